@@ -1,0 +1,94 @@
+import { z } from "zod";
+import type { Mount } from "./sandbox.js";
+
+export const Budget = z.object({
+  seconds: z.number().positive(),
+  /** Model calls. */
+  turns: z.int().positive(),
+  /** Calls of a verifier. */
+  queries: z.int().positive(),
+});
+export type Budget = z.infer<typeof Budget>;
+
+/** An attempt's time. */
+export interface Clock {
+  /** Aborts when the time is up or the run is cancelled. */
+  readonly signal: AbortSignal;
+  secondsLeft(): number;
+  /** Stops the clock during work that is not the agent's own. */
+  paused<T>(work: () => Promise<T>): Promise<T>;
+}
+
+/** One definition serves every way of offering a tool. A mistake of the agent's is a reply; a throw is our failure. */
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  call(input: Input, signal: AbortSignal): Promise<string>;
+}
+
+export interface Workspace {
+  /** The host folder that the agent sees as `/workspace`. */
+  dir: string;
+  /** Read-only folders inside `/workspace`, which trials share instead of copying. */
+  shared: Mount[];
+}
+
+/** Input tokens include the cached ones, which are counted once. */
+export const Usage = z.object({
+  inputTokens: z.number(),
+  cacheReadTokens: z.number(),
+  cacheWriteTokens: z.number(),
+  outputTokens: z.number(),
+  /** Null where the price is unknown. */
+  dollars: z.number().nullable(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export type TranscriptEvent =
+  | { type: "attempt"; attempt: number }
+  | { type: "system" | "user" | "reasoning" | "assistant"; text: string }
+  | { type: "tool-call"; id: string; tool: string; input: unknown }
+  | { type: "tool-result"; id: string; tool: string; output: string }
+  | { type: "query"; reward: number }
+  | { type: "usage"; usage: Usage };
+
+/** Why an agent stopped. It is graded whatever the reason. */
+export const StopReason = z.enum([
+  "finished",
+  "time-limit",
+  "turn-limit",
+  "output-limit",
+  "context-limit",
+  "refused",
+  "no-reference",
+]);
+export type StopReason = z.infer<typeof StopReason>;
+
+export interface Assignment {
+  brief: string;
+  tools: Tool[];
+  workspace: Workspace;
+  /** Present in a mode without tools, where the reply is the answer. */
+  answer?(reply: string): Promise<void>;
+  budget: Budget;
+  clock: Clock;
+  /** Differs between tasks, samples and attempts, and is the same whenever one of them is run again. */
+  seed: number;
+  record(event: TranscriptEvent): void;
+  /** For the baselines alone. An agent under test must not call these. */
+  baselines: {
+    placeReference(): Promise<boolean>;
+    fuzz?(seed: number, clock: Clock): Promise<void>;
+  };
+}
+
+export interface Agent {
+  name: string;
+  /** As `provider/name`. */
+  model?: string;
+  /** Whatever else could change its results. A run refuses to mix trials that differ in these. */
+  settings?: Record<string, string>;
+  /** Works until it is done or `clock.signal` aborts. A throw makes the trial an error, not a score. */
+  run(assignment: Assignment): Promise<StopReason>;
+}

@@ -1,0 +1,96 @@
+import type { z } from "zod";
+import type { Budget, Clock, Tool, TranscriptEvent, Workspace } from "./agent.js";
+import type { Context } from "./context.js";
+import type { Language, Target } from "./target.js";
+import type { Files, Grade, Submission, Task } from "./task.js";
+
+/** A task with all that is needed to present and grade it. */
+export interface TaskInHand<T extends Task = Task> {
+  context: Context;
+  task: T;
+  target: Target;
+  /** The task's answers. They never reach an agent. */
+  secrets: Files;
+}
+
+export interface NewTask<T extends Task = Task> {
+  task: T;
+  secrets: Files;
+}
+
+export interface MakeJob<T extends Task = Task> {
+  context: Context;
+  target: Target;
+  /** A private folder in the suite for this kind and target, kept between commands. */
+  workDir: string;
+  /** The suite's tasks of this kind for this target. */
+  existing(): Promise<T[]>;
+  add(tasks: NewTask<T>[]): Promise<void>;
+}
+
+/**
+ * Making tasks is a list of stages, each a list of units that can run side by side. A unit is plain JSON, so
+ * it can go to another machine. Performing a unit again goes on from where it stopped and repeats nothing.
+ */
+export interface Maker<T extends Task, Options, Unit> {
+  options: z.ZodType<Options>;
+  plan(options: Options, targets: Target[]): Unit[][];
+  perform(unit: Unit, job: MakeJob<T>): Promise<void>;
+}
+
+export interface Mode {
+  name: string;
+  description: string;
+}
+
+export interface EpisodeSetup {
+  mode: string;
+  budget: Budget;
+  /** An empty folder for the agent's own files. */
+  dir: string;
+  record(event: TranscriptEvent): void;
+}
+
+/** One attempt at a task, whoever drives it. */
+export interface Episode {
+  brief: string;
+  workspace: Workspace;
+  tools: Tool[];
+  /** In a mode without tools, takes the agent's reply as its answer. */
+  answer?(reply: string): Promise<void>;
+  /** Puts the reference solution in place. Returns false if the task has none. */
+  placeReference(): Promise<boolean>;
+  /** Fuzzes until the clock runs out, and puts the best result in place. */
+  fuzz?(seed: number, clock: Clock): Promise<void>;
+  collect(): Promise<Submission>;
+}
+
+/** A figure in a report. Its value is null where no trial bears on it. */
+export interface Metric {
+  key: string;
+  label: string;
+  of(grades: Grade[]): number | null;
+}
+
+/** All that the runner, the store, the agents and the reports know about a kind of task. */
+export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unknown> {
+  name: string;
+  languages: Language[];
+  schema: z.ZodType<T>;
+  /** The first is the default. */
+  modes: [Mode, ...Mode[]];
+  budget: Budget;
+  /** How many attempts a trial has, each from a clean start. */
+  attempts: number;
+  make: Maker<T, Options, Unit>;
+  /** One line about a task, for listings. */
+  summary(task: T): string;
+  begin(held: TaskInHand<T>, setup: EpisodeSetup): Promise<Episode>;
+  /** Reads a submission from a file or a workspace folder that the user names. */
+  readSubmission(path: string): Promise<Submission>;
+  /** Throws on a failure of ours. It never turns one into a grade. */
+  grade(held: TaskInHand<T>, submission: Submission): Promise<Grade>;
+  /** The kind's headline figure over graded trials. */
+  score(grades: Grade[]): number | null;
+  metrics: Metric[];
+}

@@ -1,0 +1,59 @@
+import type { Readable, Writable } from "node:stream";
+
+export interface Mount {
+  host: string;
+  /** Where it appears in the sandbox. */
+  path: string;
+  writable?: boolean;
+}
+
+export interface Limits {
+  /** Left out for a resident process, which lives until it is killed. */
+  wallSeconds?: number;
+  /** For each process. */
+  cpuSeconds?: number;
+  /** For each process, for all of them together, and for `/tmp`. */
+  memoryBytes: number;
+  /** Processes and threads. */
+  processes: number;
+  /** For each file written. */
+  fileBytes: number;
+}
+
+/**
+ * `agent` holds a shell, text tools and Python, and nothing else of the host.
+ * `toolchain` holds the host's compilers and libraries, for builds and for targets. No agent gets it.
+ */
+export type Root = "agent" | "toolchain";
+
+export interface Command {
+  argv: string[];
+  root: Root;
+  mounts?: Mount[];
+  /** `/tmp` by default. Unless it is mounted, `/tmp` is empty for each command. */
+  cwd?: string;
+  /** Nothing is inherited from the host. */
+  env?: Record<string, string>;
+  limits: Limits;
+  signal?: AbortSignal;
+}
+
+export type Ending =
+  /** As in a shell, death by signal N is 128 + N. */
+  { ended: "exited"; code: number } | { ended: "timeout" } | { ended: "out-of-memory" } | { ended: "killed" };
+
+export interface SandboxProcess {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Settles when the foreground command and all it started are gone. Rejects if the sandbox itself failed. */
+  ending: Promise<Ending>;
+  kill(): void;
+}
+
+/** Runs commands with no network and nothing of the host but their root and mounts. No state outlives a command. */
+export interface Sandbox {
+  readonly name: string;
+  /** The caller must start to read `stdout` and `stderr` at once. */
+  spawn(command: Command): Promise<SandboxProcess>;
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { Name, Sha256 } from "../support/validation.js";
+
+const ArchiveSource = z.object({
+  type: z.literal("archive"),
+  sha256: Sha256,
+  /** The name of an upstream archive in Debian's pool. */
+  debian: z.string().optional(),
+  urls: z.array(z.string()),
+});
+
+const GitSource = z.object({ type: z.literal("git"), url: z.string(), commit: z.string().regex(/^[0-9a-f]{40}$/) });
+
+/** The source lies in the target's bundle, because no other machine could fetch it. */
+const BundledSource = z.object({ type: z.literal("bundled") });
+
+export const Source = z.discriminatedUnion("type", [ArchiveSource, GitSource, BundledSource]);
+export type Source = z.infer<typeof Source>;
+
+export const Entry = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("harness"), program: z.string() }),
+  z.object({ type: z.literal("command"), program: z.string(), args: z.array(z.string()) }),
+]);
+export type Entry = z.infer<typeof Entry>;
+
+export const InputLimits = z.object({ cpuSeconds: z.number().positive(), memoryBytes: z.int().positive() });
+export type InputLimits = z.infer<typeof InputLimits>;
+
+export const SystemPackage = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/, "expected the name of a Debian package");
+
+const common = {
+  name: Name,
+  description: z.string().optional(),
+  domain: z.string().optional(),
+  source: Source,
+  packages: z.array(SystemPackage),
+  /** The bundle's executable files, since a copied suite may lose their modes. */
+  executables: z.array(z.string()),
+};
+
+export const NativeDefinition = z.object({
+  ...common,
+  language: z.enum(["c", "cpp"]),
+  build: z.string(),
+  entry: Entry,
+  inputFormat: z.string().optional(),
+  harnessFiles: z.array(z.string()).optional(),
+  limits: InputLimits,
+});
+
+/** A `target.yaml` with its defaults filled in and no local path left. Each family of languages is one case. */
+export const TargetDefinition = z.discriminatedUnion("language", [NativeDefinition]);
+export type TargetDefinition = z.infer<typeof TargetDefinition>;
+export type Language = TargetDefinition["language"];
+
+export type Target = TargetDefinition & {
+  /** The folder with the definition and all local files: `source/`, `files/`, `seeds/` and `dictionary`. */
+  bundle: string;
+  /** Of the whole bundle. It is the target's identity on every machine. */
+  digest: string;
+  /** Of the parts that a build reads. */
+  buildDigest: string;
+};

@@ -1,0 +1,63 @@
+import type { Command, Limits } from "../core/sandbox.js";
+import { MiB } from "../support/units.js";
+import { type RootLayout, SANDBOX_UID } from "./roots.js";
+
+export const INFO_FD = 3;
+/** One byte arrives here when all confinement is in place, which tells our own failures from the command's. */
+export const READY_FD = 4;
+
+export const runsAsRoot = (): boolean => process.getuid?.() === 0;
+
+const NAMESPACES = ["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"];
+const uid = String(SANDBOX_UID);
+
+/**
+ * The kernel ignores the process limit for the real root user, even inside a user namespace. So root mounts
+ * with its own rights, becomes an ordinary user, and then enters a user namespace, which gives the sandbox a
+ * process count of its own.
+ */
+function identity(): { options: string[]; launcher: string[] } {
+  if (!runsAsRoot()) return { options: ["--unshare-user", "--uid", uid, "--gid", uid], launcher: [] };
+  return {
+    options: ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"],
+    launcher: ["setpriv", "--reuid", uid, "--regid", uid, "--clear-groups", "--inh-caps=-all", "unshare", "--user"],
+  };
+}
+
+function resourceLimits({ cpuSeconds, memoryBytes, processes, fileBytes }: Limits): string[] {
+  const cpu = cpuSeconds === undefined ? [] : [`--cpu=${Math.ceil(cpuSeconds)}:${Math.ceil(cpuSeconds) + 1}`];
+  return [
+    "prlimit",
+    `--data=${memoryBytes}`,
+    `--nproc=${processes}`,
+    `--fsize=${fileBytes}`,
+    `--stack=${8 * MiB}:`,
+    "--core=0",
+    ...cpu,
+  ];
+}
+
+export function bubblewrapArguments(command: Command, root: RootLayout): string[] {
+  const { options, launcher } = identity();
+  const mounts = [...root.mounts, ...(command.mounts ?? [])];
+  return [
+    ...NAMESPACES,
+    ...options,
+    ...["--hostname", "sandbox", "--die-with-parent", "--new-session", "--info-fd", String(INFO_FD)],
+    ...["--proc", "/proc", "--dev", "/dev"],
+    ...["--perms", "1777", "--size", String(command.limits.memoryBytes), "--tmpfs", "/tmp"],
+    ...Object.entries(root.links).flatMap(([path, content]) => ["--symlink", content, path]),
+    // bubblewrap would make a mount's missing parents private to their owner, who may be root.
+    ...mounts.flatMap(({ host, path, writable }) => [...parents(path), writable ? "--bind" : "--ro-bind", host, path]),
+    ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--"],
+    ...launcher,
+    ...resourceLimits(command.limits),
+    ...["sh", "-c", `umask 022 && cd "$0" && echo >&${READY_FD} && exec "$@" ${READY_FD}>&-`, command.cwd ?? "/tmp"],
+    ...command.argv,
+  ];
+}
+
+function parents(path: string): string[] {
+  const steps = path.split("/").slice(1, -1);
+  return steps.flatMap((_, index) => ["--dir", `/${steps.slice(0, index + 1).join("/")}`]);
+}

@@ -1,0 +1,31 @@
+import { existsSync, readFileSync } from "node:fs";
+import { BranchmarkError } from "../support/errors.js";
+
+function kernelSetting(name: string): string | undefined {
+  const path = `/proc/sys/${name.replaceAll(".", "/")}`;
+  return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
+}
+
+function remedy(complaint: string): string {
+  if (/Unknown option/.test(complaint)) return "Install bubblewrap 0.8 or later.";
+  if (!/namespace|uid map|unshare|not permitted|Permission denied|pivot_root/i.test(complaint)) {
+    return "Run `branchmark doctor` to check this machine.";
+  }
+  if (kernelSetting("kernel.apparmor_restrict_unprivileged_userns") === "1") {
+    return "AppArmor keeps ordinary users from using user namespaces. Give bwrap a profile as docs/sandbox.md shows, or run:\n  sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+  }
+  if (kernelSetting("kernel.unprivileged_userns_clone") === "0") {
+    return "User namespaces are turned off. Run:\n  sudo sysctl kernel.unprivileged_userns_clone=1";
+  }
+  if (kernelSetting("user.max_user_namespaces") === "0") {
+    return "User namespaces are turned off. Run:\n  sudo sysctl user.max_user_namespaces=15000";
+  }
+  return "It needs the right to create user and mount namespaces. In a container, start the container with --privileged.";
+}
+
+/** Says why the sandbox did not start and what to do. Nothing ever runs unconfined instead. */
+export function startFailure(complaint: string): BranchmarkError {
+  return new BranchmarkError(
+    `The sandbox cannot start: ${complaint.trim() || "bubblewrap ended without a message"}\n${remedy(complaint)}`,
+  );
+}

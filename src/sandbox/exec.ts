@@ -1,0 +1,71 @@
+import type { Command, Ending, Sandbox } from "../core/sandbox.js";
+import { KiB } from "../support/units.js";
+
+/** The start and the end of a stream, in bounded memory. */
+export class Output {
+  private readonly head: Buffer[] = [];
+  private tail: Buffer = Buffer.alloc(0);
+  private readonly tailBytes: number;
+  /** How much was written, kept or not. */
+  size = 0;
+
+  constructor(private readonly maxBytes: number) {
+    this.tailBytes = Math.min(Math.floor(maxBytes / 2), 64 * KiB);
+  }
+
+  add(chunk: Buffer): void {
+    const room = Math.max(0, this.maxBytes - this.tailBytes - this.size);
+    if (room > 0) this.head.push(chunk.subarray(0, room));
+    if (room < chunk.length) {
+      const joined = Buffer.concat([this.tail, chunk.subarray(room)]);
+      this.tail = joined.subarray(Math.max(0, joined.length - this.tailBytes));
+    }
+    this.size += chunk.length;
+  }
+
+  get omitted(): number {
+    return Math.max(0, this.size - this.maxBytes);
+  }
+
+  get bytes(): Buffer {
+    return Buffer.concat([...this.head, this.tail]);
+  }
+
+  /** Says where bytes were left out, and shows invalid UTF-8 as U+FFFD. */
+  get text(): string {
+    if (this.omitted === 0) return this.bytes.toString();
+    return `${Buffer.concat(this.head)}\n[${this.omitted} bytes left out]\n${this.tail}`;
+  }
+}
+
+export interface Execution extends Command {
+  stdin?: Uint8Array | string;
+  /** How much of each stream to keep. */
+  outputBytes?: number;
+}
+
+export type Executed = Ending & { stdout: Output; stderr: Output };
+
+/** Runs a command to its end. */
+export async function exec(
+  sandbox: Sandbox,
+  { stdin, outputBytes = 64 * KiB, ...command }: Execution,
+): Promise<Executed> {
+  const child = await sandbox.spawn(command);
+  const stdout = new Output(outputBytes);
+  const stderr = new Output(outputBytes);
+  child.stdout.on("data", (chunk: Buffer) => stdout.add(chunk));
+  child.stderr.on("data", (chunk: Buffer) => stderr.add(chunk));
+  child.stdin.end(stdin);
+  return { ...(await child.ending), stdout, stderr };
+}
+
+export function succeeded(ending: Ending): boolean {
+  return ending.ended === "exited" && ending.code === 0;
+}
+
+/** Completes the sentence "The command ...". */
+export function describeEnding(ending: Ending): string {
+  if (ending.ended === "exited") return `exited with code ${ending.code}`;
+  return { timeout: "ran out of time", "out-of-memory": "ran out of memory", killed: "was stopped" }[ending.ended];
+}

@@ -1,0 +1,96 @@
+import { copyFileSync, lstatSync, readlinkSync } from "node:fs";
+import { chmod, realpath, stat, symlink } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Mount, Root } from "../core/sandbox.js";
+import type { Cache } from "../support/cache.js";
+import { BranchmarkError } from "../support/errors.js";
+import { listIfPresent, makeDir, statIfPresent, writeReadable } from "../support/files.js";
+import { digestOf } from "../support/hash.js";
+import { findProgram, sharedLibraries } from "../support/host-command.js";
+import { copyTree, listTree } from "../support/tree.js";
+
+export const SANDBOX_UID = 65534;
+
+export interface RootLayout {
+  mounts: Mount[];
+  /** Link path to link content. */
+  links: Record<string, string>;
+}
+
+/** All that an agent can run, where the host has it. No compiler, fuzzer, debugger or package manager is among them. */
+const AGENT_PROGRAMS = `
+  sh bash env setpriv unshare prlimit [ test true false echo printf expr seq sleep timeout yes date id whoami uname nproc
+  ls cat cp mv rm mkdir rmdir ln chmod touch stat du pwd readlink realpath basename dirname mktemp truncate dd tee mkfifo
+  head tail wc sort uniq cut paste tr nl tac rev fold comm join split od xxd hexdump base64 base32 cksum md5sum sha1sum sha256sum
+  grep egrep fgrep sed awk find xargs diff cmp patch tar gzip gunzip zcat kill which python3`
+  .trim()
+  .split(/\s+/);
+
+/** Parts of Python's library that are tooling, test data, or a way into a clean copy of a catalog program. */
+const HIDDEN_PYTHON =
+  /^(test|config-.*|ensurepip|idlelib|tkinter|sqlite3|sitecustomize\.py|lib-dynload\/_(sqlite3|tkinter|dbm|gdbm|test).*)$/;
+
+const TOP_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64"];
+const TOOLCHAIN_SETTINGS = ["/etc/alternatives", "/etc/ld.so.cache"];
+
+const ACCOUNT_FILES = {
+  "etc/passwd": `sandbox:x:${SANDBOX_UID}:${SANDBOX_UID}::/tmp:/bin/bash\n`,
+  "etc/group": `sandbox:x:${SANDBOX_UID}:\n`,
+};
+
+export function rootLayout(root: Root, cache: Cache): Promise<RootLayout> {
+  return root === "agent" ? agentRoot(cache) : toolchainRoot(cache);
+}
+
+async function accountMounts(cache: Cache): Promise<Mount[]> {
+  const dir = await cache.entry("roots", `account-${digestOf(ACCOUNT_FILES).slice(0, 16)}`, async (dir) => {
+    for (const [path, text] of Object.entries(ACCOUNT_FILES)) await writeReadable(join(dir, path), text);
+  });
+  return Object.keys(ACCOUNT_FILES).map((path) => ({ host: join(dir, path), path: `/${path}` }));
+}
+
+async function toolchainRoot(cache: Cache): Promise<RootLayout> {
+  const layout: RootLayout = { mounts: await accountMounts(cache), links: {} };
+  for (const path of ["/usr", ...TOP_FOLDERS.map((name) => `/${name}`), ...TOOLCHAIN_SETTINGS]) {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink()) layout.links[path] = readlinkSync(path);
+    else if (stats) layout.mounts.push({ host: path, path });
+  }
+  return layout;
+}
+
+/** The host's `/usr` holds compilers, clean copies of targets and their changelogs, so an agent gets a copy of chosen files. */
+async function agentRoot(cache: Cache): Promise<RootLayout> {
+  const found = await Promise.all(AGENT_PROGRAMS.map((name) => findProgram(name, "/usr/bin:/bin")));
+  const programs = found.filter((path) => path !== undefined);
+  if (!programs.includes("/usr/bin/python3"))
+    throw new BranchmarkError("/usr/bin/python3 is missing. Run: branchmark doctor");
+  const versions = await Promise.all(programs.map(async (path) => [path, (await stat(path)).mtimeMs]));
+  const key = digestOf([versions, HIDDEN_PYTHON.source]).slice(0, 16);
+  const dir = await cache.entry("roots", `agent-${key}`, (dir) => copyAgentRoot(programs, dir));
+  return {
+    mounts: [{ host: join(dir, "usr"), path: "/usr" }, ...(await accountMounts(cache))],
+    links: Object.fromEntries(TOP_FOLDERS.map((name) => [`/${name}`, `usr/${name}`])),
+  };
+}
+
+async function copyAgentRoot(programs: string[], dir: string): Promise<void> {
+  const library = join("/usr/lib", basename(await realpath("/usr/bin/python3")));
+  await copyTree(
+    library,
+    join(dir, library),
+    listTree(library, (entry) => !HIDDEN_PYTHON.test(entry.path)),
+  );
+  const modules = (await listIfPresent(join(dir, library, "lib-dynload"))).map((name) =>
+    join(library, "lib-dynload", name),
+  );
+  for (const path of [...programs, ...(await sharedLibraries([...programs, ...modules]))]) {
+    const copy = join(dir, path.startsWith("/usr/") ? path : `/usr${path}`);
+    await makeDir(dirname(copy));
+    copyFileSync(path, copy);
+    await chmod(copy, 0o755);
+  }
+  await symlink("python3", join(dir, "usr/bin/python"));
+  const locale = "/usr/lib/locale/C.utf8";
+  if (await statIfPresent(locale)) await copyTree(locale, join(dir, locale));
+}

@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { BranchmarkError } from "../support/errors.js";
+import { runOnHost } from "../support/host-command.js";
+
+/** Branch regions and their encoding change between LLVM's major versions, and tasks are made of them. */
+export const LLVM_VERSION = 19;
+export const LLVM_BIN = `/usr/lib/llvm-${LLVM_VERSION}/bin`;
+
+export const llvmTool = (name: string): string => join(LLVM_BIN, name);
+
+export const SANDBOX_PACKAGES = ["bubblewrap", "util-linux", "python3"];
+
+export const NATIVE_PACKAGES = [
+  `clang-${LLVM_VERSION}`,
+  `llvm-${LLVM_VERSION}`,
+  `lld-${LLVM_VERSION}`,
+  `libclang-rt-${LLVM_VERSION}-dev`,
+  "make",
+  "xz-utils",
+];
+
+export const AFL_PACKAGES = ["afl++"];
+
+/** The first line of a compiler's `--version`, which goes into the key of all it builds. */
+export async function compilerVersion(compiler: string): Promise<string> {
+  const { code, stdout, stderr } = await runOnHost([compiler, "--version"]);
+  if (code !== 0) throw new BranchmarkError(`${compiler} does not run: ${stderr.trim()}`);
+  return stdout.split("\n").find((line) => line.includes("version")) ?? stdout;
+}

@@ -1,0 +1,38 @@
+/** A failure whose message tells the user the cause. The command line prints it without a stack trace. */
+export class BranchmarkError extends Error {
+  override name = "BranchmarkError";
+}
+
+/** The request itself is wrong, whatever the state of the machine. */
+export class UsageError extends BranchmarkError {
+  override name = "UsageError";
+}
+
+/** A failure that every other trial would meet too, such as a wrong key, so the run stops. */
+export class FatalError extends BranchmarkError {
+  override name = "FatalError";
+}
+
+/** The caller cancelled the work. What was stored stays valid. */
+export class Interrupted extends BranchmarkError {
+  override name = "Interrupted";
+}
+
+export function throwIfCancelled(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new Interrupted("Interrupted.");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && "syscall" in error && "code" in error ? String(error.code) : undefined;
+}
+
+/** Finds `name` in a registry, or says what the choices are. */
+export function choose<T extends { name: string }>(what: string, name: string, choices: readonly T[]): T {
+  const found = choices.find((choice) => choice.name === name);
+  if (found) return found;
+  throw new UsageError(`Unknown ${what} "${name}". Choose from: ${choices.map((choice) => choice.name).join(", ")}.`);
+}

@@ -1,0 +1,24 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** The path of a file that ships with Branchmark. */
+export function packageFile(...parts: string[]): string {
+  return join(ROOT, ...parts);
+}
+
+export function packageVersion(): string {
+  return (JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string }).version;
+}
+
+/** Fills the `{{name}}` slots of `prompts/NAME.md` in one pass, so that a value is never read as a template. */
+export function prompt(name: string, values: Record<string, string | number> = {}): string {
+  return readFileSync(packageFile("prompts", `${name}.md`), "utf8")
+    .replace(/\{\{(\w+)\}\}/g, (_, slot: string) => {
+      if (values[slot] === undefined) throw new Error(`The prompt ${name} has no value for ${slot}`);
+      return String(values[slot]);
+    })
+    .trim();
+}

@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import { chmodSync, copyFileSync, lstatSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { BranchmarkError } from "./errors.js";
+import { makeDir } from "./files.js";
+import { formatSize, GiB } from "./units.js";
+
+export const TREE_LIMITS = { entries: 500_000, bytes: 8 * GiB, fileBytes: GiB, depth: 64 };
+
+export interface TreeEntry {
+  /** Relative to the tree's root. */
+  path: string;
+  type: "file" | "dir" | "link";
+  size: number;
+  executable: boolean;
+}
+
+/** Lists a folder in a fixed order, without following links. Sockets, pipes and devices are left out. */
+export function listTree(root: string, keep: (entry: TreeEntry) => boolean = () => true): TreeEntry[] {
+  const entries: TreeEntry[] = [];
+  let bytes = 0;
+  const refuse = (problem: string): never => {
+    throw new BranchmarkError(`${root} is past a limit: it ${problem}.`);
+  };
+  const visit = (dir: string, depth: number): void => {
+    if (depth > TREE_LIMITS.depth) refuse(`nests folders more than ${TREE_LIMITS.depth} deep`);
+    for (const name of readdirSync(join(root, dir)).sort()) {
+      const path = join(dir, name);
+      const stats = lstatSync(join(root, path));
+      const type = stats.isFile() ? "file" : stats.isDirectory() ? "dir" : stats.isSymbolicLink() ? "link" : undefined;
+      if (!type) continue;
+      const entry: TreeEntry = {
+        path,
+        type,
+        size: stats.size,
+        executable: type === "file" && (stats.mode & 0o100) !== 0,
+      };
+      if (!keep(entry)) continue;
+      bytes += entry.size;
+      if (entry.size > TREE_LIMITS.fileBytes)
+        refuse(`holds ${path}, of more than ${formatSize(TREE_LIMITS.fileBytes)}`);
+      if (bytes > TREE_LIMITS.bytes) refuse(`holds more than ${formatSize(TREE_LIMITS.bytes)}`);
+      if (entries.push(entry) > TREE_LIMITS.entries) refuse(`holds more than ${TREE_LIMITS.entries} files`);
+      if (type === "dir") visit(path, depth + 1);
+    }
+  };
+  visit("", 1);
+  return entries;
+}
+
+/** Copies entries with plain permissions. Links stay links, so nothing outside `from` is ever read. */
+export async function copyTree(from: string, to: string, entries: TreeEntry[] = listTree(from)): Promise<void> {
+  const dirs = new Set(entries.map((entry) => (entry.type === "dir" ? entry.path : dirname(entry.path))));
+  for (const dir of [".", ...dirs]) await makeDir(join(to, dir));
+  for (const { path, type, executable } of entries) {
+    if (type === "link") symlinkSync(readlinkSync(join(from, path)), join(to, path));
+    if (type !== "file") continue;
+    copyFileSync(join(from, path), join(to, path));
+    chmodSync(join(to, path), executable ? 0o755 : 0o644);
+  }
+}
+
+/** Covers names and contents alone, since git and zip do not keep empty folders, times or modes. */
+export function digestTree(root: string, entries: TreeEntry[] = listTree(root)): string {
+  const hash = createHash("sha256");
+  for (const { path, type } of entries) {
+    if (type === "dir") continue;
+    const content = type === "link" ? readlinkSync(join(root, path), "buffer") : readFileSync(join(root, path));
+    hash.update(`${type}\0${path}\0${content.length}\0`).update(content);
+  }
+  return hash.digest("hex");
+}

@@ -1,0 +1,36 @@
+export const KiB = 1024;
+export const MiB = 1024 * KiB;
+export const GiB = 1024 * MiB;
+
+const SECONDS: Record<string, number> = { "": 1, ms: 0.001, s: 1, m: 60, h: 3600, d: 86400 };
+const BYTES: Record<string, number> = { b: 1, kb: KiB, kib: KiB, mb: MiB, mib: MiB, gb: GiB, gib: GiB };
+
+function parseQuantity(text: string, units: Record<string, number>): number | undefined {
+  const [, amount, unit = ""] = /^\s*(\d+(?:\.\d+)?)\s*([a-z]*)\s*$/.exec(text.toLowerCase()) ?? [];
+  const value = Object.hasOwn(units, unit) ? Number(amount) * (units[unit] ?? 0) : 0;
+  return value > 0 ? value : undefined;
+}
+
+/** "90", "90s", "500ms", "30m", "24h" or "2d", in seconds. */
+export function parseDuration(text: string): number | undefined {
+  return parseQuantity(text, SECONDS);
+}
+
+/** "512KB", "100MB" or "2GB", in bytes. As in libFuzzer, the units are powers of 1,024. */
+export function parseSize(text: string): number | undefined {
+  const bytes = parseQuantity(text, BYTES);
+  return bytes && Math.ceil(bytes);
+}
+
+const trimmed = (value: number): string => String(Number(value.toFixed(value < 1 ? 3 : 1)));
+
+export function formatDuration(seconds: number): string {
+  if (seconds < 120) return `${trimmed(seconds)} s`;
+  return seconds < 7200 ? `${trimmed(seconds / 60)} min` : `${trimmed(seconds / 3600)} h`;
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < KiB) return `${bytes} bytes`;
+  if (bytes < MiB) return `${trimmed(bytes / KiB)} KB`;
+  return bytes < GiB ? `${trimmed(bytes / MiB)} MB` : `${trimmed(bytes / GiB)} GB`;
+}

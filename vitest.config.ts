@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["test/catalog/**"],
+    setupFiles: ["test/support/scrub-environment.ts"],
+    // Tests compile and fuzz real programs. These limits catch a hang; they measure nothing.
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
+    maxWorkers: 2,
+  },
+});
