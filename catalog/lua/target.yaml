@@ -1,0 +1,24 @@
+name: lua
+description: Lua is an embeddable scripting language; the harness compiles an input as a script and runs it.
+domain: interpreter
+language: c
+source:
+  debian: lua5.4_5.4.4.orig.tar.gz
+  url: https://www.lua.org/ftp/lua-5.4.4.tar.gz
+  sha256: 164c7849653b80ae67bec4b7473b884bf5cc8d2dca05653475ec2ed27b9ebf61
+build: |
+  cd src
+  core="lapi lcode lctype ldebug ldo ldump lfunc lgc llex lmem lobject lopcodes lparser lstate lstring ltable ltm lundump lvm lzio"
+  libraries="lauxlib lbaselib lcorolib lmathlib lstrlib ltablib lutf8lib"
+  objects=$(printf '%s.o ' $core $libraries)
+  # By default the hash seed and the pivot of table.sort come from the clock.
+  make CC="$CC" CFLAGS="$CFLAGS '-Dluai_makeseed(L)=0' '-Dl_randomizePivot()=0'" $objects
+  $CC $CFLAGS -I. "$SRC/harness.c" $objects $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"
+harness: harness
+inputFormat: >-
+  The source text of a Lua 5.4 script. Precompiled chunks are refused, also by load. The base, coroutine, math, string,
+  table and utf8 libraries are open; io, os, package, debug, require, dofile and loadfile do not exist, and print writes
+  nothing. math.random has a fixed seed. Allocations fail above 32 MB in use, and the script is stopped after 500,000
+  instructions or 200,000 allocations.
+seeds: seeds
+dictionary: lua.dict
