@@ -52,7 +52,9 @@ export function bubblewrapArguments(command: Command, root: RootLayout): string[
     ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--"],
     ...launcher,
     ...resourceLimits(command.limits),
-    ...["sh", "-c", `umask 022 && cd "$0" && echo >&${READY_FD} && exec "$@" ${READY_FD}>&-`, command.cwd ?? "/tmp"],
+    // Set any earlier, PATH or LD_PRELOAD would choose the code that runs before the confinement is complete.
+    ...["env", "--", ...Object.entries(command.env ?? {}).map(([name, value]) => `${name}=${value}`), "/bin/sh"],
+    ...["-c", `umask 022 && cd "$0" && echo >&${READY_FD} && exec "$@" ${READY_FD}>&-`, command.cwd ?? "/tmp"],
     ...command.argv,
   ];
 }

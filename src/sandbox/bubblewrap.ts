@@ -1,5 +1,4 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { stat } from "node:fs/promises";
 import { constants } from "node:os";
 import type { Command, Ending, Root, Sandbox, SandboxProcess } from "../core/sandbox.js";
 import type { Cache } from "../support/cache.js";
@@ -29,7 +28,7 @@ export class Bubblewrap implements Sandbox {
     for (const mount of command.mounts ?? []) if (mount.writable) await handOver(mount.host);
 
     const child = spawn(this.program, bubblewrapArguments(command, layout), {
-      env: { ...BASE_ENV, ...command.env },
+      env: BASE_ENV,
       stdio: ["pipe", "pipe", "pipe", "pipe", "pipe"],
       // Its own process group keeps a terminal's Ctrl-C from looking like the command's own failure.
       detached: true,
@@ -38,11 +37,18 @@ export class Bubblewrap implements Sandbox {
   }
 }
 
-/** When root starts the sandbox, its user is a real other user, who needs to own what it may write. */
+/**
+ * When root starts the sandbox, its user is a real other user, who needs to own what it may write. That includes
+ * whatever the host has put there since the last command.
+ */
 async function handOver(dir: string): Promise<void> {
-  if (!runsAsRoot() || (await stat(dir)).uid === SANDBOX_UID) return;
-  const { code, stderr } = await runOnHost(["chown", "-hR", `${SANDBOX_UID}:${SANDBOX_UID}`, "--", dir]);
-  if (code !== 0) throw new BranchmarkError(`Cannot give ${dir} to the sandbox's user: ${stderr.trim()}`);
+  if (!runsAsRoot()) return;
+  const { stderr } = await runOnHost(["chown", "-hR", `${SANDBOX_UID}:${SANDBOX_UID}`, "--", dir], {
+    env: { PATH: BASE_ENV.PATH, LC_ALL: "C" },
+  });
+  // Another command may be removing files there, and bubblewrap reports a mount that is missing altogether.
+  const problem = stderr.split("\n").find((line) => line && !line.endsWith("No such file or directory"));
+  if (problem) throw new BranchmarkError(`Cannot give ${dir} to the sandbox's user: ${problem}`);
 }
 
 function supervise(child: ChildProcessWithoutNullStreams, { limits, signal }: Command): SandboxProcess {
