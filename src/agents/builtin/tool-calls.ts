@@ -1,0 +1,38 @@
+import { z } from "zod";
+import type { Assignment, Tool } from "../../core/agent.js";
+import { Interrupted } from "../../support/errors.js";
+import type { ToolCall, ToolResult } from "../models/conversation.js";
+
+/** Runs calls in order, until the time is up. */
+export async function runToolCalls(calls: ToolCall[], assignment: Assignment): Promise<ToolResult[]> {
+  const { signal } = assignment.clock;
+  const results: ToolResult[] = [];
+  for (const call of calls) {
+    if (signal.aborted) break;
+    assignment.record({ type: "tool-call", ...call });
+    try {
+      const result = await runToolCall(call, assignment.tools, signal);
+      assignment.record({ type: "tool-result", id: call.id, tool: call.tool, output: result.output });
+      results.push(result);
+    } catch (error) {
+      if (!causedBy(signal, error)) throw error;
+    }
+  }
+  return results;
+}
+
+async function runToolCall(call: ToolCall, tools: Tool[], signal: AbortSignal): Promise<ToolResult> {
+  const mistake = (problem: string): ToolResult => ({ call, output: `Error: ${problem}`, failed: true });
+  const tool = tools.find(({ name }) => name === call.tool);
+  if (!tool) {
+    return mistake(`there is no tool "${call.tool}". The tools are: ${tools.map(({ name }) => name).join(", ")}.`);
+  }
+  const input = tool.input.safeParse(call.input);
+  if (!input.success) return mistake(`invalid arguments for ${tool.name}.\n${z.prettifyError(input.error)}`);
+  return { call, output: await tool.call(input.data, signal), failed: false };
+}
+
+function causedBy(signal: AbortSignal, error: unknown): boolean {
+  const isAbort = error instanceof Interrupted || (error instanceof Error && error.name === "AbortError");
+  return signal.aborted && (isAbort || error === signal.reason);
+}

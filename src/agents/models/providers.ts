@@ -1,0 +1,39 @@
+export interface Provider {
+  name: "anthropic" | "openai" | "google" | "openai-compatible";
+  /** The first that is set wins. */
+  keyVariables: string[];
+  urlVariable: string;
+  /** Left out for a provider that is only a protocol. Such a server may also need no key. */
+  origin?: string;
+  versionPath: string;
+}
+
+export const PROVIDERS: readonly Provider[] = [
+  {
+    name: "anthropic",
+    keyVariables: ["ANTHROPIC_API_KEY"],
+    urlVariable: "ANTHROPIC_BASE_URL",
+    origin: "https://api.anthropic.com",
+    versionPath: "/v1",
+  },
+  {
+    name: "openai",
+    keyVariables: ["OPENAI_API_KEY"],
+    urlVariable: "OPENAI_BASE_URL",
+    origin: "https://api.openai.com",
+    versionPath: "/v1",
+  },
+  {
+    name: "google",
+    keyVariables: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+    urlVariable: "GOOGLE_GEMINI_BASE_URL",
+    origin: "https://generativelanguage.googleapis.com",
+    versionPath: "/v1beta",
+  },
+  {
+    name: "openai-compatible",
+    keyVariables: ["OPENAI_COMPATIBLE_API_KEY"],
+    urlVariable: "OPENAI_COMPATIBLE_BASE_URL",
+    versionPath: "/v1",
+  },
+];
