@@ -27,7 +27,8 @@ export async function startMockModel(turns: MockTurn[]) {
     response: ({ messages }) => {
       const turn = turns[messages.filter(({ role }) => role === "assistant").length] ?? { text: "Done." };
       if ("text" in turn) return { content: turn.text };
-      return { toolCalls: [{ name: turn.tool, arguments: JSON.stringify(turn.input) }] };
+      // Left to itself, aimock gives Gemini a finish reason that the real service does not have.
+      return { toolCalls: [{ name: turn.tool, arguments: JSON.stringify(turn.input) }], finishReason: "stop" };
     },
   });
   const url = await mock.start();
