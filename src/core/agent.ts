@@ -30,6 +30,8 @@ export interface Tool<Input = unknown> {
 export interface Workspace {
   /** The host folder that the agent sees as `/workspace`. */
   dir: string;
+  /** The host folder that the agent sees as `/tmp`. */
+  tmp: string;
   /** Read-only folders inside `/workspace`, which trials share instead of copying. */
   shared: Mount[];
 }

@@ -46,7 +46,7 @@ export interface Mode {
 export interface EpisodeSetup {
   mode: string;
   budget: Budget;
-  /** An empty folder for the agent's own files. */
+  /** An empty folder that lasts as long as the episode. */
   dir: string;
   record(event: TranscriptEvent): void;
 }
@@ -85,6 +85,8 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   make: Maker<T, Options, Unit>;
   /** One line about a task, for listings. */
   summary(task: T): string;
+  /** Does the slow work that all of a target's tasks share, such as building it. */
+  prepare(context: Context, target: Target): Promise<void>;
   begin(held: TaskInHand<T>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
   readSubmission(path: string): Promise<Submission>;

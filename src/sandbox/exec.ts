@@ -1,4 +1,6 @@
+import { readFileSync } from "node:fs";
 import type { Command, Ending, Sandbox } from "../core/sandbox.js";
+import { packageFile } from "../support/package-files.js";
 import { KiB } from "../support/units.js";
 
 /** The start and the end of a stream, in bounded memory. */
@@ -58,6 +60,11 @@ export async function exec(
   child.stderr.on("data", (chunk: Buffer) => stderr.add(chunk));
   child.stdin.end(stdin);
   return { ...(await child.ending), stdout, stderr };
+}
+
+/** A command line that runs `argv` with no input, and with all its output on `stdout` through a real pipe. */
+export function piped(argv: string[]): string[] {
+  return ["bash", "-c", readFileSync(packageFile("runtime/shell/piped.sh"), "utf8"), "bash", ...argv];
 }
 
 export function succeeded(ending: Ending): boolean {

@@ -21,8 +21,12 @@ export class StoredFormat<T extends object> {
     return { format: `branchmark.${this.name}`, version: this.version };
   }
 
+  stringify(value: T): string {
+    return `${JSON.stringify({ ...this.header, ...value }, null, 2)}\n`;
+  }
+
   write(path: string, value: T): Promise<void> {
-    return writeAtomic(path, `${JSON.stringify({ ...this.header, ...value }, null, 2)}\n`);
+    return writeAtomic(path, this.stringify(value));
   }
 
   async read(path: string): Promise<T> {

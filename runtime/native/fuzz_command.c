@@ -1,0 +1,65 @@
+// Lets libFuzzer drive a plain program: each input runs the program's main in a child, with shared counters.
+// That happens when it starts as PROGRAM ARGS... --branchmark-fuzz CPU_MICROSECONDS FUZZER_FLAGS...
+#include "runtime.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char branchmark_counters_start[], branchmark_counters_end[];
+extern int __real_main(int argc, char **argv, char **envp);
+extern int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t *data, size_t size));
+
+static int program_argc, scratch;
+static char **program_argv;
+static long long cpu_microseconds;
+
+// Registered last, so it runs first, and libFuzzer's own handler never takes the child's exit for a fault.
+static void leave(void) { _exit(0); }
+
+static int run(const uint8_t *data, size_t size) {
+  branchmark_clear_scratch(scratch);
+  if (!branchmark_write_input((struct input){data, size})) abort();
+  pid_t child = fork();
+  if (child < 0) abort();
+  if (child == 0) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (int number = 1; number < 32; number++) signal(number, SIG_DFL);
+    int null = open("/dev/null", O_WRONLY);
+    dup2(open(INPUT_PATH, O_RDONLY), STDIN_FILENO), dup2(null, STDOUT_FILENO), dup2(null, STDERR_FILENO);
+    atexit(leave);
+    exit(__real_main(program_argc, program_argv, environ));
+  }
+  int status;
+  bool in_time = branchmark_wait(child, cpu_microseconds, &status);
+  branchmark_kill_strays();
+  // -1 keeps an input that hung or crashed out of the corpus.
+  return in_time && !WIFSIGNALED(status) ? 0 : -1;
+}
+
+int __wrap_main(int argc, char **argv, char **envp) {
+  while (program_argc < argc && strcmp(argv[program_argc], "--branchmark-fuzz") != 0) program_argc++;
+  if (program_argc + 1 >= argc) return __real_main(argc, argv, envp);
+
+  cpu_microseconds = atoll(argv[program_argc + 1]);
+  program_argv = argv;
+  argv[program_argc] = NULL;
+  char **fuzzer_argv = argv + program_argc + 1;
+  int fuzzer_argc = argc - program_argc - 1;
+  fuzzer_argv[0] = argv[0];
+
+  sigset_t ended;
+  sigemptyset(&ended);
+  sigaddset(&ended, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &ended, NULL);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  scratch = open("/tmp", O_RDONLY | O_DIRECTORY);
+  if (scratch < 0 || !branchmark_share(branchmark_counters_start, branchmark_counters_end)) abort();
+  return LLVMFuzzerRunDriver(&fuzzer_argc, &fuzzer_argv, run);
+}

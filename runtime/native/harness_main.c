@@ -1,0 +1,44 @@
+// $LIB_FUZZING_ENGINE in the coverage build. Outside the executor it runs the files on its command line and
+// leaves an ordinary LLVM profile.
+#include "runtime.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+extern int LLVMFuzzerInitialize(int *argc, char ***argv) __attribute__((weak));
+
+const bool branchmark_is_harness = true;
+
+static void run(struct input input) {
+  uint8_t *copy = malloc(input.size);
+  memcpy(copy, input.data, input.size);
+  LLVMFuzzerTestOneInput(copy, input.size);
+  free(copy);
+}
+
+static bool run_file(const char *path) {
+  FILE *file = fopen(path, "rb");
+  long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+  uint8_t *data = size < 0 ? NULL : malloc((size_t)size);
+  bool read = data && fseek(file, 0, SEEK_SET) == 0 && fread(data, 1, (size_t)size, file) == (size_t)size;
+  if (!read) perror(path);
+  if (file) fclose(file);
+  if (read) run((struct input){data, (size_t)size});
+  free(data);
+  return read;
+}
+
+int main(int argc, char **argv) {
+  if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
+  struct input input;
+  if (branchmark_serve(&input)) {
+    run(input);
+    branchmark_report->harness_returned = 1;
+    return 0;
+  }
+  for (int i = 1; i < argc; i++)
+    if (!run_file(argv[i])) return 1;
+  return 0;
+}

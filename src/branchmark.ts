@@ -1,0 +1,89 @@
+import { type ContextOptions, createContext } from "./context.js";
+import type { Language } from "./core/target.js";
+import type { Grade, Task } from "./core/task.js";
+import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
+import { parseBranchQuery } from "./execution/native/branch-query.js";
+import { type Coverage, cover } from "./execution/native/cover.js";
+import type { MakeReachOptions } from "./kinds/reach/mining/options.js";
+import { KINDS, kindNamed } from "./kinds/registry.js";
+import { leaderboard, type Report } from "./report/leaderboard.js";
+import { type RunRequest, type RunResult, runSuite } from "./runs/run.js";
+import { type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
+import { type OpenedTask, openTask } from "./suites/open.js";
+import { Suite } from "./suites/suite.js";
+import { catalogManifests } from "./targets/catalog.js";
+import { listInputs } from "./targets/inputs.js";
+import { loadTarget } from "./targets/load.js";
+
+export interface CatalogEntry {
+  name: string;
+  language: Language;
+  kinds: string[];
+  domain?: string;
+  description?: string;
+}
+
+export type MakeOptions = MakeRequest & { kind: "reach" } & MakeReachOptions;
+
+/** The command line as a library. Builds and executors stay warm between calls, so `close` it when you are done. */
+export class Branchmark {
+  readonly #context: ReturnType<typeof createContext>;
+
+  constructor(options: ContextOptions = {}) {
+    this.#context = createContext(options);
+  }
+
+  doctor(request: DoctorRequest = {}): Promise<Diagnosis> {
+    return doctor(this.#context, request);
+  }
+
+  async targets(): Promise<CatalogEntry[]> {
+    return (await catalogManifests()).map(({ name, language, domain, description }) => {
+      const kinds = KINDS.filter((kind) => kind.languages.includes(language)).map((kind) => kind.name);
+      return { name, language, kinds, domain, description };
+    });
+  }
+
+  /** `inputs` are files or folders. `branch` is written `FILE:LINE:COL=true|false`. */
+  async cover(target: string, inputs: string[], options: { branch?: string } = {}): Promise<Coverage> {
+    const branch = options.branch === undefined ? undefined : parseBranchQuery(options.branch);
+    const files = listInputs(inputs);
+    return cover(this.#context, await loadTarget(this.#context, target), files, branch);
+  }
+
+  make(options: MakeOptions): Promise<MakeResult> {
+    return makeSuite(this.#context, options);
+  }
+
+  async tasks(suite: string): Promise<Task[]> {
+    return (await Suite.open(suite)).tasks();
+  }
+
+  async open(suite: string, task: string, dir: string, options: { mode?: string } = {}): Promise<OpenedTask> {
+    return openTask(await (await Suite.open(suite)).hold(this.#context, task), dir, options.mode);
+  }
+
+  /** `submission` is a file or a workspace folder, or the submission's files by name. */
+  async grade(suite: string, task: string, submission: string | Record<string, Uint8Array>): Promise<Grade> {
+    const held = await (await Suite.open(suite)).hold(this.#context, task);
+    const kind = kindNamed(held.task.kind);
+    return kind.grade(
+      held,
+      typeof submission === "string"
+        ? await kind.readSubmission(submission)
+        : { files: new Map(Object.entries(submission)) },
+    );
+  }
+
+  run(request: RunRequest): Promise<RunResult> {
+    return runSuite(this.#context, request);
+  }
+
+  report(runs: string[]): Promise<Report> {
+    return leaderboard(runs);
+  }
+
+  close(): Promise<void> {
+    return this.#context.close();
+  }
+}

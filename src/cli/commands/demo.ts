@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { createAgents } from "../../agents/registry.js";
+import { formatReport } from "../../report/terminal.js";
+import { BranchmarkError } from "../../support/errors.js";
+import { shellQuote } from "../../support/text.js";
+import { number, perform, repeated } from "../perform.js";
+
+interface Options {
+  target: string;
+  out: string;
+  count: number;
+  time: string;
+  fuzzerTime: string;
+  model?: string[];
+  baseUrl?: string;
+  mode?: string;
+}
+
+/** Far below a real trial's budget, so that a first try of a model is quick and cheap. */
+const MODEL_BUDGET = { time: "5m", turns: 30, queries: 10 };
+
+export function addDemo(program: Command): void {
+  program
+    .command("demo")
+    .description("the whole job in one command: mine tasks, run the baselines and any model, and print the leaderboard")
+    .option("--model <provider/name>", "also run the built-in agent with this model", repeated)
+    .option("--base-url <url>", "the model's endpoint")
+    .option("--mode <mode>", "as for run")
+    .option("--target <target>", "the program to mine", "lua")
+    .option("--count <n>", "tasks", number, 12)
+    .option("--time <duration>", "length of each of two fuzzing campaigns", "60s")
+    .option("--fuzzer-time <duration>", "the fuzzer baseline's budget for each task", "15s")
+    .option("--out <dir>", "where the suite and the run go", "branchmark-demo")
+    .action(({ target, out, count, time, fuzzerTime, model, baseUrl, mode }: Options, command: Command) =>
+      perform(
+        command,
+        async (branchmark) => {
+          // A wrong model name or a missing key should show now, not after the mining.
+          const models = model || baseUrl ? await createAgents({ agents: ["builtin"], models: model, baseUrl }) : [];
+          const failed = (await branchmark.doctor({ targets: [target] })).checks.find((check) => !check.ok);
+          if (failed) throw new BranchmarkError(failed.detail);
+
+          const [suite, run] = [join(out, "suite"), join(out, "run")];
+          await branchmark.make({ kind: "reach", targets: [target], out: suite, count, time, campaigns: 2 });
+          const trials = { suite, out: run, modes: mode ? [mode] : [] };
+          let { errors } = await branchmark.run({ ...trials, agents: ["oracle", "fuzzer", "nop"], time: fuzzerTime });
+          if (models.length > 0)
+            errors += (await branchmark.run({ ...trials, agents: models, jobs: 4, ...MODEL_BUDGET })).errors;
+          const report = await branchmark.report([run]);
+          const next = `Transcripts and submissions are in ${run}. To list the tasks: npx branchmark tasks ${shellQuote(suite)}`;
+          return { json: { suite, run, ...report }, text: `${formatReport(report)}\n\n${next}`, failed: errors > 0 };
+        },
+        { installs: true },
+      ),
+    );
+}

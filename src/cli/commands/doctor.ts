@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import { perform } from "../perform.js";
+
+export function addDoctor(program: Command): void {
+  program
+    .command("doctor")
+    .description("check the toolchain, and offer to install what is missing")
+    .argument("[targets...]", "also check the packages that these targets need")
+    .option("--afl", "also check AFL++")
+    .action((targets: string[], { afl }: { afl?: boolean }, command: Command) =>
+      perform(command, async (branchmark) => {
+        const diagnosis = await branchmark.doctor({ targets, afl });
+        const lines = diagnosis.checks.map(({ name, ok, detail }) => `${ok ? "ok    " : "FAILED"} ${name}: ${detail}`);
+        return { json: diagnosis, text: lines.join("\n"), failed: !diagnosis.ok };
+      }),
+    );
+}

@@ -1,0 +1,68 @@
+import { createInterface } from "node:readline/promises";
+import { type Command, InvalidArgumentError } from "commander";
+import { Branchmark } from "../branchmark.js";
+import { installCommand } from "../setup/packages.js";
+import { Interrupted } from "../support/errors.js";
+import { printable } from "../support/text.js";
+import { createDisplay } from "./progress.js";
+
+export interface Result {
+  json: unknown;
+  text: string;
+  failed?: boolean;
+}
+
+/** Gives a command the library, progress and Ctrl-C, and prints its result. Off a terminal, `installs` stands in for a yes. */
+export async function perform(
+  command: Command,
+  work: (branchmark: Branchmark) => Promise<Result>,
+  { installs = false } = {},
+): Promise<void> {
+  const { json, install } = command.optsWithGlobals<{ json?: boolean; install?: boolean }>();
+  const display = createDisplay();
+  const cancel = new AbortController();
+  // npm and the terminal both deliver one Ctrl-C, so only a later signal ends the process at once. Sandboxes die with it.
+  const interrupt = (): void => {
+    cancel.abort();
+    setTimeout(() => process.off("SIGINT", interrupt).off("SIGTERM", interrupt), 1000).unref();
+  };
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  const branchmark = new Branchmark({
+    signal: cancel.signal,
+    onProgress: display.show,
+    async install(packages) {
+      display.clear();
+      return install || (process.stdin.isTTY && process.stderr.isTTY ? confirm(packages) : installs);
+    },
+  });
+  try {
+    const result = await work(branchmark).finally(() => branchmark.close().finally(display.clear));
+    // JSON.stringify leaves C1 controls raw, and printable spells them in a way that is still JSON.
+    console.log(printable(json ? JSON.stringify(result.json, null, 2) : result.text));
+    if (result.failed) process.exitCode = 1;
+  } catch (error) {
+    throw cancel.signal.aborted ? new Interrupted("Interrupted.") : error;
+  }
+}
+
+async function confirm(packages: string[]): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("no")));
+  const question = `Some system packages are missing. This installs them:\n  ${installCommand(packages)}\nRun it? [Y/n] `;
+  const answer = await Promise.race([terminal.question(question).catch(() => "no"), closed]);
+  terminal.close();
+  return /^(y|yes|)$/i.test(answer.trim());
+}
+
+export function number(text: string): number {
+  if (!/^-?\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("It must be a number.");
+  return Number(text);
+}
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** An option that can be repeated or given as a list with commas. */
+export const listed = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...value.split(",").map((item) => item.trim()),
+];

@@ -1,0 +1,64 @@
+import { setMaxListeners } from "node:events";
+import { resolve } from "node:path";
+import type { Context, ProgressEvent, Resource } from "./core/context.js";
+import type { Sandbox } from "./core/sandbox.js";
+import { Bubblewrap } from "./sandbox/bubblewrap.js";
+import { type Consent, ensurePackages } from "./setup/packages.js";
+import { Cache, defaultCacheDir } from "./support/cache.js";
+
+export interface ContextOptions {
+  /** Where sources and builds are kept. `$BRANCHMARK_CACHE` or `~/.cache/branchmark` by default. */
+  cacheDir?: string;
+  /** bubblewrap by default. */
+  sandbox?: Sandbox;
+  /** Cancels the work. What was stored is kept, and the same call resumes. */
+  signal?: AbortSignal;
+  onProgress?(event: ProgressEvent): void;
+  /** Asked before a missing system package is installed. By default none is, and the error gives the command. */
+  install?: Consent;
+}
+
+export function createContext(options: ContextOptions = {}): Context & { close(): Promise<void> } {
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, signal);
+  const cache = new Cache(resolve(options.cacheDir ?? defaultCacheDir()), signal);
+  const resources = new Map<string, Promise<Resource>>();
+  const present = new Set<string>();
+  let installing: Promise<unknown> = Promise.resolve();
+
+  return {
+    sandbox: options.sandbox ?? new Bubblewrap(cache),
+    cache,
+    signal,
+    progress: (event) => options.onProgress?.(event),
+
+    requirePackages(packages) {
+      // One at a time, so that a user is not asked twice and two apt-gets never meet.
+      const done = installing.then(async () => {
+        await ensurePackages(
+          packages.filter((name) => !present.has(name)),
+          options.install ?? (async () => false),
+        );
+        for (const name of packages) present.add(name);
+      });
+      installing = done.catch(() => {});
+      return done;
+    },
+
+    shared<T extends object>(key: string, create: () => Promise<T & Resource>): Promise<T> {
+      const known = resources.get(key);
+      if (known) return known as Promise<T>;
+      const created = create();
+      resources.set(key, created);
+      created.catch(() => resources.delete(key));
+      return created;
+    },
+
+    async close() {
+      const settled = await Promise.allSettled(resources.values());
+      resources.clear();
+      await Promise.all(settled.map((result) => (result.status === "fulfilled" ? result.value.close?.() : undefined)));
+      await cache.close();
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { join } from "node:path";
+import type { Context } from "./core/context.js";
+import { exec, succeeded } from "./sandbox/exec.js";
+import { missingPackages } from "./setup/packages.js";
+import { AFL_PACKAGES, compilerVersion, llvmTool, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "./setup/toolchain.js";
+import { BranchmarkError, messageOf, throwIfCancelled } from "./support/errors.js";
+import { writeReadable } from "./support/files.js";
+import { lastLines } from "./support/text.js";
+import { GiB } from "./support/units.js";
+import { findManifest } from "./targets/load.js";
+import { readManifest } from "./targets/manifest.js";
+
+export interface DoctorRequest {
+  /** Also check the packages that these targets' builds need. */
+  targets?: string[];
+  /** Also check AFL++. */
+  afl?: boolean;
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  checks: { name: string; ok: boolean; detail: string }[];
+  missingPackages: string[];
+}
+
+const LIMITS = { wallSeconds: 300, memoryBytes: 2 * GiB, processes: 64, fileBytes: GiB };
+
+/** Checks the toolchain by using it. Each check needs those before it, so the first failure is the last check. */
+export async function doctor(context: Context, { targets = [], afl }: DoctorRequest = {}): Promise<Diagnosis> {
+  const manifests = await Promise.all(targets.map(async (name) => readManifest(await findManifest(name))));
+  const packages = [
+    ...new Set([
+      ...SANDBOX_PACKAGES,
+      ...NATIVE_PACKAGES,
+      ...(afl ? AFL_PACKAGES : []),
+      ...manifests.flatMap((manifest) => manifest.packages),
+    ]),
+  ];
+  const steps: Record<string, () => Promise<string>> = {
+    packages: () => context.requirePackages(packages).then(() => packages.join(", ")),
+    sandbox: () => checkSandbox(context),
+    compiler: () => checkCompiler(context),
+  };
+  const checks: Diagnosis["checks"] = [];
+  for (const [name, step] of Object.entries(steps)) {
+    checks.push(
+      await step().then(
+        (detail) => ({ name, ok: true, detail }),
+        (error: unknown) => ({ name, ok: false, detail: messageOf(error) }),
+      ),
+    );
+    throwIfCancelled(context.signal);
+    if (!checks.at(-1)?.ok) break;
+  }
+  return { ok: checks.every((check) => check.ok), checks, missingPackages: await missingPackages(packages) };
+}
+
+async function checkSandbox({ sandbox, signal }: Context): Promise<string> {
+  const result = await exec(sandbox, { argv: ["python3", "--version"], root: "agent", limits: LIMITS, signal });
+  if (!succeeded(result))
+    throw new BranchmarkError(`Python does not run in the sandbox:\n${lastLines(result.stderr.text, 5)}`);
+  return `${sandbox.name}, with ${result.stdout.text.trim()}`;
+}
+
+function checkCompiler({ sandbox, cache, signal }: Context): Promise<string> {
+  return cache.withScratch(async (dir) => {
+    const source = join(dir, "check.cc");
+    await writeReadable(source, 'extern "C" int LLVMFuzzerTestOneInput() { return 0; }\n');
+    const script = '"$0" -fuse-ld=lld -fsanitize=fuzzer -fprofile-instr-generate /check.cc -o check && ./check -runs=1';
+    const mounts = [{ host: source, path: "/check.cc" }];
+    const result = await exec(sandbox, {
+      argv: ["sh", "-c", script, llvmTool("clang++")],
+      root: "toolchain",
+      mounts,
+      limits: LIMITS,
+      signal,
+    });
+    if (!succeeded(result))
+      throw new BranchmarkError(`clang cannot build and run a fuzzer:\n${lastLines(result.stderr.text, 8)}`);
+    return `${await compilerVersion(llvmTool("clang"))}, with libFuzzer and coverage`;
+  });
+}

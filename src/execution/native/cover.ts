@@ -1,0 +1,50 @@
+import { readFileSync } from "node:fs";
+import { activity, type Context } from "../../core/context.js";
+import type { Target } from "../../core/target.js";
+import { BranchmarkError } from "../../support/errors.js";
+import type { InputFile } from "../../targets/inputs.js";
+import { type BranchQuery, countersFor } from "./branch-query.js";
+import { programMap } from "./coverage/program-map.js";
+import { coverageTotals, type Totals } from "./coverage/totals.js";
+import { ServerKilled, sharedExecutor } from "./executor.js";
+import { hitAny, type InputOutcome } from "./protocol.js";
+
+export type CoveredInput = InputOutcome & {
+  path: string;
+  /** Whether the input really took the branch that was asked about. Null if none was. */
+  taken: boolean | null;
+};
+
+export interface Coverage {
+  totals: Totals;
+  inputs: CoveredInput[];
+}
+
+export async function cover(
+  context: Context,
+  target: Target,
+  files: InputFile[],
+  branch?: BranchQuery,
+): Promise<Coverage> {
+  const map = await programMap(context, target);
+  const watched = branch && countersFor(map, branch);
+  const executor = await sharedExecutor(context, target);
+  const counters = new Float64Array(map.counterCount);
+  const inputs: CoveredInput[] = [];
+  await activity(context, `Running ${target.name}`, async (update) => {
+    for await (const [{ path }, result] of executor.runAll(files, (file) => readFileSync(file.path))) {
+      const { indices, counts } = result;
+      for (let i = 0; i < indices.length; i++) {
+        const index = indices[i] ?? 0;
+        counters[index] = (counters[index] ?? 0) + (counts[i] ?? 0);
+      }
+      inputs.push({ path, ...result.end, taken: watched ? hitAny(result, watched) : null });
+      if (inputs.length % 500 === 0) update(`${inputs.length} of ${files.length} inputs`);
+    }
+  }).catch((error: unknown) => {
+    throw error instanceof ServerKilled
+      ? new BranchmarkError(`${files[inputs.length]?.path}: ${error.message}`)
+      : error;
+  });
+  return { totals: coverageTotals(map.instantiations, counters), inputs };
+}

@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto";
+import { MiB } from "../../../support/units.js";
+import { LIBFUZZER } from "../../../targets/variants.js";
+import { invocation } from "../invocation.js";
+import type { Fuzzer } from "./fuzzer.js";
+
+export const libFuzzer: Fuzzer = {
+  name: "libfuzzer",
+  variant: LIBFUZZER,
+  corpus: "corpus",
+  faultPrefix: "fault-",
+  isFind: (name, bytes) => name === createHash("sha1").update(bytes).digest("hex"),
+  command({ target, seed, hasDictionary }) {
+    const { cpuSeconds, memoryBytes } = target.limits;
+    const isCommand = target.entry.type === "command";
+    return {
+      argv: [
+        ...invocation(target),
+        ...(isCommand ? ["--branchmark-fuzz", String(Math.round(cpuSeconds * 1e6))] : []),
+        `-seed=${seed}`,
+        // A command's time is limited by our adapter, which lets fuzzing go on.
+        `-timeout=${isCommand ? 0 : Math.ceil(cpuSeconds)}`,
+        `-rss_limit_mb=${Math.ceil(memoryBytes / MiB) + 2048}`,
+        // Reducing replaces corpus files, which would hide when a branch was first taken.
+        "-reduce_inputs=0",
+        "-reload=0",
+        "-close_fd_mask=3",
+        "-artifact_prefix=/fuzz/fault-",
+        ...(hasDictionary ? ["-dict=/dictionary"] : []),
+        "/fuzz/corpus",
+        "/start",
+      ],
+      env: { UBSAN_OPTIONS: "symbolize=0" },
+    };
+  },
+};

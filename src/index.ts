@@ -1,0 +1,27 @@
+export { Branchmark, type CatalogEntry, type MakeOptions } from "./branchmark.js";
+export type { ContextOptions } from "./context.js";
+export type {
+  Agent,
+  Assignment,
+  Budget,
+  Clock,
+  StopReason,
+  Tool,
+  TranscriptEvent,
+  Usage,
+  Workspace,
+} from "./core/agent.js";
+export type { ProgressEvent } from "./core/context.js";
+export type { Command, Ending, Limits, Mount, Sandbox, SandboxProcess } from "./core/sandbox.js";
+export type { Grade, Task } from "./core/task.js";
+export type { Trial } from "./core/trial.js";
+export type { Diagnosis, DoctorRequest } from "./doctor.js";
+export type { Coverage, CoveredInput } from "./execution/native/cover.js";
+export type { ReachGrade } from "./kinds/reach/grade.js";
+export type { ReachTask } from "./kinds/reach/task.js";
+export type { Report, Row } from "./report/leaderboard.js";
+export { formatReport } from "./report/terminal.js";
+export type { RunRequest, RunResult } from "./runs/run.js";
+export type { MakeResult } from "./suites/make.js";
+export type { OpenedTask } from "./suites/open.js";
+export { BranchmarkError, FatalError, Interrupted, UsageError } from "./support/errors.js";

@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Clock, Tool } from "../../core/agent.js";
+import type { Episode, EpisodeSetup, TaskInHand } from "../../core/kind.js";
+import type { Submission } from "../../core/task.js";
+import { withExecutor } from "../../execution/native/executor.js";
+import { fuzz } from "../../execution/native/fuzzers/fuzz.js";
+import { libFuzzer } from "../../execution/native/fuzzers/libfuzzer.js";
+import { Interrupted } from "../../support/errors.js";
+import { writeReadable } from "../../support/files.js";
+import { buildTarget } from "../../targets/build.js";
+import { startingInputs } from "../../targets/starting-inputs.js";
+import { createWorkspace, shellTool, unlock } from "../workspace.js";
+import { writeBrief } from "./brief.js";
+import { grade, judgeFor } from "./grade.js";
+import { readableFolders } from "./materials.js";
+import { collectSubmission, INPUT_FILE, SCRIPT_FILE, scriptIn } from "./submission.js";
+import { answerOf, type ReachTask } from "./task.js";
+
+type Held = TaskInHand<ReachTask>;
+
+export async function begin(held: Held, setup: EpisodeSetup): Promise<Episode> {
+  const { context, target } = held;
+  const { mode, budget, dir } = setup;
+  const hasTools = mode !== "one-shot";
+  const workspace = await createWorkspace(dir, hasTools ? await readableFolders(context, target) : {});
+  const place = (name: string, content: string | Uint8Array): Promise<void> =>
+    writeReadable(join(workspace.dir, name), content);
+  const collect = (): Promise<Submission> => unlock(workspace).then(() => collectSubmission(workspace.dir));
+
+  const brief = await writeBrief(held, mode, budget);
+  await place("TASK.md", brief);
+  const answer = async (reply: string): Promise<void> => {
+    const script = scriptIn(reply);
+    if (script !== undefined) await place(SCRIPT_FILE, script);
+  };
+  return {
+    brief,
+    workspace,
+    tools: [
+      ...(hasTools ? [shellTool(context, workspace)] : []),
+      ...(mode === "feedback" ? [verifyTool(held, setup, collect)] : []),
+    ],
+    answer: hasTools ? undefined : answer,
+    collect,
+    async placeReference() {
+      const reference = answerOf(held)?.reference;
+      if (reference) await place(INPUT_FILE, reference);
+      return reference !== undefined;
+    },
+    async fuzz(seed, clock) {
+      const best = await bestFuzzedInput(held, seed, clock);
+      if (best) await place(INPUT_FILE, best);
+    },
+  };
+}
+
+function verifyTool(held: Held, { budget, record }: EpisodeSetup, collect: () => Promise<Submission>): Tool {
+  let left = budget.queries;
+  return {
+    name: "verify",
+    description: `Grades the ${INPUT_FILE} or ${SCRIPT_FILE} in the workspace, and returns its reward.`,
+    input: z.object({}),
+    async call(_, signal) {
+      const submission = await collect();
+      if (submission.files.size === 0)
+        return `Nothing to grade: ${submission.refused ?? `write ${INPUT_FILE} or ${SCRIPT_FILE} first`}.`;
+      if (left === 0) return "No queries are left. Leave your best answer in place.";
+      const queriesLeft = --left;
+      try {
+        const { reward } = await grade(held, submission, signal);
+        record({ type: "query", reward });
+        return JSON.stringify({ reward: Number(reward.toFixed(4)), queriesLeft });
+      } catch (error) {
+        if (error instanceof Interrupted && signal.aborted) return "The time is up.";
+        throw error;
+      }
+    },
+  };
+}
+
+/** libFuzzer knows nothing of the task. Of the seeds and all it finds, the input with the highest reward is submitted. */
+async function bestFuzzedInput(held: Held, seed: number, clock: Clock): Promise<Buffer | undefined> {
+  const { context, target } = held;
+  await clock.paused(() => buildTarget(context, target, libFuzzer.variant));
+  const judge = await judgeFor(held);
+  const solved = new AbortController();
+  let best: { bytes: Buffer; reward: number } | undefined;
+  await withExecutor(context, target, {}, async (executor) => {
+    const consider = async (inputs: { bytes: Buffer }[]): Promise<void> => {
+      for await (const [{ bytes }, result] of executor.runAll(inputs, (input) => input.bytes)) {
+        const { reward, passed } = judge(result);
+        if (!best || reward > best.reward) best = { bytes, reward };
+        if (passed) return solved.abort();
+      }
+    };
+    await consider((await startingInputs(context, target)).seeds);
+    const signal = AbortSignal.any([clock.signal, solved.signal]);
+    await fuzz(context, target, {
+      fuzzer: libFuzzer,
+      seed,
+      seconds: Number.POSITIVE_INFINITY,
+      signal,
+      onProgress: consider,
+    });
+  });
+  return best?.bytes;
+}

@@ -1,0 +1,38 @@
+import type { TaskKind } from "../../core/kind.js";
+import { programMap } from "../../execution/native/coverage/program-map.js";
+import { begin } from "./episode.js";
+import { grade } from "./grade.js";
+import { maker, type ReachUnit } from "./make.js";
+import { readableFolders } from "./materials.js";
+import type { ReachOptions } from "./mining/options.js";
+import { METRICS, meanNormalized } from "./score.js";
+import { readSubmission } from "./submission.js";
+import { ReachTask } from "./task.js";
+
+export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit> = {
+  name: "reach",
+  languages: ["c", "cpp"],
+  schema: ReachTask,
+  modes: [
+    { name: "feedback", description: "a shell, the source, and a verifier that returns the reward" },
+    { name: "open-loop", description: "a shell and the source" },
+    { name: "one-shot", description: "one prompt and no tools" },
+  ],
+  budget: { seconds: 1800, turns: 250, queries: 100 },
+  attempts: 1,
+  make: maker,
+  summary({ function: name, branch, condition, direction, proven }) {
+    const text = condition.replace(/\s+/g, " ");
+    const [{ file, line, column } = branch] = branch.expansions;
+    return `${name} ${file}:${line}:${column} ${text.length > 50 ? `${text.slice(0, 47)}...` : text} -> ${direction}${proven ? "" : " (unproven)"}`;
+  },
+  async prepare(context, target) {
+    await programMap(context, target);
+    await readableFolders(context, target);
+  },
+  begin,
+  readSubmission,
+  grade,
+  score: meanNormalized,
+  metrics: METRICS,
+};

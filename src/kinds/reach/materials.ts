@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Context } from "../../core/context.js";
+import type { Target } from "../../core/target.js";
+import type { ProgramMap } from "../../execution/native/coverage/program-map.js";
+import type { FunctionSite, Place } from "../../execution/native/coverage/sites.js";
+import { readInside, UnusableFile } from "../../support/files.js";
+import { TREE_LIMITS } from "../../support/tree.js";
+import { buildTarget } from "../../targets/build.js";
+import { inView } from "../../targets/source-view.js";
+import { startingInputs } from "../../targets/starting-inputs.js";
+import { COVERAGE } from "../../targets/variants.js";
+
+/** The host folders that an agent reads, by their names in its workspace. */
+export async function readableFolders(context: Context, target: Target): Promise<Record<string, string>> {
+  const { view } = await buildTarget(context, target, COVERAGE);
+  const { seedsDir } = await startingInputs(context, target);
+  const folders = { src: join(view, "src"), work: join(view, "work"), seeds: seedsDir };
+  return Object.fromEntries(Object.entries(folders).filter(([, dir]) => existsSync(dir)));
+}
+
+/** A source file's lines, one character a byte because columns count bytes. None if an agent cannot see the file. */
+export function sourceLines(context: Context, target: Target, file: string): Promise<string[]> {
+  return context.shared(`lines ${target.buildDigest} ${file}`, async () => {
+    const { view } = await buildTarget(context, target, COVERAGE);
+    const bytes = await readInside(view, inView(target, file), TREE_LIMITS.fileBytes).catch((error: unknown) => {
+      if (error instanceof UnusableFile) return undefined;
+      throw error;
+    });
+    return bytes?.toString("latin1").split(/\r\n|\r|\n/) ?? [];
+  });
+}
+
+export const asUtf8 = (latin1: string): string => Buffer.from(latin1, "latin1").toString();
+
+export async function sourceText(
+  context: Context,
+  target: Target,
+  { file, line, column, endLine, endColumn }: Place,
+): Promise<string> {
+  const lines = (await sourceLines(context, target, file)).slice(line - 1, endLine);
+  const cut = lines.map((text, index) =>
+    text.slice(index === 0 ? column - 1 : 0, index === endLine - line ? endColumn - 1 : undefined),
+  );
+  return asUtf8(cut.join("\n"));
+}
+
+export function entryPoint(target: Target, map: ProgramMap): FunctionSite | undefined {
+  const name = target.entry.type === "harness" ? "LLVMFuzzerTestOneInput" : "main";
+  return [...map.functions.values()].find(({ site, entries }) => site.name === name && entries.length > 0)?.site;
+}
+
+/**
+ * Unless the target lists its harness files, they are the file with the entry point and those beside `target.yaml`.
+ * Where that would be all of the program, only the entry points are the harness.
+ */
+export function harnessTest(target: Target, map: ProgramMap): (site: FunctionSite) => boolean {
+  const entryFile = target.entry.type === "harness" ? entryPoint(target, map)?.file : undefined;
+  const byDefault = (file: string): boolean => file === entryFile || /^\.\.\/[^/]+$/.test(file);
+  const hasOtherCode = [...map.functions.values()].some(({ site }) => !byDefault(site.file));
+  return ({ name, file }) =>
+    name.startsWith("LLVMFuzzer") ||
+    (target.harnessFiles ? target.harnessFiles.includes(file) : hasOtherCode && byDefault(file));
+}

@@ -1,0 +1,46 @@
+import type { Branch } from "../../../execution/native/coverage/branches.js";
+import type { ProgramMap, SourceFunction } from "../../../execution/native/coverage/program-map.js";
+import { branchKey, functionKey } from "../../../execution/native/coverage/sites.js";
+import { compareText } from "../../../support/collections.js";
+import { shuffled } from "../../../support/hash.js";
+import type { ReachOptions } from "./options.js";
+import { type History, isRoadblock, lateness } from "./policies.js";
+import type { Timeline } from "./timeline.js";
+
+export interface Candidate {
+  /** The same on every machine. */
+  key: string;
+  source: SourceFunction;
+  branch: Branch;
+  direction: boolean;
+  histories: History[];
+  late: { seconds: number; position: number };
+}
+
+/** The directions that the policy wants and no seed takes, in the order to try them. */
+export function rankCandidates(map: ProgramMap, timelines: Timeline[], options: ReachOptions): Candidate[] {
+  const candidates: Candidate[] = [];
+  for (const source of map.functions.values()) {
+    if (!timelines.some((timeline) => timeline.first(source.entries))) continue;
+    for (const branch of source.branches()) {
+      const decided = [...branch.counters(true), ...branch.counters(false)];
+      for (const direction of [true, false]) {
+        const counters = branch.counters(direction);
+        const histories = timelines.map(({ seconds, first }) => ({
+          seconds,
+          reached: first(decided),
+          taken: first(counters),
+        }));
+        if (counters.length === 0 || histories.some(({ taken }) => taken && taken.path === undefined)) continue;
+        if (options.policy === "roadblock" ? !isRoadblock(histories, options) : !histories.some(({ taken }) => taken))
+          continue;
+        const key = `${functionKey(source.site)} ${branchKey(branch.site)} ${direction}`;
+        candidates.push({ key, source, branch, direction, histories, late: lateness(histories) });
+      }
+    }
+  }
+  if (options.policy === "roadblock" || options.sample) return shuffled(candidates, options.seed, ({ key }) => key);
+  return candidates.sort(
+    (a, b) => b.late.seconds - a.late.seconds || b.late.position - a.late.position || compareText(a.key, b.key),
+  );
+}

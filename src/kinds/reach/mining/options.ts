@@ -1,0 +1,57 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { FUZZERS } from "../../../execution/native/fuzzers/registry.js";
+import { Count, Duration } from "../../../support/validation.js";
+import { Policy } from "../task.js";
+
+const DEFAULT_SECONDS = 60;
+const DEFAULT_CAMPAIGNS = { frontier: 1, roadblock: 4 };
+
+export const ReachOptions = z
+  .strictObject({
+    /** Tasks for each target. */
+    count: Count.default(15),
+    seed: z.int().min(0).default(0),
+    policy: Policy.default("frontier"),
+    engine: z.enum(FUZZERS.map((fuzzer) => fuzzer.name)).optional(),
+    /** The length of each campaign. */
+    time: Duration.optional(),
+    campaigns: Count.max(1000).optional(),
+    /** Folders of inputs to mine instead of fuzzing. Each is one campaign. */
+    corpus: z.array(z.string()).default([]),
+    /** For roadblocks: how long a direction must stay untaken (θ), and in what share of campaigns (p). */
+    threshold: Duration.optional(),
+    share: z.number().min(0).max(1).optional(),
+    /** For roadblocks: also keep directions that no campaign took. */
+    unproven: z.boolean().default(false),
+    /** Take a seeded sample instead of the latest. Roadblocks are always sampled. */
+    sample: z.boolean().default(false),
+    perFunction: Count.default(2),
+    /** Also keep directions in functions that the empty input enters. */
+    startupCode: z.boolean().default(false),
+  })
+  .superRefine((options, context) => {
+    const refuse = (fields: (keyof typeof options)[], message: string): void => {
+      for (const field of fields)
+        if (options[field] !== undefined && options[field] !== false)
+          context.addIssue({ code: "custom", path: [field], message });
+    };
+    if (options.policy !== "roadblock") refuse(["threshold", "share", "unproven"], "is only for the roadblock policy");
+    if (options.corpus.length > 0) refuse(["engine", "campaigns"], "has no use with a corpus, since nothing is fuzzed");
+  })
+  .transform(({ engine = "libfuzzer", campaigns, time, corpus, share = 0.5, ...rest }) => ({
+    ...rest,
+    share,
+    from:
+      corpus.length > 0
+        ? { type: "corpus" as const, folders: corpus.map((folder) => resolve(folder)), seconds: time }
+        : {
+            type: "fuzzing" as const,
+            engine,
+            campaigns: campaigns ?? DEFAULT_CAMPAIGNS[rest.policy],
+            seconds: time ?? DEFAULT_SECONDS,
+          },
+  }));
+
+export type ReachOptions = z.output<typeof ReachOptions>;
+export type MakeReachOptions = z.input<typeof ReachOptions>;

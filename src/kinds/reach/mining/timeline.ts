@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import type { Campaign } from "../../../execution/native/campaign.js";
+import type { Executor } from "../../../execution/native/executor.js";
+
+/** The first input of a campaign to do something. Seeds come before all others, and have no path. */
+export interface Sighting {
+  seconds: number;
+  /** The share of the campaign's inputs that came before it. It orders inputs whose times are equal. */
+  position: number;
+  path?: string;
+}
+
+export interface Timeline {
+  seconds: number;
+  /** When any of these counters first went up. */
+  first(counters: number[]): Sighting | undefined;
+}
+
+/** Replays a campaign in time order. `given` holds the counters that the seeds and the empty input raise. */
+export async function replay(
+  executor: Executor,
+  campaign: Campaign,
+  given: Uint8Array,
+  onInput: () => void,
+): Promise<Timeline> {
+  const { inputs } = campaign;
+  const firstInput = new Uint32Array(given.length).fill(inputs.length);
+  for await (const [[position], { indices }] of executor.runAll(inputs.entries(), ([, input]) =>
+    readFileSync(input.path),
+  )) {
+    for (const counter of indices) if (firstInput[counter] === inputs.length) firstInput[counter] = position;
+    onInput();
+  }
+  return {
+    seconds: campaign.seconds,
+    first(counters) {
+      if (counters.some((counter) => given[counter])) return { seconds: 0, position: 0 };
+      const position = counters.reduce(
+        (least, counter) => Math.min(least, firstInput[counter] ?? least),
+        inputs.length,
+      );
+      const input = inputs[position];
+      return input && { ...input, position: position / inputs.length };
+    },
+  };
+}

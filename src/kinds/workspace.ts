@@ -1,0 +1,73 @@
+import { chmod } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Tool, Workspace } from "../core/agent.js";
+import type { Context } from "../core/context.js";
+import type { Limits, Mount } from "../core/sandbox.js";
+import { describeEnding, type Executed, type Execution, exec, piped } from "../sandbox/exec.js";
+import { makeDir } from "../support/files.js";
+import { GiB, KiB, MiB } from "../support/units.js";
+
+export const WORKSPACE = "/workspace";
+
+const AGENT_LIMITS: Limits = { memoryBytes: 8 * GiB, processes: 256, fileBytes: 256 * MiB };
+const SHELL = { defaultSeconds: 120, maxSeconds: 600, outputBytes: 32 * KiB, commandBytes: 120 * KiB };
+
+/** `shared` maps a name in the workspace to the host folder that appears there, read-only. */
+export async function createWorkspace(dir: string, shared: Record<string, string>): Promise<Workspace> {
+  return {
+    dir: await makeDir(join(dir, "workspace")),
+    tmp: await makeDir(join(dir, "tmp")),
+    shared: Object.entries(shared).map(([name, host]): Mount => ({ host, path: `${WORKSPACE}/${name}` })),
+  };
+}
+
+/** An agent that locks itself out of its own folders must still get a grade, not an error. */
+export async function unlock({ dir, tmp }: Workspace): Promise<void> {
+  await Promise.all([chmod(dir, 0o755), chmod(tmp, 0o755)]);
+}
+
+export async function execInWorkspace(
+  context: Context,
+  workspace: Workspace,
+  command: Omit<Execution, "root" | "cwd">,
+): Promise<Executed> {
+  await unlock(workspace);
+  const own = [
+    { host: workspace.dir, path: WORKSPACE, writable: true },
+    { host: workspace.tmp, path: "/tmp", writable: true },
+  ];
+  return exec(context.sandbox, {
+    ...command,
+    root: "agent",
+    cwd: WORKSPACE,
+    mounts: [...own, ...workspace.shared, ...(command.mounts ?? [])],
+  });
+}
+
+const ShellInput = z.object({
+  command: z.string().describe("The bash command."),
+  timeoutSeconds: z.number().nullish().describe(`${SHELL.defaultSeconds} by default, ${SHELL.maxSeconds} at most.`),
+});
+
+export function shellTool(context: Context, workspace: Workspace): Tool<z.infer<typeof ShellInput>> {
+  return {
+    name: "shell",
+    description: `Runs a bash command in ${WORKSPACE}. Files there and in /tmp last between calls; variables and background processes do not.`,
+    input: ShellInput,
+    async call({ command, timeoutSeconds }, signal) {
+      if (command.includes("\0")) return "A command cannot hold a NUL character. Write it as an escape.";
+      if (Buffer.byteLength(command) > SHELL.commandBytes)
+        return `A command can have up to ${SHELL.commandBytes} bytes.`;
+      const wallSeconds = Math.max(1, Math.min(timeoutSeconds || SHELL.defaultSeconds, SHELL.maxSeconds));
+      const result = await execInWorkspace(context, workspace, {
+        argv: piped(["bash", "-c", "--", command]),
+        limits: { ...AGENT_LIMITS, wallSeconds },
+        outputBytes: SHELL.outputBytes,
+        signal,
+      });
+      const output = result.stdout.text;
+      return `${output}${output === "" || output.endsWith("\n") ? "" : "\n"}[The command ${describeEnding(result)}.]`;
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { resolve } from "node:path";
+import type { Usage } from "../core/agent.js";
+import { type Contestant, contestantKey, type Trial, totalUsage } from "../core/trial.js";
+import { kindNamed } from "../kinds/registry.js";
+import { type Entrant, readRun } from "../runs/store.js";
+import { compareText, groupBy } from "../support/collections.js";
+import { plural } from "../support/text.js";
+
+export interface Row extends Contestant {
+  run: string;
+  /** Those that ended, in a grade or in an error. */
+  trials: number;
+  /** These are in no rate or score. */
+  errors: number;
+  pending: number;
+  /** From 0 to 1. Null where nothing was graded. */
+  passRate: number | null;
+  score: number | null;
+  /** The kind's own figures. For reach: `functionReach` and `conversion`. */
+  metrics: Record<string, number | null>;
+  outcomes: Record<string, number>;
+  usage: Usage;
+}
+
+export interface Report {
+  rows: Row[];
+  warnings: string[];
+}
+
+export function rowOf(run: string, { agent, model, kind, mode, planned }: Entrant, trials: Trial[]): Row {
+  const { score, metrics } = kindNamed(kind);
+  const grades = trials.flatMap((trial) => (trial.status === "graded" ? [trial.grade] : []));
+  return {
+    ...{ agent, model, kind, mode, run },
+    trials: trials.length,
+    errors: trials.length - grades.length,
+    pending: Math.max(0, planned - trials.length),
+    passRate: grades.length === 0 ? null : grades.filter((grade) => grade.passed).length / grades.length,
+    score: score(grades),
+    metrics: Object.fromEntries(metrics.map((metric) => [metric.key, metric.of(grades)])),
+    outcomes: Object.fromEntries(
+      [...groupBy(grades, (grade) => grade.outcome)].map(([outcome, own]) => [outcome, own.length]),
+    ),
+    usage: totalUsage(trials.map((trial) => trial.usage)),
+  };
+}
+
+/** One row for each contestant of each run, the best first. */
+export async function leaderboard(runs: string[]): Promise<Report> {
+  const rows: Row[] = [];
+  const warnings: string[] = [];
+  const suites = new Set<string>();
+  for (const [run] of groupBy(runs, (dir) => resolve(dir)).values()) {
+    const { suite, entrants, trials, damaged } = await readRun(run);
+    const byContestant = groupBy(trials, contestantKey);
+    const own = entrants.map((entrant) => rowOf(run, entrant, byContestant.get(contestantKey(entrant)) ?? []));
+    rows.push(...own);
+    suites.add(suite.id);
+    warnings.push(...damaged);
+    for (const { agent, model, mode, pending, errors } of own) {
+      const name = `${[agent, model].filter(Boolean).join(" ")} (${mode}) in ${run}`;
+      if (pending > 0) warnings.push(`${name}: ${plural(pending, "trial")} not finished.`);
+      if (errors > 0) warnings.push(`${name}: ${plural(errors, "trial")} ended in an error, and no rate counts those.`);
+    }
+  }
+  if (suites.size > 1) warnings.push("These runs are of different suites, so their rows do not compare.");
+  const best = (a: number | null, b: number | null): number => (b ?? -1) - (a ?? -1);
+  rows.sort((a, b) => compareText(a.kind, b.kind) || best(a.passRate, b.passRate) || best(a.score, b.score));
+  return { rows, warnings };
+}

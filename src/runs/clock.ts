@@ -1,0 +1,58 @@
+import type { Clock } from "../core/agent.js";
+
+export class AttemptClock implements Clock {
+  private readonly controller = new AbortController();
+  private readonly cancel = (): void => this.controller.abort();
+  private usedMs = 0;
+  private runningSince: number | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private pauses = 0;
+
+  constructor(
+    private readonly seconds: number,
+    private readonly cancelled: AbortSignal,
+  ) {
+    cancelled.addEventListener("abort", this.cancel);
+    if (cancelled.aborted) this.cancel();
+    this.resume();
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  secondsUsed(): number {
+    return (this.usedMs + (this.runningSince === undefined ? 0 : performance.now() - this.runningSince)) / 1000;
+  }
+
+  secondsLeft(): number {
+    return Math.max(0, this.seconds - this.secondsUsed());
+  }
+
+  async paused<T>(work: () => Promise<T>): Promise<T> {
+    if (this.pauses++ === 0) this.pause();
+    try {
+      return await work();
+    } finally {
+      if (--this.pauses === 0 && !this.signal.aborted) this.resume();
+    }
+  }
+
+  /** Ends the attempt, and with it any tool call that the agent left running. */
+  stop(): void {
+    this.pause();
+    this.cancel();
+    this.cancelled.removeEventListener("abort", this.cancel);
+  }
+
+  private pause(): void {
+    this.usedMs = this.secondsUsed() * 1000;
+    this.runningSince = undefined;
+    clearTimeout(this.timer);
+  }
+
+  private resume(): void {
+    this.runningSince = performance.now();
+    this.timer = setTimeout(this.cancel, this.secondsLeft() * 1000);
+  }
+}

@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { Budget } from "../core/agent.js";
+import { Contestant, contestantKey, Trial } from "../core/trial.js";
+import { BranchmarkError, messageOf } from "../support/errors.js";
+import { listIfPresent, statIfPresent } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
+import { inParallel } from "../support/parallel.js";
+import { StoredFormat } from "../support/stored.js";
+
+export const Entrant = Contestant.extend({
+  budget: Budget,
+  settings: z.record(z.string(), z.string()),
+  /** How many trials were asked for. */
+  planned: z.int(),
+});
+export type Entrant = z.infer<typeof Entrant>;
+
+export const RunRecord = z.object({
+  branchmark: z.string(),
+  /** The path is from the run's folder. */
+  suite: z.object({ id: z.string(), path: z.string() }),
+  entrants: z.array(Entrant),
+});
+export type RunRecord = z.infer<typeof RunRecord>;
+
+export const runFormat = new StoredFormat("run", 1, RunRecord);
+export const trialFormat = new StoredFormat("trial", 1, Trial);
+
+export const runFile = (run: string): string => join(run, "run.json");
+export const trialDir = (run: string, id: string): string => join(run, "trials", id);
+/** A trial is finished once this file exists. */
+export const trialFile = (run: string, id: string): string => join(trialDir(run, id), "trial.json");
+
+/** Depends on nothing but what is measured, so the same command finds the same trials. */
+export function trialId(task: string, contestant: Contestant, sample: number): string {
+  const label = [contestant.agent, contestant.model, contestant.mode]
+    .filter(Boolean)
+    .join("_")
+    .replace(/[^\w-]+/g, "-")
+    .slice(0, 80);
+  return `${task}/${label}_${sha256(contestantKey(contestant)).slice(0, 8)}_${sample}`;
+}
+
+export interface StoredRun extends RunRecord {
+  trials: Trial[];
+  /** One message for each trial file that could not be read. */
+  damaged: string[];
+}
+
+export async function readRun(run: string): Promise<StoredRun> {
+  const record = await runFormat.readIfPresent(runFile(run));
+  if (!record)
+    throw new BranchmarkError(
+      (await statIfPresent(run)) ? `${run} is not a run: it has no run.json.` : `The run ${run} does not exist.`,
+    );
+  const tasks = await listIfPresent(join(run, "trials"));
+  const ids = (
+    await inParallel(tasks, 16, async (task) =>
+      (await listIfPresent(trialDir(run, task))).map((name) => `${task}/${name}`),
+    )
+  ).flat();
+  const read = await inParallel(ids, 16, (id) => trialFormat.readIfPresent(trialFile(run, id)).catch(messageOf));
+  return {
+    ...record,
+    trials: read.filter((trial) => typeof trial === "object"),
+    damaged: read.filter((trial) => typeof trial === "string"),
+  };
+}

@@ -1,0 +1,91 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import type { Context } from "../core/context.js";
+import type { MakeJob } from "../core/kind.js";
+import type { Target } from "../core/target.js";
+import type { Task } from "../core/task.js";
+import { kindNamed } from "../kinds/registry.js";
+import { BranchmarkError, throwIfCancelled, UsageError } from "../support/errors.js";
+import { withOutputFolder } from "../support/output-folder.js";
+import { inParallel } from "../support/parallel.js";
+import { Count, validate } from "../support/validation.js";
+import { loadTarget } from "../targets/load.js";
+import { Suite } from "./suite.js";
+
+export interface MakeRequest {
+  kind: string;
+  /** Catalog names, or folders that hold `target.yaml`. */
+  targets: string[];
+  out: string;
+  /** Units of work at a time. One for each core by default. */
+  jobs?: number;
+}
+
+export interface MakeResult {
+  suite: string;
+  /** Of this kind and these targets, with those that were there already. */
+  tasks: number;
+  targets: { name: string; tasks: number }[];
+}
+
+/** Makes tasks, or tops up the suite. The same request goes on after an interruption. Other fields go to the kind. */
+export async function makeSuite(context: Context, request: MakeRequest): Promise<MakeResult> {
+  const { kind: kindName, targets: names, out, jobs: wantedJobs = availableParallelism(), ...rest } = request;
+  const kind = kindNamed(kindName);
+  const options = validate(kind.make.options, rest, (problems) => new UsageError(problems));
+  const jobs = validate(Count, wantedJobs, (problem) => new UsageError(`jobs: ${problem}`));
+  const targets = await loadAll(context, names);
+  const unfit = targets.find((target) => !kind.languages.includes(target.language));
+  if (unfit)
+    throw new UsageError(`${kind.name} tasks cannot be made from ${unfit.name}, which is in ${unfit.language}.`);
+  const stages = kind.make.plan(options, targets);
+
+  return withOutputFolder(out, "suite", async () => {
+    const suite = await Suite.openOrCreate(out);
+    for (const target of targets) await suite.addTarget(target);
+    const tasksOf = (target: Target): Promise<Task[]> =>
+      suite.tasks((task) => task.kind === kind.name && task.target === target.name);
+
+    const limit = pLimit(jobs);
+    await inParallel(targets, jobs, async (target) => {
+      const job: MakeJob = {
+        context,
+        target,
+        workDir: suite.workDir(target.name, kind.name),
+        existing: () => tasksOf(target),
+        add: (tasks) => suite.addTasks(tasks),
+      };
+      for (const units of stages) {
+        await inParallel(units, jobs, (unit) =>
+          limit(() => {
+            throwIfCancelled(context.signal);
+            return kind.make.perform(unit, job);
+          }),
+        );
+      }
+    });
+
+    const counts = await inParallel(targets, 1, async (target) => ({
+      name: target.name,
+      tasks: (await tasksOf(target)).length,
+    }));
+    const tasks = counts.reduce((total, count) => total + count.tasks, 0);
+    if (tasks === 0)
+      throw new BranchmarkError(
+        `No ${kind.name} task could be made from ${targets.map(({ name }) => name).join(", ")}.`,
+      );
+    return { suite: out, tasks, targets: counts };
+  });
+}
+
+async function loadAll(context: Context, names: string[]): Promise<Target[]> {
+  if (names.length === 0) throw new UsageError("Name at least one target.");
+  const targets = new Map<string, Target>();
+  for (const name of names) {
+    const target = await loadTarget(context, name);
+    if ((targets.get(target.name) ?? target).digest !== target.digest)
+      throw new UsageError(`Two of the targets are named ${target.name}.`);
+    targets.set(target.name, target);
+  }
+  return [...targets.values()];
+}

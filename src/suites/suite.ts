@@ -1,0 +1,190 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Context } from "../core/context.js";
+import type { NewTask, TaskInHand } from "../core/kind.js";
+import type { Target } from "../core/target.js";
+import { type Files, type Task, TaskFields } from "../core/task.js";
+import { KINDS, kindNamed } from "../kinds/registry.js";
+import { BranchmarkError } from "../support/errors.js";
+import { createAtomic, readLimited, removeTree, statIfPresent, unlessMissing, writeAtomic } from "../support/files.js";
+import { digestOf, sha256 } from "../support/hash.js";
+import { inParallel } from "../support/parallel.js";
+import { MAX_STORED_BYTES, StoredFormat } from "../support/stored.js";
+import { decodeText } from "../support/text.js";
+import { copyTree } from "../support/tree.js";
+import { InnerPath, Name, Sha256 } from "../support/validation.js";
+import { openBundle } from "../targets/bundle.js";
+
+/** With these digests, a suite that was damaged or edited gives an error and never a different verdict. */
+const Listing = TaskFields.pick({ id: true, kind: true, target: true }).extend({
+  digest: Sha256,
+  secrets: z.array(InnerPath),
+  secretsDigest: Sha256,
+});
+type Listing = z.infer<typeof Listing>;
+
+const Index = z.object({
+  id: z.uuid(),
+  targets: z.array(z.object({ name: Name, digest: Sha256 })),
+  tasks: z.array(Listing),
+});
+type Index = z.infer<typeof Index>;
+
+const indexFormat = new StoredFormat("suite", 1, Index);
+const taskFormat = (kind: string): StoredFormat<Task> => new StoredFormat(`${kind}-task`, 1, kindNamed(kind).schema);
+
+function digestSecrets(secrets: Files): string {
+  return digestOf(
+    Object.fromEntries(
+      [...secrets].map(([name, bytes]) => [name, sha256(name.endsWith(".json") ? decodeText(bytes) : bytes)]),
+    ),
+  );
+}
+
+/** A folder of tasks. `suite.json` is written last, so a task that it lists is whole. */
+export class Suite {
+  private readonly targets = new Map<string, Promise<Target>>();
+  private readonly listings: Map<string, Listing>;
+  private saved: Promise<void> = Promise.resolve();
+
+  private constructor(
+    readonly dir: string,
+    private readonly index: Index,
+  ) {
+    this.listings = new Map(index.tasks.map((listing) => [listing.id, listing]));
+  }
+
+  static async open(dir: string): Promise<Suite> {
+    const path = join(dir, "suite.json");
+    const index = await indexFormat.readIfPresent(path);
+    if (!index)
+      throw new BranchmarkError(
+        (await statIfPresent(dir))
+          ? `${dir} is not a suite: it has no suite.json.`
+          : `The suite ${dir} does not exist.`,
+      );
+    const unknown = index.tasks.find((task) => !KINDS.some((kind) => kind.name === task.kind));
+    if (unknown)
+      throw new BranchmarkError(`${path} lists a task of kind "${unknown.kind}", which this Branchmark does not know.`);
+    return new Suite(dir, index);
+  }
+
+  /** The caller holds the folder's lock. */
+  static async openOrCreate(dir: string): Promise<Suite> {
+    if (!(await statIfPresent(join(dir, "suite.json")))) {
+      // Git must not change the line endings of sources and inputs.
+      await writeAtomic(join(dir, ".gitattributes"), "* -text\n");
+      await indexFormat.write(join(dir, "suite.json"), { id: randomUUID(), targets: [], tasks: [] });
+    }
+    return Suite.open(dir);
+  }
+
+  get id(): string {
+    return this.index.id;
+  }
+
+  tasks(only: (task: Pick<Task, "id" | "kind" | "target">) => boolean = () => true): Promise<Task[]> {
+    return inParallel(this.index.tasks.filter(only), 16, ({ id }) => this.task(id));
+  }
+
+  async task(id: string): Promise<Task> {
+    const listing = this.listing(id);
+    const path = join(this.dir, "tasks", `${id}.json`);
+    const task = await taskFormat(listing.kind).read(path);
+    if (digestOf(task) !== listing.digest) throw changed(path);
+    return task;
+  }
+
+  async hold(context: Context, id: string): Promise<TaskInHand> {
+    const task = await this.task(id);
+    const listing = this.listing(id);
+    const secrets = new Map<string, Buffer>();
+    for (const name of listing.secrets) {
+      const path = join(this.secretsDir(id), name);
+      const bytes = await unlessMissing(readLimited(path, MAX_STORED_BYTES));
+      if (!bytes) throw new BranchmarkError(`${path} is missing.`);
+      secrets.set(name, bytes);
+    }
+    if (digestSecrets(secrets) !== listing.secretsDigest) throw changed(this.secretsDir(id));
+    return { context, task, secrets, target: await this.target(task.target) };
+  }
+
+  workDir(target: string, kind: string): string {
+    return join(this.dir, "private/work", target, kind);
+  }
+
+  /** Copies a target into the suite. One of the same name is replaced only while it has no tasks. */
+  async addTarget({ name, digest, bundle }: Target): Promise<void> {
+    const earlier = this.index.targets.find((target) => target.name === name);
+    if (earlier?.digest === digest) return;
+    if (this.index.tasks.some((task) => task.target === name)) {
+      throw new BranchmarkError(
+        `${this.dir} has tasks from another version of ${name}. Use a new suite, or give the target another name.`,
+      );
+    }
+    this.index.targets = this.index.targets.filter((target) => target !== earlier);
+    await this.save();
+    await removeTree(join(this.dir, "private/work", name));
+    await removeTree(join(this.dir, "targets", name));
+    await createAtomic(join(this.dir, "targets", name), (dir) => copyTree(bundle, dir));
+    this.index.targets.push({ name, digest });
+    await this.save();
+  }
+
+  async addTasks(tasks: NewTask[]): Promise<void> {
+    const listings = await inParallel(tasks, 16, async ({ task, secrets }) => {
+      for (const [name, bytes] of secrets) await writeAtomic(join(this.secretsDir(task.id), name), bytes);
+      await taskFormat(task.kind).write(join(this.dir, "tasks", `${task.id}.json`), task);
+      const { id, kind, target } = task;
+      return {
+        id,
+        kind,
+        target,
+        digest: digestOf(task),
+        secrets: [...secrets.keys()],
+        secretsDigest: digestSecrets(secrets),
+      };
+    });
+    for (const listing of listings) this.listings.set(listing.id, listing);
+    // Targets finish in any order, and the suite's order must not depend on that.
+    const order = this.index.targets.map(({ name }) => name);
+    this.index.tasks = [...this.listings.values()].sort((a, b) => order.indexOf(a.target) - order.indexOf(b.target));
+    await this.save();
+  }
+
+  private save(): Promise<void> {
+    const write = (): Promise<void> => indexFormat.write(join(this.dir, "suite.json"), this.index);
+    this.saved = this.saved.then(write, write);
+    return this.saved;
+  }
+
+  private listing(id: string): Listing {
+    const listing = this.listings.get(id);
+    if (!listing)
+      throw new BranchmarkError(`The suite ${this.dir} has no task "${id}". \`branchmark tasks\` lists them.`);
+    return listing;
+  }
+
+  private secretsDir(id: string): string {
+    return join(this.dir, "private/tasks", id);
+  }
+
+  private target(name: string): Promise<Target> {
+    const dir = join(this.dir, "targets", name);
+    const opened =
+      this.targets.get(name) ??
+      openBundle(dir).then((target) => {
+        if (!this.index.targets.some(({ digest }) => digest === target.digest)) throw changed(dir);
+        return target;
+      });
+    this.targets.set(name, opened);
+    return opened;
+  }
+}
+
+function changed(path: string): Error {
+  return new BranchmarkError(
+    `${path} is damaged: its content is not what suite.json records. Restore it, or make the suite again.`,
+  );
+}

@@ -1,0 +1,132 @@
+import { existsSync, lutimesSync } from "node:fs";
+import { chmod } from "node:fs/promises";
+import { availableParallelism, totalmem } from "node:os";
+import { join } from "node:path";
+import { activity, type Context } from "../core/context.js";
+import type { Target } from "../core/target.js";
+import { describeEnding, exec, piped, succeeded } from "../sandbox/exec.js";
+import { compilerVersion, LLVM_BIN, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../setup/toolchain.js";
+import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
+import { makeDir, statIfPresent, writeAtomic, writeReadable } from "../support/files.js";
+import { digestOf } from "../support/hash.js";
+import { lastLines } from "../support/text.js";
+import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
+import { MiB } from "../support/units.js";
+import { buildKit, type Kit } from "./kit.js";
+import { obtainSource } from "./source.js";
+import { keepSourceView } from "./source-view.js";
+import { COVERAGE, KIT, type Variant } from "./variants.js";
+
+const BUILD_SECONDS = 4 * 3600;
+/** Raise this when builds that are already cached would come out differently. */
+const CACHE_LAYOUT = 1;
+
+export interface Build {
+  /** What the build left in `$OUT`. */
+  out: string;
+  /** The harness or command, on the host. */
+  program: string;
+  /** The coverage build's source as an agent may see it, at the paths that the compiler saw. */
+  view: string;
+}
+
+/** Builds a target, or finds the same build in the cache. */
+export function buildTarget(context: Context, target: Target, variant: Variant): Promise<Build> {
+  return context.shared(`build ${target.buildDigest} ${variant.name}`, async () => {
+    await context.requirePackages([...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...variant.packages, ...target.packages]);
+    const kit = await buildKit(context);
+    const recipe = [variant.env, variant.wrapper?.(target.entry), await compilerVersion(variant.compiler)];
+    const key = `${target.name}-${variant.name}-${digestOf([CACHE_LAYOUT, target.buildDigest, kit.digest, recipe]).slice(0, 24)}`;
+    const dir = await context.cache.entry("builds", key, async (dir) => {
+      const source = await obtainSource(context, target);
+      await activity(context, `Building ${target.name} (${variant.name})`, () =>
+        context.cache.withScratch((stage) => build(context, { target, variant, kit, source, stage, dir, key })),
+      );
+    });
+    return { out: join(dir, "out"), program: join(dir, "out", target.entry.program), view: join(dir, "view") };
+  });
+}
+
+interface BuildJob {
+  target: Target;
+  variant: Variant;
+  kit: Kit;
+  source: string;
+  stage: string;
+  dir: string;
+  key: string;
+}
+
+async function build(context: Context, { target, variant, kit, source, stage, dir, key }: BuildJob): Promise<void> {
+  const given = await stageSource(target, source, stage);
+  const jobs = String(availableParallelism());
+  const result = await exec(context.sandbox, {
+    argv: piped(["bash", "-eu", "/build.sh"]),
+    root: "toolchain",
+    mounts: [
+      ...(await kit.mounts()),
+      { host: join(stage, "build.sh"), path: "/build.sh" },
+      ...["src", "work", "out"].map((name) => ({ host: join(stage, name), path: `/${name}`, writable: true })),
+    ],
+    cwd: `/src/${target.name}`,
+    env: {
+      ...variant.env,
+      CXXFLAGS: variant.env.CFLAGS,
+      SRC: "/src",
+      WORK: "/work",
+      OUT: "/out",
+      PATH: variant.wrapper ? `${KIT}/bin:/usr/bin:/bin:${LLVM_BIN}` : "/usr/bin:/bin",
+      MAKEFLAGS: `-j${jobs}`,
+      CMAKE_BUILD_PARALLEL_LEVEL: jobs,
+      SOURCE_DATE_EPOCH: String(STAGED_AT),
+      LLVM_PROFILE_FILE: "/dev/null",
+      BRANCHMARK_WRAPPER: JSON.stringify(variant.wrapper?.(target.entry) ?? null),
+    },
+    limits: { wallSeconds: BUILD_SECONDS, memoryBytes: totalmem(), processes: 4096, fileBytes: TREE_LIMITS.bytes },
+    outputBytes: 16 * MiB,
+    signal: context.signal,
+  });
+  throwIfCancelled(context.signal);
+
+  const { type, program } = target.entry;
+  const made = await statIfPresent(join(stage, "out", program));
+  if (!succeeded(result) || !made?.isFile()) {
+    const log = join(context.cache.dir, "logs", `${key}.log`);
+    await writeAtomic(log, result.stdout.text);
+    const problem = succeeded(result)
+      ? `left no $OUT/${program}, which its ${type} field names`
+      : describeEnding(result);
+    throw new BranchmarkError(
+      `The ${variant.name} build of ${target.name} ${problem}.\n${lastLines(result.stdout.text, 25)}\nThe whole log: ${log}`,
+    );
+  }
+  await copyTree(join(stage, "out"), join(dir, "out"));
+  if (variant === COVERAGE) await keepSourceView(stage, given, join(dir, "view"));
+}
+
+const STAGED_AT = Date.UTC(2024, 0, 1) / 1000;
+
+/** Lays out `$SRC`, `$WORK` and `$OUT`, and returns the paths of the files that the build starts with. */
+async function stageSource(target: Target, source: string, stage: string): Promise<Set<string>> {
+  const files = join(target.bundle, "files");
+  if (existsSync(files)) await copyTree(files, join(stage, "src"));
+  if (existsSync(join(stage, "src", target.name))) {
+    throw new BranchmarkError(
+      `${target.name}: files: "${target.name}" would take the source's place in $SRC. Rename it.`,
+    );
+  }
+  await copyTree(source, join(stage, "src", target.name));
+  const entries = listTree(stage);
+  const given = new Set(entries.flatMap((entry) => (entry.type === "dir" ? [] : [entry.path])));
+  const regular = new Set(entries.flatMap((entry) => (entry.type === "file" ? [entry.path] : [])));
+  for (const path of target.executables) {
+    const staged = path.replace(/^source\//, `src/${target.name}/`).replace(/^files\//, "src/");
+    if (regular.has(staged)) await chmod(join(stage, staged), 0o755);
+  }
+  // With equal times, make regenerates nothing that came with the source, whatever order it was copied in.
+  for (const path of given) lutimesSync(join(stage, path), STAGED_AT, STAGED_AT);
+  await makeDir(join(stage, "work"));
+  await makeDir(join(stage, "out"));
+  await writeReadable(join(stage, "build.sh"), `${target.build}\n`);
+  return given;
+}

@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { type Target, TargetDefinition } from "../core/target.js";
+import { digestOf } from "../support/hash.js";
+import { StoredFormat } from "../support/stored.js";
+import { digestTree, listTree } from "../support/tree.js";
+
+export const DEFINITION_FILE = "target.json";
+export const definitionFormat = new StoredFormat("target", 1, TargetDefinition);
+
+/** Opens a bundle: a target in a form that needs nothing else of the machine that made it. */
+export async function openBundle(bundle: string): Promise<Target> {
+  const definition = await definitionFormat.read(join(bundle, DEFINITION_FILE));
+  const entries = listTree(bundle);
+  const digestUnder = (...tops: string[]): string =>
+    digestTree(
+      bundle,
+      entries.filter((entry) => tops.includes(entry.path.split("/")[0] ?? "")),
+    );
+  const { name, source, packages, executables, build, entry } = definition;
+  const buildDigest = digestOf([name, source, packages, executables, build, entry, digestUnder("source", "files")]);
+  return {
+    ...definition,
+    bundle,
+    buildDigest,
+    digest: digestOf([definition, buildDigest, digestUnder("seeds", "dictionary")]),
+  };
+}

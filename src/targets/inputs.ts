@@ -1,0 +1,40 @@
+import { readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { BranchmarkError } from "../support/errors.js";
+import { checkSize } from "../support/files.js";
+import { TREE_LIMITS } from "../support/tree.js";
+import { MiB } from "../support/units.js";
+
+export const MAX_INPUT_BYTES = 16 * MiB;
+
+export interface InputFile {
+  path: string;
+  size: number;
+  modifiedMs: number;
+}
+
+/**
+ * The files that a user means by `paths`: each file, and all under each folder in name order. Hidden entries of a
+ * folder are left out, since fuzzers keep their state there. Every size is checked before any input runs.
+ */
+export function listInputs(paths: string[]): InputFile[] {
+  const inputs: InputFile[] = [];
+  const visit = (path: string, ancestors: string[]): void => {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) throw new BranchmarkError(`${path} does not exist.`);
+    if (stats.isDirectory()) {
+      const real = realpathSync(path);
+      if (ancestors.includes(real)) return;
+      if (ancestors.length >= TREE_LIMITS.depth)
+        throw new BranchmarkError(`${path} is nested more than ${TREE_LIMITS.depth} deep.`);
+      for (const name of readdirSync(path).sort())
+        if (!name.startsWith(".")) visit(join(path, name), [...ancestors, real]);
+      return;
+    }
+    if (!stats.isFile()) throw new BranchmarkError(`${path} is not a regular file.`);
+    checkSize(path, stats.size, MAX_INPUT_BYTES);
+    inputs.push({ path, size: stats.size, modifiedMs: stats.mtimeMs });
+  };
+  for (const path of paths) visit(path, []);
+  return inputs;
+}

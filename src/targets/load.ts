@@ -1,0 +1,133 @@
+import { existsSync } from "node:fs";
+import { realpath, rename } from "node:fs/promises";
+import { basename, dirname, join, normalize, relative, resolve } from "node:path";
+import type { Context } from "../core/context.js";
+import type { Entry, Source, Target } from "../core/target.js";
+import { BranchmarkError, messageOf } from "../support/errors.js";
+import { makeDir, readLimited, statIfPresent, writeReadable } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
+import { OUTPUT_MARK } from "../support/output-folder.js";
+import { decodeText } from "../support/text.js";
+import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
+import { MiB } from "../support/units.js";
+import { DEFINITION_FILE, definitionFormat, openBundle } from "./bundle.js";
+import { catalogFolder, catalogNames } from "./catalog.js";
+import { checkOut } from "./git.js";
+import { listInputs, MAX_INPUT_BYTES } from "./inputs.js";
+import { MANIFEST, type Manifest, readManifest } from "./manifest.js";
+
+const BUILD_FILE = /\.(c|cc|cpp|cxx|h|hh|hpp|sh|py|patch|diff|dict|options)$/;
+const HISTORY = new Set([".git", ".hg", ".svn"]);
+
+/** `name` is a catalog name, a folder that holds `target.yaml`, or that file. */
+export async function findManifest(name: string): Promise<string> {
+  const catalog = await catalogNames();
+  if (catalog.includes(name) && !existsSync(join(name, MANIFEST))) return join(catalogFolder(name), MANIFEST);
+  const stats = await statIfPresent(name);
+  if (stats?.isFile()) return name;
+  if (stats && existsSync(join(name, MANIFEST))) return join(name, MANIFEST);
+  throw new BranchmarkError(
+    stats
+      ? `${name} holds no ${MANIFEST}.`
+      : `Unknown target "${name}": it is not a folder, nor in the catalog (${catalog.join(", ")}).`,
+  );
+}
+
+/** Reads a target and freezes its local files in the cache, so that later edits cannot change work under way. */
+export async function loadTarget(context: Context, name: string): Promise<Target> {
+  const path = await findManifest(name);
+  const manifest = await readManifest(path);
+  const dir = resolve(dirname(path));
+  const field = async <T>(label: string, work: () => Promise<T>): Promise<T> =>
+    work().catch((error: unknown) => {
+      throw context.signal.aborted ? error : new BranchmarkError(`${path}: ${label}: ${messageOf(error)}`);
+    });
+
+  return context.cache.withScratch(async (scratch) => {
+    const bundle = await makeDir(join(scratch, "bundle"));
+    const source = await field("source", () => bundleSource(context, manifest, dir, join(bundle, "source")));
+    await field("files", () => bundleFiles(manifest, dir, join(bundle, "files")));
+    await field("seeds", () =>
+      bundleSeeds(
+        manifest.seeds.map((seeds) => resolve(dir, seeds)),
+        join(bundle, "seeds"),
+      ),
+    );
+    const { dictionary, limits } = manifest;
+    if (dictionary) {
+      const text = await field("dictionary", async () =>
+        decodeText(await readLimited(await existing(resolve(dir, dictionary)), MiB)),
+      );
+      await writeReadable(join(bundle, "dictionary"), text);
+    }
+    await definitionFormat.write(join(bundle, DEFINITION_FILE), {
+      name: manifest.name,
+      description: manifest.description,
+      domain: manifest.domain,
+      language: manifest.language,
+      source,
+      packages: manifest.packages,
+      build: manifest.build,
+      entry: entryOf(manifest),
+      inputFormat: manifest.inputFormat,
+      harnessFiles: manifest.harnessFiles?.map((file) => normalize(file)),
+      limits: { cpuSeconds: limits.time, memoryBytes: limits.memory },
+      executables: listTree(bundle).flatMap((entry) => (entry.executable ? [entry.path] : [])),
+    });
+    const target = await openBundle(bundle);
+    return { ...target, bundle: await context.cache.entry("bundles", target.digest, (kept) => rename(bundle, kept)) };
+  });
+}
+
+function entryOf({ harness = "", command }: Manifest): Entry {
+  if (!command) return { type: "harness", program: normalize(harness) };
+  const [program, ...args] = command;
+  return { type: "command", program: normalize(program), args };
+}
+
+async function existing(path: string): Promise<string> {
+  if (!(await statIfPresent(path))) throw new BranchmarkError(`${path} does not exist.`);
+  return realpath(path);
+}
+
+async function bundleSource(context: Context, { source }: Manifest, dir: string, to: string): Promise<Source> {
+  if (source.sha256) return { type: "archive", sha256: source.sha256, debian: source.debian, urls: source.url ?? [] };
+  if (source.git && source.commit) {
+    const remote = /^[^/]+:/.test(source.git) && !source.git.startsWith("file:");
+    if (remote) return { type: "git", url: source.git, commit: source.commit };
+    const repository = source.git.startsWith("file:") ? source.git : await existing(resolve(dir, source.git));
+    await checkOut(context, repository, source.commit, to);
+    return { type: "bundled" };
+  }
+  const root = await existing(resolve(dir, source.path ?? "."));
+  if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
+  const excluded = new Set(
+    [...(source.exclude ?? []), context.cache.dir].map((path) => relative(root, resolve(root, path))),
+  );
+  const keep = ({ path, type }: TreeEntry): boolean =>
+    !HISTORY.has(basename(path)) &&
+    !excluded.has(path) &&
+    !(type === "dir" && existsSync(join(root, path, OUTPUT_MARK)));
+  await copyTree(root, to, listTree(root, keep));
+  return { type: "bundled" };
+}
+
+async function bundleFiles({ files }: Manifest, dir: string, to: string): Promise<void> {
+  const wanted = files?.map((file) => relative(dir, resolve(dir, file)));
+  for (const file of wanted ?? []) await existing(join(dir, file));
+  const keep = ({ path, type }: TreeEntry): boolean =>
+    wanted
+      ? wanted.some((file) => `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`))
+      : type === "file" && BUILD_FILE.test(path);
+  await copyTree(dir, to, listTree(dir, keep));
+}
+
+/** Seeds keep their names, which tell an agent what they are. */
+export async function bundleSeeds(paths: string[], to: string): Promise<void> {
+  await makeDir(to);
+  for (const { path } of listInputs(paths)) {
+    const bytes = await readLimited(path, MAX_INPUT_BYTES);
+    const name = basename(path);
+    await writeReadable(join(to, existsSync(join(to, name)) ? `${sha256(bytes).slice(0, 8)}-${name}` : name), bytes);
+  }
+}

@@ -1,0 +1,84 @@
+import { chmod, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { activity, type Context } from "../core/context.js";
+import type { Source, Target } from "../core/target.js";
+import { describeEnding, exec, succeeded } from "../sandbox/exec.js";
+import { BranchmarkError, messageOf, throwIfCancelled } from "../support/errors.js";
+import { makeDir, readLimited, removeTree } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
+import { lastLines } from "../support/text.js";
+import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
+import { GiB } from "../support/units.js";
+import { debianDownloads, MAX_ARCHIVE_BYTES, webDownload } from "./download.js";
+import { checkOut } from "./git.js";
+
+type Archive = Extract<Source, { type: "archive" }>;
+
+/** The folder with the target's source as published. It is fetched once, and must not be changed. */
+export function obtainSource(context: Context, { name, source, bundle }: Target): Promise<string> {
+  if (source.type === "bundled") return Promise.resolve(join(bundle, "source"));
+  return context.cache.entry("sources", source.type === "git" ? source.commit : source.sha256, (dir) =>
+    activity(context, `Fetching ${name}`, () =>
+      source.type === "git"
+        ? checkOut(context, source.url, source.commit, dir)
+        : fetchArchive(context, name, source, dir),
+    ),
+  );
+}
+
+async function fetchArchive(context: Context, name: string, source: Archive, to: string): Promise<void> {
+  const downloads = [...(source.debian ? await debianDownloads(source.debian) : []), ...source.urls.map(webDownload)];
+  const failures: string[] = [];
+  await context.cache.withScratch(async (dir) => {
+    const archive = join(dir, "archive");
+    for (const { url, save } of downloads) {
+      try {
+        await removeTree(archive);
+        await save(archive, context.signal);
+        const found = sha256(await readLimited(archive, MAX_ARCHIVE_BYTES));
+        if (found !== source.sha256)
+          throw new BranchmarkError(`its sha256 is ${found}, and the target pins ${source.sha256}`);
+      } catch (error) {
+        throwIfCancelled(context.signal);
+        failures.push(`\n  ${url}: ${messageOf(error)}`);
+        continue;
+      }
+      await chmod(archive, 0o644);
+      return unpack(context, archive, to, `the source of ${name}`);
+    }
+    const hint = source.debian
+      ? `\nSet BRANCHMARK_DEBIAN_MIRROR to the URL of a Debian mirror that has ${source.debian}.`
+      : "";
+    throw new BranchmarkError(`Cannot get the source of ${name}.${failures.join("")}${hint}`);
+  });
+}
+
+/** Unpacks a tar or zip archive in the sandbox, where no name in it can lead anywhere. A lone top folder is dropped. */
+export async function unpack(context: Context, archive: string, to: string, what: string): Promise<void> {
+  const magic = (await readLimited(archive, MAX_ARCHIVE_BYTES)).toString("latin1", 0, 2);
+  await context.requirePackages({ PK: ["unzip"], BZ: ["bzip2"] }[magic] ?? []);
+  await context.cache.withScratch(async (scratch) => {
+    const dir = await makeDir(join(scratch, "unpacked"));
+    const result = await exec(context.sandbox, {
+      argv: magic === "PK" ? ["unzip", "-qo", "/archive"] : ["tar", "--no-same-owner", "-xf", "/archive"],
+      root: "toolchain",
+      mounts: [
+        { host: archive, path: "/archive" },
+        { host: dir, path: "/unpacked", writable: true },
+      ],
+      cwd: "/unpacked",
+      limits: { wallSeconds: 1800, memoryBytes: 2 * GiB, processes: 64, fileBytes: TREE_LIMITS.fileBytes },
+      signal: context.signal,
+    });
+    throwIfCancelled(context.signal);
+    if (!succeeded(result))
+      throw new BranchmarkError(`Unpacking ${what} ${describeEnding(result)}:\n${lastLines(result.stderr.text, 5)}`);
+    const [first, ...others] = await readdir(dir, { withFileTypes: true });
+    const root = first?.isDirectory() && others.length === 0 ? join(dir, first.name) : dir;
+    await copyTree(
+      root,
+      to,
+      listTree(root, (entry) => !/(^|\/)\.git$/.test(entry.path)),
+    );
+  });
+}
