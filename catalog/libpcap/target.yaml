@@ -6,17 +6,15 @@ source:
   debian: libpcap_1.10.3.orig.tar.gz
   url: https://www.tcpdump.org/release/libpcap-1.10.3.tar.gz
   sha256: 2a8885c403516cf7b0933ed4b14d6caa30e02052489ebd414dc75ac52e7559e6
-packages: [bison, flex, mawk]
+packages: [bison, flex]
 build: |
-  # Plain awk is a link through /etc, which a build cannot see.
-  export AWK=mawk
   # The probes must not be instrumented, so only make gets $CFLAGS. No input reaches live capture.
   CFLAGS=-O0 ./configure --with-pcap=null --disable-shared --disable-usb --disable-netmap --disable-bluetooth \
     --disable-dbus --disable-rdma --without-libnl --without-dpdk --without-dag --without-septel --without-snf \
     --without-turbocap
   make CFLAGS="$CFLAGS" libpcap.a
   lookups=-Wl,--wrap=getaddrinfo,--wrap=gethostbyname,--wrap=getnetbyname_r,--wrap=getprotobyname_r,--wrap=ether_hostton
-  $CC $CFLAGS -I. testprogs/fuzz/fuzz_both.c "$SRC/no_lookups.c" libpcap.a $lookups $LIB_FUZZING_ENGINE -o "$OUT/harness"
+  $CC $CFLAGS -Wall -Wextra -Werror -I. testprogs/fuzz/fuzz_both.c "$SRC/no_lookups.c" libpcap.a $lookups $LIB_FUZZING_ENGINE -o "$OUT/harness"
   python3 "$SRC/seeds.py" "$OUT/harness_seed_corpus"
 harness: harness
 inputFormat: >-

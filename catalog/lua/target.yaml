@@ -13,7 +13,7 @@ build: |
   objects=$(printf '%s.o ' $core $libraries)
   # By default the hash seed and the pivot of table.sort come from the clock.
   make CC="$CC" CFLAGS="$CFLAGS '-Dluai_makeseed(L)=0' '-Dl_randomizePivot()=0'" $objects
-  $CC $CFLAGS -I. "$SRC/harness.c" $objects $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"
+  $CC $CFLAGS -Wall -Wextra -Werror -I. "$SRC/harness.c" $objects $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"
 harness: harness
 inputFormat: >-
   The source text of a Lua 5.4 script. Precompiled chunks are refused, also by load. The base, coroutine, math, string,

@@ -10,7 +10,7 @@ build: |
   objects=$(for file in js*.c regexp.c utf.c; do echo "${file%.c}.o"; done)
   # Date and Math.random get the harness's clock. The shipped Makefile would build the amalgamation.
   make -f /dev/null CC="$CC" CFLAGS="$CFLAGS -Dtime=fixed_time -Dgettimeofday=fixed_gettimeofday" $objects
-  $CC $CFLAGS -I. "$SRC/harness.c" $objects $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"
+  $CC $CFLAGS -Wall -Wextra -Werror -I. "$SRC/harness.c" $objects $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"
 harness: harness
 inputFormat: >-
   The UTF-8 source text of an ES5 JavaScript script, which ends at the first NUL byte. It runs in sloppy mode unless it

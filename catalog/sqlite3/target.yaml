@@ -5,10 +5,8 @@ language: c
 source:
   debian: sqlite3_3.40.1.orig.tar.xz
   sha256: aaa776260ab4dc976db34aa7891819484c8676b5b2783123ebc6301e2ca5d655
-packages: [mawk, tcl]
+packages: [tcl]
 build: |
-  # Plain awk is a link through /etc, which a build cannot see.
-  export AWK=mawk
   # The probes and the code generators must not be instrumented, so only make gets $CFLAGS.
   CFLAGS=-O0 ./configure --disable-amalgamation --disable-shared --disable-tcl --disable-readline \
     --disable-threadsafe --disable-load-extension --enable-tempstore=always
@@ -17,7 +15,7 @@ build: |
   make CFLAGS="$CFLAGS $options" libsqlite3.la
   # The harness calls sqlite3_initialize before each input, which is the moment to reset global state.
   $CC $CFLAGS -I. -Dsqlite3_initialize=reset_and_initialize -c test/ossfuzz.c -o "$WORK/ossfuzz.o"
-  $CC $CFLAGS -I. "$WORK/ossfuzz.o" "$SRC/platform.c" .libs/libsqlite3.a $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"
+  $CC $CFLAGS -Wall -Wextra -Werror -I. "$WORK/ossfuzz.o" "$SRC/platform.c" .libs/libsqlite3.a $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"
 harness: harness
 inputFormat: >-
   SQL text for SQLite 3.40.1, at least 3 bytes long, with statements separated by semicolons. It ends at the first NUL

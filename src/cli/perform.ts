@@ -1,9 +1,8 @@
-import { createInterface } from "node:readline/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import { Branchmark } from "../branchmark.js";
-import { installCommand } from "../setup/packages.js";
 import { Interrupted } from "../support/errors.js";
 import { printable } from "../support/text.js";
+import { consent } from "./consent.js";
 import { createDisplay } from "./progress.js";
 
 export interface Result {
@@ -32,7 +31,7 @@ export async function perform(
     onProgress: display.show,
     async install(packages) {
       display.clear();
-      return install || (process.stdin.isTTY && process.stderr.isTTY ? confirm(packages) : installs);
+      return install || consent(packages, installs);
     },
   });
   try {
@@ -43,15 +42,6 @@ export async function perform(
   } catch (error) {
     throw cancel.signal.aborted ? new Interrupted("Interrupted.") : error;
   }
-}
-
-async function confirm(packages: string[]): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("no")));
-  const question = `Some system packages are missing. This installs them:\n  ${installCommand(packages)}\nRun it? [Y/n] `;
-  const answer = await Promise.race([terminal.question(question).catch(() => "no"), closed]);
-  terminal.close();
-  return /^(y|yes|)$/i.test(answer.trim());
 }
 
 export function number(text: string): number {

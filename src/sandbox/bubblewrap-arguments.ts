@@ -1,5 +1,6 @@
 import type { Command, Limits } from "../core/sandbox.js";
 import { MiB } from "../support/units.js";
+import { appArmorRestricts } from "./diagnosis.js";
 import { type RootLayout, SANDBOX_UID } from "./roots.js";
 
 export const INFO_FD = 3;
@@ -18,9 +19,11 @@ const uid = String(SANDBOX_UID);
  */
 function identity(): { options: string[]; launcher: string[] } {
   if (!runsAsRoot()) return { options: ["--unshare-user", "--uid", uid, "--gid", uid], launcher: [] };
+  // Where AppArmor denies that user a namespace, all sandboxes share one process count.
+  const ownNamespace = appArmorRestricts() ? [] : ["unshare", "--map-current-user"];
   return {
     options: ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"],
-    launcher: ["setpriv", "--reuid", uid, "--regid", uid, "--clear-groups", "--inh-caps=-all", "unshare", "--user"],
+    launcher: ["setpriv", "--reuid", uid, "--regid", uid, "--clear-groups", "--inh-caps=-all", ...ownNamespace],
   };
 }
 

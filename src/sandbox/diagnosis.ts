@@ -6,12 +6,14 @@ function kernelSetting(name: string): string | undefined {
   return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
 }
 
+export const appArmorRestricts = (): boolean => kernelSetting("kernel.apparmor_restrict_unprivileged_userns") === "1";
+
 function remedy(complaint: string): string {
   if (/Unknown option/.test(complaint)) return "Install bubblewrap 0.8 or later.";
   if (!/namespace|uid map|unshare|not permitted|Permission denied|pivot_root/i.test(complaint)) {
     return "Run `branchmark doctor` to check this machine.";
   }
-  if (kernelSetting("kernel.apparmor_restrict_unprivileged_userns") === "1") {
+  if (appArmorRestricts()) {
     return "AppArmor keeps ordinary users from using user namespaces. Give bwrap a profile as docs/sandbox.md shows, or run:\n  sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
   }
   if (kernelSetting("kernel.unprivileged_userns_clone") === "0") {

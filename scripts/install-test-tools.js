@@ -1,0 +1,21 @@
+// Installs the system packages that the tests and the benchmark use, so that no test has a reason to skip.
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { consent } from "../dist/cli/consent.js";
+import { ensurePackages } from "../dist/setup/packages.js";
+import { AFL_PACKAGES, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../dist/setup/toolchain.js";
+import { catalogManifests } from "../dist/targets/catalog.js";
+
+const forCatalog = (await catalogManifests()).flatMap((manifest) => manifest.packages);
+const forTests = ["cmake", "git", "unzip"];
+try {
+  await ensurePackages(
+    [...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...AFL_PACKAGES, ...forCatalog, ...forTests],
+    (packages) => consent(packages, true),
+  );
+} catch (error) {
+  console.error(`branchmark: ${error.message}`);
+  process.exit(1);
+}
+const cli = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+process.exit(spawnSync(process.execPath, [cli, "doctor"], { stdio: ["ignore", 2, 2] }).status ?? 1);
