@@ -26,7 +26,9 @@ export function listTree(root: string, keep: (entry: TreeEntry) => boolean = () 
     if (depth > TREE_LIMITS.depth) refuse(`nests folders more than ${TREE_LIMITS.depth} deep`);
     for (const name of readdirSync(join(root, dir)).sort()) {
       const path = join(dir, name);
-      const stats = lstatSync(join(root, path));
+      const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+      // The file has just been removed, or its name is not UTF-8 and so cannot be spelt in a string.
+      if (!stats) continue;
       const type = stats.isFile() ? "file" : stats.isDirectory() ? "dir" : stats.isSymbolicLink() ? "link" : undefined;
       if (!type) continue;
       const entry: TreeEntry = {

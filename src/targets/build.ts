@@ -1,5 +1,5 @@
 import { existsSync, lutimesSync } from "node:fs";
-import { chmod } from "node:fs/promises";
+import { chmod, realpath } from "node:fs/promises";
 import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
@@ -7,7 +7,7 @@ import type { Target } from "../core/target.js";
 import { describeEnding, exec, piped, succeeded } from "../sandbox/exec.js";
 import { compilerVersion, LLVM_BIN, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../setup/toolchain.js";
 import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
-import { makeDir, statIfPresent, writeAtomic, writeReadable } from "../support/files.js";
+import { isInside, makeDir, statIfPresent, writeAtomic, writeReadable } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
 import { lastLines } from "../support/text.js";
 import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
@@ -89,12 +89,11 @@ async function build(context: Context, { target, variant, kit, source, stage, di
   throwIfCancelled(context.signal);
 
   const { type, program } = target.entry;
-  const made = await statIfPresent(join(stage, "out", program));
-  if (!succeeded(result) || !made?.isFile()) {
+  if (!succeeded(result) || !(await holdsFile(join(stage, "out"), program))) {
     const log = join(context.cache.dir, "logs", `${key}.log`);
     await writeAtomic(log, result.stdout.text);
     const problem = succeeded(result)
-      ? `left no $OUT/${program}, which its ${type} field names`
+      ? `left no $OUT/${program}, which its ${type} field names. It must be a file, not a link out of $OUT`
       : describeEnding(result);
     throw new BranchmarkError(
       `The ${variant.name} build of ${target.name} ${problem}.\n${lastLines(result.stdout.text, 25)}\nThe whole log: ${log}`,
@@ -102,6 +101,12 @@ async function build(context: Context, { target, variant, kit, source, stage, di
   }
   await copyTree(join(stage, "out"), join(dir, "out"));
   if (variant === COVERAGE) await keepSourceView(stage, given, join(dir, "view"));
+}
+
+/** Only `$OUT` is kept, so a link that leads out of it leads nowhere, or to a file of the host. */
+async function holdsFile(out: string, name: string): Promise<boolean> {
+  const path = join(out, name);
+  return Boolean((await statIfPresent(path))?.isFile()) && isInside(await realpath(out), await realpath(path));
 }
 
 const STAGED_AT = Date.UTC(2024, 0, 1) / 1000;
@@ -123,6 +128,8 @@ async function stageSource(target: Target, source: string, stage: string): Promi
     const staged = path.replace(/^source\//, `src/${target.name}/`).replace(/^files\//, "src/");
     if (regular.has(staged)) await chmod(join(stage, staged), 0o755);
   }
+  // OSS-Fuzz runs this script through bash, so many projects keep it without the executable bit.
+  if (regular.has("src/build.sh")) await chmod(join(stage, "src/build.sh"), 0o755);
   // With equal times, make regenerates nothing that came with the source, whatever order it was copied in.
   for (const path of given) lutimesSync(join(stage, path), STAGED_AT, STAGED_AT);
   await makeDir(join(stage, "work"));

@@ -23,10 +23,14 @@ export function webDownload(url: string): Download {
       // An encoding would be undone on the way, and the hash is of the archive as it is stored.
       const response = await fetch(url, { signal, headers: { "accept-encoding": "identity" } }).catch(
         (error: Error) => {
-          throw error.cause ?? error;
+          // A host with several addresses fails with one error for each, and no message of its own.
+          throw error.cause instanceof AggregateError ? error.cause.errors[0] : (error.cause ?? error);
         },
       );
-      if (!response.ok || !response.body) throw new BranchmarkError(`HTTP ${response.status}`);
+      if (!response.ok || !response.body) {
+        await response.body?.cancel();
+        throw new BranchmarkError(`HTTP ${response.status}`);
+      }
       checkSize("The archive", Number(response.headers.get("content-length")), MAX_ARCHIVE_BYTES);
       async function* bounded(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
         let size = 0;

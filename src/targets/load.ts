@@ -7,11 +7,10 @@ import { BranchmarkError, messageOf } from "../support/errors.js";
 import { makeDir, readLimited, statIfPresent, writeReadable } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { OUTPUT_MARK } from "../support/output-folder.js";
-import { decodeText } from "../support/text.js";
 import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
-import { MiB } from "../support/units.js";
 import { DEFINITION_FILE, definitionFormat, openBundle } from "./bundle.js";
 import { catalogFolder, catalogNames } from "./catalog.js";
+import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
 import { checkOut } from "./git.js";
 import { listInputs, MAX_INPUT_BYTES } from "./inputs.js";
 import { MANIFEST, type Manifest, readManifest } from "./manifest.js";
@@ -46,7 +45,7 @@ export async function loadTarget(context: Context, name: string): Promise<Target
   return context.cache.withScratch(async (scratch) => {
     const bundle = await makeDir(join(scratch, "bundle"));
     const source = await field("source", () => bundleSource(context, manifest, dir, join(bundle, "source")));
-    await field("files", () => bundleFiles(manifest, dir, join(bundle, "files")));
+    await field("files", () => bundleFiles(context, manifest, dir, join(bundle, "files")));
     await field("seeds", () =>
       bundleSeeds(
         manifest.seeds.map((seeds) => resolve(dir, seeds)),
@@ -55,9 +54,10 @@ export async function loadTarget(context: Context, name: string): Promise<Target
     );
     const { dictionary, limits } = manifest;
     if (dictionary) {
-      const text = await field("dictionary", async () =>
-        decodeText(await readLimited(await existing(resolve(dir, dictionary)), MiB)),
-      );
+      const text = await field("dictionary", async () => {
+        const file = await existing(resolve(dir, dictionary));
+        return normalDictionary(await readLimited(file, MAX_DICTIONARY_BYTES), file);
+      });
       await writeReadable(join(bundle, "dictionary"), text);
     }
     await definitionFormat.write(join(bundle, DEFINITION_FILE), {
@@ -101,25 +101,38 @@ async function bundleSource(context: Context, { source }: Manifest, dir: string,
   }
   const root = await existing(resolve(dir, source.path ?? "."));
   if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
-  const excluded = new Set(
-    [...(source.exclude ?? []), context.cache.dir].map((path) => relative(root, resolve(root, path))),
-  );
-  const keep = ({ path, type }: TreeEntry): boolean =>
-    !HISTORY.has(basename(path)) &&
-    !excluded.has(path) &&
-    !(type === "dir" && existsSync(join(root, path, OUTPUT_MARK)));
-  await copyTree(root, to, listTree(root, keep));
+  await copyTree(root, to, listTree(root, await withoutByproducts(context, root, source.exclude)));
   return { type: "bundled" };
 }
 
-async function bundleFiles({ files }: Manifest, dir: string, to: string): Promise<void> {
+/** History, suites and runs hold answers that an agent must not see, and the cache holds the copy being made. */
+async function withoutByproducts(
+  context: Context,
+  root: string,
+  exclude: string[] = [],
+): Promise<(entry: TreeEntry) => boolean> {
+  const excluded = new Set(
+    [...exclude, await realpath(context.cache.dir)].map((path) => relative(root, resolve(root, path))),
+  );
+  return ({ path, type }) =>
+    !HISTORY.has(basename(path)) &&
+    !excluded.has(path) &&
+    !(type === "dir" && existsSync(join(root, path, OUTPUT_MARK)));
+}
+
+async function bundleFiles(context: Context, { files }: Manifest, dir: string, to: string): Promise<void> {
   const wanted = files?.map((file) => relative(dir, resolve(dir, file)));
   for (const file of wanted ?? []) await existing(join(dir, file));
-  const keep = ({ path, type }: TreeEntry): boolean =>
+  const isWanted = ({ path, type }: TreeEntry): boolean =>
     wanted
-      ? wanted.some((file) => `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`))
+      ? wanted.some((file) => file === "" || `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`))
       : type === "file" && BUILD_FILE.test(path);
-  await copyTree(dir, to, listTree(dir, keep));
+  const isKept = await withoutByproducts(context, await realpath(dir));
+  await copyTree(
+    dir,
+    to,
+    listTree(dir, (entry) => isWanted(entry) && isKept(entry)),
+  );
 }
 
 /** Seeds keep their names, which tell an agent what they are. */

@@ -1,37 +1,41 @@
-import { LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { SystemPackage } from "../core/target.js";
-import { BranchmarkError, messageOf } from "../support/errors.js";
+import { BranchmarkError } from "../support/errors.js";
 import { readLimited } from "../support/files.js";
-import { MAX_NESTING, nestsDeeperThan } from "../support/stored.js";
 import { decodeText } from "../support/text.js";
 import { GiB, KiB, MiB } from "../support/units.js";
 import { Duration, InnerPath, Name, Sha256, Size, validate } from "../support/validation.js";
+import { parseYaml } from "./yaml.js";
 
 export const MANIFEST = "target.yaml";
 export const MAX_MANIFEST_BYTES = 64 * KiB;
 
 /** A list, or its only item. */
 const listOf = <T extends z.ZodType>(item: T): z.ZodPreprocess<z.ZodArray<T>> =>
-  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
+  z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item, "expected a list"));
 
-const Text = z.string().trim().min(1, "must not be empty");
+const Text = z.string("expected text").trim().min(1, "must not be empty");
 const LocalPath = Text.transform((path) => path.replaceAll("\\", "/"));
+const Excluded = LocalPath.refine((path) => !path.includes("*"), "expected a path, since patterns are not expanded");
+const Program = Text.transform((path) => path.replace(/^\$(OUT|\{OUT\})\//, "")).pipe(InnerPath);
 const Hex = Text.toLowerCase();
 
 const Source = z
-  .strictObject({
-    path: LocalPath.optional(),
-    exclude: listOf(LocalPath).optional(),
-    git: Text.refine((url) => !url.startsWith("-"), "expected a URL or a path").optional(),
-    commit: Hex.regex(/^[0-9a-f]{40}$/, "expected a full commit hash, since a branch or a tag can move").optional(),
-    debian: Text.regex(
-      /^[a-z0-9][a-z0-9+.-]+_[\w.+~-]+$/,
-      "expected a file name such as lua5.4_5.4.4.orig.tar.gz",
-    ).optional(),
-    url: listOf(z.url({ protocol: /^https?$/, error: "expected an http or https URL" })).optional(),
-    sha256: Hex.pipe(Sha256).optional(),
-  })
+  .strictObject(
+    {
+      path: LocalPath.optional(),
+      exclude: listOf(Excluded.pipe(InnerPath)).optional(),
+      git: Text.refine((url) => !url.startsWith("-"), "expected a URL or a path").optional(),
+      commit: Hex.regex(/^[0-9a-f]{40}$/, "expected a full commit hash, since a branch or a tag can move").optional(),
+      debian: Text.regex(
+        /^[a-z0-9][a-z0-9+.-]+_[\w.+~-]+$/,
+        "expected a file name such as lua5.4_5.4.4.orig.tar.gz",
+      ).optional(),
+      url: listOf(z.url({ protocol: /^https?$/, error: "expected an http or https URL" })).optional(),
+      sha256: Hex.pipe(Sha256).optional(),
+    },
+    "expected fields, such as { path: src }",
+  )
   .superRefine((source, context) => {
     const archive = source.debian ?? source.url;
     if ([source.path, source.git, archive].filter(Boolean).length !== 1) {
@@ -52,30 +56,38 @@ const Source = z
   });
 
 const Manifest = z
-  .strictObject({
-    name: Name,
-    description: Text.optional(),
-    domain: Text.optional(),
-    language: z.enum(["c", "cpp"], "expected c or cpp"),
-    source: Source,
-    packages: listOf(SystemPackage).default([]),
-    files: listOf(LocalPath.pipe(InnerPath)).optional(),
-    build: Text,
-    harness: Text.pipe(InnerPath).optional(),
-    command: z.tuple([Text.pipe(InnerPath)], z.string(), 'expected a list such as [prog, "@@"]').optional(),
-    harnessFiles: listOf(LocalPath).optional(),
-    inputFormat: Text.optional(),
-    seeds: listOf(LocalPath).default([]),
-    dictionary: LocalPath.optional(),
-    limits: z
-      .strictObject({
-        time: Duration.refine((seconds) => seconds >= 0.1 && seconds <= 600, "must be from 100ms to 10m").default(1),
-        memory: Size.refine((bytes) => bytes >= 16 * MiB && bytes <= 64 * GiB, "must be from 16MB to 64GB").default(
-          100 * MiB,
-        ),
-      })
-      .prefault({}),
-  })
+  .strictObject(
+    {
+      name: Name,
+      description: Text.optional(),
+      domain: Text.optional(),
+      language: z.enum(["c", "cpp"], "expected c or cpp"),
+      source: Source,
+      packages: listOf(SystemPackage).default([]),
+      files: listOf(LocalPath.pipe(InnerPath)).optional(),
+      build: Text,
+      harness: Program.optional(),
+      command: z.tuple([Program], z.string(), 'expected a list such as [prog, "@@"]').optional(),
+      harnessFiles: listOf(LocalPath).optional(),
+      inputFormat: Text.optional(),
+      seeds: listOf(LocalPath).default([]),
+      dictionary: LocalPath.optional(),
+      limits: z
+        .strictObject(
+          {
+            time: Duration.refine((seconds) => seconds >= 0.1 && seconds <= 600, "must be from 100ms to 10m").default(
+              1,
+            ),
+            memory: Size.refine((bytes) => bytes >= 16 * MiB && bytes <= 64 * GiB, "must be from 16MB to 64GB").default(
+              100 * MiB,
+            ),
+          },
+          "expected fields, such as { time: 1s, memory: 100MB }",
+        )
+        .prefault({}),
+    },
+    "expected fields such as name, source and build, each as `field: value`",
+  )
   .refine(
     (manifest) => !manifest.harness !== !manifest.command,
     "give either harness (a libFuzzer entry point) or command (a plain program)",
@@ -87,31 +99,4 @@ export async function readManifest(path: string): Promise<Manifest> {
   const value = parseYaml(decodeText(await readLimited(path, MAX_MANIFEST_BYTES)), fail);
   if (value === null) throw fail("the file is empty");
   return validate(Manifest, value, fail);
-}
-
-function parseYaml(text: string, fail: (problem: string) => Error): unknown {
-  const lineCounter = new LineCounter();
-  const tooDeep = `it nests more than ${MAX_NESTING} levels deep`;
-  let value: unknown;
-  try {
-    // The failsafe schema reads every scalar as text, so `name: 1.10` or a hash of digits stays as written.
-    const document = parseDocument(text, {
-      schema: "failsafe",
-      customTags: ["null"],
-      lineCounter,
-      prettyErrors: false,
-    });
-    const [error] = document.errors;
-    if (error?.code === "RESOURCE_EXHAUSTION") throw new RangeError();
-    if (error) throw new Error(`line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
-    // A field with no value is a field left out.
-    value = document.toJS({
-      maxAliasCount: 100,
-      reviver: (key, part) => (part === null && key !== "" ? undefined : part),
-    });
-  } catch (error) {
-    throw fail(error instanceof RangeError ? tooDeep : messageOf(error));
-  }
-  if (nestsDeeperThan(value, MAX_NESTING)) throw fail(tooDeep);
-  return value;
 }

@@ -4,7 +4,7 @@ import type { Target } from "../core/target.js";
 import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
 
 const CODE = /\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|def|tbl)$/i;
-const COMPILED = ["\x7fELF", "!<arch>\n", "!<thin>\n"];
+const COMPILED = ["\x7fELF", "!<arch>\n", "!<thin>\n", "BC\xc0\xde"];
 
 /**
  * Keeps the source as the build left it, with the code that the build generated, since branches lie there too.
@@ -13,7 +13,7 @@ const COMPILED = ["\x7fELF", "!<arch>\n", "!<thin>\n"];
 export async function keepSourceView(stage: string, given: Set<string>, to: string): Promise<void> {
   const shown = ({ path, type }: TreeEntry): boolean => {
     if (type === "dir" || !/^(src|work)\//.test(path)) return false;
-    if (!given.has(path)) return CODE.test(path) && !path.includes("/CMakeFiles/");
+    if (!given.has(path) && (!CODE.test(path) || path.includes("/CMakeFiles/"))) return false;
     return type === "link" || !isCompiled(join(stage, path));
   };
   await copyTree(stage, to, listTree(stage).filter(shown));

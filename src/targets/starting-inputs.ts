@@ -6,8 +6,8 @@ import type { Target } from "../core/target.js";
 import { listIfPresent, readInside, writeReadable } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
 import { copyTree, listTree } from "../support/tree.js";
-import { MiB } from "../support/units.js";
 import { buildTarget } from "./build.js";
+import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
 import { bundleSeeds } from "./load.js";
 import { unpack } from "./source.js";
 import { COVERAGE } from "./variants.js";
@@ -34,18 +34,21 @@ export function startingInputs(context: Context, target: Target): Promise<Starti
           built.filter((entry) => entry.path.startsWith(`${program}_seed_corpus`)),
         );
         const corpus = join(scratch, `${program}_seed_corpus`);
-        if (existsSync(`${corpus}.zip`)) await unpack(context, `${corpus}.zip`, corpus, `the seeds of ${target.name}`);
-        const folders = [join(target.bundle, "seeds"), corpus].filter((folder) => existsSync(folder));
+        const unzipped = join(scratch, "unzipped");
+        if (existsSync(`${corpus}.zip`))
+          await unpack(context, `${corpus}.zip`, unzipped, `the seeds of ${target.name}`);
+        const folders = [join(target.bundle, "seeds"), corpus, unzipped].filter((folder) => existsSync(folder));
         const files = folders.flatMap((folder) =>
           listTree(folder).flatMap((entry) => (entry.type === "file" ? [join(folder, entry.path)] : [])),
         );
         await bundleSeeds(files, join(dir, "seeds"));
 
-        const words = [
-          await readInside(target.bundle, "dictionary", MiB),
-          await readInside(out, `${program}.dict`, MiB),
-        ].filter(Boolean);
-        if (words.length > 0) await writeReadable(join(dir, "dictionary"), words.join("\n"));
+        // Escaping turns a byte into at most four.
+        const own = (await readInside(target.bundle, "dictionary", 4 * MAX_DICTIONARY_BYTES)) ?? "";
+        const left = await readInside(out, `${program}.dict`, MAX_DICTIONARY_BYTES);
+        const words = `${own}${left ? normalDictionary(left, `${target.name}: $OUT/${program}.dict`) : ""}`;
+        // libFuzzer refuses to start with an empty dictionary.
+        if (words) await writeReadable(join(dir, "dictionary"), words);
       }),
     );
     const seedsDir = join(dir, "seeds");

@@ -1,0 +1,27 @@
+import { BranchmarkError } from "../support/errors.js";
+import { decodeText } from "../support/text.js";
+import { MiB } from "../support/units.js";
+
+export const MAX_DICTIONARY_BYTES = MiB;
+
+/**
+ * Checks a fuzzing dictionary, and rewrites it as lines of ASCII that both engines read alike. Left to themselves,
+ * libFuzzer stops at a bad line and AFL++ skips it.
+ */
+export function normalDictionary(bytes: Buffer, path: string): string {
+  // A word is bytes, so only a byte order mark is a reason to decode.
+  const marked = /^(\xff\xfe|\xfe\xff)/.test(bytes.toString("latin1", 0, 2));
+  const text = (marked ? Buffer.from(decodeText(bytes)) : bytes).toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  const entries = text.split(/\r\n?|\n/).flatMap((line, index) => {
+    if (/^[ \t]*(#|$)/.test(line)) return [];
+    const fail = (problem: string): Error => new BranchmarkError(`${path}: line ${index + 1}: ${problem}`);
+    const word = /^[^"]*"(.*)"[ \t]*$/.exec(line)?.[1];
+    if (word === undefined) throw fail('expected "word" or name="word", in straight double quotes');
+    const escaped = word.replace(/\\(?:x[0-9a-fA-F]{2}|["\\])|["\\]|[^ -~]/g, (part) => {
+      if (part === "\\") throw fail('the only escapes are \\\\, \\" and \\xNN');
+      return part.length > 1 ? part : `\\x${part.charCodeAt(0).toString(16).padStart(2, "0")}`;
+    });
+    return escaped ? [`"${escaped}"\n`] : [];
+  });
+  return entries.join("");
+}
