@@ -1,4 +1,4 @@
-// Bounds a child's time, and removes whatever it leaves behind.
+// Keeps a child's effects from outlasting it: bounds its time, and finds and removes what it leaves behind.
 #include "runtime.h"
 
 #include <dirent.h>
@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,51 +16,6 @@
 // A child that sleeps uses no CPU time. It is stopped after this many times its CPU limit.
 #define SLEEP_FACTOR 5
 #define CHECK_MICROSECONDS 10000
-
-static int64_t microseconds(clockid_t clock) {
-  struct timespec now = {0};
-  clock_gettime(clock, &now);
-  return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
-
-static void read_process(int pid, const char *file, char *text, size_t size) {
-  char path[64];
-  snprintf(path, sizeof path, "/proc/%d/%s", pid, file);
-  int fd = open(path, O_RDONLY);
-  ssize_t got = fd < 0 ? 0 : read(fd, text, size - 1);
-  text[got > 0 ? got : 0] = 0;
-  if (fd >= 0) close(fd);
-}
-
-// Returns the process's state letter, and its parent.
-static char state_of(int pid, int *parent) {
-  char text[512], state = 0;
-  read_process(pid, "stat", text, sizeof text);
-  const char *after_name = strrchr(text, ')');
-  *parent = 0;
-  if (after_name) sscanf(after_name, ") %c %d", &state, parent);
-  return state;
-}
-
-bool branchmark_wait(int pid, int64_t cpu_microseconds, int *status) {
-  sigset_t ended;
-  sigemptyset(&ended);
-  sigaddset(&ended, SIGCHLD);
-  // Sleep is counted by sampling the child's state, not read off the wall clock: waiting for a busy CPU is not
-  // sleep, so load on the machine cannot make a timeout.
-  for (int64_t asleep = 0;;) {
-    bool signalled = sigtimedwait(&ended, NULL, &(struct timespec){0, CHECK_MICROSECONDS * 1000}) > 0;
-    if (waitpid(pid, status, WNOHANG) == pid) return true;
-    int parent;
-    if (!signalled && state_of(pid, &parent) != 'R') asleep += CHECK_MICROSECONDS;
-    clockid_t cpu;
-    bool out_of_cpu = clock_getcpuclockid(pid, &cpu) == 0 && microseconds(cpu) >= cpu_microseconds;
-    if (out_of_cpu || asleep >= SLEEP_FACTOR * cpu_microseconds) break;
-  }
-  kill(pid, SIGKILL);
-  waitpid(pid, status, 0);
-  return false;
-}
 
 // Calls visit for each entry of a folder, without the heap. Returns how many there were.
 static int each_entry(int dir, void (*visit)(int dir, const char *name)) {
@@ -78,22 +34,109 @@ static int each_entry(int dir, void (*visit)(int dir, const char *name)) {
   return count;
 }
 
-static void kill_if_ours(int proc, const char *name) {
-  (void)proc;
-  int pid = atoi(name), parent;
-  if (pid > 0 && state_of(pid, &parent) && parent == getpid()) {
-    kill(pid, SIGKILL);
-    waitpid(pid, NULL, 0);
+static int each_entry_of(int parent, const char *path, void (*visit)(int dir, const char *name)) {
+  int dir = openat(parent, path, O_RDONLY | O_DIRECTORY);
+  if (dir < 0) return 0;
+  int count = each_entry(dir, visit);
+  close(dir);
+  return count;
+}
+
+struct process {
+  char state;
+  int parent;
+  long reaped_ticks;
+};
+
+// Reads a process or a thread. Its state is 0 if it is gone.
+static struct process read_process(int dir, const char *name) {
+  char path[300], text[512] = {0};
+  snprintf(path, sizeof path, "%s/stat", name);
+  struct process process = {0};
+  int fd = atoi(name) > 0 ? openat(dir, path, O_RDONLY) : -1;
+  if (fd < 0) return process;
+  const char *after_name = read(fd, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+  close(fd);
+  long user = 0, system = 0;
+  if (after_name)
+    sscanf(after_name, ") %c %d %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %ld %ld", &process.state, &process.parent,
+           &user, &system);
+  process.reaped_ticks = user + system;
+  return process;
+}
+
+// All processes in the sandbox, besides its first and this one, belong to the input that is running.
+static struct {
+  bool awake;
+  int64_t cpu_microseconds;
+} sample;
+
+static void sample_thread(int tasks, const char *name) {
+  char state = read_process(tasks, name).state;
+  if (state == 'R' || state == 'D') sample.awake = true;
+}
+
+static void sample_process(int proc, const char *name) {
+  int pid = atoi(name);
+  clockid_t clock;
+  struct timespec used;
+  if (pid <= 1 || pid == getpid() || clock_getcpuclockid(pid, &clock) != 0) return;
+  // The C library's function may be the one in interpose.c.
+  if (syscall(SYS_clock_gettime, clock, &used) != 0) return;
+  sample.cpu_microseconds += used.tv_sec * 1000000 + used.tv_nsec / 1000;
+  sample.cpu_microseconds += read_process(proc, name).reaped_ticks * 1000000 / sysconf(_SC_CLK_TCK);
+  char tasks[32];
+  snprintf(tasks, sizeof tasks, "%d/task", pid);
+  each_entry_of(proc, tasks, sample_thread);
+}
+
+bool branchmark_wait(int pid, int64_t cpu_microseconds, int *status) {
+  sigset_t ended;
+  sigemptyset(&ended);
+  sigaddset(&ended, SIGCHLD);
+  // Sleep is counted by sampling the child's state, not read off the wall clock: waiting for a busy CPU is not
+  // sleep, so load on the machine cannot make a timeout.
+  for (int64_t asleep = 0;;) {
+    bool signalled = sigtimedwait(&ended, NULL, &(struct timespec){0, CHECK_MICROSECONDS * 1000}) > 0;
+    if (waitpid(pid, status, WNOHANG) == pid) return true;
+    memset(&sample, 0, sizeof sample);
+    each_entry_of(AT_FDCWD, "/proc", sample_process);
+    if (!signalled && !sample.awake) asleep += CHECK_MICROSECONDS;
+    if (sample.cpu_microseconds >= cpu_microseconds || asleep >= SLEEP_FACTOR * cpu_microseconds) break;
   }
+  kill(pid, SIGKILL);
+  waitpid(pid, status, 0);
+  return false;
+}
+
+static void kill_if_ours(int proc, const char *name) {
+  if (read_process(proc, name).parent != getpid()) return;
+  kill(atoi(name), SIGKILL);
+  waitpid(atoi(name), NULL, 0);
 }
 
 // The server is a subreaper, so every process that a child started becomes the server's own in the end.
 void branchmark_kill_strays(void) {
-  while (waitpid(-1, NULL, WNOHANG) >= 0) {
-    int proc = open("/proc", O_RDONLY | O_DIRECTORY);
-    each_entry(proc, kill_if_ours);
-    close(proc);
-  }
+  while (waitpid(-1, NULL, WNOHANG) >= 0) each_entry_of(AT_FDCWD, "/proc", kill_if_ours);
+}
+
+static int things;
+
+static void count_entry(int dir, const char *name) {
+  struct stat entry;
+  // A descriptor of /dev/null holds no state.
+  if (fstatat(dir, name, &entry, 0) != 0 || !S_ISCHR(entry.st_mode)) things++;
+}
+
+int branchmark_unforkable_things(void) {
+  things = waitpid(-1, NULL, WNOHANG) >= 0;
+  each_entry_of(AT_FDCWD, "/proc/self/fd", count_entry);
+  each_entry_of(AT_FDCWD, "/proc/self/task", count_entry);
+  each_entry_of(AT_FDCWD, "/tmp", count_entry);
+  FILE *maps = fopen("/proc/self/maps", "r");
+  for (char line[512]; maps && fgets(line, sizeof line, maps);) things += strstr(line, " rw-s ") != NULL;
+  if (maps) fclose(maps);
+  return things;
 }
 
 static int scratch_root;

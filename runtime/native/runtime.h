@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define WEAK __attribute__((weak))
 #define INPUT_PATH "/tmp/input"
 #define MAX_FRAMES 16384
 #define MAX_WATCHED 65536
@@ -28,8 +29,9 @@ struct input {
 // Null except in a child of the server.
 extern struct child_report *branchmark_report;
 
-// Whether the clock that the target sees is fixed.
+// Whether the clock, process id and random bytes that the target sees are fixed.
 extern bool branchmark_pinned;
+extern bool branchmark_has_threads;
 
 // Returns false at once unless this process was started as a server. Otherwise it returns true in each child.
 bool branchmark_serve(struct input *input);
@@ -48,3 +50,7 @@ bool branchmark_write_input(struct input input);
 bool branchmark_wait(int pid, int64_t cpu_microseconds, int *status);
 void branchmark_kill_strays(void);
 void branchmark_clear_scratch(int scratch_fd);
+
+// Counts what a fork would share or lose instead of copying: open files, shared memory, files in /tmp, threads
+// and child processes.
+int branchmark_unforkable_things(void);

@@ -17,6 +17,7 @@
 
 #define SETTINGS "BRANCHMARK_SERVE"
 #define HELLO 0x4b524d42u
+#define UNFORKABLE 113
 
 extern char branchmark_counters_start[], branchmark_counters_end[];
 extern void __llvm_profile_set_dumped(void);
@@ -39,6 +40,7 @@ static struct {
   int pinned, input_on_stdin;
 } settings;
 
+static struct input current;
 static int requests = -1, replies = -1, diagnostics = STDERR_FILENO;
 
 static _Noreturn void fail(const char *step) {
@@ -132,10 +134,8 @@ static uint32_t drain(uint64_t *counters, size_t total, double *counts, uint32_t
   return found;
 }
 
-bool branchmark_serve(struct input *input) {
-  if (requests < 0) return false;
-  unsetenv(SETTINGS);
-  __llvm_profile_set_dumped();
+// Returns in each child, and never in the server.
+static void serve(void) {
   if (!branchmark_share(branchmark_counters_start, branchmark_counters_end)) fail("sharing the counters");
   uint64_t *counters = (uint64_t *)(void *)branchmark_counters_start;
   size_t total = (size_t)(branchmark_counters_end - branchmark_counters_start) / sizeof *counters;
@@ -157,11 +157,12 @@ bool branchmark_serve(struct input *input) {
 
   free(malloc(1));
   struct rlimit memory;
-  memory.rlim_cur = memory.rlim_max = private_bytes() + (rlim_t)settings.memory_bytes;
+  getrlimit(RLIMIT_DATA, &memory);
+  rlim_t allowed = private_bytes() + (rlim_t)settings.memory_bytes;
+  memory.rlim_cur = allowed < memory.rlim_max ? allowed : memory.rlim_max;
   int scratch = open("/tmp", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (scratch < 0) fail("/tmp");
   prctl(PR_SET_DUMPABLE, 0);
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
   sigset_t blocked, original;
   sigfillset(&blocked);
   sigprocmask(SIG_BLOCK, &blocked, &original);
@@ -177,10 +178,10 @@ bool branchmark_serve(struct input *input) {
     if (request.input_size > settings.max_input_bytes || request.watched_count > MAX_WATCHED) fail("request too large");
     receive(watched, request.watched_count * sizeof *watched);
     receive(data, request.input_size);
-    *input = (struct input){data, request.input_size};
+    current = (struct input){data, request.input_size};
 
     branchmark_clear_scratch(scratch);
-    if (!&branchmark_is_harness && !branchmark_write_input(*input)) fail(INPUT_PATH);
+    if (!&branchmark_is_harness && !branchmark_write_input(current)) fail(INPUT_PATH);
     for (uint32_t i = 0; i < initial_count; i++) counters[initial_indices[i]] = (uint64_t)initial_counts[i];
     report->harness_returned = report->out_of_memory = report->frame_count = 0;
     wipe_stack();
@@ -197,7 +198,7 @@ bool branchmark_serve(struct input *input) {
       branchmark_report = report;
       branchmark_watch(counters, watched, request.watched_count);
       errno = 0;
-      return true;
+      return;
     }
 
     int status;
@@ -213,6 +214,35 @@ bool branchmark_serve(struct input *input) {
     size_t size = sizeof *reply + (count + frames) * sizeof *numbers + count * sizeof *indices;
     if (!branchmark_write_all(replies, reply, size)) _exit(0);
   }
+}
+
+// Forking after the target has initialised saves that work for each input, and is right only if a fork copies all that
+// it set up. A trial process finds out. If not, the server starts here and each child initialises for itself.
+static int things_before_trial = -1;
+
+__attribute__((constructor(101))) static void choose_where_to_fork(void) {
+  if (requests < 0) return;
+  unsetenv(SETTINGS);
+  __llvm_profile_set_dumped();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  pid_t trial = fork();
+  if (trial < 0) fail("fork");
+  if (trial == 0) {
+    things_before_trial = branchmark_unforkable_things();
+    return;
+  }
+  int status;
+  waitpid(trial, &status, 0);
+  branchmark_kill_strays();
+  if (WIFEXITED(status) && WEXITSTATUS(status) == UNFORKABLE) serve();
+}
+
+bool branchmark_serve(struct input *input) {
+  if (requests < 0) return false;
+  if (things_before_trial >= 0) _exit(branchmark_unforkable_things() > things_before_trial ? UNFORKABLE : 0);
+  if (!branchmark_report) serve();
+  *input = current;
+  return true;
 }
 
 int __wrap_main(int argc, char **argv, char **envp) {

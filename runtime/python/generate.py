@@ -3,11 +3,14 @@
 Usage: generate.py SCRIPT SEED
 """
 
+import importlib.util
+import itertools
 import os
 import random
-import runpy
 import sys
+import time
 import traceback
+from types import ModuleType
 
 
 def fix_randomness(seed: int) -> None:
@@ -21,7 +24,26 @@ def fix_randomness(seed: int) -> None:
     random.Random.seed = seed_or_follow
     random.seed = random._inst.seed
     os.urandom = random._urandom = entropy.randbytes
+    os.getrandom = lambda size, flags=0: entropy.randbytes(size)
     random.seed(seed)
+
+
+def fix_clock(seed: int) -> None:
+    """Scripts seed from the clock too. This one moves a millisecond at each reading."""
+    readings = itertools.count((1_704_067_200 + seed) * 10**9, 10**6)
+    for name in ("time", "monotonic", "perf_counter", "process_time"):
+        setattr(time, name, lambda: next(readings) / 10**9)
+        setattr(time, f"{name}_ns", lambda: next(readings))
+    # Without its C half, datetime asks the time module.
+    sys.modules["_datetime"] = None
+
+
+def load(script: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location("generate", script)
+    # dataclasses and pickle look a class's module up by name.
+    module = sys.modules["generate"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def main() -> None:
@@ -30,8 +52,9 @@ def main() -> None:
     os.dup2(2, 1)
     sys.argv = [script]
     fix_randomness(int(seed))
+    fix_clock(int(seed))
     try:
-        generate = runpy.run_path(script, run_name="generate").get("generate_buf")
+        generate = getattr(load(script), "generate_buf", None)
         if not callable(generate):
             sys.exit("the script defines no generate_buf()")
         data = generate()

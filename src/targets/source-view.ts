@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import type { Target } from "../core/target.js";
 import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
 
-const CODE = /\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|def|tbl)$/i;
+export const CODE = /\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|def|tbl)$/i;
 const COMPILED = ["\x7fELF", "!<arch>\n", "!<thin>\n", "BC\xc0\xde"];
 
 /**

@@ -41,10 +41,11 @@ export const COVERAGE: Variant = {
       "-g0",
       "-fno-discard-value-names",
       "-fno-sanitize=all",
+      "-fasynchronous-unwind-tables",
     ],
     replace: { "-fsanitize=fuzzer": objects("harness_main"), "-s": [], "-Wl,-s": [] },
     observeDirections: true,
-    link: [...SHARED_COUNTERS, ...objects("server", "children", "interpose", "probe", "io")],
+    link: [...SHARED_COUNTERS, ...objects("server", "children", "memory", "pins", "probe", "io")],
   }),
 };
 

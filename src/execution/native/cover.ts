@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { activity, type Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
-import { BranchmarkError } from "../../support/errors.js";
 import type { InputFile } from "../../targets/inputs.js";
 import { type BranchQuery, countersFor } from "./branch-query.js";
 import { programMap } from "./coverage/program-map.js";
 import { coverageTotals, type Totals } from "./coverage/totals.js";
-import { ServerKilled, sharedExecutor } from "./executor.js";
+import { sharedExecutor } from "./executor.js";
 import { hitAny, type InputOutcome } from "./protocol.js";
 
-export type CoveredInput = InputOutcome & {
+/** An input is lost, with its coverage, if it takes the fork server down. */
+export type CoveredInput = (InputOutcome | { outcome: "lost" }) & {
   path: string;
   /** Whether the input really took the branch that was asked about. Null if none was. */
   taken: boolean | null;
@@ -33,6 +33,10 @@ export async function cover(
   const inputs: CoveredInput[] = [];
   await activity(context, `Running ${target.name}`, async (update) => {
     for await (const [{ path }, result] of executor.runAll(files, (file) => readFileSync(file.path))) {
+      if (!result) {
+        inputs.push({ path, outcome: "lost", taken: null });
+        continue;
+      }
       const { indices, counts } = result;
       for (let i = 0; i < indices.length; i++) {
         const index = indices[i] ?? 0;
@@ -41,10 +45,6 @@ export async function cover(
       inputs.push({ path, ...result.end, taken: watched ? hitAny(result, watched) : null });
       if (inputs.length % 500 === 0) update(`${inputs.length} of ${files.length} inputs`);
     }
-  }).catch((error: unknown) => {
-    throw error instanceof ServerKilled
-      ? new BranchmarkError(`${files[inputs.length]?.path}: ${error.message}`)
-      : error;
   });
   return { totals: coverageTotals(map.instantiations, counters), inputs };
 }

@@ -59,11 +59,19 @@ export class Executor {
     });
   }
 
-  /** Yields results in order, and reads only a few inputs ahead. */
-  async *runAll<T>(items: Iterable<T>, read: (item: T) => Uint8Array): AsyncGenerator<[T, InputResult]> {
-    const flying: [T, Promise<InputResult>][] = [];
+  /** Like `run`, but an input that takes the server down has no result instead of an error. */
+  tryRun(input: Uint8Array): Promise<InputResult | undefined> {
+    return this.run(input).catch((error: unknown) => {
+      if (error instanceof ServerKilled) return undefined;
+      throw error;
+    });
+  }
+
+  /** Yields what `tryRun` gives, in order, and reads only a few inputs ahead. */
+  async *runAll<T>(items: Iterable<T>, read: (item: T) => Uint8Array): AsyncGenerator<[T, InputResult | undefined]> {
+    const flying: [T, Promise<InputResult | undefined>][] = [];
     for (const item of items) {
-      const result = this.run(read(item));
+      const result = this.tryRun(read(item));
       // The caller may stop early, and then nobody awaits this.
       result.catch(() => {});
       const oldest = flying.push([item, result]) > WINDOW ? flying.shift() : undefined;

@@ -10,7 +10,8 @@ import { formatDuration, formatSize } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { inView } from "../../targets/source-view.js";
 import { type StartingInputs, startingInputs } from "../../targets/starting-inputs.js";
-import { asUtf8, entryPoint, sourceLines, sourceText } from "./materials.js";
+import { entryPoint, sourceLines } from "./materials.js";
+import { asUtf8, textAt } from "./quote.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";
 import type { ReachTask } from "./task.js";
 
@@ -29,6 +30,7 @@ const GOALS: Record<ReachTask["branchType"], Record<"true" | "false", string>> =
     true: "the switch jumps straight to this label (falling through to it does not count)",
     false: "the switch that holds this label runs, and does **not** jump to it",
   },
+  "range-for": { true: "this loop has an element to visit", false: "this loop runs out of elements" },
   "implicit-default": {
     true: "the switch on this value matches **none** of its cases",
     false: "the switch on this value matches one of its cases",
@@ -110,7 +112,7 @@ async function describeMacros(held: Held): Promise<string> {
     let [from, to] = [inside.line, inside.endLine];
     while (lines[from - 2]?.trimEnd().endsWith("\\")) from--;
     while (lines[to - 1]?.trimEnd().endsWith("\\")) to++;
-    const name = await sourceText(context, target, use);
+    const name = textAt(await sourceLines(context, target, use.file), use);
     parts.push(
       `${depth + 1}. \`${name}\` at \`${placeText(target, use)}\`, defined in ${await listing(held, inside.file, from, to, inside)}`,
     );

@@ -89,6 +89,7 @@ async function bestFuzzedInput(held: Held, seed: number, clock: Clock): Promise<
   await withExecutor(context, target, {}, async (executor) => {
     const consider = async (inputs: { bytes: Buffer }[]): Promise<void> => {
       for await (const [{ bytes }, result] of executor.runAll(inputs, (input) => input.bytes)) {
+        if (!result) continue;
         const { reward, passed } = judge(result);
         if (!best || reward > best.reward) best = { bytes, reward };
         if (passed) return solved.abort();

@@ -5,6 +5,7 @@ import { programMap } from "../../execution/native/coverage/program-map.js";
 import { FUZZERS } from "../../execution/native/fuzzers/registry.js";
 import { BranchmarkError, choose, UsageError } from "../../support/errors.js";
 import { seedFrom } from "../../support/hash.js";
+import { harnessTest } from "./materials.js";
 import { ReachOptions } from "./mining/options.js";
 import { selectTasks } from "./mining/select.js";
 import type { ReachTask } from "./task.js";
@@ -38,7 +39,7 @@ export const maker: Maker<ReachTask, ReachOptions, ReachUnit> = {
     if (unit.step === "select") return selectTasks(job, await readCampaigns(job, options), options);
     if (from.type !== "fuzzing") return;
     // A target that cannot be measured should fail now, not after hours of fuzzing.
-    await programMap(context, target);
+    harnessTest(target, await programMap(context, target));
     await runCampaign(context, target, {
       dir: campaignDir(job, from.engine, seed, unit.campaign),
       label: from.campaigns > 1 ? `${target.name}, campaign ${unit.campaign + 1}` : target.name,

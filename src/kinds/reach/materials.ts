@@ -3,7 +3,8 @@ import { join } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import type { ProgramMap } from "../../execution/native/coverage/program-map.js";
-import type { FunctionSite, Place } from "../../execution/native/coverage/sites.js";
+import type { FunctionSite } from "../../execution/native/coverage/sites.js";
+import { BranchmarkError } from "../../support/errors.js";
 import { readInside, UnusableFile } from "../../support/files.js";
 import { TREE_LIMITS } from "../../support/tree.js";
 import { buildTarget } from "../../targets/build.js";
@@ -31,20 +32,6 @@ export function sourceLines(context: Context, target: Target, file: string): Pro
   });
 }
 
-export const asUtf8 = (latin1: string): string => Buffer.from(latin1, "latin1").toString();
-
-export async function sourceText(
-  context: Context,
-  target: Target,
-  { file, line, column, endLine, endColumn }: Place,
-): Promise<string> {
-  const lines = (await sourceLines(context, target, file)).slice(line - 1, endLine);
-  const cut = lines.map((text, index) =>
-    text.slice(index === 0 ? column - 1 : 0, index === endLine - line ? endColumn - 1 : undefined),
-  );
-  return asUtf8(cut.join("\n"));
-}
-
 export function entryPoint(target: Target, map: ProgramMap): FunctionSite | undefined {
   const name = target.entry.type === "harness" ? "LLVMFuzzerTestOneInput" : "main";
   return [...map.functions.values()].find(({ site, entries }) => site.name === name && entries.length > 0)?.site;
@@ -57,7 +44,14 @@ export function entryPoint(target: Target, map: ProgramMap): FunctionSite | unde
 export function harnessTest(target: Target, map: ProgramMap): (site: FunctionSite) => boolean {
   const entryFile = target.entry.type === "harness" ? entryPoint(target, map)?.file : undefined;
   const byDefault = (file: string): boolean => file === entryFile || /^\.\.\/[^/]+$/.test(file);
-  const hasOtherCode = [...map.functions.values()].some(({ site }) => !byDefault(site.file));
+  const files = new Set([...map.functions.values()].map(({ site }) => site.file));
+  const unknown = target.harnessFiles?.find((file) => !files.has(file));
+  if (unknown !== undefined) {
+    throw new BranchmarkError(
+      `${target.name}: harnessFiles: no function was compiled from ${unknown}. The entry point is in ${entryPoint(target, map)?.file}.`,
+    );
+  }
+  const hasOtherCode = ![...files].every(byDefault);
   return ({ name, file }) =>
     name.startsWith("LLVMFuzzer") ||
     (target.harnessFiles ? target.harnessFiles.includes(file) : hasOtherCode && byDefault(file));

@@ -25,7 +25,7 @@ export const ReachTask = TaskFields.extend({
   function: z.string(),
   functionStart: FunctionSite.omit({ name: true }),
   branch: BranchSite,
-  branchType: z.enum(["condition", "case", "implicit-default"]),
+  branchType: z.enum(["condition", "case", "implicit-default", "range-for"]),
   direction: z.boolean(),
   condition: z.string(),
   policy: Policy,

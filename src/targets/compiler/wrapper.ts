@@ -92,7 +92,7 @@ function runJob(job: Job, settings: WrapperSettings, scratch: string): number {
   ];
   const unit = `unit.${createHash("sha256").update(identity.join("\0")).digest("hex").slice(0, 12)}`;
 
-  const ir = join(scratch, "unit.ll");
+  const ir = join(scratch, `${basename(file)}.ll`);
   const front = withValues(job, { "-o": ir, "-main-file-name": unit }).map((arg) =>
     arg === action ? "-emit-llvm" : arg,
   );

@@ -48,7 +48,8 @@ export function readMapping(sections: Map<string, Section>, countersAddress: num
       ...mapping,
       name: names.get(nameHash) ?? nameHash,
       bases: bases.get(key) ?? [],
-      forks: forks.get(key) ?? [],
+      // A weak function and the one that overrides it share a name, and we cannot tell whose source this mapping is.
+      forks: (bases.get(key)?.length ?? 0) > 1 ? [] : (forks.get(key) ?? []),
     });
   }
   return [...byName.values()];

@@ -1,13 +1,17 @@
 import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Target } from "../../../core/target.js";
 import { groupBy } from "../../../support/collections.js";
 import { BranchmarkError, messageOf } from "../../../support/errors.js";
+import { readInside } from "../../../support/files.js";
+import { listTree } from "../../../support/tree.js";
+import { GiB } from "../../../support/units.js";
 import { buildTarget } from "../../../targets/build.js";
 import { fromSourceRoot } from "../../../targets/source-view.js";
 import { COVERAGE } from "../../../targets/variants.js";
 import { type Branch, branchesOf } from "./branches.js";
-import { readSections, readSymbols } from "./elf.js";
+import { readSections, readSymbols, type Section } from "./elf.js";
 import { plainNames } from "./function-names.js";
 import { type Instantiation, readMapping } from "./mapping.js";
 import { mainFile } from "./regions.js";
@@ -33,9 +37,14 @@ export interface ProgramMap {
 /** Builds the target if need be, and reads its mapping once for each context. */
 export function programMap(context: Context, target: Target): Promise<ProgramMap> {
   return context.shared(`map ${target.buildDigest}`, async () => {
-    const { program } = await buildTarget(context, target, COVERAGE);
+    const { program, out } = await buildTarget(context, target, COVERAGE);
     try {
-      return await readProgram(await readFile(program), target);
+      const sections = readSections(await readFile(program));
+      for (const library of await instrumentedLibraries(sections, out)) {
+        const text = `${target.name} loads ${library}, whose code is not measured. To measure it, link it statically.`;
+        context.progress({ type: "note", text });
+      }
+      return await readProgram(sections, target);
     } catch (error) {
       throw new BranchmarkError(
         `Cannot read the coverage of $OUT/${target.entry.program} in ${target.name}: ${messageOf(error)}.`,
@@ -44,8 +53,17 @@ export function programMap(context: Context, target: Target): Promise<ProgramMap
   });
 }
 
-async function readProgram(binary: Buffer, target: Target): Promise<ProgramMap> {
-  const sections = readSections(binary);
+async function instrumentedLibraries(sections: Map<string, Section>, out: string): Promise<string[]> {
+  const needed = new Set(sections.get(".dynstr")?.bytes.toString().split("\0"));
+  const found: string[] = [];
+  for (const { path, type } of listTree(out)) {
+    const loaded = type !== "dir" && needed.has(basename(path)) && path.includes(".so");
+    if (loaded && (await readInside(out, path, GiB))?.includes("__llvm_covfun")) found.push(path);
+  }
+  return found;
+}
+
+async function readProgram(sections: Map<string, Section>, target: Target): Promise<ProgramMap> {
   const symbols = readSymbols(sections);
   const countersAddress = symbols.addressOf("branchmark_counters_start");
   const instantiations = readMapping(sections, countersAddress);
@@ -58,9 +76,12 @@ async function readProgram(binary: Buffer, target: Target): Promise<ProgramMap> 
   };
   const located = instantiations.map((instantiation, index) => {
     const main = mainFile(instantiation);
-    const { line = 1, column = 1 } = instantiation.regions.find((region) => region.file === main) ?? {};
+    const { line = 1, column = 1, count = 1 } = instantiation.regions.find((region) => region.file === main) ?? {};
+    // The body's counter is the first, except where the body is a try block.
+    const entries = instantiation.bases.map((base) => base + (count % 4 === 1 ? Math.floor(count / 4) : 0));
     return {
       instantiation,
+      entries,
       site: { name: names[index] ?? "", file: relative(instantiation.files[main] ?? ""), line, column },
     };
   });
@@ -72,7 +93,7 @@ async function readProgram(binary: Buffer, target: Target): Promise<ProgramMap> 
     let branches: Branch[] | undefined;
     const source: SourceFunction = {
       site: group[0].site,
-      entries: copies.flatMap((copy) => copy.bases),
+      entries: group.flatMap(({ entries }) => entries),
       branches() {
         branches ??= branchesOf(copies, relative);
         return branches;

@@ -5,10 +5,12 @@ import type { Target } from "../../../core/target.js";
 import type { ProgramMap } from "../../../execution/native/coverage/program-map.js";
 import { Executor } from "../../../execution/native/executor.js";
 import { hitAny } from "../../../execution/native/protocol.js";
-import { groupBy } from "../../../support/collections.js";
 import { listTree } from "../../../support/tree.js";
+import { buildTarget } from "../../../targets/build.js";
+import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
+import { CODE } from "../../../targets/source-view.js";
 import { startingInputs } from "../../../targets/starting-inputs.js";
-import { readableFolders } from "../materials.js";
+import { COVERAGE } from "../../../targets/variants.js";
 import type { Answer } from "../task.js";
 import type { Candidate } from "./candidates.js";
 
@@ -20,6 +22,8 @@ export interface Prover {
   byEmptyInput: Uint8Array;
   /** By counter: whether the empty input or a seed raises it. */
   given: Uint8Array;
+  /** By counter: whether a file that lies in the source, such as a test's input, raises it. */
+  bySourceFile: Uint8Array;
   /** Returns the task's answer, or why this input cannot be its reference. */
   prove(candidate: Candidate, reference: Buffer): Promise<Answer | string>;
 }
@@ -43,28 +47,26 @@ export async function withProver<T>(
     ...Array.from({ length: FRESH_PROCESSES }, () => new Executor(context, target, { pinned: false, limits })),
   ];
   try {
-    const [byEmptyInput, given] = [new Uint8Array(map.counterCount), new Uint8Array(map.counterCount)];
-    const { seeds } = await startingInputs(context, target);
-    for (const executor of executors) {
-      for await (const [input, { indices }] of executor.runAll(
-        [Buffer.alloc(0), ...seeds.map((seed) => seed.bytes)],
-        (bytes) => bytes,
-      )) {
-        for (const counter of indices) {
-          given[counter] = 1;
-          if (input.length === 0) byEmptyInput[counter] = 1;
-        }
+    const raisedBy = async <I>(inputs: I[], read: (input: I) => Uint8Array, on: Executor[]): Promise<Uint8Array> => {
+      const raised = new Uint8Array(map.counterCount);
+      for (const executor of on) {
+        for await (const [, result] of executor.runAll(inputs, read))
+          for (const counter of result?.indices ?? []) raised[counter] = 1;
       }
-    }
-    const isReadable = await readableTest(context, target);
+      return raised;
+    };
+    const empty = { bytes: Buffer.alloc(0) };
+    const { seeds } = await startingInputs(context, target);
+    const byEmptyInput = await raisedBy([empty], ({ bytes }) => bytes, executors);
+    const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
+    const bySourceFile = await raisedBy(await dataFiles(context, target), (path) => readFileSync(path), [pinned]);
 
     const prove = async ({ source, branch, direction }: Candidate, reference: Buffer): Promise<Answer | string> => {
-      if (isReadable(reference)) return "the reference is a file in the source, which agents can read";
       const counters = branch.counters(direction);
-      const results = await Promise.all(executors.map((executor) => executor.run(reference)));
-      if (results.some(({ end }) => end.outcome !== "ok" && end.outcome !== "exit"))
+      const results = await Promise.all(executors.map((executor) => executor.tryRun(reference)));
+      if (results.some((result) => result?.end.outcome !== "ok" && result?.end.outcome !== "exit"))
         return "the reference crashes or comes near a limit";
-      if (!results.every((result) => hitAny(result, counters)))
+      if (!results.every((result) => result && hitAny(result, counters)))
         return "the reference does not pass in every fresh process";
 
       const { frames } = await pinned.run(reference, counters);
@@ -78,16 +80,16 @@ export async function withProver<T>(
       );
       return { reference, path: path.map(({ site }) => site) };
     };
-    return await work({ pinned, byEmptyInput, given, prove });
+    return await work({ pinned, byEmptyInput, given, bySourceFile, prove });
   } finally {
     await Promise.all(executors.map((executor) => executor.close()));
   }
 }
 
-async function readableTest(context: Context, target: Target): Promise<(bytes: Buffer) => boolean> {
-  const files = Object.values(await readableFolders(context, target)).flatMap((dir) =>
-    listTree(dir).flatMap(({ path, type, size }) => (type === "file" ? [{ path: join(dir, path), size }] : [])),
+async function dataFiles(context: Context, target: Target): Promise<string[]> {
+  const { view } = await buildTarget(context, target, COVERAGE);
+  const files = listTree(view).filter(
+    ({ path, type, size }) => type === "file" && size <= MAX_INPUT_BYTES && !CODE.test(path),
   );
-  const bySize = groupBy(files, ({ size }) => size);
-  return (bytes) => bySize.get(bytes.length)?.some(({ path }) => readFileSync(path).equals(bytes)) ?? false;
+  return files.map(({ path }) => join(view, path));
 }

@@ -7,7 +7,8 @@ import { functionKey } from "../../../execution/native/coverage/sites.js";
 import { sum } from "../../../support/collections.js";
 import { digestOf } from "../../../support/hash.js";
 import { plural } from "../../../support/text.js";
-import { harnessTest, sourceText } from "../materials.js";
+import { harnessTest, sourceLines } from "../materials.js";
+import { quoteBranch } from "../quote.js";
 import { type Answer, functionOf, packAnswer, type ReachTask } from "../task.js";
 import { type Candidate, rankCandidates } from "./candidates.js";
 import type { ReachOptions } from "./options.js";
@@ -39,17 +40,17 @@ export async function selectTasks(
     if ((perFunction.get(functionKey(source.site)) ?? 0) >= options.perFunction)
       return "in a function that has its share (see --per-function)";
     if (!branch.observable) return "no counter shows the direction";
-    const condition = await sourceText(context, target, branch.site);
-    if (condition.trim() === "") return "its source is not among the files that agents get";
-    // Whatever branches lie in a macro's argument are all placed on the parameter's name, which cannot say which is meant.
-    if (branch.ambiguous || (branch.site.expansions.length > 0 && /^\w+$/.test(condition)))
-      return "in a macro's argument";
+    if (branch.counters(candidate.direction).some((counter) => prover.bySourceFile[counter])) {
+      return "a file in the source takes it, and an agent could hand that in";
+    }
+    const wording = quoteBranch(await sourceLines(context, target, branch.site.file), branch);
+    if (typeof wording === "string") return wording;
 
     const answer = await firstProof(candidate, prover);
     if (typeof answer === "string") return answer;
     if (!answer && !options.unproven) return "no campaign took it (see --unproven)";
     return {
-      task: describe(candidate, { id, target: target.name, proven: answer !== undefined, condition }, options),
+      task: describe(candidate, { id, target: target.name, proven: answer !== undefined, ...wording }, options),
       secrets: answer ? packAnswer(answer) : new Map(),
     };
   };
@@ -107,7 +108,13 @@ async function firstProof(candidate: Candidate, prover: Prover): Promise<Answer 
 
 function describe(
   { source, branch, direction, histories, late }: Candidate,
-  { id, target, proven, condition }: Pick<ReachTask, "id" | "target" | "proven" | "condition">,
+  {
+    id,
+    target,
+    proven,
+    condition,
+    branchType,
+  }: Pick<ReachTask, "id" | "target" | "proven" | "condition" | "branchType">,
   { policy, from }: ReachOptions,
 ): ReachTask {
   const { name, ...functionStart } = source.site;
@@ -126,7 +133,7 @@ function describe(
     function: name,
     functionStart,
     branch: branch.site,
-    branchType: branch.type,
+    branchType,
     direction,
     condition,
     policy,

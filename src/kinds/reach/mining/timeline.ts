@@ -25,10 +25,9 @@ export async function replay(
 ): Promise<Timeline> {
   const { inputs } = campaign;
   const firstInput = new Uint32Array(given.length).fill(inputs.length);
-  for await (const [[position], { indices }] of executor.runAll(inputs.entries(), ([, input]) =>
-    readFileSync(input.path),
-  )) {
-    for (const counter of indices) if (firstInput[counter] === inputs.length) firstInput[counter] = position;
+  for await (const [[position], result] of executor.runAll(inputs.entries(), ([, input]) => readFileSync(input.path))) {
+    for (const counter of result?.indices ?? [])
+      if (firstInput[counter] === inputs.length) firstInput[counter] = position;
     onInput();
   }
   return {

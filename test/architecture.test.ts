@@ -1,0 +1,48 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { packageFile } from "../src/support/package-files.js";
+
+// A folder imports only from those before it. "." is the library's own files at the top of src/.
+const LAYERS = [
+  "support",
+  "core",
+  "setup",
+  "sandbox",
+  "targets",
+  "execution",
+  "kinds",
+  "suites",
+  "agents",
+  "runs",
+  "report",
+  ".",
+  "cli",
+];
+const layerOf = (file) => LAYERS.indexOf(file.includes("/") ? file.split("/")[0] : ".");
+
+const imports = readdirSync(packageFile("src"), { recursive: true })
+  .filter((file) => file.endsWith(".ts"))
+  .flatMap((file) =>
+    [...readFileSync(packageFile("src", file), "utf8").matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, to]) => [
+      file,
+      join(dirname(file), to),
+    ]),
+  );
+
+test("imports point one way", () => {
+  expect(imports.length).toBeGreaterThan(100);
+  expect(imports.filter(([from, to]) => layerOf(to) < 0 || layerOf(to) > layerOf(from))).toEqual([]);
+});
+
+test("the runner, the store, the agents and the reports know no kind", () => {
+  expect(
+    imports.filter(([from, to]) => /^(suites|agents|runs|report)\//.test(from) && /^kinds\/.*\//.test(to)),
+  ).toEqual([]);
+});
+
+test("the compiler wrapper, which runs in a build's sandbox, imports nothing from outside its folder", () => {
+  expect(
+    imports.filter(([from, to]) => from.startsWith("targets/compiler/") && !to.startsWith("targets/compiler/")),
+  ).toEqual([]);
+});

@@ -1,0 +1,3 @@
+import { describeRealPrograms } from "../support/real-program.js";
+
+describeRealPrograms(["cjson"], "5s");

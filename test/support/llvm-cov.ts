@@ -1,0 +1,46 @@
+import { exec } from "../../src/sandbox/exec.js";
+import { llvmTool } from "../../src/setup/toolchain.js";
+import { GiB } from "../../src/support/units.js";
+import { buildTarget } from "../../src/targets/build.js";
+
+/** A coverage build with nothing of ours in it: plain clang, and libFuzzer to run the files. */
+const STOCK = {
+  name: "stock",
+  packages: [],
+  compiler: llvmTool("clang"),
+  env: {
+    CC: llvmTool("clang"),
+    CXX: llvmTool("clang++"),
+    CFLAGS: "-O0 -fprofile-instr-generate -fcoverage-mapping -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION",
+    LIB_FUZZING_ENGINE: "-fsanitize=fuzzer",
+  },
+};
+
+const SCRIPT = `
+  set -e
+  for input in /corpus/*; do LLVM_PROFILE_FILE=/tmp/%m.profraw "$0" "$input" >/dev/null 2>&1; done
+  "$1" merge /tmp/*.profraw -o /tmp/all.profdata
+  "$2" export "$0" -instr-profile /tmp/all.profdata $3`;
+
+/** What llvm-cov exports after each file in `corpus` has run in a process of its own. */
+export async function llvmCov(context, target, corpus, flags = "-summary-only") {
+  const { out } = await buildTarget(context, target, STOCK);
+  const result = await exec(context.sandbox, {
+    argv: ["sh", "-c", SCRIPT, `/out/${target.entry.program}`, llvmTool("llvm-profdata"), llvmTool("llvm-cov"), flags],
+    root: "toolchain",
+    mounts: [
+      { host: out, path: "/out" },
+      { host: corpus, path: "/corpus" },
+    ],
+    limits: { memoryBytes: 8 * GiB, processes: 256, fileBytes: GiB },
+    outputBytes: GiB,
+  });
+  if (result.code !== 0) throw new Error(`The LLVM tools failed with ${result.code}: ${result.stderr.text}`);
+  return JSON.parse(result.stdout.text).data[0];
+}
+
+export async function llvmTotals(context, target, corpus) {
+  const { totals } = await llvmCov(context, target, corpus);
+  const names = ["regions", "lines", "branches", "functions"];
+  return Object.fromEntries(names.map((name) => [name, { covered: totals[name].covered, count: totals[name].count }]));
+}
