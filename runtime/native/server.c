@@ -41,7 +41,9 @@ static struct {
 } settings;
 
 static struct input current;
-static int requests = -1, replies = -1, diagnostics = STDERR_FILENO;
+// Volatile, or the optimiser runs the constructor below at compile time, where this is still -1.
+static volatile int requests = -1;
+static int replies = -1, diagnostics = STDERR_FILENO;
 
 static _Noreturn void fail(const char *step) {
   dprintf(diagnostics, "fork server: %s: %s\n", step, strerror(errno));

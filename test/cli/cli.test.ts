@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { startMockModel } from "../support/mock-model.js";
@@ -7,10 +7,7 @@ import { cli, cliJson, library } from "../support/product.js";
 import { recordsSuite, recordsTarget } from "../support/records.js";
 
 const branchmark = library();
-let made;
-beforeAll(async () => {
-  made = await recordsSuite(branchmark);
-});
+const made = await recordsSuite(branchmark);
 
 test("targets lists the catalog", async () => {
   const names = ["cjson", "libpcap", "libpng", "lua", "mujs", "sqlite3"];

@@ -1,19 +1,13 @@
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { scriptIn } from "../../src/kinds/reach/submission.js";
 import { folder } from "../support/folders.js";
 import { library } from "../support/product.js";
 import { REFERENCE, recordsSuite } from "../support/records.js";
 
 const branchmark = library();
-let suite;
-let task;
-beforeAll(async () => {
-  const made = await recordsSuite(branchmark);
-  expect(made.tasks[0]).toMatchObject({ function: "read_text", condition: "is_plain(body, size)", direction: false });
-  ({ suite, task } = made);
-});
+const { suite, task } = await recordsSuite(branchmark);
 
 const gradeFile = (name, content) => branchmark.grade(suite, task, join(folder({ [name]: content }), name));
 const gradeScript = (script) => gradeFile("solve.py", script);

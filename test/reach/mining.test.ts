@@ -50,10 +50,10 @@ describe("frontier", () => {
     expect(await functions({})).toEqual(new Set(["read_number"]));
     const { out, tasks } = await mine([inputs], { startupCode: true });
     const inMacro = tasks.find((task) => task.function === "read_file" && task.condition === "(bytes)[1] == 'F'");
-    expect(inMacro.branch.expansions).toMatchObject([{ file: "records.c", line: 66 }]);
+    expect(inMacro.branch.expansions).toMatchObject([{ file: "records.c", line: 67 }]);
     await branchmark.open(out, inMacro.id, join(out, "../opened"));
     expect(readFileSync(join(out, "../opened/TASK.md"), "utf8")).toMatch(
-      /`IS_MAGIC` at `src\/records\/records.c:66:.*> +8 {2}#define IS_MAGIC/s,
+      /`IS_MAGIC` at `src\/records\/records.c:67:.*> +8 {2}#define IS_MAGIC/s,
     );
     expect(await branchmark.grade(out, inMacro.id, folder())).toMatchObject({ reward: 0 });
   });

@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { cli, cliJson, library } from "../support/product.js";
@@ -8,10 +8,7 @@ import { recordsSuite, recordsTarget } from "../support/records.js";
 
 const branchmark = library();
 const input = join(folder({ input: "RFLtak" }), "input");
-let made;
-beforeAll(async () => {
-  made = await recordsSuite(branchmark);
-});
+const made = await recordsSuite(branchmark);
 
 function copy() {
   const dir = join(folder(), "copied suite");

@@ -1,17 +1,14 @@
 // The built-in agent, end to end. The model is a script on loopback; all else is real.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { folder } from "../support/folders.js";
 import { startMockModel } from "../support/mock-model.js";
 import { cli, cliJson, library } from "../support/product.js";
 import { recordsSuite } from "../support/records.js";
 
 const branchmark = library();
-let made;
-beforeAll(async () => {
-  made = await recordsSuite(branchmark);
-});
+const made = await recordsSuite(branchmark);
 
 const shell = (command) => ({ tool: "shell", input: { command } });
 const verify = { tool: "verify", input: {} };

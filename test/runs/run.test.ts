@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Branchmark, FatalError } from "../../src/index.js";
 import { reach } from "../../src/kinds/reach/kind.js";
 import { AttemptClock } from "../../src/runs/clock.js";
@@ -14,10 +14,7 @@ import { REFERENCE, recordsSuite } from "../support/records.js";
 
 const branchmark = library();
 const context = testContext();
-let made;
-beforeAll(async () => {
-  made = await recordsSuite(branchmark, 4);
-});
+const made = await recordsSuite(branchmark, 4);
 
 const newRun = () => join(folder(), "my run");
 const agent = (name, run) => ({ name, run });

@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { readCampaign, runCampaign } from "../dist/execution/native/campaign.js";
+import { libFuzzer } from "../dist/execution/native/fuzzers/libfuzzer.js";
+import { writeReadable } from "../dist/support/files.js";
+import { sha256, shuffled } from "../dist/support/hash.js";
+
+const SECONDS = 20;
+
+/** All that a short campaign finds, slow inputs too, in a seeded order. The campaign is kept in the cache. */
+export async function fuzzedInputs(context, target) {
+  const dir = join(context.cache.dir, "bench", target.digest);
+  await runCampaign(context, target, { dir, label: target.name, fuzzer: libFuzzer, seed: 1, seconds: SECONDS });
+  const { inputs } = await readCampaign(dir, SECONDS);
+  return shuffled(
+    inputs.map(({ path }) => readFileSync(path)),
+    1,
+    sha256,
+  );
+}
+
+/** A folder of `count` files, which go round `inputs`. */
+export async function writeBatch(dir, inputs, count) {
+  const batch = join(dir, String(count));
+  for (let index = 0; index < count; index++)
+    await writeReadable(join(batch, String(index).padStart(6, "0")), inputs[index % inputs.length]);
+  return batch;
+}
