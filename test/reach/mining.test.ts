@@ -53,7 +53,7 @@ describe("frontier", () => {
     expect(inMacro.branch.expansions).toMatchObject([{ file: "records.c", line: 67 }]);
     await branchmark.open(out, inMacro.id, join(out, "../opened"));
     expect(readFileSync(join(out, "../opened/TASK.md"), "utf8")).toMatch(
-      /`IS_MAGIC` at `src\/records\/records.c:67:.*> +8 {2}#define IS_MAGIC/s,
+      /`IS_MAGIC\(data\)` at `src\/records\/records.c:67:.*> +8 {2}#define IS_MAGIC/s,
     );
     expect(await branchmark.grade(out, inMacro.id, folder())).toMatchObject({ reward: 0 });
   });

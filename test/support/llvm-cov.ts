@@ -16,10 +16,14 @@ const STOCK = {
   },
 };
 
+// As in the executor, each input finds /tmp empty. libpcap's harness has a branch on whether its file is still there.
 const SCRIPT = `
   set -e
-  for input in /corpus/*; do LLVM_PROFILE_FILE=/tmp/%m.profraw "$0" "$input" >/dev/null 2>&1; done
-  "$1" merge /tmp/*.profraw -o /tmp/all.profdata
+  for input in /corpus/*; do
+    LLVM_PROFILE_FILE=/tmp/.llvm/%m.profraw "$0" "$input" >/dev/null 2>&1
+    for left in /tmp/*; do [ ! -e "$left" ] || rm -r "$left"; done
+  done
+  "$1" merge /tmp/.llvm/*.profraw -o /tmp/all.profdata
   "$2" export "$0" -instr-profile /tmp/all.profdata $3`;
 
 /** What llvm-cov exports after each file in `corpus` has run in a process of its own. */

@@ -42,13 +42,15 @@ export function decodeFunction(bytes: Buffer, unitFiles: string[]): FunctionMapp
   const regions = files.flatMap((_, file) => {
     let line = 0;
     return reader.list((): Region => {
-      const head = decodeHead(reader);
+      const { kind, count, falseCount, expands } = decodeHead(reader);
       line += reader.uleb();
       const [column, lines, end] = [reader.uleb(), reader.uleb(), reader.uleb()];
       const wholeLines = column === 0 && end % GAP_BIT === 0;
       return {
-        ...head,
-        kind: end >= GAP_BIT ? "gap" : head.kind,
+        kind: end >= GAP_BIT ? "gap" : kind,
+        count,
+        falseCount,
+        expands,
         file,
         line,
         column: wholeLines ? 1 : column,
