@@ -29,6 +29,8 @@ export interface Prover {
 }
 
 const FRESH_PROCESSES = 3;
+/** A target that reads /dev/urandom differs from run to run, and a branch that is a coin toss must not get through. */
+const RUNS_IN_EACH = 5;
 
 export async function withProver<T>(
   context: Context,
@@ -63,7 +65,9 @@ export async function withProver<T>(
 
     const prove = async ({ source, branch, direction }: Candidate, reference: Buffer): Promise<Answer | string> => {
       const counters = branch.counters(direction);
-      const results = await Promise.all(executors.map((executor) => executor.tryRun(reference)));
+      const results = await Promise.all(
+        executors.flatMap((executor) => Array.from({ length: RUNS_IN_EACH }, () => executor.tryRun(reference))),
+      );
       if (results.some((result) => result?.end.outcome !== "ok" && result?.end.outcome !== "exit"))
         return "the reference crashes or comes near a limit";
       if (!results.every((result) => result && hitAny(result, counters)))
