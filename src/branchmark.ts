@@ -13,7 +13,7 @@ import { type OpenedTask, openTask } from "./suites/open.js";
 import { Suite } from "./suites/suite.js";
 import { catalogManifests } from "./targets/catalog.js";
 import { listInputs } from "./targets/inputs.js";
-import { loadTarget } from "./targets/load.js";
+import { loadNativeTarget } from "./targets/load.js";
 
 export interface CatalogEntry {
   name: string;
@@ -48,7 +48,7 @@ export class Branchmark {
   async cover(target: string, inputs: string[], options: { branch?: string } = {}): Promise<Coverage> {
     const branch = options.branch === undefined ? undefined : parseBranchQuery(options.branch);
     const files = listInputs(inputs);
-    return cover(this.#context, await loadTarget(this.#context, target), files, branch);
+    return cover(this.#context, await loadNativeTarget(this.#context, target, "cover"), files, branch);
   }
 
   make(options: MakeOptions): Promise<MakeResult> {

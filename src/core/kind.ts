@@ -1,14 +1,14 @@
 import type { z } from "zod";
 import type { Budget, Clock, Tool, TranscriptEvent, Workspace } from "./agent.js";
 import type { Context } from "./context.js";
-import type { Language, Target } from "./target.js";
+import type { Target } from "./target.js";
 import type { Files, Grade, Submission, Task } from "./task.js";
 
 /** A task with all that is needed to present and grade it. */
-export interface TaskInHand<T extends Task = Task> {
+export interface TaskInHand<T extends Task = Task, Tgt extends Target = Target> {
   context: Context;
   task: T;
-  target: Target;
+  target: Tgt;
   /** The task's answers. They never reach an agent. */
   secrets: Files;
 }
@@ -18,9 +18,9 @@ export interface NewTask<T extends Task = Task> {
   secrets: Files;
 }
 
-export interface MakeJob<T extends Task = Task> {
+export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
   context: Context;
-  target: Target;
+  target: Tgt;
   /** A private folder in the suite for this kind and target, kept between commands. */
   workDir: string;
   /** The suite's tasks of this kind for this target. */
@@ -32,10 +32,10 @@ export interface MakeJob<T extends Task = Task> {
  * Making tasks is a list of stages, each a list of units that can run side by side. A unit is plain JSON, so
  * it can go to another machine. Performing a unit again goes on from where it stopped and repeats nothing.
  */
-export interface Maker<T extends Task, Options, Unit> {
+export interface Maker<T extends Task, Options, Unit, Tgt extends Target = Target> {
   options: z.ZodType<Options>;
-  plan(options: Options, targets: Target[]): Unit[][];
-  perform(unit: Unit, job: MakeJob<T>): Promise<void>;
+  plan(options: Options, targets: Tgt[]): Unit[][];
+  perform(unit: Unit, job: MakeJob<T, Tgt>): Promise<void>;
 }
 
 export interface Mode {
@@ -73,25 +73,25 @@ export interface Metric {
 }
 
 /** All that the runner, the store, the agents and the reports know about a kind of task. */
-export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unknown> {
+export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unknown, Tgt extends Target = Target> {
   name: string;
-  languages: Language[];
+  languages: Tgt["language"][];
   schema: z.ZodType<T>;
   /** The first is the default. */
   modes: [Mode, ...Mode[]];
   budget: Budget;
   /** How many attempts a trial has, each from a clean start. */
   attempts: number;
-  make: Maker<T, Options, Unit>;
+  make: Maker<T, Options, Unit, Tgt>;
   /** One line about a task, for listings. */
   summary(task: T): string;
   /** Does the slow work that all of a target's tasks share, such as building it. */
-  prepare(context: Context, target: Target): Promise<void>;
-  begin(held: TaskInHand<T>, setup: EpisodeSetup): Promise<Episode>;
+  prepare(context: Context, target: Tgt): Promise<void>;
+  begin(held: TaskInHand<T, Tgt>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
   readSubmission(path: string): Promise<Submission>;
   /** Throws on a failure of ours. It never turns one into a grade. */
-  grade(held: TaskInHand<T>, submission: Submission): Promise<Grade>;
+  grade(held: TaskInHand<T, Tgt>, submission: Submission): Promise<Grade>;
   /** The kind's headline figure over graded trials. */
   score(grades: Grade[]): number | null;
   metrics: Metric[];

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Name, Sha256 } from "../support/validation.js";
+import { JavaProject } from "./java-project.js";
 
 const ArchiveSource = z.object({
   type: z.literal("archive"),
@@ -50,16 +51,28 @@ export const NativeDefinition = z.object({
   limits: InputLimits,
 });
 
+/** A project that has tests of its own. Each such language has a `runner`, and a `project` of its own shape. */
+export const JavaDefinition = z.object({
+  ...common,
+  language: z.literal("java"),
+  runner: z.literal("junit"),
+  project: JavaProject,
+});
+
 /** A `target.yaml` with its defaults filled in and no local path left. Each family of languages is one case. */
-export const TargetDefinition = z.discriminatedUnion("language", [NativeDefinition]);
+export const TargetDefinition = z.discriminatedUnion("language", [NativeDefinition, JavaDefinition]);
 export type TargetDefinition = z.infer<typeof TargetDefinition>;
 export type Language = TargetDefinition["language"];
 
-export type Target = TargetDefinition & {
-  /** The folder with the definition and all local files: `source/`, `files/`, `seeds/` and `dictionary`. */
+interface Bundled {
+  /** The folder with the definition and all local files, such as `source/`. */
   bundle: string;
   /** Of the whole bundle. It is the target's identity on every machine. */
   digest: string;
   /** Of the parts that a build reads. */
   buildDigest: string;
-};
+}
+
+export type NativeTarget = z.infer<typeof NativeDefinition> & Bundled;
+export type JavaTarget = z.infer<typeof JavaDefinition> & Bundled;
+export type Target = NativeTarget | JavaTarget;

@@ -3,7 +3,7 @@ import { chmod, realpath } from "node:fs/promises";
 import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
-import type { Target } from "../core/target.js";
+import type { NativeTarget } from "../core/target.js";
 import { describeEnding, exec, piped, succeeded } from "../sandbox/exec.js";
 import { compilerVersion, LLVM_BIN, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../setup/toolchain.js";
 import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
@@ -31,7 +31,7 @@ export interface Build {
 }
 
 /** Builds a target, or finds the same build in the cache. */
-export function buildTarget(context: Context, target: Target, variant: Variant): Promise<Build> {
+export function buildTarget(context: Context, target: NativeTarget, variant: Variant): Promise<Build> {
   return context.shared(`build ${target.buildDigest} ${variant.name}`, async () => {
     await context.requirePackages([...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...variant.packages, ...target.packages]);
     const kit = await buildKit(context);
@@ -48,7 +48,7 @@ export function buildTarget(context: Context, target: Target, variant: Variant):
 }
 
 interface BuildJob {
-  target: Target;
+  target: NativeTarget;
   variant: Variant;
   kit: Kit;
   source: string;
@@ -112,7 +112,7 @@ async function holdsFile(out: string, name: string): Promise<boolean> {
 const STAGED_AT = Date.UTC(2024, 0, 1) / 1000;
 
 /** Lays out `$SRC`, `$WORK` and `$OUT`, and returns the paths of the files that the build starts with. */
-async function stageSource(target: Target, source: string, stage: string): Promise<Set<string>> {
+async function stageSource(target: NativeTarget, source: string, stage: string): Promise<Set<string>> {
   const files = join(target.bundle, "files");
   if (existsSync(files)) await copyTree(files, join(stage, "src"));
   if (existsSync(join(stage, "src", target.name))) {

@@ -16,6 +16,11 @@ export async function openBundle(bundle: string): Promise<Target> {
       bundle,
       entries.filter((entry) => tops.includes(entry.path.split("/")[0] ?? "")),
     );
+  if (definition.language === "java") {
+    const { source, project } = definition;
+    const buildDigest = digestOf([source, project, digestUnder("source", "generated", "resources", "libraries")]);
+    return { ...definition, bundle, buildDigest, digest: digestOf([definition, buildDigest]) };
+  }
   const { name, source, packages, executables, build, entry } = definition;
   const buildDigest = digestOf([name, source, packages, executables, build, entry, digestUnder("source", "files")]);
   return {

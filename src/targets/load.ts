@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { realpath, rename } from "node:fs/promises";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import type { Context } from "../core/context.js";
-import type { Entry, Source, Target } from "../core/target.js";
-import { BranchmarkError, messageOf } from "../support/errors.js";
+import type { Entry, NativeTarget, Source, Target } from "../core/target.js";
+import { BranchmarkError, messageOf, UsageError } from "../support/errors.js";
 import { makeDir, readLimited, statIfPresent, writeReadable } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { OUTPUT_MARK } from "../support/output-folder.js";
@@ -77,6 +77,13 @@ export async function loadTarget(context: Context, name: string): Promise<Target
     const target = await openBundle(bundle);
     return { ...target, bundle: await context.cache.entry("bundles", target.digest, (kept) => rename(bundle, kept)) };
   });
+}
+
+/** For a command that works on C and C++ alone. */
+export async function loadNativeTarget(context: Context, name: string, command: string): Promise<NativeTarget> {
+  const target = await loadTarget(context, name);
+  if (target.language === "java") throw new UsageError(`${command} works on C and C++, and ${name} is in Java.`);
+  return target;
 }
 
 function entryOf({ harness = "", command }: Manifest): Entry {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Context } from "../core/context.js";
-import type { Target } from "../core/target.js";
+import type { NativeTarget } from "../core/target.js";
 import { listIfPresent, readInside, writeReadable } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
 import { copyTree, listTree } from "../support/tree.js";
@@ -20,7 +20,7 @@ export interface StartingInputs {
 }
 
 /** Joins the target's own seeds and dictionary with those that its build left in `$OUT`, under OSS-Fuzz's names. */
-export function startingInputs(context: Context, target: Target): Promise<StartingInputs> {
+export function startingInputs(context: Context, target: NativeTarget): Promise<StartingInputs> {
   return context.shared(`starting inputs ${target.digest}`, async () => {
     const { out } = await buildTarget(context, target, COVERAGE);
     const { program } = target.entry;

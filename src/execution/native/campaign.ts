@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
-import type { Target } from "../../core/target.js";
+import type { NativeTarget } from "../../core/target.js";
 import { compareText } from "../../support/collections.js";
 import { BranchmarkError, Interrupted } from "../../support/errors.js";
 import { makeDir, statIfPresent } from "../../support/files.js";
@@ -38,7 +38,7 @@ export interface CampaignJob {
 /** Fuzzes until the campaign in `dir` is `seconds` long. It keeps what it finds as it goes, and goes on from there. */
 export async function runCampaign(
   context: Context,
-  target: Target,
+  target: NativeTarget,
   { dir, label, fuzzer, seed, seconds }: CampaignJob,
 ): Promise<void> {
   const journal = (await journalFormat.readIfPresent(join(dir, JOURNAL))) ?? { seconds: 0, finds: [] };

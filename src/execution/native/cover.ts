@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { activity, type Context } from "../../core/context.js";
-import type { Target } from "../../core/target.js";
+import type { NativeTarget } from "../../core/target.js";
 import type { InputFile } from "../../targets/inputs.js";
 import { type BranchQuery, countersFor } from "./branch-query.js";
 import { programMap } from "./coverage/program-map.js";
@@ -22,7 +22,7 @@ export interface Coverage {
 
 export async function cover(
   context: Context,
-  target: Target,
+  target: NativeTarget,
   files: InputFile[],
   branch?: BranchQuery,
 ): Promise<Coverage> {

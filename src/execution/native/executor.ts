@@ -1,6 +1,6 @@
 import type { Context } from "../../core/context.js";
 import type { SandboxProcess } from "../../core/sandbox.js";
-import type { InputLimits, Target } from "../../core/target.js";
+import type { InputLimits, NativeTarget } from "../../core/target.js";
 import { describeEnding, Output } from "../../sandbox/exec.js";
 import { BranchmarkError, Interrupted, messageOf, throwIfCancelled } from "../../support/errors.js";
 import { checkSize } from "../../support/files.js";
@@ -42,7 +42,7 @@ export class Executor {
 
   constructor(
     private readonly context: Context,
-    private readonly target: Target,
+    private readonly target: NativeTarget,
     private readonly options: ExecutorOptions = {},
   ) {}
 
@@ -164,13 +164,13 @@ export class Executor {
 export class ServerKilled extends BranchmarkError {}
 
 /** The warm executor that all grading of this target shares. */
-export function sharedExecutor(context: Context, target: Target): Promise<Executor> {
+export function sharedExecutor(context: Context, target: NativeTarget): Promise<Executor> {
   return context.shared(`executor ${target.digest}`, async () => new Executor(context, target));
 }
 
 export async function withExecutor<T>(
   context: Context,
-  target: Target,
+  target: NativeTarget,
   options: ExecutorOptions,
   work: (executor: Executor) => Promise<T>,
 ): Promise<T> {

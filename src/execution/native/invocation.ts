@@ -1,15 +1,15 @@
-import type { Target } from "../../core/target.js";
+import type { NativeTarget } from "../../core/target.js";
 
 /** Where our runtime puts each input for a plain command. */
 export const INPUT_PATH = "/tmp/input";
 
 /** A target's command line in a sandbox that has its build at `/out`. */
-export function invocation({ entry }: Target, inputPath: string = INPUT_PATH): string[] {
+export function invocation({ entry }: NativeTarget, inputPath: string = INPUT_PATH): string[] {
   const args = entry.type === "command" ? entry.args.map((arg) => arg.replaceAll("@@", inputPath)) : [];
   return [`/out/${entry.program}`, ...args];
 }
 
 /** As in AFL, a command without `@@` reads its standard input. */
-export function readsStdin({ entry }: Target): boolean {
+export function readsStdin({ entry }: NativeTarget): boolean {
   return entry.type === "command" && !entry.args.some((arg) => arg.includes("@@"));
 }

@@ -1,6 +1,6 @@
 import type { Budget } from "../../core/agent.js";
 import type { TaskInHand } from "../../core/kind.js";
-import type { Target } from "../../core/target.js";
+import type { NativeTarget } from "../../core/target.js";
 import { programMap } from "../../execution/native/coverage/program-map.js";
 import type { Place } from "../../execution/native/coverage/sites.js";
 import { invocation, readsStdin } from "../../execution/native/invocation.js";
@@ -15,7 +15,7 @@ import { asUtf8, textAt } from "./quote.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";
 import type { ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask>;
+type Held = TaskInHand<ReachTask, NativeTarget>;
 
 /** How much is quoted. Without tools, the brief is all that an agent will ever see. */
 const QUOTED = {
@@ -76,7 +76,7 @@ export async function writeBrief(held: Held, mode: string, budget: Budget): Prom
   return `${brief}\n`;
 }
 
-function placeText(target: Target, { file, line, column, endLine, endColumn }: Place): string {
+function placeText(target: NativeTarget, { file, line, column, endLine, endColumn }: Place): string {
   return `${inView(target, file)}:${line}:${column}-${endLine}:${endColumn}`;
 }
 
@@ -120,7 +120,7 @@ async function describeMacros(held: Held): Promise<string> {
   return parts.join("\n\n");
 }
 
-function describeInvocation(target: Target): string {
+function describeInvocation(target: NativeTarget): string {
   if (target.entry.type === "harness")
     return "The input is passed once to `LLVMFuzzerTestOneInput`, in a fresh process.";
   const command = invocation(target).map(shellQuote).join(" ");

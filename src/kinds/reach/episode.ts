@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Clock, Tool } from "../../core/agent.js";
 import type { Episode, EpisodeSetup, TaskInHand } from "../../core/kind.js";
+import type { NativeTarget } from "../../core/target.js";
 import type { Submission } from "../../core/task.js";
 import { withExecutor } from "../../execution/native/executor.js";
 import { fuzz } from "../../execution/native/fuzzers/fuzz.js";
@@ -17,7 +18,7 @@ import { readableFolders } from "./materials.js";
 import { collectSubmission, INPUT_FILE, SCRIPT_FILE, scriptIn } from "./submission.js";
 import { answerOf, type ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask>;
+type Held = TaskInHand<ReachTask, NativeTarget>;
 
 export async function begin(held: Held, setup: EpisodeSetup): Promise<Episode> {
   const { context, target } = held;

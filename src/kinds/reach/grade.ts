@@ -1,4 +1,5 @@
 import type { TaskInHand } from "../../core/kind.js";
+import type { NativeTarget } from "../../core/target.js";
 import type { Submission } from "../../core/task.js";
 import { programMap, type SourceFunction } from "../../execution/native/coverage/program-map.js";
 import { branchKey, type FunctionSite, functionKey } from "../../execution/native/coverage/sites.js";
@@ -24,7 +25,9 @@ function graded(reward: number, outcome: Outcome): ReachGrade {
 const nothingRan = (problem: string): ReachGrade => graded(0, { outcome: "navigation-failure", problem });
 
 /** Finds the task's source locations in this machine's build, and returns what grades one run of an input. */
-export async function judgeFor(held: TaskInHand<ReachTask>): Promise<(result: InputResult) => ReachGrade> {
+export async function judgeFor(
+  held: TaskInHand<ReachTask, NativeTarget>,
+): Promise<(result: InputResult) => ReachGrade> {
   const { context, target, task } = held;
   const map = await programMap(context, target);
   const mismatch = (what: string): never => {
@@ -53,7 +56,7 @@ export async function judgeFor(held: TaskInHand<ReachTask>): Promise<(result: In
 }
 
 export async function grade(
-  held: TaskInHand<ReachTask>,
+  held: TaskInHand<ReachTask, NativeTarget>,
   { files, refused }: Submission,
   signal = held.context.signal,
 ): Promise<ReachGrade> {

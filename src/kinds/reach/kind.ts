@@ -1,4 +1,5 @@
 import type { TaskKind } from "../../core/kind.js";
+import type { NativeTarget } from "../../core/target.js";
 import { programMap } from "../../execution/native/coverage/program-map.js";
 import { begin } from "./episode.js";
 import { grade } from "./grade.js";
@@ -9,7 +10,7 @@ import { METRICS, meanNormalized } from "./score.js";
 import { readSubmission } from "./submission.js";
 import { ReachTask } from "./task.js";
 
-export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit> = {
+export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> = {
   name: "reach",
   languages: ["c", "cpp"],
   schema: ReachTask,

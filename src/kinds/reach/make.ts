@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { MakeJob, Maker } from "../../core/kind.js";
+import type { NativeTarget } from "../../core/target.js";
 import { type Campaign, readCampaign, readCorpus, runCampaign } from "../../execution/native/campaign.js";
 import { programMap } from "../../execution/native/coverage/program-map.js";
 import { FUZZERS } from "../../execution/native/fuzzers/registry.js";
@@ -16,10 +17,10 @@ const campaignsOf = ({ from }: ReachOptions): number[] =>
   from.type === "fuzzing" ? [...Array(from.campaigns).keys()] : [];
 
 /** A campaign's length is not in its name, so a longer `time` extends it. */
-const campaignDir = (job: MakeJob<ReachTask>, engine: string, seed: number, index: number): string =>
+const campaignDir = (job: MakeJob<ReachTask, NativeTarget>, engine: string, seed: number, index: number): string =>
   join(job.workDir, `${engine}-seed-${seed}-campaign-${index + 1}`);
 
-export const maker: Maker<ReachTask, ReachOptions, ReachUnit> = {
+export const maker: Maker<ReachTask, ReachOptions, ReachUnit, NativeTarget> = {
   options: ReachOptions,
 
   plan(options, targets) {
@@ -50,7 +51,7 @@ export const maker: Maker<ReachTask, ReachOptions, ReachUnit> = {
   },
 };
 
-async function readCampaigns(job: MakeJob<ReachTask>, options: ReachOptions): Promise<Campaign[]> {
+async function readCampaigns(job: MakeJob<ReachTask, NativeTarget>, options: ReachOptions): Promise<Campaign[]> {
   const { from, seed, policy } = options;
   if (from.type === "fuzzing") {
     return Promise.all(

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
-import type { Target } from "../../core/target.js";
+import type { NativeTarget } from "../../core/target.js";
 import type { ProgramMap } from "../../execution/native/coverage/program-map.js";
 import type { FunctionSite } from "../../execution/native/coverage/sites.js";
 import { BranchmarkError } from "../../support/errors.js";
@@ -13,7 +13,7 @@ import { startingInputs } from "../../targets/starting-inputs.js";
 import { COVERAGE } from "../../targets/variants.js";
 
 /** The host folders that an agent reads, by their names in its workspace. */
-export async function readableFolders(context: Context, target: Target): Promise<Record<string, string>> {
+export async function readableFolders(context: Context, target: NativeTarget): Promise<Record<string, string>> {
   const { view } = await buildTarget(context, target, COVERAGE);
   const { seedsDir } = await startingInputs(context, target);
   const folders = { src: join(view, "src"), work: join(view, "work"), seeds: seedsDir };
@@ -21,7 +21,7 @@ export async function readableFolders(context: Context, target: Target): Promise
 }
 
 /** A source file's lines, one character a byte because columns count bytes. None if an agent cannot see the file. */
-export function sourceLines(context: Context, target: Target, file: string): Promise<string[]> {
+export function sourceLines(context: Context, target: NativeTarget, file: string): Promise<string[]> {
   return context.shared(`lines ${target.buildDigest} ${file}`, async () => {
     const { view } = await buildTarget(context, target, COVERAGE);
     const bytes = await readInside(view, inView(target, file), TREE_LIMITS.fileBytes).catch((error: unknown) => {
@@ -32,7 +32,7 @@ export function sourceLines(context: Context, target: Target, file: string): Pro
   });
 }
 
-export function entryPoint(target: Target, map: ProgramMap): FunctionSite | undefined {
+export function entryPoint(target: NativeTarget, map: ProgramMap): FunctionSite | undefined {
   const name = target.entry.type === "harness" ? "LLVMFuzzerTestOneInput" : "main";
   return [...map.functions.values()].find(({ site, entries }) => site.name === name && entries.length > 0)?.site;
 }
@@ -41,7 +41,7 @@ export function entryPoint(target: Target, map: ProgramMap): FunctionSite | unde
  * Unless the target lists its harness files, they are the file with the entry point and those beside `target.yaml`.
  * Where that would be all of the program, only the entry points are the harness.
  */
-export function harnessTest(target: Target, map: ProgramMap): (site: FunctionSite) => boolean {
+export function harnessTest(target: NativeTarget, map: ProgramMap): (site: FunctionSite) => boolean {
   const entryFile = target.entry.type === "harness" ? entryPoint(target, map)?.file : undefined;
   const byDefault = (file: string): boolean => file === entryFile || /^\.\.\/[^/]+$/.test(file);
   const files = new Set([...map.functions.values()].map(({ site }) => site.file));

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
-import type { Target } from "../../core/target.js";
+import type { NativeTarget } from "../../core/target.js";
 import { describeEnding, succeeded } from "../../sandbox/exec.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { writeReadable } from "../../support/files.js";
@@ -21,7 +21,7 @@ export type Generated = { input: Buffer } | { problem: string };
 /** Runs a submitted script once, in a new workspace that holds the task's files and nothing of the agent's. */
 export function generate(
   context: Context,
-  target: Target,
+  target: NativeTarget,
   script: Uint8Array,
   seed: number,
   signal: AbortSignal,

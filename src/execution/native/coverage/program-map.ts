@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Context } from "../../../core/context.js";
-import type { Target } from "../../../core/target.js";
+import type { NativeTarget } from "../../../core/target.js";
 import { groupBy } from "../../../support/collections.js";
 import { BranchmarkError, messageOf } from "../../../support/errors.js";
 import { readInside } from "../../../support/files.js";
@@ -35,7 +35,7 @@ export interface ProgramMap {
 }
 
 /** Builds the target if need be, and reads its mapping once for each context. */
-export function programMap(context: Context, target: Target): Promise<ProgramMap> {
+export function programMap(context: Context, target: NativeTarget): Promise<ProgramMap> {
   return context.shared(`map ${target.buildDigest}`, async () => {
     const { program, out } = await buildTarget(context, target, COVERAGE);
     try {
@@ -63,7 +63,7 @@ async function instrumentedLibraries(sections: Map<string, Section>, out: string
   return found;
 }
 
-async function readProgram(sections: Map<string, Section>, target: Target): Promise<ProgramMap> {
+async function readProgram(sections: Map<string, Section>, target: NativeTarget): Promise<ProgramMap> {
   const symbols = readSymbols(sections);
   const countersAddress = symbols.addressOf("branchmark_counters_start");
   const instantiations = readMapping(sections, countersAddress);

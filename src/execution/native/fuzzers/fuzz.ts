@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../../../core/context.js";
-import type { Target } from "../../../core/target.js";
+import type { NativeTarget } from "../../../core/target.js";
 import { describeEnding, exec } from "../../../sandbox/exec.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { listIfPresent, makeDir, readInside, removeTree, writeReadable } from "../../../support/files.js";
@@ -36,7 +36,7 @@ export interface FuzzJob {
 const POLL_MS = 250;
 
 /** Fuzzes from the target's seeds for a given time. A crash or a hang stops libFuzzer, so it is started again. */
-export async function fuzz(context: Context, target: Target, job: FuzzJob): Promise<void> {
+export async function fuzz(context: Context, target: NativeTarget, job: FuzzJob): Promise<void> {
   const { fuzzer } = job;
   const { out } = await buildTarget(context, target, fuzzer.variant);
   const { seeds, dictionary } = await startingInputs(context, target);

@@ -1,8 +1,8 @@
-import type { Target } from "../../../core/target.js";
+import type { NativeTarget } from "../../../core/target.js";
 import type { Variant } from "../../../targets/variants.js";
 
 export interface FuzzSettings {
-  target: Target;
+  target: NativeTarget;
   seed: number;
   hasDictionary: boolean;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../../core/context.js";
-import type { Target } from "../../../core/target.js";
+import type { NativeTarget } from "../../../core/target.js";
 import type { ProgramMap } from "../../../execution/native/coverage/program-map.js";
 import { Executor } from "../../../execution/native/executor.js";
 import { hitAny } from "../../../execution/native/protocol.js";
@@ -34,7 +34,7 @@ const RUNS_IN_EACH = 5;
 
 export async function withProver<T>(
   context: Context,
-  target: Target,
+  target: NativeTarget,
   map: ProgramMap,
   work: (prover: Prover) => Promise<T>,
 ): Promise<T> {
@@ -90,7 +90,7 @@ export async function withProver<T>(
   }
 }
 
-async function dataFiles(context: Context, target: Target): Promise<string[]> {
+async function dataFiles(context: Context, target: NativeTarget): Promise<string[]> {
   const { view } = await buildTarget(context, target, COVERAGE);
   const files = listTree(view).filter(
     ({ path, type, size }) => type === "file" && size <= MAX_INPUT_BYTES && !CODE.test(path),

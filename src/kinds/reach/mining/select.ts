@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { activity } from "../../../core/context.js";
 import type { MakeJob, NewTask } from "../../../core/kind.js";
+import type { NativeTarget } from "../../../core/target.js";
 import type { Campaign } from "../../../execution/native/campaign.js";
 import { programMap } from "../../../execution/native/coverage/program-map.js";
 import { functionKey } from "../../../execution/native/coverage/sites.js";
@@ -17,7 +18,7 @@ import { replay, type Timeline } from "./timeline.js";
 
 /** Replays the campaigns, and adds the best sound tasks until the suite has `options.count` for this target. */
 export async function selectTasks(
-  job: MakeJob<ReachTask>,
+  job: MakeJob<ReachTask, NativeTarget>,
   campaigns: Campaign[],
   options: ReachOptions,
 ): Promise<void> {
