@@ -38,3 +38,61 @@ export function spliced(text: string, splices: Splice[]): string {
     .sort((a, b) => b.start - a.start || b.end - a.end)
     .reduce((result, { start, end, text }) => result.slice(0, start) + text + result.slice(end), text);
 }
+
+export const kindOf = (node: Node): string => String(node.kind());
+
+export const isKind = (node: Node | null | undefined, ...kinds: string[]): boolean =>
+  node != null && kinds.includes(kindOf(node));
+
+export const startOf = (node: Node): number => node.range().start.index;
+
+export const endOf = (node: Node): number => node.range().end.index;
+
+export const isSame = (a: Node | null | undefined, b: Node | null | undefined): boolean =>
+  a != null && b != null && a.id() === b.id();
+
+export const contains = (outer: Node, inner: Node): boolean =>
+  startOf(outer) <= startOf(inner) && endOf(inner) <= endOf(outer);
+
+/** The child in a field of the grammar, such as `name` or `body`. */
+export const child = (node: Node | null | undefined, field: string): Node | undefined =>
+  node?.field(field as never) ?? undefined;
+
+export const nameOf = (node: Node | null | undefined): string => child(node, "name")?.text() ?? "";
+
+export const operatorOf = (node: Node): string => child(node, "operator")?.text() ?? "";
+
+export const argumentsOf = (call: Node): Node[] => partsIn(call, "arguments");
+
+export const parametersOf = (method: Node): Node[] => partsIn(method, "parameters");
+
+export function partsIn(node: Node, field: string): Node[] {
+  const list = child(node, field);
+  return list ? parts(list) : [];
+}
+
+export function unwrapped(expression: Node): Node {
+  const inner = isKind(expression, "parenthesized_expression") ? parts(expression)[0] : undefined;
+  return inner ? unwrapped(inner) : expression;
+}
+
+/** Keywords and annotations, each as it is written. */
+export function modifiersOf(declaration: Node): Node[] {
+  const first = declaration.child(0);
+  return first && isKind(first, "modifiers") ? first.children() : [];
+}
+
+export const hasModifier = (declaration: Node, modifier: string): boolean =>
+  modifiersOf(declaration).some((node) => node.text() === modifier);
+
+/** The text of `node` after splices that lie within it, and are placed by the whole file's indices. */
+export function edited(node: Node, ...splices: Splice[]): string {
+  const offset = startOf(node);
+  return spliced(
+    node.text(),
+    splices.map(({ start, end, text }) => ({ start: start - offset, end: end - offset, text })),
+  );
+}
+
+export const FUNCTION_KINDS = ["method_declaration", "constructor_declaration", "compact_constructor_declaration"];
+export const TYPE_KINDS = ["class_declaration", "interface_declaration", "enum_declaration", "record_declaration"];
