@@ -1,0 +1,13 @@
+import type { Operator } from "../../contract.js";
+import { cutsOf, isWorthwhile, merit } from "../refactor/cuts.js";
+import { extracting } from "../refactor/extract.js";
+import { bestOf, type Option, reaches, type Spot } from "../refactor/spots.js";
+
+function options(spot: Spot): Option[] {
+  return cutsOf(spot, (span) => reaches(spot, span))
+    .filter((cut) => isWorthwhile(spot, cut))
+    .map((cut) => ({ score: merit(spot, cut), make: () => spot.draft.finish(extracting(spot, [cut])) }));
+}
+
+/** Moves the code around the bug, or around a call that leads to it, into a method of its own. */
+export const helperCall: Operator = { name: "helper-call", candidates: (job) => bestOf(job, options) };

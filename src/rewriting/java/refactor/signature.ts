@@ -1,0 +1,58 @@
+import { between, type Code, TRIES, wordsIn } from "./code.js";
+import { ownNodes } from "./flow.js";
+import { asMarker } from "./marker.js";
+import { bodiesAround, ownerOf } from "./members.js";
+import { calleeOf, libraryCallType } from "./types.js";
+
+const UNCHECKED =
+  /^(Runtime|Illegal(Argument|State)|NullPointer|NumberFormat|ClassCast|\w*IndexOutOfBounds|UnsupportedOperation|Arithmetic|NoSuchElement|Security|ArrayStore|UncheckedIO)Exception$|Error$/;
+
+const thrownBy = (method: Code): string[] => method.part("throws")?.parts.map((type) => type.text) ?? [];
+
+function mayThrowChecked(code: Code): boolean {
+  if (code.is("object_creation_expression")) return !/Exception$|^StringBuilder$/.test(code.field("type")?.text ?? "");
+  if (code.is("throw_statement")) return !UNCHECKED.test(code.parts[0]?.field("type")?.text ?? "");
+  if (!code.is("method_invocation")) return true;
+  const callee = calleeOf(code);
+  return callee ? thrownBy(callee).length > 0 : !asMarker(code) && libraryCallType(code) === undefined;
+}
+
+/** The `throws` clause for a method that takes over `nodes`: all that may be thrown where they stand. */
+export function throwsClause(nodes: Code[], method: Code): string {
+  const [first] = nodes;
+  const risks = nodes.flatMap((node) =>
+    ownNodes(node, "method_invocation", "object_creation_expression", "throw_statement", "resource"),
+  );
+  if (!first || !risks.some(mayThrowChecked)) return "";
+  const caught = [first, ...between(first, method)]
+    .filter((code) => code.parent?.is(...TRIES) && code.is("block", "resource_specification"))
+    .flatMap((code) => code.parent?.parts ?? [])
+    .flatMap((part) => part.part("catch_formal_parameter")?.part("catch_type")?.parts ?? [])
+    .map((type) => type.text);
+  const types = [...new Set([...thrownBy(method), ...caught])].filter((type) => !UNCHECKED.test(type));
+  const widest = ["Throwable", "Exception"].find((type) => types.includes(type));
+  return types.length === 0 ? "" : ` throws ${widest ?? types.join(", ")}`;
+}
+
+export const typeVariable = (declaration: Code): string => declaration.part("type_identifier")?.text ?? "";
+
+/** The type parameters that the method declares, and then, with `ofClasses`, those of the classes around it. */
+export function typeParameters(method: Code, ofClasses = false): Code[] {
+  const owners = ofClasses && !method.has("static") ? bodiesAround(method).map(ownerOf) : [];
+  const lastSeen = owners.findIndex((owner) => owner.has("static"));
+  const all = [method, ...(lastSeen < 0 ? owners : owners.slice(0, lastSeen + 1))].flatMap(
+    (owner) => owner.field("type_parameters")?.parts ?? [],
+  );
+  return all.filter((each, index) => all.findIndex((other) => typeVariable(other) === typeVariable(each)) === index);
+}
+
+/** Those of `declared` that `text` needs, directly or through their bounds. */
+export function neededBy(text: string, declared: Code[]): Code[] {
+  const words = wordsIn(text);
+  const direct = declared.filter((each) => words.has(typeVariable(each)));
+  const bounds = wordsIn(direct.map((each) => each.text).join(" "));
+  const missing = declared.some((each) => bounds.has(typeVariable(each)) && !direct.includes(each));
+  return missing ? neededBy([...bounds].join(" "), declared) : direct;
+}
+
+export const angled = (items: string[]): string => (items.length > 0 ? `<${items.join(", ")}>` : "");

@@ -1,0 +1,88 @@
+import { groupBy } from "../../../support/collections.js";
+
+/** A file's habits. */
+export interface Style {
+  indent: string;
+  width: number;
+  /** Whether the opening brace has a line of its own. */
+  braceBelow: { type: boolean; method: boolean; statement: boolean };
+  elseBelow: boolean;
+  finalParameters: boolean;
+  finalLocals: boolean;
+  fieldPrefix: string;
+  methodPrefix: string;
+}
+
+const TYPE = String.raw`(?:[A-Z][\w.]*(?:<[^()=;]*>)?|int|long|char|byte|boolean|double)(?:\[\])*`;
+
+function withoutComments(text: string): string {
+  return text.replace(/"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\/.*|\/\*[\s\S]*?\*\//g, (found) =>
+    found.startsWith("/") ? "" : found,
+  );
+}
+
+function indentStep(lines: string[]): string {
+  const steps = lines.flatMap((line, index) => {
+    const [outer, inner] = [margin(line), margin(lines[index + 1] ?? "")];
+    return line.endsWith("{") && inner.startsWith(outer) && inner !== outer ? [inner.slice(outer.length)] : [];
+  });
+  return [...groupBy(steps, (step) => step).values()].sort((a, b) => b.length - a.length)[0]?.[0] ?? "    ";
+}
+
+export function readStyle(text: string): Style {
+  const code = withoutComments(text);
+  const lines = code.split("\n").flatMap((line) => line.trimEnd() || []);
+  const count = (pattern: string): number => code.match(new RegExp(pattern, "gm"))?.length ?? 0;
+  const below = (header: string): boolean => count(`${header}\\n\\s*\\{`) > count(`${header} ?\\{`);
+  const prefix = (before: string, after: string): string =>
+    ["_", "m_"].find((mark) => 2 * count(`${before}${mark}\\w+${after}`) > count(`${before}\\w+${after}`)) ?? "";
+  const lengths = lines.flatMap((line) => (line.includes("$") ? [] : line.length)).sort((a, b) => a - b);
+  const long = lengths[Math.floor(lengths.length * 0.98)] ?? 0;
+  return {
+    indent: indentStep(lines),
+    width: long <= 80 && lengths.length > 100 ? 80 : long <= 100 ? 100 : 120,
+    braceBelow: {
+      type: below(String.raw`\b(?:class|enum) \w[^{;]*?[\w>]`),
+      method: below(String.raw`^\s*(?:public|protected|private) [^{;=]*\)(?:\s+throws [\w, .]*\w)?`),
+      statement: below(String.raw`^\s*(?:if|for|while) ?\(.*\)`),
+    },
+    elseBelow: count(String.raw`\}\n\s*else\b`) > count(String.raw`\} ?else\b`),
+    finalParameters: count(`[(,]\\s*final ${TYPE} \\w+(?=[,)])`) > count(`[(,]\\s*${TYPE} \\w+(?=[,)])`),
+    finalLocals: 2 * count(`^\\s+final ${TYPE} \\w+ =`) > count(`^\\s+${TYPE} \\w+ =`),
+    fieldPrefix: prefix(`(?:private|protected) (?:final )?${TYPE} `, "(?: =|;)"),
+    methodPrefix: prefix(String.raw`(?:private|protected) [\w<>\[\], ?]* `, String.raw`\(`),
+  };
+}
+
+export const margin = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
+
+/** The indentation of the line that holds `index`. */
+export function marginAt(text: string, index: number): string {
+  return margin(text.slice(text.lastIndexOf("\n", index - 1) + 1, index + 1));
+}
+
+/** Text that was written at the left edge, for a place whose first line is already indented by `by`. */
+export const hanging = (text: string, by: string): string => text.replace(/\n(?=[^\n])/g, `\n${by}`);
+
+/** The reverse of `hanging`. */
+export function flush(text: string, by: string): string {
+  return text.replace(/\n([ \t]*)/g, (_, space: string) => `\n${space.slice(by.length)}`);
+}
+
+export function braced(style: Style, kind: keyof Style["braceBelow"], header: string, body: string): string {
+  return `${header}${style.braceBelow[kind] ? "\n" : " "}{\n${style.indent}${hanging(body, style.indent)}\n}`;
+}
+
+export function ifElse(style: Style, condition: string, then: string, otherwise?: string): string {
+  const first = braced(style, "statement", `if (${condition})`, then);
+  if (!otherwise) return first;
+  return `${first}${style.elseBelow ? "\n" : " "}${braced(style, "statement", "else", otherwise)}`;
+}
+
+export function parameter(style: Style, type: string, name: string): string {
+  return `${style.finalParameters ? "final " : ""}${type} ${name}`;
+}
+
+export function local(style: Style, type: string, name: string, value: string): string {
+  return `${style.finalLocals ? "final " : ""}${type} ${name} = ${value};`;
+}
