@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath, rename } from "node:fs/promises";
 import { basename, dirname, join, normalize, relative, resolve } from "node:path";
 import type { Context } from "../core/context.js";
-import type { Entry, NativeTarget, Source, Target } from "../core/target.js";
+import type { Entry, JavaTarget, NativeTarget, Source, Target } from "../core/target.js";
 import { BranchmarkError, messageOf, UsageError } from "../support/errors.js";
 import { makeDir, readLimited, statIfPresent, writeReadable } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
@@ -13,7 +13,10 @@ import { catalogFolder, catalogNames } from "./catalog.js";
 import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
 import { checkOut } from "./git.js";
 import { listInputs, MAX_INPUT_BYTES } from "./inputs.js";
-import { MANIFEST, type Manifest, readManifest } from "./manifest.js";
+import { describeProject } from "./java/describe.js";
+import { withoutOutput } from "./java/project-tree.js";
+import { type JavaManifest, MANIFEST, type Manifest, type NativeManifest, readManifest } from "./manifest.js";
+import { obtainSource } from "./source.js";
 
 const BUILD_FILE = /\.(c|cc|cpp|cxx|h|hh|hpp|sh|py|patch|diff|dict|options)$/;
 const HISTORY = new Set([".git", ".hg", ".svn"]);
@@ -36,42 +39,24 @@ export async function findManifest(name: string): Promise<string> {
 export async function loadTarget(context: Context, name: string): Promise<Target> {
   const path = await findManifest(name);
   const manifest = await readManifest(path);
-  const dir = resolve(dirname(path));
-  const field = async <T>(label: string, work: () => Promise<T>): Promise<T> =>
-    work().catch((error: unknown) => {
-      throw context.signal.aborted ? error : new BranchmarkError(`${path}: ${label}: ${messageOf(error)}`);
-    });
-
   return context.cache.withScratch(async (scratch) => {
     const bundle = await makeDir(join(scratch, "bundle"));
-    const source = await field("source", () => bundleSource(context, manifest, dir, join(bundle, "source")));
-    await field("files", () => bundleFiles(context, manifest, dir, join(bundle, "files")));
-    await field("seeds", () =>
-      bundleSeeds(
-        manifest.seeds.map((seeds) => resolve(dir, seeds)),
-        join(bundle, "seeds"),
-      ),
+    const place = { path, dir: resolve(dirname(path)), bundle };
+    const source = await blaming(context, `${path}: source`, () =>
+      bundleSource(context, manifest, place.dir, join(bundle, "source")),
     );
-    const { dictionary, limits } = manifest;
-    if (dictionary) {
-      const text = await field("dictionary", async () => {
-        const file = await existing(resolve(dir, dictionary));
-        return normalDictionary(await readLimited(file, MAX_DICTIONARY_BYTES), file);
-      });
-      await writeReadable(join(bundle, "dictionary"), text);
-    }
+    const { description, domain, packages } = manifest;
+    const particular =
+      manifest.language === "java"
+        ? await bundleJava(context, manifest, source, place)
+        : await bundleNative(context, manifest, place);
     await definitionFormat.write(join(bundle, DEFINITION_FILE), {
       name: manifest.name,
-      description: manifest.description,
-      domain: manifest.domain,
-      language: manifest.language,
+      description,
+      domain,
       source,
-      packages: manifest.packages,
-      build: manifest.build,
-      entry: entryOf(manifest),
-      inputFormat: manifest.inputFormat,
-      harnessFiles: manifest.harnessFiles?.map((file) => normalize(file)),
-      limits: { cpuSeconds: limits.time, memoryBytes: limits.memory },
+      packages,
+      ...particular,
       executables: listTree(bundle).flatMap((entry) => (entry.executable ? [entry.path] : [])),
     });
     const target = await openBundle(bundle);
@@ -79,14 +64,76 @@ export async function loadTarget(context: Context, name: string): Promise<Target
   });
 }
 
-/** For a command that works on C and C++ alone. */
+/** For a command that works on C and C++ alone. It refuses before any Java build starts. */
 export async function loadNativeTarget(context: Context, name: string, command: string): Promise<NativeTarget> {
-  const target = await loadTarget(context, name);
-  if (target.language === "java") throw new UsageError(`${command} works on C and C++, and ${name} is in Java.`);
+  const { language } = await readManifest(await findManifest(name));
+  const target = language === "java" ? undefined : await loadTarget(context, name);
+  if (!target || target.language === "java")
+    throw new UsageError(`${command} works on C and C++, and ${name} is in Java.`);
   return target;
 }
 
-function entryOf({ harness = "", command }: Manifest): Entry {
+interface Place {
+  /** Of `target.yaml`, as the user gave it. */
+  path: string;
+  dir: string;
+  bundle: string;
+}
+
+type Particular<T extends Target> = Omit<T, Exclude<keyof Target, "language">>;
+
+function blaming<T>(context: Context, culprit: string, work: () => Promise<T>): Promise<T> {
+  return work().catch((error: unknown) => {
+    throw context.signal.aborted ? error : new BranchmarkError(`${culprit}: ${messageOf(error)}`);
+  });
+}
+
+async function bundleNative(
+  context: Context,
+  manifest: NativeManifest,
+  { path, dir, bundle }: Place,
+): Promise<Particular<NativeTarget>> {
+  await blaming(context, `${path}: files`, () => bundleFiles(context, manifest, dir, join(bundle, "files")));
+  await blaming(context, `${path}: seeds`, () =>
+    bundleSeeds(
+      manifest.seeds.map((seeds) => resolve(dir, seeds)),
+      join(bundle, "seeds"),
+    ),
+  );
+  const { dictionary, limits } = manifest;
+  if (dictionary) {
+    const text = await blaming(context, `${path}: dictionary`, async () => {
+      const file = await existing(resolve(dir, dictionary));
+      return normalDictionary(await readLimited(file, MAX_DICTIONARY_BYTES), file);
+    });
+    await writeReadable(join(bundle, "dictionary"), text);
+  }
+  return {
+    language: manifest.language,
+    build: manifest.build,
+    entry: entryOf(manifest),
+    inputFormat: manifest.inputFormat,
+    harnessFiles: manifest.harnessFiles?.map((file) => normalize(file)),
+    limits: { cpuSeconds: limits.time, memoryBytes: limits.memory },
+  };
+}
+
+async function bundleJava(
+  context: Context,
+  manifest: JavaManifest,
+  source: Source,
+  { path, dir, bundle }: Place,
+): Promise<Particular<JavaTarget>> {
+  const root = await obtainSource(context, { name: manifest.name, source, bundle });
+  // A local project's jars often lie in its build folder, which the bundle's copy leaves out.
+  const jarFolders = [manifest.source.path ? resolve(dir, manifest.source.path) : root, dir];
+  const project = await blaming(context, path, () =>
+    describeProject(context, manifest, { source: root, jarFolders }, bundle),
+  );
+  return { language: "java", runner: manifest.runner, project };
+}
+
+function entryOf({ harness = "", command }: NativeManifest): Entry {
   if (!command) return { type: "harness", program: normalize(harness) };
   const [program, ...args] = command;
   return { type: "command", program: normalize(program), args };
@@ -97,7 +144,8 @@ async function existing(path: string): Promise<string> {
   return realpath(path);
 }
 
-async function bundleSource(context: Context, { source }: Manifest, dir: string, to: string): Promise<Source> {
+async function bundleSource(context: Context, manifest: Manifest, dir: string, to: string): Promise<Source> {
+  const { source } = manifest;
   if (source.sha256) return { type: "archive", sha256: source.sha256, debian: source.debian, urls: source.url ?? [] };
   if (source.git && source.commit) {
     const remote = /^[^/]+:/.test(source.git) && !source.git.startsWith("file:");
@@ -108,8 +156,18 @@ async function bundleSource(context: Context, { source }: Manifest, dir: string,
   }
   const root = await existing(resolve(dir, source.path ?? "."));
   if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
-  await copyTree(root, to, listTree(root, await withoutByproducts(context, root, source.exclude)));
+  const isKept = await withoutByproducts(context, root, source.exclude);
+  const isSource = manifest.language === "java" ? withoutOutput(root, namedFolders(manifest)) : () => true;
+  await copyTree(
+    root,
+    to,
+    listTree(root, (entry) => isKept(entry) && isSource(entry)),
+  );
   return { type: "bundled" };
+}
+
+function namedFolders({ production, tests, resources, testResources }: JavaManifest): string[] {
+  return [production, tests, resources, testResources].flatMap((folders) => folders ?? []);
 }
 
 /** History, suites and runs hold answers that an agent must not see, and the cache holds the copy being made. */
@@ -127,7 +185,7 @@ async function withoutByproducts(
     !(type === "dir" && existsSync(join(root, path, OUTPUT_MARK)));
 }
 
-async function bundleFiles(context: Context, { files }: Manifest, dir: string, to: string): Promise<void> {
+async function bundleFiles(context: Context, { files }: NativeManifest, dir: string, to: string): Promise<void> {
   const wanted = files?.map((file) => relative(dir, resolve(dir, file)));
   for (const file of wanted ?? []) await existing(join(dir, file));
   const isWanted = ({ path, type }: TreeEntry): boolean =>

@@ -1,10 +1,13 @@
+import { normalize } from "node:path";
 import { z } from "zod";
 import { SystemPackage } from "../core/target.js";
 import { BranchmarkError } from "../support/errors.js";
 import { readLimited } from "../support/files.js";
+import { isRecord } from "../support/hash.js";
 import { decodeText } from "../support/text.js";
 import { GiB, KiB, MiB } from "../support/units.js";
 import { Duration, InnerPath, Name, Sha256, Size, validate } from "../support/validation.js";
+import { featureOf, splitLine } from "./java/options.js";
 import { parseYaml } from "./yaml.js";
 
 export const MANIFEST = "target.yaml";
@@ -55,15 +58,19 @@ const Source = z
     }
   });
 
-const Manifest = z
+const common = {
+  name: Name,
+  description: Text.optional(),
+  domain: Text.optional(),
+  source: Source,
+  packages: listOf(SystemPackage).default([]),
+};
+
+const NativeManifest = z
   .strictObject(
     {
-      name: Name,
-      description: Text.optional(),
-      domain: Text.optional(),
-      language: z.enum(["c", "cpp"], "expected c or cpp"),
-      source: Source,
-      packages: listOf(SystemPackage).default([]),
+      ...common,
+      language: z.enum(["c", "cpp"], "expected c, cpp or java"),
       files: listOf(LocalPath.pipe(InnerPath)).optional(),
       build: Text,
       harness: Program.optional(),
@@ -92,11 +99,49 @@ const Manifest = z
     (manifest) => !manifest.harness !== !manifest.command,
     "give either harness (a libFuzzer entry point) or command (a plain program)",
   );
-export type Manifest = z.infer<typeof Manifest>;
+export type NativeManifest = z.infer<typeof NativeManifest>;
+
+const Folders = listOf(LocalPath.pipe(InnerPath).transform((path) => normalize(path).replace(/\/$/, "")));
+const Roots = Folders.refine((roots) => roots.length > 0, "must name a folder");
+/** One line is split as a shell would. */
+const Options = z.preprocess(
+  (value) => (typeof value === "string" ? splitLine(value) : value),
+  z.array(Text, "expected a list"),
+);
+
+const JavaManifest = z.strictObject({
+  ...common,
+  language: z.literal("java"),
+  runner: z.literal("junit", "expected junit").default("junit"),
+  production: Roots.optional(),
+  tests: Roots.optional(),
+  excludeTests: listOf(LocalPath).default([]),
+  maven: z
+    .strictObject(
+      { args: Options.optional(), profiles: listOf(Text).optional(), modules: listOf(LocalPath).optional() },
+      "expected fields, such as { profiles: [fast] }",
+    )
+    .optional(),
+  resources: Folders.optional(),
+  testResources: Folders.optional(),
+  classpath: listOf(LocalPath).optional(),
+  testClasspath: listOf(LocalPath).optional(),
+  processorPath: listOf(LocalPath).optional(),
+  release: Text.regex(/^(1\.[6-8]|[6-9]|[1-9]\d)$/, "expected a Java version such as 8 or 17")
+    .transform(featureOf)
+    .optional(),
+  encoding: Text.regex(/^\w[\w.:+-]*$/, "expected a name such as UTF-8").optional(),
+  javacOptions: Options.default([]),
+  jvmOptions: Options.default([]),
+  testCommand: Text.includes("{class}", "must hold {class}, where the test class's name goes").optional(),
+});
+export type JavaManifest = z.infer<typeof JavaManifest>;
+
+export type Manifest = NativeManifest | JavaManifest;
 
 export async function readManifest(path: string): Promise<Manifest> {
   const fail = (problem: string): Error => new BranchmarkError(`${path}: ${problem}`);
   const value = parseYaml(decodeText(await readLimited(path, MAX_MANIFEST_BYTES)), fail);
   if (value === null) throw fail("the file is empty");
-  return validate(Manifest, value, fail);
+  return validate(isRecord(value) && value.language === "java" ? JavaManifest : NativeManifest, value, fail);
 }

@@ -15,7 +15,10 @@ import { checkOut } from "./git.js";
 type Archive = Extract<Source, { type: "archive" }>;
 
 /** The folder with the target's source as published. It is fetched once, and must not be changed. */
-export function obtainSource(context: Context, { name, source, bundle }: Target): Promise<string> {
+export function obtainSource(
+  context: Context,
+  { name, source, bundle }: Pick<Target, "name" | "source" | "bundle">,
+): Promise<string> {
   if (source.type === "bundled") return Promise.resolve(join(bundle, "source"));
   return context.cache.entry("sources", source.type === "git" ? source.commit : source.sha256, (dir) =>
     activity(context, `Fetching ${name}`, () =>

@@ -1,0 +1,50 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Context } from "../../core/context.js";
+import { BranchmarkError } from "../../support/errors.js";
+import { statIfPresent, writeReadable } from "../../support/files.js";
+import { sha256 } from "../../support/hash.js";
+import { resolveJars } from "./maven/resolve.js";
+
+export interface Artifact {
+  /** `group:artifact:version` */
+  coordinate: string;
+  sha256: string;
+}
+
+const AREA = "jars";
+const FILE = "library.jar";
+
+const cachedPath = ({ cache }: Context, hash: string): string => join(cache.dir, AREA, hash, FILE);
+
+/** Keeps a jar under its hash, so that it is never fetched again. */
+export async function keepJar(context: Context, bytes: Uint8Array): Promise<void> {
+  await context.cache.entry(AREA, sha256(bytes), (dir) => writeReadable(join(dir, FILE), bytes));
+}
+
+/** Fetches those that the cache lacks, with one call of the user's Maven. */
+export async function fetchArtifacts(context: Context, artifacts: Artifact[]): Promise<void> {
+  const missing: Artifact[] = [];
+  for (const artifact of artifacts)
+    if (!(await statIfPresent(cachedPath(context, artifact.sha256)))) missing.push(artifact);
+  const jars = await resolveJars(
+    context,
+    missing.map(({ coordinate }) => coordinate),
+  );
+  for (const [index, { path }] of jars.entries()) {
+    const bytes = await readFile(path);
+    const { coordinate, sha256: pinned } = missing[index] as Artifact;
+    if (sha256(bytes) !== pinned) {
+      throw new BranchmarkError(
+        `${coordinate} is pinned to sha256 ${pinned}, and ${path} has ${sha256(bytes)}. Remove that file, and check Maven's mirrors.`,
+      );
+    }
+    await keepJar(context, bytes);
+  }
+}
+
+/** The path of a jar in the cache, readable in a sandbox. It is fetched through the user's Maven, once. */
+export async function mavenArtifact(context: Context, artifact: Artifact): Promise<string> {
+  await fetchArtifacts(context, [artifact]);
+  return cachedPath(context, artifact.sha256);
+}
