@@ -28,12 +28,13 @@ export function reindented(lines: string, from: string, to: string): string {
 
 export const isComment = (node: Node | null | undefined): boolean => isKind(node, "line_comment", "block_comment");
 
-/** The first of the comments on the lines right above `node`, or else `node`. */
+/** The Javadoc of `node`, or the first of the comments right above it, or else `node`. A ruled banner is not its own. */
 export function withLeadingComments(text: string, node: Node): Node {
   const previous = node.prev();
   if (!previous || !isComment(previous) || !startsLine(text, startOf(previous))) return node;
+  if (/^\/\*\*[^*]/.test(previous.text())) return previous;
   const isAdjacent = node.range().start.line - previous.range().end.line <= 1;
-  return isAdjacent || previous.text().startsWith("/**") ? withLeadingComments(text, previous) : node;
+  return isAdjacent && !/[-=*/]{8}/.test(previous.text()) ? withLeadingComments(text, previous) : node;
 }
 
 /** The comment that ends the last line of `node`, or else `node`. */

@@ -1,5 +1,6 @@
 import { BUG, BUGGY_HEADER, FIXED_ONLY, FOCUS } from "./dual.js";
 import { endsLine, indentAt, lineEnd, lineStart, newlineAt, reindented, removal, startsLine } from "./lines.js";
+import { isEquals } from "./object-methods.js";
 import { fitted } from "./precedence.js";
 import {
   argumentsOf,
@@ -7,6 +8,7 @@ import {
   edited,
   enclosing,
   endOf,
+  FUNCTION_KINDS,
   findKinds,
   isKind,
   type Node,
@@ -24,8 +26,11 @@ import {
 export interface Sides {
   buggy: Splice;
   fixed: Splice;
-  /** The node whose function has the bug. */
+  /** The classes around this node have the bug. */
   place: Node;
+  /** The function's name and the bug's index, both in the text after the `buggy` splice. */
+  name: string;
+  index: number;
 }
 
 const named = (root: Node, name: string): Node[] =>
@@ -58,12 +63,18 @@ function required(node: Node | null | undefined): Node {
 
 function expressionSides(call: Node): Sides {
   const side = (index: number): Splice => replacing(call, fitted(required(argumentsOf(call)[index]), call));
-  return { buggy: side(0), fixed: side(1), place: call };
+  return codeSides(call, side(0), side(1));
 }
 
 function statementSides(dual: string, choice: Node): Sides {
   const side = (field: string): Splice => inlined(dual, choice, required(child(choice, field)));
-  return { buggy: side("consequence"), fixed: side("alternative"), place: choice };
+  return codeSides(choice, side("consequence"), side("alternative"));
+}
+
+function codeSides(place: Node, buggy: Splice, fixed: Splice): Sides {
+  let shared = 0;
+  while (shared < buggy.text.length && buggy.text[shared] === fixed.text[shared]) shared++;
+  return { buggy, fixed, place, name: nameOf(enclosing(place, ...FUNCTION_KINDS)), index: buggy.start + shared };
 }
 
 function inlined(dual: string, choice: Node, block: Node): Splice {
@@ -86,29 +97,36 @@ function inlined(dual: string, choice: Node, block: Node): Splice {
 function headerSides(dual: string, annotation: Node): Sides {
   const method = required(enclosing(annotation, "method_declaration"));
   const start = startOf(method);
-  const header = withParameterNames(JSON.parse(required(argumentsOf(annotation)[0]).text()), method);
-  const text = header.replaceAll("\n", newlineAt(dual, start) + indentAt(dual, start));
   const end = dual.slice(0, startOf(required(child(method, "body")))).trimEnd().length;
-  return { buggy: { start, end, text }, fixed: unmarking(dual, annotation), place: method };
-}
+  const stored: string = JSON.parse(required(argumentsOf(annotation)[0]).text());
+  const header = stored.replaceAll("\n", newlineAt(dual, start) + indentAt(dual, start));
+  const parsed = required(findKinds(parseJava(`class A { ${header} {} }`), "method_declaration")[0]);
 
-/** The body is shared, so the header in the string has to follow an operator that renamed a parameter. */
-function withParameterNames(header: string, method: Node): string {
-  const [prefix, suffix] = ["class A { ", " {} }"];
-  const root = parseJava(prefix + header + suffix);
+  // The body is shared, so the header in the string has to follow an operator that renamed a parameter.
   const names = parametersOf(method).map(nameOf);
-  const renames = findKinds(root, "formal_parameter").map((parameter, index) =>
-    replacing(required(child(parameter, "name")), names[index] ?? nameOf(parameter)),
+  const renames = parametersOf(parsed).map((parameter, position) =>
+    replacing(required(child(parameter, "name")), names[position] ?? nameOf(parameter)),
   );
-  return edited(root, ...renames).slice(prefix.length, -suffix.length);
+  return {
+    buggy: { start, end, text: edited(parsed, ...renames).slice(0, -" {}".length) },
+    fixed: unmarking(dual, annotation),
+    place: method,
+    name: nameOf(parsed),
+    index: start + startOf(required(child(parsed, "name"))) - startOf(parsed),
+  };
 }
 
 function methodSides(dual: string, annotation: Node): Sides {
   const method = required(enclosing(annotation, "method_declaration"));
-  const members = parts(required(method.parent()));
-  const equals = members.filter((member) => nameOf(member) === "equals" && parametersOf(member).length === 1);
-  const overriding = equals.find((member) => /\bObject\b/.test(child(member, "parameters")?.text() ?? ""));
-  return { buggy: removal(dual, method), fixed: unmarking(dual, annotation), place: overriding ?? method };
+  const needy = parts(required(method.parent())).find(isEquals) ?? method;
+  const buggy = removal(dual, method);
+  const index = movedBy(buggy, startOf(required(child(needy, "name"))));
+  return { buggy, fixed: unmarking(dual, annotation), place: method, name: nameOf(needy), index };
+}
+
+/** Where the character at `index` is after the splice. */
+export function movedBy({ start, end, text }: Splice, index: number): number {
+  return index < end ? Math.min(index, start) : index + text.length - (end - start);
 }
 
 function unmarking(dual: string, annotation: Node): Splice {

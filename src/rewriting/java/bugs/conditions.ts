@@ -62,3 +62,8 @@ export function nullCheck(condition: Node): { value: Node; isNull: boolean } | u
   const value = isKind(right, "null_literal") ? left : isKind(left, "null_literal") ? right : undefined;
   return value && { value, isNull: operatorOf(check) === "==" };
 }
+
+/** The first node above an expression that is not a pair of parentheses. */
+export function userOf(expression: Node): Node | undefined {
+  return expression.ancestors().find((ancestor) => !isKind(ancestor, "parenthesized_expression"));
+}

@@ -1,9 +1,19 @@
 import type { BugType } from "../../contract.js";
-import { child, edited, findKinds, isKind, type Node, replacing, unwrapped } from "../syntax.js";
+import {
+  child,
+  edited,
+  enclosing,
+  FUNCTION_KINDS,
+  findKinds,
+  isKind,
+  type Node,
+  replacing,
+  unwrapped,
+} from "../syntax.js";
 import { bugType, type Slip, type Source } from "./bug-type.js";
 import { conditionOf, isLogical, negation, operandsOf, withOtherConnective, withoutOperand } from "./conditions.js";
 import { markExpression } from "./marking.js";
-import { isCommented, statementsOf } from "./statements.js";
+import { isCommented, isJump, LOOP_KINDS, statementsAfter, statementsOf } from "./statements.js";
 import { hasSideEffect, isConstant, orphansVariable } from "./variables.js";
 
 export const guardInversion: BugType = bugType("guard-inversion", ({ text, root }: Source): Slip[] =>
@@ -15,7 +25,7 @@ export const guardInversion: BugType = bugType("guard-inversion", ({ text, root 
   }),
 );
 
-/** A choice between two kinds of real work guards nothing. */
+/** A choice between two kinds of real work guards nothing, and neither does the test that ends a search. */
 function isGuard(node: Node): boolean {
   const [consequence, alternative] = [child(node, "consequence"), child(node, "alternative")];
   if (isKind(node, "ternary_expression")) {
@@ -24,10 +34,10 @@ function isGuard(node: Node): boolean {
   const statements = statementsOf(consequence);
   const last = statements.at(-1);
   if (isKind(last, "throw_statement", "continue_statement")) return true;
-  if (alternative || isKind(node.parent(), "if_statement")) return false;
-  return isKind(last, "return_statement")
-    ? statements.length <= 2
-    : last !== undefined && !isKind(last, "break_statement");
+  if (!last || alternative || isKind(node.parent(), "if_statement")) return false;
+  if (isJump(last))
+    return isKind(last, "return_statement") && statements.length === 1 && !enclosing(node, ...LOOP_KINDS);
+  return statementsAfter(node).length === 0 && isKind(node.parent()?.parent(), ...LOOP_KINDS, ...FUNCTION_KINDS);
 }
 
 /** Assignments and pattern variables are only definite on one side of the condition. */

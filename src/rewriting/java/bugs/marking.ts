@@ -1,6 +1,7 @@
 import { BUG, BUGGY_HEADER } from "../dual.js";
 import { endsLine, indentAt, lineEnd, lineStart, newlineAt, startsLine } from "../lines.js";
 import { endOf, isKind, type Node, replacing, type Splice, startOf } from "../syntax.js";
+import { statementOf } from "./statements.js";
 
 export function markExpression(expression: Node, buggy: string): Splice[] {
   return [replacing(expression, `${BUG}(${buggy}, ${expression.text()})`)];
@@ -27,6 +28,15 @@ export function markStatements(text: string, first: Node, last: Node, ...buggy: 
   const start = lineStart(text, startOf(first));
   const lines = buggy.map((code) => indentAt(text, start) + code + newlineAt(text, start));
   return markLines(text, first, { start, end: lineEnd(text, endOf(last)), text: lines.join("") });
+}
+
+/** A call that is a whole statement is marked as one, since a choice between two expressions is no statement. */
+export function markCall(text: string, call: Node, buggy: string): Splice[] {
+  const statement = statementOf(call);
+  if (!statement) return markExpression(call, buggy);
+  if (standsAlone(text, statement)) return markStatements(text, statement, statement, `${buggy};`);
+  const nextLine = newlineAt(text, startOf(statement)) + indentAt(text, startOf(statement));
+  return [replacing(statement, [`if (${BUG}) {`, `${buggy};`, "} else {", statement.text(), "}"].join(nextLine))];
 }
 
 /** Puts an annotation on a line of its own above a method that starts its line. */

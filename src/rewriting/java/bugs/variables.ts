@@ -110,3 +110,18 @@ function isRead(mention: Node): boolean {
   const whole = parent && isSame(child(parent, "field"), mention) ? parent : mention;
   return !(isKind(whole.parent(), "assignment_expression") && isSame(child(whole.parent(), "left"), whole));
 }
+
+/** What `_size`, `mSize`, `other.size` and `getSize()` have in common. */
+export function stemOf(node: Node): string {
+  const name = isKind(node, "identifier") ? node.text() : (child(node, "field")?.text() ?? nameOf(node));
+  return name.replace(/^(?:_+|(?:m|get|is)(?=[A-Z]))/, "").toLowerCase();
+}
+
+/** The type that this file declares for a variable, or for the result of one of its own methods. */
+export function typeOf(expression: Node): string | undefined {
+  if (!isKind(expression, "method_invocation")) return variableOf(expression)?.type;
+  if (child(expression, "object")) return undefined;
+  const members = expression.ancestors().flatMap((scope) => (isKind(scope, "class_body") ? parts(scope) : []));
+  const method = members.find((member) => nameOf(member) === nameOf(expression));
+  return child(method, "type")?.text();
+}
