@@ -2,15 +2,17 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { consent } from "../dist/cli/consent.js";
+import { jdkPackages, mavenPackages } from "../dist/setup/java.js";
 import { ensurePackages } from "../dist/setup/packages.js";
 import { AFL_PACKAGES, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../dist/setup/toolchain.js";
 import { catalogManifests } from "../dist/targets/catalog.js";
 
 const forCatalog = (await catalogManifests()).flatMap((manifest) => manifest.packages);
+const forJava = [...(await jdkPackages()), ...(await mavenPackages())];
 const forTests = ["cmake", "git", "unzip"];
 try {
   await ensurePackages(
-    [...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...AFL_PACKAGES, ...forCatalog, ...forTests],
+    [...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...AFL_PACKAGES, ...forJava, ...forCatalog, ...forTests],
     (packages) => consent(packages, true),
   );
 } catch (error) {
@@ -18,4 +20,4 @@ try {
   process.exit(1);
 }
 const cli = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-process.exit(spawnSync(process.execPath, [cli, "doctor"], { stdio: ["ignore", 2, 2] }).status ?? 1);
+process.exit(spawnSync(process.execPath, [cli, "doctor", "--java"], { stdio: ["ignore", 2, 2] }).status ?? 1);

@@ -1,8 +1,10 @@
-// Biome reads no C, Python or shell, so clang, Ruff and bash check those.
+// Biome reads no C, Java, Python or shell, so clang, javac, Ruff and bash check those.
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PositionEncoding, Workspace } from "@astral-sh/ruff-wasm-nodejs";
+import { defaultJdk, installedMaven } from "../dist/setup/java.js";
 import { llvmTool } from "../dist/setup/toolchain.js";
 
 const files = ["runtime", "catalog", "bench", "test"].flatMap((dir) =>
@@ -26,4 +28,17 @@ function check(file) {
   return problems.length === 0;
 }
 
-process.exit(files.filter((file) => !check(file)).length === 0 ? 0 : 1);
+const jdk = await defaultJdk();
+
+function checkJava(dir, classpath) {
+  const sources = files.filter((file) => file.startsWith(`${dir}/`) && file.endsWith(".java"));
+  const out = mkdtempSync(join(tmpdir(), "branchmark-lint-"));
+  // The path and classfile warnings are about the libraries' own manifests and annotations.
+  const options = ["-Xlint:all,-path,-classfile", "-Werror", "-proc:none", "-cp", classpath, "-d", out];
+  const passed = passes(join(jdk.home, "bin/javac"), ...options, ...sources);
+  rmSync(out, { recursive: true });
+  return passed;
+}
+
+const results = [...files.map(check), checkJava("runtime/maven", join((await installedMaven(jdk)).lib, "*"))];
+process.exit(results.every(Boolean) ? 0 : 1);

@@ -12,6 +12,7 @@ import { type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
 import { type OpenedTask, openTask } from "./suites/open.js";
 import { Suite } from "./suites/suite.js";
 import { catalogManifests } from "./targets/catalog.js";
+import { type InitResult, initTarget } from "./targets/init.js";
 import { listInputs } from "./targets/inputs.js";
 import { loadNativeTarget } from "./targets/load.js";
 
@@ -42,6 +43,11 @@ export class Branchmark {
       const kinds = KINDS.filter((kind) => kind.languages.includes(language)).map((kind) => kind.name);
       return { name, language, kinds, domain, description };
     });
+  }
+
+  /** Writes a `target.yaml` into a project's folder. It never replaces one. */
+  init(dir: string): Promise<InitResult> {
+    return initTarget(dir);
   }
 
   /** `inputs` are files or folders. `branch` is written `FILE:LINE:COL=true|false`. */

@@ -1,20 +1,25 @@
 import { join } from "node:path";
 import type { Context } from "./core/context.js";
 import { exec, succeeded } from "./sandbox/exec.js";
+import { jdkPackages, mavenPackages } from "./setup/java.js";
 import { missingPackages } from "./setup/packages.js";
 import { AFL_PACKAGES, compilerVersion, llvmTool, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "./setup/toolchain.js";
 import { BranchmarkError, messageOf, throwIfCancelled } from "./support/errors.js";
 import { writeReadable } from "./support/files.js";
 import { lastLines } from "./support/text.js";
 import { GiB } from "./support/units.js";
+import { hostJdk, portableJdk } from "./targets/java/jdk.js";
+import { compiledExtension, hostMaven } from "./targets/java/maven/run.js";
 import { findManifest } from "./targets/load.js";
 import { readManifest } from "./targets/manifest.js";
 
 export interface DoctorRequest {
-  /** Also check the packages that these targets' builds need. */
+  /** Also check the packages that these targets' builds need. If all are in Java, clang is not checked. */
   targets?: string[];
   /** Also check AFL++. */
   afl?: boolean;
+  /** Also check the JDK and Maven. */
+  java?: boolean;
 }
 
 export interface Diagnosis {
@@ -26,12 +31,17 @@ export interface Diagnosis {
 const LIMITS = { wallSeconds: 300, memoryBytes: 2 * GiB, processes: 64, fileBytes: GiB };
 
 /** Checks the toolchain by using it. Each check needs those before it, so the first failure is the last check. */
-export async function doctor(context: Context, { targets = [], afl }: DoctorRequest = {}): Promise<Diagnosis> {
+export async function doctor(context: Context, request: DoctorRequest = {}): Promise<Diagnosis> {
+  const { targets = [], afl } = request;
   const manifests = await Promise.all(targets.map(async (name) => readManifest(await findManifest(name))));
+  const inJava = manifests.filter(({ language }) => language === "java").length;
+  const java = request.java || inJava > 0;
+  const native = afl || inJava === 0 || inJava < manifests.length;
   const packages = [
     ...new Set([
       ...SANDBOX_PACKAGES,
-      ...NATIVE_PACKAGES,
+      ...(native ? NATIVE_PACKAGES : []),
+      ...(java ? [...(await jdkPackages()), ...(await mavenPackages())] : []),
       ...(afl ? AFL_PACKAGES : []),
       ...manifests.flatMap((manifest) => manifest.packages),
     ]),
@@ -39,7 +49,8 @@ export async function doctor(context: Context, { targets = [], afl }: DoctorRequ
   const steps: Record<string, () => Promise<string>> = {
     packages: () => context.requirePackages(packages).then(() => packages.join(", ")),
     sandbox: () => checkSandbox(context),
-    compiler: () => checkCompiler(context),
+    ...(native && { compiler: () => checkCompiler(context) }),
+    ...(java && { jdk: () => checkJdk(context), maven: () => checkMaven(context) }),
   };
   const checks: Diagnosis["checks"] = [];
   for (const [name, step] of Object.entries(steps)) {
@@ -79,4 +90,29 @@ function checkCompiler({ sandbox, cache, signal }: Context): Promise<string> {
       throw new BranchmarkError(`clang cannot build and run a fuzzer:\n${lastLines(result.stderr.text, 8)}`);
     return `${await compilerVersion(llvmTool("clang"))}, with libFuzzer and coverage`;
   });
+}
+
+async function checkJdk(context: Context): Promise<string> {
+  const installed = await hostJdk(context);
+  const { home } = await portableJdk(context, installed);
+  const script = "echo 'class C { public static void main(String[] a) {} }' > C.java && javac C.java && java C";
+  const result = await exec(context.sandbox, {
+    argv: ["sh", "-c", script],
+    root: "agent",
+    mounts: [{ host: home, path: "/jdk" }],
+    env: { PATH: "/jdk/bin:/usr/bin", LD_LIBRARY_PATH: "/jdk/native", JAVA_TOOL_OPTIONS: "-Xmx256m -XX:+UseSerialGC" },
+    limits: LIMITS,
+    signal: context.signal,
+  });
+  if (!succeeded(result)) {
+    const output = lastLines(result.stdout.text + result.stderr.text, 8);
+    throw new BranchmarkError(`The JDK in ${installed.home} does not run in the sandbox:\n${output}`);
+  }
+  return `JDK ${installed.feature}, from ${installed.home}`;
+}
+
+async function checkMaven(context: Context): Promise<string> {
+  const jdk = await hostJdk(context);
+  await compiledExtension(context, jdk);
+  return `Maven ${(await hostMaven(context, jdk)).version}`;
 }

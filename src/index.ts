@@ -25,3 +25,4 @@ export type { RunRequest, RunResult } from "./runs/run.js";
 export type { MakeResult } from "./suites/make.js";
 export type { OpenedTask } from "./suites/open.js";
 export { BranchmarkError, FatalError, Interrupted, UsageError } from "./support/errors.js";
+export type { InitResult } from "./targets/init.js";

@@ -7,6 +7,7 @@ import { addCover } from "./commands/cover.js";
 import { addDemo } from "./commands/demo.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addGrade } from "./commands/grade.js";
+import { addInit } from "./commands/init.js";
 import { addMake } from "./commands/make.js";
 import { addOpen } from "./commands/open.js";
 import { addReport } from "./commands/report.js";
@@ -21,7 +22,19 @@ const program = new Command("branchmark")
   .option("--install", "install missing system packages without asking")
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
-for (const add of [addDemo, addDoctor, addTargets, addMake, addTasks, addOpen, addGrade, addRun, addReport, addCover])
+for (const add of [
+  addDemo,
+  addDoctor,
+  addTargets,
+  addInit,
+  addMake,
+  addTasks,
+  addOpen,
+  addGrade,
+  addRun,
+  addReport,
+  addCover,
+])
   add(program);
 
 // A reader such as `head` may leave early, and that is no failure of ours.

@@ -156,8 +156,11 @@ async function bundleSource(context: Context, manifest: Manifest, dir: string, t
   }
   const root = await existing(resolve(dir, source.path ?? "."));
   if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
-  const isKept = await withoutByproducts(context, root, source.exclude);
-  const isSource = manifest.language === "java" ? withoutOutput(root, namedFolders(manifest)) : () => true;
+  const isJava = manifest.language === "java";
+  // Otherwise each edit of target.yaml would be a new source, about which Maven is asked again.
+  const ownFile = isJava ? [join(await realpath(dir), MANIFEST)] : [];
+  const isKept = await withoutByproducts(context, root, [...(source.exclude ?? []), ...ownFile]);
+  const isSource = isJava ? withoutOutput(root, namedFolders(manifest)) : () => true;
   await copyTree(
     root,
     to,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
 import type { Source, Target } from "../core/target.js";
 import { describeEnding, exec, succeeded } from "../sandbox/exec.js";
+import { SANDBOX_PACKAGES } from "../setup/toolchain.js";
 import { BranchmarkError, messageOf, throwIfCancelled } from "../support/errors.js";
 import { makeDir, readLimited, removeTree } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
@@ -11,6 +12,9 @@ import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
 import { GiB } from "../support/units.js";
 import { debianDownloads, MAX_ARCHIVE_BYTES, webDownload } from "./download.js";
 import { checkOut } from "./git.js";
+
+/** By an archive's first two bytes. */
+const UNPACKERS: Record<string, string[]> = { PK: ["unzip"], BZ: ["bzip2"], "\xfd7": ["xz-utils"] };
 
 type Archive = Extract<Source, { type: "archive" }>;
 
@@ -59,7 +63,7 @@ async function fetchArchive(context: Context, name: string, source: Archive, to:
 /** Unpacks a tar or zip archive in the sandbox, where no name in it can lead anywhere. A lone top folder is dropped. */
 export async function unpack(context: Context, archive: string, to: string, what: string): Promise<void> {
   const magic = (await readLimited(archive, MAX_ARCHIVE_BYTES)).toString("latin1", 0, 2);
-  await context.requirePackages({ PK: ["unzip"], BZ: ["bzip2"] }[magic] ?? []);
+  await context.requirePackages([...SANDBOX_PACKAGES, ...(UNPACKERS[magic] ?? [])]);
   await context.cache.withScratch(async (scratch) => {
     const dir = await makeDir(join(scratch, "unpacked"));
     const result = await exec(context.sandbox, {

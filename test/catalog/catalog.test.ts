@@ -1,4 +1,8 @@
-import { catalogNames } from "../../src/targets/catalog.js";
+import { catalogManifests } from "../../src/targets/catalog.js";
 import { describeRealPrograms } from "../support/real-program.js";
 
-describeRealPrograms(await catalogNames(), "30s");
+const native = (await catalogManifests()).filter(({ language }) => language !== "java");
+describeRealPrograms(
+  native.map(({ name }) => name),
+  "30s",
+);

@@ -11,7 +11,18 @@ const made = await recordsSuite(branchmark);
 
 test("targets lists the catalog", async () => {
   const names = ["cjson", "libpcap", "libpng", "lua", "mujs", "sqlite3"];
-  expect(await cliJson(["targets"])).toMatchObject(names.map((name) => ({ name, language: "c", kinds: ["reach"] })));
+  const catalog = await cliJson(["targets"]);
+  const inLanguage = (wanted) => catalog.filter(({ language }) => language === wanted);
+  expect(inLanguage("c")).toMatchObject(names.map((name) => ({ name, kinds: ["reach"] })));
+  expect(inLanguage("java").map(({ name }) => name)).toEqual([
+    "commons-codec",
+    "commons-collections4",
+    "commons-io",
+    "commons-lang3",
+    "jackson-core",
+    "jackson-databind",
+    "jsoup",
+  ]);
 });
 
 test("tasks lists a suite", async () => {

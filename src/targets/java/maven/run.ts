@@ -29,7 +29,7 @@ export function hostMaven(context: Context, jdk: InstalledJdk): Promise<Installe
   });
 }
 
-async function compiledExtension(context: Context, jdk: InstalledJdk): Promise<string> {
+export async function compiledExtension(context: Context, jdk: InstalledJdk): Promise<string> {
   const { version, lib } = await hostMaven(context, jdk);
   return context.cache.entry("maven-extensions", digestOf([extensionDigest(), version]).slice(0, 16), async (dir) => {
     await copyTree(join(EXTENSION, "META-INF"), join(dir, "META-INF"));

@@ -1,0 +1,92 @@
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Language } from "../core/target.js";
+import { shellQuote } from "../support/text.js";
+import { classOf, codeOf } from "./java/classes.js";
+import { GRADLE_FILES } from "./java/project-tree.js";
+
+/** A first `target.yaml`, from a look at a project's files. */
+export interface Draft {
+  language: Language;
+  buildSystem: string;
+  fields: Record<string, unknown>;
+  todo: string[];
+}
+
+const BAZEL_FILES = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
+const CPP = /\.(cc|cpp|cxx)$/;
+
+export function draftFor(dir: string, files: string[]): Draft | undefined {
+  if (files.includes("pom.xml")) return { language: "java", buildSystem: "maven", fields: {}, todo: [] };
+  const java = files.filter((file) => /(?<!module-info)\.java$/.test(file));
+  const native = files.filter((file) => file.endsWith(".c") || CPP.test(file));
+  if (java.length > native.length) return javaDraft(dir, files, java);
+  return native.length > 0 ? nativeDraft(dir, files, native) : undefined;
+}
+
+/** The folder that a file's package starts from. */
+function rootOf(dir: string, file: string): string {
+  const inPackage = `/${classOf(dir, file)}.java`;
+  return `/${file}`.endsWith(inPackage) ? file.slice(0, -inPackage.length) || "." : dirname(file);
+}
+
+function javaDraft(dir: string, files: string[], sources: string[]): Draft {
+  const uses = (names: string[]): boolean => names.some((name) => files.includes(name));
+  const buildSystem = uses(GRADLE_FILES) ? "gradle" : uses(BAZEL_FILES) ? "bazel" : "none";
+  const own = sources.filter((file) => !/(^|\/)(buildSrc|resources)\//.test(file));
+  const rootsOf = (some: string[]): string[] => [...new Set(some.map((file) => rootOf(dir, file)))];
+  const withJunit = rootsOf(own.filter((file) => /\bimport\s+(static\s+)?(org\.)?junit\./.test(codeOf(dir, file))));
+  const isTest = (root: string): boolean => withJunit.includes(root) || /(^|\/)(java)?test\w*(\/|$)/.test(root);
+  const roots = rootsOf(own);
+  const production = roots.filter((root) => !isTest(root));
+  const tests = roots.filter(isTest);
+  const resourcesBeside = (some: string[]): string[] | undefined => {
+    const folders = some.map((root) => join(dirname(root), "resources"));
+    const found = [...new Set(folders)].filter((folder) => files.some((file) => file.startsWith(`${folder}/`)));
+    return found.length > 0 ? found : undefined;
+  };
+  const lists = { gradle: ", which `gradle dependencies` shows", bazel: ", which the BUILD files name", none: "" };
+  return {
+    language: "java",
+    buildSystem,
+    fields: { production, tests, resources: resourcesBeside(production), testResources: resourcesBeside(tests) },
+    todo: [
+      ...(production.length === 0 ? ["Name the source roots of the code in production."] : []),
+      ...(tests.length === 0 ? ["Name the source roots of the JUnit tests in tests."] : []),
+      `If the project needs more than JUnit, give its libraries${lists[buildSystem]}: jars, folders of jars or group:artifact:version, in classpath, and JUnit and the tests' others in testClasspath.`,
+    ],
+  };
+}
+
+/** The file that marks each build system, and the commands that run it with our compilers. */
+const NATIVE_BUILDS = [
+  ["cmake", "CMakeLists.txt", 'cmake -S . -B "$WORK/build" -DBUILD_SHARED_LIBS=OFF\ncmake --build "$WORK/build"\n'],
+  ["autotools", "configure", "./configure --disable-shared\nmake\n"],
+  ["make", "Makefile", 'make CC="$CC" CXX="$CXX"\n'],
+] as const;
+
+function nativeDraft(dir: string, files: string[], sources: string[]): Draft {
+  const language = sources.some((file) => CPP.test(file)) ? "cpp" : "c";
+  const [buildSystem = "none", , commands] = NATIVE_BUILDS.find(([, file]) => files.includes(file)) ?? [];
+  const harness = sources.find((file) => readFileSync(join(dir, file), "latin1").includes("LLVMFuzzerTestOneInput"));
+  const inputs = commands
+    ? `${shellQuote(harness ?? "harness.c")} $(find . "$WORK" -name '*.a')`
+    : sources.map(shellQuote).join(" ");
+  const compiler = language === "c" ? "$CC $CFLAGS" : "$CXX $CXXFLAGS";
+  return {
+    language,
+    buildSystem,
+    fields: {
+      packages: buildSystem === "cmake" ? ["cmake"] : undefined,
+      files: [],
+      build: `${commands ?? ""}${compiler} -I. ${inputs} $LIB_FUZZING_ENGINE -o "$OUT/harness"\n`,
+      harness: "harness",
+    },
+    todo: [
+      ...(harness
+        ? []
+        : ['Add a harness that defines LLVMFuzzerTestOneInput, or replace harness with command: [PROGRAM, "@@"].']),
+      "Check that build leaves the program in $OUT, and name a folder of sample inputs in seeds.",
+    ],
+  };
+}
