@@ -15,13 +15,16 @@ export function containerOf(text: string, receiver: Node): Container | undefined
   const type = typeOf(receiver);
   if (type === undefined) return inheritedContainer(text, receiver);
   if (LISTS.test(type)) return { kind: "list", types: typeArguments(type) };
-  const refusesNull = new RegExp(`${literally(spelling(receiver))}\\s*=\\s*new (?:Concurrent|Hashtable)`).test(text);
+  const refusesNull = new RegExp(`${literally(spelling(receiver))}\\s*=\\s*new [\\w.]*(?:Concurrent|Hashtable)`).test(
+    text,
+  );
   return MAPS.test(type) && !refusesNull ? { kind: "map", types: typeArguments(type) } : undefined;
 }
 
 /** A member of a superclass has no declaration here, but the methods called on it tell what it is. */
 function inheritedContainer(text: string, receiver: Node): Container | undefined {
   if (!isKind(receiver, "identifier", "field_access", "method_invocation")) return undefined;
+  if (receiver.text().endsWith(".this")) return undefined;
   if (!child(enclosing(receiver, "class_declaration"), "superclass")) return undefined;
   const calls = (names: string): boolean =>
     new RegExp(`\\b${literally(spelling(receiver))}\\.(?:${names})\\(`).test(text);

@@ -1,11 +1,11 @@
 import { isHashCode } from "../object-methods.js";
-import { child, contains, findKinds, isKind, type Node, nameOf, operatorOf, parts } from "../syntax.js";
+import { child, contains, findKinds, isKind, isSame, type Node, nameOf, operatorOf, parts } from "../syntax.js";
 import { sides } from "./conditions.js";
 import { assignment, callsTo, functionOf, LOOP_KINDS } from "./statements.js";
 import { spelling, variableOf } from "./variables.js";
 
 const TALLY =
-  /^(?:num|number|total|n) |(?:^| )(?:count|counter|counts|cnt|total|sum|size|tally|score|cost|hits?|misses|matches|matched|found|seen|skipped|written|read|processed|handled|dupes|duplicates|errors|failures|rows?|lines?|bytes)$/;
+  /^(?:num|number|total|n) |(?:^| )(?:count|counter|counts|cnt|total|sum|size|tally|score|cost|hits|misses|matches|matched|found|seen|skipped|written|read|processed|handled|dupes|duplicates|errors|failures|rows?|lines?|bytes)$/;
 /** These count changes or set limits, and measure no work. */
 const NOT_A_TALLY = /(?:^| )(?:mod|expected|max|min|hash)(?: |$)/;
 
@@ -40,7 +40,8 @@ function isTally(counter: Node, update: Node): boolean {
     .replace(/_|(?=[A-Z])/g, " ")
     .trim()
     .toLowerCase();
-  if (!TALLY.test(words) || NOT_A_TALLY.test(words)) return false;
+  const countsCharacters = /\w len(?:gth)?$/.test(words) && isKind(update, "update_expression");
+  if (!(TALLY.test(words) || countsCharacters) || NOT_A_TALLY.test(words)) return false;
   if (nameOf(update) === "add") return /counter$/.test(words);
   return variableOf(counter)?.type !== "String";
 }
@@ -55,5 +56,19 @@ export function isCursor({ update, counter }: CounterUpdate, text: string): bool
     .ancestors()
     .filter((loop) => isKind(loop, ...LOOP_KINDS) && contains(owner, loop))
     .some((loop) => new RegExp(`\\b${name}\\b`).test(child(loop, "condition")?.text() ?? ""));
-  return endsLoop || new RegExp(`(?<!new \\w+)\\[(?:\\+\\+|this\\.)?${name}(?:\\+\\+)?\\]`).test(scope);
+  const picksSlot = new RegExp(`(?<!new \\w+)\\[(?:\\+\\+|this\\.)?${name}(?:\\+\\+)?\\]`).test(scope);
+  return endsLoop || picksSlot || new RegExp(`\\b(?:ix|idx|index|offset|pos) = .*\\b${name}\\b`).test(owner.text());
+}
+
+/** Whether the counter would still change without this update. One that never does is no slip in one path. */
+export function changesElsewhere(own: CounterUpdate, updates: CounterUpdate[], text: string): boolean {
+  const variable = variableOf(own.counter);
+  if (!variable || isKind(own.update, "method_invocation")) return true;
+  const isShared = (other: CounterUpdate): boolean =>
+    spelling(other.counter) === variable.name && isSame(variableOf(other.counter)?.declaration, variable.declaration);
+  const name = variable.name.replaceAll("$", "\\$");
+  const isLowered = variable.isField && new RegExp(`--${name}\\b|\\b${name}(?:--| -= )`).test(text);
+  const hasHeadStart =
+    !variable.isField && variable.value !== undefined && variable.value.text().replace(/[0.LlFfDd]/g, "") !== "";
+  return isLowered || hasHeadStart || updates.some((other) => other !== own && isShared(other));
 }

@@ -31,7 +31,11 @@ function compared(comparison: Node): (Node | undefined)[] {
 }
 
 function areAlike(left: Node, right: Node): boolean {
-  if (isConstant(left) || isConstant(right) || spelling(left) === spelling(right)) return false;
+  if (
+    [left, right].some((side) => isConstant(side) || isConstant(child(side, "object") ?? side)) ||
+    spelling(left) === spelling(right)
+  )
+    return false;
   if (isKind(left, "array_access") && isKind(right, "array_access")) return true;
   if (isKind(left, "identifier") && isKind(right, "identifier")) {
     const [a, b] = [left, right].map((name) => name.text().replace(ROLES, "").toLowerCase());

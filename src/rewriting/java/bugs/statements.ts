@@ -29,11 +29,13 @@ export const statementsAfter = (statement: Node): Node[] =>
 
 export const hasComment = (node: Node): boolean => findKinds(node, "line_comment", "block_comment").length > 0;
 
-/** Whether a comment lies on the lines of `node`, or on the line before or after, where it may describe `node`. */
+/** Whether a comment may describe `node`: on its lines, alone on the line above, or first in a body that it opens. */
 export function isCommented(text: string, node: Node): boolean {
-  const start = lineStart(text, Math.max(lineStart(text, startOf(node)) - 1, 0));
-  const lines = text.slice(start, lineEnd(text, lineEnd(text, endOf(node))));
-  return /\/\/|\/\*|\*\//.test(lines.replace(/"(?:\\.|[^"\\\n])*"/g, ""));
+  const [start, end] = [lineStart(text, startOf(node)), lineEnd(text, endOf(node))];
+  const own = text.slice(start, end).replace(/"(?:\\.|[^"\\\n])*"/g, "");
+  const above = text.slice(lineStart(text, Math.max(start - 1, 0)), start);
+  const below = /[;}]\s*$/.test(own) ? "" : text.slice(end, lineEnd(text, end));
+  return /\/[/*]/.test(own) || [above, below].some((line) => /^\s*\/[/*]|\*\/\s*$/.test(line));
 }
 
 export const statementBefore = (statement: Node): Node | undefined =>

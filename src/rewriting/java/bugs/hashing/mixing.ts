@@ -39,7 +39,8 @@ export function mixing(text: string, hashCode: Node, term: string, value: string
   const returned = findKinds(hashCode, "return_statement").flatMap(parts).at(-1);
   if (!returned || isConstant(returned) || isCache(returned)) return [];
   const mixed = withTerm(returned, term, value);
-  return fitsWidth(text, returned, mixed) ? [markExpression(returned, mixed)] : [];
+  const keepsAlignment = !mixed.includes("\n") || !mixed.startsWith("31 * ");
+  return keepsAlignment && fitsWidth(text, returned, mixed) ? [markExpression(returned, mixed)] : [];
 }
 
 /** `x` of `result = 31 * result + x;`. */

@@ -1,11 +1,11 @@
 import { isHashCode } from "../../object-methods.js";
-import { argumentsOf, child, isKind, type Node, nameOf } from "../../syntax.js";
+import { argumentsOf, child, hasModifier, isKind, type Node, nameOf } from "../../syntax.js";
 import type { Slip, Source } from "../bug-type.js";
 import { markExpression } from "../marking.js";
 import { bodyOf, callsTo, hasComment } from "../statements.js";
 import { fitsWidth } from "../style.js";
 import { inheritsIdentity } from "../value-classes.js";
-import { declaredBy, isConstant, spelling } from "../variables.js";
+import { declaredBy, isConstant, spelling, type Variable } from "../variables.js";
 import { hashOf, mixing } from "./mixing.js";
 import { type HashedClass, instanceFields, namesReachedFrom } from "./state.js";
 
@@ -15,10 +15,18 @@ export function extraFields({ text }: Source, { declaration, equals, hashCode }:
   if (handsOver) return [];
   const used = new Set([equals, hashCode].flatMap((method) => [...namesReachedFrom(method, declaration)]));
   return instanceFields(declaration).flatMap((field) => {
-    const term = used.has(field.name) || /hash/i.test(field.name) ? undefined : hashOf(text, field);
+    const term =
+      used.has(field.name) || /hash/i.test(field.name) || mayLeadBack(text, field) ? undefined : hashOf(text, field);
     if (!term) return [];
     return [{ form: `extra-field(${field.name})`, at: hashCode, variants: mixing(text, hashCode, term, field.name) }];
   });
+}
+
+/** Hashing a view, a link or an owner would recurse without end, which is another bug. */
+function mayLeadBack(text: string, { name, type, declaration }: Variable): boolean {
+  if (/^(?:[a-z]+|String)(?:\[\])*$/.test(type)) return false;
+  const isLocalType = new RegExp(`\\bclass ${/^\w*/.exec(type)?.[0]}\\b`).test(text);
+  return isLocalType || hasModifier(declaration, "transient") || /parent|owner|inverse|view|^_?super/i.test(name);
 }
 
 export function superHash({ text, root }: Source, { declaration, hashCode }: HashedClass): Slip[] {
@@ -49,7 +57,7 @@ export function identityHashes({ text }: Source, { equals, hashCode }: HashedCla
 const isState = (value: Node): boolean =>
   isKind(value, "identifier", "field_access", "method_invocation") &&
   !isConstant(value) &&
-  nameOf(value) !== "getClass";
+  !["getClass", "toString"].includes(nameOf(value));
 
 function isComparedByIdentity(value: Node, equals: Node): boolean {
   const name = spelling(value).replace(/\W/g, "\\$&");

@@ -49,7 +49,9 @@ export function keptSizes({ text, root }: Source): Slip[] {
     const size = shrunkSize(update);
     const owner = size && functionOf(update);
     if (!size || !owner) return [];
-    const slots = findKinds(owner, "assignment_expression").flatMap((write) => nulledSlot(write) ?? []);
+    const slots = findKinds(owner, "assignment_expression")
+      .flatMap((write) => nulledSlot(write) ?? [])
+      .filter((slot) => !isKind(slot, "method_invocation") && !isConstant(slot));
     const fills = callsTo(owner, /fill/).some((call) => isKind(argumentsOf(call).at(-1), "null_literal"));
     return slots.length > 0 || fills
       ? [{ form: "kept-size", at: update, variants: keepingSize(text, update, size, slots) }]
