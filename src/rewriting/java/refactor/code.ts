@@ -115,6 +115,13 @@ export function unwrapped(code: Code): Code {
   return code.is("parenthesized_expression") && inner ? unwrapped(inner) : code;
 }
 
+/** An expression with those parentheses around it that a name or a call would not need. */
+export function withParentheses(code: Code): Code {
+  const { parent } = code;
+  const isSyntax = /^(if|while|do|synchronized)_statement|switch_expression/.test(parent?.parent?.kind ?? "");
+  return parent?.is("parenthesized_expression") && !isSyntax ? withParentheses(parent) : code;
+}
+
 /** The ancestors of `code` that lie strictly beneath `top`, innermost first. */
 export function between(code: Code, top: Code): Code[] {
   const { ancestors } = code;

@@ -148,6 +148,10 @@ export function runsOf(block: Code): Code[][] {
   );
 }
 
+/** The statement of a block that `code` is, or is a part of. */
+export const statementAround = (code: Code): Code | undefined =>
+  [code, ...code.ancestors].find((outer) => outer.parent?.is(...BLOCKS));
+
 export const spanOf = (run: Code[]): Span => ({ start: run[0]?.start ?? 0, end: run.at(-1)?.end ?? 0 });
 
 export function cutsOf(spot: Spot, wanted: (span: Span) => boolean): Cut[] {

@@ -1,5 +1,5 @@
 import { type Splice, spliced } from "../syntax.js";
-import { BLOCKS, type Code, covers, type Span } from "./code.js";
+import { BLOCKS, type Code, covers, type Span, withParentheses } from "./code.js";
 import { type Cut, usesIn } from "./cuts.js";
 import { addingAfter, endWithComment } from "./members.js";
 import { methodNames } from "./naming/methods.js";
@@ -19,8 +19,8 @@ export function startWithComments(statement: Code): number {
 }
 
 /** The text that a cut takes with it. */
-export function extentOf({ form, nodes, start, end }: Cut): Span {
-  if (form === "value") return { start, end };
+export function extentOf({ form, nodes }: Cut): Span {
+  if (form === "value") return withParentheses(nodes[0]);
   return { start: startWithComments(nodes[0]), end: endWithComment(nodes.at(-1) ?? nodes[0]) };
 }
 

@@ -27,6 +27,8 @@ export function libraryResult(receiver: string, method: string, given: (string |
   if (receiver === "Math" && /^(min|max|abs)$/.test(method)) {
     return given.every((type) => type === given[0] && /^(int|long|double)$/.test(type ?? "")) ? given[0] : undefined;
   }
-  if (method === "get") return /^(?:Array)?List<([\w.[\]]+)>$/.exec(receiver)?.[1];
+  if (method === "get") return /^(?:List<|ArrayList<|Map<[\w.]+, ?)([\w.[\]]+)>$/.exec(receiver)?.[1];
+  const entry = /^Map\.Entry<([\w.[\]]+), ?([\w.[\]]+)>$/.exec(receiver);
+  if (entry && /^get(Key|Value)$/.test(method)) return entry[method === "getKey" ? 1 : 2];
   return RESULTS.find(([type, name]) => type.test(receiver) && name.test(method))?.[2];
 }

@@ -1,7 +1,6 @@
 import { between, type Code, TRIES, wordsIn } from "./code.js";
 import { ownNodes } from "./flow.js";
 import { asMarker } from "./marker.js";
-import { bodiesAround, ownerOf } from "./members.js";
 import { calleeOf, libraryCallType } from "./types.js";
 
 const UNCHECKED =
@@ -36,15 +35,7 @@ export function throwsClause(nodes: Code[], method: Code): string {
 
 export const typeVariable = (declaration: Code): string => declaration.part("type_identifier")?.text ?? "";
 
-/** The type parameters that the method declares, and then, with `ofClasses`, those of the classes around it. */
-export function typeParameters(method: Code, ofClasses = false): Code[] {
-  const owners = ofClasses && !method.has("static") ? bodiesAround(method).map(ownerOf) : [];
-  const lastSeen = owners.findIndex((owner) => owner.has("static"));
-  const all = [method, ...(lastSeen < 0 ? owners : owners.slice(0, lastSeen + 1))].flatMap(
-    (owner) => owner.field("type_parameters")?.parts ?? [],
-  );
-  return all.filter((each, index) => all.findIndex((other) => typeVariable(other) === typeVariable(each)) === index);
-}
+export const typeParameters = (owner: Code): Code[] => owner.field("type_parameters")?.parts ?? [];
 
 /** Those of `declared` that `text` needs, directly or through their bounds. */
 export function neededBy(text: string, declared: Code[]): Code[] {

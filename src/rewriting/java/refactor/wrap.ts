@@ -7,7 +7,7 @@ interface Break {
 }
 
 const TOKENS =
-  /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/[/*].*|(?<=\w)<(?=[A-Z?])[\w\s,.?<>[\]&]*>|[()]|, | (?:&&|\|\||[?:+]|[=!]=|throws) | = /g;
+  /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*|\/\*.*?\*\/|(?<=\w)<(?=[A-Z?])[\w\s,.?<>[\]&]*>|[()]|, | (?:&&|\|\||[?:+]|[=!]=|throws) | = /g;
 const COSTS: Record<string, number> = { "||": 0, throws: 0, "?": 0, ":": 0, "&&": 1, ",": 1, "+": 2, "=": 5 };
 
 /** The spaces at which a line may be broken. Those deep in parentheses cost more. */

@@ -85,3 +85,52 @@ export function methodNames(spot: Spot, cut: Cut): string[] {
     ...pairs(verbs, subjects),
   ];
 }
+
+const SYNONYMS = [
+  "get fetch obtain lookup",
+  "find locate lookup",
+  "set assign store",
+  "read load fetch",
+  "write emit output",
+  "parse read decode",
+  "add append insert",
+  "put store record",
+  "remove discard drop",
+  "create build construct make",
+  "compute calculate derive determine",
+  "resolve determine select",
+  "check verify validate ensure",
+  "process handle apply",
+  "update refresh adjust",
+  "consume read take",
+  "to convertTo",
+].map((group) => group.split(" "));
+
+/** Names for a method that only makes this call: the callee's in other words, or with what it is given. */
+export function forwarderNames(spot: Spot, call: Code, { type }: Cut): string[] {
+  const [verb, noun] = [verbOf(call.name), gist(call.name, true)];
+  const subjects = [...call.arguments.map(nounOf), nounOf(call.field("object")), ...topicsOf(spot)].filter(Boolean);
+  if (!verb) return pairs([camel(call.name)], subjects);
+  if (type === "boolean" && WEAK.test(verb)) return [];
+  const synonyms = SYNONYMS.find((group) => group.includes(verb))?.filter((other) => other !== verb) ?? [];
+  const specific = subjects.slice(0, 2).map((subject) => (noun ? camel(subject, noun) : subject));
+  return [
+    ...pairs(
+      strongVerb(call.name),
+      specific.filter((each) => each !== noun),
+    ),
+    ...pairs(synonyms, [noun, ...specific]),
+  ];
+}
+
+/** Names for a copy of the cut that deals with one kind of value, such as "shortText". */
+export function specialCaseNames(spot: Spot, cut: Cut, kind: string): string[] {
+  const usual = methodNames(spot, cut);
+  const verbs = cut.type === "boolean" ? ["matches", "check"] : ["handle", "process"];
+  return [
+    ...pairs(cut.form === "value" ? [] : strongVerb(spot.origin), [kind]),
+    ...(cut.form === "value" ? usual.slice(0, 2).map((name) => camel(name, "for", kind)) : []),
+    ...pairs(verbs, [kind]),
+    ...usual,
+  ];
+}

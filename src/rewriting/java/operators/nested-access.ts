@@ -1,0 +1,130 @@
+import type { Dual, Operator } from "../../contract.js";
+import { bundling, copiableAt, inTextOrder, restOfBlock } from "../refactor/bundle.js";
+import { isCarrier } from "../refactor/carrier.js";
+import { type Code, statementsOf } from "../refactor/code.js";
+import { blocksOf, usesIn } from "../refactor/cuts.js";
+import { declaringBefore, isListed, type Typed, type Value, valuesOf } from "../refactor/hoist.js";
+import { importing } from "../refactor/imports.js";
+import { coupleNames } from "../refactor/naming/classes.js";
+import { topicsOf, variableNoun } from "../refactor/naming/nouns.js";
+import { camel, freeLocalName, pairs, plural, split } from "../refactor/naming/words.js";
+import { bestOf, type Option, reaches, remoteness, type Spot } from "../refactor/spots.js";
+import { local } from "../refactor/style.js";
+import { isPrimitive } from "../refactor/types.js";
+
+/** A container of the JDK. Primitives only ever go into arrays, since boxing would change overloads and `==`. */
+interface Container {
+  type: string;
+  creation: string;
+  names: string[];
+  imports: string[];
+  access(index: number): string;
+}
+
+const ENDINGS = ["scope", "source", "selection"];
+
+function sequenceOf(spot: Spot, values: [Typed, ...Typed[]]): Container {
+  const [{ type }] = values;
+  const nouns = values.map(variableNoun);
+  const shared = split(nouns[0] ?? "").findLast((word) => nouns.every((noun) => split(noun).includes(word)));
+  const general = values.length > 1 ? ["operands", "inputs"] : [];
+  const names = [
+    ...coupleNames(values),
+    ...(shared ? [plural(shared)] : []),
+    ...general,
+    ...pairs(topicsOf(spot), ["values"]),
+  ];
+  const items = values.map(({ name }) => name).join(", ");
+  if (isPrimitive(type))
+    return { type: `${type}[]`, creation: `{ ${items} }`, names, imports: [], access: (index) => `[${index}]` };
+  const [owner, factory] = values.length > 1 ? ["Arrays", "asList"] : ["Collections", "singletonList"];
+  const creation = `${owner}.${spot.draft.level < 8 && type.includes("?") ? `<${type}>` : ""}${factory}(${items})`;
+  return { type: `List<${type}>`, creation, names, imports: [owner, "List"], access: (index) => `.get(${index})` };
+}
+
+function entryOf(spot: Spot, key: Typed, value: Typed): Container {
+  const types = `<${key.type}, ${value.type}>`;
+  return {
+    type: `Map.Entry${types}`,
+    creation: `new AbstractMap.SimpleImmutableEntry${spot.draft.level < 8 ? types : "<>"}(${key.name}, ${value.name})`,
+    names: [...coupleNames([key, value]), ...pairs([key, value].map(variableNoun), ["entry"]), camel("entry")],
+    imports: ["AbstractMap", "Map"],
+    access: (index) => (index === 0 ? ".getKey()" : ".getValue()"),
+  };
+}
+
+function contained(spot: Spot, at: Code, values: Typed[], container: Container): Dual | undefined {
+  const name = freeLocalName(spot, container.names);
+  const imports = importing(spot.draft, container.imports);
+  if (!name || !imports) return undefined;
+  return spot.draft.finish([
+    ...imports,
+    declaringBefore(at, local(spot.draft.style, container.type, name, container.creation)),
+    ...values.flatMap((value, index) =>
+      usesIn(value, restOfBlock(at)).map((use) => use.replacedBy(name + container.access(index))),
+    ),
+  ]);
+}
+
+function ofPair(spot: Spot, at: Code, [first, second]: [Typed, Typed]): Option[] {
+  const values: [Typed, Typed] = [first, second];
+  if (values.some(({ type }) => isCarrier(type, at))) {
+    const make = (): Dual | undefined =>
+      spot.draft.finish(bundling(spot, { at, moved: [], copied: values, endings: ENDINGS })?.splices);
+    return [{ score: 3, make }];
+  }
+  if (first.type === second.type)
+    return [{ score: 2.5, make: () => contained(spot, at, values, sequenceOf(spot, values)) }];
+  if (values.some(({ type }) => isPrimitive(type))) return [];
+  return [{ score: 1.5, make: () => contained(spot, at, values, entryOf(spot, first, second)) }];
+}
+
+/** Whether the variable is one of the containers above already. */
+const isContainer = ({ initializer }: Typed): boolean =>
+  /^(\{|Arrays\.|Collections\.|new AbstractMap)/.test(initializer?.text ?? "");
+
+function optionsAt(spot: Spot, at: Code): Option[] {
+  const reads = (value: Typed): Code[] => usesIn(value, restOfBlock(at));
+  const distance = (value: Typed): number => Math.min(...reads(value).map((use) => remoteness(spot, use)));
+  // A lone read just after the container is made fools no one, and a great many make the method hard to read.
+  const fit = (values: Typed[]): number =>
+    -Math.abs(Math.log2(values.flatMap(reads).length / 5)) / 2 - Math.min(...values.map(distance));
+  const values = inTextOrder(
+    copiableAt(spot, at)
+      .filter((value) => !isContainer(value))
+      .sort((a, b) => distance(a) - distance(b))
+      .slice(0, 4),
+  );
+  return values.flatMap((first, index) => [
+    { score: fit([first]) - 3, make: () => contained(spot, at, [first], sequenceOf(spot, [first])) },
+    ...values
+      .slice(index + 1)
+      .flatMap((second) =>
+        ofPair(spot, at, [first, second]).map(({ score, make }) => ({ score: score + fit([first, second]), make })),
+      ),
+  ]);
+}
+
+/** Where the method has no variable to speak of, a value gets one first. */
+function ofValue(value: Value): Dual | undefined {
+  const declared = value.declared();
+  if (!declared) return undefined;
+  const { spot, variable } = declared;
+  const at = variable.declaration.parent?.parts.find((statement) => statement.start >= variable.declaration.end);
+  const [best] = at && isListed(at) ? optionsAt(spot, at).sort((a, b) => b.score - a.score) : [];
+  return best?.make();
+}
+
+function options(spot: Spot): Option[] {
+  const statements = blocksOf(spot)
+    .filter((block) => !block.is("switch_block_statement_group"))
+    .flatMap(statementsOf)
+    .filter((statement) => isListed(statement) && reaches(spot, statement));
+  return [
+    ...statements.flatMap((statement) => optionsAt(spot, statement)),
+    ...valuesOf(spot).map((value) => ({ score: value.score - 5, make: () => ofValue(value) })),
+  ];
+}
+
+/** Has values reached through an object that holds another, a map entry, a list or an array. */
+export const nestedAccess: Operator = { name: "nested-access", candidates: (job) => bestOf(job, options) };
