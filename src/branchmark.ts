@@ -6,6 +6,7 @@ import { parseBranchQuery } from "./execution/native/branch-query.js";
 import { type Coverage, cover } from "./execution/native/cover.js";
 import type { MakeReachOptions } from "./kinds/reach/mining/options.js";
 import { KINDS, kindNamed } from "./kinds/registry.js";
+import type { MakeWitnessOptions } from "./kinds/witness/making/options.js";
 import { leaderboard, type Report } from "./report/leaderboard.js";
 import { type RunRequest, type RunResult, runSuite } from "./runs/run.js";
 import { type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
@@ -24,7 +25,8 @@ export interface CatalogEntry {
   description?: string;
 }
 
-export type MakeOptions = MakeRequest & { kind: "reach" } & MakeReachOptions;
+export type MakeOptions = MakeRequest &
+  (({ kind: "reach" } & MakeReachOptions) | ({ kind: "witness" } & MakeWitnessOptions));
 
 /** The command line as a library. Builds and executors stay warm between calls, so `close` it when you are done. */
 export class Branchmark {
@@ -76,7 +78,7 @@ export class Branchmark {
     return kind.grade(
       held,
       typeof submission === "string"
-        ? await kind.readSubmission(submission)
+        ? await kind.readSubmission(submission, held)
         : { files: new Map(Object.entries(submission)) },
     );
   }

@@ -19,6 +19,8 @@ export type { Diagnosis, DoctorRequest } from "./doctor.js";
 export type { Coverage, CoveredInput } from "./execution/native/cover.js";
 export type { ReachGrade } from "./kinds/reach/grade.js";
 export type { ReachTask } from "./kinds/reach/task.js";
+export type { WitnessGrade } from "./kinds/witness/grade.js";
+export type { WitnessTask } from "./kinds/witness/task.js";
 export type { Report, Row } from "./report/leaderboard.js";
 export { formatReport } from "./report/terminal.js";
 export type { RunRequest, RunResult } from "./runs/run.js";

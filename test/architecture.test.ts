@@ -11,6 +11,7 @@ const LAYERS = [
   "sandbox",
   "targets",
   "execution",
+  "rewriting",
   "kinds",
   "suites",
   "agents",

@@ -7,6 +7,8 @@ export const Budget = z.object({
   turns: z.int().positive(),
   /** Calls of a verifier. */
   queries: z.int().positive(),
+  /** For a trial, where it is not the kind's own number. */
+  attempts: z.int().positive().optional(),
 });
 export type Budget = z.infer<typeof Budget>;
 

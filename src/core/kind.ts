@@ -25,7 +25,19 @@ export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
   workDir: string;
   /** The suite's tasks of this kind for this target. */
   existing(): Promise<T[]>;
+  /** How much of its own work a unit may do side by side. */
+  jobs: number;
   add(tasks: NewTask<T>[]): Promise<void>;
+}
+
+/** What became of the candidates for tasks, over all commands with the same options. */
+export interface Yield {
+  candidates: number;
+  kept: number;
+  /** How many were dropped for each reason. */
+  dropped: Record<string, number>;
+  /** Why there are fewer tasks than were asked for. */
+  shortfalls: string[];
 }
 
 /**
@@ -35,7 +47,7 @@ export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
 export interface Maker<T extends Task, Options, Unit, Tgt extends Target = Target> {
   options: z.ZodType<Options>;
   plan(options: Options, targets: Tgt[]): Unit[][];
-  perform(unit: Unit, job: MakeJob<T, Tgt>): Promise<void>;
+  perform(unit: Unit, job: MakeJob<T, Tgt>): Promise<Yield | undefined>;
 }
 
 export interface Mode {
@@ -69,7 +81,8 @@ export interface Episode {
 export interface Metric {
   key: string;
   label: string;
-  of(grades: Grade[]): number | null;
+  /** `grades` has each trial's last, and `attempts` all of each trial's. */
+  of(grades: Grade[], attempts: Grade[][]): number | null;
 }
 
 /** All that the runner, the store, the agents and the reports know about a kind of task. */
@@ -82,6 +95,8 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   budget: Budget;
   /** How many attempts a trial has, each from a clean start. */
   attempts: number;
+  /** The agent's time for all attempts together, as a multiple of that for one. No limit by default. */
+  trialTime?: number;
   make: Maker<T, Options, Unit, Tgt>;
   /** One line about a task, for listings. */
   summary(task: T): string;
@@ -89,7 +104,7 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   prepare(context: Context, target: Tgt): Promise<void>;
   begin(held: TaskInHand<T, Tgt>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
-  readSubmission(path: string): Promise<Submission>;
+  readSubmission(path: string, held: TaskInHand<T, Tgt>): Promise<Submission>;
   /** Throws on a failure of ours. It never turns one into a grade. */
   grade(held: TaskInHand<T, Tgt>, submission: Submission): Promise<Grade>;
   /** The kind's headline figure over graded trials. */

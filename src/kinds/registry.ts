@@ -1,8 +1,9 @@
 import type { TaskKind } from "../core/kind.js";
 import { choose } from "../support/errors.js";
 import { reach } from "./reach/kind.js";
+import { witness } from "./witness/kind.js";
 
-export const KINDS: TaskKind[] = [reach];
+export const KINDS: TaskKind[] = [reach, witness];
 
 export const kindNamed = (name: string): TaskKind => choose("kind", name, KINDS);
 

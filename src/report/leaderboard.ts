@@ -3,7 +3,7 @@ import type { Usage } from "../core/agent.js";
 import { type Contestant, contestantKey, type Trial, totalUsage } from "../core/trial.js";
 import { kindNamed } from "../kinds/registry.js";
 import { type Entrant, readRun } from "../runs/store.js";
-import { compareText, groupBy } from "../support/collections.js";
+import { compareText, countBy, groupBy } from "../support/collections.js";
 import { plural } from "../support/text.js";
 
 export interface Row extends Contestant {
@@ -16,7 +16,7 @@ export interface Row extends Contestant {
   /** From 0 to 1. Null where nothing was graded. */
   passRate: number | null;
   score: number | null;
-  /** The kind's own figures. For reach: `functionReach` and `conversion`. */
+  /** The kind's own figures. For reach: `functionReach` and `conversion`. For witness: `firstAttempt` and `lenient`. */
   metrics: Record<string, number | null>;
   outcomes: Record<string, number>;
   usage: Usage;
@@ -29,7 +29,9 @@ export interface Report {
 
 export function rowOf(run: string, { agent, model, kind, mode, planned }: Entrant, trials: Trial[]): Row {
   const { score, metrics } = kindNamed(kind);
-  const grades = trials.flatMap((trial) => (trial.status === "graded" ? [trial.grade] : []));
+  const graded = trials.filter((trial) => trial.status === "graded");
+  const grades = graded.map((trial) => trial.grade);
+  const attempts = graded.map((trial) => trial.attempts.map((attempt) => attempt.grade));
   return {
     ...{ agent, model, kind, mode, run },
     trials: trials.length,
@@ -37,10 +39,8 @@ export function rowOf(run: string, { agent, model, kind, mode, planned }: Entran
     pending: Math.max(0, planned - trials.length),
     passRate: grades.length === 0 ? null : grades.filter((grade) => grade.passed).length / grades.length,
     score: score(grades),
-    metrics: Object.fromEntries(metrics.map((metric) => [metric.key, metric.of(grades)])),
-    outcomes: Object.fromEntries(
-      [...groupBy(grades, (grade) => grade.outcome)].map(([outcome, own]) => [outcome, own.length]),
-    ),
+    metrics: Object.fromEntries(metrics.map((metric) => [metric.key, metric.of(grades, attempts)])),
+    outcomes: countBy(grades, (grade) => grade.outcome),
     usage: totalUsage(trials.map((trial) => trial.usage)),
   };
 }

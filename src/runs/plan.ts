@@ -18,6 +18,8 @@ export const Terms = z.strictObject({
   time: Duration.optional(),
   turns: Count.optional(),
   queries: Count.optional(),
+  /** Fewer attempts than the kind allows. */
+  attempts: Count.optional(),
 });
 
 export type PlannedTrial = TrialPlan & { task: Task };
@@ -29,11 +31,13 @@ export function planTrials(tasks: Task[], agents: Agent[], terms: z.output<typeo
     for (const task of tasks) {
       const kind = kindNamed(task.kind);
       const { time: seconds = kind.budget.seconds, turns = kind.budget.turns, queries = kind.budget.queries } = terms;
+      const fewer = terms.attempts !== undefined && terms.attempts < kind.attempts;
+      const budget = { seconds, turns, queries, ...(fewer && { attempts: terms.attempts }) };
       for (const mode of terms.modes.length > 0 ? terms.modes.map((name) => modeOf(kind, name)) : [modeOf(kind)]) {
         for (const agent of agents) {
           const contestant = { agent: agent.name, model: agent.model ?? null, kind: kind.name, mode };
           const id = trialId(task.id, contestant, sample);
-          plans.set(id, { id, task, kind, agent, contestant, sample, budget: { seconds, turns, queries } });
+          plans.set(id, { id, task, kind, agent, contestant, sample, budget });
         }
       }
     }

@@ -43,11 +43,15 @@ export async function runTrial(held: TaskInHand, plan: TrialPlan, run: string): 
   };
 
   const attempts: Attempt[] = [];
+  const { seconds, attempts: most = plan.kind.attempts } = plan.budget;
+  let secondsLeft = seconds * (plan.kind.trialTime ?? most);
   let last: Attempt;
   try {
     do {
-      last = await runAttempt(held, plan, attempts.length + 1, transcript, dir);
-    } while (attempts.push(last) < plan.kind.attempts && !last.grade.passed);
+      const budget = { ...plan.budget, seconds: Math.min(seconds, secondsLeft) };
+      last = await runAttempt(held, { ...plan, budget }, attempts.length + 1, transcript, dir);
+      secondsLeft -= last.seconds;
+    } while (attempts.push(last) < most && !last.grade.passed && secondsLeft > 0);
   } catch (error) {
     throwIfCancelled(held.context.signal);
     const trial = await store({ status: "error", error: messageOf(error) });

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import type { Context } from "../core/context.js";
-import type { MakeJob } from "../core/kind.js";
+import type { MakeJob, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import type { Task } from "../core/task.js";
 import { kindNamed } from "../kinds/registry.js";
@@ -25,7 +25,7 @@ export interface MakeResult {
   suite: string;
   /** Of this kind and these targets, with those that were there already. */
   tasks: number;
-  targets: { name: string; tasks: number }[];
+  targets: { name: string; tasks: number; yield?: Yield }[];
 }
 
 /** Makes tasks, or tops up the suite. The same request goes on after an interruption. Other fields go to the kind. */
@@ -47,19 +47,22 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
       suite.tasks((task) => task.kind === kind.name && task.target === target.name);
 
     const limit = pLimit(jobs);
+    const yields = new Map<Target, Yield>();
     await inParallel(targets, jobs, async (target) => {
       const job: MakeJob = {
         context,
         target,
         workDir: suite.workDir(target.name, kind.name),
         existing: () => tasksOf(target),
+        jobs: Math.ceil(jobs / targets.length),
         add: (tasks) => suite.addTasks(tasks),
       };
       for (const units of stages) {
         await inParallel(units, jobs, (unit) =>
-          limit(() => {
+          limit(async () => {
             throwIfCancelled(context.signal);
-            return kind.make.perform(unit, job);
+            const made = await kind.make.perform(unit, job);
+            if (made) yields.set(target, made);
           }),
         );
       }
@@ -68,11 +71,15 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
     const counts = await inParallel(targets, 1, async (target) => ({
       name: target.name,
       tasks: (await tasksOf(target)).length,
+      ...(yields.has(target) && { yield: yields.get(target) }),
     }));
     const tasks = counts.reduce((total, count) => total + count.tasks, 0);
     if (tasks === 0)
       throw new BranchmarkError(
-        `No ${kind.name} task could be made from ${targets.map(({ name }) => name).join(", ")}.`,
+        [
+          `No ${kind.name} task could be made from ${targets.map(({ name }) => name).join(", ")}.`,
+          ...[...yields.values()].flatMap(({ shortfalls }) => shortfalls),
+        ].join("\n"),
       );
     return { suite: out, tasks, targets: counts };
   });

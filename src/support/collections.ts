@@ -19,3 +19,14 @@ export function sum(values: Iterable<number>): number {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** The starting items, and all that `next` leads to from them. */
+export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
+  const found = new Set(start);
+  for (const item of found) for (const other of next(item)) found.add(other);
+  return found;
+}
+
+export function countBy<T>(items: Iterable<T>, key: (item: T) => string): Record<string, number> {
+  return Object.fromEntries([...groupBy(items, key)].map(([name, own]) => [name, own.length]));
+}

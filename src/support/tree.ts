@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { chmodSync, copyFileSync, lstatSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { BranchmarkError } from "./errors.js";
 import { makeDir } from "./files.js";
@@ -60,6 +70,21 @@ export async function copyTree(from: string, to: string, entries: TreeEntry[] = 
     copyFileSync(join(from, path), join(to, path));
     chmodSync(join(to, path), executable ? 0o755 : 0o644);
   }
+}
+
+/** Mirrors a folder of the cache with hard links, so the files of `to` must never be written or handed over. */
+export function linkTree(from: string, to: string, keep: (path: string) => boolean = () => true): void {
+  const visit = (dir: string): void => {
+    mkdirSync(join(to, dir), { recursive: true });
+    chmodSync(join(to, dir), 0o755);
+    for (const entry of readdirSync(join(from, dir), { withFileTypes: true })) {
+      const path = dir === "" ? entry.name : `${dir}/${entry.name}`;
+      if (!keep(path)) continue;
+      if (entry.isDirectory()) visit(path);
+      else linkSync(`${from}/${path}`, `${to}/${path}`);
+    }
+  };
+  visit("");
 }
 
 /** Covers names and contents alone, since git and zip do not keep empty folders, times or modes. */

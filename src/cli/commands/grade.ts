@@ -7,7 +7,7 @@ export function addGrade(program: Command): void {
     .description("grade one submission")
     .argument("<suite>")
     .argument("<task>")
-    .argument("<path>", "an input, a .py script with generate_buf(), or a workspace folder")
+    .argument("<path>", "a workspace folder; or an input, a .py script with generate_buf(), or a test file")
     .action((suite: string, task: string, path: string, _: unknown, command: Command) =>
       perform(command, async (branchmark) => {
         const grade = await branchmark.grade(suite, task, path);

@@ -1,19 +1,29 @@
 import type { Command } from "commander";
 import type { MakeOptions } from "../../branchmark.js";
+import type { MakeResult } from "../../suites/make.js";
 import { plural } from "../../support/text.js";
-import { number, perform, repeated } from "../perform.js";
+import { listed, number, perform, repeated } from "../perform.js";
+
+const numbers = (text: string, earlier: number[] = []): number[] => [...earlier, ...listed(text).map(number)];
+
+function yieldLines({ name, yield: made }: MakeResult["targets"][number]): string[] {
+  if (!made) return [];
+  const dropped = Object.entries(made.dropped).map(([reason, count]) => `${count} ${reason}`);
+  const kept = `${name}: kept ${made.kept} of ${plural(made.candidates, "candidate")}.`;
+  return [dropped.length > 0 ? `${kept} Dropped: ${dropped.join(", ")}.` : kept, ...made.shortfalls];
+}
 
 export function addMake(program: Command): void {
   program
     .command("make")
     .description("make tasks; the same command resumes, and a larger --count tops the suite up")
-    .argument("<kind>", "reach")
+    .argument("<kind>", "reach or witness")
     .argument("<targets...>", "catalog names, or folders that hold target.yaml")
     .requiredOption("--out <suite>", "the suite's folder")
-    .option("--count <n>", "tasks for each target (default: 15)", number)
-    .option("--time <duration>", "length of each fuzzing campaign (default: 60s)")
-    .option("--seed <n>", "for campaigns and samples (default: 0)", number)
-    .option("--jobs <n>", "campaigns at a time (default: one for each core)", number)
+    .option("--count <n>", "tasks for each target (reach: 15, witness: 50)", number)
+    .option("--time <duration>", "reach: length of each fuzzing campaign (default: 60s); witness: most for each target")
+    .option("--seed <n>", "for all random choices (default: 0)", number)
+    .option("--jobs <n>", "units of work at a time (default: one for each core)", number)
     .optionsGroup("Options for reach:")
     .option("--policy <name>", "frontier or roadblock (default: frontier)")
     .option("--engine <name>", "libfuzzer or afl (default: libfuzzer)")
@@ -25,6 +35,15 @@ export function addMake(program: Command): void {
     .option("--sample", "take a seeded sample of the frontier instead of its latest")
     .option("--per-function <n>", "most tasks in one function (default: 2)", number)
     .option("--startup-code", "allow functions that the empty input enters")
+    .optionsGroup("Options for witness:")
+    .option("--bug-type <names>", "only these bug types (default: all ten)", listed)
+    .option("--bucket <names>", "short, mid-short, mid-long, long or very-long (default: all)", listed)
+    .option("--depth <numbers>", "operators around each bug, 0 to 10 (default: 0,1,3,5,10)", numbers)
+    .option("--operators <names>", "apply this sequence instead of a seeded one", listed)
+    .option("--variants", "make each bug at every depth, as one family")
+    .option("--location <level>", "tell the agent the bug's file, function or line (default: file)")
+    .option("--easy", "keep bugs that break class loading or most of a test class")
+    .option("--test-time <duration>", "CPU time for one run of a test (default: 30s)")
     .action(
       (
         kind: MakeOptions["kind"],
@@ -33,9 +52,10 @@ export function addMake(program: Command): void {
         command: Command,
       ) =>
         perform(command, async (branchmark) => {
-          const made = await branchmark.make({ kind, targets, ...options });
+          const made = await branchmark.make({ kind, targets, ...options } as MakeOptions);
           const each = made.targets.map(({ name, tasks }) => `${name} ${tasks}`).join(", ");
-          return { json: made, text: `${made.suite} has ${plural(made.tasks, `${kind} task`)}: ${each}.` };
+          const total = `${made.suite} has ${plural(made.tasks, `${kind} task`)}: ${each}.`;
+          return { json: made, text: [...made.targets.flatMap(yieldLines), total].join("\n") };
         }),
     );
 }

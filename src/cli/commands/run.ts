@@ -27,9 +27,10 @@ export function addRun(program: Command): void {
     .option("--samples <n>", "trials of each task (default: 1)", number)
     .option("--jobs <n>", "trials at a time (default: one for each core)", number)
     .option("--task <id>", "only these tasks", listed)
-    .option("--time <duration>", "budget for each trial (reach: 30m)")
-    .option("--turns <n>", "model calls for each trial (reach: 250)", number)
+    .option("--time <duration>", "budget for each attempt (default: 30m)")
+    .option("--turns <n>", "model calls for each attempt (default: 250)", number)
     .option("--queries <n>", "verifier queries for each trial (reach: 100)", number)
+    .option("--attempts <n>", "at most this many for each trial (witness: 3)", number)
     .addHelpText("after", ["", "Agents:", ...agents, "", "Modes:", ...modes].join("\n"))
     .action((suite: string, { agent, model, mode, task, ...options }: Options, command: Command) =>
       perform(command, async (branchmark) => {

@@ -37,8 +37,8 @@ export const maker: Maker<ReachTask, ReachOptions, ReachUnit, NativeTarget> = {
     const { options } = unit;
     const { from, seed } = options;
     if ((await job.existing()).length >= options.count) return;
-    if (unit.step === "select") return selectTasks(job, await readCampaigns(job, options), options);
-    if (from.type !== "fuzzing") return;
+    if (unit.step === "select") await selectTasks(job, await readCampaigns(job, options), options);
+    if (unit.step !== "fuzz" || from.type !== "fuzzing") return;
     // A target that cannot be measured should fail now, not after hours of fuzzing.
     harnessTest(target, await programMap(context, target));
     await runCampaign(context, target, {

@@ -1,0 +1,178 @@
+package branchmark.compiler;
+
+import branchmark.shared.Folders;
+import branchmark.shared.Request;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.tools.FileObject;
+import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+final class Javac {
+    static final Path PROJECT = Path.of("/project");
+    private static final Path EDITED = Path.of("/tmp/edited");
+    private static final Path REPLACED = Path.of("/tmp/replaced");
+    private static final Path OUT = Path.of("/tmp/out");
+    private static final Path GENERATED = Path.of("/tmp/generated");
+    private static final int MAX_DIAGNOSTICS = 16_000;
+
+    final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
+    /** A file manager keeps its jars open and indexed, and remembers the options that it has seen. */
+    private final Map<List<String>, StandardJavaFileManager> managers = new HashMap<>();
+
+    /**
+     * Compiles `files` of the project and `edited` ones, against `replaced` classes and then the classpath, as if the
+     * classes named in `without` were not there.
+     */
+    Map<String, ?> compile(Request request) throws IOException {
+        List<String> options = new ArrayList<>(request.texts("options"));
+        options.add("-implicit:none");
+        StandardJavaFileManager manager = managerFor(request, options);
+        List<Path> sources = write(EDITED, request.files("edited"), "");
+        request.texts("files").forEach(file -> sources.add(PROJECT.resolve(file)));
+        Map<String, byte[]> replaced = request.files("replaced");
+        write(REPLACED, replaced, ".class");
+        Folders.empty(OUT);
+        Folders.empty(GENERATED);
+
+        Set<String> without = new HashSet<>(request.texts("without"));
+        without.removeAll(replaced.keySet());
+        Watcher watcher = new Watcher(manager, without);
+        StringWriter log = new StringWriter();
+        boolean compiled;
+        try {
+            Iterable<? extends JavaFileObject> units = manager.getJavaFileObjects(sources.toArray(new Path[0]));
+            JavaCompiler.CompilationTask task = compiler.getTask(log, watcher, null, options, null, units);
+            task.setLocale(Locale.ROOT);
+            compiled = task.call();
+        } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
+            log.append("javac failed: ").append(failure.toString());
+            compiled = false;
+        }
+        if (!compiled) {
+            String text = log.toString().replace(EDITED + "/", "").replace(PROJECT + "/", "");
+            return Map.of("diagnostics", text.length() > MAX_DIAGNOSTICS ? errorsFirst(text) : text);
+        }
+        return Map.of("outputs", outputs(watcher, request.text("baseline")));
+    }
+
+    private static String errorsFirst(String log) {
+        int start = log.lastIndexOf('\n', Math.max(0, log.indexOf(": error: "))) + 1;
+        return log.substring(start, Math.min(log.length(), start + MAX_DIAGNOSTICS)) + "\n[cut]";
+    }
+
+    private StandardJavaFileManager managerFor(Request request, List<String> options) throws IOException {
+        List<String> key = new ArrayList<>(options);
+        key.addAll(request.texts("classpath"));
+        if (request.has("processorPath")) {
+            key.addAll(request.texts("processorPath"));
+        }
+        if (managers.containsKey(key)) {
+            return managers.get(key);
+        }
+        StandardJavaFileManager manager = compiler.getStandardFileManager(null, Locale.ROOT, null);
+        List<Path> classpath = paths(request.texts("classpath"));
+        classpath.add(0, Files.createDirectories(REPLACED));
+        manager.setLocationFromPaths(StandardLocation.CLASS_PATH, classpath);
+        manager.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
+        manager.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(Files.createDirectories(OUT)));
+        manager.setLocationFromPaths(StandardLocation.SOURCE_OUTPUT, List.of(Files.createDirectories(GENERATED)));
+        if (request.has("processorPath")) {
+            List<Path> processors = paths(request.texts("processorPath"));
+            manager.setLocationFromPaths(StandardLocation.ANNOTATION_PROCESSOR_PATH, processors);
+        }
+        managers.put(key, manager);
+        return manager;
+    }
+
+    private static List<Path> paths(List<String> names) {
+        return names.stream().map(Path::of).collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private static List<Path> write(Path dir, Map<String, byte[]> files, String suffix) throws IOException {
+        Folders.empty(dir);
+        List<Path> written = new ArrayList<>();
+        for (Map.Entry<String, byte[]> file : files.entrySet()) {
+            Path path = dir.resolve(file.getKey() + suffix);
+            Files.createDirectories(path.getParent());
+            written.add(Files.write(path, file.getValue()));
+        }
+        return written;
+    }
+
+    /** Each with its source, unless a processor made it, and with how it differs from its namesake in `baseline`. */
+    private static List<Map<String, Object>> outputs(Watcher watcher, String baseline) throws IOException {
+        List<Map<String, Object>> outputs = new ArrayList<>();
+        try (Stream<Path> walk = Files.walk(OUT)) {
+            for (Path file : walk.filter(Files::isRegularFile).sorted().collect(Collectors.toList())) {
+                String path = OUT.relativize(file).toString();
+                byte[] bytes = Files.readAllBytes(file);
+                Map<String, Object> output = new LinkedHashMap<>(Map.of("path", path, "bytes", bytes));
+                if (watcher.sources.containsKey(path)) {
+                    output.put("source", watcher.sources.get(path));
+                }
+                if (baseline != null && path.endsWith(".class") && Files.exists(Path.of(baseline, path))) {
+                    output.put("changes", Members.changes(Files.readAllBytes(Path.of(baseline, path)), bytes));
+                }
+                outputs.add(output);
+            }
+        }
+        return outputs;
+    }
+
+    private static final class Watcher extends ForwardingJavaFileManager<StandardJavaFileManager> {
+        final Map<String, String> sources = new HashMap<>();
+        private final Set<String> without;
+
+        Watcher(StandardJavaFileManager manager, Set<String> without) {
+            super(manager);
+            this.without = without;
+        }
+
+        @Override
+        public Iterable<JavaFileObject> list(
+                Location location, String name, Set<JavaFileObject.Kind> kinds, boolean deep) throws IOException {
+            Iterable<JavaFileObject> all = super.list(location, name, kinds, deep);
+            if (without.isEmpty() || location != StandardLocation.CLASS_PATH) {
+                return all;
+            }
+            List<JavaFileObject> shown = new ArrayList<>();
+            for (JavaFileObject file : all) {
+                if (!without.contains(inferBinaryName(location, file).replace('.', '/'))) {
+                    shown.add(file);
+                }
+            }
+            return shown;
+        }
+
+        @Override
+        public JavaFileObject getJavaFileForOutput(
+                Location location, String name, JavaFileObject.Kind kind, FileObject sibling) throws IOException {
+            if (sibling != null && kind == JavaFileObject.Kind.CLASS) {
+                Path source = Path.of(sibling.toUri());
+                for (Path root : List.of(EDITED, PROJECT)) {
+                    if (source.startsWith(root)) {
+                        sources.put(name.replace('.', '/') + ".class", root.relativize(source).toString());
+                    }
+                }
+            }
+            return super.getJavaFileForOutput(location, name, kind, sibling);
+        }
+    }
+}

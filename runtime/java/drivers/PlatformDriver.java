@@ -1,0 +1,91 @@
+package branchmark.drivers;
+
+import branchmark.shared.Driver;
+import java.util.Optional;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/** The JUnit Platform, with whatever engines the project has. */
+public final class PlatformDriver implements Driver {
+    private final Launcher launcher = LauncherFactory.create();
+
+    @Override
+    public void run(Class<?> testClass, String test, Listener listener) {
+        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
+                .selectors(DiscoverySelectors.selectClass(testClass))
+                // Functions are credited to the test that is running, so only one may be.
+                .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
+        if (test != null) {
+            request.filters((PostDiscoveryFilter) found -> FilterResult.includedIf(isPartOf(found, test)));
+        }
+        launcher.execute(request.build(), new Relay(testClass, listener));
+    }
+
+    private static boolean isPartOf(TestDescriptor found, String test) {
+        return test.equals(methodOf(found.getSource()))
+                || found.getParent().map(parent -> isPartOf(parent, test)).orElse(false);
+    }
+
+    private static String methodOf(Optional<TestSource> source) {
+        if (!(source.orElse(null) instanceof MethodSource)) {
+            return null;
+        }
+        MethodSource method = (MethodSource) source.get();
+        return method.getClassName() + "#" + method.getMethodName();
+    }
+
+    private static final class Relay implements TestExecutionListener {
+        private final Class<?> testClass;
+        private final Listener listener;
+        private TestPlan plan;
+
+        Relay(Class<?> testClass, Listener listener) {
+            this.testClass = testClass;
+            this.listener = listener;
+        }
+
+        @Override
+        public void testPlanExecutionStarted(TestPlan started) {
+            plan = started;
+        }
+
+        @Override
+        public void executionStarted(TestIdentifier identifier) {
+            if (identifier.isTest()) {
+                listener.started(nameOf(identifier));
+            }
+        }
+
+        @Override
+        public void executionFinished(TestIdentifier identifier, TestExecutionResult result) {
+            if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+                listener.failed(nameOf(identifier), result.getThrowable().orElseGet(AssertionError::new));
+            } else if (identifier.isTest() && result.getStatus() == TestExecutionResult.Status.SUCCESSFUL) {
+                listener.passed(nameOf(identifier));
+            }
+        }
+
+        private String nameOf(TestIdentifier identifier) {
+            String method = methodOf(identifier.getSource());
+            if (method != null) {
+                return method;
+            }
+            if (identifier.getSource().orElse(null) instanceof ClassSource) {
+                return ((ClassSource) identifier.getSource().get()).getClassName() + "#";
+            }
+            return plan.getParent(identifier).map(this::nameOf).orElse(testClass.getName() + "#");
+        }
+    }
+}

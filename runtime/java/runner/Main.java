@@ -1,0 +1,68 @@
+package branchmark.runner;
+
+import branchmark.shared.Channel;
+import branchmark.shared.Request;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** Runs tests, each request in a class loader of its own. */
+public final class Main {
+    private static final int WATCH_MILLIS = 100;
+
+    private Main() {}
+
+    public static void main(String[] arguments) throws Exception {
+        Channel channel = new Channel();
+        Request hello = channel.next();
+        Framework framework = new Framework(hello.texts("libraries"), hello.text("driver"));
+        Surroundings surroundings = new Surroundings(hello.list("links", Request.class));
+        channel.reply(Map.of());
+        try {
+            for (Request request = channel.next(); request != null; request = channel.next()) {
+                channel.reply(run(request, framework, surroundings));
+            }
+        } catch (IOException | RuntimeException | Error failure) {
+            failure.printStackTrace(surroundings.standardError());
+        }
+        // A test's threads and shutdown hooks must not keep the process alive.
+        Runtime.getRuntime().halt(1);
+    }
+
+    private static Map<String, Object> run(Request request, Framework framework, Surroundings surroundings)
+            throws IOException, InterruptedException {
+        Capture output = surroundings.reset();
+        long cpuAtStart = cpuMillis();
+        long start = System.nanoTime();
+        Map<String, Object> reply = new HashMap<>();
+        try (ProjectLoader loader = framework.loaderFor(request.texts("classpath"))) {
+            loader.defineAndWipe(request.files("classes"));
+            TestRun tests = new TestRun(request, framework, loader);
+            Thread thread = new Thread(tests, "main");
+            thread.setContextClassLoader(loader);
+            thread.start();
+            boolean late = false;
+            while (thread.isAlive() && !late) {
+                thread.join(WATCH_MILLIS);
+                late = cpuMillis() - cpuAtStart > request.number("cpuMillis")
+                        || millisSince(start) > request.number("wallMillis");
+            }
+            reply.putAll(thread.isAlive() ? Map.of("ended", "timeout") : tests.result());
+        }
+        reply.put("millis", millisSince(start));
+        reply.put("cpuMillis", cpuMillis() - cpuAtStart);
+        reply.put("output", output.text());
+        reply.put("reusable", surroundings.isQuiet());
+        return reply;
+    }
+
+    private static long millisSince(long start) {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+    }
+
+    private static long cpuMillis() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toMillis();
+    }
+}

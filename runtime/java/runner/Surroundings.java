@@ -1,0 +1,64 @@
+package branchmark.runner;
+
+import branchmark.shared.Folders;
+import branchmark.shared.Request;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TimeZone;
+
+/** The state of the JVM and the sandbox that outlives a class loader. */
+final class Surroundings {
+    private final Locale locale = Locale.getDefault();
+    private final TimeZone zone = TimeZone.getDefault();
+    private final Properties properties = (Properties) System.getProperties().clone();
+    private final Set<Thread> threads = Thread.getAllStackTraces().keySet();
+    private final PrintStream standardError = System.err;
+    private final List<Request> links;
+
+    Surroundings(List<Request> links) {
+        this.links = links;
+    }
+
+    /** Puts all back as it was at the start. Returns what will hold the next run's output. */
+    Capture reset() throws IOException {
+        Folders.empty(Path.of("/tmp"));
+        for (Request link : links) {
+            Path path = Path.of(link.text("path"));
+            Files.createDirectories(path.getParent());
+            Files.createSymbolicLink(path, Path.of(link.text("to")));
+        }
+        System.setProperties((Properties) properties.clone());
+        Locale.setDefault(locale);
+        TimeZone.setDefault(zone);
+        Thread.setDefaultUncaughtExceptionHandler(null);
+        Capture capture = new Capture();
+        System.setIn(InputStream.nullInputStream());
+        System.setOut(new PrintStream(capture, true, StandardCharsets.UTF_8));
+        System.setErr(new PrintStream(capture, true, StandardCharsets.UTF_8));
+        return capture;
+    }
+
+    /** False if a test left a thread that is at work or will wake by itself, which would disturb the next run. */
+    boolean isQuiet() {
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            String name = thread.getName();
+            boolean pooled = name.startsWith("ForkJoinPool.commonPool") || name.startsWith("process reaper");
+            if (!threads.contains(thread) && !pooled && thread.getState() != Thread.State.WAITING && thread.isAlive()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    PrintStream standardError() {
+        return standardError;
+    }
+}

@@ -1,0 +1,30 @@
+package branchmark.shared;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+
+public final class Folders {
+    private Folders() {}
+
+    /** Leaves `dir` there and empty. Links are removed, not followed. */
+    public static Path empty(Path dir) throws IOException {
+        Files.createDirectories(dir);
+        File folder = dir.toFile();
+        folder.setReadable(true);
+        folder.setWritable(true);
+        folder.setExecutable(true);
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(dir)) {
+            for (Path entry : entries) {
+                if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                    empty(entry);
+                }
+                Files.delete(entry);
+            }
+        }
+        return dir;
+    }
+}

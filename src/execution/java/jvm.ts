@@ -1,0 +1,161 @@
+import { randomBytes } from "node:crypto";
+import type { Context } from "../../core/context.js";
+import type { Ending, Mount, SandboxProcess } from "../../core/sandbox.js";
+import { describeEnding, Output } from "../../sandbox/exec.js";
+import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
+import { lastLines } from "../../support/text.js";
+import { GiB, KiB, MiB } from "../../support/units.js";
+import type { Jdk } from "../../targets/java/layout.js";
+
+export type Value = string | number | Uint8Array | undefined | readonly Value[] | { [name: string]: Value };
+export type Request = Record<string, Value>;
+export type Answer<T> = { reply: T } | { lost: Ending };
+
+export const JVM_LIMITS = { memoryBytes: 6 * GiB, processes: 1024, fileBytes: 256 * MiB };
+const START_SECONDS = 300;
+const MAX_REPLY_BYTES = 480 * MiB;
+
+/** The agent's root has no clean copy of any project, which the host's `/usr` may have. */
+export function withJdk(jdk: Jdk, mounts: Mount[]): { root: "agent"; mounts: Mount[]; env: Record<string, string> } {
+  return {
+    root: "agent",
+    mounts: [{ host: jdk.home, path: "/jdk" }, ...mounts],
+    env: { LD_LIBRARY_PATH: "/jdk/native" },
+  };
+}
+
+/** The form that `Channel.java` reads. */
+function encode(value: Value, parts: Uint8Array[] = []): Uint8Array[] {
+  const head = (tag: string, size: number): void => {
+    const bytes = Buffer.alloc(5, tag);
+    bytes.writeInt32BE(size, 1);
+    parts.push(bytes);
+  };
+  if (typeof value === "number") head("i", Math.min(Math.ceil(value), 2 ** 31 - 1));
+  else if (typeof value === "string" || value instanceof Uint8Array) {
+    const bytes = typeof value === "string" ? Buffer.from(value) : value;
+    head(typeof value === "string" ? "s" : "b", bytes.length);
+    parts.push(bytes);
+  } else if (Array.isArray(value)) {
+    head("l", value.length);
+    for (const item of value) encode(item, parts);
+  } else {
+    const fields = Object.entries(value ?? {}).filter(([, field]) => field !== undefined);
+    head("m", fields.length);
+    for (const [name, field] of fields) encode(field, encode(name, parts));
+  }
+  return parts;
+}
+
+export interface JvmCommand {
+  jdk: Jdk;
+  args: string[];
+  mounts: Mount[];
+  cwd?: string;
+  hello: Request;
+  /** Ends this process alone. It then counts as lost. */
+  signal?: AbortSignal;
+}
+
+/** A JVM in a sandbox that answers one request at a time. */
+export class Jvm {
+  private readonly errors = new Output(8 * KiB);
+  private readonly ending: Promise<Ending>;
+  private line: Buffer[] = [];
+  private lineBytes = 0;
+  private waiting: { token: string; take(json: string): void } | undefined;
+  requests = 0;
+
+  private constructor(
+    private readonly context: Context,
+    private readonly child: SandboxProcess,
+  ) {
+    child.stderr.on("data", (chunk: Buffer) => this.errors.add(chunk));
+    child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
+    this.ending = child.ending;
+    this.ending.catch(() => {});
+  }
+
+  /** A JVM that does not start is our failure, never a test's. */
+  static async start(context: Context, { jdk, args, mounts, cwd, hello, signal }: JvmCommand): Promise<Jvm> {
+    // Short runs on few cores: the optimising compiler and a parallel collector cost more than they give.
+    const collector = args.some((arg) => /^-XX:\+Use\w+GC$/.test(arg)) ? [] : ["-XX:+UseSerialGC"];
+    const tuning = [...collector, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"];
+    const child = await context.sandbox.spawn({
+      ...withJdk(jdk, mounts),
+      argv: ["/jdk/bin/java", ...tuning, ...args],
+      cwd,
+      limits: JVM_LIMITS,
+      signal: context.signal,
+    });
+    const jvm = new Jvm(context, child);
+    const answer = await jvm.ask(hello, START_SECONDS);
+    if ("lost" in answer) throw jvm.failure("The JVM did not start: it", answer.lost);
+    signal?.addEventListener("abort", child.kill);
+    const forget = (): void => signal?.removeEventListener("abort", child.kill);
+    jvm.ending.then(forget, forget);
+    if (signal?.aborted) child.kill();
+    return jvm;
+  }
+
+  async ask<T>(request: Request, wallSeconds: number): Promise<Answer<T>> {
+    const token = randomBytes(12).toString("hex");
+    let late = false;
+    const timer = setTimeout(() => {
+      late = true;
+      this.child.kill();
+    }, wallSeconds * 1000);
+    const replied = new Promise<Answer<T>>((resolve) => {
+      this.waiting = {
+        token,
+        take: (json) => {
+          try {
+            resolve({ reply: JSON.parse(json) as T });
+          } catch {
+            // Something else in the process wrote into the middle of the line.
+            this.child.kill();
+          }
+        },
+      };
+    });
+    this.requests++;
+    this.child.stdin.write(Buffer.concat(encode({ ...request, token })));
+    try {
+      const lost = this.ending.then((ending): Answer<T> => ({ lost: late ? { ended: "timeout" } : ending }));
+      const answer = await Promise.race([replied, lost]);
+      throwIfCancelled(this.context.signal);
+      return answer;
+    } finally {
+      clearTimeout(timer);
+      this.waiting = undefined;
+    }
+  }
+
+  failure(subject: string, ending: Ending): BranchmarkError {
+    return new BranchmarkError(`${subject} ${describeEnding(ending)}.\n${lastLines(this.errors.text, 15)}`.trim());
+  }
+
+  async close(): Promise<void> {
+    this.child.kill();
+    await this.ending.catch(() => {});
+  }
+
+  private receive(chunk: Buffer): void {
+    for (let rest = chunk; ; ) {
+      const end = rest.indexOf("\n");
+      const part = end < 0 ? rest : rest.subarray(0, end);
+      const wanted = this.lineBytes < KiB || this.isReply();
+      this.lineBytes += part.length;
+      if (wanted && this.lineBytes <= MAX_REPLY_BYTES) this.line.push(part);
+      if (end < 0) return;
+      if (this.isReply()) this.waiting?.take(Buffer.concat(this.line).toString("latin1", this.waiting.token.length));
+      [this.line, this.lineBytes, rest] = [[], 0, rest.subarray(end + 1)];
+    }
+  }
+
+  private isReply(): boolean {
+    const token = this.waiting?.token;
+    if (token === undefined || this.lineBytes < token.length) return false;
+    return Buffer.concat(this.line.slice(0, token.length + 1), token.length).toString("latin1") === token;
+  }
+}

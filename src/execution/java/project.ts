@@ -1,0 +1,164 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Context } from "../../core/context.js";
+import type { JavaTarget } from "../../core/target.js";
+import type { Files } from "../../core/task.js";
+import { closure, groupBy } from "../../support/collections.js";
+import { BranchmarkError } from "../../support/errors.js";
+import type { SourceSet } from "../../targets/java/layout.js";
+import type {
+  CompileError,
+  FinishedRun,
+  Project,
+  Selection,
+  SourceFunction,
+  StageSetup,
+  Staging,
+  TestRun,
+  Variant,
+} from "../project.js";
+import { type JavaBuild, javaBuild } from "./build.js";
+import { Compiler } from "./compiler.js";
+import { JvmPool } from "./pool.js";
+import { runTests, startRunner, type TestSet } from "./runner.js";
+import { resourceRoots, stage } from "./stage.js";
+import { buildVariant, type JavaVariant, visibleTo } from "./variant.js";
+
+const RUNNER_LIFETIME = 400;
+const HOLDS_TESTS = /@[\w.]*Test\w*\b|\bvoid\s+test/;
+
+const under = (roots: string[], path: string): boolean =>
+  roots.some((root) => root === "." || path.startsWith(`${root}/`));
+
+export function javaProject(context: Context, target: JavaTarget): Promise<Project> {
+  return context.shared(
+    `java project ${target.digest}`,
+    async () => new JavaProject(context, await javaBuild(context, target)),
+  );
+}
+
+class JavaProject implements Project {
+  readonly id: string;
+  readonly root: string;
+  readonly functions: SourceFunction[];
+  readonly productionFiles: string[];
+  readonly testFiles: string[];
+  readonly unrunTestFiles: string[];
+  readonly testNeeds: ReadonlyMap<string, string[]>;
+  private readonly compiler: Compiler;
+  private readonly runners = new Map<string, JvmPool>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly built: JavaBuild,
+  ) {
+    const { layout, units } = built;
+    const filesOf = (role: SourceSet["role"]): string[] =>
+      layout.sets.flatMap((set) => (set.role === role ? set.files.filter((path) => under(set.roots, path)) : []));
+    const testCode = new Set(layout.sets.flatMap((set) => (set.role === "test" ? set.files : [])));
+    this.id = built.id;
+    this.root = layout.project;
+    this.functions = built.functions;
+    this.productionFiles = filesOf("production").filter((path) => units.get(path)?.duplicated === false);
+    this.testFiles = layout.sets.flatMap((set) => set.tests?.files.filter((path) => this.classOf(path)) ?? []);
+    this.testNeeds = new Map(
+      [...testCode].map((path) => [path, units.get(path)?.uses.filter((used) => testCode.has(used)) ?? []]),
+    );
+    const run = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
+    this.unrunTestFiles = [...testCode].filter(
+      (path) => !run.has(path) && HOLDS_TESTS.test(readFileSync(join(layout.project, path), "latin1")),
+    );
+    this.compiler = new Compiler(context, layout, built.runtime, built.dir);
+  }
+
+  roleOf(path: string, testFile: string): "production" | "test" | "other" {
+    const set = this.testSetOf(testFile);
+    const home = this.setOf(path);
+    if (home?.role === "production") return "production";
+    // Another module's test code, which a witness may extend, is compiled with the witness.
+    if (home || under([...set.roots, ...resourceRoots(set)], path)) return "test";
+    const isProduction = this.built.layout.sets.some(({ role, roots }) => role === "production" && under(roots, path));
+    return isProduction && path.endsWith(".java") ? "production" : "other";
+  }
+
+  levelOf(path: string): number {
+    return this.setOf(path)?.level ?? 8;
+  }
+
+  describe(testFile: string): { framework: string; testName: string; command?: string } {
+    const { tests, name, level } = this.testSetOf(testFile);
+    const testName = this.classOf(testFile) ?? "";
+    const platform = existsSync(join(this.built.dir, "drivers", name, "branchmark/drivers/PlatformDriver.class"));
+    return {
+      framework: `Java ${level} and ${platform ? "the JUnit Platform (JUnit 5 or later)" : "JUnit 4"}`,
+      testName,
+      command: tests.command?.replace("{class}", () => testName),
+    };
+  }
+
+  build(edits: Files): Promise<Variant | CompileError> {
+    return buildVariant(this.built, this.compiler, edits);
+  }
+
+  async run(code: Variant | "traced", { files, only, limits }: Selection): Promise<TestRun> {
+    const whole: FinishedRun = { ended: "finished", tests: [], entered: [], millis: 0, cpuMillis: 0, output: "" };
+    for (const [set, own] of groupBy(files, (path) => this.testSetOf(path))) {
+      const run = await this.runnerFor(set).use((jvm) =>
+        runTests(jvm, this.built, set, {
+          selected: new Map(own.map((path) => [this.classOf(path) ?? "", path])),
+          only,
+          classes: code === "traced" ? new Map() : visibleTo(set, set.tests.classpath, (code as JavaVariant).classes),
+          probes: code === "traced" ? "traced" : "none",
+          limits,
+        }),
+      );
+      if (run.ended !== "finished") return run;
+      whole.tests = whole.tests.concat(run.tests);
+      whole.entered = [...new Set([...whole.entered, ...run.entered])];
+      whole.millis += run.millis;
+      whole.cpuMillis += run.cpuMillis;
+      whole.output += run.output;
+    }
+    return whole;
+  }
+
+  stage<T>(setup: StageSetup, work: (staging: Staging) => Promise<T>): Promise<T> {
+    const { context, built, compiler } = this;
+    const own = {
+      ...(setup as StageSetup & { buggy: JavaVariant; fixed?: JavaVariant }),
+      set: this.testSetOf(setup.testFile),
+      testClass: this.classOf(setup.testFile) ?? "",
+    };
+    return context.cache.withScratch(async (dir) => work(await stage(context, built, compiler, own, dir)));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.compiler, ...this.runners.values()].map((resident) => resident.close()));
+  }
+
+  private setOf(path: string): SourceSet | undefined {
+    const name = this.built.units.get(path)?.set;
+    return this.built.layout.sets.find((set) => set.name === name);
+  }
+
+  private testSetOf(testFile: string): TestSet {
+    const set = this.setOf(testFile);
+    if (!set?.tests) throw new BranchmarkError(`${testFile} is not one of the project's test files.`);
+    return set as TestSet;
+  }
+
+  /** The binary name of the class that a file is named after. */
+  private classOf(path: string): string | undefined {
+    const simple = posix.basename(path, ".java");
+    const classes = this.built.units.get(path)?.classes;
+    return classes?.find((name) => posix.basename(name) === simple)?.replaceAll("/", ".");
+  }
+
+  private runnerFor(set: TestSet): JvmPool {
+    const { context, built } = this;
+    const pool =
+      this.runners.get(set.name) ?? new JvmPool(() => startRunner(context, built, set, built.dir), RUNNER_LIFETIME);
+    this.runners.set(set.name, pool);
+    return pool;
+  }
+}

@@ -1,0 +1,145 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import type { Context } from "../../core/context.js";
+import { describeEnding } from "../../sandbox/exec.js";
+import type { SourceSet, TestSettings } from "../../targets/java/layout.js";
+import type { TestLimits, TestRun } from "../project.js";
+import { type JavaBuild, scratchOf } from "./build.js";
+import { type Classes, classFolder, inSandbox } from "./compiler.js";
+import { Jvm } from "./jvm.js";
+
+export type TestSet = SourceSet & { tests: TestSettings };
+
+const GRACE_SECONDS = 30;
+
+/** A test shares the process that writes this, so it is checked like any input. */
+const Reply = z
+  .discriminatedUnion("ended", [
+    z.object({ ended: z.literal("timeout") }),
+    z.object({ ended: z.literal("crashed"), reason: z.string().transform((text) => text.slice(0, 500)) }),
+    z.object({
+      ended: z.literal("finished"),
+      cpuMillis: z.number(),
+      entered: z.array(z.int()),
+      tests: z.array(
+        z.object({
+          selected: z.string(),
+          name: z.string(),
+          entered: z.array(z.int()),
+          declaredIn: z.array(z.string()).default([]),
+          failure: z
+            .object({
+              type: z.string(),
+              message: z.string(),
+              stack: z.string(),
+              cause: z.enum(["null", "bounds", "loading", "memory", "time", "other"]),
+            })
+            .optional(),
+        }),
+      ),
+    }),
+  ])
+  .and(z.object({ millis: z.number(), output: z.string(), reusable: z.boolean() }));
+
+export interface RunRequest {
+  /** Test files by the binary name of their class. */
+  selected: ReadonlyMap<string, string>;
+  only?: string;
+  /** They stand in for those on the classpath. */
+  classes: Classes;
+  probes: "none" | "traced" | "blind";
+  limits: TestLimits;
+}
+
+/** Starts a JVM for one set's tests. `dir` is laid out like a build, and the tests can read all of it. */
+export function startRunner(
+  context: Context,
+  { layout, runtime }: JavaBuild,
+  set: TestSet,
+  dir: string,
+  signal?: AbortSignal,
+): Promise<Jvm> {
+  const links = layout.sets.map(({ name, module, role }) => ({
+    path: posix.join(scratchOf(module), role === "test" ? "test-classes" : "classes"),
+    to: classFolder(name),
+  }));
+  const cwd = posix.join("/project", set.module);
+  return Jvm.start(context, {
+    jdk: layout.jdk,
+    args: [
+      ...["-Xmx1g", "-Xmn64m", "-ea", "-XX:-OmitStackTraceInFastThrow", `-Dbasedir=${cwd}`],
+      ...set.tests.jvmOptions,
+      ...["-cp", "/runtime/classes", "branchmark.runner.Main"],
+    ],
+    mounts: [
+      { host: runtime.dir, path: "/runtime" },
+      { host: layout.libraries, path: "/libraries" },
+      { host: dir, path: "/build" },
+      { host: posix.join(dir, "project"), path: "/project" },
+    ],
+    cwd,
+    hello: {
+      libraries: set.tests.classpath.filter((entry) => "library" in entry).map(inSandbox),
+      driver: `/build/drivers/${set.name}`,
+      links: [...new Map(links.map((link) => [link.path, link])).values()],
+    },
+    signal,
+  });
+}
+
+export async function runTests(
+  jvm: Jvm,
+  build: JavaBuild,
+  set: TestSet,
+  { selected, only, classes, probes, limits }: RunRequest,
+): Promise<{ result: TestRun; reusable: boolean }> {
+  const entries = [{ set: set.name }, ...set.tests.classpath];
+  const traced = build.layout.sets.filter(
+    ({ name, role }) => role === "production" && entries.some((entry) => "set" in entry && entry.set === name),
+  );
+  const started = performance.now();
+  const answer = await jvm.ask<unknown>(
+    {
+      testClasses: [...selected.keys()],
+      only,
+      classes: Object.fromEntries(classes),
+      classpath: [
+        ...(probes === "traced" ? traced.map(({ name }) => `/build/traced/${name}`) : []),
+        ...entries.map(inSandbox),
+      ],
+      functions: { none: 0, blind: 1, traced: build.functions.length }[probes],
+      cpuMillis: limits.cpuSeconds * 1000,
+      wallMillis: limits.wallSeconds * 1000,
+    },
+    limits.wallSeconds + GRACE_SECONDS,
+  );
+  const reply = "reply" in answer ? Reply.safeParse(answer.reply).data : undefined;
+  if (!reply) {
+    const common = { millis: performance.now() - started, output: "" };
+    const lost = "lost" in answer ? answer.lost : undefined;
+    const reason = lost
+      ? `The JVM ${describeEnding(lost)} before the tests were over.`
+      : "The runner's record is damaged.";
+    const result: TestRun =
+      lost?.ended === "timeout" ? { ended: "timeout", ...common } : { ended: "crashed", reason, ...common };
+    return { result, reusable: false };
+  }
+  const { reusable, ...run } = reply;
+  if (run.ended !== "finished") return { result: run, reusable: false };
+  const tests = run.tests.map(({ selected: name, declaredIn, ...test }) => ({
+    ...test,
+    file: selected.get(name) ?? "",
+    declaredIn: declaredIn.flatMap((declaring) => testFileOf(build, declaring)),
+  }));
+  const exhausted = tests.some((test) => test.failure?.cause === "memory");
+  if (!exhausted) return { result: { ...run, tests }, reusable };
+  const { millis, output } = run;
+  return { result: { ended: "crashed", reason: "A test ran out of memory.", millis, output }, reusable: false };
+}
+
+function testFileOf({ units, layout }: JavaBuild, binaryName: string): string[] {
+  const name = binaryName.replaceAll(".", "/");
+  return layout.sets.flatMap(({ role, files }) =>
+    role === "test" ? files.filter((path) => units.get(path)?.classes.includes(name)) : [],
+  );
+}

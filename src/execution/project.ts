@@ -1,0 +1,130 @@
+import type { Files } from "../core/task.js";
+import { BranchmarkError } from "../support/errors.js";
+
+export interface SourceFunction {
+  name: string;
+  path: string;
+  line: number;
+  lastLine: number;
+}
+
+export interface TestFailure {
+  type: string;
+  message: string;
+  stack: string;
+  /** `time` is a test's own time limit, and `loading` is code that could not be loaded or initialised. */
+  cause: "null" | "bounds" | "loading" | "memory" | "time" | "other";
+}
+
+/** A test that ran, from the runner's own record. A skipped one has none. */
+export interface TestResult {
+  /** The selected file that led to it. */
+  file: string;
+  name: string;
+  /** As for the run, but of this test alone. */
+  entered: number[];
+  failure?: TestFailure;
+  /** For a failure, the other test files that hold its code. */
+  declaredIn: string[];
+}
+
+export type TestRun = { millis: number; output: string } & (
+  | {
+      ended: "finished";
+      cpuMillis: number;
+      tests: TestResult[];
+      /** Traced: places in `Project.functions`, by first entry. Blind: not empty if code ran in which the twins differ. */
+      entered: number[];
+    }
+  | { ended: "timeout" }
+  | { ended: "crashed"; reason: string }
+);
+export type FinishedRun = TestRun & { ended: "finished" };
+
+export interface TestLimits {
+  cpuSeconds: number;
+  wallSeconds: number;
+}
+
+export interface Selection {
+  files: string[];
+  /** One test of a single file, by `TestResult.name`. */
+  only?: string;
+  limits: TestLimits;
+}
+
+/** The project with some production files changed, compiled. Only the project that built it can use it. */
+export interface Variant {
+  edits: Files;
+  /** Whether a public or protected signature differs from the clean code's. */
+  changesApi: boolean;
+}
+
+export interface CompileError {
+  diagnostics: string;
+}
+
+export type Twin = "buggy" | "fixed";
+
+export interface StageSetup {
+  buggy: Variant;
+  /** Left out where the output goes to an agent, so that nothing of it is there to find. */
+  fixed?: Variant;
+  /** Test files that are not there at all. */
+  hidden: ReadonlySet<string>;
+  /** New and changed test files. */
+  submitted: Files;
+  testFile: string;
+  limits: TestLimits;
+  /** Ends a run early, which then counts as crashed. */
+  signal?: AbortSignal;
+}
+
+/** A submitted test, ready to run where all files are those of the buggy twin. Each call starts a new process. */
+export interface Stage {
+  /** Runs the twin as the project's own build would compile it. */
+  run(twin: Twin): Promise<TestRun>;
+  /** Runs each in turn, in a form in which the twins differ in behaviour alone. It stops at one that does not finish. */
+  runBlind(twins: Twin[]): Promise<TestRun[]>;
+}
+
+/** The twins have no blind form, so they make no task. */
+export class UnmergeableTwins extends BranchmarkError {}
+
+export type Staging =
+  | { staged: true; stage: Stage }
+  | { staged: false; problem: "compile-error"; twin: Twin; diagnostics: string }
+  | { staged: false; problem: "replaces-production"; name: string };
+
+/** A project that has tests, built and ready to edit and run with no network. Paths are from its root. */
+export interface Project {
+  /** Changes with all that its results depend on. */
+  id: string;
+  /** The clean source. */
+  root: string;
+  functions: SourceFunction[];
+  /** The production files that a bug may go into. */
+  productionFiles: string[];
+  /** The files that the project's own build runs as tests. */
+  testFiles: string[];
+  /** Files with tests that it does not run. */
+  unrunTestFiles: string[];
+  /** For a file that exists or would. `test` is limited to what the tests of `testFile`'s module can use. */
+  roleOf(path: string, testFile: string): "production" | "test" | "other";
+  /** For each file of test code, the others that it cannot do without. */
+  testNeeds: ReadonlyMap<string, string[]>;
+  /** The version of the language that a file is compiled for. */
+  levelOf(path: string): number;
+  /** Facts for a brief. */
+  describe(testFile: string): { framework: string; testName: string; command?: string };
+
+  build(edits: Files): Promise<Variant | CompileError>;
+  /** Runs the project's own tests in a resident process. A submitted test needs a stage. */
+  run(code: Variant | "traced", selection: Selection): Promise<TestRun>;
+  stage<T>(setup: StageSetup, work: (staging: Staging) => Promise<T>): Promise<T>;
+  /** Ends the resident processes. Later work starts them again. */
+  close(): Promise<void>;
+}
+
+export const failuresOf = (run: FinishedRun): (TestResult & { failure: TestFailure })[] =>
+  run.tests.filter((test): test is TestResult & { failure: TestFailure } => test.failure !== undefined);

@@ -1,0 +1,51 @@
+import { choose } from "../../support/errors.js";
+import { prompt } from "../../support/package-files.js";
+import { formatDuration } from "../../support/units.js";
+import { type Materials, readClean } from "./materials.js";
+import { lineMap } from "./patch.js";
+import type { Held } from "./task.js";
+import { BUG_KINDS, OPERATOR_KINDS } from "./taxonomy.js";
+
+export interface ContextEntry {
+  name: string;
+  path: string;
+  line: number;
+}
+
+/** At the lines of the buggy code. A function whose header the bug changed or removed is left out. */
+export function executionContext({ project, answer, edits }: Materials): ContextEntry[] {
+  const names = new Map(project.functions.toReversed().map(({ name, path, line }) => [`${path}:${line}`, name]));
+  const moved = new Map([...edits.buggy].map(([path, bytes]) => [path, lineMap(readClean(project, path), bytes)]));
+  return answer.context.flatMap(({ path, line: clean }) => {
+    const name = names.get(`${path}:${clean}`);
+    const line = moved.has(path) ? moved.get(path)?.get(clean) : clean;
+    return name && line ? [{ name, path, line }] : [];
+  });
+}
+
+export function writeBrief({ task, target }: Held, materials: Materials, mode: string): string {
+  const { title, description } = choose("bug type", task.bugType, BUG_KINDS);
+  const { framework, testName, command } = materials.project.describe(task.testPath);
+  const operators = task.operators.map((name) => choose("operator", name, OPERATOR_KINDS).title);
+  const entries = (): string[] => executionContext(materials).map(({ name, path, line }) => `${name} ${path}:${line}`);
+  return prompt("witness/task", {
+    target: target.name,
+    description: target.description ?? "",
+    title,
+    bug: description,
+    place: {
+      file: `\`${task.file}\``,
+      function: `\`${task.function}\` in \`${task.file}\``,
+      line: `\`${task.function}\`, at \`${task.file}:${task.line}\``,
+    }[task.location],
+    operators: operators.length === 0 ? "" : prompt("witness/operators", { operators: operators.join("; ") }),
+    context: mode === "with-context" ? prompt("witness/context", { functions: entries().join("\n") }) : "",
+    testPath: task.testPath,
+    testName,
+    framework,
+    command: command ? prompt("witness/command", { command }) : "",
+    cpu: formatDuration(task.limits.cpuSeconds),
+  })
+    .replace(/ +\n/g, "\n")
+    .replace(/\n{3,}/g, "\n\n");
+}

@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Tool } from "../../core/agent.js";
+import type { Episode, EpisodeSetup } from "../../core/kind.js";
+import type { Files, Submission } from "../../core/task.js";
+import { failuresOf, type TestRun, type Variant } from "../../execution/project.js";
+import { Output } from "../../sandbox/exec.js";
+import { writeReadable } from "../../support/files.js";
+import { plural } from "../../support/text.js";
+import { copyTree, listTree } from "../../support/tree.js";
+import { KiB } from "../../support/units.js";
+import { createWorkspace, shellTool, unlock } from "../workspace.js";
+import { writeBrief } from "./brief.js";
+import { whyNotStaged } from "./grade.js";
+import { buildTwin, type Materials, materialsOf, referenceOf } from "./materials.js";
+import { BRIEF_FILE, collectSubmission, sortSubmission } from "./submission.js";
+import type { Held } from "./task.js";
+
+const SHOWN = { failures: 5, outputBytes: 8 * KiB };
+
+export async function begin(held: Held, { mode, dir }: EpisodeSetup): Promise<Episode> {
+  const { context, task } = held;
+  const materials = await materialsOf(held);
+  const { project, hidden, edits } = materials;
+  const workspace = await createWorkspace(dir, {});
+  const place = async (files: Files): Promise<void> => {
+    for (const [path, bytes] of files) await writeReadable(join(workspace.dir, path), bytes);
+  };
+  const brief = writeBrief(held, materials, mode);
+  await copyTree(
+    project.root,
+    workspace.dir,
+    listTree(project.root, ({ path }) => !hidden.has(path) && !edits.buggy.has(path) && path !== BRIEF_FILE),
+  );
+  await place(new Map([...edits.buggy, [BRIEF_FILE, Buffer.from(brief)]]));
+  const collect = (): Promise<Submission> =>
+    unlock(workspace).then(() => collectSubmission(task, materials, workspace.dir, true));
+  return {
+    brief,
+    workspace,
+    tools: [shellTool(context, workspace), testTool(held, materials, collect)],
+    collect,
+    async placeReference() {
+      await place(referenceOf(project, task.testPath, hidden));
+      return true;
+    },
+  };
+}
+
+function testTool(held: Held, materials: Materials, collect: () => Promise<Submission>): Tool {
+  const { testPath, limits } = held.task;
+  let buggy: Variant | undefined;
+  return {
+    name: "run_test",
+    description: `Compiles the test files that you added or changed, and runs ${testPath} on the buggy code.`,
+    input: z.object({}),
+    async call(_, signal) {
+      const sorted = sortSubmission(held.task, materials, await collect());
+      if ("outcome" in sorted) return `Nothing was run. ${sorted.problem}`;
+      buggy ??= await buildTwin(held, materials, "buggy");
+      const setup = { buggy, hidden: materials.hidden, submitted: sorted.tests, testFile: testPath, limits, signal };
+      return materials.project.stage(setup, async (staging) => {
+        if (!staging.staged) return `Nothing was run.\n${whyNotStaged(staging).problem}`;
+        const run = await staging.stage.run("buggy");
+        return signal.aborted ? "The time is up." : describeRun(run);
+      });
+    },
+  };
+}
+
+function describeRun(run: TestRun): string {
+  const output = new Output(SHOWN.outputBytes);
+  output.add(Buffer.from(run.output));
+  const printed = run.output === "" ? [] : [`Output:\n${output.text}`];
+  if (run.ended !== "finished")
+    return [run.ended === "timeout" ? "The test ran out of time." : run.reason, ...printed].join("\n\n");
+  const failures = failuresOf(run);
+  return [
+    `${plural(run.tests.length, "test")} ran, and ${failures.length} failed.`,
+    ...failures
+      .slice(0, SHOWN.failures)
+      .map(({ name, failure }) => `${name}\n${failure.type}: ${failure.message}\n${failure.stack}`.trimEnd()),
+    ...printed,
+  ].join("\n\n");
+}

@@ -1,0 +1,48 @@
+import type { Submission } from "../../core/task.js";
+import type { Staging } from "../../execution/project.js";
+import { buildTwin, materialsOf } from "./materials.js";
+import { sortSubmission } from "./submission.js";
+import type { Held } from "./task.js";
+import { judge, readRun, type Verdict } from "./verdict.js";
+
+type Outcome = Verdict | { outcome: "forbidden-edit" | "compile-error" | "fails-on-fixed-code"; problem: string };
+
+export type WitnessGrade = Outcome & {
+  passed: boolean;
+  reward: 0 | 1;
+  normalized: 0 | 1;
+  /** Whether the published rule accepts it: it changes only tests, compiles, and fails on the buggy code. */
+  lenient: boolean;
+};
+
+function graded(outcome: Outcome & { lenient?: boolean }): WitnessGrade {
+  const reward = outcome.outcome === "exposed" ? 1 : 0;
+  return { passed: reward === 1, reward, normalized: reward, ...outcome, lenient: outcome.lenient ?? false };
+}
+
+export function whyNotStaged(staging: Staging & { staged: false }): Outcome & { problem: string } {
+  return staging.problem === "compile-error"
+    ? { outcome: "compile-error", problem: staging.diagnostics }
+    : { outcome: "forbidden-edit", problem: `A test file declares ${staging.name}, which is not test code.` };
+}
+
+export async function grade(held: Held, submission: Submission): Promise<WitnessGrade> {
+  const { task } = held;
+  const materials = await materialsOf(held);
+  const sorted = sortSubmission(task, materials, submission);
+  if ("outcome" in sorted) return graded(sorted);
+
+  const { project, hidden } = materials;
+  const buggy = await buildTwin(held, materials, "buggy");
+  const setup = { buggy, hidden, submitted: sorted.tests, testFile: task.testPath, limits: task.limits };
+  return project.stage({ ...setup, fixed: await buildTwin(held, materials, "fixed") }, async (staging) => {
+    if (staging.staged) return graded(await judge(staging.stage));
+    if (staging.problem !== "compile-error" || staging.twin === "buggy") return graded(whyNotStaged(staging));
+    const lenient = await project.stage(
+      setup,
+      async (alone) => alone.staged && readRun(await alone.stage.run("buggy")).result === "failed",
+    );
+    const problem = `The test does not compile with the fixed code:\n${staging.diagnostics}`;
+    return graded(lenient ? { outcome: "fails-on-fixed-code", problem, lenient } : { outcome: "not-exposed" });
+  });
+}

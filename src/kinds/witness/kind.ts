@@ -1,0 +1,43 @@
+import type { TaskKind } from "../../core/kind.js";
+import { meanNormalized, share } from "../scoring.js";
+import { begin } from "./episode.js";
+import { grade } from "./grade.js";
+import { LANGUAGES, projectOf, type WitnessTarget } from "./languages.js";
+import { makeTasks } from "./making/make.js";
+import { WitnessOptions } from "./making/options.js";
+import { readSubmission } from "./submission.js";
+import { WitnessTask } from "./task.js";
+
+export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions, WitnessTarget> = {
+  name: "witness",
+  languages: Object.keys(LANGUAGES) as WitnessTarget["language"][],
+  schema: WitnessTask,
+  modes: [
+    { name: "no-context", description: "the buggy project, the bug's type and its file" },
+    { name: "with-context", description: "the same, and the functions that an exposing test enters" },
+  ],
+  budget: { seconds: 1800, turns: 250, queries: 100 },
+  attempts: 3,
+  trialTime: 4200 / 1800,
+  make: { options: WitnessOptions, plan: (options) => [[options]], perform: makeTasks },
+  summary: ({ bugType, function: name, depth, bucket }) => `${bugType} in ${name}, depth ${depth}, ${bucket} context`,
+  async prepare(context, target) {
+    await projectOf(context, target);
+  },
+  begin,
+  readSubmission,
+  grade,
+  score: meanNormalized,
+  metrics: [
+    {
+      key: "firstAttempt",
+      label: "At first attempt",
+      of: (_, trials) => share(trials.filter(([first]) => first?.passed).length, trials.length),
+    },
+    {
+      key: "lenient",
+      label: "Lenient",
+      of: (_, trials) => share(trials.filter((own) => own.some(({ lenient }) => lenient)).length, trials.length),
+    },
+  ],
+};

@@ -1,0 +1,123 @@
+import type { NewTask } from "../../../core/kind.js";
+import { type Twin, UnmergeableTwins } from "../../../execution/project.js";
+import { choose } from "../../../support/errors.js";
+import { digestOf } from "../../../support/hash.js";
+import { Random } from "../../../support/random.js";
+import { hiddenTests, referenceOf } from "../materials.js";
+import { makePatch } from "../patch.js";
+import { packAnswer, type WitnessTask } from "../task.js";
+import { BUG_KINDS, type Bucket, bucketOf } from "../taxonomy.js";
+import { isExpected, ranTheBug } from "../verdict.js";
+import type { Candidate } from "./candidates.js";
+import { type Exposure, expose } from "./exposure.js";
+import { limitsFor } from "./options.js";
+import { Chain, type Transformed } from "./transform.js";
+import { chooseWitness, type TestName, type Witness } from "./witness.js";
+import { Dropped, type Workshop } from "./workshop.js";
+
+const CONFIRMING_RUNS: Twin[] = ["buggy", "fixed", "fixed", "buggy", "buggy", "fixed"];
+
+/** One try at a candidate. */
+export interface Order {
+  candidate: Candidate;
+  /** Ascending. All are made, or none. */
+  depths: number[];
+  /** Those that are allowed, the most wanted first. */
+  buckets: Bucket[];
+  /** The test that the family's other tasks were made with. */
+  earlier?: TestName;
+}
+
+export interface Family {
+  tasks: NewTask<WitnessTask>[];
+  witness: TestName;
+}
+
+/** Injects the bug, transforms it and confirms each result. Throws `Dropped`. */
+export async function assemble(shop: Workshop, order: Order): Promise<Family> {
+  const { candidate, depths } = order;
+  const bare = await expose(shop, candidate, candidate.site.inject(new Random(candidate.family)));
+  const witness = await chooseWitness(shop, candidate, bare, order);
+  const chain = new Chain(shop, candidate, witness, bare);
+  const tasks: NewTask<WitnessTask>[] = [];
+  for (const depth of depths) {
+    const transformed = await chain.extendTo(depth);
+    const exposing = exposingFiles(shop, [bare, transformed.exposure]);
+    await confirm(shop, witness, transformed, exposing);
+    tasks.push(describe(shop, candidate, witness, transformed, exposing));
+  }
+  return { tasks, witness: { path: witness.file.path, test: witness.test } };
+}
+
+/** A file that could not be traced, or that fails here anyway, may expose the bug elsewhere. So it counts too. */
+function exposingFiles({ trace }: Workshop, exposures: Exposure[]): string[] {
+  const found = exposures.flatMap(({ failures, reach }) => [
+    ...failures.flatMap(({ file, declaredIn }) => [file, ...declaredIn]),
+    ...reach.flatMap(({ path, failing }) => (failing.length > 0 ? [path] : [])),
+  ]);
+  return [...new Set([...found, ...trace.untraced])].sort();
+}
+
+/** Runs the reference as a submission, in a new process and on the blind twins that grading uses. */
+async function confirm(
+  { project, options }: Workshop,
+  { file }: Witness,
+  { exposure, fixed }: Transformed,
+  exposing: string[],
+): Promise<void> {
+  const hidden = hiddenTests(project, exposing);
+  const submitted = referenceOf(project, file.path, hidden);
+  const setup = {
+    buggy: exposure.buggy,
+    fixed,
+    hidden,
+    submitted,
+    testFile: file.path,
+    limits: limitsFor(options.testTime),
+  };
+  const runs = await project
+    .stage(setup, async (staging) => (staging.staged ? staging.stage.runBlind(CONFIRMING_RUNS) : []))
+    .catch((error: unknown) => {
+      if (error instanceof UnmergeableTwins) return [];
+      throw error;
+    });
+  const holds = (twin: Twin, index: number): boolean =>
+    isExpected(runs[index], twin) && (twin === "fixed" || ranTheBug(runs[index]));
+  if (!CONFIRMING_RUNS.every(holds)) throw new Dropped("unconfirmed");
+}
+
+function describe(
+  { target, project, options }: Workshop,
+  { bugType, family, source }: Candidate,
+  { file, test, context }: Witness,
+  { exposure: { twins, buggy }, fixed, operators }: Transformed,
+  exposing: string[],
+): NewTask<WitnessTask> {
+  const facts = {
+    kind: "witness",
+    target: target.name,
+    proven: true,
+    bugType,
+    category: choose("bug type", bugType, BUG_KINDS).category,
+    family,
+    depth: operators.length,
+    operators,
+    file: source.path,
+    ...twins.location,
+    location: options.location,
+    contextLength: context.length,
+    bucket: bucketOf(context.length),
+    testPath: file.path,
+    limits: limitsFor(options.testTime),
+  };
+  return {
+    task: { id: `${family}-d${operators.length}-${digestOf([facts, twins.buggy]).slice(0, 6)}`, ...facts },
+    secrets: packAnswer({
+      bugPatch: makePatch(buggy.edits, () => source.bytes),
+      fixPatch: makePatch(fixed.edits, (path) => buggy.edits.get(path) ?? source.bytes),
+      test,
+      exposing,
+      context: context.flatMap((index) => project.functions[index] ?? []),
+    }),
+  };
+}

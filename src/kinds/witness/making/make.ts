@@ -1,0 +1,105 @@
+import { activity } from "../../../core/context.js";
+import type { MakeJob, Yield } from "../../../core/kind.js";
+import { countBy } from "../../../support/collections.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { inParallel } from "../../../support/parallel.js";
+import { plural } from "../../../support/text.js";
+import { formatDuration } from "../../../support/units.js";
+import { LANGUAGES, projectOf, type WitnessTarget } from "../languages.js";
+import type { WitnessTask } from "../task.js";
+import { assemble } from "./assemble.js";
+import { meetsFilters, nextRound } from "./balance.js";
+import { type Survey, survey } from "./candidates.js";
+import { type Entry, Journal } from "./journal.js";
+import type { WitnessOptions } from "./options.js";
+import { traceProject } from "./trace.js";
+import { Dropped, reachBudgetMillis, unlessDropped, type Workshop } from "./workshop.js";
+
+type Job = MakeJob<WitnessTask, WitnessTarget>;
+
+export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yield> {
+  const journal = await Journal.open(job.workDir, options);
+  const tasks = (await job.existing()).filter((task) => meetsFilters(task, options));
+  const shortfalls: string[] = [];
+  if (tasks.length < options.count) {
+    const project = await projectOf(job.context, job.target);
+    try {
+      shortfalls.push(...(await fill(await openWorkshop(job, options), job, journal, tasks)));
+    } finally {
+      await project.close();
+    }
+  }
+  const dropped = journal.entries.filter(({ result }) => result !== "kept");
+  return {
+    candidates: journal.entries.length,
+    kept: journal.entries.length - dropped.length,
+    dropped: Object.fromEntries(Object.entries(countBy(dropped, ({ result }) => result)).sort(([, a], [, b]) => b - a)),
+    shortfalls,
+  };
+}
+
+async function openWorkshop({ context, target, jobs }: Job, options: WitnessOptions): Promise<Workshop> {
+  const project = await projectOf(context, target);
+  // A file that needs more could never be a witness, so waiting for it would only tell us which tasks must hide it.
+  const cpuSeconds = (2 * reachBudgetMillis(options)) / 1000;
+  const limits = { cpuSeconds, wallSeconds: 3 * cpuSeconds };
+  const trace = await traceProject(context, project, { name: target.name, limits, jobs });
+  if (!trace.files.some(({ failing, entered }) => failing.length === 0 && entered.length > 0)) {
+    const failing = trace.files.filter((file) => file.failing.length > 0).length;
+    throw new BranchmarkError(
+      `${target.name} has no test that passes in the sandbox and runs its production code. Of its ${plural(project.testFiles.length, "test file")}, ${failing} failed and ${trace.untraced.length} did not finish in ${formatDuration(cpuSeconds)}.`,
+    );
+  }
+  return { context, target, project, trace, options, rewriter: await LANGUAGES[target.language].rewriter() };
+}
+
+/** Adds to `tasks` round by round, and returns what falls short. */
+function fill(shop: Workshop, job: Job, journal: Journal, tasks: WitnessTask[]): Promise<string[]> {
+  const { context, target, trace, options } = shop;
+  return activity(context, `Injecting bugs into ${target.name}`, async (update) => {
+    const deadline = performance.now() + (options.time ?? Number.POSITIVE_INFINITY) * 1000;
+    const found = survey(shop);
+    for (;;) {
+      update(`${tasks.length} of ${options.count} tasks, from ${plural(journal.entries.length, "candidate")}`);
+      const orders = nextRound({
+        options,
+        tasks,
+        candidates: found.candidates,
+        tried: journal.entries,
+        offers: (candidate, bucket) => trace.offers(candidate.function, bucket),
+      });
+      const late = orders.length > 0 && performance.now() > deadline;
+      if (orders.length === 0 || late) return shortfallsOf(shop, found, tasks, late);
+
+      const results = await inParallel(orders, job.jobs, async (order) => ({
+        order,
+        made: await unlessDropped(assemble(shop, order)),
+      }));
+      const made = results.flatMap(({ made }) => (made instanceof Dropped ? [] : made.tasks));
+      await job.add(made);
+      tasks.push(...made.map(({ task }) => task));
+      await journal.add(
+        results.map(({ order: { candidate, depths }, made }): Entry => {
+          const result = made instanceof Dropped ? { result: made.reason } : { result: "kept", witness: made.witness };
+          return { family: candidate.family, depths, ...result };
+        }),
+      );
+    }
+  });
+}
+
+function shortfallsOf({ target, options }: Workshop, found: Survey, tasks: WitnessTask[], late: boolean): string[] {
+  const short = `${target.name} has ${tasks.length} of ${plural(options.count, "task")}`;
+  if (late) return [`${short}, because the time ran out. The same command goes on.`];
+  const exhausted = tasks.length < options.count;
+  const missing = [...found.sites].flatMap(([bugType, { all, reached }]) => {
+    if (tasks.some((task) => task.bugType === bugType)) return [];
+    if (all === 0) return [`${target.name} offers no site for ${bugType}.`];
+    const subject = `${target.name} has ${plural(all, "site")} for ${bugType}`;
+    if (reached === 0) return [`${subject}, and no test reaches one.`];
+    if (!found.candidates.has(bugType))
+      return [`${subject}, and the tests that reach them fail, are in other buckets, or need a longer --test-time.`];
+    return exhausted ? [`${subject}, and none gave a task.`] : [];
+  });
+  return exhausted && tasks.length > 0 ? [...missing, `${short}, because no candidate is left.`] : missing;
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+import type { TestLimits } from "../../../execution/project.js";
+import { Count, Duration } from "../../../support/validation.js";
+import { Location } from "../task.js";
+import { BUCKETS, BUG_KINDS, OPERATOR_KINDS } from "../taxonomy.js";
+
+export const MAX_DEPTH = 10;
+const PUBLISHED_DEPTHS = [0, 1, 3, 5, 10];
+
+const oneOf = <T extends string>(names: readonly T[]): z.ZodType<T, T> =>
+  z.enum(names, `expected one of ${names.join(", ")}`) as unknown as z.ZodType<T, T>;
+const namesOf = (kinds: { name: string }[]): string[] => kinds.map(({ name }) => name);
+const some = <T extends z.ZodType>(item: T): z.ZodArray<T> => z.array(item).min(1, "must not be empty");
+
+export const WitnessOptions = z
+  .strictObject({
+    /** For each target. Tasks in the suite count towards it if they meet the filters. */
+    count: Count.default(50),
+    seed: z.int("expected a whole number").default(0),
+    /** For each target, after its build and trace. */
+    time: Duration.optional(),
+    bugType: some(oneOf(namesOf(BUG_KINDS))).default(namesOf(BUG_KINDS)),
+    bucket: some(oneOf(BUCKETS)).default([...BUCKETS]),
+    depth: some(
+      z.int("expected a whole number").min(0, "must be 0 or more").max(MAX_DEPTH, `must be ${MAX_DEPTH} or less`),
+    ).optional(),
+    /** A task of depth N gets the first N. */
+    operators: some(oneOf(namesOf(OPERATOR_KINDS)))
+      .max(MAX_DEPTH, `can have up to ${MAX_DEPTH}`)
+      .optional(),
+    /** Each bug is made at every depth, or not at all. */
+    variants: z.boolean().default(false),
+    location: Location.default("file"),
+    easy: z.boolean().default(false),
+    testTime: Duration.refine((seconds) => seconds >= 1 && seconds <= 1200, "must be from 1s to 20m").default(30),
+  })
+  .refine(({ depth = [], operators }) => !operators || depth.every((wanted) => wanted <= operators.length), {
+    path: ["depth"],
+    error: "must not be more than the number of operators given",
+  })
+  .transform(({ depth, bugType, bucket, ...rest }) => ({
+    ...rest,
+    bugType: namesOf(BUG_KINDS).filter((name) => bugType.includes(name)),
+    bucket: BUCKETS.filter((name) => bucket.includes(name)),
+    depth: [...new Set(depth ?? (rest.operators ? [rest.operators.length] : PUBLISHED_DEPTHS))].sort((a, b) => a - b),
+  }));
+export type WitnessOptions = z.output<typeof WitnessOptions>;
+export type MakeWitnessOptions = z.input<typeof WitnessOptions>;
+
+/** CPU time decides, so that load changes no verdict. The wall clock only ends a test that waits for ever. */
+export const limitsFor = (cpuSeconds: number): TestLimits => ({ cpuSeconds, wallSeconds: 10 * cpuSeconds });

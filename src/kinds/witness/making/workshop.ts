@@ -1,0 +1,71 @@
+import { isUtf8 } from "node:buffer";
+import type { Context } from "../../../core/context.js";
+import type { Files } from "../../../core/task.js";
+import type { Project } from "../../../execution/project.js";
+import type { Rewriter } from "../../../rewriting/contract.js";
+import type { WitnessTarget } from "../languages.js";
+import { readClean } from "../materials.js";
+import type { WitnessOptions } from "./options.js";
+import type { Trace } from "./trace.js";
+
+/** All that making one target's tasks needs. */
+export interface Workshop {
+  context: Context;
+  target: WitnessTarget;
+  project: Project;
+  rewriter: Rewriter;
+  trace: Trace;
+  options: WitnessOptions;
+}
+
+export type Reason =
+  | "compile-error"
+  | "changes-api"
+  | "hangs"
+  | "crashes"
+  | "not-exposed"
+  | "wrong-failure"
+  | "too-easy"
+  | "no-stable-test"
+  | "other-bucket"
+  | "too-slow"
+  | "breaks-fixed-twin"
+  | "no-operator"
+  | "unconfirmed";
+
+/** A candidate that makes no task. It is thrown, and counted by its reason. */
+export class Dropped extends Error {
+  constructor(readonly reason: Reason) {
+    super(reason);
+  }
+}
+
+export async function unlessDropped<T>(work: Promise<T>): Promise<T | Dropped> {
+  return work.catch((error: unknown) => {
+    if (error instanceof Dropped) return error;
+    throw error;
+  });
+}
+
+export interface SourceText {
+  path: string;
+  bytes: Buffer;
+  text: string;
+  /** The project with this file's text replaced. */
+  edit(text: string): Files;
+}
+
+/** A file that is not UTF-8 is read one character to a byte, so that all outside an edit is written back as it was. */
+export function sourceText(project: Project, path: string): SourceText {
+  const bytes = readClean(project, path);
+  const encoding = isUtf8(bytes) ? "utf8" : "latin1";
+  return {
+    path,
+    bytes,
+    text: bytes.toString(encoding),
+    edit: (text) => new Map([[path, Buffer.from(text, encoding)]]),
+  };
+}
+
+/** All tests that reach a bug are run several times for each task, so together they get a tenth of one test's time. */
+export const reachBudgetMillis = ({ testTime }: WitnessOptions): number => Math.max(testTime * 100, 3000);

@@ -1,0 +1,54 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Files } from "../../core/task.js";
+import type { Project, Twin, Variant } from "../../execution/project.js";
+import { closure, groupBy } from "../../support/collections.js";
+import { BranchmarkError } from "../../support/errors.js";
+import { InnerPath, validate } from "../../support/validation.js";
+import { projectOf } from "./languages.js";
+import { patched } from "./patch.js";
+import { type Answer, answerOf, type Held } from "./task.js";
+
+/** A task's patches, applied to its project. */
+export interface Materials {
+  project: Project;
+  answer: Answer;
+  edits: Record<Twin, Files>;
+  hidden: Set<string>;
+  /** A file as the agent gets it. */
+  given(path: string): Uint8Array;
+}
+
+export function readClean(project: Project, path: string): Buffer {
+  const inner = validate(InnerPath, path, (problem) => new BranchmarkError(`${path}: ${problem}`));
+  return readFileSync(join(project.root, inner));
+}
+
+export async function materialsOf(held: Held): Promise<Materials> {
+  const project = await projectOf(held.context, held.target);
+  const answer = answerOf(held);
+  const buggy = patched(answer.bugPatch, (path) => readClean(project, path));
+  const given = (path: string): Uint8Array => buggy.get(path) ?? readClean(project, path);
+  const fixed = new Map([...buggy, ...patched(answer.fixPatch, given)]);
+  return { project, answer, given, edits: { buggy, fixed }, hidden: hiddenTests(project, answer.exposing) };
+}
+
+/** With the files that cannot compile without them, so that what is left still builds. */
+export function hiddenTests(project: Project, exposing: string[]): Set<string> {
+  const pairs = [...project.testNeeds].flatMap(([user, needs]) => needs.map((needed) => ({ user, needed })));
+  const users = groupBy(pairs, ({ needed }) => needed);
+  return closure([...exposing, ...project.unrunTestFiles], (path) => users.get(path)?.map(({ user }) => user) ?? []);
+}
+
+/** The project's own exposing test, with the hidden files that it needs. */
+export function referenceOf(project: Project, testPath: string, hidden: Set<string>): Files {
+  const needed = closure([testPath], (path) => project.testNeeds.get(path) ?? []);
+  return new Map([...needed].filter((path) => hidden.has(path)).map((path) => [path, readClean(project, path)]));
+}
+
+/** A twin that does not compile is a damaged task or another toolchain, and never the submission's fault. */
+export async function buildTwin({ task }: Held, { project, edits }: Materials, twin: Twin): Promise<Variant> {
+  const variant = await project.build(edits[twin]);
+  if (!("diagnostics" in variant)) return variant;
+  throw new BranchmarkError(`The ${twin} code of ${task.id} does not compile here:\n${variant.diagnostics}`);
+}

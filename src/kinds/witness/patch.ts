@@ -1,0 +1,58 @@
+import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, parsePatch, structuredPatch } from "diff";
+import type { Files } from "../../core/task.js";
+import { BranchmarkError } from "../../support/errors.js";
+
+/** `git apply` and `patch` skip this line. */
+const HEADER = "format: branchmark.patch, version: 1\n";
+
+// One character for each byte keeps any encoding and any line ending exact.
+const asText = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin1");
+
+/** A unified diff from `read`'s version of each file to `edits`. */
+export function makePatch(edits: Files, read: (path: string) => Uint8Array): Uint8Array {
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  const parts = [...edits].map(([path, bytes]) => {
+    const name = asText(Buffer.from(path));
+    return createTwoFilesPatch(
+      `a/${name}`,
+      `b/${name}`,
+      asText(read(path)),
+      asText(bytes),
+      undefined,
+      undefined,
+      options,
+    );
+  });
+  return Buffer.from(HEADER + parts.join(""), "latin1");
+}
+
+/** The files that a patch changes, as it leaves them. */
+export function patched(patch: Uint8Array, read: (path: string) => Uint8Array): Files {
+  const text = asText(patch);
+  if (!text.startsWith(HEADER)) throw new BranchmarkError(`A patch does not start with "${HEADER.trim()}".`);
+  return new Map(
+    parsePatch(text.slice(HEADER.length)).map((file) => {
+      const path = Buffer.from(file.newFileName?.slice(2) ?? "", "latin1").toString();
+      const result = applyPatch(asText(read(path)), file, { autoConvertLineEndings: false });
+      if (result === false) throw new BranchmarkError(`A patch does not apply to ${path}.`);
+      return [path, Buffer.from(result, "latin1")];
+    }),
+  );
+}
+
+/** Where each line of `before` is in `after`, counting from 1. A line that was changed or removed has no entry. */
+export function lineMap(before: Uint8Array, after: Uint8Array): Map<number, number> {
+  const text = asText(before);
+  const { hunks } = structuredPatch("", "", text, asText(after), "", "", { context: 0 });
+  const lines = new Map<number, number>();
+  let [line, shift] = [1, 0];
+  for (const { oldStart, oldLines, newLines } of [
+    ...hunks,
+    { oldStart: text.split("\n").length + 1, oldLines: 0, newLines: 0 },
+  ]) {
+    for (; line < oldStart; line++) lines.set(line, line + shift);
+    line += oldLines;
+    shift += newLines - oldLines;
+  }
+  return lines;
+}

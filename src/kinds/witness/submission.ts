@@ -1,0 +1,117 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import type { Files, Submission } from "../../core/task.js";
+import { sum } from "../../support/collections.js";
+import { BranchmarkError, messageOf, systemCode } from "../../support/errors.js";
+import { checkSize, readInside, readLimited, statIfPresent } from "../../support/files.js";
+import { listTree } from "../../support/tree.js";
+import { MiB } from "../../support/units.js";
+import { InnerPath } from "../../support/validation.js";
+import { type Materials, materialsOf } from "./materials.js";
+import type { Held, WitnessTask } from "./task.js";
+
+export const BRIEF_FILE = "TASK.md";
+export const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB };
+
+const isGiven = ({ project, hidden }: Materials, path: string): boolean =>
+  !hidden.has(path) && path !== BRIEF_FILE && lstatIfFile(join(project.root, path));
+
+function lstatIfFile(path: string): boolean {
+  try {
+    return lstatSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** A test file, a whole workspace, or a folder with only the changed files at their paths. */
+export async function readSubmission(path: string, held: Held): Promise<Submission> {
+  const stats = await statIfPresent(path);
+  if (!stats) throw new BranchmarkError(`${path} does not exist.`);
+  if (!stats.isDirectory()) {
+    return { files: new Map([[held.task.testPath, await readLimited(path, SUBMISSION_LIMITS.fileBytes)]]) };
+  }
+  const whole = Boolean(await statIfPresent(join(path, BRIEF_FILE)));
+  return collectSubmission(held.task, await materialsOf(held), path, whole);
+}
+
+/**
+ * What differs from the project as it was given. New files outside the source folders, such as notes, are left behind.
+ * Where the folder is `whole`, a file that is gone from outside the tests is handed in as an empty one.
+ */
+export async function collectSubmission(
+  { testPath }: WitnessTask,
+  materials: Materials,
+  dir: string,
+  whole: boolean,
+): Promise<Submission> {
+  const { project, given } = materials;
+  const files = new Map<string, Uint8Array>();
+  const present = new Set<string>();
+  try {
+    for (const { path, type, size } of listTree(dir)) {
+      const known = isGiven(materials, path);
+      if (type === "dir" || (!known && project.roleOf(path, testPath) === "other")) continue;
+      const original = known ? given(path) : undefined;
+      if (type === "link" && !known && !path.endsWith(".java")) continue;
+      const bytes = await readInside(dir, path, original?.length === size ? size : SUBMISSION_LIMITS.fileBytes);
+      if (!bytes) continue;
+      present.add(path);
+      if (!original || !bytes.equals(original)) files.set(path, bytes);
+      checkLimits(files);
+    }
+  } catch (error) {
+    if (!(error instanceof BranchmarkError) && !["EACCES", "ENAMETOOLONG"].includes(systemCode(error) ?? ""))
+      throw error;
+    return { files: new Map(), refused: messageOf(error).replaceAll(`${dir}/`, "").replaceAll(dir, "The workspace") };
+  }
+  const isGone = (path: string): boolean =>
+    !present.has(path) &&
+    isGiven(materials, path) &&
+    project.roleOf(path, testPath) !== "test" &&
+    given(path).length > 0;
+  const gone = whole ? listTree(project.root).find(({ path }) => isGone(path)) : undefined;
+  if (gone) files.set(gone.path, new Uint8Array());
+  return { files };
+}
+
+function checkLimits(files: Files): void {
+  if (files.size > SUBMISSION_LIMITS.files)
+    throw new BranchmarkError(`A submission can change up to ${SUBMISSION_LIMITS.files} files.`);
+  checkSize("The submission", sum([...files.values()].map((bytes) => bytes.length)), SUBMISSION_LIMITS.bytes);
+}
+
+export type Sorted = { tests: Files } | { outcome: "no-test" | "forbidden-edit"; problem: string };
+
+/** Picks out the test files, or says why nothing can be run. */
+export function sortSubmission(
+  { testPath }: WitnessTask,
+  materials: Materials,
+  { files, refused }: Submission,
+): Sorted {
+  const tests = new Map<string, Uint8Array>();
+  for (const [path, bytes] of files) {
+    if (!InnerPath.safeParse(path).success || /(^|\/)\.?(\/|$)/.test(path))
+      return { outcome: "forbidden-edit", problem: `"${path}" is not a path in the project.` };
+    const known = isGiven(materials, path);
+    if (known && Buffer.compare(bytes, materials.given(path)) === 0) continue;
+    const role = materials.project.roleOf(path, testPath);
+    if (role === "test") tests.set(path, bytes);
+    else if (known || role === "production")
+      return { outcome: "forbidden-edit", problem: `${path} was changed, and is not a test file.` };
+  }
+  if (!tests.has(testPath)) return { outcome: "no-test", problem: refused ?? `There is no ${testPath}.` };
+  const clash = [...tests.keys()].find((path) => isObstructed(materials, tests, path));
+  if (clash) return { outcome: "forbidden-edit", problem: `${clash} is both a file and a folder.` };
+  checkLimits(tests);
+  return { tests };
+}
+
+function isObstructed({ project }: Materials, tests: Files, path: string): boolean {
+  const steps = path.split("/");
+  return steps.some((_, index) => {
+    const start = steps.slice(0, index + 1).join("/");
+    const stats = lstatSync(join(project.root, start), { throwIfNoEntry: false });
+    return start === path ? stats?.isDirectory() === true : tests.has(start) || stats?.isDirectory() === false;
+  });
+}

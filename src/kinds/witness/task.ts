@@ -1,0 +1,106 @@
+import { z } from "zod";
+import type { TaskInHand } from "../../core/kind.js";
+import { type Files, TaskFields } from "../../core/task.js";
+import { BranchmarkError } from "../../support/errors.js";
+import { StoredFormat } from "../../support/stored.js";
+import { decodeText } from "../../support/text.js";
+import { InnerPath, Name } from "../../support/validation.js";
+import type { WitnessTarget } from "./languages.js";
+import { BUCKETS } from "./taxonomy.js";
+
+export const Location = z.enum(["file", "function", "line"], "expected file, function or line");
+
+export const WitnessTask = TaskFields.extend({
+  bugType: Name,
+  category: Name,
+  /** Shared by the tasks that have the same bug at different depths. */
+  family: Name,
+  depth: z.int(),
+  operators: z.array(Name),
+  /** These three are of the buggy code, and `location` says how many of them the agent is told. */
+  file: InnerPath,
+  function: z.string(),
+  line: z.int(),
+  location: Location,
+  contextLength: z.int(),
+  bucket: z.enum(BUCKETS),
+  /** The test file that the agent writes. */
+  testPath: InnerPath,
+  /** For one run of it. */
+  limits: z.object({ cpuSeconds: z.number().positive(), wallSeconds: z.number().positive() }),
+});
+export type WitnessTask = z.infer<typeof WitnessTask>;
+
+export type Held = TaskInHand<WitnessTask, WitnessTarget>;
+
+/** A function of the clean code, by its file and line. */
+export interface Place {
+  path: string;
+  line: number;
+}
+
+export interface Answer {
+  /** From the clean code to the buggy twin. */
+  bugPatch: Uint8Array;
+  /** From the buggy twin to the fixed twin. */
+  fixPatch: Uint8Array;
+  /** The test of `testPath` that the context is of. Left out where it is of the whole file. */
+  test?: string;
+  /** The test files that expose the bug, or might. */
+  exposing: string[];
+  /** In the order of first entry. */
+  context: Place[];
+}
+
+/** Paths share their start, and a context can have a thousand entries, so both are packed. */
+const answerFormat = new StoredFormat(
+  "witness-answer",
+  1,
+  z.object({
+    test: z.string().optional(),
+    /** Sorted. Each is `N REST`: the first N characters of the one before, and the rest. */
+    paths: z.array(z.string().regex(/^\d+ /)),
+    /** Places in `paths`, with spaces between. */
+    exposing: z.string().regex(/^[\d ]*$/),
+    /** `PATH:LINE` for each function. */
+    context: z.string().regex(/^[\d: ]*$/),
+  }),
+);
+
+export function packAnswer({ bugPatch, fixPatch, test, exposing, context }: Answer): Files {
+  const paths = [...new Set([...exposing, ...context.map(({ path }) => path)])].sort();
+  const packed = answerFormat.stringify({
+    test,
+    paths: paths.map((path, index) => {
+      const shared = path.split("").findIndex((character, at) => character !== paths[index - 1]?.[at]);
+      return `${shared} ${path.slice(shared)}`;
+    }),
+    exposing: exposing.map((path) => paths.indexOf(path)).join(" "),
+    context: context.map(({ path, line }) => `${paths.indexOf(path)}:${line}`).join(" "),
+  });
+  return new Map([
+    ["bug.patch", bugPatch],
+    ["fix.patch", fixPatch],
+    ["answer.json", Buffer.from(packed)],
+  ]);
+}
+
+export function answerOf({ task, secrets }: Pick<Held, "task" | "secrets">): Answer {
+  const secret = (name: string): Uint8Array => {
+    const bytes = secrets.get(name);
+    if (!bytes) throw new BranchmarkError(`The task ${task.id} has no ${name}.`);
+    return bytes;
+  };
+  const packed = answerFormat.parse(decodeText(secret("answer.json")), `private/tasks/${task.id}/answer.json`);
+  const paths: string[] = [];
+  for (const entry of packed.paths)
+    paths.push((paths.at(-1) ?? "").slice(0, Number.parseInt(entry, 10)) + entry.slice(entry.indexOf(" ") + 1));
+  const entries = (text: string): number[][] => text.match(/\S+/g)?.map((word) => word.split(":").map(Number)) ?? [];
+  return {
+    bugPatch: secret("bug.patch"),
+    fixPatch: secret("fix.patch"),
+    test: packed.test,
+    exposing: entries(packed.exposing).map(([index = 0]) => paths[index] ?? ""),
+    context: entries(packed.context).map(([index = 0, line = 0]) => ({ path: paths[index] ?? "", line })),
+  };
+}

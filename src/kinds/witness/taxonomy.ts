@@ -1,0 +1,105 @@
+import type { TestFailure } from "../../execution/project.js";
+
+export interface BugKind {
+  name: string;
+  title: string;
+  category: "api-contract" | "value-flow" | "logic";
+  /** For the brief. */
+  description: string;
+  /** Whether a test's failure can be this kind of bug at work. Any can by default. */
+  fits?(failure: TestFailure): boolean;
+  /** The bug is itself a change to a public signature. */
+  changesApi?: boolean;
+}
+
+const isNull = ({ cause }: TestFailure): boolean => cause === "null";
+
+export const BUG_KINDS: BugKind[] = [
+  {
+    name: "identical-comparison",
+    title: "Comparison of identical values",
+    category: "api-contract",
+    description: "A comparison has the same value on both sides, so it always gives the same answer.",
+  },
+  {
+    name: "equals-typo",
+    title: "Typo in equals",
+    category: "api-contract",
+    description: "A method that was meant to override `equals(Object)` does not, because of its name or its parameter.",
+    changesApi: true,
+  },
+  {
+    name: "hashcode-typo",
+    title: "Typo in hashCode",
+    category: "api-contract",
+    description: "A method that was meant to override `hashCode()` does not, so the inherited hash is used.",
+    changesApi: true,
+  },
+  {
+    name: "missing-hashcode",
+    title: "Hashed value without hashCode",
+    category: "api-contract",
+    description: "A class defines its own equality, and has no `hashCode()` to go with it.",
+    changesApi: true,
+  },
+  {
+    name: "inconsistent-hashcode",
+    title: "Inconsistent equals and hashCode",
+    category: "api-contract",
+    description: "`equals` and `hashCode` do not depend on the same state, so equal objects can have different hashes.",
+  },
+  {
+    name: "null-dereference",
+    title: "Intra-function null dereference",
+    category: "value-flow",
+    description: "On some path through a function, a value that can be null is used without the check that it needs.",
+    fits: isNull,
+  },
+  {
+    name: "null-element",
+    title: "Collection element null dereference",
+    category: "value-flow",
+    description: "A null is left in a collection or an array whose readers take every element to be present.",
+    fits: isNull,
+  },
+  {
+    name: "guard-inversion",
+    title: "Guard predicate inversion",
+    category: "logic",
+    description: "The condition of a guard is reversed or too weak, so some inputs take the path meant for others.",
+  },
+  {
+    name: "skipped-counter",
+    title: "Skipped aggregation counter",
+    category: "logic",
+    description: "One path handles an item without adding it to a count or a total.",
+  },
+  {
+    name: "misrouted-element",
+    title: "In-bounds collection misrouting",
+    category: "logic",
+    description: "A loop stores an element under a valid index or key that is not the right one.",
+    fits: ({ cause }) => cause !== "bounds",
+  },
+];
+
+export const OPERATOR_KINDS: { name: string; title: string }[] = [
+  { name: "helper-call", title: "Helper call insertion" },
+  { name: "call-rerouting", title: "Call-site rerouting" },
+  { name: "extract-and-apply", title: "Extract-and-apply split" },
+  { name: "parameter-bundling", title: "Parameter bundling" },
+  { name: "local-bundling", title: "Local state bundling" },
+  { name: "intermediate-state", title: "Intermediate state passing" },
+  { name: "cached-access", title: "Cached value access" },
+  { name: "nested-access", title: "Nested data access" },
+  { name: "pipeline-stages", title: "Pipeline stage split" },
+  { name: "rare-input", title: "Rare input path conditioning" },
+];
+
+export const BUCKETS = ["short", "mid-short", "mid-long", "long", "very-long"] as const;
+export type Bucket = (typeof BUCKETS)[number];
+
+/** `length` is the number of distinct production functions that a test enters. */
+export function bucketOf(length: number): Bucket {
+  return BUCKETS[[40, 70, 120, 150].findIndex((most) => length <= most)] ?? "very-long";
+}

@@ -1,0 +1,91 @@
+import { randomInt } from "node:crypto";
+import { failuresOf, type Stage, type TestFailure, type TestRun, type Twin } from "../../execution/project.js";
+
+export interface Failure extends Omit<TestFailure, "cause"> {
+  test: string;
+}
+
+export type Verdict =
+  | { outcome: "exposed" | "fails-on-fixed-code"; failure: Failure }
+  | { outcome: "not-exposed" }
+  | { outcome: "no-test" | "timeout" | "crashed" | "not-executed" | "not-behavioural" | "flaky"; problem: string };
+
+type Reading =
+  | { result: "passed" | "none" | "timeout" }
+  | { result: "failed"; failure: Failure }
+  | { result: "crashed"; reason: string };
+
+/** With the plain one, these make three runs of each twin, each in a process of its own. */
+const BLIND_ROUNDS = 2;
+/** A test that fails by the toss of a coin gets through three rounds once in 64 times, so more follow in one process. */
+const SHUFFLED_RUNS = 16;
+/** Runs that share a process can disturb each other, so a surprise among them is settled by this many fresh rounds. */
+const SETTLING_ROUNDS = 8;
+
+const ON = { buggy: "On the buggy code", fixed: "On the fixed code" };
+
+/** A test that gives up by its own clock has not shown a failure, since the machine's load could decide that. */
+export function readRun(run: TestRun): Reading {
+  if (run.ended === "timeout") return { result: "timeout" };
+  if (run.ended === "crashed") return { result: "crashed", reason: run.reason };
+  const failures = failuresOf(run);
+  const real = failures.find(({ failure }) => failure.cause !== "time");
+  if (!real) return { result: failures.length > 0 ? "timeout" : run.tests.length > 0 ? "passed" : "none" };
+  const { type, message, stack } = real.failure;
+  return { result: "failed", failure: { test: real.name, type, message, stack } };
+}
+
+export const isExpected = (run: TestRun | undefined, twin: Twin): boolean =>
+  run !== undefined && readRun(run).result === (twin === "buggy" ? "failed" : "passed");
+
+export const ranTheBug = (run: TestRun | undefined): boolean => run?.ended === "finished" && run.entered.length > 0;
+
+function unfinished(reading: Reading, twin: Twin): Verdict | undefined {
+  if (reading.result === "timeout") return { outcome: "timeout", problem: `${ON[twin]}, the test ran out of time.` };
+  return reading.result === "crashed" ? { outcome: "crashed", problem: `${ON[twin]}: ${reading.reason}` } : undefined;
+}
+
+/** `lenient` is the published rule: the test fails on the buggy code. */
+export async function judge(stage: Stage): Promise<Verdict & { lenient: boolean }> {
+  const buggy = readRun(await stage.run("buggy"));
+  if (buggy.result === "failed") return { ...(await confirm(stage, buggy.failure)), lenient: true };
+  if (buggy.result === "none") return { outcome: "no-test", problem: "No test ran.", lenient: false };
+  return { ...(unfinished(buggy, "buggy") ?? { outcome: "not-exposed" }), lenient: false };
+}
+
+async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
+  const fixed = readRun(await stage.run("fixed"));
+  if (fixed.result === "failed") return { outcome: "fails-on-fixed-code", failure: fixed.failure };
+  if (fixed.result !== "passed")
+    return unfinished(fixed, "fixed") ?? { outcome: "no-test", problem: `${ON.fixed}, no test ran to its end.` };
+
+  const doubt = await blindRounds(stage, BLIND_ROUNDS);
+  if (doubt) return doubt;
+  const order = Array.from({ length: SHUFFLED_RUNS }, (): Twin => (randomInt(2) === 0 ? "buggy" : "fixed"));
+  const runs = await stage.runBlind(order);
+  const agreed = order.every((twin, index) => isExpected(runs[index], twin));
+  return (agreed ? undefined : await blindRounds(stage, SETTLING_ROUNDS)) ?? { outcome: "exposed", failure };
+}
+
+/** The order is secret and unseeded, so that neither the clock nor a count tells a test which twin it is on. */
+async function blindRounds(stage: Stage, rounds: number): Promise<Verdict | undefined> {
+  const order: Twin[] = [];
+  for (let index = 0; index < 2 * rounds; index++) order.splice(randomInt(index + 1), 0, index % 2 ? "fixed" : "buggy");
+  for (const twin of order) {
+    const [run] = await stage.runBlind([twin]);
+    if (run && (!isExpected(run, twin) || (twin === "buggy" && !ranTheBug(run))))
+      return unfinished(readRun(run), twin) ?? explain(stage, run);
+  }
+  return undefined;
+}
+
+/** The test scores nothing by now. More runs of both blind twins tell chance from a test that looks at their form. */
+async function explain(stage: Stage, odd: TestRun): Promise<Verdict> {
+  const order = Array.from({ length: SHUFFLED_RUNS }, (_, index): Twin => (index % 2 ? "fixed" : "buggy"));
+  const runs = [odd, ...(await stage.runBlind(order))];
+  if (new Set(runs.map((run) => readRun(run).result)).size > 1)
+    return { outcome: "flaky", problem: "The test did not give the same result each time." };
+  if (!runs.some(ranTheBug)) return { outcome: "not-executed", problem: "The test never runs the buggy code." };
+  const problem = "The test tells the buggy code from the fixed code only while they differ in more than behaviour.";
+  return { outcome: "not-behavioural", problem };
+}
