@@ -2,16 +2,18 @@ import { groupBy } from "../../../support/collections.js";
 import type { Dual, Operator } from "../../contract.js";
 import { carrierFor, fieldName } from "../refactor/carrier.js";
 import { between, type Code, covers, isLiteral, LOOPS, withParentheses, wordsIn } from "../refactor/code.js";
-import { expressionCut, isOpen, isPath, isValue, spanOf, statementAround, usesIn } from "../refactor/cuts.js";
+import { expressionCut, isOpen, isValue, spanOf, statementAround, usesIn } from "../refactor/cuts.js";
 import { lifted } from "../refactor/extract.js";
 import { hasValueAt } from "../refactor/flow.js";
 import { declaringBefore, isLeading, isListed, isPlainLocal, type Typed } from "../refactor/hoist.js";
-import { isOwnCall } from "../refactor/members.js";
+import { findField, isOwnCall } from "../refactor/members.js";
 import { nounOf, topicsOf, variableNoun } from "../refactor/naming/nouns.js";
 import { flagNames } from "../refactor/naming/predicates.js";
 import { camel, pairs } from "../refactor/naming/words.js";
+import { bestOf, type Option } from "../refactor/ranking.js";
+import { isCarrier, isPath, makesScaffold } from "../refactor/scaffolding.js";
 import { throwsClause } from "../refactor/signature.js";
-import { bestOf, type Option, remoteness, type Spot } from "../refactor/spots.js";
+import { remoteness, type Spot } from "../refactor/spots.js";
 import { braced, ifElse, local } from "../refactor/style.js";
 import { isPrimitive, libraryCallType, typeOf } from "../refactor/types.js";
 import { isMovable, isReassigned, isReference, isWrite, variableAt, variablesOf } from "../refactor/variables.js";
@@ -36,7 +38,9 @@ const inputsOf = (spot: Spot, code: Code): Typed[] =>
 function canMove(spot: Spot, code: Code): boolean {
   return (
     !covers(code, spot.anchor) &&
-    !isPath(code) &&
+    !makesScaffold(code) &&
+    !isCarrier(typeOf(code), code) &&
+    (!isPath(code) || isStable(code)) &&
     code.all("this", "super", "lambda_expression", "class_body").length === 0 &&
     !code.all("method_invocation").some((call) => isOwnCall(call) && INHERITED.test(call.name)) &&
     !code.all("identifier").some(isWrite) &&
@@ -106,7 +110,9 @@ function cached(spot: Spot, { expression, type, noun, reads, declaring }: Derive
 /** A field, or the name of an inner class that `new` ties to the instance. */
 function isMember(code: Code): boolean {
   if (code.is("object_creation_expression")) return true;
-  return code.is("identifier") && isReference(code) && /^[a-z_]/.test(code.text) && !variableAt(code);
+  if (!code.is("identifier") || !isReference(code) || variableAt(code)) return false;
+  const field = findField(code.text, code);
+  return field ? !field.declaration.has("static") : /^[a-z_]/.test(code.text);
 }
 
 /** A local can be computed on demand if the very next thing that happens is its first read. */
@@ -156,7 +162,9 @@ function options(spot: Spot): Option[] {
   );
   const key = (code: Code): string => `${code.text} ${inputsOf(spot, code).map(({ scope }) => scope.start)}`;
   const repeated = [...groupBy(values.filter(isStable), key).values()];
-  const single = values.filter((code) => !isStable(code) && !code.fills("value") && isReadOnce(spot, code));
+  const single = values.filter(
+    (code) => !isStable(code) && !code.fills("value") && !code.parent?.is("return_statement") && isReadOnce(spot, code),
+  );
   const derived = [
     ...variablesOf(spot.method).flatMap((variable) => (isPlainLocal(spot, variable) ? fromLocal(spot, variable) : [])),
     ...repeated.flatMap((reads) => fromExpressions(spot, reads)),
@@ -167,7 +175,16 @@ function options(spot: Spot): Option[] {
     const isReused = seen.length > 1 || seen.some((read) => read.enclosing(...LOOPS));
     const isCostly = each.expression.all("method_invocation").length > 0;
     const distance = Math.min(...seen.map((read) => remoteness(spot, read)));
-    return { score: (isReused ? 4 : 0) + (isCostly ? 1.5 : 0) - distance, make: () => cached(spot, each) };
+    return {
+      score:
+        (isReused ? 2.5 : -4) +
+        (isCostly ? 1.5 : 0) -
+        distance / 2 -
+        (seen.length > 6 ? 2 : 0) -
+        (each.type === "boolean" ? 1 : 0) -
+        (seen.length === 0 ? Number.POSITIVE_INFINITY : 0),
+      make: () => cached(spot, each),
+    };
   });
 }
 

@@ -1,11 +1,14 @@
 import type { Dual, Operator } from "../../contract.js";
 import { covers } from "../refactor/code.js";
-import { bestCut, cutsOf, expressionCut, isIdle, isWorthwhile } from "../refactor/cuts.js";
+import { cutsOf, expressionCut } from "../refactor/cuts.js";
 import { extracting } from "../refactor/extract.js";
 import { type Value, valuesOf } from "../refactor/hoist.js";
+import { bestCut, isWorthwhile } from "../refactor/merit.js";
 import { variableNoun } from "../refactor/naming/nouns.js";
 import { pairs } from "../refactor/naming/words.js";
-import { bestOf, type Option, reaches, type Spot } from "../refactor/spots.js";
+import { bestOf, type Option } from "../refactor/ranking.js";
+import { isIdle, work } from "../refactor/scaffolding.js";
+import { reaches, type Spot } from "../refactor/spots.js";
 
 function split(value: Value): Dual | undefined {
   const declared = value.declared();
@@ -33,7 +36,7 @@ function options(spot: Spot): Option[] {
   return valuesOf(spot)
     .filter(({ expression }) => !isIdle([expression]))
     .map((value) => ({
-      score: value.score + Math.min(2, value.expression.all().length / 6),
+      score: value.score + Math.min(2, work([value.expression]) / 2) - 1,
       make: () => split(value),
     }));
 }

@@ -1,7 +1,9 @@
 import type { Operator } from "../../contract.js";
-import { cutsOf, isWorthwhile, merit } from "../refactor/cuts.js";
+import { cutsOf } from "../refactor/cuts.js";
 import { extracting } from "../refactor/extract.js";
-import { bestOf, type Option, reaches, type Spot } from "../refactor/spots.js";
+import { isWorthwhile, merit } from "../refactor/merit.js";
+import { bestOf, type Option } from "../refactor/ranking.js";
+import { reaches, type Spot } from "../refactor/spots.js";
 
 function options(spot: Spot): Option[] {
   return cutsOf(spot, (span) => reaches(spot, span))

@@ -1,10 +1,11 @@
 import type { Dual, Operator } from "../../contract.js";
-import { bundling, copiableAt, inTextOrder } from "../refactor/bundle.js";
-import { isCarrier } from "../refactor/carrier.js";
+import { bundling, companionsOf, inTextOrder } from "../refactor/bundle.js";
 import { type Code, covers } from "../refactor/code.js";
 import { blocksOf } from "../refactor/cuts.js";
 import { isPlainLocal, type Typed, type Value, valuesOf } from "../refactor/hoist.js";
-import { bestOf, type Option, reaches, remoteness, type Spot } from "../refactor/spots.js";
+import { bestOf, type Option } from "../refactor/ranking.js";
+import { isScaffold } from "../refactor/scaffolding.js";
+import { reaches, remoteness, type Spot } from "../refactor/spots.js";
 import { isReassigned, variablesOf } from "../refactor/variables.js";
 
 const ENDINGS = ["context", "state", "progress"];
@@ -16,7 +17,7 @@ function ofLocals(spot: Spot, block: Code): Option[] {
   const cost = (variable: Typed): number => distance(variable) - (isReassigned(variable) ? 1 : 0);
   const locals = variablesOf(spot.method)
     .filter((variable) => isPlainLocal(spot, variable))
-    .filter(({ declaration, type }) => declaration.parent === block && !isCarrier(type, block))
+    .filter((variable) => variable.declaration.parent === block && !isScaffold(variable))
     .sort((a, b) => cost(a) - cost(b));
   const moved = inTextOrder(locals.slice(0, LARGEST));
   const at = moved[0]?.declaration;
@@ -33,11 +34,8 @@ function withCompanions(value: Value): Dual | undefined {
   if (!declared) return undefined;
   const { spot, variable } = declared;
   const at = variable.declaration;
-  const copied = copiableAt(spot, at)
-    .filter(({ type }) => !isCarrier(type, at))
-    .slice(0, 2);
-  if (copied.length === 0 || isCarrier(variable.type, at) || !at.parent?.is("block", "constructor_body"))
-    return undefined;
+  const copied = companionsOf(spot, variable);
+  if (copied.length === 0 || !at.parent?.is("block", "constructor_body")) return undefined;
   return spot.draft.finish(bundling(spot, { at, moved: [variable], copied, endings: ENDINGS })?.splices);
 }
 
@@ -46,7 +44,7 @@ function options(spot: Spot): Option[] {
     ...blocksOf(spot)
       .filter((block) => reaches(spot, block))
       .flatMap((block) => ofLocals(spot, block)),
-    ...valuesOf(spot).map((value) => ({ score: value.score - 1, make: () => withCompanions(value) })),
+    ...valuesOf(spot).map((value) => ({ score: value.score - 2, make: () => withCompanions(value) })),
   ];
 }
 

@@ -1,6 +1,5 @@
 import type { Dual, Operator } from "../../contract.js";
 import { bundling, copiableAt, inTextOrder, restOfBlock } from "../refactor/bundle.js";
-import { isCarrier } from "../refactor/carrier.js";
 import { type Code, statementsOf } from "../refactor/code.js";
 import { blocksOf, usesIn } from "../refactor/cuts.js";
 import { declaringBefore, isListed, type Typed, type Value, valuesOf } from "../refactor/hoist.js";
@@ -8,7 +7,9 @@ import { importing } from "../refactor/imports.js";
 import { coupleNames } from "../refactor/naming/classes.js";
 import { topicsOf, variableNoun } from "../refactor/naming/nouns.js";
 import { camel, freeLocalName, pairs, plural, split } from "../refactor/naming/words.js";
-import { bestOf, type Option, reaches, remoteness, type Spot } from "../refactor/spots.js";
+import { bestOf, type Option } from "../refactor/ranking.js";
+import { isCarrier, isScaffold } from "../refactor/scaffolding.js";
+import { reaches, remoteness, type Spot } from "../refactor/spots.js";
 import { local } from "../refactor/style.js";
 import { isPrimitive } from "../refactor/types.js";
 
@@ -71,17 +72,13 @@ function ofPair(spot: Spot, at: Code, [first, second]: [Typed, Typed]): Option[]
   if (values.some(({ type }) => isCarrier(type, at))) {
     const make = (): Dual | undefined =>
       spot.draft.finish(bundling(spot, { at, moved: [], copied: values, endings: ENDINGS })?.splices);
-    return [{ score: 3, make }];
+    return [{ score: values.some((value) => isScaffold(value) && value.initializer) ? -1 : 3, make }];
   }
   if (first.type === second.type)
     return [{ score: 2.5, make: () => contained(spot, at, values, sequenceOf(spot, values)) }];
   if (values.some(({ type }) => isPrimitive(type))) return [];
   return [{ score: 1.5, make: () => contained(spot, at, values, entryOf(spot, first, second)) }];
 }
-
-/** Whether the variable is one of the containers above already. */
-const isContainer = ({ initializer }: Typed): boolean =>
-  /^(\{|Arrays\.|Collections\.|new AbstractMap)/.test(initializer?.text ?? "");
 
 function optionsAt(spot: Spot, at: Code): Option[] {
   const reads = (value: Typed): Code[] => usesIn(value, restOfBlock(at));
@@ -91,12 +88,14 @@ function optionsAt(spot: Spot, at: Code): Option[] {
     -Math.abs(Math.log2(values.flatMap(reads).length / 5)) / 2 - Math.min(...values.map(distance));
   const values = inTextOrder(
     copiableAt(spot, at)
-      .filter((value) => !isContainer(value))
+      .filter((value) => isCarrier(value.type, at) || !isScaffold(value))
       .sort((a, b) => distance(a) - distance(b))
       .slice(0, 4),
   );
   return values.flatMap((first, index) => [
-    { score: fit([first]) - 3, make: () => contained(spot, at, [first], sequenceOf(spot, [first])) },
+    ...(isScaffold(first) || first.type === "boolean"
+      ? []
+      : [{ score: fit([first]) - 5, make: () => contained(spot, at, [first], sequenceOf(spot, [first])) }]),
     ...values
       .slice(index + 1)
       .flatMap((second) =>
@@ -122,7 +121,7 @@ function options(spot: Spot): Option[] {
     .filter((statement) => isListed(statement) && reaches(spot, statement));
   return [
     ...statements.flatMap((statement) => optionsAt(spot, statement)),
-    ...valuesOf(spot).map((value) => ({ score: value.score - 5, make: () => ofValue(value) })),
+    ...valuesOf(spot).map((value) => ({ score: value.score - 6, make: () => ofValue(value) })),
   ];
 }
 

@@ -1,12 +1,15 @@
 import type { Dual, Operator } from "../../contract.js";
-import { type Carrier, carrierFor, fieldName, isCarrier } from "../refactor/carrier.js";
+import { type Carrier, carrierFor, fieldName } from "../refactor/carrier.js";
 import { type Code, inserting, METHODS } from "../refactor/code.js";
-import { type Cut, cutsOf, isWorthwhile, merit } from "../refactor/cuts.js";
+import { type Cut, cutsOf } from "../refactor/cuts.js";
 import { extracting } from "../refactor/extract.js";
 import type { Typed } from "../refactor/hoist.js";
+import { isWorthwhile, merit } from "../refactor/merit.js";
 import { classNames, coupleNames } from "../refactor/naming/classes.js";
+import { bestOf, type Option } from "../refactor/ranking.js";
+import { isCarrier, work } from "../refactor/scaffolding.js";
 import { typeParameters, typeVariable } from "../refactor/signature.js";
-import { bestOf, callsTo, edited, type Option, reaches, type Spot } from "../refactor/spots.js";
+import { callsTo, edited, reaches, type Spot } from "../refactor/spots.js";
 import { parameter } from "../refactor/style.js";
 import { typeOf } from "../refactor/types.js";
 import { isMovable, isReassigned, variablesOf } from "../refactor/variables.js";
@@ -70,7 +73,8 @@ function ofParameters(spot: Spot): Option[] {
         .filter(({ uses }) => uses.some((use) => !draft.isHidden(use)));
       if (group.length < extra + 2) return [];
       const rebundled = group.filter(({ type }) => isCarrier(type, method)).length;
-      const score = 2 + group.length / 2 + Math.min(1, coupleNames(group).length) - 3 * rebundled;
+      const score =
+        2 + group.length / 2 + Math.min(1, coupleNames(group).length) - 5 * rebundled - (work([method]) < 3 ? 4 : 0);
       return [{ score, make: () => bundle(spot, group, from) }];
     }),
   );
@@ -92,7 +96,7 @@ function options(spot: Spot): Option[] {
   );
   return [
     ...ofParameters(spot),
-    ...cuts.map((cut) => ({ score: merit(spot, cut) / 2 - 1, make: () => throughNewMethod(spot, cut) })),
+    ...cuts.map((cut) => ({ score: merit(spot, cut) - 1.5, make: () => throughNewMethod(spot, cut) })),
   ];
 }
 

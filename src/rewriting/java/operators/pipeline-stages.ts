@@ -1,9 +1,11 @@
 import { groupBy, sum } from "../../../support/collections.js";
 import type { Operator } from "../../contract.js";
 import type { Code } from "../refactor/code.js";
-import { blocksOf, type Cut, isWorthwhile, merit, runsOf, statementCut } from "../refactor/cuts.js";
+import { blocksOf, type Cut, runsOf, statementCut } from "../refactor/cuts.js";
 import { extracting } from "../refactor/extract.js";
-import { bestOf, type Option, reaches, type Spot } from "../refactor/spots.js";
+import { isWorthwhile, merit } from "../refactor/merit.js";
+import { bestOf, type Option } from "../refactor/ranking.js";
+import { reaches, type Spot } from "../refactor/spots.js";
 
 const MOST_STAGES = 3;
 

@@ -2,16 +2,19 @@ import type { Dual, Operator, OperatorJob } from "../../contract.js";
 import { BUG } from "../dual.js";
 import { sidesOf } from "../markers.js";
 import { type Code, covers, inserting, type Span, withParentheses, wordsIn } from "../refactor/code.js";
-import { betrays, type Cut, cutsOf, isIdle, isOpen, merit } from "../refactor/cuts.js";
+import { type Cut, cutsOf, isOpen } from "../refactor/cuts.js";
 import { Draft } from "../refactor/draft.js";
 import { callFor, extentOf, lifted, methodFor } from "../refactor/extract.js";
 import { type Feature, featuresAt } from "../refactor/features.js";
 import { evaluationsIn, type Gate, gatesFor, probe } from "../refactor/gates.js";
 import { isListed } from "../refactor/hoist.js";
-import type { Marker } from "../refactor/marker.js";
+import { asMarker, type Marker } from "../refactor/marker.js";
 import { addingAfter } from "../refactor/members.js";
+import { betrays, merit } from "../refactor/merit.js";
 import { specialCaseNames } from "../refactor/naming/methods.js";
 import { freeMethodName } from "../refactor/naming/words.js";
+import { inOrder } from "../refactor/ranking.js";
+import { isIdle } from "../refactor/scaffolding.js";
 import { type Spot, spotsOf } from "../refactor/spots.js";
 import { flush, hanging, ifElse, marginAt } from "../refactor/style.js";
 import { isPrimitive, typeOf } from "../refactor/types.js";
@@ -29,7 +32,6 @@ interface Fork {
 /** The marker's name once it is behind a gate. Neither twin shows it. */
 const GATED = `${BUG}/* gated */`;
 const MOST_FORKS = 3;
-const MOST_CANDIDATES = 8;
 
 /** What the fixed twin has for `span`, which holds the marker. */
 function fixedText({ text }: Draft, span: Span): string {
@@ -61,10 +63,12 @@ function throughCopy(spot: Spot, cut: Cut, gate: Gate): Splice[] | undefined {
   const copy = addingAfter(spot.method, [methodFor(spot, cut, name)]);
   if (cut.form === "value") return [choice(draft, cut.nodes[0], gate, call), copy];
   const usual = fixedText(draft, extent);
+  const isLoneIf =
+    cut.nodes.length === 1 && cut.nodes[0].is("if_statement") && !asMarker(cut.nodes[0]) && extent.start === cut.start;
   const branch =
     cut.form === "return"
       ? `${ifElse(draft.style, gate.condition, call)}\n${usual}`
-      : ifElse(draft.style, gate.condition, call, usual);
+      : ifElse(draft.style, gate.condition, call, usual, isLoneIf);
   return [replacing(draft, extent, branch), copy];
 }
 
@@ -82,7 +86,7 @@ function copyingForks(spot: Spot): Fork[] {
       const shape = { return: 3, call: 1.5, assign: 1.5, value: -1 }[cut.form];
       return {
         at: cut.nodes[0],
-        score: shape + merit(spot, cut) / 4 - lines / 8,
+        score: shape + merit(spot, cut) / 4 - lines / 5,
         gated: (gate) => throughCopy(spot, cut, gate),
       };
     });
@@ -144,22 +148,13 @@ async function* candidates(job: OperatorJob): AsyncIterable<Dual> {
   const seen = await job.observe(twins(spliced(draft.text, probes)).buggy);
   if (!seen) return;
 
-  const ranked = places
-    .flatMap(({ fork, features }, place) =>
-      gatesFor(features, evaluationsIn(seen.witness, place), evaluationsIn(seen.all, place)).map((gate) => ({
-        make: () => draft.finish(fork.gated(gate))?.replace(BUG, () => GATED),
-        rank: gate.score + fork.score - overlap(marker, gate) + job.random.below(50) / 100,
-      })),
-    )
-    .filter(({ rank }) => Number.isFinite(rank))
-    .sort((a, b) => b.rank - a.rank);
-  const made = new Set<Dual>();
-  for (const { make } of ranked) {
-    const dual = make();
-    if (dual === undefined || made.has(dual)) continue;
-    yield dual;
-    if (made.add(dual).size === MOST_CANDIDATES) return;
-  }
+  const options = places.flatMap(({ fork, features }, place) =>
+    gatesFor(features, evaluationsIn(seen.witness, place), evaluationsIn(seen.all, place)).map((gate) => ({
+      make: () => draft.finish(fork.gated(gate))?.replace(BUG, () => GATED),
+      score: gate.score + fork.score - overlap(marker, gate) + job.random.below(50) / 100,
+    })),
+  );
+  yield* inOrder(options.filter(({ score }) => Number.isFinite(score)));
 }
 
 /** Lets the bug happen only for inputs like the exposing test's, by putting it in a special case for them. */

@@ -1,11 +1,10 @@
 import type { Splice } from "../syntax.js";
-import type { Code } from "./code.js";
-import { addingAfter, allowsStaticMembers, bodiesAround, findType, inInterface, ownerOf } from "./members.js";
+import { addingAfter, allowsStaticMembers, bodiesAround, inInterface, ownerOf } from "./members.js";
 import { camel, capital, freeLocalName, freeTypeName, split } from "./naming/words.js";
 import { angled, neededBy, typeParameters, typeVariable } from "./signature.js";
 import type { Spot } from "./spots.js";
 import { braced, parameter, type Style } from "./style.js";
-import { erased, isPrimitive } from "./types.js";
+import { isPrimitive } from "./types.js";
 
 export interface Slot {
   name: string;
@@ -37,12 +36,6 @@ export interface Carrier {
 export const fieldName = ({ fieldPrefix }: Style, name: string): string =>
   name.startsWith(fieldPrefix) ? name : fieldPrefix + name;
 
-/** Whether the type looks like one that an operator made. Bundling bundles again and again reads badly. */
-export function isCarrier(type: string | undefined, from: Code): boolean {
-  const declaration = type ? findType(erased(type), from) : undefined;
-  return !!declaration && declaration.has("private") && declaration.has("final");
-}
-
 function membersOf(style: Style, name: string, { slots, methods = [] }: CarrierPlan): string[] {
   const access = methods.length > 0 ? "private " : "";
   const fields = slots.map(
@@ -65,7 +58,11 @@ export function carrierFor(spot: Spot, plan: CarrierPlan): Carrier | undefined {
   // A class in an interface would be public.
   if (!body || !name || inInterface(method)) return undefined;
   const words = split(name);
-  const variable = freeLocalName(spot, [words[0] === "lazy" ? "" : (words.at(-1) ?? ""), camel(name)]);
+  const variable = freeLocalName(spot, [
+    words[0] === "lazy" ? "" : (words.at(-1) ?? ""),
+    camel(...words.slice(-2)),
+    camel(name),
+  ]);
   if (!variable || new Set(plan.slots.map((slot) => slot.name)).size < plan.slots.length) return undefined;
 
   // Any type may depend on the type parameters of the classes around, which only an inner class sees.

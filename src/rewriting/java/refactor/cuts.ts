@@ -1,7 +1,7 @@
-import { BLOCKS, between, CLOSURES, type Code, covers, isLiteral, type Span, statementsOf, TRIES } from "./code.js";
+import { BLOCKS, between, CLOSURES, type Code, covers, type Span, statementsOf, TRIES } from "./code.js";
 import { assigns, completes, hasValueAt, isLast, isReadAfter, jumpsOut, ownNodes } from "./flow.js";
 import { shown, shownNodes } from "./marker.js";
-import { findField, inInterface, isOwnCall, returnType } from "./members.js";
+import { findField, inInterface, returnType } from "./members.js";
 import { typeParameters, typeVariable } from "./signature.js";
 import type { Spot } from "./spots.js";
 import { expectedType, valueType } from "./types.js";
@@ -163,9 +163,6 @@ export function cutsOf(spot: Spot, wanted: (span: Span) => boolean): Cut[] {
   ].filter((cut) => cut !== undefined);
 }
 
-export const isPath = (code: Code): boolean =>
-  code.is("identifier", "this") || isLiteral(code) || (code.is("field_access") && code.parts.every(isPath));
-
 /** The expression that is all there is to a statement. */
 export function coreOf(code: Code): Code {
   const declarator = code.is("local_variable_declaration") ? code.field("declarator") : undefined;
@@ -173,52 +170,4 @@ export function coreOf(code: Code): Code {
   const inner = declarator?.field("value") ?? (isWrapping ? code.parts[0] : undefined) ?? code;
   const target = inner.is("assignment_expression") && inner.operator === "=" ? inner.field("left") : undefined;
   return shown((target?.is("identifier") && inner.field("right")) || inner);
-}
-
-/** Whether a method with only this code would do no more than pass on or hand back what it is given. */
-export function isIdle([first, ...rest]: Code[]): boolean {
-  if (!first || rest.length > 0) return false;
-  const core = coreOf(first);
-  const inner = core.is("unary_expression") ? shown(core.parts[0] ?? core) : core;
-  const isPassed = inner.is("method_invocation") && isOwnCall(inner) && inner.arguments.map(shown).every(isPath);
-  return isPassed || isPath(inner) || core.is("local_variable_declaration");
-}
-
-export function isWholeBody({ method }: Spot, { nodes }: Cut): boolean {
-  const statements = statementsOf(method.field("body") ?? method);
-  const [only] = statements;
-  if (statements.length === 1 && only && coreOf(only) === shown(nodes[0])) return true;
-  return nodes[0] === only && nodes.length === statements.length;
-}
-
-/** Whether the buggy twin would show a parameter that nothing reads, or a result that nothing changes. */
-export function betrays({ draft }: Spot, cut: Cut): boolean {
-  const onlyHidden = (uses: Code[]): boolean => uses.length > 0 && uses.every((use) => draft.isHidden(use));
-  const { inputs, scratch, output } = cut;
-  const isPassedThrough = output && inputs.includes(output) && onlyHidden(usesIn(output, cut).filter(isWrite));
-  const isEmpty = cut.nodes.flatMap(shownNodes).length < 2;
-  return isEmpty || isPassedThrough || [...inputs, ...scratch].some((variable) => onlyHidden(usesIn(variable, cut)));
-}
-
-/** How gladly a maintainer would make this a method: about 4 at best, and below 0 for a poor cut. */
-export function merit(spot: Spot, cut: Cut): number {
-  const size = cut.nodes.flatMap(shownNodes).length;
-  const share = size / shownNodes(spot.method.field("body") ?? spot.method).length;
-  const substance = Math.min(4, Math.log2(size / 3)) - (size > 200 ? 2 : 0);
-  const awkwardness = Math.max(0, cut.inputs.length - 3) * 0.8 + cut.scratch.length + (share > 0.85 ? 1.5 : 0);
-  const isLoneStatement = cut.form !== "value" && cut.nodes.length === 1 && !cut.nodes[0].text.includes("{");
-  const isRagged = cut.form === "assign" && cut.nodes.length > 1 && cut.output?.declaration === cut.nodes.at(-1);
-  const flaws = (isWholeBody(spot, cut) ? 2 : 0) + (betrays(spot, cut) ? 8 : 0);
-  return substance - awkwardness - flaws - (isLoneStatement ? 1 : 0) - (isRagged ? 1 : 0);
-}
-
-/** Whether moving the cut leaves some work both in the new method and in a private one that it came from. */
-export function isWorthwhile(spot: Spot, cut: Cut): boolean {
-  return !isIdle(cut.nodes) && !betrays(spot, cut) && !(spot.method.has("private") && isWholeBody(spot, cut));
-}
-
-export function bestCut(spot: Spot, cuts: (Cut | undefined)[]): Cut | undefined {
-  return cuts
-    .flatMap((cut) => (cut && isWorthwhile(spot, cut) ? { cut, merit: merit(spot, cut) } : []))
-    .sort((a, b) => b.merit - a.merit)[0]?.cut;
 }

@@ -1,11 +1,12 @@
 import type { Splice } from "../syntax.js";
 import { BLOCKS, between, type Code, covers, inserting, isLiteral, withParentheses } from "./code.js";
-import { coreOf, isOpen, isPath, isValue, statementAround } from "./cuts.js";
+import { coreOf, isOpen, isValue, statementAround } from "./cuts.js";
 import { lifted, startWithComments } from "./extract.js";
-import { shown, shownNodes } from "./marker.js";
+import { shown } from "./marker.js";
 import { nounOf, subjectsOf, topicsOf, typeNoun } from "./naming/nouns.js";
 import { flagNames } from "./naming/predicates.js";
 import { freeLocalName, pairs } from "./naming/words.js";
+import { isCarrier, isPath, isScaffold, makesScaffold, work } from "./scaffolding.js";
 import { edited, remoteness, type Spot } from "./spots.js";
 import { hanging, local, marginAt } from "./style.js";
 import { isPrimitive, typeOf, valueType } from "./types.js";
@@ -118,11 +119,15 @@ function hoistable(spot: Spot, code: Code): Value[] {
   if (!statement || !isListed(statement) || !isOpen(spot, code) || coreOf(statement) === shown(code)) return [];
   const type = isField ? typeOf(code) : valueType(code);
   if (!type || !isLeading(code, statement, code) || code.parent?.operator === "!") return [];
-  const substance = Math.min(2, Math.log2(shownNodes(code).length) / 2);
+  if (makesScaffold(code) || isCarrier(type, code) || (!isField && isPath(code) && !code.text.endsWith(".length")))
+    return [];
+  // A flag is a poor thing to hand around, and half of a condition is poorer still.
+  const substance =
+    type !== "boolean" ? Math.min(2, work([code])) : withParentheses(code).parent?.is("binary_expression") ? -4 : -2;
   return [
     {
       expression: code,
-      score: substance - remoteness(spot, statement) - 1,
+      score: substance - remoteness(spot, statement) / 2,
       declared: () => hoisted(spot, code, statement, type),
     },
   ];
@@ -130,9 +135,15 @@ function hoistable(spot: Spot, code: Code): Value[] {
 
 export function valuesOf(spot: Spot): Value[] {
   const held = variablesOf(spot.method).flatMap((variable): Value[] => {
-    if (!variable.initializer || !isPlainLocal(spot, variable)) return [];
+    if (!variable.initializer || isScaffold(variable) || !isPlainLocal(spot, variable)) return [];
     const distance = Math.min(...[variable.declaration, ...variable.uses].map((code) => remoteness(spot, code)));
-    return [{ expression: variable.initializer, score: 2 - distance, declared: () => ({ spot, variable }) }];
+    return [
+      {
+        expression: variable.initializer,
+        score: (variable.type === "boolean" ? 0 : 2.5) - distance / 2,
+        declared: () => ({ spot, variable }),
+      },
+    ];
   });
   return [...held, ...(spot.method.field("body")?.all() ?? []).flatMap((code) => hoistable(spot, code))];
 }

@@ -1,7 +1,8 @@
 import { between, type Code, TRIES, wordsIn } from "./code.js";
 import { ownNodes } from "./flow.js";
 import { asMarker } from "./marker.js";
-import { calleeOf, libraryCallType } from "./types.js";
+import { bodyOf, findType, methodsOf } from "./members.js";
+import { calleeOf, erased, libraryCallType } from "./types.js";
 
 const UNCHECKED =
   /^(Runtime|Illegal(Argument|State)|NullPointer|NumberFormat|ClassCast|\w*IndexOutOfBounds|UnsupportedOperation|Arithmetic|NoSuchElement|Security|ArrayStore|UncheckedIO)Exception$|Error$/;
@@ -9,11 +10,19 @@ const UNCHECKED =
 const thrownBy = (method: Code): string[] => method.part("throws")?.parts.map((type) => type.text) ?? [];
 
 function mayThrowChecked(code: Code): boolean {
-  if (code.is("object_creation_expression")) return !/Exception$|^StringBuilder$/.test(code.field("type")?.text ?? "");
+  if (code.is("object_creation_expression")) {
+    const type = erased(code.field("type")?.text ?? "");
+    const declaration = findType(type, code);
+    const body = declaration && bodyOf(declaration);
+    if (!body) return !/Exception$|^(StringBuilder|Array(List|Deque)|\w*Hash(Map|Set)|AbstractMap\..*)$/.test(type);
+    return methodsOf(body).some((method) => method.is("constructor_declaration") && thrownBy(method).length > 0);
+  }
   if (code.is("throw_statement")) return !UNCHECKED.test(code.parts[0]?.field("type")?.text ?? "");
   if (!code.is("method_invocation")) return true;
   const callee = calleeOf(code);
-  return callee ? thrownBy(callee).length > 0 : !asMarker(code) && libraryCallType(code) === undefined;
+  return callee
+    ? thrownBy(callee).length > 0
+    : !asMarker(code) && !/^(Math|Arrays|Collections)\.\w+\([^()]*\)$/.test(code.text) && !libraryCallType(code);
 }
 
 /** The `throws` clause for a method that takes over `nodes`: all that may be thrown where they stand. */

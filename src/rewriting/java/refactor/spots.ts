@@ -1,7 +1,6 @@
-import type { Dual, OperatorJob } from "../../contract.js";
 import type { Splice } from "../syntax.js";
 import { type Code, covers, METHODS, type Span } from "./code.js";
-import { Draft } from "./draft.js";
+import type { Draft } from "./draft.js";
 import { buggyHeader, findFocus, isFixedOnly, shownName } from "./marker.js";
 import { isOwnCall, methodsOf, ownCallee } from "./members.js";
 
@@ -17,15 +16,7 @@ export interface Spot {
   distance: number;
 }
 
-/** One way to apply an operator. `make` may still find that it cannot be done. */
-export interface Option {
-  score: number;
-  make(): Dual | undefined;
-}
-
 const MOST_SPOTS = 14;
-const MOST_CANDIDATES = 6;
-const MOST_TRIES = 40;
 
 /** Text blocks depend on their indentation, and a local class cannot be named outside its method. */
 function isWorkable(method: Code): boolean {
@@ -104,20 +95,4 @@ export function remoteness({ anchor, draft }: Spot, span: Span): number {
   if (!anchor || covers(span, anchor) || covers(anchor, span)) return 0;
   const gap = draft.text.slice(Math.min(span.end, anchor.end), Math.max(span.start, anchor.start));
   return Math.min(3, 0.5 + gap.split("\n").length / 4);
-}
-
-/** The best options over all spots, with enough chance mixed in that one site can be rewritten in many ways. */
-export function* bestOf(job: OperatorJob, options: (spot: Spot) => Option[]): Iterable<Dual> {
-  const ranked = spotsOf(Draft.open(job))
-    .flatMap((spot) =>
-      options(spot).map(({ score, make }) => ({ make, rank: score - spot.distance + job.random.below(150) / 100 })),
-    )
-    .sort((a, b) => b.rank - a.rank);
-  const made = new Set<Dual>();
-  for (const { make } of ranked.slice(0, MOST_TRIES)) {
-    const dual = make();
-    if (dual === undefined || made.has(dual)) continue;
-    yield dual;
-    if (made.add(dual).size === MOST_CANDIDATES) return;
-  }
 }

@@ -73,10 +73,11 @@ export function braced(style: Style, kind: keyof Style["braceBelow"], header: st
   return `${header}${style.braceBelow[kind] ? "\n" : " "}{\n${style.indent}${hanging(body, style.indent)}\n}`;
 }
 
-export function ifElse(style: Style, condition: string, then: string, otherwise?: string): string {
+/** With `chains`, `otherwise` is one `if` statement, which needs no braces around it. */
+export function ifElse(style: Style, condition: string, then: string, otherwise?: string, chains = false): string {
   const first = braced(style, "statement", `if (${condition})`, then);
   if (!otherwise) return first;
-  return `${first}${style.elseBelow ? "\n" : " "}${braced(style, "statement", "else", otherwise)}`;
+  return `${first}${style.elseBelow ? "\n" : " "}${chains ? `else ${otherwise}` : braced(style, "statement", "else", otherwise)}`;
 }
 
 export function parameter(style: Style, type: string, name: string): string {

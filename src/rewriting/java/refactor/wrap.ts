@@ -10,15 +10,17 @@ const TOKENS =
   /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*|\/\*.*?\*\/|(?<=\w)<(?=[A-Z?])[\w\s,.?<>[\]&]*>|[()]|, | (?:&&|\|\||[?:+]|[=!]=|throws) | = /g;
 const COSTS: Record<string, number> = { "||": 0, throws: 0, "?": 0, ":": 0, "&&": 1, ",": 1, "+": 2, "=": 5 };
 
-/** The spaces at which a line may be broken. Those deep in parentheses cost more. */
+/** The places at which a line may be broken. Those deep in parentheses cost more. */
 function breaks(line: string): Break[] {
   let depth = 0;
   return [...line.matchAll(TOKENS)].flatMap(({ 0: token, index }) => {
     if (token === "(") depth++;
     if (token === ")") depth--;
+    if (token === "(" && /\w/.test(line.charAt(index - 1)) && line[index + 1] !== ")")
+      return { at: index + 1, cost: 3 * depth + 4 };
     if (!token.endsWith(" ") || token.startsWith("/")) return [];
     const trails = token === ", " || token === " = ";
-    return { at: trails ? index + token.length - 1 : index, cost: 3 * depth + (COSTS[token.trim()] ?? 3) };
+    return { at: trails ? index + token.length - 1 : index, cost: 3 * depth + (COSTS[token.trim()] ?? 9) };
   });
 }
 
@@ -37,7 +39,7 @@ function wrapLine(line: string, style: Style, kept: Span, shownLength: number): 
       .sort((a, b) => a.cost - b.cost + (width(b.at) - width(a.at)) / 15);
     if (!best) break;
     pieces.push(line.slice(from, best.at));
-    from = best.at + 1;
+    from = best.at + (line[best.at] === " " ? 1 : 0);
   }
   return [...pieces, line.slice(from)].join(`\n${continuation}`);
 }

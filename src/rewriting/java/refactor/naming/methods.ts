@@ -6,7 +6,7 @@ import type { Spot } from "../spots.js";
 import { isNumeric } from "../types.js";
 import { gist, nounOf, subjectsOf, topicsOf, typeNoun, variableNoun, verbOf } from "./nouns.js";
 import { predicateNames } from "./predicates.js";
-import { camel, pairs, plural } from "./words.js";
+import { camel, pairs, plural, split } from "./words.js";
 
 /** Verbs that do not name work, or that a class is likely to inherit with any noun. */
 const WEAK = /^(get|set|is|has|can|should|to|as|equals|contains|matches|exceeds|lacks|needs|uses|satisfies)$/;
@@ -69,11 +69,15 @@ export function methodNames(spot: Spot, cut: Cut): string[] {
     const nouns = [destination(cut.nodes[0]), nounOf(core), typeNoun(cut.type)].filter(Boolean);
     return pairs(verbs, [...nouns, ...subjects.map((subject) => camel(subject, nouns[0] ?? "value"))]);
   }
+  if (cut.type === "boolean" && /^eq/.test(spot.origin)) {
+    const own = subjects.filter((subject) => !/^(other|object|index|value)$/.test(subject));
+    return [
+      ...pairs(["hasSame"], ["state", "fields", ...own.slice(0, 2), "content"]),
+      ...pairs(["matches", "isEqualTo"], own),
+    ];
+  }
   if (cut.type === "boolean") {
-    return pairs(
-      [...(/^equal/.test(spot.origin) ? ["hasSame"] : strongVerb(spot.origin)), "matches", "check", "accepts"],
-      subjects,
-    );
+    return pairs([...strongVerb(spot.origin), "matches", "check", "accepts"], subjects);
   }
   const result = /^hash/i.test(spot.origin) ? "hash" : gist(spot.origin, true) || typeNoun(cut.type) || "result";
   const sources = subjectsOf(cut.nodes)
@@ -103,14 +107,13 @@ const SYNONYMS = [
   "process handle apply",
   "update refresh adjust",
   "consume read take",
-  "to convertTo",
 ].map((group) => group.split(" "));
 
 /** Names for a method that only makes this call: the callee's in other words, or with what it is given. */
 export function forwarderNames(spot: Spot, call: Code, { type }: Cut): string[] {
   const [verb, noun] = [verbOf(call.name), gist(call.name, true)];
   const subjects = [...call.arguments.map(nounOf), nounOf(call.field("object")), ...topicsOf(spot)].filter(Boolean);
-  if (!verb) return pairs([camel(call.name)], subjects);
+  if (!verb) return type === "void" && split(call.name).length === 1 ? pairs([call.name], subjects) : [];
   if (type === "boolean" && WEAK.test(verb)) return [];
   const synonyms = SYNONYMS.find((group) => group.includes(verb))?.filter((other) => other !== verb) ?? [];
   const specific = subjects.slice(0, 2).map((subject) => (noun ? camel(subject, noun) : subject));

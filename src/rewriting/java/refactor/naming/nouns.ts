@@ -1,6 +1,7 @@
 import { type Code, wordsIn } from "../code.js";
 import { shown, shownName, shownNodes } from "../marker.js";
 import { bodiesAround, ownerOf } from "../members.js";
+import { isCarrier } from "../scaffolding.js";
 import type { Spot } from "../spots.js";
 import { erased, typeOf } from "../types.js";
 import { isReference, type Variable, variableAt } from "../variables.js";
@@ -26,7 +27,8 @@ export const VERBS = wordsIn(
 /** Words that say nothing about a value, among them those that new classes end in. */
 const FILLER = wordsIn(
   `the a an of for from with without in on at by or and not if all any new do tmp temp impl internal this my context state
-  request arguments query scope progress outcome parts details lazy cached cache missing below above same invalid more`,
+  request arguments query scope progress outcome parts details lazy cached cache missing below above same different invalid more
+  trivial comparison`,
 );
 const PRIMITIVES = new Map([
   ["char", "char"],
@@ -113,11 +115,15 @@ export function subjectsOf(nodes: Code[]): string[] {
   for (const code of nodes.flatMap(shownNodes)) {
     if (!code.is("identifier") || !isReference(code) || (!variableAt(code) && /^[A-Z]/.test(code.text))) continue;
     const access = code.parent?.is("field_access") && !code.parent.text.endsWith(".length") ? code.parent : code;
+    if (typeOf(access) === "boolean" || isCarrier(typeOf(access), code)) continue;
     const noun = nounOf(access);
     weights.set(noun, (weights.get(noun) ?? 0) + (/^(index|value|flag|result|object)$/.test(noun) ? 0.3 : 1));
   }
   return [...weights].sort((a, b) => b[1] - a[1]).map(([noun]) => noun);
 }
+
+/** Whether the name is `equals` or `hashCode`, however it is misspelt. */
+const isObjectMethod = (name: string): boolean => /^(eq[ual]+s?|ha[sh]+co?de?s?)$/i.test(name);
 
 export function verbOf(name: string): string | undefined {
   const [first = ""] = split(name);
@@ -127,6 +133,6 @@ export function verbOf(name: string): string | undefined {
 /** What the method, the one it serves and their class are about. */
 export function topicsOf({ method, origin }: Spot): string[] {
   const owners = bodiesAround(method).map((body) => ownerOf(body).name.replace(/(Utils?|Helper|Impl|Base)$/, ""));
-  const own = [origin, shownName(method)].map((name) => (/^(equals?|hash[cC]ode)$/.test(name) ? "" : gist(name, true)));
+  const own = [origin, shownName(method)].map((name) => (isObjectMethod(name) ? "" : gist(name, true)));
   return [...new Set([...own, ...owners.map((name) => split(name).at(-1) ?? "")])].filter(Boolean);
 }

@@ -1,6 +1,6 @@
 import { type Code, isLiteral } from "../code.js";
 import { shown, shownNodes } from "../marker.js";
-import { gist, nounOf, subjectsOf, typeNoun, verbOf } from "./nouns.js";
+import { gist, nounOf, subjectsOf, verbOf } from "./nouns.js";
 import { camel, pairs, plural, split } from "./words.js";
 
 const OPPOSITES: Record<string, string> = { "==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">" };
@@ -64,6 +64,9 @@ function comparison(left: Code, operator: string, right: Code): string[] {
   if (!relation) return equality(left, right, operator === "==");
   const other = split(nounOf(right)).at(-1);
   const limit = other && !split(subject).includes(other) ? other : "limit";
+  const measured = /^(.+)(Length|Size)$/.exec(subject)?.[1];
+  if (measured && isLiteral(right)) return [camel("is", measured, operator.startsWith("<") ? "short" : "long")];
+  if (operator === ">=") return pairs(["hasReached"], [limit, camel(subject, limit)]);
   return [camel("is", subject, relation, limit), camel("is", relation, limit)];
 }
 
@@ -88,7 +91,7 @@ function literalNames(expression: Code, holds = true): string[] {
   if (!left) return [];
   if (code.is("unary_expression")) return literalNames(left, !holds);
   if (code.is("instanceof_expression")) {
-    return pairs([holds ? "is" : "isNot"], [gist(right?.text ?? ""), camel(typeNoun(right?.text), "instance")]);
+    return pairs([holds ? "is" : "isNot"], [gist(right?.text ?? ""), camel(gist(right?.text ?? ""), "instance")]);
   }
   const opposite = code.is("binary_expression") ? OPPOSITES[code.operator] : undefined;
   if (opposite && right) return comparison(left, holds ? code.operator : opposite, right);
@@ -119,7 +122,7 @@ function purposeNames(condition: Code, subjects: string[]): string[] {
   if (verb) return pairs([camel("should", verb)], [gist(action.name, true), ...subjects]);
   const target = nodes.find((node) => node.is("assignment_expression", "update_expression"));
   if (target) return pairs(["shouldUpdate"], [nounOf(target)]);
-  return first?.is("return_statement") ? pairs(["canShortCircuit", "isSpecial"], subjects) : [];
+  return first?.is("return_statement") ? pairs(["isTrivial", "isSpecial"], subjects) : [];
 }
 
 export function predicateNames(condition: Code, topics: string[]): string[] {
