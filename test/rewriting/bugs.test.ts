@@ -87,6 +87,12 @@ describe.each(Object.entries(LAYOUTS))("the laws of every type on every example,
   });
 });
 
+test("two null checks that share a connective offer it once", () => {
+  const text = "class A { boolean f(A a, A b) { return a != null && b != null ? a.x == b.y : false; } }";
+  const forms = BUG_TYPES.flatMap((type) => type.sites(text)).map(formOf);
+  expect(forms).toEqual(["dropped-operand", "connective", "dropped-operand"]);
+});
+
 test("a site names the whole function that a test must enter", () => {
   const text = "class A {\n  int x;\n  @Deprecated\n  A(int n) {\n    if (n < 0) throw new Error();\n  }\n}\n";
   const sites = BUG_TYPES.flatMap((type) => type.sites(text));

@@ -25,7 +25,12 @@ export function chainSlips(text: string, { test, value, isNull }: NullCheck): Sl
     wrong.push(["late-check", edited(chain, replacing(own, next.text()), replacing(next, own.text()))]);
   }
   const marked = chain;
-  return wrong.map(([form, buggy]) => ({ form, at: test, variants: [markExpression(marked, buggy)] }));
+  // Two checks in one chain share their connective, which must not count as two bugs.
+  return wrong.map(([form, buggy]) => ({
+    form,
+    at: form === "connective" ? marked : test,
+    variants: [markExpression(marked, buggy)],
+  }));
 }
 
 /** The code that runs only when the chain has shown the value not to be null. */

@@ -26,14 +26,19 @@ export function exitSlips(text: string, { test, value, isNull }: NullCheck): Sli
   const guard = isNull ? controlledBy(test, "if_statement") : undefined;
   const [only, ...others] = statementsOf(child(guard, "consequence"));
   if (!guard || !only || others.length > 0 || only.text().includes("NullPointerException")) return [];
-  const defaults =
-    assignment(expressionOf(only))?.target.text() === value.text() && variableOf(value)?.isField === false;
+  const defaults = assignment(expressionOf(only))?.target.text() === value.text() && isGivenValue(value);
   const later = statementsAfter(guard);
   if (!(isJump(only) || defaults) || !dereferences(later, value)) return [];
   return [
     { form: defaults ? "dropped-default" : "dropped-exit", at: test, variants: dropping(text, guard) },
     { form: "used-before-guard", at: test, variants: hoisting(text, guard, later, value) },
   ];
+}
+
+/** A field or a local that starts as null is filled lazily, and without that would never be set at all. */
+function isGivenValue(value: Node): boolean {
+  const variable = variableOf(value);
+  return variable?.isField === false && !isKind(variable.value, "null_literal");
 }
 
 function hoisting(text: string, guard: Node, [next, ...rest]: Node[], value: Node): Slip["variants"] {
