@@ -17,13 +17,13 @@ export function isConcrete(root: string, file: string): boolean {
   return ![...codeOf(root, file).matchAll(kinds)].some(([, name]) => name === basename(file, ".java"));
 }
 
-/** The top-level class that a class file belongs to. */
-export const outerClass = (path: string): string => path.replace(/(\$[^/]*)?\.class$/, "");
+/** The top-level class that a class file or a source file belongs to. */
+export const outerClass = (path: string): string => path.replace(/(\$[^/]*)?\.(class|java)$/, "");
 
 const DIRECTORY_ENTRY = Buffer.from("PK\x01\x02", "latin1");
 const DIRECTORY_END = Buffer.from("PK\x05\x06", "latin1");
 
-/** The top-level classes that a jar's directory lists, or undefined if it is no jar. */
+/** The top-level classes that a jar's directory lists, compiled or not, or undefined if it is no jar. */
 export function classesInJar(jar: Buffer): Set<string> | undefined {
   const end = jar.lastIndexOf(DIRECTORY_END);
   if (end < 0 || end + 22 > jar.length) return undefined;
@@ -33,7 +33,7 @@ export function classesInJar(jar: Buffer): Set<string> | undefined {
   while (at >= 0 && at + 46 <= end) {
     const nameEnd = at + 46 + jar.readUInt16LE(at + 28);
     const name = jar.toString("utf8", at + 46, nameEnd);
-    if (name.endsWith(".class") && !name.endsWith("-info.class")) classes.add(outerClass(name));
+    if (/(?<!-info)\.(class|java)$/.test(name)) classes.add(outerClass(name));
     at = jar.indexOf(DIRECTORY_ENTRY, nameEnd);
   }
   return classes;

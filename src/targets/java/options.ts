@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { isInside } from "../../support/files.js";
 
 export const PROJECT = "/project";
 
@@ -36,21 +38,26 @@ function toUnnamed(group: string[]): string[] {
   return group.map((word) => word.replace(/(\/[\w.]+)=[\w.,-]+$/, "$1=ALL-UNNAMED"));
 }
 
-const holdsPath = (word: string): boolean => word.split(/[=,]|:(?!\/\/)/).some(isAbsolute);
+const pathsIn = (word: string): string[] => word.split(/[=,]|:(?!\/\/)/).filter(isAbsolute);
+const IN_ANY_SANDBOX = /^\/(tmp\/?|dev\/.*)?$/;
 
 /** The options that mean the same on any machine. */
 export function portableJavacOptions(words: string[]): string[] {
   const unfit = [MODULE_OPTION, PATH_OPTION, OUTSIDE_JAVAC];
   return grouped(words)
-    .filter((group) => !group.some((word) => holdsPath(word) || PLACEHOLDER.test(word)))
+    .filter((group) => !group.some((word) => pathsIn(word).length > 0 || PLACEHOLDER.test(word)))
     .filter(([option = ""]) => !unfit.some((pattern) => pattern.test(option)))
     .flatMap(toUnnamed);
 }
 
-/** Moves paths from `root` to `/project`, and drops agents and what names one of the `absent` folders. */
+/** Moves paths from `root` to `/project`, and drops agents and what names an `absent` folder or a file of this machine. */
 export function portableJvmOptions(words: string[], root: string, absent: string[]): string[] {
+  const isLost = (path: string): boolean =>
+    isInside(root, path)
+      ? absent.some((folder) => isInside(folder, path))
+      : existsSync(path) && !IN_ANY_SANDBOX.test(path);
   return grouped(words)
-    .filter((group) => !group.some((word) => absent.some((folder) => `${word}/`.includes(`${folder}/`))))
+    .filter((group) => !group.flatMap(pathsIn).some(isLost))
     .map((group) => group.map((word) => word.replaceAll(root, PROJECT)))
     .filter((group) => !group.some((word) => PLACEHOLDER.test(word)))
     .filter(([option = ""]) => !AGENT.test(option) && !MODULE_OPTION.test(option))

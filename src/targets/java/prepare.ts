@@ -61,7 +61,7 @@ async function layOut(context: Context, target: JavaTarget, dir: string): Promis
   }
   const production = sets.flatMap(({ role, files }) => (role === "production" ? files : []));
   const classes = new Set(production.map((file) => classOf(project, file)));
-  for (const folder of [project, join(dir, "resources")]) await removeCompiled(folder, classes);
+  for (const folder of [project, await makeDir(join(dir, "resources"))]) await removeCompiled(folder, classes);
   await copyLibraries(context, target, await makeDir(join(dir, "libraries")));
 }
 

@@ -32,6 +32,7 @@ export async function storeProject(
       "set" in entry ? entry : { library: (libraries.get(read(entry.path).sha256) as Library).file },
     );
   const originalOf = originals(found.source);
+  const code = new Set(sets.flatMap(({ files }) => files));
   const stored: StoredSet[] = [];
   for (const set of sets) {
     if (found.built !== found.source) await storeGenerated(found, set, bundle);
@@ -39,6 +40,8 @@ export async function storeProject(
     for (const [name, path] of set.resources) {
       const bytes = await readFile(path);
       const original = originalOf(name, bytes);
+      // Some builds ship their sources as resources, where they would stay clean when the code is changed.
+      if (original && code.has(original)) continue;
       if (original) resources[name] = original;
       // One that no source file equals was compiled from the clean code, by another language's plugin.
       else if (!name.endsWith(".class"))

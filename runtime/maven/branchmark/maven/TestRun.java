@@ -32,7 +32,8 @@ final class TestRun {
 
   /** Surefire's own scan, since its patterns have a grammar of their own and differ between versions. */
   private static List<Object> classes(ConfiguredMojo mojo) throws ReflectiveOperationException {
-    ConfiguredMojo scan = new ConfiguredMojo(mojo.call("scanForTestClasses"));
+    String method = mojo.has("scanForTestClasses") ? "scanForTestClasses" : "scanDirectories";
+    ConfiguredMojo scan = new ConfiguredMojo(mojo.call(method));
     List<Object> classes = new ArrayList<>();
     int count = (Integer) scan.call("size");
     for (int index = 0; index < count; index++) classes.add(scan.call("getClassName", index));

@@ -65,7 +65,7 @@ function environment(jdk: InstalledJdk): NodeJS.ProcessEnv {
 }
 
 const BOILERPLATE =
-  /^(Picked up |WARNING: |\[\w+\] *(-*$|-> \[Help|To see the full|Re-run Maven|For more information|\[Help \d|After correcting| *mvn <|Total time|Finished at))/;
+  /^(Picked up |WARNING: |\[\w+\] *(-*$|Download(ing|ed)|-> \[Help|To see the full|Re-run Maven|For more information|\[Help \d|After correcting| *mvn <|Total time|Finished at))/;
 
 /** Runs the user's Maven, unconfined, with our extension. `failure` starts the message of an error. */
 export async function runMaven(

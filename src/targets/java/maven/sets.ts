@@ -1,6 +1,5 @@
 import { existsSync, statSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { BranchmarkError } from "../../../support/errors.js";
 import { isInside, makeDir } from "../../../support/files.js";
@@ -168,10 +167,8 @@ export class MavenSets {
       ...splitLine(run.argumentLine),
       ...properties.map(([name, value]) => `-D${name}=${value}`),
     ];
-    const ofThisMachine = (word: string): boolean =>
-      [homedir(), this.project.jdk.home].some((folder) => word.replaceAll(dir, "").includes(`${folder}/`));
     const buildFolders = this.records.map(({ buildFolder }) => buildFolder);
-    return portableJvmOptions(words, dir, buildFolders).filter((word) => !ofThisMachine(word));
+    return portableJvmOptions(words, dir, buildFolders);
   }
 
   private command(module: string): string {
