@@ -31,13 +31,21 @@ export async function mavenPackages(): Promise<string[]> {
   return (await findProgram("mvn")) ? [] : ["maven"];
 }
 
+async function versionLine(javac: string): Promise<string> {
+  const { stdout, stderr } = await runOnHost([javac, "-version"]);
+  return /^javac .*/m.exec(stdout + stderr)?.[0] ?? "";
+}
+
 async function readJdk(path: string): Promise<InstalledJdk | undefined> {
-  const release = await unlessMissing(readFile(join(path, "release"), "utf8"));
-  const feature = /^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(release ?? "")?.[1];
-  if (!feature || !(await isExecutable(join(path, "bin/javac")))) return undefined;
+  const javac = join(path, "bin/javac");
+  if (!(await isExecutable(javac))) return undefined;
+  // Some distributions ship no release file, and asking javac takes half a second.
+  const release = (await unlessMissing(readFile(join(path, "release"), "utf8"))) ?? (await versionLine(javac));
+  const feature = /^(?:JAVA_VERSION="|javac )(?:1\.)?(\d+)/m.exec(release)?.[1];
+  if (!feature) return undefined;
   const home = await realpath(path);
   const modules = await statIfPresent(join(home, "lib/modules"));
-  const launcher = await stat(join(home, "bin/javac"));
+  const launcher = await stat(javac);
   return { home, feature: Number(feature), id: digestOf([release, modules?.size, launcher.mtimeMs]).slice(0, 16) };
 }
 
@@ -48,7 +56,7 @@ export async function defaultJdk(): Promise<InstalledJdk> {
   if (!jdk) {
     throw new BranchmarkError(
       chosen
-        ? `JAVA_HOME is ${chosen}, which is not a JDK: it must hold bin/javac and a release file.`
+        ? `JAVA_HOME is ${chosen}, which is not a JDK: it has no bin/javac that runs.`
         : "No JDK was found on PATH. Set JAVA_HOME, or run: branchmark doctor --java",
     );
   }

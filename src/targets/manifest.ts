@@ -70,7 +70,7 @@ const NativeManifest = z
   .strictObject(
     {
       ...common,
-      language: z.enum(["c", "cpp"], "expected c, cpp or java"),
+      language: z.enum(["c", "cpp"]),
       files: listOf(LocalPath.pipe(InnerPath)).optional(),
       build: Text,
       harness: Program.optional(),
@@ -137,11 +137,15 @@ const JavaManifest = z.strictObject({
 });
 export type JavaManifest = z.infer<typeof JavaManifest>;
 
+const WithLanguage = z.object({ language: z.enum(["c", "cpp", "java"], "expected c, cpp or java") });
+
 export type Manifest = NativeManifest | JavaManifest;
 
 export async function readManifest(path: string): Promise<Manifest> {
   const fail = (problem: string): Error => new BranchmarkError(`${path}: ${problem}`);
   const value = parseYaml(decodeText(await readLimited(path, MAX_MANIFEST_BYTES)), fail);
   if (value === null) throw fail("the file is empty");
-  return validate(isRecord(value) && value.language === "java" ? JavaManifest : NativeManifest, value, fail);
+  // The language decides which fields there are, so a wrong one is the only error worth reporting.
+  const language = isRecord(value) ? validate(WithLanguage, value, fail).language : undefined;
+  return validate(language === "java" ? JavaManifest : NativeManifest, value, fail);
 }

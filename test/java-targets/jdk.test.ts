@@ -36,7 +36,7 @@ test.each([...homes])("doctor finds that %s works in an agent's sandbox and with
 
 test("the copy of a JDK has no link, and nothing that only packaging needs", async () => {
   const { home } = await portableJdk(context, usual);
-  expect(readdirSync(home)).toEqual(["bin", "conf", "lib", "native", "release"]);
+  expect(readdirSync(home)).not.toContain("jmods");
   const entries = listTree(home);
   expect(entries.filter(({ type, path }) => type === "link" || path.endsWith("src.zip"))).toEqual([]);
   expect(entries.map(({ path }) => path)).toEqual(
@@ -47,6 +47,10 @@ test("the copy of a JDK has no link, and nothing that only packaging needs", asy
 test("says when JAVA_HOME is too old, or is no JDK", async () => {
   vi.stubEnv("JAVA_HOME", fakeJdk("1.8.0_402"));
   await expect(defaultJdk()).rejects.toThrow("is JDK 8, and Branchmark needs 11 or later");
+  const bare = folder({ "bin/javac": "#!/bin/sh\necho javac 10.0.2" });
+  chmodSync(join(bare, "bin/javac"), 0o755);
+  vi.stubEnv("JAVA_HOME", bare);
+  await expect(defaultJdk()).rejects.toThrow("is JDK 10");
   vi.stubEnv("JAVA_HOME", folder());
   await expect(defaultJdk()).rejects.toThrow(/JAVA_HOME is .*, which is not a JDK/);
 });

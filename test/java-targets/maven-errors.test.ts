@@ -46,6 +46,7 @@ test.each([
   ],
   ["Maven options and no pom", { [MAIN]: ADDER }, { maven: { profiles: "a" } }, "maven: the source has no pom.xml"],
   ["a field for C", {}, { harness: "a" }, 'unknown field "harness"'],
+  ["a misspelt language", {}, { language: "Java", tests: "test" }, /yaml: language: expected c, cpp or java$/],
   ["another runner", {}, { runner: "testng" }, "runner: expected junit"],
 ])("refuses a project with %s", async (_, files, manifest, message) => {
   await expect(loadTarget(context, javaTarget(files, manifest))).rejects.toThrow(message);

@@ -28,11 +28,11 @@ export interface SourceSet {
   role: "production" | "test";
   /** The module's folder, where its tests run. "." for the root. */
   module: string;
-  /** The source roots that people write, the main one first. */
+  /** The source roots that people write, the main one first. `production` can narrow them to subfolders or to none. */
   roots: string[];
   /** All that javac is given, among them any that a plugin generated, which lie outside `roots`. */
   files: string[];
-  /** For javac, without any path. */
+  /** For javac, `-encoding` and the language level among them, without any path. */
   options: string[];
   /** Of the files, as Java names it. */
   encoding: string;
