@@ -1,17 +1,16 @@
 import { groupBy } from "../../../support/collections.js";
 import type { Dual, Operator } from "../../contract.js";
 import { carrierFor, fieldName } from "../refactor/carrier.js";
-import { between, type Code, covers, isLiteral, LOOPS, withParentheses, wordsIn } from "../refactor/code.js";
+import { between, type Code, covers, isLiteral, LOOPS, type Span, withParentheses, wordsIn } from "../refactor/code.js";
 import { expressionCut, isOpen, isValue, spanOf, statementAround, usesIn } from "../refactor/cuts.js";
 import { lifted } from "../refactor/extract.js";
 import { hasValueAt } from "../refactor/flow.js";
 import { declaringBefore, isLeading, isListed, isPlainLocal, type Typed } from "../refactor/hoist.js";
 import { findField, isOwnCall } from "../refactor/members.js";
-import { nounOf, topicsOf, variableNoun } from "../refactor/naming/nouns.js";
-import { flagNames } from "../refactor/naming/predicates.js";
+import { nounOf, subjectsOf, topicsOf, variableNoun } from "../refactor/naming/nouns.js";
 import { camel, pairs } from "../refactor/naming/words.js";
-import { bestOf, type Option } from "../refactor/ranking.js";
-import { isCarrier, isPath, makesScaffold } from "../refactor/scaffolding.js";
+import { bestOf, HOPELESS, type Option } from "../refactor/ranking.js";
+import { isCarrier, isPath, isScaffold, makesScaffold } from "../refactor/scaffolding.js";
 import { throwsClause } from "../refactor/signature.js";
 import { remoteness, type Spot } from "../refactor/spots.js";
 import { braced, ifElse, local } from "../refactor/style.js";
@@ -25,7 +24,8 @@ interface Derived {
   type: string;
   noun: string;
   reads: Code[];
-  /** Puts the cache's declaration into the method. */
+  /** Where the cache is declared. */
+  at: Span;
   declaring(declaration: string): Splice;
 }
 
@@ -41,6 +41,7 @@ function canMove(spot: Spot, code: Code): boolean {
     !makesScaffold(code) &&
     !isCarrier(typeOf(code), code) &&
     (!isPath(code) || isStable(code)) &&
+    !inputsOf(spot, code).some((input) => isScaffold(input) && !isCarrier(input.type, code)) &&
     code.all("this", "super", "lambda_expression", "class_body").length === 0 &&
     !code.all("method_invocation").some((call) => isOwnCall(call) && INHERITED.test(call.name)) &&
     !code.all("identifier").some(isWrite) &&
@@ -125,7 +126,14 @@ function fromLocal(spot: Spot, variable: Typed): Derived[] {
   const isTimeless = isStable(expression) && !canFail;
   if (!isTimeless && !(uses[0] && !spot.draft.isOneSided(uses[0]) && isLeading(uses[0], next, expression))) return [];
   return [
-    { expression, type, noun: variableNoun(variable), reads: uses, declaring: (text) => declaration.replacedBy(text) },
+    {
+      expression,
+      type,
+      noun: variableNoun(variable),
+      reads: uses,
+      at: declaration,
+      declaring: (text) => declaration.replacedBy(text),
+    },
   ];
 }
 
@@ -137,8 +145,17 @@ function fromExpressions(spot: Spot, reads: [Code, ...Code[]]): Derived[] {
   );
   if (!expression || !type || !at || !canMove(spot, expression)) return [];
   if (!inputsOf(spot, expression).every((input) => hasValueAt(input, at))) return [];
-  const noun = (type === "boolean" ? flagNames(expression, topicsOf(spot))[0] : nounOf(expression)) || "value";
-  return [{ expression, type, noun, reads, declaring: (text) => declaringBefore(at, text) }];
+  const noun = type === "boolean" ? camel(subjectsOf([expression])[0] ?? "", "check") : nounOf(expression) || "value";
+  return [
+    {
+      expression,
+      type,
+      noun,
+      reads,
+      at: { start: at.start - 1, end: at.start },
+      declaring: (text) => declaringBefore(at, text),
+    },
+  ];
 }
 
 /** Whether the expression is evaluated once at most each time its statement runs, from what the variables held before. */
@@ -153,6 +170,15 @@ function isReadOnce(spot: Spot, code: Code): boolean {
   return inputsOf(spot, code).every(
     (input) => !usesIn(input, statement).some((use) => isWrite(use) && use.end <= code.start),
   );
+}
+
+function scoreOf(spot: Spot, { expression, reads, type, at }: Derived): number {
+  const seen = reads.filter((read) => !spot.draft.isHidden(read));
+  if (seen.length === 0) return HOPELESS;
+  const isReused = seen.length > 1 || seen.some((read) => !covers(read.enclosing(...LOOPS) ?? spot.method, at));
+  const isCostly = expression.all("method_invocation").length > 0;
+  const distance = Math.min(...seen.map((read) => remoteness(spot, read)));
+  return (isReused ? 2.5 : -4) + (isCostly ? 1.5 : 0) - distance / 2 - (seen.length > 6 || type === "boolean" ? 2 : 0);
 }
 
 function options(spot: Spot): Option[] {
@@ -170,22 +196,7 @@ function options(spot: Spot): Option[] {
     ...repeated.flatMap((reads) => fromExpressions(spot, reads)),
     ...single.flatMap((read) => fromExpressions(spot, [read])),
   ];
-  return derived.map((each) => {
-    const seen = each.reads.filter((read) => !spot.draft.isHidden(read));
-    const isReused = seen.length > 1 || seen.some((read) => read.enclosing(...LOOPS));
-    const isCostly = each.expression.all("method_invocation").length > 0;
-    const distance = Math.min(...seen.map((read) => remoteness(spot, read)));
-    return {
-      score:
-        (isReused ? 2.5 : -4) +
-        (isCostly ? 1.5 : 0) -
-        distance / 2 -
-        (seen.length > 6 ? 2 : 0) -
-        (each.type === "boolean" ? 1 : 0) -
-        (seen.length === 0 ? Number.POSITIVE_INFINITY : 0),
-      make: () => cached(spot, each),
-    };
-  });
+  return derived.map((each) => ({ score: scoreOf(spot, each), make: () => cached(spot, each) }));
 }
 
 /** Has the reads of a derived value ask an object that computes it once, and lives for one call. */

@@ -4,7 +4,7 @@ import { cutsOf, expressionCut } from "../refactor/cuts.js";
 import { extracting } from "../refactor/extract.js";
 import { type Value, valuesOf } from "../refactor/hoist.js";
 import { bestCut, isWorthwhile } from "../refactor/merit.js";
-import { variableNoun } from "../refactor/naming/nouns.js";
+import { nounOf, variableNoun } from "../refactor/naming/nouns.js";
 import { pairs } from "../refactor/naming/words.js";
 import { bestOf, type Option } from "../refactor/ranking.js";
 import { isIdle, work } from "../refactor/scaffolding.js";
@@ -25,9 +25,8 @@ function split(value: Value): Dual | undefined {
   );
   const apply = bestCut(spot, users);
   if (!apply) return undefined;
-  const noun = variableNoun(variable);
-  const isDrawn =
-    variable.type !== "boolean" && extract.nodes[0].is("method_invocation", "array_access", "cast_expression");
+  const noun = (variable.name.length <= 2 && nounOf(variable.initializer)) || variableNoun(variable);
+  const isDrawn = variable.type !== "boolean" && extract.nodes[0].is("method_invocation", "array_access");
   const names = [isDrawn ? pairs(["extract"], [noun]) : []];
   return spot.draft.finish(extracting(spot, [extract, apply], names));
 }

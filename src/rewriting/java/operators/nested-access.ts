@@ -4,11 +4,12 @@ import { type Code, statementsOf } from "../refactor/code.js";
 import { blocksOf, usesIn } from "../refactor/cuts.js";
 import { declaringBefore, isListed, type Typed, type Value, valuesOf } from "../refactor/hoist.js";
 import { importing } from "../refactor/imports.js";
+import { ownCallee } from "../refactor/members.js";
 import { coupleNames } from "../refactor/naming/classes.js";
 import { topicsOf, variableNoun } from "../refactor/naming/nouns.js";
 import { camel, freeLocalName, pairs, plural, split } from "../refactor/naming/words.js";
 import { bestOf, type Option } from "../refactor/ranking.js";
-import { isCarrier, isScaffold } from "../refactor/scaffolding.js";
+import { isCarrier, isScaffold, makesScaffold } from "../refactor/scaffolding.js";
 import { reaches, remoteness, type Spot } from "../refactor/spots.js";
 import { local } from "../refactor/style.js";
 import { isPrimitive } from "../refactor/types.js";
@@ -45,9 +46,11 @@ function sequenceOf(spot: Spot, values: [Typed, ...Typed[]]): Container {
 
 function entryOf(spot: Spot, key: Typed, value: Typed): Container {
   const types = `<${key.type}, ${value.type}>`;
+  const { level, text } = spot.draft;
+  const takesDiamond = level >= 8 || (text.includes("<>(") && !types.includes("?"));
   return {
     type: `Map.Entry${types}`,
-    creation: `new AbstractMap.SimpleImmutableEntry${spot.draft.level < 8 ? types : "<>"}(${key.name}, ${value.name})`,
+    creation: `new AbstractMap.SimpleImmutableEntry${takesDiamond ? "<>" : types}(${key.name}, ${value.name})`,
     names: [...coupleNames([key, value]), ...pairs([key, value].map(variableNoun), ["entry"]), camel("entry")],
     imports: ["AbstractMap", "Map"],
     access: (index) => (index === 0 ? ".getKey()" : ".getValue()"),
@@ -77,18 +80,26 @@ function ofPair(spot: Spot, at: Code, [first, second]: [Typed, Typed]): Option[]
   if (first.type === second.type)
     return [{ score: 2.5, make: () => contained(spot, at, values, sequenceOf(spot, values)) }];
   if (values.some(({ type }) => isPrimitive(type))) return [];
-  return [{ score: 1.5, make: () => contained(spot, at, values, entryOf(spot, first, second)) }];
+  return [{ score: 0.8, make: () => contained(spot, at, values, entryOf(spot, first, second)) }];
+}
+
+function isHandedOn(use: Code): boolean {
+  const call = use.parent?.is("argument_list") ? use.parent.parent : undefined;
+  return !!call && (makesScaffold(call) || (call.is("method_invocation") && !!ownCallee(call)?.has("private")));
 }
 
 function optionsAt(spot: Spot, at: Code): Option[] {
   const reads = (value: Typed): Code[] => usesIn(value, restOfBlock(at));
+  // To pack values only to unpack them in the next call would be no access at all.
+  const isPutToUse = (value: Typed): boolean =>
+    reads(value).some((use) => !spot.draft.isHidden(use) && !isHandedOn(use));
   const distance = (value: Typed): number => Math.min(...reads(value).map((use) => remoteness(spot, use)));
   // A lone read just after the container is made fools no one, and a great many make the method hard to read.
   const fit = (values: Typed[]): number =>
     -Math.abs(Math.log2(values.flatMap(reads).length / 5)) / 2 - Math.min(...values.map(distance));
   const values = inTextOrder(
     copiableAt(spot, at)
-      .filter((value) => isCarrier(value.type, at) || !isScaffold(value))
+      .filter((value) => isPutToUse(value) && (isCarrier(value.type, at) || !isScaffold(value)))
       .sort((a, b) => distance(a) - distance(b))
       .slice(0, 4),
   );

@@ -13,7 +13,7 @@ import { addingAfter } from "../refactor/members.js";
 import { betrays, merit } from "../refactor/merit.js";
 import { specialCaseNames } from "../refactor/naming/methods.js";
 import { freeMethodName } from "../refactor/naming/words.js";
-import { inOrder } from "../refactor/ranking.js";
+import { HOPELESS, inOrder } from "../refactor/ranking.js";
 import { isIdle } from "../refactor/scaffolding.js";
 import { type Spot, spotsOf } from "../refactor/spots.js";
 import { flush, hanging, ifElse, marginAt } from "../refactor/style.js";
@@ -45,12 +45,14 @@ function replacing({ text }: Draft, { start, end }: Span, code: string): Splice 
   return { start, end, text: hanging(code, marginAt(text, start)) };
 }
 
+const grouped = (expression: string): string => (/&&|\|\||\?/.test(expression) ? `(${expression})` : expression);
+
 function choice(draft: Draft, code: Code, gate: Gate, special: string): Splice {
   const place = withParentheses(code);
   const isOperand = /^(binary|unary|cast|instanceof|ternary)_expression$|_access$|^method_/.test(
     place.parent?.kind ?? "",
   );
-  const choosing = `${gate.condition} ? ${special} : ${fixedText(draft, code)}`;
+  const choosing = `${grouped(gate.condition)} ? ${special} : ${grouped(fixedText(draft, code))}`;
   return replacing(draft, place, isOperand ? `(${choosing})` : choosing);
 }
 
@@ -124,10 +126,11 @@ function probing(draft: Draft, { at }: Fork, place: number, features: Feature[])
   ];
 }
 
-/** A gate on what the bug itself tests may only repeat the bug's own condition. */
-function overlap({ code }: Marker, { feature }: Gate): number {
-  if (!wordsIn(code.text).has(feature.subject.replace(/.*\./, ""))) return 0;
-  return feature.kind === "reference" || feature.kind === "boolean" ? Number.POSITIVE_INFINITY : 1;
+/** A gate reads as a special case if the code is about its subject. On what the bug itself tests, it only repeats the bug. */
+function relevance({ method }: Spot, { code }: Marker, { feature }: Gate): number {
+  const name = feature.subject.replace(/.*\./, "");
+  if (!wordsIn(code.text).has(name)) return (feature.isInput ? 0.5 : 0) - (wordsIn(method.text).has(name) ? 0 : 2);
+  return feature.kind === "reference" || feature.kind === "boolean" ? HOPELESS : -0.5;
 }
 
 async function* candidates(job: OperatorJob): AsyncIterable<Dual> {
@@ -151,10 +154,10 @@ async function* candidates(job: OperatorJob): AsyncIterable<Dual> {
   const options = places.flatMap(({ fork, features }, place) =>
     gatesFor(features, evaluationsIn(seen.witness, place), evaluationsIn(seen.all, place)).map((gate) => ({
       make: () => draft.finish(fork.gated(gate))?.replace(BUG, () => GATED),
-      score: gate.score + fork.score - overlap(marker, gate) + job.random.below(50) / 100,
+      score: gate.score + fork.score + relevance(spot, marker, gate) + job.random.below(50) / 100,
     })),
   );
-  yield* inOrder(options.filter(({ score }) => Number.isFinite(score)));
+  yield* inOrder(options);
 }
 
 /** Lets the bug happen only for inputs like the exposing test's, by putting it in a special case for them. */

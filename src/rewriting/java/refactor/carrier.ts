@@ -1,10 +1,10 @@
 import type { Splice } from "../syntax.js";
+import { wordsIn } from "./code.js";
 import { addingAfter, allowsStaticMembers, bodiesAround, inInterface, ownerOf } from "./members.js";
 import { camel, capital, freeLocalName, freeTypeName, split } from "./naming/words.js";
 import { angled, neededBy, typeParameters, typeVariable } from "./signature.js";
 import type { Spot } from "./spots.js";
 import { braced, parameter, type Style } from "./style.js";
-import { isPrimitive } from "./types.js";
 
 export interface Slot {
   name: string;
@@ -51,6 +51,14 @@ function membersOf(style: Style, name: string, { slots, methods = [] }: CarrierP
   return [fields.join("\n"), braced(style, "method", header, settings.join("\n")), ...methods];
 }
 
+/** In a generic class, a type that is not known from elsewhere may depend on type parameters that only an inner class sees. */
+function needsOuterTypes({ method, draft }: Spot, slots: Slot[]): boolean {
+  const isKnown = (name: string): boolean =>
+    /^([a-z]\w*|String|Object|Class)$/.test(name) || draft.text.includes(`.${name};`);
+  const inGeneric = bodiesAround(method).some((outer) => typeParameters(ownerOf(outer)).length > 0);
+  return inGeneric && !slots.every(({ type }) => [...wordsIn(type)].every(isKnown));
+}
+
 export function carrierFor(spot: Spot, plan: CarrierPlan): Carrier | undefined {
   const { method, draft } = spot;
   const body = method.parent;
@@ -65,13 +73,8 @@ export function carrierFor(spot: Spot, plan: CarrierPlan): Carrier | undefined {
   ]);
   if (!variable || new Set(plan.slots.map((slot) => slot.name)).size < plan.slots.length) return undefined;
 
-  // Any type may depend on the type parameters of the classes around, which only an inner class sees.
-  const inGeneric = bodiesAround(method).some((outer) => typeParameters(ownerOf(outer)).length > 0);
-  const isOpaque = plan.slots.some(
-    ({ type }) => !isPrimitive(type.replaceAll("[]", "")) && !/^(String|Object)\b/.test(type),
-  );
   const isStatic =
-    allowsStaticMembers(body) && (method.has("static") || !(plan.usesInstance || (inGeneric && isOpaque)));
+    allowsStaticMembers(body) && (method.has("static") || !(plan.usesInstance || needsOuterTypes(spot, plan.slots)));
   const members = membersOf(draft.style, name, plan).join("\n\n");
   const needed = neededBy(members, typeParameters(method));
   const typeVariables = needed.map(typeVariable);

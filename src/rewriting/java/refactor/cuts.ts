@@ -97,16 +97,21 @@ export function varies(code: Code): boolean {
   return shownNodes(code).some((part) => {
     if (!part.is("identifier")) return part.is("method_invocation", "object_creation_expression", "this");
     const variable = variableAt(part);
-    return variable ? !isConstant(variable) : isReference(part) && /^_?[a-z]/.test(part.text);
+    if (variable) return !isConstant(variable);
+    const isSetInPlace = /\bfinal ([a-z]+|String) \w+ =/.test(findField(part.text, part)?.declaration.text ?? "");
+    return isReference(part) && /^_?[a-z]/.test(part.text) && !isSetInPlace;
   });
 }
+
+const bindsPattern = (code: Code): boolean =>
+  code.all("instanceof_expression").some((test) => test.name !== "" || test.field("pattern"));
 
 /** Whether the code is read for its value, and so could be replaced by a call or a variable. */
 export function isValue(code: Code): boolean {
   const isMarker = code.is("method_invocation") && shown(code) !== code;
   const isAlone =
     code.parent?.is("expression_statement") || (code.parent?.is("for_statement") && !code.fills("condition"));
-  return (isMarker || code.is(...EXPRESSIONS)) && !isWrite(code) && !isAlone && varies(code);
+  return (isMarker || code.is(...EXPRESSIONS)) && !isWrite(code) && !isAlone && varies(code) && !bindsPattern(code);
 }
 
 export function expressionCut(spot: Spot, code: Code): Cut | undefined {

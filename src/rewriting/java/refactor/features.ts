@@ -21,7 +21,7 @@ export interface Feature {
   isInput: boolean;
 }
 
-type Subject = Pick<Feature, "subject" | "type" | "noun" | "guards" | "isInput">;
+type Subject = Pick<Feature, "subject" | "type" | "noun" | "guards" | "isInput"> & { isNullable: boolean };
 
 const MOST_FEATURES = 14;
 
@@ -40,14 +40,22 @@ function atSource(variable: Variable, holds: (source: Variable | Code) => boolea
   });
 }
 
-const isNew = (source: Variable | Code): boolean => "kind" in source && source.is("object_creation_expression");
+const isNew = (source: Variable | Code): boolean =>
+  "kind" in source && source.is("object_creation_expression", "array_creation_expression");
 const isOutside = (source: Variable | Code): boolean => !("kind" in source) && isParameter(source);
 
 function subjectsFrom(variable: Variable, at: Code): Subject[] {
   const { name, type } = variable;
   if (!type) return [];
   const isMade = atSource(variable, isNew);
-  const own = { subject: name, type, noun: variableNoun(variable), guards: [], isInput: atSource(variable, isOutside) };
+  const own = {
+    subject: name,
+    type,
+    noun: variableNoun(variable),
+    guards: [],
+    isNullable: !isMade,
+    isInput: atSource(variable, isOutside),
+  };
   const declaration = findType(erased(type), at);
   const body = declaration?.is("class_declaration") ? bodyOf(declaration) : undefined;
   const fields = body ? fieldSubjects(body, `${name}.`, isMade ? [] : [name]) : [];
@@ -62,6 +70,7 @@ function fieldSubjects(body: Code, prefix: string, guards: string[]): Subject[] 
       type,
       noun: variableNoun({ name, type }),
       guards,
+      isNullable: true,
       isInput: type === "String" && declaration.has("final") && !declaration.text.includes("="),
     }));
 }
@@ -77,7 +86,7 @@ function featuresOf(subject: Subject, at: Code): Feature[] {
     ...subject,
     kind: "size",
     expression: `${name}.${measure}`,
-    guards: [...subject.guards, name],
+    guards: [...subject.guards, ...(subject.isNullable ? [name] : [])],
   };
   return measure ? [size, plain("reference")] : [plain("reference")];
 }

@@ -1,8 +1,9 @@
 import type { Splice } from "../syntax.js";
 import { BLOCKS, between, type Code, covers, inserting, isLiteral, withParentheses } from "./code.js";
-import { coreOf, isOpen, isValue, statementAround } from "./cuts.js";
+import { coreOf, isOpen, isValue, statementAround, varies } from "./cuts.js";
 import { lifted, startWithComments } from "./extract.js";
 import { shown } from "./marker.js";
+import { findField } from "./members.js";
 import { nounOf, subjectsOf, topicsOf, typeNoun } from "./naming/nouns.js";
 import { flagNames } from "./naming/predicates.js";
 import { freeLocalName, pairs } from "./naming/words.js";
@@ -10,7 +11,7 @@ import { isCarrier, isPath, isScaffold, makesScaffold, work } from "./scaffoldin
 import { edited, remoteness, type Spot } from "./spots.js";
 import { hanging, local, marginAt } from "./style.js";
 import { isPrimitive, typeOf, valueType } from "./types.js";
-import { isMovable, isReference, isWrite, type Variable, variableAt, variablesOf } from "./variables.js";
+import { isMovable, isOverwrite, isReference, isWrite, type Variable, variableAt, variablesOf } from "./variables.js";
 
 export type Typed = Variable & { type: string };
 
@@ -28,8 +29,9 @@ const acts = (code: Code): boolean =>
 function isInert(code: Code, moved: Code): boolean {
   if (isLiteral(code) || code.is("this", "super") || /type/.test(code.kind)) return true;
   if (!code.is("identifier")) return false;
-  if (!isReference(code) || /^[A-Z]/.test(code.text) || (isWrite(code) && code.parent?.operator === "=")) return true;
-  if (!variableAt(code)) return !acts(moved);
+  if (!isReference(code) || isOverwrite(code)) return true;
+  if (!variableAt(code))
+    return (findField(code.text, code)?.declaration.has("final") ?? /^[A-Z]/.test(code.text)) || !acts(moved);
   return !moved.all("identifier").some((other) => other.text === code.text && isWrite(other));
 }
 
@@ -113,12 +115,12 @@ function hoisted(spot: Spot, code: Code, statement: Code, type: string): ReturnT
 }
 
 function hoistable(spot: Spot, code: Code): Value[] {
-  const isField =
-    code.is("identifier") && isReference(code) && /^_?[a-z]/.test(code.text) && !isWrite(code) && !variableAt(code);
+  const isField = code.is("identifier") && varies(code) && !isWrite(code) && !variableAt(code);
   const statement = isField || isValue(code) ? statementAround(code) : undefined;
   if (!statement || !isListed(statement) || !isOpen(spot, code) || coreOf(statement) === shown(code)) return [];
   const type = isField ? typeOf(code) : valueType(code);
-  if (!type || !isLeading(code, statement, code) || code.parent?.operator === "!") return [];
+  if (!type || statement.is("throw_statement") || !isLeading(code, statement, code) || code.parent?.operator === "!")
+    return [];
   if (makesScaffold(code) || isCarrier(type, code) || (!isField && isPath(code) && !code.text.endsWith(".length")))
     return [];
   // A flag is a poor thing to hand around, and half of a condition is poorer still.

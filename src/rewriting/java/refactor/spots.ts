@@ -17,6 +17,7 @@ export interface Spot {
 }
 
 const MOST_SPOTS = 14;
+const FARTHEST = 6;
 
 /** Text blocks depend on their indentation, and a local class cannot be named outside its method. */
 function isWorkable(method: Code): boolean {
@@ -61,7 +62,7 @@ export function spotsOf(draft: Draft): Spot[] {
   const spots: Spot[] = [];
   while (spots.length < MOST_SPOTS) {
     const next = waiting.sort((a, b) => a.distance - b.distance).shift();
-    if (!next || next.distance > 7.5) break;
+    if (!next || next.distance > FARTHEST) break;
     if (spots.some((spot) => spot.method === next.method)) continue;
     const spot = { ...next, origin: originOf(next.method) };
     spots.push(spot);

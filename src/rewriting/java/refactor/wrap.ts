@@ -17,17 +17,24 @@ function breaks(line: string): Break[] {
     if (token === "(") depth++;
     if (token === ")") depth--;
     if (token === "(" && /\w/.test(line.charAt(index - 1)) && line[index + 1] !== ")")
-      return { at: index + 1, cost: 3 * depth + 4 };
+      return { at: index + 1, cost: 3 * depth + 7 };
     if (!token.endsWith(" ") || token.startsWith("/")) return [];
     const trails = token === ", " || token === " = ";
     return { at: trails ? index + token.length - 1 : index, cost: 3 * depth + (COSTS[token.trim()] ?? 9) };
   });
 }
 
-/** `kept` is never broken, and only `shownLength` characters of it will be seen. */
-function wrapLine(line: string, style: Style, kept: Span, shownLength: number): string {
-  const column = (at: number): number => (at >= kept.end ? at - (kept.end - kept.start) + shownLength : at);
-  const continuation = margin(line) + style.indent.repeat(2);
+/** A part of a line that is never broken, and of which only `shown` characters will be seen. */
+type Kept = Span & { shown: number };
+
+function wrapLine(
+  line: string,
+  style: Style,
+  isContinued: boolean,
+  kept: Kept = { start: 0, end: 0, shown: 0 },
+): string {
+  const column = (at: number): number => (at >= kept.end ? at - (kept.end - kept.start) + kept.shown : at);
+  const continuation = margin(line) + (isContinued ? "" : style.indent.repeat(2));
   const end = line.replace(/\s*\/\/[^"]*$/, "").length;
   const allowed = breaks(line).filter(({ at }) => at > margin(line).length && (at <= kept.start || at >= kept.end));
   const pieces: string[] = [];
@@ -45,19 +52,19 @@ function wrapLine(line: string, style: Style, kept: Span, shownLength: number): 
 }
 
 /** Breaks the lines of `text` that are too long and were not in `before`. */
-export function wrapNewLines(text: string, before: string, style: Style, marker?: Span & { shown: number }): string {
+export function wrapNewLines(text: string, before: string, style: Style, marker?: Kept): string {
   const old = new Set(before.split("\n").map((line) => line.trim()));
   let offset = 0;
   return text
     .split("\n")
-    .map((line) => {
+    .map((line, index, lines) => {
       const start = offset;
       offset += line.length + 1;
       if (line.length <= style.width || old.has(line.trim()) || /^\s*(\*|\/|import )/.test(line)) return line;
-      if (!marker || marker.end <= start || marker.start >= offset)
-        return wrapLine(line, style, { start: 0, end: 0 }, 0);
-      const kept = { start: Math.max(0, marker.start - start), end: Math.min(line.length, marker.end - start) };
-      return wrapLine(line, style, kept, Math.min(marker.shown, kept.end - kept.start));
+      const isContinued = /^\s*([&|?:+.])/.test(line) || /^\s*[^\s/*].*[,(=]$/.test(lines[index - 1] ?? "");
+      if (!marker || marker.end <= start || marker.start >= offset) return wrapLine(line, style, isContinued);
+      const [from, to] = [Math.max(0, marker.start - start), Math.min(line.length, marker.end - start)];
+      return wrapLine(line, style, isContinued, { start: from, end: to, shown: Math.min(marker.shown, to - from) });
     })
     .join("\n");
 }

@@ -1,6 +1,6 @@
 import type { Spot } from "../spots.js";
 import type { Variable } from "../variables.js";
-import { gist, topicsOf, variableNoun, verbOf } from "./nouns.js";
+import { gist, isEquality, isHashing, topicsOf, variableNoun } from "./nouns.js";
 import { camel, pairs, split } from "./words.js";
 
 /** Words that two variables have, and what the two are together. */
@@ -13,13 +13,11 @@ const COUPLES: [RegExp, RegExp, string[]][] = [
 ];
 const ACTIVITIES: Record<string, string> = {
   find: "search",
-  equals: "comparison",
-  equal: "comparison",
+
   compare: "comparison",
   contains: "search",
   index: "search",
-  hash: "hash",
-  hashcode: "hash",
+
   convert: "conversion",
   resolve: "resolution",
   matches: "match",
@@ -27,6 +25,11 @@ const ACTIVITIES: Record<string, string> = {
   deserialize: "deserialization",
   remove: "removal",
   validate: "validation",
+  create: "creation",
+  insert: "insertion",
+  encode: "encoding",
+  decode: "decoding",
+  replace: "replacement",
 };
 
 export function coupleNames(variables: Variable[]): string[] {
@@ -37,8 +40,11 @@ export function coupleNames(variables: Variable[]): string[] {
 
 function activityOf(origin: string): string {
   const [first = ""] = split(origin);
-  const verb = verbOf(origin) ?? "";
-  return ACTIVITIES[first] ?? (/^(get|set|is|has|can|should|to|as)$/.test(verb) ? "" : verb);
+  if (isEquality(origin) || isHashing(origin)) return isHashing(origin) ? "hash" : "comparison";
+  return (
+    ACTIVITIES[first] ??
+    (/^(parse|search|read|write|scan|match|merge|split|copy|update|format|lookup|load)$/.test(first) ? first : "")
+  );
 }
 
 /** Names for a class that holds these variables. */

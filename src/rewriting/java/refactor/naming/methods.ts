@@ -1,20 +1,26 @@
 import { type Code, LOOPS } from "../code.js";
 import { type Cut, coreOf } from "../cuts.js";
 import { isCollection } from "../library.js";
-import { shownNodes } from "../marker.js";
+import { shownName, shownNodes } from "../marker.js";
 import type { Spot } from "../spots.js";
 import { isNumeric } from "../types.js";
-import { gist, nounOf, subjectsOf, topicsOf, typeNoun, variableNoun, verbOf } from "./nouns.js";
+import { gist, isEquality, isHashing, nounOf, subjectsOf, topicsOf, typeNoun, variableNoun, verbOf } from "./nouns.js";
 import { predicateNames } from "./predicates.js";
-import { camel, pairs, plural, split } from "./words.js";
+import { camel, capital, pairs, plural, split } from "./words.js";
 
 /** Verbs that do not name work, or that a class is likely to inherit with any noun. */
 const WEAK = /^(get|set|is|has|can|should|to|as|equals|contains|matches|exceeds|lacks|needs|uses|satisfies)$/;
+
+/** Verbs whose object is what the method returns, and not what it is given. */
+const PRODUCING =
+  /^(create|build|make|construct|find|resolve|compute|calculate|determine|derive|select|obtain|fetch|extract)$/;
 
 function strongVerb(name: string): string[] {
   const verb = verbOf(name);
   return verb && !WEAK.test(verb) ? [verb] : [];
 }
+
+const actingVerb = (name: string): string[] => strongVerb(name).filter((verb) => !PRODUCING.test(verb));
 
 function producingVerbs(type: string, nodes: Code[]): string[] {
   if (type === "boolean") return ["check", "test", "evaluate"];
@@ -38,7 +44,9 @@ function actionNames(spot: Spot, nodes: Code[], subjects: string[]): string[] {
     return pairs(["check", "validate", "verify"], subjects);
   }
   const inLoop = nodes.some((node) => node.is(...LOOPS));
-  const main = effects.filter((effect) => !/^(Validate|Objects)\./.test(effect.text));
+  const main = effects.filter(
+    (effect) => !/^(Validate\.|Objects\.|(\w+\.)?_?(report|throw|check|assert))/.test(effect.text),
+  );
   if (main.length === 0 && effects.length > 0) return pairs(["validate", "check"], subjects);
   const byEffect = main.toReversed().flatMap((effect) => {
     if (!effect.is("method_invocation")) return pairs(["update"], [nounOf(effect.parts[0])]);
@@ -46,7 +54,7 @@ function actionNames(spot: Spot, nodes: Code[], subjects: string[]): string[] {
     const verbs = verbOf(effect.name) === "set" ? ["apply"] : strongVerb(effect.name);
     return pairs(verbs, inLoop ? objects.map(plural) : objects);
   });
-  const general = pairs([...strongVerb(spot.origin), "process", "handle", "apply"], subjects);
+  const general = pairs([...actingVerb(spot.origin), "process", "handle", "apply"], subjects);
   return main.length > 3 ? [...general, ...byEffect] : [...byEffect, ...general];
 }
 
@@ -60,6 +68,13 @@ export function methodNames(spot: Spot, cut: Cut): string[] {
   const isSingle = cut.nodes.length === 1 && !core.kind.endsWith("statement");
   if (cut.type === "boolean" && isSingle) return predicateNames(cut.form === "value" ? cut.nodes[0] : core, topics);
   const verbs = producingVerbs(cut.type, nodes);
+  if (isSingle && core.is("cast_expression", "object_creation_expression") && typeNoun(cut.type)) {
+    const made = gist(cut.type.replace(/<.*/, ""));
+    return pairs(core.is("cast_expression") ? ["as", "castTo", "extract"] : ["create", "new", "build"], [
+      made,
+      ...subjects.map((subject) => camel(subject, made)),
+    ]);
+  }
   if (cut.output) {
     const noun = variableNoun(cut.output);
     const own = cut.inputs.includes(cut.output) ? ["adjust", "update", "advance"] : verbs;
@@ -69,7 +84,7 @@ export function methodNames(spot: Spot, cut: Cut): string[] {
     const nouns = [destination(cut.nodes[0]), nounOf(core), typeNoun(cut.type)].filter(Boolean);
     return pairs(verbs, [...nouns, ...subjects.map((subject) => camel(subject, nouns[0] ?? "value"))]);
   }
-  if (cut.type === "boolean" && /^eq/.test(spot.origin)) {
+  if (cut.type === "boolean" && isEquality(spot.origin)) {
     const own = subjects.filter((subject) => !/^(other|object|index|value)$/.test(subject));
     return [
       ...pairs(["hasSame"], ["state", "fields", ...own.slice(0, 2), "content"]),
@@ -77,14 +92,14 @@ export function methodNames(spot: Spot, cut: Cut): string[] {
     ];
   }
   if (cut.type === "boolean") {
-    return pairs([...strongVerb(spot.origin), "matches", "check", "accepts"], subjects);
+    return pairs([...actingVerb(spot.origin), "matches", "check", "accepts"], subjects);
   }
-  const result = /^hash/i.test(spot.origin) ? "hash" : gist(spot.origin, true) || typeNoun(cut.type) || "result";
+  const result = isHashing(spot.origin) ? "hash" : gist(spot.origin, true) || typeNoun(cut.type) || "result";
   const sources = subjectsOf(cut.nodes)
     .filter((subject) => camel(result, subject) !== result)
     .slice(0, 2);
   return [
-    ...pairs(strongVerb(spot.origin), subjects.slice(0, 2)),
+    ...pairs(actingVerb(spot.origin), subjects.slice(0, 2)),
     ...pairs(verbs, [result, ...sources.map((subject) => camel(result, "from", subject))]),
     ...pairs(verbs, subjects),
   ];
@@ -113,10 +128,16 @@ const SYNONYMS = [
 export function forwarderNames(spot: Spot, call: Code, { type }: Cut): string[] {
   const [verb, noun] = [verbOf(call.name), gist(call.name, true)];
   const subjects = [...call.arguments.map(nounOf), nounOf(call.field("object")), ...topicsOf(spot)].filter(Boolean);
-  if (!verb) return type === "void" && split(call.name).length === 1 ? pairs([call.name], subjects) : [];
+  if (!verb)
+    return type === "void" && split(call.name).length === 1 && call.arguments.length > 0
+      ? pairs([call.name], subjects)
+      : [];
   if (type === "boolean" && WEAK.test(verb)) return [];
   const synonyms = SYNONYMS.find((group) => group.includes(verb))?.filter((other) => other !== verb) ?? [];
-  const specific = subjects.slice(0, 2).map((subject) => (noun ? camel(subject, noun) : subject));
+  const specific = subjects
+    .filter((subject) => !split(subject).some((word) => split(call.name).includes(word)))
+    .slice(0, 2)
+    .map((subject) => (noun ? camel(noun, "for", subject) : subject));
   return [
     ...pairs(
       strongVerb(call.name),
@@ -131,8 +152,13 @@ export function specialCaseNames(spot: Spot, cut: Cut, kind: string): string[] {
   const usual = methodNames(spot, cut);
   const verbs = cut.type === "boolean" ? ["matches", "check"] : ["handle", "process"];
   return [
-    ...pairs(cut.form === "value" ? [] : strongVerb(spot.origin), [kind]),
-    ...(cut.form === "value" ? usual.slice(0, 2).map((name) => camel(name, "for", kind)) : []),
+    ...pairs(cut.form === "value" ? [] : actingVerb(shownName(spot.method)), [kind]),
+    ...(cut.form === "call"
+      ? []
+      : usual
+          .slice(0, 1)
+          .map((name) => camel(name, "for", kind))
+          .filter((name) => name.endsWith(capital(kind)))),
     ...pairs(verbs, [kind]),
     ...usual,
   ];

@@ -9,7 +9,7 @@ import { camel, plural, singular, split } from "./words.js";
 
 const SPELLED_OUT = new Map(
   `len:length sz:size idx:index i:index j:index pos:position ptr:position off:offset str:string cs:text seq:sequence
-  buf:buffer sb:buffer ch:char obj:object val:value num:number n:count cnt:count el:element elem:element cls:class
+  buf:buffer sb:buffer ch:char chr:char obj:object val:value num:number n:count cnt:count el:element elem:element cls:class
   clazz:class attr:attribute arr:array ctxt:context ctx:context prop:property ann:annotation it:iterator iter:iterator
   msg:message coll:collection src:source dest:target dst:target lhs:left rhs:right that:other ser:serializer
   deser:deserializer ix:index ex:exception accum:buffer`
@@ -117,13 +117,23 @@ export function subjectsOf(nodes: Code[]): string[] {
     const access = code.parent?.is("field_access") && !code.parent.text.endsWith(".length") ? code.parent : code;
     if (typeOf(access) === "boolean" || isCarrier(typeOf(access), code)) continue;
     const noun = nounOf(access);
-    weights.set(noun, (weights.get(noun) ?? 0) + (/^(index|value|flag|result|object)$/.test(noun) ? 0.3 : 1));
+    weights.set(
+      noun,
+      (weights.get(noun) ?? 0) +
+        (/^(index|value|flag|result|object|other)$/.test(noun) ||
+        (gist(code.text) === "" && code.text.length > 2 && access === code)
+          ? 0.3
+          : 1),
+    );
   }
   return [...weights].sort((a, b) => b[1] - a[1]).map(([noun]) => noun);
 }
 
-/** Whether the name is `equals` or `hashCode`, however it is misspelt. */
-const isObjectMethod = (name: string): boolean => /^(eq[ual]+s?|ha[sh]+co?de?s?)$/i.test(name);
+/** These two see through the misspellings that some bugs consist of. */
+export const isEquality = (name: string): boolean => /^(is)?eq[ual]+s?(to)?$/i.test(name);
+export const isHashing = (name: string): boolean => /^(get)?ha[sh]+(co?de?s?)?$/i.test(name);
+
+const isObjectMethod = (name: string): boolean => isEquality(name) || isHashing(name);
 
 export function verbOf(name: string): string | undefined {
   const [first = ""] = split(name);
