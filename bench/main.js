@@ -1,51 +1,26 @@
 // Speed and memory, each as a ratio to a baseline from the same run. Run it on an otherwise idle machine.
+// `npm run bench -- witness` runs one part.
 import { availableParallelism, cpus } from "node:os";
 import { consent } from "../dist/cli/consent.js";
 import { createContext } from "../dist/context.js";
-import { table } from "../dist/report/terminal.js";
-import { loadTarget } from "../dist/targets/load.js";
-import { fuzzedInputs, writeBatch } from "./corpus.js";
-import { coverMemory } from "./memory.js";
-import { executorMs, llvmToolsMs } from "./speed.js";
+import { choose } from "../dist/support/errors.js";
+import { coverageBench } from "./coverage.js";
+import { witnessBench } from "./witness.js";
 
-const [SMALL, LARGE] = [1000, 10_000];
-const LEAST_SPEEDUP = 100;
-const MOST_GROWTH = 1.2;
+const PARTS = [
+  { name: "coverage", measure: coverageBench },
+  { name: "witness", measure: witnessBench },
+];
 
-const context = createContext({ install: (packages) => consent(packages, true) });
-const speed = [["Program", "LLVM tools", "Executor", "Ratio", "Whole cover command", "Ratio"]];
-const memory = [["Program", "Process", `${SMALL} inputs`, `${LARGE} inputs`, "Ratio"]];
-const misses = [];
-try {
-  for (const name of ["lua", "sqlite3"]) {
-    console.error(`Measuring ${name}`);
-    const target = await loadTarget(context, name);
-    const inputs = await fuzzedInputs(context, target);
-    await context.cache.withScratch(async (dir) => {
-      const [small, large] = [await writeBatch(dir, inputs, SMALL), await writeBatch(dir, inputs, LARGE)];
-      const [baseline, ours] = [await llvmToolsMs(context, target, small), await executorMs(context, target, large)];
-      const [few, many] = [await coverMemory(name, small), await coverMemory(name, large)];
-      const whole = many.ms / LARGE;
-      const times = (ms) => [`${ms.toFixed(2)} ms`, `${(baseline / ms).toFixed(0)}x`];
-      speed.push([name, `${baseline.toFixed(0)} ms`, ...times(ours), ...times(whole)]);
-      if (baseline / whole < LEAST_SPEEDUP) misses.push(`${name} is less than ${LEAST_SPEEDUP} times faster`);
-      for (const part of ["branchmark", "fork server"]) {
-        const growth = many[part] / few[part];
-        memory.push([
-          name,
-          part,
-          ...[few, many].map((peaks) => `${(peaks[part] / 1024).toFixed(1)} MB`),
-          growth.toFixed(2),
-        ]);
-        if (!(growth <= MOST_GROWTH)) misses.push(`the memory of ${part} grows on ${name}`);
-      }
-    });
-  }
-} finally {
-  await context.close();
+const wanted = process.argv.slice(2).map((name) => choose("benchmark", name, PARTS));
+const results = [];
+for (const { measure } of wanted.length > 0 ? wanted : PARTS) {
+  const context = createContext({ install: (packages) => consent(packages, true) });
+  results.push(await measure(context).finally(() => context.close()));
 }
 
-console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}\n`);
-console.log(`Coverage of one input\n${table(speed, 1)}\n\nPeak memory of cover\n${table(memory, 2)}`);
+const misses = results.flatMap((result) => result.misses);
+console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
+for (const { text } of results) console.log(`\n${text}`);
 for (const miss of misses) console.log(`Missed: ${miss}`);
 process.exitCode = misses.length > 0 ? 1 : 0;

@@ -8,6 +8,7 @@ import { GiB } from "../dist/support/units.js";
 import { buildTarget } from "../dist/targets/build.js";
 import { listInputs } from "../dist/targets/inputs.js";
 import { COVERAGE } from "../dist/targets/variants.js";
+import { median } from "./median.js";
 
 const BASELINE_INPUTS = 30;
 
@@ -34,12 +35,7 @@ export async function llvmToolsMs(context, target, batch) {
     limits: { memoryBytes: 8 * GiB, processes: 256, fileBytes: GiB },
   });
   if (!succeeded(result)) throw new Error(`The LLVM tools failed: ${result.stderr.text}`);
-  const times = result.stdout.text
-    .trim()
-    .split("\n")
-    .map(Number)
-    .sort((a, b) => a - b);
-  return times[Math.floor(times.length / 2)] / 1e6;
+  return median(result.stdout.text.trim().split("\n").map(Number)) / 1e6;
 }
 
 /** The mean for one input, with the mapping already read. It includes reading the files and working out the totals. */

@@ -4,8 +4,11 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PositionEncoding, Workspace } from "@astral-sh/ruff-wasm-nodejs";
+import { createContext } from "../dist/context.js";
+import { ASM } from "../dist/execution/java/runtime.js";
 import { defaultJdk, installedMaven } from "../dist/setup/java.js";
 import { llvmTool } from "../dist/setup/toolchain.js";
+import { fetchArtifacts, mavenArtifact } from "../dist/targets/java/artifacts.js";
 
 const files = ["runtime", "catalog", "bench", "test"].flatMap((dir) =>
   readdirSync(dir, { recursive: true }).map((name) => join(dir, name)),
@@ -40,5 +43,36 @@ function checkJava(dir, classpath) {
   return passed;
 }
 
-const results = [...files.map(check), checkJava("runtime/maven", join((await installedMaven(jdk)).lib, "*"))];
+// The drivers are compiled against each project's own JUnit. These versions stand in for them.
+const JUNIT = [
+  ["junit:junit:4.13.2", "8e495b634469d64fb8acfa3495a065cbacc8a0fff55ce1e31007be4c16dc57d3"],
+  [
+    "org.junit.platform:junit-platform-launcher:1.10.2",
+    "aed4f42fb90ada9b347c231f13656fc09121ba20dab6dc646a6bd9d4da31e4aa",
+  ],
+  [
+    "org.junit.platform:junit-platform-engine:1.10.2",
+    "905cba9b4998ccc29d1239085a7fb1fe0e28024d7526152356d810edec0a49a3",
+  ],
+  [
+    "org.junit.platform:junit-platform-commons:1.10.2",
+    "b56a5ec000a479df4973b18bba24c98fe0db8faa14c8907d3ef451d8c71fd8ae",
+  ],
+].map(([coordinate, sha256]) => ({ coordinate, sha256 }));
+
+async function runtimeLibraries() {
+  const [context, artifacts] = [createContext(), [...ASM, ...JUNIT]];
+  try {
+    await fetchArtifacts(context, artifacts);
+    return (await Promise.all(artifacts.map((artifact) => mavenArtifact(context, artifact)))).join(":");
+  } finally {
+    await context.close();
+  }
+}
+
+const results = [
+  ...files.map(check),
+  checkJava("runtime/maven", join((await installedMaven(jdk)).lib, "*")),
+  checkJava("runtime/java", await runtimeLibraries()),
+];
 process.exit(results.every(Boolean) ? 0 : 1);

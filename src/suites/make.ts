@@ -8,6 +8,7 @@ import { kindNamed } from "../kinds/registry.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../support/errors.js";
 import { withOutputFolder } from "../support/output-folder.js";
 import { inParallel } from "../support/parallel.js";
+import { plural } from "../support/text.js";
 import { Count, validate } from "../support/validation.js";
 import { loadTarget } from "../targets/load.js";
 import { Suite } from "./suite.js";
@@ -78,11 +79,18 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
       throw new BranchmarkError(
         [
           `No ${kind.name} task could be made from ${targets.map(({ name }) => name).join(", ")}.`,
-          ...[...yields.values()].flatMap(({ shortfalls }) => shortfalls),
+          ...counts.flatMap(yieldLines),
         ].join("\n"),
       );
     return { suite: out, tasks, targets: counts };
   });
+}
+
+export function yieldLines({ name, yield: made }: MakeResult["targets"][number]): string[] {
+  if (!made) return [];
+  const dropped = Object.entries(made.dropped).map(([reason, count]) => `${count} ${reason}`);
+  const kept = `${name}: kept ${made.kept} of ${plural(made.candidates, "candidate")}.`;
+  return [...made.shortfalls, dropped.length > 0 ? `${kept} Dropped: ${dropped.join(", ")}.` : kept];
 }
 
 async function loadAll(context: Context, names: string[]): Promise<Target[]> {

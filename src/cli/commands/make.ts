@@ -1,17 +1,10 @@
 import type { Command } from "commander";
 import type { MakeOptions } from "../../branchmark.js";
-import type { MakeResult } from "../../suites/make.js";
+import { yieldLines } from "../../suites/make.js";
 import { plural } from "../../support/text.js";
 import { listed, number, perform, repeated } from "../perform.js";
 
 const numbers = (text: string, earlier: number[] = []): number[] => [...earlier, ...listed(text).map(number)];
-
-function yieldLines({ name, yield: made }: MakeResult["targets"][number]): string[] {
-  if (!made) return [];
-  const dropped = Object.entries(made.dropped).map(([reason, count]) => `${count} ${reason}`);
-  const kept = `${name}: kept ${made.kept} of ${plural(made.candidates, "candidate")}.`;
-  return [dropped.length > 0 ? `${kept} Dropped: ${dropped.join(", ")}.` : kept, ...made.shortfalls];
-}
 
 export function addMake(program: Command): void {
   program

@@ -8,7 +8,7 @@ import { digestOf } from "../../support/hash.js";
 import { packageFile } from "../../support/package-files.js";
 import { lastLines } from "../../support/text.js";
 import { copyTree, digestTree, listTree } from "../../support/tree.js";
-import { mavenArtifact } from "../../targets/java/artifacts.js";
+import { fetchArtifacts, mavenArtifact } from "../../targets/java/artifacts.js";
 import type { Jdk } from "../../targets/java/layout.js";
 import { JVM_LIMITS, withJdk } from "./jvm.js";
 
@@ -40,6 +40,7 @@ export function javaRuntime(context: Context, jdk: Jdk): Promise<JavaRuntime> {
 }
 
 async function compile(context: Context, jdk: Jdk, dir: string): Promise<void> {
+  await fetchArtifacts(context, ASM);
   for (const [index, artifact] of ASM.entries())
     await writeReadable(join(dir, `asm/${index}.jar`), await readFile(await mavenArtifact(context, artifact)));
   await context.cache.withScratch(async (scratch) => {
