@@ -5,7 +5,7 @@ import { blocksOf, cutsOf, runsOf, spanOf, statementCut } from "../refactor/cuts
 import { extracting } from "../refactor/extract.js";
 import { hasValueAt } from "../refactor/flow.js";
 import { isListed, isPlainLocal, type Typed, type Value, valuesOf } from "../refactor/hoist.js";
-import { bestCut, betrays } from "../refactor/merit.js";
+import { bestCut, betrays, strands } from "../refactor/merit.js";
 import { subjectsOf, topicsOf } from "../refactor/naming/nouns.js";
 import { camel, pairs } from "../refactor/naming/words.js";
 import { bestOf, type Option } from "../refactor/ranking.js";
@@ -28,7 +28,7 @@ function passOn(before: Spot, run: Code[], values: Typed[]): Dual | undefined {
   const statements = statementsOf(nodeAt(spot.method, block.start, block.kind));
   const stores = statementCut(spot, statements.slice(from, from + run.length + 1));
   const state = stores?.output;
-  if (!stores || state?.name !== bundle.carrier.variable || betrays(spot, stores)) return undefined;
+  if (!stores || state?.name !== bundle.carrier.variable || betrays(spot, stores) || strands(stores)) return undefined;
   const readers = cutsOf(
     spot,
     (span) =>

@@ -1,5 +1,5 @@
 import type { Feature } from "./features.js";
-import { camel } from "./naming/words.js";
+import { camel, singular } from "./naming/words.js";
 
 /** A condition on one feature. */
 export interface Gate {
@@ -147,7 +147,7 @@ export function gatesFor(features: Feature[], witness: Evaluations, all: Evaluat
         {
           condition: [...feature.guards.map((guard) => `${guard} != null`), test.texts[0]].join(" && "),
           negation: [...feature.guards.map((guard) => `${guard} == null`), test.texts[1]].join(" || "),
-          noun: camel(test.quality, feature.noun),
+          noun: camel(test.quality, (test.quality === "single" && singular(feature.noun)) || feature.noun),
           feature,
           score:
             (own.every(passes) ? 10 : 0) - 2 * share - test.oddness - (isForeign ? 1 : 0) - feature.guards.length / 4,

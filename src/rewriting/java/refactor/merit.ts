@@ -1,4 +1,4 @@
-import { type Code, statementsOf } from "./code.js";
+import { type Code, covers, isLiteral, statementsOf } from "./code.js";
 import { type Cut, coreOf, usesIn } from "./cuts.js";
 import { shown, shownNodes } from "./marker.js";
 import { isIdle, isScaffold, work } from "./scaffolding.js";
@@ -21,6 +21,17 @@ export function betrays({ draft }: Spot, cut: Cut): boolean {
   return isEmpty || isPassedThrough || [...inputs, ...scratch].some((variable) => onlyHidden(usesIn(variable, cut)));
 }
 
+/** Whether a local that only this code uses would stay behind, just to be passed in. */
+export function strands({ inputs, nodes, start, end }: Cut): boolean {
+  return inputs.some(
+    ({ declaration, initializer, uses }) =>
+      declaration.parent === nodes[0].parent &&
+      initializer &&
+      isLiteral(initializer) &&
+      uses.every((use) => covers({ start, end }, use)),
+  );
+}
+
 /** How gladly a maintainer would make this a method: about 4 at best, and below 0 for a poor cut. */
 export function merit(spot: Spot, cut: Cut): number {
   const [moved, { inputs, nodes, output }] = [work(cut.nodes), cut];
@@ -32,6 +43,7 @@ export function merit(spot: Spot, cut: Cut): number {
     // Unrelated statements followed by the declaration of the result do two things under one name.
     [nodes.length > 1 && output?.declaration === nodes.at(-1) && !nodes[0].is("local_variable_declaration"), 2.5],
     [output !== undefined && isScaffold(output), 3],
+    [strands(cut), 1.5],
     [inputs.some(({ type }) => type === "boolean"), 0.5],
   ];
   const awkwardness = Math.max(0, inputs.length - 3) * 0.8 + cut.scratch.length;

@@ -22,7 +22,9 @@ export const VERBS = wordsIn(
   format encode decode consume match matches skip load select collect extract evaluate scan lookup obtain fetch produce
   construct copy compare contains equals insert replace split join strip trim merge visit serialize deserialize report
   emit flush close reset clear fill push pop accept record store adjust advance perform run locate exceeds lacks needs
-  inspect assemble delete search test combine satisfies uses`,
+  inspect assemble delete search test combine satisfies uses describe render print escape unescape normalize
+  wrap unwrap sort filter clean register configure initialize translate transform generate reverse rotate shift swap
+  repeat pad abbreviate capitalize detect assign invoke open tokenize coerce`,
 );
 /** Words that say nothing about a value, among them those that new classes end in. */
 const FILLER = wordsIn(
