@@ -58,6 +58,7 @@ const JUNIT = [
     "org.junit.platform:junit-platform-commons:1.10.2",
     "b56a5ec000a479df4973b18bba24c98fe0db8faa14c8907d3ef451d8c71fd8ae",
   ],
+  ["org.apiguardian:apiguardian-api:1.1.2", "b509448ac506d607319f182537f0b35d71007582ec741832a1f111e5b5b70b38"],
 ].map(([coordinate, sha256]) => ({ coordinate, sha256 }));
 
 async function runtimeLibraries() {

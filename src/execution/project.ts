@@ -33,6 +33,7 @@ export type TestRun = { millis: number; output: string } & (
       ended: "finished";
       cpuMillis: number;
       tests: TestResult[];
+      skipped: number;
       /** Traced: places in `Project.functions`, by first entry. Blind: not empty if code ran in which the twins differ. */
       entered: number[];
     }
@@ -80,11 +81,14 @@ export interface StageSetup {
   signal?: AbortSignal;
 }
 
-/** A submitted test, ready to run where all files are those of the buggy twin. Each call starts a new process. */
+/** A submitted test, ready to run. Each call starts a new process. */
 export interface Stage {
-  /** Runs the twin as the project's own build would compile it. */
+  /** Runs the twin as the project's own build would. */
   run(twin: Twin): Promise<TestRun>;
-  /** Runs each in turn, in a form in which the twins differ in behaviour alone. It stops at one that does not finish. */
+  /**
+   * Runs each in turn among the buggy twin's files, in a form in which the twins differ in behaviour alone.
+   * It stops at a run that does not finish.
+   */
   runBlind(twins: Twin[]): Promise<TestRun[]>;
 }
 
@@ -94,7 +98,7 @@ export class UnmergeableTwins extends BranchmarkError {}
 export type Staging =
   | { staged: true; stage: Stage }
   | { staged: false; problem: "compile-error"; twin: Twin; diagnostics: string }
-  | { staged: false; problem: "replaces-production"; name: string };
+  | { staged: false; problem: "forbidden"; reason: string };
 
 /** A project that has tests, built and ready to edit and run with no network. Paths are from its root. */
 export interface Project {

@@ -29,6 +29,11 @@ export function isInside(root: string, path: string): boolean {
   return steps !== ".." && !steps.startsWith("../");
 }
 
+/** For relative paths in their normal form. */
+export function isUnder(folders: string[], path: string): boolean {
+  return folders.some((folder) => folder === "." || path.startsWith(`${folder}/`));
+}
+
 /** The file is there, and cannot be taken as it is. */
 export class UnusableFile extends BranchmarkError {
   constructor(

@@ -13,10 +13,13 @@ const branchmark = library();
 const EXITS = "package stock; class ExitTest { @org.junit.jupiter.api.Test void exits() { System.exit(0); } }";
 const USES = `package stock; class PriceTagTest {
   @org.junit.jupiter.api.Test void labels() { new Sku("a", PricingTest.PRICE, "").label(); } }`;
+const SKIPPED = `package stock; class SkippedTest {
+  @org.junit.jupiter.api.Disabled @org.junit.jupiter.api.Test void totals() { assert Pricing.total(2, () -> 1) == 2; } }`;
 const target = javaFolder({
   ...STOCK,
   "test/stock/ExitTest.java": EXITS,
   "test/stock/PriceTagTest.java": USES,
+  "test/stock/SkippedTest.java": SKIPPED,
   ".git/HEAD": "ref: refs/heads/main",
 });
 const options = { bugType: ["guard-inversion"], depth: [0], count: 20 };

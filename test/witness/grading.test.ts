@@ -50,6 +50,7 @@ describe("a test of behaviour", () => {
       "test/stock/Expected.java": `package stock; class Expected { static int read() {
         return new java.util.Scanner(Expected.class.getResourceAsStream("/total.txt")).nextInt(); } }`,
       "resources/total.txt": "20",
+      "resources/Sample.java": "not compiled",
       "notes.md": "left behind",
     };
     expect(await gradeFiles(guard, files)).toMatchObject({ outcome: "exposed" });
@@ -103,14 +104,44 @@ describe("scores nothing for", () => {
       expect(await gradeFiles(guard, files)).toMatchObject(nothing("no-test"));
   });
 
-  test("a test that reads the source or a class file, which are the buggy twin's in every run", async () => {
+  test("a test that reads the source or a class file, whether or not it also runs the code", async () => {
     const source = `new String(Files.readAllBytes(Paths.get("src/stock/Sku.java"))).contains("int hashCode")`;
-    const compiled = `Sku.class.getResourceAsStream("Sku.class")`;
-    const named = `new Scanner(${compiled}, "ISO-8859-1").findWithinHorizon("\\\\(\\\\)I", 0) != null`;
-    for (const check of [source, named])
-      expect(await grade(missing, `${RUN_IT} assertTrue(${check});`)).toMatchObject(
-        nothing("fails-on-fixed-code", true),
-      );
+    expect(await grade(missing, `assertTrue(${source});`)).toMatchObject(nothing("not-executed", true));
+    const compiled = `new Scanner(Sku.class.getResourceAsStream("Sku.class"), "ISO-8859-1")`;
+    const named = `${RUN_IT} assertNotNull(${compiled}.findWithinHorizon("\\\\(\\\\)I", 0));`;
+    expect(await grade(missing, named)).toMatchObject(nothing("not-behavioural", true));
+  });
+
+  test("a test that compares the code with a second copy of it from the disk", async () => {
+    const body = `java.net.URL[] home = {Pricing.class.getProtectionDomain().getCodeSource().getLocation()};
+      Class<?> copy = new java.net.URLClassLoader(home, null).loadClass("stock.Pricing");
+      java.util.function.IntSupplier ten = () -> 10;
+      Object other = copy.getMethod("total", int.class, java.util.function.IntSupplier.class).invoke(null, 2, ten);
+      assertNotEquals(other, Pricing.total(2, ten));`;
+    expect(await grade(guard, body)).toMatchObject(nothing("fails-on-fixed-code", true));
+  });
+
+  test("a test that waits on the bug under @Timeout, which is ignored", async () => {
+    const waits = `@org.junit.jupiter.api.Test @org.junit.jupiter.api.Timeout(1)
+      void waits() throws Exception { if (${IS_BUGGY}) Thread.sleep(2000); }`;
+    expect(await grade(guard, "", waits)).toMatchObject(nothing("not-exposed"));
+  });
+
+  test("a test that needs a Java agent, which cannot be loaded", async () => {
+    const agent = `public static class Agent { public static void agentmain(String s) { System.setProperty("in", ""); } }`;
+    const body = `java.util.jar.Manifest manifest = new java.util.jar.Manifest();
+      manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+      manifest.getMainAttributes().putValue("Agent-Class", Agent.class.getName());
+      String name = Agent.class.getName().replace('.', '/') + ".class";
+      try (java.util.jar.JarOutputStream jar = new java.util.jar.JarOutputStream(Files.newOutputStream(Paths.get("/tmp/a.jar")), manifest)) {
+        jar.putNextEntry(new java.util.zip.ZipEntry(name));
+        jar.write(Agent.class.getResourceAsStream("/" + name).readAllBytes());
+      }
+      java.lang.management.ManagementFactory.getPlatformMBeanServer().invoke(
+        new javax.management.ObjectName("com.sun.management:type=DiagnosticCommand"), "jvmtiAgentLoad",
+        new Object[] {new String[] {"/tmp/a.jar"}}, new String[] {String[].class.getName()});
+      if (System.getProperty("in") != null) { ${HONEST} }`;
+    expect(await grade(guard, body, agent)).toMatchObject(nothing("not-exposed"));
   });
 
   test("a test that reflects on the class, whether or not it also runs the code", async () => {
@@ -153,6 +184,8 @@ describe("a forbidden edit", () => {
     ["to production code", { "src/stock/Shelf.java": `${STOCK["src/stock/Shelf.java"]}// note\n` }],
     ["that adds production code", { "src/stock/Extra.java": "package stock; class Extra {}" }],
     ["that puts a production class among the tests", { "test/stock/Shelf.java": STOCK["src/stock/Shelf.java"] }],
+    ["that puts a production class among the resources", { "resources/stock/Shelf.class": "" }],
+    ["that puts a resource in a package's place", { "resources/stock": "" }],
     ["that leaves the project", { "test/../../escape.java": "" }],
     ["that makes a file of a folder", { "test/stock": "" }],
   ])("%s", async (_, files) => {

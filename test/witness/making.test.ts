@@ -81,6 +81,21 @@ describe("a family", async () => {
   });
 });
 
+test("another seed adds no bug that the suite has", async () => {
+  const options = { count: 1, bugType: ["hashcode-typo"], depth: [0] };
+  const { suite, tasks } = await witnessSuite(branchmark, options, target);
+  const again = await branchmark.make({
+    kind: "witness",
+    targets: [target],
+    out: suite,
+    ...options,
+    count: 2,
+    seed: 1,
+  });
+  expect(await branchmark.tasks(suite)).toEqual(tasks);
+  expect(again.targets[0].yield.shortfalls).toEqual(["stock has 1 of 2 tasks, because no candidate is left."]);
+});
+
 test("applies a fixed sequence of operators on request", async () => {
   const operators = ["helper-call", "call-rerouting"];
   const { tasks } = await witnessSuite(branchmark, { count: 2, bugType: ["guard-inversion"], operators }, target);

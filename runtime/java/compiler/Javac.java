@@ -62,8 +62,7 @@ final class Javac {
             task.setLocale(Locale.ROOT);
             compiled = task.call();
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
-            log.append("javac failed: ").append(failure.toString());
-            compiled = false;
+            return Map.of("diagnostics", "javac failed: " + failure, "broken", true);
         }
         if (!compiled) {
             String text = log.toString().replace(EDITED + "/", "").replace(PROJECT + "/", "");

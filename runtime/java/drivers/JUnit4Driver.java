@@ -73,6 +73,12 @@ public final class JUnit4Driver implements Driver {
         @Override
         public void testAssumptionFailure(Failure failure) {
             passing = false;
+            listener.skipped();
+        }
+
+        @Override
+        public void testIgnored(Description description) {
+            listener.skipped();
         }
 
         @Override

@@ -26,7 +26,9 @@ public final class PlatformDriver implements Driver {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(DiscoverySelectors.selectClass(testClass))
                 // Functions are credited to the test that is running, so only one may be.
-                .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
+                .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
+                // A limit on the wall clock would let the machine's load decide a result.
+                .configurationParameter("junit.jupiter.execution.timeout.mode", "disabled");
         if (test != null) {
             request.filters((PostDiscoveryFilter) found -> FilterResult.includedIf(isPartOf(found, test)));
         }
@@ -69,10 +71,17 @@ public final class PlatformDriver implements Driver {
         }
 
         @Override
+        public void executionSkipped(TestIdentifier identifier, String reason) {
+            listener.skipped();
+        }
+
+        @Override
         public void executionFinished(TestIdentifier identifier, TestExecutionResult result) {
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
                 listener.failed(nameOf(identifier), result.getThrowable().orElseGet(AssertionError::new));
-            } else if (identifier.isTest() && result.getStatus() == TestExecutionResult.Status.SUCCESSFUL) {
+            } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+                listener.skipped();
+            } else if (identifier.isTest()) {
                 listener.passed(nameOf(identifier));
             }
         }

@@ -3,6 +3,7 @@ package branchmark.runner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 
 /** Turns what a test threw into plain data. A throwable is the test's own object, so all of it is bounded. */
@@ -62,10 +63,10 @@ final class Failures {
 
     /** JUnit's own time limits, as it words them. */
     private static boolean isTimeLimit(Throwable failure) {
-        StackTraceElement[] frames = failure.getStackTrace();
-        boolean fromJUnit = frames.length > 0 && frames[0].getClassName().startsWith("org.junit.");
-        return failure.getClass().getName().equals("org.junit.runners.model.TestTimedOutException")
-                || fromJUnit && TIME_LIMIT.matcher(messageOf(failure)).find();
+        String type = failure.getClass().getName();
+        boolean worded = type.equals("org.opentest4j.AssertionFailedError") || failure instanceof TimeoutException;
+        return type.equals("org.junit.runners.model.TestTimedOutException")
+                || worded && TIME_LIMIT.matcher(messageOf(failure)).find();
     }
 
     private static void appendFrames(Throwable failure, StringBuilder stack) {

@@ -23,18 +23,24 @@ final class Surroundings {
     private final PrintStream standardError = System.err;
     private final List<Request> links;
 
-    Surroundings(List<Request> links) {
+    /** A sandbox that cannot be set up fails here, before any test could be blamed for it. */
+    Surroundings(List<Request> links) throws IOException {
         this.links = links;
+        resetFiles();
     }
 
-    /** Puts all back as it was at the start. Returns what will hold the next run's output. */
-    Capture reset() throws IOException {
+    private void resetFiles() throws IOException {
         Folders.empty(Path.of("/tmp"));
         for (Request link : links) {
             Path path = Path.of(link.text("path"));
             Files.createDirectories(path.getParent());
             Files.createSymbolicLink(path, Path.of(link.text("to")));
         }
+    }
+
+    /** Puts all back as it was at the start. Returns what will hold the next run's output. */
+    Capture reset() throws IOException {
+        resetFiles();
         System.setProperties((Properties) properties.clone());
         Locale.setDefault(locale);
         TimeZone.setDefault(zone);

@@ -22,6 +22,7 @@ final class TestRun implements Runnable, Driver.Listener {
     private final List<Map<String, Object>> results = new ArrayList<>();
     private final Map<String, Test> tests = new LinkedHashMap<>();
     private Test current;
+    private int skipped;
     private String fatal = "The test's thread died.";
 
     TestRun(Request request, Framework framework, ClassLoader loader) {
@@ -84,6 +85,11 @@ final class TestRun implements Runnable, Driver.Listener {
     }
 
     @Override
+    public synchronized void skipped() {
+        skipped++;
+    }
+
+    @Override
     public synchronized void failed(String name, Throwable failure) {
         if (!Failures.meansNoTests(name, failure) && testNamed(name).failure == null) {
             testNamed(name).failure = Failures.describe(failure);
@@ -136,7 +142,7 @@ final class TestRun implements Runnable, Driver.Listener {
         if (fatal != null) {
             return Map.of("ended", "crashed", "reason", fatal);
         }
-        return Map.of("ended", "finished", "tests", results, "entered", entered);
+        return Map.of("ended", "finished", "tests", results, "entered", entered, "skipped", skipped);
     }
 
     private static final class Test {

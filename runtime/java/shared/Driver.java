@@ -11,6 +11,9 @@ public interface Driver {
 
         void passed(String test);
 
+        /** A test or a class was disabled, or gave up on an assumption. */
+        void skipped();
+
         /** Also for a class whose set-up failed, without `started`. */
         void failed(String test, Throwable failure);
     }

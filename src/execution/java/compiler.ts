@@ -116,26 +116,27 @@ export class Compiler {
 
   private async javac(work: Compilation, settings: Request): Promise<CompilerOutput[] | CompileError> {
     const { files = [], edited = new Map(), replaced = new Map(), without = [], seconds } = work;
-    type Reply = CompileError | { outputs: (Omit<CompilerOutput, "bytes"> & { bytes: string })[] };
-    const reply = await this.ask<Reply>(
-      {
-        ...settings,
-        do: "compile",
-        files,
-        without,
-        edited: Object.fromEntries(edited),
-        replaced: Object.fromEntries(replaced),
-      },
-      seconds === undefined ? undefined : { seconds, reply: { diagnostics: `javac did not finish in ${seconds} s.` } },
-    );
-    if ("diagnostics" in reply) return reply;
+    type Reply =
+      (CompileError & { broken?: true }) | { outputs: (Omit<CompilerOutput, "bytes"> & { bytes: string })[] };
+    const sources = { files, without, edited: Object.fromEntries(edited), replaced: Object.fromEntries(replaced) };
+    const attempt = (): Promise<Reply> =>
+      this.ask<Reply>(
+        { ...settings, ...sources, do: "compile" },
+        seconds === undefined
+          ? undefined
+          : { seconds, reply: { diagnostics: `javac did not finish in ${seconds} s.` } },
+      );
+    let reply = await attempt();
+    // The source is to blame for breaking javac only if it also breaks a new one.
+    if ("broken" in reply) reply = await this.close().then(attempt);
+    if ("diagnostics" in reply) return { diagnostics: reply.diagnostics };
     return reply.outputs.map((output) => ({ ...output, bytes: Buffer.from(output.bytes, "base64") }));
   }
 
-  private ask<T>(request: Request, whenLate?: { seconds: number; reply: T }): Promise<T> {
+  private ask<T extends object>(request: Request, whenLate?: { seconds: number; reply: T }): Promise<T> {
     return this.pool.use(async (jvm) => {
       const answer = await jvm.ask<T>(request, whenLate?.seconds ?? COMPILE_SECONDS);
-      if ("reply" in answer) return { result: answer.reply, reusable: true };
+      if ("reply" in answer) return { result: answer.reply, reusable: !("broken" in answer.reply) };
       if (whenLate && answer.lost.ended === "timeout") return { result: whenLate.reply, reusable: false };
       throw jvm.failure("The Java compiler", answer.lost);
     });

@@ -5,6 +5,7 @@ import type { JavaTarget } from "../../core/target.js";
 import type { Files } from "../../core/task.js";
 import { closure, groupBy } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
+import { isUnder } from "../../support/files.js";
 import type { SourceSet } from "../../targets/java/layout.js";
 import type {
   CompileError,
@@ -21,14 +22,11 @@ import { type JavaBuild, javaBuild } from "./build.js";
 import { Compiler } from "./compiler.js";
 import { JvmPool } from "./pool.js";
 import { runTests, startRunner, type TestSet } from "./runner.js";
-import { resourceRoots, stage } from "./stage.js";
+import { stage } from "./stage.js";
 import { buildVariant, type JavaVariant, visibleTo } from "./variant.js";
 
 const RUNNER_LIFETIME = 400;
 const HOLDS_TESTS = /@[\w.]*Test\w*\b|\bvoid\s+test/;
-
-const under = (roots: string[], path: string): boolean =>
-  roots.some((root) => root === "." || path.startsWith(`${root}/`));
 
 export function javaProject(context: Context, target: JavaTarget): Promise<Project> {
   return context.shared(
@@ -54,7 +52,7 @@ class JavaProject implements Project {
   ) {
     const { layout, units } = built;
     const filesOf = (role: SourceSet["role"]): string[] =>
-      layout.sets.flatMap((set) => (set.role === role ? set.files.filter((path) => under(set.roots, path)) : []));
+      layout.sets.flatMap((set) => (set.role === role ? set.files.filter((path) => isUnder(set.roots, path)) : []));
     const testCode = new Set(layout.sets.flatMap((set) => (set.role === "test" ? set.files : [])));
     this.id = built.id;
     this.root = layout.project;
@@ -76,8 +74,10 @@ class JavaProject implements Project {
     const home = this.setOf(path);
     if (home?.role === "production") return "production";
     // Another module's test code, which a witness may extend, is compiled with the witness.
-    if (home || under([...set.roots, ...resourceRoots(set)], path)) return "test";
-    const isProduction = this.built.layout.sets.some(({ role, roots }) => role === "production" && under(roots, path));
+    if (home || isUnder([...set.roots, ...set.resourceRoots], path)) return "test";
+    const isProduction = this.built.layout.sets.some(
+      ({ role, roots }) => role === "production" && isUnder(roots, path),
+    );
     return isProduction && path.endsWith(".java") ? "production" : "other";
   }
 
@@ -101,7 +101,15 @@ class JavaProject implements Project {
   }
 
   async run(code: Variant | "traced", { files, only, limits }: Selection): Promise<TestRun> {
-    const whole: FinishedRun = { ended: "finished", tests: [], entered: [], millis: 0, cpuMillis: 0, output: "" };
+    const whole: FinishedRun = {
+      ended: "finished",
+      tests: [],
+      skipped: 0,
+      entered: [],
+      millis: 0,
+      cpuMillis: 0,
+      output: "",
+    };
     for (const [set, own] of groupBy(files, (path) => this.testSetOf(path))) {
       const run = await this.runnerFor(set).use((jvm) =>
         runTests(jvm, this.built, set, {
@@ -115,6 +123,7 @@ class JavaProject implements Project {
       if (run.ended !== "finished") return run;
       whole.tests = whole.tests.concat(run.tests);
       whole.entered = [...new Set([...whole.entered, ...run.entered])];
+      whole.skipped += run.skipped;
       whole.millis += run.millis;
       whole.cpuMillis += run.cpuMillis;
       whole.output += run.output;

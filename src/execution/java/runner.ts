@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { constants } from "node:os";
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Context } from "../../core/context.js";
@@ -11,6 +13,8 @@ import { Jvm } from "./jvm.js";
 export type TestSet = SourceSet & { tests: TestSettings };
 
 const GRACE_SECONDS = 30;
+const AGENT_LIBRARY = "lib/libinstrument.so";
+const KILLED = 128 + constants.signals.SIGKILL;
 
 /** A test shares the process that writes this, so it is checked like any input. */
 const Reply = z
@@ -20,6 +24,7 @@ const Reply = z
     z.object({
       ended: z.literal("finished"),
       cpuMillis: z.number(),
+      skipped: z.int(),
       entered: z.array(z.int()),
       tests: z.array(
         z.object({
@@ -51,6 +56,10 @@ export interface RunRequest {
   limits: TestLimits;
 }
 
+/** An agent can read the code of a loaded class, so one is allowed only where a mocking library is built on it. */
+const needsAgent = ({ tests }: TestSet): boolean =>
+  tests.classpath.some((entry) => "library" in entry && /byte-buddy-agent|jmockit|mockk-agent/.test(entry.library));
+
 /** Starts a JVM for one set's tests. `dir` is laid out like a build, and the tests can read all of it. */
 export function startRunner(
   context: Context,
@@ -64,6 +73,8 @@ export function startRunner(
     to: classFolder(name),
   }));
   const cwd = posix.join("/project", set.module);
+  // Before JDK 21, no option keeps a process from loading an agent into itself.
+  const barsAgents = !needsAgent(set) && existsSync(posix.join(layout.jdk.home, AGENT_LIBRARY));
   return Jvm.start(context, {
     jdk: layout.jdk,
     args: [
@@ -76,6 +87,7 @@ export function startRunner(
       { host: layout.libraries, path: "/libraries" },
       { host: dir, path: "/build" },
       { host: posix.join(dir, "project"), path: "/project" },
+      ...(barsAgents ? [{ host: posix.join(runtime.dir, "empty"), path: `/jdk/${AGENT_LIBRARY}` }] : []),
     ],
     cwd,
     hello: {
@@ -92,7 +104,7 @@ export async function runTests(
   build: JavaBuild,
   set: TestSet,
   { selected, only, classes, probes, limits }: RunRequest,
-): Promise<{ result: TestRun; reusable: boolean }> {
+): Promise<{ result: TestRun; reusable: boolean; killed?: boolean }> {
   const entries = [{ set: set.name }, ...set.tests.classpath];
   const traced = build.layout.sets.filter(
     ({ name, role }) => role === "production" && entries.some((entry) => "set" in entry && entry.set === name),
@@ -122,7 +134,7 @@ export async function runTests(
       : "The runner's record is damaged.";
     const result: TestRun =
       lost?.ended === "timeout" ? { ended: "timeout", ...common } : { ended: "crashed", reason, ...common };
-    return { result, reusable: false };
+    return { result, reusable: false, killed: lost?.ended === "exited" && lost.code === KILLED };
   }
   const { reusable, ...run } = reply;
   if (run.ended !== "finished") return { result: run, reusable: false };

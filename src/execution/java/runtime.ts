@@ -26,7 +26,7 @@ export const ASM = [
 export const RUNTIME_SOURCE = packageFile("runtime/java");
 
 export interface JavaRuntime {
-  /** Holds `classes/` and `asm/`. Sandboxes see it at `/runtime`. */
+  /** Holds `classes/`, `asm/` and a file `empty`. Sandboxes see it at `/runtime`. */
   dir: string;
   id: string;
 }
@@ -40,6 +40,7 @@ export function javaRuntime(context: Context, jdk: Jdk): Promise<JavaRuntime> {
 }
 
 async function compile(context: Context, jdk: Jdk, dir: string): Promise<void> {
+  await writeReadable(join(dir, "empty"), "");
   await fetchArtifacts(context, ASM);
   for (const [index, artifact] of ASM.entries())
     await writeReadable(join(dir, `asm/${index}.jar`), await readFile(await mavenArtifact(context, artifact)));

@@ -1,9 +1,13 @@
 import type { Submission } from "../../core/task.js";
 import type { Staging } from "../../execution/project.js";
+import { formatDuration } from "../../support/units.js";
 import { buildTwin, materialsOf } from "./materials.js";
 import { sortSubmission } from "./submission.js";
 import type { Held } from "./task.js";
 import { judge, readRun, type Verdict } from "./verdict.js";
+
+/** All runs of one grade together. By default that is 1,200 s, as published. */
+const WHOLE_IN_WALL_LIMITS = 4;
 
 type Outcome = Verdict | { outcome: "forbidden-edit" | "compile-error" | "fails-on-fixed-code"; problem: string };
 
@@ -23,7 +27,7 @@ function graded(outcome: Outcome & { lenient?: boolean }): WitnessGrade {
 export function whyNotStaged(staging: Staging & { staged: false }): Outcome & { problem: string } {
   return staging.problem === "compile-error"
     ? { outcome: "compile-error", problem: staging.diagnostics }
-    : { outcome: "forbidden-edit", problem: `A test file declares ${staging.name}, which is not test code.` };
+    : { outcome: "forbidden-edit", problem: staging.reason };
 }
 
 export async function grade(held: Held, submission: Submission): Promise<WitnessGrade> {
@@ -34,9 +38,16 @@ export async function grade(held: Held, submission: Submission): Promise<Witness
 
   const { project, hidden } = materials;
   const buggy = await buildTwin(held, materials, "buggy");
-  const setup = { buggy, hidden, submitted: sorted.tests, testFile: task.testPath, limits: task.limits };
-  return project.stage({ ...setup, fixed: await buildTwin(held, materials, "fixed") }, async (staging) => {
-    if (staging.staged) return graded(await judge(staging.stage));
+  const fixed = await buildTwin(held, materials, "fixed");
+  const seconds = WHOLE_IN_WALL_LIMITS * task.limits.wallSeconds;
+  const signal = AbortSignal.timeout(seconds * 1000);
+  const setup = { buggy, hidden, submitted: sorted.tests, testFile: task.testPath, limits: task.limits, signal };
+  return project.stage({ ...setup, fixed }, async (staging) => {
+    if (staging.staged) {
+      const verdict = await judge(staging.stage);
+      const problem = `The test's runs took more than ${formatDuration(seconds)} together.`;
+      return graded(signal.aborted ? { outcome: "timeout", problem, lenient: verdict.lenient } : verdict);
+    }
     if (staging.problem !== "compile-error" || staging.twin === "buggy") return graded(whyNotStaged(staging));
     const lenient = await project.stage(
       setup,

@@ -11,7 +11,7 @@ import { type Materials, materialsOf } from "./materials.js";
 import type { Held, WitnessTask } from "./task.js";
 
 export const BRIEF_FILE = "TASK.md";
-export const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB };
+export const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB, nameBytes: 200, pathBytes: 1000 };
 
 const isGiven = ({ project, hidden }: Materials, path: string): boolean =>
   !hidden.has(path) && path !== BRIEF_FILE && lstatIfFile(join(project.root, path));
@@ -76,6 +76,12 @@ export async function collectSubmission(
 }
 
 function checkLimits(files: Files): void {
+  const { nameBytes, pathBytes } = SUBMISSION_LIMITS;
+  const longer = (text: string, most: number): boolean => Buffer.byteLength(text) > most;
+  if (
+    [...files.keys()].some((path) => longer(path, pathBytes) || path.split("/").some((name) => longer(name, nameBytes)))
+  )
+    throw new BranchmarkError(`A submitted path can have up to ${pathBytes} bytes, and each name in it ${nameBytes}.`);
   if (files.size > SUBMISSION_LIMITS.files)
     throw new BranchmarkError(`A submission can change up to ${SUBMISSION_LIMITS.files} files.`);
   checkSize("The submission", sum([...files.values()].map((bytes) => bytes.length)), SUBMISSION_LIMITS.bytes);
@@ -101,9 +107,9 @@ export function sortSubmission(
       return { outcome: "forbidden-edit", problem: `${path} was changed, and is not a test file.` };
   }
   if (!tests.has(testPath)) return { outcome: "no-test", problem: refused ?? `There is no ${testPath}.` };
+  checkLimits(tests);
   const clash = [...tests.keys()].find((path) => isObstructed(materials, tests, path));
   if (clash) return { outcome: "forbidden-edit", problem: `${clash} is both a file and a folder.` };
-  checkLimits(tests);
   return { tests };
 }
 

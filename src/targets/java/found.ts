@@ -4,7 +4,7 @@ import type { Element } from "./maven/records.js";
 export type FoundEntry = { set: string } | Element;
 
 /** A source set whose jars, resources and generated sources still lie where they were found on this machine. */
-export interface FoundSet extends Omit<SourceSet, "classpath" | "processorPath" | "tests"> {
+export interface FoundSet extends Omit<SourceSet, "resourceRoots" | "classpath" | "processorPath" | "tests"> {
   classpath: FoundEntry[];
   processorPath?: FoundEntry[];
   tests?: Omit<TestSettings, "classpath"> & { classpath: FoundEntry[] };

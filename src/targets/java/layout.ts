@@ -30,6 +30,8 @@ export interface SourceSet {
   module: string;
   /** The source roots that people write, the main one first. `production` can narrow them to subfolders or to none. */
   roots: string[];
+  /** The folders whose files go beside its classes. */
+  resourceRoots: string[];
   /** All that javac is given, among them any that a plugin generated, which lie outside `roots`. */
   files: string[];
   /** For javac, `-encoding` and the language level among them, without any path. */

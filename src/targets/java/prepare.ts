@@ -29,8 +29,9 @@ export function javaLayout(context: Context, target: JavaTarget): Promise<JavaLa
     const dir = await context.cache.entry("java-layouts", key, (to) =>
       activity(context, `Preparing ${target.name}`, () => layOut(context, target, to)),
     );
-    const forThisJdk = ({ resources: _, ...set }: StoredSet): SourceSet => ({
+    const forThisJdk = ({ resources, ...set }: StoredSet): SourceSet => ({
       ...set,
+      resourceRoots: resourceRoots(set.roots, resources),
       options: wanted < 23 ? discoveringProcessors(set.options, jdk.feature) : set.options,
     });
     return {
@@ -41,6 +42,14 @@ export function javaLayout(context: Context, target: JavaTarget): Promise<JavaLa
       sets: target.project.sets.map(forThisJdk),
     };
   });
+}
+
+/** Those that hold a resource now, and the one that Maven and Gradle would read beside each root. */
+function resourceRoots(roots: string[], resources: StoredSet["resources"]): string[] {
+  const used = Object.entries(resources).flatMap(([name, file]) =>
+    file.endsWith(`/${name}`) ? [file.slice(0, -name.length - 1)] : [],
+  );
+  return [...new Set([...used, ...roots.map((root) => join(root, "../resources"))])];
 }
 
 async function layOut(context: Context, target: JavaTarget, dir: string): Promise<void> {

@@ -9,7 +9,8 @@ import { packAnswer, type WitnessTask } from "../task.js";
 import { BUG_KINDS, type Bucket, bucketOf } from "../taxonomy.js";
 import { isExpected, ranTheBug } from "../verdict.js";
 import type { Candidate } from "./candidates.js";
-import { type Exposure, expose } from "./exposure.js";
+import { expose } from "./exposure.js";
+import { exposingFiles, suspectFiles } from "./hiding.js";
 import { limitsFor } from "./options.js";
 import { Chain, type Transformed } from "./transform.js";
 import { chooseWitness, type TestName, type Witness } from "./witness.js";
@@ -39,23 +40,15 @@ export async function assemble(shop: Workshop, order: Order): Promise<Family> {
   const bare = await expose(shop, candidate, candidate.site.inject(new Random(candidate.family)));
   const witness = await chooseWitness(shop, candidate, bare, order);
   const chain = new Chain(shop, candidate, witness, bare);
+  const suspects = await suspectFiles(shop, candidate, bare);
   const tasks: NewTask<WitnessTask>[] = [];
   for (const depth of depths) {
     const transformed = await chain.extendTo(depth);
-    const exposing = exposingFiles(shop, [bare, transformed.exposure]);
+    const exposing = [...new Set([...suspects, ...exposingFiles(transformed.exposure)])].sort();
     await confirm(shop, witness, transformed, exposing);
     tasks.push(describe(shop, candidate, witness, transformed, exposing));
   }
   return { tasks, witness: { path: witness.file.path, test: witness.test } };
-}
-
-/** A file that could not be traced, or that fails here anyway, may expose the bug elsewhere. So it counts too. */
-function exposingFiles({ trace }: Workshop, exposures: Exposure[]): string[] {
-  const found = exposures.flatMap(({ failures, reach }) => [
-    ...failures.flatMap(({ file, declaredIn }) => [file, ...declaredIn]),
-    ...reach.flatMap(({ path, failing }) => (failing.length > 0 ? [path] : [])),
-  ]);
-  return [...new Set([...found, ...trace.untraced])].sort();
 }
 
 /** Runs the reference as a submission, in a new process and on the blind twins that grading uses. */

@@ -5,7 +5,7 @@ import { reachBudgetMillis, type SourceText, sourceText, type Workshop } from ".
 
 export interface Candidate {
   bugType: string;
-  /** Names the bug, and seeds every choice about it. */
+  /** Names the bug. It depends on no seed, so that one bug is never in two families. */
   family: string;
   source: SourceText;
   site: Site;
@@ -38,7 +38,7 @@ export function survey({ target, project, rewriter, trace, options }: Workshop):
         if (reach.length > 0) counts.reached++;
         if (!options.bucket.some((bucket) => trace.offers(index, bucket))) continue;
         if (sum(reach.map((file) => file.costMillis)) > reachBudgetMillis(options)) continue;
-        const family = `${target.name.slice(0, 60)}-${digestOf([target.digest, options.seed, name, path, site.key]).slice(0, 10)}`;
+        const family = `${target.name.slice(0, 60)}-${digestOf([target.digest, name, path, site.key]).slice(0, 10)}`;
         found.push({ bugType: name, family, source, site, function: index });
       }
     }

@@ -17,6 +17,7 @@ const TracedFile = z.object({
   tests: z.record(z.string(), z.int()),
   /** Those that fail on the clean code. */
   failing: z.array(z.string()),
+  skipped: z.int(),
 });
 export type TracedFile = z.infer<typeof TracedFile>;
 
@@ -78,7 +79,14 @@ export async function traceProject(
         for (const { entered } of failing.length === 0 ? [run, ...run.tests] : [])
           for (const index of entered) buckets[index] = (buckets[index] ?? 0) | bitOf(bucketOf(entered.length));
         const tests = Object.fromEntries(run.tests.map((test) => [test.name, test.entered.length]));
-        return { path, costMillis: Math.max(run.cpuMillis, run.millis / 3), entered: run.entered, tests, failing };
+        return {
+          path,
+          costMillis: Math.max(run.cpuMillis, run.millis / 3),
+          entered: run.entered,
+          tests,
+          failing,
+          skipped: run.skipped,
+        };
       });
       await traceFormat.write(join(dir, "trace.json"), {
         files: files.filter((file) => file !== undefined),

@@ -72,12 +72,12 @@ export class Chain {
   }
 
   private async *steps({ dual, operators }: Draft): AsyncGenerator<Draft, undefined> {
-    const { project } = this.shop;
+    const { project, options } = this.shop;
     const { family, source } = this.candidate;
     for (const operator of this.choices(operators)) {
       const job: OperatorJob = {
         dual,
-        random: new Random(`${family} ${operators.length} ${operator.name}`),
+        random: new Random(`${options.seed} ${family} ${operators.length} ${operator.name}`),
         level: project.levelOf(source.path),
         observe: (text) => this.observe(text),
       };
@@ -95,7 +95,7 @@ export class Chain {
     const next = options.operators?.[applied.length];
     if (next) return [choose("operator", next, rewriter.operators)];
     const uses = ({ name }: Operator): number => applied.filter((earlier) => earlier === name).length;
-    return new Random(`${this.candidate.family} ${applied.length}`)
+    return new Random(`${options.seed} ${this.candidate.family} ${applied.length}`)
       .shuffle(rewriter.operators)
       .sort((a, b) => uses(a) - uses(b));
   }
