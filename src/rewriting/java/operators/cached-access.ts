@@ -38,6 +38,7 @@ const inputsOf = (spot: Spot, code: Code): Typed[] =>
 function canMove(spot: Spot, code: Code): boolean {
   return (
     !covers(code, spot.anchor) &&
+    !code.is("object_creation_expression", "array_creation_expression", "cast_expression") &&
     !makesScaffold(code) &&
     !isCarrier(typeOf(code), code) &&
     (!isPath(code) || isStable(code)) &&
@@ -158,7 +159,7 @@ function fromExpressions(spot: Spot, reads: [Code, ...Code[]]): Derived[] {
   ];
 }
 
-/** Whether the expression is evaluated once at most each time its statement runs, from what the variables held before. */
+/** Whether each run of its statement evaluates the expression once at most, with its variables unchanged. */
 function isReadOnce(spot: Spot, code: Code): boolean {
   const statement = statementAround(code);
   if (

@@ -9,7 +9,7 @@ import { coupleNames } from "../refactor/naming/classes.js";
 import { topicsOf, variableNoun } from "../refactor/naming/nouns.js";
 import { camel, freeLocalName, pairs, plural, split } from "../refactor/naming/words.js";
 import { bestOf, type Option } from "../refactor/ranking.js";
-import { isCarrier, isScaffold, makesScaffold } from "../refactor/scaffolding.js";
+import { isCarrier, isNest, isScaffold, makesScaffold } from "../refactor/scaffolding.js";
 import { reaches, remoteness, type Spot } from "../refactor/spots.js";
 import { local } from "../refactor/style.js";
 import { isPrimitive } from "../refactor/types.js";
@@ -72,6 +72,7 @@ function contained(spot: Spot, at: Code, values: Typed[], container: Container):
 
 function ofPair(spot: Spot, at: Code, [first, second]: [Typed, Typed]): Option[] {
   const values: [Typed, Typed] = [first, second];
+  if (values.some(({ type }) => isNest(type, at))) return [];
   if (values.some(({ type }) => isCarrier(type, at))) {
     const make = (): Dual | undefined =>
       spot.draft.finish(bundling(spot, { at, moved: [], copied: values, endings: ENDINGS })?.splices);

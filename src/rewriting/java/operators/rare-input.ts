@@ -32,6 +32,9 @@ interface Fork {
 /** The marker's name once it is behind a gate. Neither twin shows it. */
 const GATED = `${BUG}/* gated */`;
 const MOST_FORKS = 3;
+const MOST_COPIED_LINES = 30;
+
+const linesIn = ({ text }: Draft, { start, end }: Span): number => text.slice(start, end).split("\n").length;
 
 /** What the fixed twin has for `span`, which holds the marker. */
 function fixedText({ text }: Draft, span: Span): string {
@@ -82,9 +85,9 @@ function canCopy(spot: Spot, cut: Cut): boolean {
 
 function copyingForks(spot: Spot): Fork[] {
   return cutsOf(spot, (span) => covers(span, spot.anchor))
-    .filter((cut) => canCopy(spot, cut))
+    .filter((cut) => canCopy(spot, cut) && linesIn(spot.draft, cut) <= MOST_COPIED_LINES)
     .map((cut) => {
-      const lines = spot.draft.text.slice(cut.start, cut.end).split("\n").length;
+      const lines = linesIn(spot.draft, cut);
       const shape = { return: 3, call: 1.5, assign: 1.5, value: -1 }[cut.form];
       return {
         at: cut.nodes[0],
@@ -102,7 +105,7 @@ function forkInPlace(spot: Spot, { code, buggy, fixed }: Marker): Fork[] {
       ? [{ at: code, score: -3, gated: (gate) => [choice(draft, code, gate, lifted(draft.text, code))] }]
       : [];
   }
-  if (!isListed(code)) return [];
+  if (!isListed(code) || linesIn(draft, code) > MOST_COPIED_LINES) return [];
   const usual = fixedText(draft, code);
   if (buggy.parts.length > 0) {
     const gated = (gate: Gate): Splice[] => [
@@ -126,7 +129,7 @@ function probing(draft: Draft, { at }: Fork, place: number, features: Feature[])
   ];
 }
 
-/** A gate reads as a special case if the code is about its subject. On what the bug itself tests, it only repeats the bug. */
+/** A good gate is on something that the method is about, but does not repeat what the bug itself tests. */
 function relevance({ method }: Spot, { code }: Marker, { feature }: Gate): number {
   const name = feature.subject.replace(/.*\./, "");
   if (!wordsIn(code.text).has(name)) return (feature.isInput ? 0.5 : 0) - (wordsIn(method.text).has(name) ? 0 : 2);

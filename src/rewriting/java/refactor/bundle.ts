@@ -15,7 +15,7 @@ export interface Bundle {
   at: Code;
   /** Locals declared at or after `at`, which become fields. */
   moved: Typed[];
-  /** Variables that the constructor copies. Only code from `at` to the end of its block may change or still need them. */
+  /** Variables that the constructor copies. If one changes later, its scope must end with the block. */
   copied: Typed[];
   /** What the name of the class may end in. */
   endings: string[];

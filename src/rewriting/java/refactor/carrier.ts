@@ -1,7 +1,7 @@
 import type { Splice } from "../syntax.js";
 import { wordsIn } from "./code.js";
 import { addingAfter, allowsStaticMembers, bodiesAround, inInterface, ownerOf } from "./members.js";
-import { camel, capital, freeLocalName, freeTypeName, split } from "./naming/words.js";
+import { camel, freeLocalName, freeTypeName, split } from "./naming/words.js";
 import { angled, neededBy, typeParameters, typeVariable } from "./signature.js";
 import type { Spot } from "./spots.js";
 import { braced, parameter, type Style } from "./style.js";
@@ -51,7 +51,7 @@ function membersOf(style: Style, name: string, { slots, methods = [] }: CarrierP
   return [fields.join("\n"), braced(style, "method", header, settings.join("\n")), ...methods];
 }
 
-/** In a generic class, a type that is not known from elsewhere may depend on type parameters that only an inner class sees. */
+/** In a generic class, a type that is not imported may depend on parameters that only an inner class sees. */
 function needsOuterTypes({ method, draft }: Spot, slots: Slot[]): boolean {
   const isKnown = (name: string): boolean =>
     /^([a-z]\w*|String|Object|Class)$/.test(name) || draft.text.includes(`.${name};`);
@@ -78,7 +78,7 @@ export function carrierFor(spot: Spot, plan: CarrierPlan): Carrier | undefined {
   const members = membersOf(draft.style, name, plan).join("\n\n");
   const needed = neededBy(members, typeParameters(method));
   const typeVariables = needed.map(typeVariable);
-  const header = `private ${isStatic ? "static " : ""}final class ${capital(name)}${angled(needed.map(({ text }) => text))}`;
+  const header = `private ${isStatic ? "static " : ""}final class ${name}${angled(needed.map(({ text }) => text))}`;
   const type = name + angled(typeVariables);
   return {
     type,

@@ -118,6 +118,7 @@ function hoistable(spot: Spot, code: Code): Value[] {
   const isField = code.is("identifier") && varies(code) && !isWrite(code) && !variableAt(code);
   const statement = isField || isValue(code) ? statementAround(code) : undefined;
   if (!statement || !isListed(statement) || !isOpen(spot, code) || coreOf(statement) === shown(code)) return [];
+  if (isField && statement.all("identifier").filter(({ text }) => text === code.text).length > 1) return [];
   const type = isField ? typeOf(code) : valueType(code);
   if (!type || statement.is("throw_statement") || !isLeading(code, statement, code) || code.parent?.operator === "!")
     return [];

@@ -38,7 +38,7 @@ export function merit(spot: Spot, cut: Cut): number {
   const left = work([spot.method]) - moved;
   const substance = Math.min(4, 1.5 * Math.log2(moved + 0.5)) - (moved > 30 ? 2 : 0);
   const flaws: [boolean, number][] = [
-    [left < 1, spot.method.has("private") ? 4 : 1.5],
+    [left < 1, spot.method.has("private") ? 4 : 2.5],
     [cut.form !== "value" && nodes.length === 1 && !nodes[0].text.includes("{"), 1],
     // Unrelated statements followed by the declaration of the result do two things under one name.
     [nodes.length > 1 && output?.declaration === nodes.at(-1) && !nodes[0].is("local_variable_declaration"), 2.5],

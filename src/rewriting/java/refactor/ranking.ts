@@ -1,3 +1,4 @@
+import { sum } from "../../../support/collections.js";
 import type { Dual, OperatorJob } from "../../contract.js";
 import { cutsOf } from "./cuts.js";
 import { Draft } from "./draft.js";
@@ -27,6 +28,14 @@ function hasRoom(spot: Spot): boolean {
   );
 }
 
+const scaffoldsIn = ({ method }: Spot): number => variablesOf(method).filter(isScaffold).length;
+
+/** A small method runs out of good rewrites. The further it has been taken apart, the more strained the next may be. */
+function leastScore(spots: Spot[]): number {
+  const near = spots.filter(({ distance }) => distance < 1.6);
+  return near.some(hasRoom) ? 0 : -0.5 - 2 * sum(near.map((spot) => 1 + scaffoldsIn(spot)));
+}
+
 /** The first few different duals that can be made, the highest rank first. */
 export function* inOrder(options: Option[]): Iterable<Dual> {
   const made = new Set<Dual>();
@@ -42,15 +51,13 @@ export function* inOrder(options: Option[]): Iterable<Dual> {
 /** The best options over all spots, with enough chance mixed in that one site can be rewritten in many ways. */
 export function bestOf(job: OperatorJob, options: (spot: Spot) => Option[]): Iterable<Dual> {
   const spots = spotsOf(Draft.open(job));
-  const all = spots.flatMap((spot) => {
-    const handicap = spot.distance + variablesOf(spot.method).filter(isScaffold).length;
-    return options(spot).map(({ score, make }) => ({
+  const all = spots.flatMap((spot) =>
+    options(spot).map(({ score, make }) => ({
       make,
-      isStrained: score < 0,
-      score: score - handicap + job.random.below(150) / 100,
-    }));
-  });
-  const sound = all.filter(({ isStrained }) => !isStrained);
-  const isCramped = sound.length < all.length && !spots.some((spot) => spot.distance < 1 && hasRoom(spot));
-  return inOrder(isCramped ? all : sound);
+      own: score,
+      score: score - spot.distance - scaffoldsIn(spot) + job.random.below(150) / 100,
+    })),
+  );
+  const least = all.some(({ own }) => own < 0) ? leastScore(spots) : 0;
+  return inOrder(all.filter(({ own }) => own >= least));
 }

@@ -1,6 +1,6 @@
 import { type Code, isLiteral } from "./code.js";
 import { shown, shownNodes } from "./marker.js";
-import { findType, isOwnCall, ownCallee } from "./members.js";
+import { fieldsOf, findType, isOwnCall, ownCallee } from "./members.js";
 import { erased, typeOf } from "./types.js";
 import { type Variable, variableAt } from "./variables.js";
 
@@ -15,6 +15,12 @@ const WORK =
 export function isCarrier(type: string | undefined, from: Code): boolean {
   const declaration = type ? findType(erased(type), from) : undefined;
   return !!declaration && declaration.has("private") && declaration.has("final");
+}
+
+/** Whether a carrier has another in it already. */
+export function isNest(type: string, from: Code): boolean {
+  const body = isCarrier(type, from) ? findType(erased(type), from)?.field("body") : undefined;
+  return !!body && fieldsOf(body).some((field) => isCarrier(field.type, from));
 }
 
 export function isScaffold({ type, declaration, initializer }: Variable): boolean {

@@ -77,7 +77,8 @@ export function braced(style: Style, kind: keyof Style["braceBelow"], header: st
 export function ifElse(style: Style, condition: string, then: string, otherwise?: string, chains = false): string {
   const first = braced(style, "statement", `if (${condition})`, then);
   if (!otherwise) return first;
-  return `${first}${style.elseBelow ? "\n" : " "}${chains ? `else ${otherwise}` : braced(style, "statement", "else", otherwise)}`;
+  const second = chains ? `else ${otherwise}` : braced(style, "statement", "else", otherwise);
+  return first + (style.elseBelow ? "\n" : " ") + second;
 }
 
 export function parameter(style: Style, type: string, name: string): string {

@@ -8,7 +8,7 @@ interface Break {
 
 const TOKENS =
   /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*|\/\*.*?\*\/|(?<=\w)<(?=[A-Z?])[\w\s,.?<>[\]&]*>|[()]|, | (?:&&|\|\||[?:+]|[=!]=|throws) | = /g;
-const COSTS: Record<string, number> = { "||": 0, throws: 0, "?": 0, ":": 0, "&&": 1, ",": 1, "+": 2, "=": 5 };
+const COSTS: Record<string, number> = { "||": 0, throws: -4, "?": 0, ":": 0, "&&": 1, ",": 1, "+": 2, "=": 5 };
 
 /** The places at which a line may be broken. Those deep in parentheses cost more. */
 function breaks(line: string): Break[] {

@@ -50,7 +50,10 @@ function activityOf(origin: string): string {
 /** Names for a class that holds these variables. */
 export function classNames(spot: Spot, variables: Variable[], endings: string[]): string[] {
   const [topic = "", ...topics] = topicsOf(spot);
-  const nouns = variables.map(variableNoun).filter((noun) => !/^(value|flag|index|object|other|result)$/.test(noun));
+  const nouns = variables
+    .filter(({ type }) => type !== "boolean")
+    .map(variableNoun)
+    .filter((noun) => !/^(value|flag|index|object|other|result)$/.test(noun));
   const activity = activityOf(spot.origin);
   const stems = [activity && camel(split(topic).at(-1) ?? "", activity), topic, ...nouns, ...topics].filter(Boolean);
   return [...(variables.length <= 3 ? pairs(stems.slice(1, 3), coupleNames(variables)) : []), ...pairs(stems, endings)];

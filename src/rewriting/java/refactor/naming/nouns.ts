@@ -9,28 +9,28 @@ import { camel, plural, singular, split } from "./words.js";
 
 const SPELLED_OUT = new Map(
   `len:length sz:size idx:index i:index j:index pos:position ptr:position off:offset str:string cs:text seq:sequence
-  buf:buffer sb:buffer ch:char chr:char obj:object val:value num:number n:count cnt:count el:element elem:element cls:class
-  clazz:class attr:attribute arr:array ctxt:context ctx:context prop:property ann:annotation it:iterator iter:iterator
-  msg:message coll:collection src:source dest:target dst:target lhs:left rhs:right that:other ser:serializer
-  deser:deserializer ix:index ex:exception accum:buffer`
+  buf:buffer sb:buffer ch:char chr:char obj:object val:value num:number n:count cnt:count el:element elem:element
+  cls:class clazz:class attr:attribute arr:array ctxt:context ctx:context prop:property ann:annotation it:iterator
+  iter:iterator msg:message coll:collection src:source dest:target dst:target lhs:left rhs:right that:other
+  ser:serializer deser:deserializer ix:index ex:exception accum:buffer`
     .split(/\s+/)
     .map((pair) => [pair.replace(/:.*/, ""), pair.replace(/.*:/, "")]),
 );
-export const VERBS = wordsIn(
-  `get set is has can should to as find read write parse add put remove append create build make compute calculate resolve
-  determine derive check validate verify ensure require apply process handle update init prepare finish complete convert
-  format encode decode consume match matches skip load select collect extract evaluate scan lookup obtain fetch produce
-  construct copy compare contains equals insert replace split join strip trim merge visit serialize deserialize report
-  emit flush close reset clear fill push pop accept record store adjust advance perform run locate exceeds lacks needs
-  inspect assemble delete search test combine satisfies uses describe render print escape unescape normalize
-  wrap unwrap sort filter clean register configure initialize translate transform generate reverse rotate shift swap
-  repeat pad abbreviate capitalize detect assign invoke open tokenize coerce`,
+const VERBS = wordsIn(
+  `get set is has can should to as find read write parse add put remove append create build make compute calculate
+  resolve determine derive check validate verify ensure require apply process handle update init prepare finish
+  complete convert format encode decode consume match matches skip load select collect extract evaluate scan lookup
+  obtain fetch produce construct copy compare contains equals insert replace split join strip trim merge visit
+  serialize deserialize report emit flush close reset clear fill push pop accept record store adjust advance perform
+  run locate exceeds lacks needs inspect assemble delete search test combine satisfies uses describe render print
+  escape unescape normalize wrap unwrap sort filter clean register configure initialize translate transform generate
+  reverse rotate shift swap repeat pad abbreviate capitalize detect assign invoke open tokenize coerce`,
 );
 /** Words that say nothing about a value, among them those that new classes end in. */
 const FILLER = wordsIn(
-  `the a an of for from with without in on at by or and not if all any new do tmp temp impl internal this my context state
-  request arguments query scope progress outcome parts details lazy cached cache missing below above same different invalid more
-  trivial comparison`,
+  `the a an of for from with without in on at by or and not if all any new do tmp temp impl internal this my context
+  state request arguments query scope progress outcome parts details lazy cached cache missing below above same
+  different invalid more trivial comparison`,
 );
 const PRIMITIVES = new Map([
   ["char", "char"],
@@ -60,7 +60,7 @@ export function typeNoun(type: string | undefined): string {
 }
 
 export function variableNoun({ name, type }: Pick<Variable, "name" | "type">): string {
-  const noun = gist(name);
+  const noun = name === "from" ? "start" : name === "to" ? "end" : gist(name);
   return (noun.length > 2 && noun) || typeNoun(type) || "value";
 }
 

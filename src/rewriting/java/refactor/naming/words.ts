@@ -45,7 +45,7 @@ export function singular(noun: string): string | undefined {
 export function pairs(firsts: string[], seconds: string[]): string[] {
   return firsts
     .flatMap((first, i) => seconds.map((second, j) => ({ first, second, rank: i + j * 1.1 })))
-    .filter(({ first, second }) => first && second && camel(first, second) !== camel(first))
+    .filter(({ first, second }) => first && second && camel(first, second) !== camel(first) && second !== plural(first))
     .sort((a, b) => a.rank - b.rank)
     .map(({ first, second }) => camel(first, second));
 }
