@@ -25,8 +25,8 @@ export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
   workDir: string;
   /** The suite's tasks of this kind for this target. */
   existing(): Promise<T[]>;
-  /** How much of its own work a unit may do side by side. */
-  jobs: number;
+  /** How much of its own work a unit may do side by side. It grows as other targets finish. */
+  jobs(): number;
   add(tasks: NewTask<T>[]): Promise<void>;
 }
 

@@ -48,6 +48,7 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
       suite.tasks((task) => task.kind === kind.name && task.target === target.name);
 
     const limit = pLimit(jobs);
+    let unfinished = targets.length;
     const yields = new Map<Target, Yield>();
     await inParallel(targets, jobs, async (target) => {
       const job: MakeJob = {
@@ -55,7 +56,7 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
         target,
         workDir: suite.workDir(target.name, kind.name),
         existing: () => tasksOf(target),
-        jobs: Math.ceil(jobs / targets.length),
+        jobs: () => Math.ceil(jobs / unfinished),
         add: (tasks) => suite.addTasks(tasks),
       };
       for (const units of stages) {
@@ -67,6 +68,7 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
           }),
         );
       }
+      unfinished--;
     });
 
     const counts = await inParallel(targets, 1, async (target) => ({

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { unlink } from "node:fs/promises";
 import { join, posix } from "node:path";
 import type { Context } from "../../core/context.js";
@@ -28,9 +28,10 @@ export async function stage(
   context: Context,
   build: JavaBuild,
   compiler: Compiler,
-  setup: JavaStageSetup,
+  asked: JavaStageSetup,
   dir: string,
 ): Promise<Staging> {
+  const setup = withoutCleanFiles(build, asked);
   const { set, hidden, submitted } = setup;
   const isGone = (source = ""): boolean => hidden.has(source) || submitted.has(source);
   const variants = { buggy: setup.buggy, fixed: setup.fixed ?? setup.buggy };
@@ -93,6 +94,15 @@ export async function stage(
       },
     },
   };
+}
+
+/** A submission that only puts hidden files back, with all that they use, is already compiled. */
+function withoutCleanFiles({ layout, units }: JavaBuild, setup: JavaStageSetup): JavaStageSetup {
+  const hidden = new Set([...setup.hidden].filter((path) => !setup.submitted.has(path)));
+  const isRestored = ([path, bytes]: [string, Uint8Array]): boolean =>
+    units.get(path)?.uses.every((used) => !hidden.has(used)) === true &&
+    readFileSync(join(layout.project, path)).equals(bytes);
+  return [...setup.submitted].every(isRestored) ? { ...setup, hidden, submitted: new Map() } : setup;
 }
 
 /** One run for each of `blind`, which is undefined for a plain one. */

@@ -16,7 +16,8 @@ import { Chain, type Transformed } from "./transform.js";
 import { chooseWitness, type TestName, type Witness } from "./witness.js";
 import { Dropped, type Workshop } from "./workshop.js";
 
-const CONFIRMING_RUNS: Twin[] = ["buggy", "fixed", "fixed", "buggy", "buggy", "fixed"];
+/** By then the test has run on both sides in a resident process, before and after the operators. */
+const CONFIRMING_RUNS: Twin[] = ["buggy", "fixed"];
 
 /** One try at a candidate. */
 export interface Order {
@@ -83,7 +84,7 @@ function describe(
   { target, project, options }: Workshop,
   { bugType, family, source }: Candidate,
   { file, test, context }: Witness,
-  { exposure: { twins, buggy }, fixed, operators }: Transformed,
+  { exposure: { twins, buggy }, operators }: Transformed,
   exposing: string[],
 ): NewTask<WitnessTask> {
   const facts = {
@@ -107,7 +108,7 @@ function describe(
     task: { id: `${family}-d${operators.length}-${digestOf([facts, twins.buggy]).slice(0, 6)}`, ...facts },
     secrets: packAnswer({
       bugPatch: makePatch(buggy.edits, () => source.bytes),
-      fixPatch: makePatch(fixed.edits, (path) => buggy.edits.get(path) ?? source.bytes),
+      fixPatch: makePatch(source.edit(twins.fixed), (path) => buggy.edits.get(path) ?? source.bytes),
       test,
       exposing,
       context: context.flatMap((index) => project.functions[index] ?? []),

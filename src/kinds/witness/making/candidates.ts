@@ -11,6 +11,8 @@ export interface Candidate {
   site: Site;
   /** The site's place in `Project.functions`. */
   function: number;
+  /** The tests that reach it need more than a fifth of their budget. */
+  slow: boolean;
 }
 
 export interface Survey {
@@ -37,9 +39,10 @@ export function survey({ target, project, rewriter, trace, options }: Workshop):
         const reach = trace.reaching([index]);
         if (reach.length > 0) counts.reached++;
         if (!options.bucket.some((bucket) => trace.offers(index, bucket))) continue;
-        if (sum(reach.map((file) => file.costMillis)) > reachBudgetMillis(options)) continue;
+        const cost = sum(reach.map((file) => file.costMillis)) / reachBudgetMillis(options);
+        if (cost > 1) continue;
         const family = `${target.name.slice(0, 60)}-${digestOf([target.digest, name, path, site.key]).slice(0, 10)}`;
-        found.push({ bugType: name, family, source, site, function: index });
+        found.push({ bugType: name, family, source, site, function: index, slow: cost > 0.2 });
       }
     }
   }
@@ -47,11 +50,13 @@ export function survey({ target, project, rewriter, trace, options }: Workshop):
   return { sites, candidates: new Map([...byType].map(([name, own]) => [name, spread(own, options.seed)])) };
 }
 
-/** A seeded order in which every function has its first site before any has its second. */
+/** A seeded order in which every function has its first site before any has its second, and slow sites come last. */
 function spread(candidates: Candidate[], seed: number): Candidate[] {
   const order = shuffled(candidates, seed, ({ source, site }) => `${source.path} ${site.key}`);
   const turns = [...groupBy(order, (candidate) => candidate.function).values()].flatMap((own) =>
     own.map((candidate, turn) => ({ candidate, turn })),
   );
-  return turns.sort((a, b) => a.turn - b.turn).map(({ candidate }) => candidate);
+  return turns
+    .sort((a, b) => Number(a.candidate.slow) - Number(b.candidate.slow) || a.turn - b.turn)
+    .map(({ candidate }) => candidate);
 }

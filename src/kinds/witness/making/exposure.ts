@@ -112,7 +112,7 @@ function isTooEasy(failures: Failed[], reach: TracedFile[]): boolean {
 
 /** Builds the fixed twin, which must pass every test that reaches what changed. */
 export async function checkFixed(shop: Workshop, { source }: Candidate, { twins, reach }: Exposure): Promise<Variant> {
-  const fixed = await compile(shop, source.edit(twins.fixed));
+  const fixed = await compile(shop, twins.fixed === source.text ? new Map() : source.edit(twins.fixed));
   if (fixed.changesApi) throw new Dropped("changes-api");
   if (newFailures(await finish(shop, fixed, selectionOf(reach)), reach).length > 0)
     throw new Dropped("breaks-fixed-twin");

@@ -43,7 +43,7 @@ async function openWorkshop({ context, target, jobs }: Job, options: WitnessOpti
   // A file that needs more could never be a witness, so waiting for it would only tell us which tasks must hide it.
   const cpuSeconds = (2 * reachBudgetMillis(options)) / 1000;
   const limits = { cpuSeconds, wallSeconds: 3 * cpuSeconds };
-  const trace = await traceProject(context, project, { name: target.name, limits, jobs });
+  const trace = await traceProject(context, project, { name: target.name, limits, jobs: jobs() });
   if (!trace.files.some(({ failing, entered }) => failing.length === 0 && entered.length > 0)) {
     const failing = trace.files.filter((file) => file.failing.length > 0).length;
     throw new BranchmarkError(
@@ -71,7 +71,7 @@ function fill(shop: Workshop, job: Job, journal: Journal, tasks: WitnessTask[]):
       const late = orders.length > 0 && performance.now() > deadline;
       if (orders.length === 0 || late) return shortfallsOf(shop, found, tasks, late);
 
-      const results = await inParallel(orders, job.jobs, async (order) => ({
+      const results = await inParallel(orders, job.jobs(), async (order) => ({
         order,
         made: await unlessDropped(assemble(shop, order)),
       }));
