@@ -70,19 +70,29 @@ export function nextRound({ options, candidates, offers, tasks, tried }: Stock):
     const queue = (candidates.get(bugType) ?? []).filter((candidate) => !busy.has(candidate));
     const depths = tally.rarest(options.depth, (depth) => [`${bugType} ${depth}`, `depth ${depth}`]);
     const buckets = tally.rarest(options.bucket, (bucket) => [bucket, `${bugType} ${bucket}`]);
-    const fresh = queue.filter(({ family }) => !families.has(family) && !history.has(family)).slice(0, LOOKAHEAD);
-    const [candidate] = buckets.flatMap((bucket) => fresh.filter((own) => offers(own, bucket)));
-    if (candidate) return { candidate, buckets, depths: options.variants ? options.depth : depths.slice(0, 1) };
+    const fresh = queue.filter(({ family }) => !families.has(family) && !history.has(family));
+    // Many operators around a few lines look like nobody's code, so a function gets at most one for each line.
+    const hasRoom = ({ site }: Candidate, depth: number): boolean =>
+      depth <= Math.max(site.function.last - site.function.first + 1, Math.min(...options.depth));
+    for (const depth of options.variants ? options.depth.toReversed() : depths) {
+      const near = fresh.filter((own) => hasRoom(own, depth)).slice(0, LOOKAHEAD);
+      const [candidate] = buckets.flatMap((bucket) => near.filter((own) => offers(own, bucket)));
+      if (candidate) return { candidate, buckets, depths: options.variants ? options.depth : [depth] };
+    }
     if (options.variants) return undefined;
     for (const depth of depths) {
-      const again = queue.find(({ family }) => {
-        const [made = [], entries = []] = [families.get(family), history.get(family)];
-        // A bug may have been dropped for no more than the depth that was asked of it.
-        const usable = made.length > 0 || entries.every(({ result }) => result === "no-operator");
-        return (
-          usable && !made.some((task) => task.depth === depth) && !entries.some((entry) => entry.depths.includes(depth))
-        );
-      });
+      const again = queue
+        .filter((own) => hasRoom(own, depth))
+        .find(({ family }) => {
+          const [made = [], entries = []] = [families.get(family), history.get(family)];
+          // A bug may have been dropped for no more than the depth that was asked of it.
+          const usable = made.length > 0 || entries.every(({ result }) => result === "no-operator");
+          return (
+            usable &&
+            !made.some((task) => task.depth === depth) &&
+            !entries.some((entry) => entry.depths.includes(depth))
+          );
+        });
       const earlier = again && history.get(again.family)?.find((entry) => entry.witness)?.witness;
       if (again) return { candidate: again, buckets, depths: [depth], earlier };
     }

@@ -1,8 +1,8 @@
 import { groupBy } from "../../../support/collections.js";
 import type { Dual, Operator } from "../../contract.js";
 import { carrierFor, fieldName } from "../refactor/carrier.js";
-import { between, type Code, covers, isLiteral, LOOPS, type Span, withParentheses, wordsIn } from "../refactor/code.js";
-import { expressionCut, isOpen, isValue, spanOf, statementAround, usesIn } from "../refactor/cuts.js";
+import { type Code, covers, isLiteral, LOOPS, type Span, withParentheses, wordsIn } from "../refactor/code.js";
+import { isOpen, isValue, spanOf, usesIn } from "../refactor/cuts.js";
 import { lifted } from "../refactor/extract.js";
 import { hasValueAt } from "../refactor/flow.js";
 import { declaringBefore, isLeading, isListed, isPlainLocal, type Typed } from "../refactor/hoist.js";
@@ -140,7 +140,7 @@ function fromLocal(spot: Spot, variable: Typed): Derived[] {
 
 function fromExpressions(spot: Spot, reads: [Code, ...Code[]]): Derived[] {
   const expression = reads.find((read) => !spot.draft.isHidden(read));
-  const type = expression && (isStable(expression) ? typeOf(expression) : expressionCut(spot, expression)?.type);
+  const type = expression && typeOf(expression);
   const at = reads[0].ancestors.find(
     (code) => isListed(code) && isOpen(spot, code) && covers(code.parent ?? code, spanOf(reads)),
   );
@@ -159,27 +159,14 @@ function fromExpressions(spot: Spot, reads: [Code, ...Code[]]): Derived[] {
   ];
 }
 
-/** Whether each run of its statement evaluates the expression once at most, with its variables unchanged. */
-function isReadOnce(spot: Spot, code: Code): boolean {
-  const statement = statementAround(code);
-  if (
-    !statement ||
-    !isListed(statement) ||
-    [statement, ...between(code, statement)].some((outer) => outer.is(...LOOPS))
-  )
-    return false;
-  return inputsOf(spot, code).every(
-    (input) => !usesIn(input, statement).some((use) => isWrite(use) && use.end <= code.start),
-  );
-}
-
 function scoreOf(spot: Spot, { expression, reads, type, at }: Derived): number {
   const seen = reads.filter((read) => !spot.draft.isHidden(read));
-  if (seen.length === 0) return HOPELESS;
   const isReused = seen.length > 1 || seen.some((read) => !covers(read.enclosing(...LOOPS) ?? spot.method, at));
+  // Nobody caches what is read once.
+  if (!isReused) return HOPELESS;
   const isCostly = expression.all("method_invocation").length > 0;
   const distance = Math.min(...seen.map((read) => remoteness(spot, read)));
-  return (isReused ? 2.5 : -4) + (isCostly ? 1.5 : 0) - distance / 2 - (seen.length > 6 || type === "boolean" ? 2 : 0);
+  return 2.5 + (isCostly ? 1.5 : 0) - distance / 2 - (seen.length > 6 || type === "boolean" ? 2 : 0);
 }
 
 function options(spot: Spot): Option[] {
@@ -189,13 +176,9 @@ function options(spot: Spot): Option[] {
   );
   const key = (code: Code): string => `${code.text} ${inputsOf(spot, code).map(({ scope }) => scope.start)}`;
   const repeated = [...groupBy(values.filter(isStable), key).values()];
-  const single = values.filter(
-    (code) => !isStable(code) && !code.fills("value") && !code.parent?.is("return_statement") && isReadOnce(spot, code),
-  );
   const derived = [
     ...variablesOf(spot.method).flatMap((variable) => (isPlainLocal(spot, variable) ? fromLocal(spot, variable) : [])),
     ...repeated.flatMap((reads) => fromExpressions(spot, reads)),
-    ...single.flatMap((read) => fromExpressions(spot, [read])),
   ];
   return derived.map((each) => ({ score: scoreOf(spot, each), make: () => cached(spot, each) }));
 }

@@ -7,7 +7,7 @@ import { importing } from "../refactor/imports.js";
 import { ownCallee } from "../refactor/members.js";
 import { coupleNames } from "../refactor/naming/classes.js";
 import { topicsOf, variableNoun } from "../refactor/naming/nouns.js";
-import { camel, freeLocalName, pairs, plural, split } from "../refactor/naming/words.js";
+import { freeLocalName, pairs, plural, split } from "../refactor/naming/words.js";
 import { bestOf, type Option } from "../refactor/ranking.js";
 import { isCarrier, isNest, isScaffold, makesScaffold } from "../refactor/scaffolding.js";
 import { reaches, remoteness, type Spot } from "../refactor/spots.js";
@@ -25,36 +25,22 @@ interface Container {
 
 const ENDINGS = ["scope", "source", "selection"];
 
-function sequenceOf(spot: Spot, values: [Typed, ...Typed[]]): Container {
+function sequenceOf(spot: Spot, values: [Typed, Typed]): Container {
   const [{ type }] = values;
   const nouns = values.map(variableNoun);
   const shared = split(nouns[0] ?? "").findLast((word) => nouns.every((noun) => split(noun).includes(word)));
-  const general = values.length > 1 ? ["operands", "inputs"] : [];
   const names = [
     ...coupleNames(values),
     ...(shared ? [plural(shared)] : []),
-    ...general,
+    "operands",
+    "inputs",
     ...pairs(topicsOf(spot), ["values"]),
   ];
   const items = values.map(({ name }) => name).join(", ");
   if (isPrimitive(type))
     return { type: `${type}[]`, creation: `{ ${items} }`, names, imports: [], access: (index) => `[${index}]` };
-  const [owner, factory] = values.length > 1 ? ["Arrays", "asList"] : ["Collections", "singletonList"];
-  const creation = `${owner}.${spot.draft.level < 8 && type.includes("?") ? `<${type}>` : ""}${factory}(${items})`;
-  return { type: `List<${type}>`, creation, names, imports: [owner, "List"], access: (index) => `.get(${index})` };
-}
-
-function entryOf(spot: Spot, key: Typed, value: Typed): Container {
-  const types = `<${key.type}, ${value.type}>`;
-  const { level, text } = spot.draft;
-  const takesDiamond = level >= 8 || (text.includes("<>(") && !types.includes("?"));
-  return {
-    type: `Map.Entry${types}`,
-    creation: `new AbstractMap.SimpleImmutableEntry${takesDiamond ? "<>" : types}(${key.name}, ${value.name})`,
-    names: [...coupleNames([key, value]), ...pairs([key, value].map(variableNoun), ["entry"]), camel("entry")],
-    imports: ["AbstractMap", "Map"],
-    access: (index) => (index === 0 ? ".getKey()" : ".getValue()"),
-  };
+  const creation = `Arrays.${spot.draft.level < 8 && type.includes("?") ? `<${type}>` : ""}asList(${items})`;
+  return { type: `List<${type}>`, creation, names, imports: ["Arrays", "List"], access: (index) => `.get(${index})` };
 }
 
 function contained(spot: Spot, at: Code, values: Typed[], container: Container): Dual | undefined {
@@ -73,15 +59,13 @@ function contained(spot: Spot, at: Code, values: Typed[], container: Container):
 function ofPair(spot: Spot, at: Code, [first, second]: [Typed, Typed]): Option[] {
   const values: [Typed, Typed] = [first, second];
   if (values.some(({ type }) => isNest(type, at))) return [];
-  if (values.some(({ type }) => isCarrier(type, at))) {
-    const make = (): Dual | undefined =>
-      spot.draft.finish(bundling(spot, { at, moved: [], copied: values, endings: ENDINGS })?.splices);
+  const make = (): Dual | undefined =>
+    spot.draft.finish(bundling(spot, { at, moved: [], copied: values, endings: ENDINGS })?.splices);
+  if (values.some(({ type }) => isCarrier(type, at)))
     return [{ score: values.some((value) => isScaffold(value) && value.initializer) ? -1 : 3, make }];
-  }
   if (first.type === second.type)
     return [{ score: 2.5, make: () => contained(spot, at, values, sequenceOf(spot, values)) }];
-  if (values.some(({ type }) => isPrimitive(type))) return [];
-  return [{ score: 0.8, make: () => contained(spot, at, values, entryOf(spot, first, second)) }];
+  return [{ score: 0.8, make }];
 }
 
 function isHandedOn(use: Code): boolean {
@@ -104,16 +88,13 @@ function optionsAt(spot: Spot, at: Code): Option[] {
       .sort((a, b) => distance(a) - distance(b))
       .slice(0, 4),
   );
-  return values.flatMap((first, index) => [
-    ...(isScaffold(first) || first.type === "boolean"
-      ? []
-      : [{ score: fit([first]) - 5, make: () => contained(spot, at, [first], sequenceOf(spot, [first])) }]),
-    ...values
+  return values.flatMap((first, index) =>
+    values
       .slice(index + 1)
       .flatMap((second) =>
         ofPair(spot, at, [first, second]).map(({ score, make }) => ({ score: score + fit([first, second]), make })),
       ),
-  ]);
+  );
 }
 
 /** Where the method has no variable to speak of, a value gets one first. */
@@ -137,5 +118,5 @@ function options(spot: Spot): Option[] {
   ];
 }
 
-/** Has values reached through an object that holds another, a map entry, a list or an array. */
+/** Has values reached through an object that holds them, a list or an array. */
 export const nestedAccess: Operator = { name: "nested-access", candidates: (job) => bestOf(job, options) };

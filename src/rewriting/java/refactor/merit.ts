@@ -52,6 +52,8 @@ export function merit(spot: Spot, cut: Cut): number {
 
 /** Whether moving the cut leaves something both in the new method and in a private one that it came from. */
 export function isWorthwhile(spot: Spot, cut: Cut): boolean {
+  const core = cut.nodes.length === 1 ? coreOf(cut.nodes[0]) : undefined;
+  if (core?.is("cast_expression") && core.field("value")?.is("identifier")) return false;
   return !isIdle(cut.nodes) && !betrays(spot, cut) && !(spot.method.has("private") && isWholeBody(spot, cut));
 }
 
