@@ -10,7 +10,8 @@ import { withOutputFolder } from "../support/output-folder.js";
 import { inParallel } from "../support/parallel.js";
 import { plural } from "../support/text.js";
 import { Count, validate } from "../support/validation.js";
-import { loadTarget } from "../targets/load.js";
+import { findManifest, loadTarget } from "../targets/load.js";
+import { readManifest } from "../targets/manifest.js";
 import { Suite } from "./suite.js";
 
 export interface MakeRequest {
@@ -35,10 +36,13 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
   const kind = kindNamed(kindName);
   const options = validate(kind.make.options, rest, (problems) => new UsageError(problems));
   const jobs = validate(Count, wantedJobs, (problem) => new UsageError(`jobs: ${problem}`));
+  // Loading a target can take minutes, so a wrong language is refused first.
+  for (const name of names) {
+    const { name: own, language } = await readManifest(await findManifest(name));
+    if (!kind.languages.includes(language))
+      throw new UsageError(`${kind.name} tasks cannot be made from ${own}, which is in ${language}.`);
+  }
   const targets = await loadAll(context, names);
-  const unfit = targets.find((target) => !kind.languages.includes(target.language));
-  if (unfit)
-    throw new UsageError(`${kind.name} tasks cannot be made from ${unfit.name}, which is in ${unfit.language}.`);
   const stages = kind.make.plan(options, targets);
 
   return withOutputFolder(out, "suite", async () => {

@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import type { Files, Submission } from "../../core/task.js";
 import { sum } from "../../support/collections.js";
@@ -14,13 +14,14 @@ export const BRIEF_FILE = "TASK.md";
 export const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB, nameBytes: 200, pathBytes: 1000 };
 
 const isGiven = ({ project, hidden }: Materials, path: string): boolean =>
-  !hidden.has(path) && path !== BRIEF_FILE && lstatIfFile(join(project.root, path));
+  !hidden.has(path) && path !== BRIEF_FILE && lstatOf(join(project.root, path))?.isFile() === true;
 
-function lstatIfFile(path: string): boolean {
+/** The agent chooses the path, so it may be too long or lead through a file. */
+function lstatOf(path: string): Stats | undefined {
   try {
-    return lstatSync(path).isFile();
+    return lstatSync(path);
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -53,7 +54,7 @@ export async function collectSubmission(
       const known = isGiven(materials, path);
       if (type === "dir" || (!known && project.roleOf(path, testPath) === "other")) continue;
       const original = known ? given(path) : undefined;
-      if (type === "link" && !known && !path.endsWith(".java")) continue;
+      if (type === "link" && lstatOf(join(project.root, path))?.isSymbolicLink()) continue;
       const bytes = await readInside(dir, path, original?.length === size ? size : SUBMISSION_LIMITS.fileBytes);
       if (!bytes) continue;
       present.add(path);
@@ -117,7 +118,7 @@ function isObstructed({ project }: Materials, tests: Files, path: string): boole
   const steps = path.split("/");
   return steps.some((_, index) => {
     const start = steps.slice(0, index + 1).join("/");
-    const stats = lstatSync(join(project.root, start), { throwIfNoEntry: false });
+    const stats = lstatOf(join(project.root, start));
     return start === path ? stats?.isDirectory() === true : tests.has(start) || stats?.isDirectory() === false;
   });
 }

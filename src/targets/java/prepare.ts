@@ -31,7 +31,7 @@ export function javaLayout(context: Context, target: JavaTarget): Promise<JavaLa
     );
     const forThisJdk = ({ resources, ...set }: StoredSet): SourceSet => ({
       ...set,
-      resourceRoots: resourceRoots(set.roots, resources),
+      resourceRoots: resourceRoots({ ...set, resources }, target.project.sets),
       options: wanted < 23 ? discoveringProcessors(set.options, jdk.feature) : set.options,
     });
     return {
@@ -44,12 +44,17 @@ export function javaLayout(context: Context, target: JavaTarget): Promise<JavaLa
   });
 }
 
-/** Those that hold a resource now, and the one that Maven and Gradle would read beside each root. */
-function resourceRoots(roots: string[], resources: StoredSet["resources"]): string[] {
-  const used = Object.entries(resources).flatMap(([name, file]) =>
+function usedResourceRoots({ resources }: Pick<StoredSet, "resources">): string[] {
+  return Object.entries(resources).flatMap(([name, file]) =>
     file.endsWith(`/${name}`) ? [file.slice(0, -name.length - 1)] : [],
   );
-  return [...new Set([...used, ...roots.map((root) => join(root, "../resources"))])];
+}
+
+/** Those that hold a resource now, and the one that Maven and Gradle would read beside each root, if no other set has it. */
+function resourceRoots(set: Pick<StoredSet, "roots" | "resources">, all: StoredSet[]): string[] {
+  const taken = new Set(all.flatMap(usedResourceRoots));
+  const usual = set.roots.map((root) => join(root, "../resources")).filter((folder) => !taken.has(folder));
+  return [...new Set([...usedResourceRoots(set), ...usual])];
 }
 
 async function layOut(context: Context, target: JavaTarget, dir: string): Promise<void> {

@@ -1,5 +1,6 @@
 import type { NewTask } from "../../../core/kind.js";
 import { type Twin, UnmergeableTwins } from "../../../execution/project.js";
+import { sum } from "../../../support/collections.js";
 import { choose } from "../../../support/errors.js";
 import { digestOf } from "../../../support/hash.js";
 import { Random } from "../../../support/random.js";
@@ -9,7 +10,7 @@ import { packAnswer, type WitnessTask } from "../task.js";
 import { BUG_KINDS, type Bucket, bucketOf } from "../taxonomy.js";
 import { isExpected, ranTheBug } from "../verdict.js";
 import type { Candidate } from "./candidates.js";
-import { expose } from "./exposure.js";
+import { type Exposure, expose } from "./exposure.js";
 import { exposingFiles, suspectFiles } from "./hiding.js";
 import { limitsFor } from "./options.js";
 import { Chain, type Transformed } from "./transform.js";
@@ -18,6 +19,10 @@ import { Dropped, type Workshop } from "./workshop.js";
 
 /** By then the test has run on both sides in a resident process, before and after the operators. */
 const CONFIRMING_RUNS: Twin[] = ["buggy", "fixed"];
+
+/** Keeps a suite small enough to commit, and a patch or a context small enough to read. */
+const MAX_TASK_BYTES = 20_000;
+const HEADER_BYTES = 64;
 
 /** One try at a candidate. */
 export interface Order {
@@ -35,21 +40,43 @@ export interface Family {
   witness: TestName;
 }
 
+/** A bug without operators, and what is the same at all its depths. */
+interface Injected {
+  bare: Exposure;
+  witness: Witness;
+  suspects: string[];
+}
+
+/** A bug type with few sites comes back to its bugs for more depths. */
+const injected = new WeakMap<Candidate, Injected>();
+
+async function inject(shop: Workshop, order: Order): Promise<Injected> {
+  const { candidate } = order;
+  const bare = await expose(shop, candidate, candidate.site.inject(new Random(candidate.family)));
+  const witness = await chooseWitness(shop, candidate, bare, order);
+  return { bare, witness, suspects: await suspectFiles(shop, candidate, bare) };
+}
+
 /** Injects the bug, transforms it and confirms each result. Throws `Dropped`. */
 export async function assemble(shop: Workshop, order: Order): Promise<Family> {
   const { candidate, depths } = order;
-  const bare = await expose(shop, candidate, candidate.site.inject(new Random(candidate.family)));
-  const witness = await chooseWitness(shop, candidate, bare, order);
+  const { bare, witness, suspects } = injected.get(candidate) ?? (await inject(shop, order));
   const chain = new Chain(shop, candidate, witness, bare);
-  const suspects = await suspectFiles(shop, candidate, bare);
   const tasks: NewTask<WitnessTask>[] = [];
   for (const depth of depths) {
     const transformed = await chain.extendTo(depth);
     const exposing = [...new Set([...suspects, ...exposingFiles(transformed.exposure)])].sort();
+    const made = describe(shop, candidate, witness, transformed, exposing);
+    if (storedBytes(made) >= MAX_TASK_BYTES) throw new Dropped("too-large");
     await confirm(shop, witness, transformed, exposing);
-    tasks.push(describe(shop, candidate, witness, transformed, exposing));
+    tasks.push(made);
   }
+  injected.set(candidate, { bare, witness, suspects });
   return { tasks, witness: { path: witness.file.path, test: witness.test } };
+}
+
+function storedBytes({ task, secrets }: NewTask<WitnessTask>): number {
+  return HEADER_BYTES + JSON.stringify(task, null, 2).length + sum([...secrets.values()].map(({ length }) => length));
 }
 
 /** Runs the reference as a submission, in a new process and on the blind twins that grading uses. */

@@ -31,6 +31,7 @@ export type Reason =
   | "too-slow"
   | "breaks-fixed-twin"
   | "no-operator"
+  | "too-large"
   | "unconfirmed";
 
 /** A candidate that makes no task. It is thrown, and counted by its reason. */
