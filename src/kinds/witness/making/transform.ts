@@ -8,6 +8,8 @@ import { stillExposes, type Witness } from "./witness.js";
 import { Dropped, unlessDropped, type Workshop } from "./workshop.js";
 
 const CANDIDATES_PER_OPERATOR = 2;
+/** More of one operator make a ladder of near-synonyms that nobody would write. */
+const MOST_USES = 3;
 const REVERTS_PER_BUG = 6;
 
 /** A bug with operators around it, both of whose twins have been built and tested. */
@@ -97,6 +99,7 @@ export class Chain {
     const uses = ({ name }: Operator): number => applied.filter((earlier) => earlier === name).length;
     return new Random(`${options.seed} ${this.candidate.family} ${applied.length}`)
       .shuffle(rewriter.operators)
+      .filter((operator) => uses(operator) < MOST_USES)
       .sort((a, b) => uses(a) - uses(b));
   }
 
