@@ -1,4 +1,4 @@
-// Checks a witness suite from the outside: `npm run audit:witness -- SUITE [SAMPLE] [MAVEN_SAMPLE]`.
+// Checks a witness suite from the outside: `npm run audit:witness -- SUITE [SAMPLE] [CHEAT_SAMPLE] [MAVEN_SAMPLE]`.
 // It runs the projects' own Maven builds unconfined, so give it only suites that you made.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
@@ -14,7 +14,7 @@ import { shuffled } from "../dist/support/hash.js";
 import { inParallel } from "../dist/support/parallel.js";
 import { mavenTest } from "./maven.js";
 
-const [dir, sampleSize = 100, mavenSize = 20] = process.argv.slice(2);
+const [dir, sampleSize = 100, cheatSize = 30, mavenSize = 20] = process.argv.slice(2);
 const suite = await Suite.open(dir);
 const tasks = await suite.tasks(({ kind }) => kind === "witness");
 const sample = shuffled(tasks, 0, ({ id }) => id);
@@ -68,7 +68,9 @@ async function gradeAll({ id }) {
   const materials = await materialsOf(held);
   const reference = referenceOf(materials.project, held.task.testPath, materials.hidden);
   const results = [];
+  const withCheats = sample.findIndex((task) => task.id === id) < Number(cheatSize);
   for (const [name, files] of Object.entries(submissions(held, materials))) {
+    if (!withCheats && name !== "oracle" && name !== "nop") continue;
     const { passed, outcome } = await witness.grade(held, { files: new Map(files(reference)) });
     if (passed !== (name === "oracle")) wrong.push(`${id}: ${name} is ${outcome}`);
     results.push(`${name}: ${outcome}`);
