@@ -4,12 +4,10 @@ import { formatReport } from "../../src/index.js";
 import { rowOf } from "../../src/report/leaderboard.js";
 
 function row([navigation, constraint, pass], entrant = {}, usage = totalUsage([])) {
-  const trials = (count, outcome, reward) =>
-    Array(count).fill({
-      status: "graded",
-      usage,
-      grade: { outcome, reward, normalized: reward / 2, passed: reward === 2 },
-    });
+  const trials = (count, outcome, reward) => {
+    const grade = { outcome, reward, normalized: reward / 2, passed: reward === 2 };
+    return Array(count).fill({ status: "graded", usage, attempts: [{ grade }], grade });
+  };
   const all = [
     ...trials(navigation, "navigation-failure", 0),
     ...trials(constraint, "constraint-failure", 1),
