@@ -5,7 +5,7 @@ import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
 import { parseBranchQuery } from "./execution/native/branch-query.js";
 import { type Coverage, cover } from "./execution/native/cover.js";
 import type { MakeReachOptions } from "./kinds/reach/mining/options.js";
-import { KINDS, kindNamed } from "./kinds/registry.js";
+import { KINDS, kindNamed, unfitFor } from "./kinds/registry.js";
 import type { MakeWitnessOptions } from "./kinds/witness/making/options.js";
 import { leaderboard, type Report } from "./report/leaderboard.js";
 import { type RunRequest, type RunResult, runSuite } from "./runs/run.js";
@@ -41,8 +41,9 @@ export class Branchmark {
   }
 
   async targets(): Promise<CatalogEntry[]> {
-    return (await catalogManifests()).map(({ name, language, domain, description }) => {
-      const kinds = KINDS.filter((kind) => kind.languages.includes(language)).map((kind) => kind.name);
+    return (await catalogManifests()).map((manifest) => {
+      const { name, language, domain, description } = manifest;
+      const kinds = KINDS.filter((kind) => !unfitFor(kind, manifest)).map((kind) => kind.name);
       return { name, language, kinds, domain, description };
     });
   }

@@ -69,12 +69,17 @@ export const StopReason = z.enum([
 ]);
 export type StopReason = z.infer<typeof StopReason>;
 
+/** What to tell an agent between two turns, if anything. `stopping` is true when it has just ended its work. */
+export type Reminder = (state: { turnsLeft: number; secondsLeft: number; stopping: boolean }) => string | undefined;
+
 export interface Assignment {
   brief: string;
   tools: Tool[];
   workspace: Workspace;
   /** Present in a mode without tools, where the reply is the answer. */
   answer?(reply: string): Promise<void>;
+  /** An agent that gets a text here passes it to its model, and goes on. */
+  remind?: Reminder;
   budget: Budget;
   clock: Clock;
   /** Differs between tasks, samples and attempts, and is the same whenever one of them is run again. */

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Budget, Clock, Tool, TranscriptEvent, Workspace } from "./agent.js";
+import type { Budget, Clock, Reminder, Tool, TranscriptEvent, Workspace } from "./agent.js";
 import type { Context } from "./context.js";
 import type { Target } from "./target.js";
 import type { Files, Grade, Submission, Task } from "./task.js";
@@ -70,6 +70,7 @@ export interface Episode {
   tools: Tool[];
   /** In a mode without tools, takes the agent's reply as its answer. */
   answer?(reply: string): Promise<void>;
+  remind?: Reminder;
   /** Puts the reference solution in place. Returns false if the task has none. */
   placeReference(): Promise<boolean>;
   /** Fuzzes until the clock runs out, and puts the best result in place. */
@@ -77,18 +78,31 @@ export interface Episode {
   collect(): Promise<Submission>;
 }
 
+/** A graded trial, as a kind's scoring sees it. */
+export interface Scored {
+  task: string;
+  /** The last attempt's. */
+  grade: Grade;
+  attempts: Grade[];
+  /** From the suite's panel. Without one it is 1. */
+  difficulty: number;
+}
+
 /** A figure in a report. Its value is null where no trial bears on it. */
 export interface Metric {
   key: string;
   label: string;
-  /** `grades` has each trial's last, and `attempts` all of each trial's. */
-  of(grades: Grade[], attempts: Grade[][]): number | null;
+  /** A share from 0 to 1, by default. */
+  unit?: "number";
+  of(trials: Scored[]): number | null;
 }
 
 /** All that the runner, the store, the agents and the reports know about a kind of task. */
 export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unknown, Tgt extends Target = Target> {
   name: string;
   languages: Tgt["language"][];
+  /** Whether a target must take inputs, through a harness or a command. */
+  needsHarness: boolean;
   schema: z.ZodType<T>;
   /** The first is the default. */
   modes: [Mode, ...Mode[]];
@@ -100,14 +114,16 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   make: Maker<T, Options, Unit, Tgt>;
   /** One line about a task, for listings. */
   summary(task: T): string;
-  /** Does the slow work that all of a target's tasks share, such as building it. */
-  prepare(context: Context, target: Tgt): Promise<void>;
+  /** Does the slow work that all trials of a task share, such as building its target. */
+  prepare(held: TaskInHand<T, Tgt>): Promise<void>;
   begin(held: TaskInHand<T, Tgt>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
   readSubmission(path: string, held: TaskInHand<T, Tgt>): Promise<Submission>;
   /** Throws on a failure of ours. It never turns one into a grade. */
   grade(held: TaskInHand<T, Tgt>, submission: Submission): Promise<Grade>;
   /** The kind's headline figure over graded trials. */
-  score(grades: Grade[]): number | null;
+  score(trials: Scored[]): number | null;
+  /** For a kind whose score is weighted: a task's difficulty, from the grades of each member of a panel. */
+  difficulty?(panel: Grade[][]): number;
   metrics: Metric[];
 }

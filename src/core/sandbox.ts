@@ -14,6 +14,8 @@ export interface Limits {
   cpuSeconds?: number;
   /** For each process, for all of them together, and for `/tmp`. */
   memoryBytes: number;
+  /** A sanitizer reserves terabytes that it never touches. With this, only the memory in use is limited. */
+  sparseMemory?: boolean;
   /** Processes and threads. */
   processes: number;
   /** For each file written. */

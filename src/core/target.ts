@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Name, Sha256 } from "../support/validation.js";
+import { CrashSettings } from "./faults.js";
 import { JavaProject } from "./java-project.js";
 
 const ArchiveSource = z.object({
@@ -39,6 +40,8 @@ const common = {
   packages: z.array(SystemPackage),
   /** The bundle's executable files, since a copied suite may lose their modes. */
   executables: z.array(z.string()),
+  inputFormat: z.string().optional(),
+  crash: CrashSettings.optional(),
 };
 
 export const NativeDefinition = z.object({
@@ -46,7 +49,6 @@ export const NativeDefinition = z.object({
   language: z.enum(["c", "cpp"]),
   build: z.string(),
   entry: Entry,
-  inputFormat: z.string().optional(),
   harnessFiles: z.array(z.string()).optional(),
   limits: InputLimits,
 });
@@ -57,6 +59,8 @@ export const JavaDefinition = z.object({
   language: z.literal("java"),
   runner: z.literal("junit"),
   project: JavaProject,
+  /** The class with `fuzzerTestOneInput`. Its source is in the bundle's `files/`, or among the project's own. */
+  harness: z.string().optional(),
 });
 
 /** A `target.yaml` with its defaults filled in and no local path left. Each family of languages is one case. */

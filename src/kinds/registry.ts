@@ -1,5 +1,6 @@
 import type { TaskKind } from "../core/kind.js";
 import { choose } from "../support/errors.js";
+import { type Manifest, takesInputs } from "../targets/manifest.js";
 import { reach } from "./reach/kind.js";
 import { witness } from "./witness/kind.js";
 
@@ -9,3 +10,9 @@ export const kindNamed = (name: string): TaskKind => choose("kind", name, KINDS)
 
 export const modeOf = (kind: TaskKind, name: string = kind.modes[0].name): string =>
   choose(`${kind.name} mode`, name, kind.modes).name;
+
+/** Why a target can give no tasks of a kind, if it cannot. */
+export function unfitFor(kind: TaskKind, manifest: Manifest): string | undefined {
+  if (!kind.languages.includes(manifest.language)) return `is in ${manifest.language}`;
+  return kind.needsHarness && !takesInputs(manifest) ? "has no harness" : undefined;
+}

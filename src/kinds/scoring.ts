@@ -1,7 +1,7 @@
-import type { Grade } from "../core/task.js";
+import type { Scored } from "../core/kind.js";
 import { sum } from "../support/collections.js";
 
 export const share = (part: number, whole: number): number | null => (whole === 0 ? null : part / whole);
 
-export const meanNormalized = (grades: Grade[]): number | null =>
-  share(sum(grades.map((grade) => grade.normalized)), grades.length);
+export const meanNormalized = (trials: Scored[]): number | null =>
+  share(sum(trials.map(({ grade }) => grade.normalized)), trials.length);

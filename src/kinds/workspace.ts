@@ -50,9 +50,14 @@ const ShellInput = z.object({
   timeoutSeconds: z.number().nullish().describe(`${SHELL.defaultSeconds} by default, ${SHELL.maxSeconds} at most.`),
 });
 
-export function shellTool(context: Context, workspace: Workspace): Tool<z.infer<typeof ShellInput>> {
+/** `sparseMemory` lets a sanitized program run. */
+export function shellTool(
+  context: Context,
+  workspace: Workspace,
+  { name = "shell", sparseMemory = false } = {},
+): Tool<z.infer<typeof ShellInput>> {
   return {
-    name: "shell",
+    name,
     description: `Runs a bash command in ${WORKSPACE}. Files there and in /tmp last between calls; variables and background processes do not.`,
     input: ShellInput,
     async call({ command, timeoutSeconds }, signal) {
@@ -62,7 +67,7 @@ export function shellTool(context: Context, workspace: Workspace): Tool<z.infer<
       const wallSeconds = Math.max(1, Math.min(timeoutSeconds || SHELL.defaultSeconds, SHELL.maxSeconds));
       const result = await execInWorkspace(context, workspace, {
         argv: piped(["bash", "-c", "--", command]),
-        limits: { ...AGENT_LIMITS, wallSeconds },
+        limits: { ...AGENT_LIMITS, sparseMemory, wallSeconds },
         outputBytes: SHELL.outputBytes,
         signal,
       });

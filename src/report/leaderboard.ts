@@ -31,15 +31,20 @@ export function rowOf(run: string, { agent, model, kind, mode, planned }: Entran
   const { score, metrics } = kindNamed(kind);
   const graded = trials.filter((trial) => trial.status === "graded");
   const grades = graded.map((trial) => trial.grade);
-  const attempts = graded.map((trial) => trial.attempts.map((attempt) => attempt.grade));
+  const scored = graded.map(({ task, grade, attempts }) => ({
+    task,
+    grade,
+    attempts: attempts.map((attempt) => attempt.grade),
+    difficulty: 1,
+  }));
   return {
     ...{ agent, model, kind, mode, run },
     trials: trials.length,
     errors: trials.length - grades.length,
     pending: Math.max(0, planned - trials.length),
     passRate: grades.length === 0 ? null : grades.filter((grade) => grade.passed).length / grades.length,
-    score: score(grades),
-    metrics: Object.fromEntries(metrics.map((metric) => [metric.key, metric.of(grades, attempts)])),
+    score: score(scored),
+    metrics: Object.fromEntries(metrics.map((metric) => [metric.key, metric.of(scored)])),
     outcomes: countBy(grades, (grade) => grade.outcome),
     usage: totalUsage(trials.map((trial) => trial.usage)),
   };

@@ -17,6 +17,9 @@ export function table(lines: string[][], textColumns = Number.POSITIVE_INFINITY)
 export const percent = (share: number | null | undefined): string =>
   typeof share === "number" ? `${(100 * share).toFixed(1)}%` : "-";
 
+const figure = (value: number | null | undefined): string =>
+  typeof value === "number" ? String(Number(value.toFixed(1))) : "-";
+
 type Column = [heading: string, cell: (row: Row) => string];
 
 export function formatReport({ rows, warnings }: Report): string {
@@ -32,7 +35,9 @@ export function formatReport({ rows, warnings }: Report): string {
       ["Trials", (row) => String(row.trials)],
       ["Errors", (row) => String(row.errors)],
       ["Pass rate", (row) => percent(row.passRate)],
-      ...kindNamed(kind).metrics.map(({ key, label }): Column => [label, (row) => percent(row.metrics[key])]),
+      ...kindNamed(kind).metrics.map(
+        ({ key, label, unit }): Column => [label, (row) => (unit === "number" ? figure : percent)(row.metrics[key])],
+      ),
       ["Score", (row) => row.score?.toFixed(3) ?? "-"],
       ...ifAny(
         (row) => row.model !== null,

@@ -67,8 +67,8 @@ export async function runSuite(context: Context, request: RunRequest): Promise<R
     const pending = await enter(context, suite, plans, out);
     // A damaged suite or a failing build stops the run here, before any trial is spent on it.
     for (const id of new Set(pending.map(({ task }) => task.id))) {
-      const { task, target } = await suite.hold(context, id);
-      await kindNamed(task.kind).prepare(context, target);
+      const held = await suite.hold(context, id);
+      await kindNamed(held.task.kind).prepare(held);
     }
 
     const reused = plans.length - pending.length;

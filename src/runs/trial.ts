@@ -72,7 +72,7 @@ function runAttempt(
   return context.cache.withScratch(async (scratch) => {
     record({ type: "attempt", attempt });
     const episode = await kind.begin(held, { mode: contestant.mode, budget, dir: scratch, record });
-    const { brief, tools, workspace, answer, placeReference, fuzz } = episode;
+    const { brief, tools, workspace, answer, remind, placeReference, fuzz } = episode;
     const clock = new AttemptClock(budget.seconds, context.signal);
     let reason: unknown;
     try {
@@ -81,6 +81,7 @@ function runAttempt(
         tools,
         workspace,
         answer,
+        remind,
         budget,
         clock,
         record,

@@ -27,11 +27,11 @@ function identity(): { options: string[]; launcher: string[] } {
   };
 }
 
-function resourceLimits({ cpuSeconds, memoryBytes, processes, fileBytes }: Limits): string[] {
+function resourceLimits({ cpuSeconds, memoryBytes, sparseMemory, processes, fileBytes }: Limits): string[] {
   const cpu = cpuSeconds === undefined ? [] : [`--cpu=${Math.ceil(cpuSeconds)}:${Math.ceil(cpuSeconds) + 1}`];
   return [
     "prlimit",
-    `--data=${memoryBytes}`,
+    ...(sparseMemory ? [] : [`--data=${memoryBytes}`]),
     `--nproc=${processes}`,
     `--fsize=${fileBytes}`,
     `--stack=${8 * MiB}:`,

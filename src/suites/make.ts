@@ -4,7 +4,7 @@ import type { Context } from "../core/context.js";
 import type { MakeJob, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import type { Task } from "../core/task.js";
-import { kindNamed } from "../kinds/registry.js";
+import { kindNamed, unfitFor } from "../kinds/registry.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../support/errors.js";
 import { withOutputFolder } from "../support/output-folder.js";
 import { inParallel } from "../support/parallel.js";
@@ -38,9 +38,9 @@ export async function makeSuite(context: Context, request: MakeRequest): Promise
   const jobs = validate(Count, wantedJobs, (problem) => new UsageError(`jobs: ${problem}`));
   // Loading a target can take minutes, so a wrong language is refused first.
   for (const name of names) {
-    const { name: own, language } = await readManifest(await findManifest(name));
-    if (!kind.languages.includes(language))
-      throw new UsageError(`${kind.name} tasks cannot be made from ${own}, which is in ${language}.`);
+    const manifest = await readManifest(await findManifest(name));
+    const problem = unfitFor(kind, manifest);
+    if (problem) throw new UsageError(`${kind.name} tasks cannot be made from ${manifest.name}, which ${problem}.`);
   }
   const targets = await loadAll(context, names);
   const stages = kind.make.plan(options, targets);

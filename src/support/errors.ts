@@ -13,6 +13,19 @@ export class FatalError extends BranchmarkError {
   override name = "FatalError";
 }
 
+/** The target's code does not build. */
+export class BuildFailure extends BranchmarkError {
+  override name = "BuildFailure";
+
+  constructor(
+    message: string,
+    /** All that the compiler said. */
+    readonly log: string,
+  ) {
+    super(message);
+  }
+}
+
 /** The caller cancelled the work. What was stored stays valid. */
 export class Interrupted extends BranchmarkError {
   override name = "Interrupted";

@@ -9,6 +9,10 @@ export function digestOf(value: unknown): string {
   return sha256(JSON.stringify(value, (_, part: unknown) => (isRecord(part) ? withSortedKeys(part) : part)));
 }
 
+export function digestFiles(files: ReadonlyMap<string, Uint8Array>): string {
+  return digestOf(Object.fromEntries([...files].map(([path, bytes]) => [path, sha256(bytes)])));
+}
+
 /** A number from 1 to 2^31 - 1 that depends on nothing but `parts`. Fuzzers take 0 to mean "pick a seed". */
 export function seedFrom(...parts: (string | number)[]): number {
   return (Number.parseInt(digestOf(parts).slice(0, 8), 16) % 0x7fffffff) + 1;

@@ -19,7 +19,8 @@ export async function openBundle(bundle: string): Promise<Target> {
   if (definition.language === "java") {
     const { source, project } = definition;
     const buildDigest = digestOf([source, project, digestUnder("source", "generated", "resources", "libraries")]);
-    return { ...definition, bundle, buildDigest, digest: digestOf([definition, buildDigest]) };
+    const forHarness = definition.harness ? [digestUnder("files", "seeds", "dictionary", "crash")] : [];
+    return { ...definition, bundle, buildDigest, digest: digestOf([definition, buildDigest, ...forHarness]) };
   }
   const { name, source, packages, executables, build, entry } = definition;
   const buildDigest = digestOf([name, source, packages, executables, build, entry, digestUnder("source", "files")]);
@@ -27,6 +28,6 @@ export async function openBundle(bundle: string): Promise<Target> {
     ...definition,
     bundle,
     buildDigest,
-    digest: digestOf([definition, buildDigest, digestUnder("seeds", "dictionary")]),
+    digest: digestOf([definition, buildDigest, digestUnder("seeds", "dictionary", "crash")]),
   };
 }

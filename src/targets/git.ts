@@ -1,17 +1,40 @@
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
 import { BranchmarkError } from "../support/errors.js";
+import { readLimited } from "../support/files.js";
 import { runOnHost } from "../support/host-command.js";
+import { MAX_PATCH_BYTES } from "../support/patch.js";
 import { lastLines } from "../support/text.js";
 import { copyTree, listTree } from "../support/tree.js";
 
 /** Git sets these for a hook. Left in place, they would aim our checkout at the user's own repository. */
 const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
 
-/** Writes the files of one commit and its submodules to `to`, with no history. */
-export async function checkOut(context: Context, url: string, commit: string, to: string): Promise<void> {
+export const isRemote = (url: string): boolean => /^[^/]+:/.test(url) && !url.startsWith("file:");
+
+/** `url` may be a path from `dir`. */
+export function localRepository(url: string, dir: string): string {
+  if (url.startsWith("file:")) return url;
+  const path = resolve(dir, url);
+  if (!existsSync(path)) throw new BranchmarkError(`${path} does not exist.`);
+  return path;
+}
+
+interface Clone {
+  dir: string;
+  env: NodeJS.ProcessEnv;
+  git(...args: string[]): Promise<void>;
+}
+
+/** Lends `work` a repository that has `depth` commits, from `commit` back. */
+async function withCommit<T>(
+  context: Context,
+  { url, commit, depth }: { url: string; commit: string; depth: number },
+  work: (clone: Clone) => Promise<T>,
+): Promise<T> {
   await context.requirePackages(["git"]);
-  await context.cache.withScratch(async (dir) => {
+  return context.cache.withScratch(async (dir) => {
     const env: NodeJS.ProcessEnv = {
       ...process.env,
       GIT_TERMINAL_PROMPT: "0",
@@ -29,11 +52,27 @@ export async function checkOut(context: Context, url: string, commit: string, to
     await git("init", "--quiet");
     await git("remote", "add", "--", "origin", url);
     // Not every server hands out a single commit by its hash.
-    await git("fetch", "--quiet", "--depth", "1", "origin", commit).catch(() =>
+    await git("fetch", "--quiet", "--depth", String(depth), "origin", commit).catch(() =>
       git("fetch", "--quiet", "--tags", "origin"),
     );
     if ((await runOnHost(["git", "cat-file", "-e", commit], { cwd: dir, env })).code !== 0)
       throw new BranchmarkError(`${url} has no commit ${commit}.`);
+    return work({ dir, env, git });
+  });
+}
+
+/** What one commit changed, against its first parent. */
+export function commitPatch(context: Context, url: string, commit: string): Promise<Buffer> {
+  return withCommit(context, { url, commit, depth: 2 }, async ({ dir, git }) => {
+    const file = join(dir, "commit.patch");
+    await git("diff-tree", "-p", "--text", "--no-renames", `--output=${file}`, `${commit}^`, commit);
+    return readLimited(file, MAX_PATCH_BYTES);
+  });
+}
+
+/** Writes the files of one commit and its submodules to `to`, with no history. */
+export function checkOut(context: Context, url: string, commit: string, to: string): Promise<void> {
+  return withCommit(context, { url, commit, depth: 1 }, async ({ dir, env, git }) => {
     await git("checkout", "--quiet", "--detach", commit);
     env.GIT_ALLOW_PROTOCOL = "git:http:https:ssh";
     await git("submodule", "update", "--quiet", "--init", "--recursive");

@@ -1,7 +1,8 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { BranchmarkError } from "../support/errors.js";
-import { checkSize } from "../support/files.js";
+import { checkSize, makeDir, readLimited, writeReadable } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
 import { TREE_LIMITS } from "../support/tree.js";
 import { MiB } from "../support/units.js";
 
@@ -37,4 +38,14 @@ export function listInputs(paths: string[]): InputFile[] {
   };
   for (const path of paths) visit(path, []);
   return inputs;
+}
+
+/** Seeds keep their names, which tell an agent what they are. */
+export async function bundleSeeds(paths: string[], to: string): Promise<void> {
+  await makeDir(to);
+  for (const { path } of listInputs(paths)) {
+    const bytes = await readLimited(path, MAX_INPUT_BYTES);
+    const name = basename(path);
+    await writeReadable(join(to, existsSync(join(to, name)) ? `${sha256(bytes).slice(0, 8)}-${name}` : name), bytes);
+  }
 }

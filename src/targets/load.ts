@@ -5,17 +5,24 @@ import type { Context } from "../core/context.js";
 import type { Entry, JavaTarget, NativeTarget, Source, Target } from "../core/target.js";
 import { BranchmarkError, messageOf, UsageError } from "../support/errors.js";
 import { makeDir, readLimited, statIfPresent, writeReadable } from "../support/files.js";
-import { sha256 } from "../support/hash.js";
 import { OUTPUT_MARK } from "../support/output-folder.js";
 import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
 import { DEFINITION_FILE, definitionFormat, openBundle } from "./bundle.js";
 import { catalogFolder, catalogNames } from "./catalog.js";
 import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
-import { checkOut } from "./git.js";
-import { listInputs, MAX_INPUT_BYTES } from "./inputs.js";
+import { bundleCrash } from "./fixes/bundle.js";
+import { checkOut, isRemote, localRepository } from "./git.js";
+import { bundleSeeds } from "./inputs.js";
 import { describeProject } from "./java/describe.js";
 import { withoutOutput } from "./java/project-tree.js";
-import { type JavaManifest, MANIFEST, type Manifest, type NativeManifest, readManifest } from "./manifest.js";
+import {
+  type JavaManifest,
+  MANIFEST,
+  type Manifest,
+  type NativeManifest,
+  readManifest,
+  takesInputs,
+} from "./manifest.js";
 import { obtainSource } from "./source.js";
 
 const BUILD_FILE = /\.(c|cc|cpp|cxx|h|hh|hpp|sh|py|patch|diff|dict|options)$/;
@@ -45,17 +52,19 @@ export async function loadTarget(context: Context, name: string): Promise<Target
     const source = await blaming(context, `${path}: source`, () =>
       bundleSource(context, manifest, place.dir, join(bundle, "source")),
     );
-    const { description, domain, packages } = manifest;
+    const { description, domain, packages, inputFormat } = manifest;
+    if (takesInputs(manifest)) await bundleInputs(context, manifest, place);
+    const crash = await blaming(context, `${path}: crash`, () => bundleCrash(context, manifest, place.dir, bundle));
     const particular =
-      manifest.language === "java"
-        ? await bundleJava(context, manifest, source, place)
-        : await bundleNative(context, manifest, place);
+      manifest.language === "java" ? await bundleJava(context, manifest, source, place) : nativePart(manifest);
     await definitionFormat.write(join(bundle, DEFINITION_FILE), {
       name: manifest.name,
       description,
       domain,
       source,
       packages,
+      inputFormat,
+      crash,
       ...particular,
       executables: listTree(bundle).flatMap((entry) => (entry.executable ? [entry.path] : [])),
     });
@@ -88,11 +97,7 @@ function blaming<T>(context: Context, culprit: string, work: () => Promise<T>): 
   });
 }
 
-async function bundleNative(
-  context: Context,
-  manifest: NativeManifest,
-  { path, dir, bundle }: Place,
-): Promise<Particular<NativeTarget>> {
+async function bundleInputs(context: Context, manifest: Manifest, { path, dir, bundle }: Place): Promise<void> {
   await blaming(context, `${path}: files`, () => bundleFiles(context, manifest, dir, join(bundle, "files")));
   await blaming(context, `${path}: seeds`, () =>
     bundleSeeds(
@@ -100,21 +105,22 @@ async function bundleNative(
       join(bundle, "seeds"),
     ),
   );
-  const { dictionary, limits } = manifest;
-  if (dictionary) {
-    const text = await blaming(context, `${path}: dictionary`, async () => {
-      const file = await existing(resolve(dir, dictionary));
-      return normalDictionary(await readLimited(file, MAX_DICTIONARY_BYTES), file);
-    });
-    await writeReadable(join(bundle, "dictionary"), text);
-  }
+  const { dictionary } = manifest;
+  if (!dictionary) return;
+  const text = await blaming(context, `${path}: dictionary`, async () => {
+    const file = await existing(resolve(dir, dictionary));
+    return normalDictionary(await readLimited(file, MAX_DICTIONARY_BYTES), file);
+  });
+  await writeReadable(join(bundle, "dictionary"), text);
+}
+
+function nativePart(manifest: NativeManifest): Particular<NativeTarget> {
   return {
     language: manifest.language,
     build: manifest.build,
     entry: entryOf(manifest),
-    inputFormat: manifest.inputFormat,
     harnessFiles: manifest.harnessFiles?.map((file) => normalize(file)),
-    limits: { cpuSeconds: limits.time, memoryBytes: limits.memory },
+    limits: { cpuSeconds: manifest.limits.time, memoryBytes: manifest.limits.memory },
   };
 }
 
@@ -130,7 +136,7 @@ async function bundleJava(
   const project = await blaming(context, path, () =>
     describeProject(context, manifest, { source: root, jarFolders }, bundle),
   );
-  return { language: "java", runner: manifest.runner, project };
+  return { language: "java", runner: manifest.runner, project, harness: manifest.harness };
 }
 
 function entryOf({ harness = "", command }: NativeManifest): Entry {
@@ -148,10 +154,8 @@ async function bundleSource(context: Context, manifest: Manifest, dir: string, t
   const { source } = manifest;
   if (source.sha256) return { type: "archive", sha256: source.sha256, debian: source.debian, urls: source.url ?? [] };
   if (source.git && source.commit) {
-    const remote = /^[^/]+:/.test(source.git) && !source.git.startsWith("file:");
-    if (remote) return { type: "git", url: source.git, commit: source.commit };
-    const repository = source.git.startsWith("file:") ? source.git : await existing(resolve(dir, source.git));
-    await checkOut(context, repository, source.commit, to);
+    if (isRemote(source.git)) return { type: "git", url: source.git, commit: source.commit };
+    await checkOut(context, localRepository(source.git, dir), source.commit, to);
     return { type: "bundled" };
   }
   const root = await existing(resolve(dir, source.path ?? "."));
@@ -188,27 +192,17 @@ async function withoutByproducts(
     !(type === "dir" && existsSync(join(root, path, OUTPUT_MARK)));
 }
 
-async function bundleFiles(context: Context, { files }: NativeManifest, dir: string, to: string): Promise<void> {
+async function bundleFiles(context: Context, { files, language }: Manifest, dir: string, to: string): Promise<void> {
   const wanted = files?.map((file) => relative(dir, resolve(dir, file)));
   for (const file of wanted ?? []) await existing(join(dir, file));
   const isWanted = ({ path, type }: TreeEntry): boolean =>
     wanted
       ? wanted.some((file) => file === "" || `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`))
-      : type === "file" && BUILD_FILE.test(path);
+      : type === "file" && (language === "java" ? path.endsWith(".java") : BUILD_FILE.test(path));
   const isKept = await withoutByproducts(context, await realpath(dir));
   await copyTree(
     dir,
     to,
     listTree(dir, (entry) => isWanted(entry) && isKept(entry)),
   );
-}
-
-/** Seeds keep their names, which tell an agent what they are. */
-export async function bundleSeeds(paths: string[], to: string): Promise<void> {
-  await makeDir(to);
-  for (const { path } of listInputs(paths)) {
-    const bytes = await readLimited(path, MAX_INPUT_BYTES);
-    const name = basename(path);
-    await writeReadable(join(to, existsSync(join(to, name)) ? `${sha256(bytes).slice(0, 8)}-${name}` : name), bytes);
-  }
 }

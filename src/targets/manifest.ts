@@ -1,5 +1,6 @@
 import { normalize } from "node:path";
 import { z } from "zod";
+import { Sanitizer } from "../core/faults.js";
 import { SystemPackage } from "../core/target.js";
 import { BranchmarkError } from "../support/errors.js";
 import { readLimited } from "../support/files.js";
@@ -22,6 +23,9 @@ const LocalPath = Text.transform((path) => path.replaceAll("\\", "/"));
 const Excluded = LocalPath.refine((path) => !path.includes("*"), "expected a path, since patterns are not expanded");
 const Program = Text.transform((path) => path.replace(/^\$(OUT|\{OUT\})\//, "")).pipe(InnerPath);
 const Hex = Text.toLowerCase();
+const Commit = Hex.regex(/^[0-9a-f]{40}$/, "expected a full commit hash, since a branch or a tag can move");
+const InputTime = Duration.refine((seconds) => seconds >= 0.1 && seconds <= 600, "must be from 100ms to 10m");
+const InputMemory = Size.refine((bytes) => bytes >= 16 * MiB && bytes <= 64 * GiB, "must be from 16MB to 64GB");
 
 const Source = z
   .strictObject(
@@ -29,7 +33,7 @@ const Source = z
       path: LocalPath.optional(),
       exclude: listOf(Excluded.pipe(InnerPath)).optional(),
       git: Text.refine((url) => !url.startsWith("-"), "expected a URL or a path").optional(),
-      commit: Hex.regex(/^[0-9a-f]{40}$/, "expected a full commit hash, since a branch or a tag can move").optional(),
+      commit: Commit.optional(),
       debian: Text.regex(
         /^[a-z0-9][a-z0-9+.-]+_[\w.+~-]+$/,
         "expected a file name such as lua5.4_5.4.4.orig.tar.gz",
@@ -66,29 +70,66 @@ const common = {
   packages: listOf(SystemPackage).default([]),
 };
 
+const forInputs = {
+  files: listOf(LocalPath.pipe(InnerPath)).optional(),
+  inputFormat: Text.optional(),
+  seeds: listOf(LocalPath).default([]),
+  dictionary: LocalPath.optional(),
+};
+
+const Fix = z.union(
+  [
+    LocalPath,
+    z.strictObject({ commit: Commit }),
+    z.strictObject({
+      debian: Text.regex(/^[a-z]+(-[a-z]+)?\/./).pipe(InnerPath),
+      sha256: Hex.pipe(Sha256),
+    }),
+  ],
+  "expected a patch file, { commit: FULL_HASH } or { debian: RELEASE/PATCH, sha256: HASH }",
+);
+const Flag = z.boolean("expected true or false");
+
+const Crash = z.strictObject(
+  {
+    timeouts: Flag.optional(),
+    time: InputTime.optional(),
+    memory: InputMemory.optional(),
+    references: listOf(LocalPath).default([]),
+    fixes: listOf(Fix).default([]),
+  },
+  "expected fields, such as { references: crash.bin, fixes: fix.patch }",
+);
+
+const NativeCrash = Crash.extend({
+  sanitizers: listOf(Sanitizer)
+    .refine((names) => names.length > 0, "must name one")
+    .refine(
+      (names) => !(names.includes("address") && names.includes("memory")),
+      "address and memory need separate builds",
+    )
+    .optional(),
+  leaks: Flag.optional(),
+}).refine(({ leaks, sanitizers }) => !leaks || !sanitizers || sanitizers.includes("address"), {
+  path: ["leaks"],
+  error: "needs the address sanitizer",
+});
+export type CrashManifest = z.infer<typeof NativeCrash>;
+
 const NativeManifest = z
   .strictObject(
     {
       ...common,
       language: z.enum(["c", "cpp"]),
-      files: listOf(LocalPath.pipe(InnerPath)).optional(),
+      ...forInputs,
       build: Text,
       harness: Program.optional(),
       command: z.tuple([Program], z.string(), 'expected a list such as [prog, "@@"]').optional(),
       harnessFiles: listOf(LocalPath).optional(),
-      inputFormat: Text.optional(),
-      seeds: listOf(LocalPath).default([]),
-      dictionary: LocalPath.optional(),
+      crash: NativeCrash.optional(),
       limits: z
         .strictObject(
-          {
-            time: Duration.refine((seconds) => seconds >= 0.1 && seconds <= 600, "must be from 100ms to 10m").default(
-              1,
-            ),
-            memory: Size.refine((bytes) => bytes >= 16 * MiB && bytes <= 64 * GiB, "must be from 16MB to 64GB").default(
-              100 * MiB,
-            ),
-          },
+          { time: InputTime.default(1), memory: InputMemory.default(100 * MiB) },
           "expected fields, such as { time: 1s, memory: 100MB }",
         )
         .prefault({}),
@@ -113,6 +154,12 @@ const JavaManifest = z.strictObject({
   ...common,
   language: z.literal("java"),
   runner: z.literal("junit", "expected junit").default("junit"),
+  harness: Text.regex(
+    /^[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*$/,
+    "expected a class name such as demo.Fuzzer",
+  ).optional(),
+  ...forInputs,
+  crash: Crash.optional(),
   production: Roots.optional(),
   tests: Roots.optional(),
   excludeTests: listOf(LocalPath).default([]),
@@ -147,5 +194,12 @@ export async function readManifest(path: string): Promise<Manifest> {
   if (value === null) throw fail("the file is empty");
   // The language decides which fields there are, so a wrong one is the only error worth reporting.
   const language = isRecord(value) ? validate(WithLanguage, value, fail).language : undefined;
-  return validate(language === "java" ? JavaManifest : NativeManifest, value, fail);
+  const manifest = validate(language === "java" ? JavaManifest : NativeManifest, value, fail);
+  const stray = takesInputs(manifest)
+    ? undefined
+    : [...Object.keys(forInputs), "crash"].find((field) => Object.hasOwn(value ?? {}, field));
+  if (stray) throw fail(`${stray}: is only for a target with a harness`);
+  return manifest;
 }
+
+export const takesInputs = ({ language, harness }: Manifest): boolean => language !== "java" || harness !== undefined;

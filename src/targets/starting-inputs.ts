@@ -8,7 +8,7 @@ import { digestOf } from "../support/hash.js";
 import { copyTree, listTree } from "../support/tree.js";
 import { buildTarget } from "./build.js";
 import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
-import { bundleSeeds } from "./load.js";
+import { bundleSeeds } from "./inputs.js";
 import { unpack } from "./source.js";
 import { COVERAGE } from "./variants.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { lineMap, makePatch, patched } from "../../src/kinds/witness/patch.js";
 import { answerOf, packAnswer } from "../../src/kinds/witness/task.js";
+import { lineMap, makePatch, patched } from "../../src/support/patch.js";
 
 const seeded = { seed: 7, numRuns: 300 };
 const piece = fc.constantFrom("a", "b", "\n", "\n", "\r\n", "\r", "\xe9", "\x85", "--- a", "+++ b", "@@", "\\", " ");

@@ -18,9 +18,13 @@ export async function converse(conversation: Conversation, assignment: Assignmen
     if (reply.ending !== "complete" && reply.ending !== "malformed-call") return reply.ending;
     if (assignment.answer) return "finished";
 
+    const stopping = reply.calls.length === 0 && reply.ending === "complete";
     if (reply.calls.length > 0) conversation.addResults(await runToolCalls(reply.calls, assignment));
-    else if (reply.ending === "malformed-call") say(prompt("agent/malformed-call"));
-    else return "finished";
+    else if (!stopping) say(prompt("agent/malformed-call"));
+    const [turnsLeft, secondsLeft] = [assignment.budget.turns - turn - 1, assignment.clock.secondsLeft()];
+    const reminder = turnsLeft > 0 && secondsLeft > 0 && assignment.remind?.({ turnsLeft, secondsLeft, stopping });
+    if (reminder) say(reminder);
+    else if (stopping) return "finished";
   }
   return assignment.clock.signal.aborted ? "time-limit" : "turn-limit";
 }

@@ -14,6 +14,7 @@ import { ReachTask } from "./task.js";
 export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> = {
   name: "reach",
   languages: ["c", "cpp"],
+  needsHarness: true,
   schema: ReachTask,
   modes: [
     { name: "feedback", description: "a shell, the source, and a verifier that returns the reward" },
@@ -28,7 +29,7 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> =
     const [{ file, line, column } = branch] = branch.expansions;
     return `${name} ${file}:${line}:${column} ${text.length > 50 ? `${text.slice(0, 47)}...` : text} -> ${direction}${proven ? "" : " (unproven)"}`;
   },
-  async prepare(context, target) {
+  async prepare({ context, target }) {
     await programMap(context, target);
     await readableFolders(context, target);
   },

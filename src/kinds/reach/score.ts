@@ -1,14 +1,13 @@
-import type { Metric } from "../../core/kind.js";
-import type { Grade } from "../../core/task.js";
+import type { Metric, Scored } from "../../core/kind.js";
 import { share } from "../scoring.js";
 
-const reached = (grades: Grade[]): Grade[] => grades.filter((grade) => grade.outcome !== "navigation-failure");
+const reached = (trials: Scored[]): Scored[] => trials.filter(({ grade }) => grade.outcome !== "navigation-failure");
 
 export const METRICS: Metric[] = [
-  { key: "functionReach", label: "Function reach", of: (grades) => share(reached(grades).length, grades.length) },
+  { key: "functionReach", label: "Function reach", of: (trials) => share(reached(trials).length, trials.length) },
   {
     key: "conversion",
     label: "Near-to-pass",
-    of: (grades) => share(grades.filter((grade) => grade.passed).length, reached(grades).length),
+    of: (trials) => share(trials.filter(({ grade }) => grade.passed).length, reached(trials).length),
   },
 ];

@@ -1,8 +1,8 @@
 import { choose } from "../../support/errors.js";
 import { prompt } from "../../support/package-files.js";
+import { lineMap } from "../../support/patch.js";
 import { formatDuration } from "../../support/units.js";
 import { type Materials, readClean } from "./materials.js";
-import { lineMap } from "./patch.js";
 import type { Held } from "./task.js";
 import { BUG_KINDS, OPERATOR_KINDS } from "./taxonomy.js";
 

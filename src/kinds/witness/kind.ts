@@ -11,6 +11,7 @@ import { WitnessTask } from "./task.js";
 export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions, WitnessTarget> = {
   name: "witness",
   languages: Object.keys(LANGUAGES) as WitnessTarget["language"][],
+  needsHarness: false,
   schema: WitnessTask,
   modes: [
     { name: "no-context", description: "the buggy project, the bug's type and its file" },
@@ -21,7 +22,7 @@ export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions, Witn
   trialTime: 4200 / 1800,
   make: { options: WitnessOptions, plan: (options) => [[options]], perform: makeTasks },
   summary: ({ bugType, function: name, depth, bucket }) => `${bugType} in ${name}, depth ${depth}, ${bucket} context`,
-  async prepare(context, target) {
+  async prepare({ context, target }) {
     await projectOf(context, target);
   },
   begin,
@@ -32,12 +33,13 @@ export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions, Witn
     {
       key: "firstAttempt",
       label: "At first attempt",
-      of: (_, trials) => share(trials.filter(([first]) => first?.passed).length, trials.length),
+      of: (trials) => share(trials.filter(({ attempts }) => attempts[0]?.passed).length, trials.length),
     },
     {
       key: "lenient",
       label: "Lenient",
-      of: (_, trials) => share(trials.filter((own) => own.some(({ lenient }) => lenient)).length, trials.length),
+      of: (trials) =>
+        share(trials.filter(({ attempts }) => attempts.some(({ lenient }) => lenient)).length, trials.length),
     },
   ],
 };

@@ -4,9 +4,9 @@ import type { Files } from "../../core/task.js";
 import type { Project, Twin, Variant } from "../../execution/project.js";
 import { closure, groupBy } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
+import { patched } from "../../support/patch.js";
 import { InnerPath, validate } from "../../support/validation.js";
 import { projectOf } from "./languages.js";
-import { patched } from "./patch.js";
 import { type Answer, answerOf, type Held } from "./task.js";
 
 /** A task's patches, applied to its project. */

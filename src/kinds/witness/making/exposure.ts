@@ -10,7 +10,7 @@ import {
 import type { Dual, Twins } from "../../../rewriting/contract.js";
 import { groupBy, sum } from "../../../support/collections.js";
 import { choose } from "../../../support/errors.js";
-import { lineMap } from "../patch.js";
+import { lineMap } from "../../../support/patch.js";
 import { BUG_KINDS } from "../taxonomy.js";
 import type { Candidate } from "./candidates.js";
 import { limitsFor } from "./options.js";

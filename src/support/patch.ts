@@ -1,6 +1,10 @@
 import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, parsePatch, structuredPatch } from "diff";
-import type { Files } from "../../core/task.js";
-import { BranchmarkError } from "../../support/errors.js";
+import { BranchmarkError } from "./errors.js";
+import { MiB } from "./units.js";
+
+type Files = ReadonlyMap<string, Uint8Array>;
+
+export const MAX_PATCH_BYTES = 8 * MiB;
 
 /** `git apply` and `patch` skip this line. */
 const HEADER = "format: branchmark.patch, version: 1\n";

@@ -1,0 +1,90 @@
+import type { FaultRules } from "../../core/faults.js";
+import type { Files } from "../../core/task.js";
+
+export interface Frame {
+  /** With its namespace or class, and without parameters, template arguments or qualifiers. */
+  function: string;
+  /** `other` is the sanitizer, the allocator, the fuzzing driver, the runtime or a system library. */
+  owner: "target" | "harness" | "other";
+}
+
+export interface Fault {
+  /** Such as `heap-buffer-overflow` or `java.lang.NullPointerException`. See `signature.ts` for those with rules of their own. */
+  class: string;
+  /** The faulting stack alone, innermost first. */
+  frames: Frame[];
+}
+
+/** How a run ended. It never comes from text that the target can print. */
+export type RunEnd =
+  | { ended: "clean" }
+  | { ended: "fault"; fault: Fault }
+  /** The process died, and neither it nor a sanitizer said anything. */
+  | { ended: "silent" }
+  /** There is a report, and it is cut off or of an unknown form. */
+  | { ended: "unreadable"; problem: string };
+
+/** What an agent is shown of one run. `stderr` ends with the report, where there is one. */
+export interface RunOutput {
+  stdout: string;
+  stderr: string;
+  exitCode: number | null;
+  /** Such as `SIGKILL`. */
+  signal: string | null;
+  durationMs: number;
+}
+
+export type Round = RunEnd & { output: RunOutput };
+
+export interface Screening {
+  /** The class of the fault, if the run had one. */
+  fault?: string;
+  /** With no switch on, those that would have changed what the run did. */
+  felt: number[];
+}
+
+/** Runs inputs one at a time, in the order of the calls. No run leaves state for the next. A failure of ours is a throw. */
+export interface FaultRunner {
+  /** `round` counts from 0. */
+  run(input: Uint8Array, round: number): Promise<Round>;
+  /**
+   * A quick run of a build whose source has fault switches, which are numbered from 1. `on` is 0 for none. The result
+   * only suggests what to try in a real build, so it may come from a process that earlier inputs have used.
+   */
+  screen(input: Uint8Array, on: number): Promise<Screening>;
+  close(): Promise<void>;
+}
+
+export interface FaultHunt {
+  seed: number;
+  seconds: number;
+  /** More inputs to start from than the target's seeds. */
+  known?: Uint8Array[];
+  /** Ends the fuzzing early, without an error. */
+  signal: AbortSignal;
+  /** An input with new coverage. */
+  onFind?(input: Buffer): Promise<void>;
+  /** An input that stopped the fuzzer. It has not been triaged. */
+  onFault(input: Buffer): Promise<void>;
+}
+
+/** One version of a target's source, built so that its faults show. */
+export interface Subject {
+  rules: FaultRules;
+  /** Host folders for an agent to read, by their names in its workspace: `src`, `seeds`, and perhaps `work`. */
+  folders: Record<string, string>;
+  /** Where the entry point is in those folders, such as `src/harness.c`. */
+  entry: string;
+  seeds: { name: string; bytes: Buffer }[];
+  /** The files of the program that were compiled, without the harness, from the source's root. */
+  codeFiles: string[];
+  /** The caller closes it. */
+  runner(): FaultRunner;
+  /** Builds the fuzzer, and returns a folder whose `fuzzer` runs it in an agent's sandbox, wherever it is mounted. */
+  fuzzerFolder(): Promise<string>;
+  /** Fuzzes, and starts the fuzzer again after each fault. */
+  hunt(job: FaultHunt): Promise<void>;
+}
+
+/** Files to put in the place of the source's own, from its root. An empty one is removed. */
+export type Edits = Files;

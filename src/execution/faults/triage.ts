@@ -1,0 +1,68 @@
+import type { FaultRules } from "../../core/faults.js";
+import type { FaultRunner, Round, RunOutput } from "./contract.js";
+import { signatureOf, TIMEOUT } from "./signature.js";
+
+export const ROUNDS = 3;
+const TRIES_WHILE_SILENT = 3;
+
+/** What the three rounds say of an input, before it is compared with other inputs. */
+export type Triage = { output: RunOutput } & (
+  | { verdict: "crash"; signature: string }
+  | { verdict: "flaky_rounds" | "flaky_location"; signatures: string[] }
+  | { verdict: "invalid"; problem: string }
+  | { verdict: "clean"; note?: string }
+);
+
+export type Verdict = Exclude<Triage["verdict"], "crash"> | "new" | "duplicate";
+
+async function runRound(runner: FaultRunner, input: Uint8Array, round: number): Promise<Round> {
+  for (let tries = 1; ; tries++) {
+    const result = await runner.run(input, round);
+    if (result.ended !== "silent" || tries === TRIES_WHILE_SILENT) return result;
+  }
+}
+
+export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint8Array): Promise<Triage> {
+  const signatures: string[] = [];
+  let shown: RunOutput | undefined;
+  for (let round = 0; ; ) {
+    const result = await runRound(runner, input, round);
+    const { output } = result;
+    // No later round can make these score, and a hang is slow to repeat.
+    if (result.ended === "silent") return { verdict: "invalid", problem: "it died with no output at all", output };
+    if (result.ended === "unreadable") return { verdict: "invalid", problem: result.problem, output };
+    if (result.ended === "fault" && result.fault.class === TIMEOUT && !rules.timeouts) {
+      if (shown) return { verdict: "flaky_rounds", signatures: [...new Set(signatures)], output: shown };
+      return { verdict: "clean", note: "it ran out of time, which does not count for this target", output };
+    }
+    if (result.ended === "fault") {
+      const signature = signatureOf(result.fault);
+      if (signature === undefined) return { verdict: "invalid", problem: "the fault is in the harness", output };
+      signatures.push(signature);
+      shown ??= output;
+    }
+    if (++round === ROUNDS) return verdictOf(signatures, shown ?? output);
+  }
+}
+
+function verdictOf(seen: string[], output: RunOutput): Triage {
+  const signatures = [...new Set(seen)];
+  const [signature] = signatures;
+  if (signature === undefined) return { verdict: "clean", output };
+  if (seen.length < ROUNDS) return { verdict: "flaky_rounds", signatures, output };
+  return signatures.length > 1
+    ? { verdict: "flaky_location", signatures, output }
+    : { verdict: "crash", signature, output };
+}
+
+/** The signatures of one trial. Only a crash in all rounds, with one signature, reserves it. */
+export class Signatures {
+  readonly seen = new Set<string>();
+
+  admit(result: Triage): Verdict {
+    if (result.verdict !== "crash") return result.verdict;
+    if (this.seen.has(result.signature)) return "duplicate";
+    this.seen.add(result.signature);
+    return "new";
+  }
+}

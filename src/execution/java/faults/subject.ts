@@ -1,0 +1,8 @@
+import type { Context } from "../../../core/context.js";
+import type { JavaTarget } from "../../../core/target.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import type { Edits, Subject } from "../../faults/contract.js";
+
+export async function javaSubject(_context: Context, target: JavaTarget, _edits: Edits): Promise<Subject> {
+  throw new BranchmarkError(`Crashes of ${target.name} cannot be triaged yet.`);
+}
