@@ -1,5 +1,6 @@
 import type { NativeTarget } from "../../../core/target.js";
 import type { Variant } from "../../../targets/variants.js";
+import type { Engine } from "../../fuzzing.js";
 
 export interface FuzzSettings {
   target: NativeTarget;
@@ -7,18 +8,8 @@ export interface FuzzSettings {
   hasDictionary: boolean;
 }
 
-/**
- * A fuzzing engine. In its sandbox the build is at `/out`, the inputs to start from are in `/start`, the
- * dictionary is `/dictionary`, and it writes to `/fuzz`. It runs until it is killed or the target stops it.
- */
-export interface Fuzzer {
-  name: string;
+/** An engine for C and C++. In its sandbox the build is at `/out`. */
+export interface Fuzzer extends Engine {
   variant: Variant;
   command(settings: FuzzSettings): { argv: string[]; env?: Record<string, string> };
-  /** The folder under `/fuzz` where it keeps inputs with new coverage. */
-  corpus: string;
-  /** Whether a file there is complete and the fuzzer's own. */
-  isFind(name: string, bytes: Buffer): boolean;
-  /** The start of the names, in `/fuzz`, of inputs that stopped it. */
-  faultPrefix?: string;
 }

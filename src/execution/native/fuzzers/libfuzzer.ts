@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { MiB } from "../../../support/units.js";
 import { LIBFUZZER } from "../../../targets/variants.js";
+import { isNamedByContent } from "../../fuzzing.js";
 import { invocation } from "../invocation.js";
 import type { Fuzzer } from "./fuzzer.js";
 
@@ -9,7 +9,7 @@ export const libFuzzer: Fuzzer = {
   variant: LIBFUZZER,
   corpus: "corpus",
   faultPrefix: "fault-",
-  isFind: (name, bytes) => name === createHash("sha1").update(bytes).digest("hex"),
+  isFind: isNamedByContent,
   command({ target, seed, hasDictionary }) {
     const { cpuSeconds, memoryBytes } = target.limits;
     const isCommand = target.entry.type === "command";
