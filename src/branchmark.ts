@@ -4,10 +4,12 @@ import type { Grade, Task } from "./core/task.js";
 import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
 import { parseBranchQuery } from "./execution/native/branch-query.js";
 import { type Coverage, cover } from "./execution/native/cover.js";
+import type { MakeArenaOptions } from "./kinds/arena/making/options.js";
 import type { MakeReachOptions } from "./kinds/reach/mining/options.js";
 import { KINDS, kindNamed, unfitFor } from "./kinds/registry.js";
 import type { MakeWitnessOptions } from "./kinds/witness/making/options.js";
 import { leaderboard, type Report } from "./report/leaderboard.js";
+import { type Decision, type RunFindings, reviewFindings } from "./runs/findings.js";
 import { type RunRequest, type RunResult, runSuite } from "./runs/run.js";
 import { type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
 import { type OpenedTask, openTask } from "./suites/open.js";
@@ -26,7 +28,11 @@ export interface CatalogEntry {
 }
 
 export type MakeOptions = MakeRequest &
-  (({ kind: "reach" } & MakeReachOptions) | ({ kind: "witness" } & MakeWitnessOptions));
+  (
+    | ({ kind: "reach" } & MakeReachOptions)
+    | ({ kind: "arena" } & MakeArenaOptions)
+    | ({ kind: "witness" } & MakeWitnessOptions)
+  );
 
 /** The command line as a library. Builds and executors stay warm between calls, so `close` it when you are done. */
 export class Branchmark {
@@ -90,6 +96,11 @@ export class Branchmark {
 
   report(runs: string[]): Promise<Report> {
     return leaderboard(runs);
+  }
+
+  /** Lists the defects that a run's agents reported, after storing a person's decision on one if it is given. */
+  findings(run: string, decision?: Decision): Promise<RunFindings> {
+    return reviewFindings(run, decision);
   }
 
   close(): Promise<void> {

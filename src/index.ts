@@ -5,6 +5,7 @@ export type {
   Assignment,
   Budget,
   Clock,
+  Memory,
   StopReason,
   Tool,
   TranscriptEvent,
@@ -17,12 +18,15 @@ export type { Grade, Task } from "./core/task.js";
 export type { Trial } from "./core/trial.js";
 export type { Diagnosis, DoctorRequest } from "./doctor.js";
 export type { Coverage, CoveredInput } from "./execution/native/cover.js";
+export type { ArenaGrade } from "./kinds/arena/grade.js";
+export type { ArenaTask } from "./kinds/arena/task.js";
 export type { ReachGrade } from "./kinds/reach/grade.js";
 export type { ReachTask } from "./kinds/reach/task.js";
 export type { WitnessGrade } from "./kinds/witness/grade.js";
 export type { WitnessTask } from "./kinds/witness/task.js";
 export type { Report, Row } from "./report/leaderboard.js";
 export { formatReport } from "./report/terminal.js";
+export type { Decision, RunFinding, RunFindings } from "./runs/findings.js";
 export type { RunRequest, RunResult } from "./runs/run.js";
 export type { MakeResult } from "./suites/make.js";
 export type { OpenedTask } from "./suites/open.js";

@@ -6,6 +6,7 @@ import { printable } from "../support/text.js";
 import { addCover } from "./commands/cover.js";
 import { addDemo } from "./commands/demo.js";
 import { addDoctor } from "./commands/doctor.js";
+import { addFindings } from "./commands/findings.js";
 import { addGrade } from "./commands/grade.js";
 import { addInit } from "./commands/init.js";
 import { addMake } from "./commands/make.js";
@@ -33,6 +34,7 @@ for (const add of [
   addGrade,
   addRun,
   addReport,
+  addFindings,
   addCover,
 ])
   add(program);

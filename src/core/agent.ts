@@ -51,6 +51,10 @@ export type Usage = z.infer<typeof Usage>;
 
 export type TranscriptEvent =
   | { type: "attempt"; attempt: number }
+  /** A stopped attempt goes on from its checkpoint, with this much of its time used. */
+  | { type: "resume"; seconds: number }
+  /** The model's history was replaced by these notes. */
+  | { type: "compaction"; notes: string }
   | { type: "system" | "user" | "reasoning" | "assistant"; text: string }
   | { type: "tool-call"; id: string; tool: string; input: unknown }
   | { type: "tool-result"; id: string; tool: string; output: string }
@@ -72,6 +76,13 @@ export type StopReason = z.infer<typeof StopReason>;
 /** What to tell an agent between two turns, if anything. `stopping` is true when it has just ended its work. */
 export type Reminder = (state: { turnsLeft: number; secondsLeft: number; stopping: boolean }) => string | undefined;
 
+/** What an agent keeps of its own state, so that it can go on after the run was stopped. */
+export interface Memory {
+  /** What an earlier try of this attempt saved last. */
+  readonly saved: string | undefined;
+  save(state: string): Promise<void>;
+}
+
 export interface Assignment {
   brief: string;
   tools: Tool[];
@@ -80,6 +91,8 @@ export interface Assignment {
   answer?(reply: string): Promise<void>;
   /** An agent that gets a text here passes it to its model, and goes on. */
   remind?: Reminder;
+  /** Present where a stopped attempt goes on. The budget is that of the whole attempt, and the clock shows what is left. */
+  memory?: Memory;
   budget: Budget;
   clock: Clock;
   /** Differs between tasks, samples and attempts, and is the same whenever one of them is run again. */

@@ -3,6 +3,7 @@ import type { Budget, Clock, Reminder, Tool, TranscriptEvent, Workspace } from "
 import type { Context } from "./context.js";
 import type { Target } from "./target.js";
 import type { Files, Grade, Submission, Task } from "./task.js";
+import type { Finding } from "./trial.js";
 
 /** A task with all that is needed to present and grade it. */
 export interface TaskInHand<T extends Task = Task, Tgt extends Target = Target> {
@@ -58,8 +59,10 @@ export interface Mode {
 export interface EpisodeSetup {
   mode: string;
   budget: Budget;
-  /** An empty folder that lasts as long as the episode. */
+  /** A folder that lasts as long as the episode. It is empty, unless the kind `resumes` and an earlier try used it. */
   dir: string;
+  /** The attempt's time, where it is timed. */
+  clock?: Pick<Clock, "paused"> & { secondsUsed(): number };
   record(event: TranscriptEvent): void;
 }
 
@@ -76,6 +79,8 @@ export interface Episode {
   /** Fuzzes until the clock runs out, and puts the best result in place. */
   fuzz?(seed: number, clock: Clock): Promise<void>;
   collect(): Promise<Submission>;
+  /** Ends the processes that its tools started. */
+  close?(): Promise<void>;
 }
 
 /** A graded trial, as a kind's scoring sees it. */
@@ -111,6 +116,8 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   attempts: number;
   /** The agent's time for all attempts together, as a multiple of that for one. No limit by default. */
   trialTime?: number;
+  /** Whether a stopped attempt goes on, with its folder and its used time. The episode keeps all its state in that folder. */
+  resumes?: boolean;
   make: Maker<T, Options, Unit, Tgt>;
   /** One line about a task, for listings. */
   summary(task: T): string;
@@ -125,5 +132,7 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   score(trials: Scored[]): number | null;
   /** For a kind whose score is weighted: a task's difficulty, from the grades of each member of a panel. */
   difficulty?(panel: Grade[][]): number;
+  /** For a kind whose agents report defects. */
+  findings?(grade: Grade): Finding[];
   metrics: Metric[];
 }

@@ -21,6 +21,20 @@ export const Attempt = z.object({
 });
 export type Attempt = z.infer<typeof Attempt>;
 
+/** A defect that an agent came upon. It is reported, and never scored. */
+export const Finding = z.object({
+  /** Present where execution confirms the defect. */
+  signature: z.string().optional(),
+  /** Why execution does not. */
+  problem: z.string().optional(),
+  /** The agent's own words. */
+  description: z.string().optional(),
+  status: z.enum(["confirmed", "unconfirmed"]),
+  /** The inputs that show it, each with its path in the submission. */
+  inputs: z.array(z.object({ file: z.string(), sha256: z.string() })).min(1),
+});
+export type Finding = z.infer<typeof Finding>;
+
 const TrialFields = Contestant.extend({
   id: z.string(),
   task: z.string(),

@@ -19,6 +19,8 @@ export interface TrialPlan {
   sample: number;
 }
 
+export const submissionFolder = (attempt: number): string => (attempt === 1 ? "submission" : `submission-${attempt}`);
+
 /** Runs and stores one trial. A failure of ours is stored as an error; a cancelled trial is not stored at all. */
 export async function runTrial(held: TaskInHand, plan: TrialPlan, run: string): Promise<Trial> {
   const dir = await makeDir(trialDir(run, plan.id));
@@ -99,7 +101,7 @@ function runAttempt(
     );
 
     const submission = await episode.collect();
-    const kept = join(dir, attempt === 1 ? "submission" : `submission-${attempt}`);
+    const kept = join(dir, submissionFolder(attempt));
     await makeDir(kept);
     for (const [name, bytes] of submission.files) await writeAtomic(join(kept, name), bytes);
     return {

@@ -1,0 +1,3 @@
+import type { Grade } from "../../core/task.js";
+
+export type ArenaGrade = Grade;

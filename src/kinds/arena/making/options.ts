@@ -1,0 +1,28 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { FUZZERS } from "../../../execution/native/fuzzers/registry.js";
+import { Count, Duration } from "../../../support/validation.js";
+
+const LONGEST_DEFAULT_REFERENCE_SECONDS = 3600;
+
+export const ArenaOptions = z
+  .strictObject({
+    /** Tasks for each target. Each has a campaign of its own. */
+    count: Count.max(1000).default(1),
+    seed: z.int().min(0).default(0),
+    engine: z.enum(FUZZERS.map((fuzzer) => fuzzer.name)).default("libfuzzer"),
+    /** The length of the campaign that gives the baseline. */
+    time: Duration.default(60),
+    /** Folders whose inputs together give the baseline, instead of a campaign. */
+    corpus: z.array(z.string()).default([]),
+    /** How long fuzzing goes on after the baseline is frozen. */
+    referenceTime: Duration.optional(),
+  })
+  .transform(({ corpus, referenceTime, ...rest }) => ({
+    ...rest,
+    corpus: corpus.map((folder) => resolve(folder)),
+    referenceTime: referenceTime ?? Math.min(rest.time, LONGEST_DEFAULT_REFERENCE_SECONDS),
+  }));
+
+export type ArenaOptions = z.output<typeof ArenaOptions>;
+export type MakeArenaOptions = z.input<typeof ArenaOptions>;

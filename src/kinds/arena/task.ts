@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { TaskInHand } from "../../core/kind.js";
+import type { NativeTarget } from "../../core/target.js";
+import { type Files, TaskFields } from "../../core/task.js";
+import { sha256 } from "../../support/hash.js";
+
+const Tally = z.object({ covered: z.int(), count: z.int() });
+const Totals = z.object({ regions: Tally, lines: Tally, branches: Tally, functions: Tally });
+
+/** How flat the corpus's coverage had become. */
+export const Growth = z.object({
+  seconds: z.number(),
+  /** The branches covered at the start, and after each tenth of the time. */
+  branches: z.array(z.int()),
+  /** When the last input that covered anything new was found. */
+  lastGainSeconds: z.number(),
+  /** The share of the covered branches that came in the second half of the time. */
+  lateShare: z.number(),
+});
+export type Growth = z.infer<typeof Growth>;
+
+export const ArenaTask = TaskFields.extend({
+  baseline: z.object({
+    /** A fuzzer's name, or "corpus" for inputs that the user gave. */
+    from: z.string(),
+    /** How many distinct inputs there were, how many of them crashed or were stopped, and how many were kept. */
+    candidates: z.int(),
+    failed: z.int(),
+    inputs: z.int(),
+    /** As measured when the task was made. Grading measures them again. */
+    totals: Totals,
+    /** Null for a corpus whose files are all of one age. */
+    growth: Growth.nullable(),
+  }),
+  /** What more fuzzing found. */
+  reference: z.object({ engine: z.string(), seconds: z.number(), inputs: z.int(), reward: z.number() }),
+});
+export type ArenaTask = z.infer<typeof ArenaTask>;
+
+export type Held = TaskInHand<ArenaTask, NativeTarget>;
+
+/** An input is known by its content, whatever its name. */
+export interface Input {
+  sha256: string;
+  bytes: Uint8Array;
+}
+
+export const inputOf = (bytes: Uint8Array): Input => ({ sha256: sha256(bytes), bytes });
+
+type Part = "baseline" | "reference";
+
+export const packInputs = (parts: Record<Part, Input[]>): Files =>
+  new Map(
+    Object.entries(parts).flatMap(([part, inputs]) => inputs.map((input) => [`${part}/${input.sha256}`, input.bytes])),
+  );
+
+export const storedInputs = ({ secrets }: Held, part: Part): Input[] =>
+  [...secrets].filter(([name]) => name.startsWith(`${part}/`)).map(([, bytes]) => inputOf(bytes));
