@@ -2,6 +2,7 @@ import { type ContextOptions, createContext } from "./context.js";
 import type { Language } from "./core/target.js";
 import type { Grade, Task } from "./core/task.js";
 import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
+import { type TriagedInput, triageInputs } from "./execution/faults/inputs.js";
 import { parseBranchQuery } from "./execution/native/branch-query.js";
 import { type Coverage, cover } from "./execution/native/cover.js";
 import type { MakeArenaOptions } from "./kinds/arena/making/options.js";
@@ -14,10 +15,12 @@ import { type RunRequest, type RunResult, runSuite } from "./runs/run.js";
 import { type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
 import { type OpenedTask, openTask } from "./suites/open.js";
 import { Suite } from "./suites/suite.js";
+import { UsageError } from "./support/errors.js";
 import { catalogManifests } from "./targets/catalog.js";
 import { type InitResult, initTarget } from "./targets/init.js";
 import { listInputs } from "./targets/inputs.js";
-import { loadNativeTarget } from "./targets/load.js";
+import { findManifest, loadNativeTarget, loadTarget } from "./targets/load.js";
+import { readManifest, takesInputs } from "./targets/manifest.js";
 
 export interface CatalogEntry {
   name: string;
@@ -64,6 +67,14 @@ export class Branchmark {
     const branch = options.branch === undefined ? undefined : parseBranchQuery(options.branch);
     const files = listInputs(inputs);
     return cover(this.#context, await loadNativeTarget(this.#context, target, "cover"), files, branch);
+  }
+
+  /** Crash verdicts, in the order given. `output` adds what each run printed. */
+  async triage(target: string, inputs: string[], { output = false } = {}): Promise<{ inputs: TriagedInput[] }> {
+    const files = listInputs(inputs);
+    const manifest = await readManifest(await findManifest(target));
+    if (!takesInputs(manifest)) throw new UsageError(`${manifest.name} has no harness, so it takes no inputs.`);
+    return triageInputs(this.#context, await loadTarget(this.#context, target), files, output);
   }
 
   make(options: MakeOptions): Promise<MakeResult> {

@@ -17,6 +17,7 @@ export type { Command, Ending, Limits, Mount, Sandbox, SandboxProcess } from "./
 export type { Grade, Task } from "./core/task.js";
 export type { Trial } from "./core/trial.js";
 export type { Diagnosis, DoctorRequest } from "./doctor.js";
+export type { TriagedInput } from "./execution/faults/inputs.js";
 export type { Coverage, CoveredInput } from "./execution/native/cover.js";
 export type { ArenaGrade } from "./kinds/arena/grade.js";
 export type { ArenaTask } from "./kinds/arena/task.js";

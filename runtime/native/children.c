@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -45,7 +46,7 @@ static int each_entry_of(int parent, const char *path, void (*visit)(int dir, co
 struct process {
   char state;
   int parent;
-  long reaped_ticks;
+  long reaped_ticks, resident_pages;
 };
 
 // Reads a process or a thread. Its state is 0 if it is gone.
@@ -59,8 +60,8 @@ static struct process read_process(int dir, const char *name) {
   close(fd);
   long user = 0, system = 0;
   if (after_name)
-    sscanf(after_name, ") %c %d %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %ld %ld", &process.state, &process.parent,
-           &user, &system);
+    sscanf(after_name, ") %c %d %*d %*d %*d %*d %*u %*u %*u %*u %*u %*u %*u %ld %ld %*d %*d %*d %*d %*u %*u %ld",
+           &process.state, &process.parent, &user, &system, &process.resident_pages);
   process.reaped_ticks = user + system;
   return process;
 }
@@ -68,7 +69,7 @@ static struct process read_process(int dir, const char *name) {
 // All processes in the sandbox, besides its first and this one, belong to the input that is running.
 static struct {
   bool awake;
-  int64_t cpu_microseconds;
+  int64_t cpu_microseconds, most_resident_bytes;
 } sample;
 
 static void sample_thread(int tasks, const char *name) {
@@ -81,16 +82,23 @@ static void sample_process(int proc, const char *name) {
   clockid_t clock;
   struct timespec used;
   if (pid <= 1 || pid == getpid() || clock_getcpuclockid(pid, &clock) != 0) return;
-  // The C library's function may be the one in interpose.c.
+  // The C library's function may be the one in pins.c.
   if (syscall(SYS_clock_gettime, clock, &used) != 0) return;
   sample.cpu_microseconds += used.tv_sec * 1000000 + used.tv_nsec / 1000;
-  sample.cpu_microseconds += read_process(proc, name).reaped_ticks * 1000000 / sysconf(_SC_CLK_TCK);
+  struct process process = read_process(proc, name);
+  sample.cpu_microseconds += process.reaped_ticks * 1000000 / sysconf(_SC_CLK_TCK);
+  int64_t resident = process.resident_pages * getpagesize();
+  if (resident > sample.most_resident_bytes) sample.most_resident_bytes = resident;
   char tasks[32];
   snprintf(tasks, sizeof tasks, "%d/task", pid);
   each_entry_of(proc, tasks, sample_thread);
 }
 
-bool branchmark_wait(int pid, int64_t cpu_microseconds, int *status) {
+static bool too_much(struct allowance allowed, int64_t resident_bytes) {
+  return allowed.resident_bytes > 0 && resident_bytes > allowed.resident_bytes;
+}
+
+enum outcome branchmark_wait(int pid, struct allowance allowed, int *status) {
   sigset_t ended;
   sigemptyset(&ended);
   sigaddset(&ended, SIGCHLD);
@@ -98,15 +106,18 @@ bool branchmark_wait(int pid, int64_t cpu_microseconds, int *status) {
   // sleep, so load on the machine cannot make a timeout.
   for (int64_t asleep = 0;;) {
     bool signalled = sigtimedwait(&ended, NULL, &(struct timespec){0, CHECK_MICROSECONDS * 1000}) > 0;
-    if (waitpid(pid, status, WNOHANG) == pid) return true;
+    // The peak decides, so the verdict does not depend on when a sample was taken.
+    struct rusage used;
+    if (wait4(pid, status, WNOHANG, &used) == pid) return too_much(allowed, used.ru_maxrss * 1024) ? OUT_OF_MEMORY : OK;
     memset(&sample, 0, sizeof sample);
     each_entry_of(AT_FDCWD, "/proc", sample_process);
     if (!signalled && !sample.awake) asleep += CHECK_MICROSECONDS;
-    if (sample.cpu_microseconds >= cpu_microseconds || asleep >= SLEEP_FACTOR * cpu_microseconds) break;
+    if (too_much(allowed, sample.most_resident_bytes)) break;
+    if (sample.cpu_microseconds >= allowed.cpu_microseconds || asleep >= SLEEP_FACTOR * allowed.cpu_microseconds) break;
   }
   kill(pid, SIGKILL);
   waitpid(pid, status, 0);
-  return false;
+  return too_much(allowed, sample.most_resident_bytes) ? OUT_OF_MEMORY : TIMEOUT;
 }
 
 static void kill_if_ours(int proc, const char *name) {

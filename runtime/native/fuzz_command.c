@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,6 +14,8 @@
 extern char branchmark_counters_start[], branchmark_counters_end[];
 extern int __real_main(int argc, char **argv, char **envp);
 extern int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t *data, size_t size));
+// libFuzzer names its files by this, and Branchmark takes only those whose name fits.
+extern void sha1(const uint8_t *data, size_t size, uint8_t *hash) __asm__("_ZN6fuzzer11ComputeSHA1EPKhmPh");
 
 static int program_argc, scratch;
 static char **program_argv;
@@ -21,9 +24,22 @@ static long long cpu_microseconds;
 // Registered last, so it runs first, and libFuzzer's own handler never takes the child's exit for a fault.
 static void leave(void) { _exit(0); }
 
+// Fuzzing goes on after a fault, and tends to repeat it, so ever fewer are kept.
+static void keep_fault(struct input input) {
+  static unsigned long seen, next = 1;
+  const char *prefix = getenv("BRANCHMARK_FAULTS");
+  if (!prefix || ++seen < next) return;
+  next = seen + 1 + seen / 16;
+  uint8_t hash[20];
+  sha1(input.data, input.size, hash);
+  char path[256], *end = path + sprintf(path, "%.200s", prefix);
+  for (size_t i = 0; i < sizeof hash; i++) end += sprintf(end, "%02x", hash[i]);
+  branchmark_write_file(path, input);
+}
+
 static int run(const uint8_t *data, size_t size) {
   branchmark_clear_scratch(scratch);
-  if (!branchmark_write_input((struct input){data, size})) abort();
+  if (!branchmark_write_file(INPUT_PATH, (struct input){data, size})) abort();
   pid_t child = fork();
   if (child < 0) abort();
   if (child == 0) {
@@ -37,10 +53,12 @@ static int run(const uint8_t *data, size_t size) {
     exit(__real_main(program_argc, program_argv, environ));
   }
   int status;
-  bool in_time = branchmark_wait(child, cpu_microseconds, &status);
+  bool in_time = branchmark_wait(child, (struct allowance){cpu_microseconds, 0}, &status) == OK;
   branchmark_kill_strays();
-  // -1 keeps an input that hung or crashed out of the corpus.
-  return in_time && !WIFSIGNALED(status) ? 0 : -1;
+  if (in_time && !WIFSIGNALED(status)) return 0;
+  keep_fault((struct input){data, size});
+  // -1 keeps it out of the corpus.
+  return -1;
 }
 
 int __wrap_main(int argc, char **argv, char **envp) {

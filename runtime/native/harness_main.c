@@ -1,5 +1,5 @@
-// $LIB_FUZZING_ENGINE in the coverage build. Outside the executor it runs the files on its command line and
-// leaves an ordinary LLVM profile.
+// $LIB_FUZZING_ENGINE in the coverage and sanitizer builds. Outside a server it runs the files on its command line, and
+// leaves an ordinary LLVM profile or report.
 #include "runtime.h"
 
 #include <stdio.h>

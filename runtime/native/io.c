@@ -18,9 +18,9 @@ bool branchmark_write_all(int fd, const void *data, size_t size) {
   return true;
 }
 
-bool branchmark_write_input(struct input input) {
-  unlink(INPUT_PATH);
-  int fd = open(INPUT_PATH, O_WRONLY | O_CREAT | O_EXCL, 0644);
+bool branchmark_write_file(const char *path, struct input input) {
+  unlink(path);
+  int fd = open(path, O_WRONLY | O_CREAT | O_EXCL, 0644);
   return fd >= 0 && branchmark_write_all(fd, input.data, input.size) && close(fd) == 0;
 }
 

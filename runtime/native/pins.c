@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-bool branchmark_pinned, branchmark_has_threads;
+bool branchmark_has_threads;
 
 // The pinned clock starts at 2024-01-01 and moves a millisecond at each reading, so a loop that waits for it ends.
 // Threads get the real one, because the kernel measures their timed waits against it.

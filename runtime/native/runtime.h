@@ -17,6 +17,7 @@ enum outcome { OK, EXIT, CRASH, TIMEOUT, OUT_OF_MEMORY };
 struct child_report {
   uint32_t harness_returned;
   uint32_t out_of_memory;
+  uint32_t sanitizer_ended_it;
   uint32_t frame_count;
   void *frames[MAX_FRAMES];
 };
@@ -44,10 +45,15 @@ void branchmark_probe(void);
 bool branchmark_share(char *start, char *end);
 
 bool branchmark_write_all(int fd, const void *data, size_t size);
-bool branchmark_write_input(struct input input);
+bool branchmark_write_file(const char *path, struct input input);
 
-// Waits for a child, and kills it once it has used its time. Returns whether it ended by itself.
-bool branchmark_wait(int pid, int64_t cpu_microseconds, int *status);
+// Resident memory is not limited where its figure is 0.
+struct allowance {
+  int64_t cpu_microseconds, resident_bytes;
+};
+
+// Waits for a child, and kills it once it has used what it may. Returns OK, TIMEOUT or OUT_OF_MEMORY.
+enum outcome branchmark_wait(int pid, struct allowance allowed, int *status);
 void branchmark_kill_strays(void);
 void branchmark_clear_scratch(int scratch_fd);
 

@@ -15,6 +15,7 @@ import { addReport } from "./commands/report.js";
 import { addRun } from "./commands/run.js";
 import { addTargets } from "./commands/targets.js";
 import { addTasks } from "./commands/tasks.js";
+import { addTriage } from "./commands/triage.js";
 
 const program = new Command("branchmark")
   .description("Turn a real codebase into a fresh benchmark of how well AI agents test software.")
@@ -36,6 +37,7 @@ for (const add of [
   addReport,
   addFindings,
   addCover,
+  addTriage,
 ])
   add(program);
 

@@ -3,19 +3,19 @@ import { chmod, realpath } from "node:fs/promises";
 import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
-import type { NativeTarget } from "../core/target.js";
 import { describeEnding, exec, piped, succeeded } from "../sandbox/exec.js";
 import { compilerVersion, LLVM_BIN, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../setup/toolchain.js";
-import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
+import { BranchmarkError, BuildFailure, throwIfCancelled } from "../support/errors.js";
 import { isInside, makeDir, statIfPresent, writeAtomic, writeReadable } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
 import { lastLines } from "../support/text.js";
 import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
 import { MiB } from "../support/units.js";
+import { applyEdits, type EditedTarget } from "./edits.js";
 import { buildKit, type Kit } from "./kit.js";
 import { obtainSource } from "./source.js";
 import { keepSourceView } from "./source-view.js";
-import { COVERAGE, KIT, type Variant } from "./variants.js";
+import { KIT, type Variant } from "./variants.js";
 
 const BUILD_SECONDS = 4 * 3600;
 /** Raise this when builds that are already cached would come out differently. */
@@ -26,12 +26,12 @@ export interface Build {
   out: string;
   /** The harness or command, on the host. */
   program: string;
-  /** The coverage build's source as an agent may see it, at the paths that the compiler saw. */
+  /** The source as an agent may see it, at the paths that the compiler saw, where the variant keeps it. */
   view: string;
 }
 
 /** Builds a target, or finds the same build in the cache. */
-export function buildTarget(context: Context, target: NativeTarget, variant: Variant): Promise<Build> {
+export function buildTarget(context: Context, target: EditedTarget, variant: Variant): Promise<Build> {
   return context.shared(`build ${target.buildDigest} ${variant.name}`, async () => {
     await context.requirePackages([...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...variant.packages, ...target.packages]);
     const kit = await buildKit(context);
@@ -48,7 +48,7 @@ export function buildTarget(context: Context, target: NativeTarget, variant: Var
 }
 
 interface BuildJob {
-  target: NativeTarget;
+  target: EditedTarget;
   variant: Variant;
   kit: Kit;
   source: string;
@@ -82,7 +82,13 @@ async function build(context: Context, { target, variant, kit, source, stage, di
       LLVM_PROFILE_FILE: "/dev/null",
       BRANCHMARK_WRAPPER: JSON.stringify(variant.wrapper?.(target.entry) ?? null),
     },
-    limits: { wallSeconds: BUILD_SECONDS, memoryBytes: totalmem(), processes: 4096, fileBytes: TREE_LIMITS.bytes },
+    limits: {
+      wallSeconds: BUILD_SECONDS,
+      memoryBytes: totalmem(),
+      sparseMemory: variant.sanitized,
+      processes: 4096,
+      fileBytes: TREE_LIMITS.bytes,
+    },
     outputBytes: 16 * MiB,
     signal: context.signal,
   });
@@ -95,12 +101,13 @@ async function build(context: Context, { target, variant, kit, source, stage, di
     const problem = succeeded(result)
       ? `left no $OUT/${program}, which its ${type} field names. It must be a file, not a link out of $OUT`
       : describeEnding(result);
-    throw new BranchmarkError(
+    throw new BuildFailure(
       `The ${variant.name} build of ${target.name} ${problem}.\n${lastLines(result.stdout.text, 25)}\nThe whole log: ${log}`,
+      result.stdout.text,
     );
   }
   await copyTree(join(stage, "out"), join(dir, "out"));
-  if (variant === COVERAGE) await keepSourceView(stage, given, join(dir, "view"));
+  if (variant.keepsView) await keepSourceView(stage, given, join(dir, "view"));
 }
 
 /** Only `$OUT` is kept, so a link that leads out of it leads nowhere, or to a file of the host. */
@@ -112,7 +119,7 @@ async function holdsFile(out: string, name: string): Promise<boolean> {
 const STAGED_AT = Date.UTC(2024, 0, 1) / 1000;
 
 /** Lays out `$SRC`, `$WORK` and `$OUT`, and returns the paths of the files that the build starts with. */
-async function stageSource(target: NativeTarget, source: string, stage: string): Promise<Set<string>> {
+async function stageSource(target: EditedTarget, source: string, stage: string): Promise<Set<string>> {
   const files = join(target.bundle, "files");
   if (existsSync(files)) await copyTree(files, join(stage, "src"));
   if (existsSync(join(stage, "src", target.name))) {
@@ -121,6 +128,7 @@ async function stageSource(target: NativeTarget, source: string, stage: string):
     );
   }
   await copyTree(source, join(stage, "src", target.name));
+  await applyEdits(join(stage, "src", target.name), target.edits ?? new Map());
   const entries = listTree(stage);
   const given = new Set(entries.flatMap((entry) => (entry.type === "dir" ? [] : [entry.path])));
   const regular = new Set(entries.flatMap((entry) => (entry.type === "file" ? [entry.path] : [])));

@@ -88,7 +88,7 @@ const Fix = z.union(
   ],
   "expected a patch file, { commit: FULL_HASH } or { debian: RELEASE/PATCH, sha256: HASH }",
 );
-const Flag = z.boolean("expected true or false");
+const Flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "expected true or false" });
 
 const Crash = z.strictObject(
   {

@@ -6,11 +6,11 @@ import type { NativeTarget } from "../core/target.js";
 import { listIfPresent, readInside, writeReadable } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
 import { copyTree, listTree } from "../support/tree.js";
-import { buildTarget } from "./build.js";
+import { type Build, buildTarget } from "./build.js";
 import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
 import { bundleSeeds } from "./inputs.js";
 import { unpack } from "./source.js";
-import { COVERAGE } from "./variants.js";
+import { COVERAGE, type Variant } from "./variants.js";
 
 /** What fuzzers and agents start from. */
 export interface StartingInputs {
@@ -20,9 +20,13 @@ export interface StartingInputs {
 }
 
 /** Joins the target's own seeds and dictionary with those that its build left in `$OUT`, under OSS-Fuzz's names. */
-export function startingInputs(context: Context, target: NativeTarget): Promise<StartingInputs> {
-  return context.shared(`starting inputs ${target.digest}`, async () => {
-    const { out } = await buildTarget(context, target, COVERAGE);
+export function startingInputs(
+  context: Context,
+  target: NativeTarget,
+  variant: Variant = COVERAGE,
+): Promise<StartingInputs> {
+  return context.shared(`starting inputs ${target.digest} ${variant.name}`, async () => {
+    const { out } = await buildTarget(context, target, variant);
     const { program } = target.entry;
     const dir = await context.cache.entry("seeds", digestOf([target.digest, basename(join(out, ".."))]), (dir) =>
       context.cache.withScratch(async (scratch) => {
@@ -56,4 +60,10 @@ export function startingInputs(context: Context, target: NativeTarget): Promise<
     for (const name of await listIfPresent(seedsDir)) seeds.push({ name, bytes: await readFile(join(seedsDir, name)) });
     return { seedsDir, seeds, dictionary: existsSync(join(dir, "dictionary")) ? join(dir, "dictionary") : undefined };
   });
+}
+
+/** The host folders that an agent reads, by their names in its workspace. */
+export function workspaceFolders({ view }: Build, { seedsDir }: StartingInputs): Record<string, string> {
+  const folders = { src: join(view, "src"), work: join(view, "work"), seeds: seedsDir };
+  return Object.fromEntries(Object.entries(folders).filter(([, dir]) => existsSync(dir)));
 }

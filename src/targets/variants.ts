@@ -1,3 +1,4 @@
+import type { Sanitizer } from "../core/faults.js";
 import type { Entry } from "../core/target.js";
 import { AFL_PACKAGES, LLVM_BIN, llvmTool } from "../setup/toolchain.js";
 import type { WrapperSettings } from "./compiler/wrapper.js";
@@ -13,15 +14,21 @@ export interface Variant {
   compiler: string;
   env: Record<"CC" | "CXX" | "CFLAGS" | "LIB_FUZZING_ENGINE", string> & Record<string, string>;
   wrapper?(entry: Entry): WrapperSettings;
+  /** Whether the source is kept as the build left it, for agents to read. */
+  keepsView?: boolean;
+  /** Whether the programs that the build runs may have a sanitizer. */
+  sanitized?: boolean;
 }
 
 const FUZZING = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION";
 const WRAPPED = { CC: `${KIT}/bin/clang`, CXX: `${KIT}/bin/clang++` };
 const objects = (...names: string[]): string[] => names.map((name) => `${KIT}/${name}.o`);
+const OUR_ENGINE = { "-fsanitize=fuzzer": objects("harness_main"), "-s": [], "-Wl,-s": [] };
 const SHARED_COUNTERS = ["--wrap=main", "-z", "now", "-z", "nostart-stop-gc", "-T", `${KIT}/counters.ld`];
 
 export const COVERAGE: Variant = {
   name: "coverage",
+  keepsView: true,
   packages: [],
   compiler: llvmTool("clang"),
   env: {
@@ -43,13 +50,13 @@ export const COVERAGE: Variant = {
       "-fno-sanitize=all",
       "-fasynchronous-unwind-tables",
     ],
-    replace: { "-fsanitize=fuzzer": objects("harness_main"), "-s": [], "-Wl,-s": [] },
+    replace: OUR_ENGINE,
     observeDirections: true,
-    link: [...SHARED_COUNTERS, ...objects("server", "children", "memory", "pins", "probe", "io")],
+    link: [...SHARED_COUNTERS, ...objects("server", "serving", "children", "memory", "pins", "probe", "io")],
   }),
 };
 
-export const LIBFUZZER: Variant = {
+export const LIBFUZZER = {
   name: "libfuzzer",
   packages: [],
   compiler: llvmTool("clang"),
@@ -60,7 +67,7 @@ export const LIBFUZZER: Variant = {
     SANITIZER: "none",
     FUZZING_ENGINE: "libfuzzer",
   },
-  wrapper: (entry) => ({
+  wrapper: (entry: Entry): WrapperSettings => ({
     llvm: LLVM_BIN,
     flags: ["-fsanitize=fuzzer-no-link", "-g0"],
     replace: {},
@@ -76,7 +83,63 @@ export const LIBFUZZER: Variant = {
             "-lm",
           ],
   }),
-};
+} satisfies Variant;
+
+const UNDEFINED =
+  "bool,builtin,enum,integer-divide-by-zero,return,returns-nonnull-attribute,shift,signed-integer-overflow,unreachable,vla-bound";
+/** Beside AddressSanitizer these would only give its faults other names. */
+const UNDEFINED_MEMORY = "array-bounds,null";
+
+function sanitizerFlags(sanitizers: Sanitizer[]): string[] {
+  const checks = sanitizers.map((name) =>
+    name !== "undefined" ? name : sanitizers.includes("address") ? UNDEFINED : `${UNDEFINED},${UNDEFINED_MEMORY}`,
+  );
+  return [`-fsanitize=${checks.join(",")}`, "-fno-sanitize-recover=all", "-fno-sanitize-trap=all"];
+}
+
+/** A build's own tools leak, as short-lived programs do. */
+const sanitizerEnv = (sanitizers: Sanitizer[]): Record<string, string> => ({
+  SANITIZER: sanitizers[0] ?? "none",
+  ASAN_OPTIONS: "detect_leaks=0",
+});
+
+const WITH_NAMES = ["-gline-tables-only", "-fdebug-info-for-profiling", "-fno-omit-frame-pointer"];
+
+/** The build that verdicts on crashes come from. */
+export function sanitized(sanitizers: Sanitizer[]): Variant {
+  return {
+    name: sanitizers.join("+"),
+    keepsView: true,
+    sanitized: true,
+    packages: [],
+    compiler: llvmTool("clang"),
+    env: { ...COVERAGE.env, ...sanitizerEnv(sanitizers) },
+    wrapper: () => ({
+      llvm: LLVM_BIN,
+      // An optimiser removes faults whose result is unused, and frames with them.
+      flags: ["-fno-sanitize=all", ...sanitizerFlags(sanitizers), "-O0", ...WITH_NAMES, "-fasynchronous-unwind-tables"],
+      replace: OUR_ENGINE,
+      observeDirections: false,
+      link: [
+        ...["--wrap=_exit", "--wrap=_Exit", "-z", "now"],
+        ...objects("fault_server", "serving", "reports", "switches", "children", "io"),
+      ],
+    }),
+  };
+}
+
+export function sanitizedFuzzing(sanitizers: Sanitizer[]): Variant {
+  return {
+    ...LIBFUZZER,
+    name: `libfuzzer+${sanitizers.join("+")}`,
+    sanitized: true,
+    env: { ...LIBFUZZER.env, ...sanitizerEnv(sanitizers) },
+    wrapper: (entry) => ({
+      ...LIBFUZZER.wrapper(entry),
+      flags: [...sanitizerFlags(sanitizers), "-fsanitize=fuzzer-no-link", ...WITH_NAMES],
+    }),
+  };
+}
 
 export const AFL: Variant = {
   name: "afl",

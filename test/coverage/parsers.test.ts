@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { plainName } from "../../src/execution/native/coverage/function-names.js";
 import { decodeFunction, evaluator } from "../../src/execution/native/coverage/regions.js";
-import { ReplyDecoder } from "../../src/execution/native/protocol.js";
+import { COVERAGE_REPLIES, ReplyDecoder } from "../../src/execution/native/protocol.js";
 
 test.each([
   ["shapes::clamp<int>", "shapes::clamp"],
@@ -50,7 +50,7 @@ test("replies decode the same however the stream is cut", () => {
   ]);
   const property = fc.property(fc.array(fc.nat(stream.length)), (cuts) => {
     const results = [];
-    const decoder = new ReplyDecoder(({ end, indices, counts, frames }) =>
+    const decoder = new ReplyDecoder(COVERAGE_REPLIES, ({ end, indices, counts, frames }) =>
       results.push([end, [...indices], [...counts], [...frames]]),
     );
     const edges = [0, ...cuts.sort((a, b) => a - b), stream.length];

@@ -66,3 +66,10 @@ export class Signatures {
     return "new";
   }
 }
+
+/** Why a result is no crash, where that takes saying. */
+export function whyNot(result: Triage): string | undefined {
+  if (result.verdict === "crash") return undefined;
+  if (result.verdict === "clean") return result.note;
+  return result.verdict === "invalid" ? result.problem : `its crashes were ${result.signatures.join(", ")}`;
+}

@@ -1,7 +1,6 @@
-// The wire format of runtime/native/server.c. Both ends are on one machine, so numbers are in its own byte order.
+// The wire format of runtime/native/serving.c and server.c. Both ends are on one machine, so numbers are in its byte order.
 
 const HELLO = 0x4b524d42;
-const HEADER_BYTES = 16;
 const OUTCOMES = ["ok", "exit", "crash", "timeout", "out-of-memory"] as const;
 
 export type InputOutcome =
@@ -19,21 +18,53 @@ export interface InputResult {
   frames: Float64Array;
 }
 
-export function encodeRequest(input: Uint8Array, watched: readonly number[]): Buffer {
-  return Buffer.concat([
-    new Uint8Array(Uint32Array.from([input.length, watched.length].concat(watched)).buffer),
-    input,
-  ]);
+/** A reply is a header of 32-bit words, and a body whose size the header gives. */
+export interface ReplyFormat<Result> {
+  headerWords: number;
+  bodyBytes(header: Uint32Array): number;
+  read(header: Uint32Array, body: ArrayBuffer): Result;
 }
 
+export function encodeRequest(words: number[], input: Uint8Array): Buffer {
+  return Buffer.concat([new Uint8Array(Uint32Array.from(words).buffer), input]);
+}
+
+/** Every header starts with these two words. */
+export function endOf([code = 0, detail = 0]: Uint32Array): InputOutcome {
+  const outcome = OUTCOMES[code];
+  if (!outcome) throw new Error("its fork server sent an unknown outcome");
+  return outcome === "exit"
+    ? { outcome, code: detail }
+    : outcome === "crash"
+      ? { outcome, signal: detail }
+      : { outcome };
+}
+
+export const COVERAGE_REPLIES: ReplyFormat<InputResult> = {
+  headerWords: 4,
+  bodyBytes: ([, , counters = 0, frames = 0]) => counters * 12 + frames * 8,
+  read(header, body) {
+    const [, , counters = 0, frames = 0] = header;
+    return {
+      end: endOf(header),
+      counts: new Float64Array(body, 0, counters),
+      frames: new Float64Array(body, counters * 8, frames),
+      indices: new Uint32Array(body, (counters + frames) * 8, counters),
+    };
+  },
+};
+
 /** Turns the server's stream, in chunks of any size, into results. */
-export class ReplyDecoder {
+export class ReplyDecoder<Result> {
   greeted = false;
   private part = new Uint8Array(4);
   private filled = 0;
   private header: Uint32Array | undefined;
 
-  constructor(private readonly onResult: (result: InputResult) => void) {}
+  constructor(
+    private readonly format: ReplyFormat<Result>,
+    private readonly onResult: (result: Result) => void,
+  ) {}
 
   add(chunk: Buffer): void {
     for (let offset = 0; offset < chunk.length || this.filled === this.part.length; ) {
@@ -48,31 +79,18 @@ export class ReplyDecoder {
 
   /** Returns the size of the next part. */
   private consume(part: ArrayBuffer): number {
+    const { format, header } = this;
     if (!this.greeted) {
       if (new Uint32Array(part)[0] !== HELLO) throw new Error("it did not start as a fork server");
       this.greeted = true;
-      return HEADER_BYTES;
-    }
-    const [code = 0, detail = 0, counters = 0, frames = 0] = this.header ?? new Uint32Array(part);
-    if (!this.header) {
+    } else if (header) {
+      this.header = undefined;
+      this.onResult(format.read(header, part));
+    } else {
       this.header = new Uint32Array(part);
-      return counters * 12 + frames * 8;
+      return format.bodyBytes(this.header);
     }
-    this.header = undefined;
-    const outcome = OUTCOMES[code];
-    if (!outcome) throw new Error("its fork server sent an unknown outcome");
-    this.onResult({
-      end:
-        outcome === "exit"
-          ? { outcome, code: detail }
-          : outcome === "crash"
-            ? { outcome, signal: detail }
-            : { outcome },
-      counts: new Float64Array(part, 0, counters),
-      frames: new Float64Array(part, counters * 8, frames),
-      indices: new Uint32Array(part, (counters + frames) * 8, counters),
-    });
-    return HEADER_BYTES;
+    return 4 * format.headerWords;
   }
 }
 

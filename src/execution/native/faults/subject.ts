@@ -1,8 +1,31 @@
 import type { Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
-import { BranchmarkError } from "../../../support/errors.js";
+import { buildTarget } from "../../../targets/build.js";
+import { withEdits } from "../../../targets/edits.js";
+import { inView } from "../../../targets/source-view.js";
+import { startingInputs, workspaceFolders } from "../../../targets/starting-inputs.js";
+import { sanitized } from "../../../targets/variants.js";
 import type { Edits, Subject } from "../../faults/contract.js";
+import { faultRules } from "../../faults/rules.js";
+import { fuzzerFolder, huntFaults } from "./fuzzing.js";
+import { ownersOf } from "./owners.js";
+import { NativeRunner } from "./runner.js";
 
-export async function nativeSubject(_context: Context, target: NativeTarget, _edits: Edits): Promise<Subject> {
-  throw new BranchmarkError(`Crashes of ${target.name} cannot be triaged yet.`);
+export async function nativeSubject(context: Context, given: NativeTarget, edits: Edits): Promise<Subject> {
+  const target = withEdits(given, edits);
+  const rules = faultRules(target);
+  const variant = sanitized(rules.sanitizers);
+  const build = await buildTarget(context, target, variant);
+  const owners = await ownersOf(context, target, build);
+  const inputs = await startingInputs(context, target, variant);
+  return {
+    rules,
+    folders: workspaceFolders(build, inputs),
+    entry: inView(target, owners.entryFile),
+    seeds: inputs.seeds,
+    codeFiles: owners.codeFiles,
+    runner: () => new NativeRunner(context, target, build.out, rules, owners),
+    fuzzerFolder: () => fuzzerFolder(context, target, rules),
+    hunt: (job) => huntFaults(context, target, rules, inputs, job),
+  };
 }

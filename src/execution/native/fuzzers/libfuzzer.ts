@@ -1,8 +1,15 @@
+import type { NativeTarget } from "../../../core/target.js";
 import { MiB } from "../../../support/units.js";
 import { LIBFUZZER } from "../../../targets/variants.js";
 import { isNamedByContent } from "../../fuzzing.js";
 import { invocation } from "../invocation.js";
 import type { Fuzzer } from "./fuzzer.js";
+
+/** What comes before libFuzzer's flags. */
+export function startOfCommand(target: NativeTarget): string[] {
+  const adapter = ["--branchmark-fuzz", String(Math.round(target.limits.cpuSeconds * 1e6))];
+  return [...invocation(target), ...(target.entry.type === "command" ? adapter : [])];
+}
 
 export const libFuzzer: Fuzzer = {
   name: "libfuzzer",
@@ -15,8 +22,7 @@ export const libFuzzer: Fuzzer = {
     const isCommand = target.entry.type === "command";
     return {
       argv: [
-        ...invocation(target),
-        ...(isCommand ? ["--branchmark-fuzz", String(Math.round(cpuSeconds * 1e6))] : []),
+        ...startOfCommand(target),
         `-seed=${seed}`,
         // A command's time is limited by our adapter, which lets fuzzing go on.
         `-timeout=${isCommand ? 0 : Math.ceil(cpuSeconds)}`,

@@ -1,0 +1,17 @@
+// One build holds all the faults that might be injected, each behind a switch, so that trying one needs no build.
+#include "faults.h"
+
+uint32_t branchmark_switch_on;
+uint8_t *branchmark_felt;
+
+int branchmark_on(unsigned id) {
+  if (branchmark_felt) branchmark_felt[id % MAX_SWITCHES] = 1;
+  return id == branchmark_switch_on;
+}
+
+long long branchmark_pick(unsigned id, long long original, long long changed) {
+  return original != changed && branchmark_on(id) ? changed : original;
+}
+
+// The check for leaks takes longer than a run, and a screening with no switch on has no use for it.
+int __lsan_is_turned_off(void) { return branchmark_felt && branchmark_switch_on == 0; }

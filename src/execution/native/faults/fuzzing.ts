@@ -1,0 +1,81 @@
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Context } from "../../../core/context.js";
+import type { FaultRules } from "../../../core/faults.js";
+import type { NativeTarget } from "../../../core/target.js";
+import { writeReadable } from "../../../support/files.js";
+import { digestOf } from "../../../support/hash.js";
+import { sharedLibraries } from "../../../support/host-command.js";
+import { packageFile } from "../../../support/package-files.js";
+import { shellQuote } from "../../../support/text.js";
+import { copyTree, listTree } from "../../../support/tree.js";
+import { GiB, MiB } from "../../../support/units.js";
+import { buildTarget } from "../../../targets/build.js";
+import type { StartingInputs } from "../../../targets/starting-inputs.js";
+import { sanitizedFuzzing } from "../../../targets/variants.js";
+import type { FaultHunt } from "../../faults/contract.js";
+import { keepFuzzing } from "../../fuzzing.js";
+import { libFuzzer, startOfCommand } from "../fuzzers/libfuzzer.js";
+import { sanitizerOptions } from "./options.js";
+
+/** A plain command's fault shows as a signal. */
+const fuzzingEnv = (rules: FaultRules): Record<string, string> =>
+  sanitizerOptions(rules, "symbolize=0", "abort_on_error=1", "quarantine_size_mb=32");
+
+export async function huntFaults(
+  context: Context,
+  target: NativeTarget,
+  rules: FaultRules,
+  { seeds, dictionary }: StartingInputs,
+  { onFind, ...job }: FaultHunt,
+): Promise<void> {
+  const { out } = await buildTarget(context, target, sanitizedFuzzing(rules.sanitizers));
+  // Where a hang does not count, it only costs time.
+  const limits = { ...rules, cpuSeconds: rules.timeouts ? rules.cpuSeconds : target.limits.cpuSeconds };
+  await keepFuzzing(
+    context,
+    {
+      engine: libFuzzer,
+      targetName: target.name,
+      seeds,
+      dictionary,
+      command: (seed) => ({
+        argv: [
+          ...libFuzzer.command({ target: { ...target, limits }, seed, hasDictionary: dictionary !== undefined }).argv,
+          `-malloc_limit_mb=${Math.ceil(rules.memoryBytes / MiB)}`,
+          `-detect_leaks=${Number(rules.leaks)}`,
+        ],
+        env: { ...fuzzingEnv(rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
+        root: "toolchain",
+        mounts: [{ host: out, path: "/out" }],
+        limits: { memoryBytes: rules.memoryBytes + 3 * GiB, sparseMemory: true, processes: 128, fileBytes: 256 * MiB },
+      }),
+    },
+    {
+      ...job,
+      async onProgress(finds) {
+        for (const { bytes } of finds) await onFind?.(bytes);
+      },
+    },
+  );
+}
+
+export async function fuzzerFolder(context: Context, target: NativeTarget, rules: FaultRules): Promise<string> {
+  const { out, program } = await buildTarget(context, target, sanitizedFuzzing(rules.sanitizers));
+  const variables = Object.entries(fuzzingEnv(rules)).map(([name, value]) => `${name}=${value}`);
+  const script = (await readFile(packageFile("runtime/shell/fuzzer.sh"), "utf8"))
+    .replace("@ENV@", () => variables.map(shellQuote).join(" "))
+    .replace("@COMMAND@", () => startOfCommand(target).map(shellQuote).join(" "));
+  return context.cache.entry("fuzzers", digestOf([basename(dirname(out)), script]), async (dir) => {
+    await copyTree(
+      out,
+      join(dir, "out"),
+      listTree(out).filter(({ path }) => path === target.entry.program || /\.so(\.\d+)*$/.test(path)),
+    );
+    // The agent's root has the C library, which must match its loader.
+    for (const path of await sharedLibraries([program]))
+      if (!/^(ld-linux|libc\.)/.test(basename(path)))
+        await writeReadable(join(dir, "lib", basename(path)), await readFile(path), 0o755);
+    await writeReadable(join(dir, "fuzzer"), script, 0o755);
+  });
+}

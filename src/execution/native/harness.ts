@@ -1,0 +1,28 @@
+import type { NativeTarget } from "../../core/target.js";
+import { BranchmarkError } from "../../support/errors.js";
+
+export const entryName = ({ entry }: NativeTarget): string =>
+  entry.type === "harness" ? "LLVMFuzzerTestOneInput" : "main";
+
+/**
+ * Unless the target lists its harness files, they are the file with the entry point and those beside `target.yaml`.
+ * Where that would be all of the program, only the entry points are the harness. `files` are all that hold code.
+ */
+export function harnessRule(
+  target: NativeTarget,
+  files: ReadonlySet<string>,
+  entryFile: string | undefined,
+): (site: { name: string; file: string }) => boolean {
+  const byDefault = (file: string): boolean =>
+    (target.entry.type === "harness" && file === entryFile) || /^\.\.\/[^/]+$/.test(file);
+  const unknown = target.harnessFiles?.find((file) => !files.has(file));
+  if (unknown !== undefined) {
+    throw new BranchmarkError(
+      `${target.name}: harnessFiles: no function was compiled from ${unknown}. The entry point is in ${entryFile}.`,
+    );
+  }
+  const hasOtherCode = ![...files].every(byDefault);
+  return ({ name, file }) =>
+    name.startsWith("LLVMFuzzer") ||
+    (target.harnessFiles ? target.harnessFiles.includes(file) : hasOtherCode && byDefault(file));
+}
