@@ -3,7 +3,7 @@ import type { Clock } from "../core/agent.js";
 export class AttemptClock implements Clock {
   private readonly controller = new AbortController();
   private readonly cancel = (): void => this.controller.abort();
-  private usedMs = 0;
+  private usedMs: number;
   private runningSince: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   private pauses = 0;
@@ -11,9 +11,11 @@ export class AttemptClock implements Clock {
   constructor(
     private readonly seconds: number,
     private readonly cancelled: AbortSignal,
+    secondsUsed = 0,
   ) {
+    this.usedMs = secondsUsed * 1000;
     cancelled.addEventListener("abort", this.cancel);
-    if (cancelled.aborted) this.cancel();
+    if (cancelled.aborted || secondsUsed >= seconds) this.cancel();
     this.resume();
   }
 

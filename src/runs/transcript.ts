@@ -1,5 +1,5 @@
 import { appendFileSync } from "node:fs";
-import { readFile, rename } from "node:fs/promises";
+import { readFile, rename, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import type { TranscriptEvent } from "../core/agent.js";
 import { type Trial, totalUsage } from "../core/trial.js";
@@ -14,8 +14,11 @@ export interface Transcript {
   spent(): Pick<Trial, "usage" | "toolCalls" | "queries">;
 }
 
-/** Starts a trial's transcript. That of an interrupted or failed try is set aside, because its tokens were paid for. */
-export async function startTranscript(dir: string): Promise<Transcript> {
+/**
+ * Starts a trial's transcript. That of an interrupted or failed try goes on if the try `resumes`. Otherwise it is set
+ * aside, because its tokens were paid for.
+ */
+export async function startTranscript(dir: string, resumes = false): Promise<Transcript> {
   const path = join(dir, CURRENT);
   const earlier = (await listIfPresent(dir)).filter((name) => /^transcript.*\.jsonl$/.test(name));
   const spent = { usage: totalUsage([]), toolCalls: 0, queries: 0 };
@@ -25,8 +28,13 @@ export async function startTranscript(dir: string): Promise<Transcript> {
     if (event.type === "query") spent.queries++;
   };
   for (const name of earlier) for (const event of await readEvents(join(dir, name))) tally(event);
-  if (earlier.includes(CURRENT)) await rename(path, join(dir, `transcript-abandoned-${earlier.length}.jsonl`));
-  await writeAtomic(path, `${JSON.stringify(HEADER)}\n`);
+  if (resumes && earlier.includes(CURRENT)) {
+    // A kill can cut the last line short.
+    await truncate(path, (await readFile(path)).lastIndexOf("\n") + 1);
+  } else {
+    if (earlier.includes(CURRENT)) await rename(path, join(dir, `transcript-abandoned-${earlier.length}.jsonl`));
+    await writeAtomic(path, `${JSON.stringify(HEADER)}\n`);
+  }
   return {
     record(event) {
       tally(event);

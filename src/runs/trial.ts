@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { type Agent, type Budget, StopReason } from "../core/agent.js";
-import type { TaskInHand, TaskKind } from "../core/kind.js";
+import { type Agent, type Budget, type Memory, StopReason } from "../core/agent.js";
+import type { Episode, TaskInHand, TaskKind } from "../core/kind.js";
 import type { Attempt, Contestant, Trial } from "../core/trial.js";
-import { BranchmarkError, FatalError, messageOf, throwIfCancelled } from "../support/errors.js";
+import { BranchmarkError, FatalError, Interrupted, messageOf, throwIfCancelled } from "../support/errors.js";
 import { listIfPresent, makeDir, removeTree, writeAtomic } from "../support/files.js";
 import { seedFrom } from "../support/hash.js";
 import { validate } from "../support/validation.js";
+import { Checkpoint } from "./checkpoint.js";
 import { AttemptClock } from "./clock.js";
 import { trialDir, trialFile, trialFormat } from "./store.js";
 import { startTranscript, type Transcript } from "./transcript.js";
@@ -25,7 +26,7 @@ export const submissionFolder = (attempt: number): string => (attempt === 1 ? "s
 export async function runTrial(held: TaskInHand, plan: TrialPlan, run: string): Promise<Trial> {
   const dir = await makeDir(trialDir(run, plan.id));
   for (const name of await listIfPresent(dir)) if (name.startsWith("submission")) await removeTree(join(dir, name));
-  const transcript = await startTranscript(dir);
+  const transcript = await startTranscript(dir, (await checkpointOf(dir, plan, 1))?.earlier !== undefined);
   const store = async (
     result: Pick<Trial & { status: "graded" }, "status" | "attempts" | "grade"> | { status: "error"; error: string },
   ): Promise<Trial> => {
@@ -60,55 +61,67 @@ export async function runTrial(held: TaskInHand, plan: TrialPlan, run: string): 
     if (error instanceof FatalError) throw error;
     return trial;
   }
-  return store({ status: "graded", attempts, grade: last.grade });
+  const trial = await store({ status: "graded", attempts, grade: last.grade });
+  await Checkpoint.removeAll(dir);
+  return trial;
 }
 
-function runAttempt(
+async function checkpointOf(dir: string, plan: TrialPlan, attempt: number): Promise<Checkpoint | undefined> {
+  return plan.kind.resumes ? Checkpoint.open(dir, [plan.budget, plan.agent.settings, attempt]) : undefined;
+}
+
+async function runAttempt(
   held: TaskInHand,
-  { id, kind, agent, contestant, budget }: TrialPlan,
+  plan: TrialPlan,
   attempt: number,
   { record }: Transcript,
   dir: string,
 ): Promise<Attempt> {
   const { context } = held;
-  return context.cache.withScratch(async (scratch) => {
-    record({ type: "attempt", attempt });
-    const episode = await kind.begin(held, { mode: contestant.mode, budget, dir: scratch, record });
+  const { id, kind, agent, contestant, budget } = plan;
+  const checkpoint = await checkpointOf(dir, plan, attempt);
+  const earlier = checkpoint?.earlier;
+  record(earlier ? { type: "resume", seconds: earlier.seconds } : { type: "attempt", attempt });
+
+  const work = async (episode: Episode, clock: AttemptClock, memory?: Memory): Promise<StopReason | undefined> => {
     const { brief, tools, workspace, answer, remind, placeReference, fuzz } = episode;
-    const clock = new AttemptClock(budget.seconds, context.signal);
-    let reason: unknown;
+    const given = { brief, tools, workspace, answer, remind, memory, budget, clock, record };
     try {
-      reason = await agent.run({
-        brief,
-        tools,
-        workspace,
-        answer,
-        remind,
-        budget,
-        clock,
-        record,
-        seed: seedFrom(id, attempt),
-        baselines: { placeReference, fuzz },
-      });
+      const reason = await agent.run({ ...given, seed: seedFrom(id, attempt), baselines: { placeReference, fuzz } });
+      throwIfCancelled(context.signal);
+      const fail = (problem: string): Error =>
+        new BranchmarkError(`The agent ${agent.name} gave no stop reason: ${problem}`);
+      return validate(StopReason, reason, fail);
+    } catch (error) {
+      if (context.signal.aborted) return undefined;
+      throw error;
     } finally {
       clock.stop();
     }
-    throwIfCancelled(context.signal);
-    const stop = validate(
-      StopReason,
-      reason,
-      (problem) => new BranchmarkError(`The agent ${agent.name} gave no stop reason: ${problem}`),
-    );
+  };
 
-    const submission = await episode.collect();
-    const kept = join(dir, submissionFolder(attempt));
-    await makeDir(kept);
-    for (const [name, bytes] of submission.files) await writeAtomic(join(kept, name), bytes);
-    return {
-      stop,
-      seconds: Number(clock.secondsUsed().toFixed(3)),
-      refused: submission.refused,
-      grade: await kind.grade(held, submission),
-    };
-  });
+  const runIn = async (episodeDir: string): Promise<Attempt> => {
+    const clock = new AttemptClock(budget.seconds, context.signal, earlier?.seconds);
+    let episode: Episode | undefined;
+    try {
+      const setup = { mode: contestant.mode, budget, dir: episodeDir, clock, record };
+      const begun = await clock.paused(() => kind.begin(held, setup));
+      episode = begun;
+      const stop =
+        earlier?.stop ??
+        (await (checkpoint?.during(clock, (memory) => work(begun, clock, memory)) ?? work(begun, clock)));
+      clock.stop();
+      if (!stop) throw new Interrupted("Interrupted.");
+
+      const submission = await episode.collect();
+      const kept = await makeDir(join(dir, submissionFolder(attempt)));
+      for (const [name, bytes] of submission.files) await writeAtomic(join(kept, name), bytes);
+      const seconds = Number(clock.secondsUsed().toFixed(3));
+      return { stop, seconds, refused: submission.refused, grade: await kind.grade(held, submission) };
+    } finally {
+      clock.stop();
+      await episode?.close?.();
+    }
+  };
+  return checkpoint ? runIn(await makeDir(checkpoint.episodeDir)) : context.cache.withScratch(runIn);
 }

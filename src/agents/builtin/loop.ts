@@ -1,38 +1,67 @@
 import type { Assignment, StopReason } from "../../core/agent.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { prompt } from "../../support/package-files.js";
-import type { Conversation, Reply } from "../models/conversation.js";
+import type { Conversation, Model, Reply } from "../models/conversation.js";
+import { compact, isFull } from "./compaction.js";
+import { freshState, recall, remember } from "./state.js";
 import { runToolCalls } from "./tool-calls.js";
 
+/** An error on a shorter history than this says little about the window. */
+const SMALLEST_WINDOW = 8000;
+
 /** Lets the model work on an assignment until it is done or a budget runs out. */
-export async function converse(conversation: Conversation, assignment: Assignment): Promise<StopReason> {
+export async function converse(model: Model, assignment: Assignment): Promise<StopReason> {
+  const { budget, clock, memory } = assignment;
+  const conversation = model.open(assignment.answer ? [] : assignment.tools);
   const say = (text: string): void => {
     conversation.addUser(text);
     assignment.record({ type: "user", text });
   };
-  say(assignment.brief);
-  for (let turn = 0; turn < assignment.budget.turns; turn++) {
+  const state = memory?.saved === undefined ? freshState(model) : recall(memory.saved, conversation);
+  if (state.turns === 0) say(assignment.brief);
+
+  let overflowed = false;
+  while (state.turns < budget.turns && !clock.signal.aborted) {
+    if (overflowed || isFull(conversation, state)) {
+      await compact(model, conversation, state, assignment);
+      await remember(memory, state, conversation);
+      overflowed = false;
+      continue;
+    }
+    const sent = conversation.tokens;
     const reply = await nextReply(conversation, assignment);
     if (!reply) return "time-limit";
+    if (reply.ending === "context-limit" && state.replies > 0) {
+      state.window = Math.min(state.window, Math.max(sent, SMALLEST_WINDOW));
+      overflowed = true;
+      continue;
+    }
+    state.turns++;
+    state.replies++;
     if (assignment.answer) await assignment.answer(reply.text);
     if (reply.ending !== "complete" && reply.ending !== "malformed-call") return reply.ending;
     if (assignment.answer) return "finished";
 
     const stopping = reply.calls.length === 0 && reply.ending === "complete";
-    if (reply.calls.length > 0) conversation.addResults(await runToolCalls(reply.calls, assignment));
-    else if (!stopping) say(prompt("agent/malformed-call"));
-    const [turnsLeft, secondsLeft] = [assignment.budget.turns - turn - 1, assignment.clock.secondsLeft()];
+    if (reply.calls.length > 0) {
+      await remember(memory, state, conversation, reply.calls);
+      const results = await runToolCalls(reply.calls, assignment);
+      // Some results may be missing, and a history with such a gap must not be saved.
+      if (clock.signal.aborted) return "time-limit";
+      conversation.addResults(results);
+    } else if (!stopping) say(prompt("agent/malformed-call"));
+    const [turnsLeft, secondsLeft] = [budget.turns - state.turns, clock.secondsLeft()];
     const reminder = turnsLeft > 0 && secondsLeft > 0 && assignment.remind?.({ turnsLeft, secondsLeft, stopping });
     if (reminder) say(reminder);
     else if (stopping) return "finished";
+    await remember(memory, state, conversation);
   }
-  return assignment.clock.signal.aborted ? "time-limit" : "turn-limit";
+  return clock.signal.aborted ? "time-limit" : "turn-limit";
 }
 
 /** Undefined when the time is up. */
 async function nextReply(conversation: Conversation, assignment: Assignment): Promise<Reply | undefined> {
   const { signal } = assignment.clock;
-  if (signal.aborted) return undefined;
   const reply = await conversation.next(signal, (usage) => assignment.record({ type: "usage", usage }));
   // A dead endpoint must not score as a model that did nothing.
   if (!conversation.heard && !reply) {

@@ -2,6 +2,11 @@ import { calcPrice } from "@pydantic/genai-prices";
 import type { Usage } from "../../core/agent.js";
 import type { Endpoint } from "./endpoint.js";
 
+/** From the same table. Another server may give a model of the same name a smaller window. */
+export function contextWindow({ provider, name, custom }: Endpoint): number | undefined {
+  return custom ? undefined : calcPrice({}, name, { providerId: provider })?.model.context_window;
+}
+
 /** The list price of one call, from the bundled table. What another server charges is unknown, whatever the model. */
 export function dollarsFor({ provider, name, custom }: Endpoint, tokens: Omit<Usage, "dollars">): number | null {
   if (custom) return null;

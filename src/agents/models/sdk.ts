@@ -32,11 +32,16 @@ const STREAM_RETRIES = 2;
 /** Anthropic caches a prompt only up to a mark. The others cache unasked. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
+/** For text that no provider has counted yet. Code and tables take more tokens than prose. */
+const CHARACTERS_A_TOKEN = 3;
+
 type Step = StepResult<ToolSet>;
 
 export class SdkConversation implements Conversation {
   heard = false;
-  private readonly history: ModelMessage[] = [];
+  private history: ModelMessage[] = [];
+  /** What the provider counted at the last reply, and how many messages that covers. */
+  private counted = { tokens: 0, messages: 0 };
   private readonly model: LanguageModel;
   private readonly tools: ToolSet;
 
@@ -47,6 +52,32 @@ export class SdkConversation implements Conversation {
   ) {
     this.model = languageModel(endpoint);
     this.tools = Object.fromEntries(tools.map((tool) => [tool.name, declaration(endpoint, tool)]));
+  }
+
+  get tokens(): number {
+    const uncounted = JSON.stringify(this.history.slice(this.counted.messages));
+    return this.counted.tokens + Math.ceil(uncounted.length / CHARACTERS_A_TOKEN);
+  }
+
+  clear(): void {
+    this.history = [];
+    this.counted = { tokens: 0, messages: 0 };
+  }
+
+  log(): string[] {
+    return this.history.slice(1).map(plainText);
+  }
+
+  snapshot(): unknown {
+    return redact(this.endpoint, { history: this.history, counted: this.counted });
+  }
+
+  restore(snapshot: unknown): void {
+    ({ history: this.history, counted: this.counted } = snapshot as {
+      history: ModelMessage[];
+      counted: SdkConversation["counted"];
+    });
+    this.heard = true;
   }
 
   addUser(text: string): void {
@@ -115,9 +146,21 @@ export class SdkConversation implements Conversation {
     this.heard = true;
     // The SDK answers some invalid calls itself. Our caller answers every call, and two results for one are an error.
     this.history.push(...step.response.messages.filter((message) => message.role === "assistant"));
+    const { inputTokens, outputTokens = 0 } = step.usage;
+    if (inputTokens) this.counted = { tokens: inputTokens + outputTokens, messages: this.history.length };
     const calls = step.toolCalls.map((call) => ({ id: call.toolCallId, tool: call.toolName, input: call.input }));
     return redact(this.endpoint, { ending, reasoning: step.reasoningText ?? "", text: step.text, calls });
   }
+}
+
+function plainText({ role, content }: ModelMessage): string {
+  if (typeof content === "string") return `[${role}] ${content}`;
+  const parts = content.flatMap((part) => {
+    if (part.type === "text") return [`[${role}] ${part.text}`];
+    if (part.type === "tool-call") return [`[call of ${part.toolName}] ${JSON.stringify(part.input)}`];
+    return part.type === "tool-result" && "value" in part.output ? [`[result] ${part.output.value}`] : [];
+  });
+  return parts.join("\n");
 }
 
 /** The key and the URL are always passed, or the SDK would look for its own in `process.env`. */

@@ -3,15 +3,14 @@ import type { TaskInHand } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
 import { programMap } from "../../execution/native/coverage/program-map.js";
 import type { Place } from "../../execution/native/coverage/sites.js";
-import { invocation, readsStdin } from "../../execution/native/invocation.js";
 import { prompt } from "../../support/package-files.js";
-import { plural, shellQuote } from "../../support/text.js";
+import { plural } from "../../support/text.js";
 import { formatDuration, formatSize } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { inView } from "../../targets/source-view.js";
 import { type StartingInputs, startingInputs } from "../../targets/starting-inputs.js";
-import { entryPoint, sourceLines } from "./materials.js";
-import { asUtf8, textAt } from "./quote.js";
+import { describeRun, entryPoint, sourceLines } from "../materials.js";
+import { asUtf8, textAt } from "../source-text.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";
 import type { ReachTask } from "./task.js";
 
@@ -64,11 +63,7 @@ export async function writeBrief(held: Held, mode: string, budget: Budget): Prom
       inFunction.endLine + quoted.after,
       inFunction,
     ),
-    invocation: describeInvocation(target),
-    format: target.inputFormat ?? "not described. Work it out from the source.",
-    maxInput: formatSize(MAX_INPUT_BYTES),
-    cpu: formatDuration(target.limits.cpuSeconds),
-    memory: formatSize(target.limits.memoryBytes),
+    run: describeRun(target, MAX_INPUT_BYTES),
     harness: await describeHarness(held, quoted.harness),
     seeds: describeSeeds(await startingInputs(context, target), quoted.seedBytes),
     answer: answer.join("\n\n"),
@@ -118,13 +113,6 @@ async function describeMacros(held: Held): Promise<string> {
     );
   }
   return parts.join("\n\n");
-}
-
-function describeInvocation(target: NativeTarget): string {
-  if (target.entry.type === "harness")
-    return "The input is passed once to `LLVMFuzzerTestOneInput`, in a fresh process.";
-  const command = invocation(target).map(shellQuote).join(" ");
-  return `The program runs as \`${command}\`, with the input ${readsStdin(target) ? "on its standard input" : "in that file"}.`;
 }
 
 async function describeHarness(held: Held, lines: number): Promise<string> {

@@ -11,10 +11,10 @@ import { Interrupted } from "../../support/errors.js";
 import { writeReadable } from "../../support/files.js";
 import { buildTarget } from "../../targets/build.js";
 import { startingInputs } from "../../targets/starting-inputs.js";
+import { readableFolders } from "../materials.js";
 import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { writeBrief } from "./brief.js";
 import { grade, judgeFor } from "./grade.js";
-import { readableFolders } from "./materials.js";
 import { collectSubmission, INPUT_FILE, SCRIPT_FILE, scriptIn } from "./submission.js";
 import { answerOf, type ReachTask } from "./task.js";
 

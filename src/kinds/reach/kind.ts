@@ -1,11 +1,11 @@
 import type { TaskKind } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
 import { programMap } from "../../execution/native/coverage/program-map.js";
+import { readableFolders } from "../materials.js";
 import { meanNormalized } from "../scoring.js";
 import { begin } from "./episode.js";
 import { grade } from "./grade.js";
 import { maker, type ReachUnit } from "./make.js";
-import { readableFolders } from "./materials.js";
 import type { ReachOptions } from "./mining/options.js";
 import { METRICS } from "./score.js";
 import { readSubmission } from "./submission.js";

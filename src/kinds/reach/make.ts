@@ -6,7 +6,7 @@ import { programMap } from "../../execution/native/coverage/program-map.js";
 import { FUZZERS } from "../../execution/native/fuzzers/registry.js";
 import { BranchmarkError, choose, UsageError } from "../../support/errors.js";
 import { seedFrom } from "../../support/hash.js";
-import { harnessTest } from "./materials.js";
+import { harnessTest } from "../materials.js";
 import { ReachOptions } from "./mining/options.js";
 import { selectTasks } from "./mining/select.js";
 import type { ReachTask } from "./task.js";

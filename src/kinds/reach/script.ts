@@ -9,8 +9,8 @@ import { packageFile } from "../../support/package-files.js";
 import { lastLines } from "../../support/text.js";
 import { formatSize, GiB, MiB } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+import { readableFolders } from "../materials.js";
 import { createWorkspace, execInWorkspace } from "../workspace.js";
-import { readableFolders } from "./materials.js";
 import { SCRIPT_FILE } from "./submission.js";
 
 export const SCRIPT_SEEDS = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];

@@ -8,7 +8,7 @@ import { functionKey } from "../../../execution/native/coverage/sites.js";
 import { sum } from "../../../support/collections.js";
 import { digestOf } from "../../../support/hash.js";
 import { plural } from "../../../support/text.js";
-import { harnessTest, sourceLines } from "../materials.js";
+import { harnessTest, sourceLines } from "../../materials.js";
 import { quoteBranch } from "../quote.js";
 import { type Answer, functionOf, packAnswer, type ReachTask } from "../task.js";
 import { type Candidate, rankCandidates } from "./candidates.js";

@@ -1,16 +1,20 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import type { ProgramMap } from "../../execution/native/coverage/program-map.js";
-import type { FunctionSite } from "../../execution/native/coverage/sites.js";
-import { BranchmarkError } from "../../support/errors.js";
-import { readInside, UnusableFile } from "../../support/files.js";
-import { TREE_LIMITS } from "../../support/tree.js";
-import { buildTarget } from "../../targets/build.js";
-import { inView } from "../../targets/source-view.js";
-import { startingInputs } from "../../targets/starting-inputs.js";
-import { COVERAGE } from "../../targets/variants.js";
+import type { Context } from "../core/context.js";
+import type { NativeTarget } from "../core/target.js";
+import type { ProgramMap } from "../execution/native/coverage/program-map.js";
+import type { FunctionSite } from "../execution/native/coverage/sites.js";
+import { invocation, readsStdin } from "../execution/native/invocation.js";
+import { BranchmarkError } from "../support/errors.js";
+import { readInside, UnusableFile } from "../support/files.js";
+import { prompt } from "../support/package-files.js";
+import { shellQuote } from "../support/text.js";
+import { TREE_LIMITS } from "../support/tree.js";
+import { formatDuration, formatSize } from "../support/units.js";
+import { buildTarget } from "../targets/build.js";
+import { inView } from "../targets/source-view.js";
+import { startingInputs } from "../targets/starting-inputs.js";
+import { COVERAGE } from "../targets/variants.js";
 
 /** The host folders that an agent reads, by their names in its workspace. */
 export async function readableFolders(context: Context, target: NativeTarget): Promise<Record<string, string>> {
@@ -29,6 +33,24 @@ export function sourceLines(context: Context, target: NativeTarget, file: string
       throw error;
     });
     return bytes?.toString("latin1").split(/\r\n|\r|\n/) ?? [];
+  });
+}
+
+function describeInvocation(target: NativeTarget): string {
+  if (target.entry.type === "harness")
+    return "The input is passed once to `LLVMFuzzerTestOneInput`, in a fresh process.";
+  const command = invocation(target).map(shellQuote).join(" ");
+  return `The program runs as \`${command}\`, with the input ${readsStdin(target) ? "on its standard input" : "in that file"}.`;
+}
+
+/** For a brief: how an input reaches the program, and its limits. */
+export function describeRun(target: NativeTarget, maxInputBytes: number): string {
+  return prompt("input-run", {
+    invocation: describeInvocation(target),
+    format: target.inputFormat ?? "not described. Work it out from the source.",
+    maxInput: formatSize(maxInputBytes),
+    cpu: formatDuration(target.limits.cpuSeconds),
+    memory: formatSize(target.limits.memoryBytes),
   });
 }
 

@@ -1,0 +1,45 @@
+import type { Assignment } from "../../core/agent.js";
+import { prompt } from "../../support/package-files.js";
+import type { Conversation, Model } from "../models/conversation.js";
+import type { State } from "./state.js";
+
+/** The rest of the window is for a reply and the results of its calls. */
+const FULL_AT = 0.75;
+/** Of the window's tokens, in characters. It keeps the notes from filling the history that they start. */
+const NOTES_SHARE = 0.5;
+const SHORTEST_LOG = 2000;
+
+export const isFull = (conversation: Conversation, { window, replies }: State): boolean =>
+  replies > 0 && conversation.tokens > FULL_AT * window;
+
+/** Replaces the history by the brief and the model's own notes. If the time runs out first, nothing changes. */
+export async function compact(
+  model: Model,
+  conversation: Conversation,
+  state: State,
+  assignment: Assignment,
+): Promise<void> {
+  const notes = await writeNotes(model, conversation.log().join("\n\n"), state, assignment);
+  if (assignment.clock.signal.aborted) return;
+  state.notes = notes.slice(0, NOTES_SHARE * state.window) || state.notes;
+  state.replies = 0;
+  assignment.record({ type: "compaction", notes: state.notes });
+  conversation.clear();
+  conversation.addUser(prompt("agent/compacted", { brief: assignment.brief, notes: state.notes || "None." }));
+}
+
+/** The log goes as plain text, because text can be cut anywhere when it is too long, and a history cannot. */
+async function writeNotes(model: Model, log: string, state: State, assignment: Assignment): Promise<string> {
+  const { brief, clock, record } = assignment;
+  for (let length = log.length; ; length = Math.floor(length / 2)) {
+    const aside = model.open([]);
+    aside.addUser(
+      prompt("agent/compact", { brief, notes: state.notes || "None.", log: log.slice(log.length - length) }),
+    );
+    const reply = await aside.next(clock.signal, (usage) => record({ type: "usage", usage }));
+    if (!reply) return "";
+    if (reply.ending === "context-limit" && length > SHORTEST_LOG) continue;
+    state.turns++;
+    return reply.ending === "complete" || reply.ending === "output-limit" ? reply.text : "";
+  }
+}
