@@ -1,12 +1,13 @@
 package branchmark.runner;
 
+import branchmark.shared.Capture;
 import branchmark.shared.Channel;
 import branchmark.shared.Request;
+import branchmark.shared.Stopwatch;
+import branchmark.shared.Surroundings;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /** Runs tests, each request in a class loader of its own. */
 public final class Main {
@@ -33,9 +34,9 @@ public final class Main {
 
     private static Map<String, Object> run(Request request, Framework framework, Surroundings surroundings)
             throws IOException, InterruptedException {
-        Capture output = surroundings.reset();
-        long cpuAtStart = cpuMillis();
-        long start = System.nanoTime();
+        Capture output = new Capture();
+        surroundings.reset(output, output);
+        Stopwatch clock = new Stopwatch();
         Map<String, Object> reply = new HashMap<>();
         try (ProjectLoader loader = framework.loaderFor(request.texts("classpath"))) {
             loader.defineAndWipe(request.files("classes"));
@@ -46,23 +47,14 @@ public final class Main {
             boolean late = false;
             while (thread.isAlive() && !late) {
                 thread.join(WATCH_MILLIS);
-                late = cpuMillis() - cpuAtStart > request.number("cpuMillis")
-                        || millisSince(start) > request.number("wallMillis");
+                late = clock.isPast(request.number("cpuMillis"), request.number("wallMillis"));
             }
             reply.putAll(thread.isAlive() ? Map.of("ended", "timeout") : tests.result());
         }
-        reply.put("millis", millisSince(start));
-        reply.put("cpuMillis", cpuMillis() - cpuAtStart);
+        reply.put("millis", clock.wallMillis());
+        reply.put("cpuMillis", clock.cpuMillis());
         reply.put("output", output.text());
         reply.put("reusable", surroundings.isQuiet());
         return reply;
-    }
-
-    private static long millisSince(long start) {
-        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
-    }
-
-    private static long cpuMillis() {
-        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO).toMillis();
     }
 }

@@ -26,6 +26,10 @@ public final class Request {
         return (Integer) fields.get(name);
     }
 
+    public byte[] bytes(String name) {
+        return (byte[]) fields.get(name);
+    }
+
     public <T> List<T> list(String name, Class<T> type) {
         List<T> items = new ArrayList<>();
         for (Object item : (List<?>) fields.get(name)) {

@@ -102,7 +102,7 @@ async function fill(target: JavaTarget, layout: JavaLayout, compiler: Compiler, 
         set,
         [...traced.classes].map(([name, bytes]) => [`${name}.class`, bytes]),
       );
-    } else if (set.tests) {
+    } else if (set.tests?.files.length) {
       const driver = await compileDriver(target, layout, compiler, set);
       await write(
         "drivers",
@@ -130,7 +130,7 @@ async function compileDriver(
   const classpath = tests?.classpath ?? [];
   const file = `${libraryClasses(layout, classpath).has("org/junit/platform/launcher/Launcher") ? "Platform" : "JUnit4"}Driver.java`;
   const source = new Map([[file, readFileSync(join(RUNTIME_SOURCE, "drivers", file))]]);
-  const outputs = await compiler.compileDriver(source, classpath);
+  const outputs = await compiler.compileDriver({ edited: source }, classpath);
   if (!("diagnostics" in outputs)) return outputs;
   throw new BranchmarkError(
     `${target.name}: the tests of ${name} have neither JUnit 4 nor the JUnit Platform's launcher on their classpath.`,

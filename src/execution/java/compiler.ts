@@ -1,4 +1,5 @@
 import type { Context } from "../../core/context.js";
+import type { Mount } from "../../core/sandbox.js";
 import type { Files } from "../../core/task.js";
 import type { ClasspathEntry, JavaLayout, SourceSet } from "../../targets/java/layout.js";
 import { type CompileError, type SourceFunction, type Twin, UnmergeableTwins } from "../project.js";
@@ -38,6 +39,12 @@ export interface Compilation {
   seconds?: number;
 }
 
+/** What is on the classpath of every compilation, after the project's own. */
+export interface Extras {
+  mounts: Mount[];
+  classpath: string[];
+}
+
 export const classFolder = (set: string): string => `/build/classes/${set}`;
 
 export const inSandbox = (entry: ClasspathEntry): string =>
@@ -50,7 +57,13 @@ const decoded = (classes: Record<string, string>): Classes =>
 export class Compiler {
   private readonly pool: JvmPool;
 
-  constructor(context: Context, layout: JavaLayout, runtime: JavaRuntime, build: string) {
+  constructor(
+    context: Context,
+    layout: JavaLayout,
+    runtime: JavaRuntime,
+    build: string,
+    private readonly extras: Extras = { mounts: [], classpath: [] },
+  ) {
     const command = {
       jdk: layout.jdk,
       args: ["-Xmx3g", "-Xmn128m", "-Xss16m", "-cp", "/runtime/classes:/runtime/asm/*"],
@@ -59,6 +72,7 @@ export class Compiler {
         { host: layout.project, path: "/project" },
         { host: layout.libraries, path: "/libraries" },
         { host: build, path: "/build" },
+        ...extras.mounts,
       ],
       hello: {},
     };
@@ -75,15 +89,17 @@ export class Compiler {
     const others = set.classpath.map(inSandbox);
     return this.javac(work, {
       options: set.options,
-      classpath: [classFolder(set.name), ...others],
+      classpath: [classFolder(set.name), ...others, ...this.extras.classpath],
       processorPath: set.processorPath?.map(inSandbox) ?? others,
       baseline: classFolder(set.name),
     });
   }
 
-  compileDriver(edited: Files, classpath: ClasspathEntry[]): Promise<CompilerOutput[] | CompileError> {
-    const options = ["-proc:none", "-nowarn"];
-    return this.javac({ edited }, { options, classpath: ["/runtime/classes", ...classpath.map(inSandbox)] });
+  /** Compiles code that calls the project and is no part of it. */
+  compileDriver(work: Compilation, entries: ClasspathEntry[]): Promise<CompilerOutput[] | CompileError> {
+    const options = ["-proc:none", "-nowarn", "-encoding", "UTF-8"];
+    const classpath = ["/runtime/classes", ...entries.map(inSandbox), ...this.extras.classpath];
+    return this.javac(work, { options, classpath });
   }
 
   /** Copies of a set's classes that report each function entered. */

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Context } from "../../core/context.js";
-import type { Ending, Mount, SandboxProcess } from "../../core/sandbox.js";
+import type { Ending, Limits, Mount, SandboxProcess } from "../../core/sandbox.js";
 import { describeEnding, Output } from "../../sandbox/exec.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
@@ -52,10 +52,17 @@ export interface JvmCommand {
   args: string[];
   mounts: Mount[];
   cwd?: string;
+  env?: Record<string, string>;
+  limits?: Limits;
   hello: Request;
   /** Ends this process alone. It then counts as lost. */
   signal?: AbortSignal;
 }
+
+const nothingPrinted = (): Record<"stdout" | "stderr", Output> => ({
+  stdout: new Output(16 * KiB),
+  stderr: new Output(16 * KiB),
+});
 
 /** A JVM in a sandbox that answers one request at a time. */
 export class Jvm {
@@ -65,27 +72,38 @@ export class Jvm {
   private lineBytes = 0;
   private waiting: { token: string; take(json: string): void } | undefined;
   requests = 0;
+  /** What the process itself wrote since the last request began. It is all that a lost JVM leaves. */
+  printed = nothingPrinted();
 
   private constructor(
     private readonly context: Context,
     private readonly child: SandboxProcess,
   ) {
-    child.stderr.on("data", (chunk: Buffer) => this.errors.add(chunk));
-    child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
+    child.stderr.on("data", (chunk: Buffer) => {
+      this.errors.add(chunk);
+      this.printed.stderr.add(chunk);
+    });
+    child.stdout.on("data", (chunk: Buffer) => {
+      this.printed.stdout.add(chunk);
+      this.receive(chunk);
+    });
     this.ending = child.ending;
     this.ending.catch(() => {});
   }
 
   /** A JVM that does not start is our failure, never a test's. */
-  static async start(context: Context, { jdk, args, mounts, cwd, hello, signal }: JvmCommand): Promise<Jvm> {
+  static async start(context: Context, command: JvmCommand): Promise<Jvm> {
+    const { jdk, args, mounts, cwd, env, limits = JVM_LIMITS, hello, signal } = command;
     // Short runs on few cores: the optimising compiler and a parallel collector cost more than they give.
     const collector = args.some((arg) => /^-XX:\+Use\w+GC$/.test(arg)) ? [] : ["-XX:+UseSerialGC"];
     const tuning = [...collector, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"];
+    const place = withJdk(jdk, mounts);
     const child = await context.sandbox.spawn({
-      ...withJdk(jdk, mounts),
+      ...place,
+      env: { ...place.env, ...env },
       argv: ["/jdk/bin/java", ...tuning, ...args],
       cwd,
-      limits: JVM_LIMITS,
+      limits,
       signal: context.signal,
     });
     const jvm = new Jvm(context, child);
@@ -119,6 +137,7 @@ export class Jvm {
       };
     });
     this.requests++;
+    this.printed = nothingPrinted();
     this.child.stdin.write(Buffer.concat(encode({ ...request, token })));
     try {
       const lost = this.ending.then((ending): Answer<T> => ({ lost: late ? { ended: "timeout" } : ending }));
@@ -129,6 +148,14 @@ export class Jvm {
       clearTimeout(timer);
       this.waiting = undefined;
     }
+  }
+
+  /** Waits for a JVM that has begun to exit, and kills it when the time is up. */
+  async endsWithin(seconds: number): Promise<Ending> {
+    const timer = setTimeout(this.child.kill, seconds * 1000);
+    const ending = await this.ending.finally(() => clearTimeout(timer));
+    throwIfCancelled(this.context.signal);
+    return ending;
   }
 
   failure(subject: string, ending: Ending): BranchmarkError {

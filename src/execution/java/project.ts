@@ -29,10 +29,11 @@ const RUNNER_LIFETIME = 400;
 const HOLDS_TESTS = /@[\w.]*Test\w*\b|\bvoid\s+test/;
 
 export function javaProject(context: Context, target: JavaTarget): Promise<Project> {
-  return context.shared(
-    `java project ${target.digest}`,
-    async () => new JavaProject(context, await javaBuild(context, target)),
-  );
+  return context.shared(`java project ${target.digest}`, async () => {
+    if (!target.project.sets.some(({ tests }) => tests?.files.length))
+      throw new BranchmarkError(`${target.name} has no tests: no JUnit test class is compiled and run.`);
+    return new JavaProject(context, await javaBuild(context, target));
+  });
 }
 
 class JavaProject implements Project {

@@ -48,11 +48,12 @@ function testPattern(text: string): RegExp {
 
 /** Applies the fields that hold however the project is built, and checks that something is left to work on. */
 export function adjusted(project: JavaProject, manifest: JavaManifest): JavaProject {
-  const { excludeTests, javacOptions, jvmOptions, testCommand } = manifest;
+  const { excludeTests, javacOptions, jvmOptions, testCommand, harness } = manifest;
   if (!project.sets.some(({ role, roots }) => role === "production" && roots.length > 0))
     throw new BranchmarkError("The project has no production code in Java.");
   const all = testFiles(project.sets);
-  if (all.length === 0) throw new BranchmarkError("The project has no tests: no JUnit test class is compiled and run.");
+  if (all.length === 0 && !harness)
+    throw new BranchmarkError("The project has no tests: no JUnit test class is compiled and run.");
   const idle = excludeTests.find((text) => !all.some((file) => testPattern(text).test(file)));
   if (idle) throw new BranchmarkError(`excludeTests: ${idle} matches no test class.`);
   const patterns = excludeTests.map(testPattern);
@@ -67,6 +68,6 @@ export function adjusted(project: JavaProject, manifest: JavaManifest): JavaProj
         command: testCommand ?? tests.command,
       },
     }));
-  if (testFiles(sets).length === 0) throw new BranchmarkError("excludeTests: it leaves no test.");
+  if (all.length > 0 && testFiles(sets).length === 0) throw new BranchmarkError("excludeTests: it leaves no test.");
   return { ...project, sets };
 }

@@ -9,6 +9,7 @@ import type { JavaManifest } from "../manifest.js";
 import { codeOf, isConcrete } from "./classes.js";
 import type { FoundSet } from "./found.js";
 import { jarReader } from "./jars.js";
+import { JAZZER_API, JAZZER_API_PACKAGE } from "./jazzer.js";
 import { completeJunit } from "./junit.js";
 import type { Element } from "./maven/records.js";
 import { resolveJars } from "./maven/resolve.js";
@@ -42,10 +43,19 @@ export async function declaredProject(
     throw new BranchmarkError(`release: ${release} needs a newer JDK than ${jdk}. Set JAVA_HOME to one.`);
   const jars = (field: string, items: string[] = []): Promise<Element[]> => findJars(context, field, items, jarFolders);
   const mainFiles = sourceFiles(source, "production", production, tests);
-  const testFiles = sourceFiles(source, "tests", tests, production);
-  const classpath = await jars("classpath", manifest.classpath);
+  const testFiles = tests.length === 0 ? [] : sourceFiles(source, "tests", tests, production);
+  const forHarness = async (files: string[]): Promise<Element[]> =>
+    manifest.harness && files.some((file) => codeOf(source, file).includes(JAZZER_API_PACKAGE))
+      ? jars("harness", [JAZZER_API.coordinate])
+      : [];
+  const classpath = [...(await jars("classpath", manifest.classpath)), ...(await forHarness(mainFiles))];
   const forTests = manifest.testClasspath ?? (manifest.classpath ? [] : importedJunit(source, testFiles));
-  const testClasspath = [{ set: "main" }, ...classpath, ...(await jars("testClasspath", forTests))];
+  const testClasspath = [
+    { set: "main" },
+    ...classpath,
+    ...(await jars("testClasspath", forTests)),
+    ...(await forHarness(testFiles)),
+  ];
   const options = [...(release ? ["--release", String(release)] : []), "-encoding", encoding, "-g"];
   const shared = {
     module: ".",

@@ -37,6 +37,7 @@ function checkFields(manifest: JavaManifest, hasPom: boolean, usesMaven: boolean
   }
   const reason = hasPom ? "Maven is not asked when a classpath is given" : "the source has no pom.xml at its root";
   if (manifest.maven) throw new BranchmarkError(`maven: ${reason}.`);
-  if (!manifest.production || !manifest.tests)
-    throw new BranchmarkError(`production and tests must name the source roots, since ${reason}.`);
+  const needed = manifest.harness ? (["production"] as const) : (["production", "tests"] as const);
+  if (needed.some((field) => !manifest[field]))
+    throw new BranchmarkError(`${needed.join(" and ")} must name the source roots, since ${reason}.`);
 }

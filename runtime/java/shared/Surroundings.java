@@ -1,7 +1,5 @@
-package branchmark.runner;
+package branchmark.shared;
 
-import branchmark.shared.Folders;
-import branchmark.shared.Request;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -15,7 +13,7 @@ import java.util.Set;
 import java.util.TimeZone;
 
 /** The state of the JVM and the sandbox that outlives a class loader. */
-final class Surroundings {
+public final class Surroundings {
     private final Locale locale = Locale.getDefault();
     private final TimeZone zone = TimeZone.getDefault();
     private final Properties properties = (Properties) System.getProperties().clone();
@@ -24,7 +22,7 @@ final class Surroundings {
     private final List<Request> links;
 
     /** A sandbox that cannot be set up fails here, before any test could be blamed for it. */
-    Surroundings(List<Request> links) throws IOException {
+    public Surroundings(List<Request> links) throws IOException {
         this.links = links;
         resetFiles();
     }
@@ -38,22 +36,20 @@ final class Surroundings {
         }
     }
 
-    /** Puts all back as it was at the start. Returns what will hold the next run's output. */
-    Capture reset() throws IOException {
+    /** Puts all back as it was at the start. The next run prints to `out` and `err`. */
+    public void reset(Capture out, Capture err) throws IOException {
         resetFiles();
         System.setProperties((Properties) properties.clone());
         Locale.setDefault(locale);
         TimeZone.setDefault(zone);
         Thread.setDefaultUncaughtExceptionHandler(null);
-        Capture capture = new Capture();
         System.setIn(InputStream.nullInputStream());
-        System.setOut(new PrintStream(capture, true, StandardCharsets.UTF_8));
-        System.setErr(new PrintStream(capture, true, StandardCharsets.UTF_8));
-        return capture;
+        System.setOut(new PrintStream(out, true, StandardCharsets.UTF_8));
+        System.setErr(new PrintStream(err, true, StandardCharsets.UTF_8));
     }
 
     /** False if a test left a thread that is at work or will wake by itself, which would disturb the next run. */
-    boolean isQuiet() {
+    public boolean isQuiet() {
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             String name = thread.getName();
             boolean pooled = name.startsWith("ForkJoinPool.commonPool") || name.startsWith("process reaper");
@@ -64,7 +60,7 @@ final class Surroundings {
         return true;
     }
 
-    PrintStream standardError() {
+    public PrintStream standardError() {
         return standardError;
     }
 }

@@ -1,11 +1,11 @@
-package branchmark.runner;
+package branchmark.shared;
 
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 
 /** The start of what a run prints, in bounded memory. */
-final class Capture extends OutputStream {
+public class Capture extends OutputStream {
     private static final int MAX_BYTES = 256 * 1024;
 
     private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
@@ -23,7 +23,7 @@ final class Capture extends OutputStream {
         omitted += length - taken;
     }
 
-    synchronized String text() {
+    public synchronized String text() {
         String text = kept.toString(StandardCharsets.UTF_8);
         return omitted == 0 ? text : text + "\n[" + omitted + " bytes left out]";
     }

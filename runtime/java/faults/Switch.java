@@ -1,0 +1,50 @@
+package branchmark.faults;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Lets one build hold many faults, of which at most one is on. It must stay one class file, which is copied alone. */
+public final class Switch {
+    private static final boolean[] FELT = new boolean[65_536];
+    private static int active;
+    private static boolean changedStatics;
+
+    private Switch() {}
+
+    public static boolean pick(int id, boolean original, boolean changed) {
+        return original != changed && on(id) ? changed : original;
+    }
+
+    public static boolean on(int id) {
+        if (id == active && !FELT[id]) {
+            for (StackTraceElement frame : new Throwable().getStackTrace()) {
+                String method = frame.getMethodName();
+                changedStatics |= method.equals("<clinit>") || method.equals("fuzzerInitialize");
+            }
+        }
+        FELT[id] = true;
+        return id == active;
+    }
+
+    static void turnOn(int id) {
+        active = id;
+        changedStatics = false;
+    }
+
+    /** Whether the switch that is on acted in an initialiser, whose work would outlast it. */
+    static boolean changedStatics() {
+        return changedStatics;
+    }
+
+    /** Those felt since the last call. */
+    static List<Integer> takeFelt() {
+        List<Integer> felt = new ArrayList<>();
+        for (int id = 1; id < FELT.length; id++) {
+            if (FELT[id]) {
+                felt.add(id);
+                FELT[id] = false;
+            }
+        }
+        return felt;
+    }
+}

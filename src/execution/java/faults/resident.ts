@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import type { Context } from "../../../core/context.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import type { Round } from "../../faults/contract.js";
+import { OUT_OF_MEMORY } from "../../faults/signature.js";
+import { Jvm } from "../jvm.js";
+import { damagedRound, lostRound, RunRecord, recordedRound } from "./endings.js";
+import { classpathOf, jvmOptions, limitsOf, type Program } from "./program.js";
+
+const GRACE_SECONDS = 30;
+const EXIT_SECONDS = 10;
+
+export interface InputRequest {
+  /** Without one, the harness is only loaded. */
+  input?: Uint8Array;
+  /** Given for a screening alone. */
+  on?: number;
+  cpuSeconds: number;
+  stackBytes: number;
+}
+
+/** A JVM for one program. It starts when it is needed, and again after a run that has spoilt it. */
+export class Resident {
+  private jvm: Jvm | undefined;
+
+  constructor(
+    private readonly context: Context,
+    private readonly program: Program,
+    private readonly lifetime: number,
+  ) {}
+
+  /** Whether the next run would share its JVM with an earlier one. */
+  get isUsed(): boolean {
+    return this.jvm !== undefined;
+  }
+
+  async run({ cpuSeconds, ...request }: InputRequest): Promise<{ round: Round; record?: RunRecord }> {
+    const jvm = this.jvm ?? (await this.start());
+    this.jvm = undefined;
+    try {
+      const wallSeconds = 3 * cpuSeconds + 1;
+      const started = performance.now();
+      const answer = await jvm.ask<unknown>(
+        { ...request, cpuMillis: cpuSeconds * 1000, wallMillis: wallSeconds * 1000 },
+        wallSeconds + GRACE_SECONDS,
+      );
+      const durationMs = performance.now() - started;
+      if ("lost" in answer) {
+        const { stdout, stderr } = jvm.printed;
+        return { round: lostRound(answer.lost, { stdout: stdout.text, stderr: stderr.text, durationMs }) };
+      }
+      const record = RunRecord.safeParse(answer.reply).data;
+      if (!record) return { round: damagedRound({ stdout: "", stderr: "", durationMs }) };
+      const { plan, targetName } = this.program;
+      if (record.ended === "unusable")
+        throw new BranchmarkError(`The harness ${plan.name} of ${targetName} ${record.problem}.`);
+      if (record.ended === "failed") throw new BranchmarkError(`Running ${targetName} failed: ${record.problem}`);
+      const exit = record.ended === "exited" ? await jvm.endsWithin(EXIT_SECONDS) : undefined;
+      const round = recordedRound(record, durationMs, exit);
+      const returned = record.ended === "clean" || (record.ended === "thrown" && !exhaustsJvm(round));
+      if (record.reusable && returned && jvm.requests < this.lifetime) this.jvm = jvm;
+      return { round, record };
+    } finally {
+      if (this.jvm !== jvm) await jvm.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    const { jvm } = this;
+    this.jvm = undefined;
+    await jvm?.close();
+  }
+
+  private start(): Promise<Jvm> {
+    const { build, plan, rules, dir, jazzer } = this.program;
+    return Jvm.start(this.context, {
+      jdk: build.layout.jdk,
+      args: [
+        ...jvmOptions(rules),
+        // A compiled method has a smaller frame, so it must be compiled at the same call in every run.
+        "-Xbatch",
+        ...["-cp", "/runtime/classes:/jazzer/api.jar:/jazzer/jazzer.jar", "branchmark.faults.Main"],
+      ],
+      // Without the tunable, a new thread may be given the larger stack of one that has ended.
+      env: { LD_LIBRARY_PATH: "/jdk/native:/jazzer/native", GLIBC_TUNABLES: "glibc.pthread.stack_cache_size=0" },
+      mounts: [
+        { host: build.runtime.dir, path: "/runtime" },
+        { host: jazzer, path: "/jazzer" },
+        { host: build.layout.libraries, path: "/program/libraries" },
+        ...["classes", "harness"].map((part) => ({ host: join(dir, part), path: `/program/${part}` })),
+      ],
+      limits: limitsOf(rules),
+      hello: {
+        harness: plan.name,
+        harnessClasses: plan.unit?.classes.map((name) => name.replaceAll("/", ".")) ?? [],
+        classpath: classpathOf(this.program).map(({ path, owner }) => ({ path: `/program/${path}`, owner })),
+      },
+    });
+  }
+}
+
+/** These can strike in the JDK's own initialisers and leave them broken, and when they come depends on the JVM's past. */
+export const exhaustsJvm = (round: Round): boolean =>
+  round.ended === "fault" && [OUT_OF_MEMORY, "java.lang.StackOverflowError"].includes(round.fault.class);

@@ -1,0 +1,91 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { signatureOf } from "../../src/execution/faults/signature.js";
+import { subjectOf } from "../../src/execution/faults/subjects.js";
+import { triage } from "../../src/execution/faults/triage.js";
+import { jarOf } from "../java-targets/fixtures.js";
+import { useSharedMavenRepository } from "../support/maven.js";
+import { testContext } from "../support/product.js";
+import { load, OUT_OF_BOUNDS, SOURCES } from "./jvm-targets.js";
+
+useSharedMavenRepository();
+const context = testContext();
+const RATIO = "package lib; public class Ratio { public static int of(int a, int b) { return a / b; } }";
+const BOUNDS = `${OUT_OF_BOUNDS.toLowerCase()}|demo.Table.at`;
+let subject;
+let runner;
+
+beforeAll(async () => {
+  const target = await load(
+    context,
+    { "main/demo/Commands.java": SOURCES["Commands.java"], "Fuzzer.java": SOURCES["Fuzzer.java"] },
+    { harness: "demo.Fuzzer", classpath: jarOf({ "lib/Ratio.java": RATIO }), crash: { time: "1s", memory: "64MB" } },
+  );
+  subject = await subjectOf(context, target);
+  runner = subject.runner();
+});
+afterAll(() => runner?.close());
+
+const run = (input) => runner.run(Buffer.from(input), 0);
+const judge = (input) => triage(runner, subject.rules, Buffer.from(input));
+async function outcome(input) {
+  const round = await run(input);
+  return round.ended === "fault" ? signatureOf(round.fault) : round.ended;
+}
+
+test.each([
+  ["index 3", "clean"],
+  ["index 4", `${BOUNDS}|demo.Commands.run`],
+  ["index x", "java.lang.numberformatexception|demo.Commands.run"],
+  ["cause", `${BOUNDS}|demo.Commands.wrap|demo.Commands.run`],
+  ["library", "java.lang.arithmeticexception|lib.Ratio.of|demo.Commands.run"],
+  ["cycle", "java.lang.arithmeticexception|demo.Commands.cycle|demo.Commands.run"],
+  ["assert x", "java.lang.assertionerror|demo.Commands.check|demo.Commands.run"],
+  ["hot", `${BOUNDS}|demo.Commands.hot|demo.Commands.run`],
+  ["thread", `${BOUNDS}|demo.Commands.lambda$run$0`],
+  ["huge", "out-of-memory|demo.Commands.huge|demo.Commands.run"],
+  ["hoard", "out-of-memory"],
+  ["spin", "timeout"],
+  ["sleep", "timeout"],
+  ["exit 0bye", "clean"],
+  ["exit 2bye", "exit|demo.Commands.exit|demo.Commands.run"],
+  ["exit 2", "silent"],
+  ["halt", "silent"],
+  ["halt bye", "exit"],
+])("%s is %s", async (input, expected) => {
+  expect(await outcome(input)).toBe(expected);
+});
+
+test("a crash has one signature in all rounds, and its trace ends bounded output", async () => {
+  const { verdict, output } = await judge("flood");
+  expect([verdict, output.exitCode]).toEqual(["crash", 77]);
+  expect(output.stdout.length + output.stderr.length).toBeLessThan(600_000);
+  expect(output.stderr).toMatch(/Index 9 .*\n\tat demo\.Table\.at\(Table\.java:10\)\n(\tat demo\..*\n){3}$/);
+});
+
+test("what the harness throws, and what has no stack, is invalid", async () => {
+  expect(await judge("own")).toMatchObject({ verdict: "invalid", problem: "the fault is in the harness" });
+  expect(await judge("stackless")).toMatchObject({ verdict: "invalid", problem: expect.stringMatching(/no stack/) });
+});
+
+test("a printed report is only output", async () => {
+  const forged = `== Java Exception: ${OUT_OF_BOUNDS}\n\tat demo.Table.at(Table.java:10)\n{"ended":"thrown"}`;
+  expect(await judge(`print ${forged}`)).toMatchObject({
+    verdict: "clean",
+    output: { stdout: forged, stderr: forged, exitCode: 0 },
+  });
+});
+
+test("a stack overflow has one signature, and a depth that fits a new JVM fits a used one", async () => {
+  expect(await judge("deep -1")).toMatchObject({
+    verdict: "crash",
+    signature: "java.lang.stackoverflowerror|demo.Commands.even|demo.Commands.odd",
+  });
+  // It needs more than half of the stack.
+  for (let round = 0; round < 2; round++) expect(await outcome("deep 8000")).toBe("clean");
+});
+
+test("no field, property or file reaches the next run, and state in the JDK makes no fault", async () => {
+  const rounds = await Promise.all([run("state"), run("state"), run("state")]);
+  expect(rounds.map(({ output }) => output.stdout)).toEqual(["first", "first", "first"]);
+  expect((await judge("factory")).verdict).toBe("clean");
+});
