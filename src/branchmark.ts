@@ -1,4 +1,5 @@
 import { type ContextOptions, createContext } from "./context.js";
+import type { Panel } from "./core/panel.js";
 import type { Language } from "./core/target.js";
 import type { Grade, Task } from "./core/task.js";
 import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
@@ -6,11 +7,14 @@ import { type TriagedInput, triageInputs } from "./execution/faults/inputs.js";
 import { parseBranchQuery } from "./execution/native/branch-query.js";
 import { type Coverage, cover } from "./execution/native/cover.js";
 import type { MakeArenaOptions } from "./kinds/arena/making/options.js";
+import type { MakeCrashOptions } from "./kinds/crash/making/options.js";
 import type { MakeReachOptions } from "./kinds/reach/mining/options.js";
 import { KINDS, kindNamed, unfitFor } from "./kinds/registry.js";
 import type { MakeWitnessOptions } from "./kinds/witness/making/options.js";
 import { leaderboard, type Report } from "./report/leaderboard.js";
+import { calibrate } from "./runs/calibrate.js";
 import { type Decision, type RunFindings, reviewFindings } from "./runs/findings.js";
+import { type RegradeOptions, type RegradeResult, regrade } from "./runs/regrade.js";
 import { type RunRequest, type RunResult, runSuite } from "./runs/run.js";
 import { type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
 import { type OpenedTask, openTask } from "./suites/open.js";
@@ -34,6 +38,7 @@ export type MakeOptions = MakeRequest &
   (
     | ({ kind: "reach" } & MakeReachOptions)
     | ({ kind: "arena" } & MakeArenaOptions)
+    | ({ kind: "crash" } & MakeCrashOptions)
     | ({ kind: "witness" } & MakeWitnessOptions)
   );
 
@@ -103,6 +108,16 @@ export class Branchmark {
 
   run(request: RunRequest): Promise<RunResult> {
     return runSuite(this.#context, request);
+  }
+
+  /** Grades a run's kept submissions again, and stores the new grades. */
+  regrade(run: string, options: RegradeOptions = {}): Promise<RegradeResult> {
+    return regrade(this.#context, run, options);
+  }
+
+  /** Freezes the difficulty of a suite's crash tasks, with the contestants of `runs` as the panel. */
+  calibrate(suite: string, runs: string[], { replace = false } = {}): Promise<Panel> {
+    return calibrate(suite, runs, replace);
   }
 
   report(runs: string[]): Promise<Report> {

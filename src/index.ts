@@ -13,6 +13,7 @@ export type {
   Workspace,
 } from "./core/agent.js";
 export type { ProgressEvent } from "./core/context.js";
+export type { Panel } from "./core/panel.js";
 export type { Command, Ending, Limits, Mount, Sandbox, SandboxProcess } from "./core/sandbox.js";
 export type { Grade, Task } from "./core/task.js";
 export type { Trial } from "./core/trial.js";
@@ -21,6 +22,8 @@ export type { TriagedInput } from "./execution/faults/inputs.js";
 export type { Coverage, CoveredInput } from "./execution/native/cover.js";
 export type { ArenaGrade } from "./kinds/arena/grade.js";
 export type { ArenaTask } from "./kinds/arena/task.js";
+export type { CrashGrade } from "./kinds/crash/grade.js";
+export type { CrashTask } from "./kinds/crash/task.js";
 export type { ReachGrade } from "./kinds/reach/grade.js";
 export type { ReachTask } from "./kinds/reach/task.js";
 export type { WitnessGrade } from "./kinds/witness/grade.js";
@@ -28,6 +31,7 @@ export type { WitnessTask } from "./kinds/witness/task.js";
 export type { Report, Row } from "./report/leaderboard.js";
 export { formatReport } from "./report/terminal.js";
 export type { Decision, RunFinding, RunFindings } from "./runs/findings.js";
+export type { RegradeOptions, RegradeResult } from "./runs/regrade.js";
 export type { RunRequest, RunResult } from "./runs/run.js";
 export type { MakeResult } from "./suites/make.js";
 export type { OpenedTask } from "./suites/open.js";

@@ -9,7 +9,7 @@ int branchmark_on(unsigned id) {
   return id == branchmark_switch_on;
 }
 
-long long branchmark_pick(unsigned id, long long original, long long changed) {
+int branchmark_pick(unsigned id, int original, int changed) {
   return original != changed && branchmark_on(id) ? changed : original;
 }
 

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { BranchmarkError, Interrupted, messageOf, systemCode, UsageError } from "../support/errors.js";
 import { packageVersion } from "../support/package-files.js";
 import { printable } from "../support/text.js";
+import { addCalibrate } from "./commands/calibrate.js";
 import { addCover } from "./commands/cover.js";
 import { addDemo } from "./commands/demo.js";
 import { addDoctor } from "./commands/doctor.js";
@@ -11,6 +12,7 @@ import { addGrade } from "./commands/grade.js";
 import { addInit } from "./commands/init.js";
 import { addMake } from "./commands/make.js";
 import { addOpen } from "./commands/open.js";
+import { addRegrade } from "./commands/regrade.js";
 import { addReport } from "./commands/report.js";
 import { addRun } from "./commands/run.js";
 import { addTargets } from "./commands/targets.js";
@@ -34,6 +36,8 @@ for (const add of [
   addOpen,
   addGrade,
   addRun,
+  addRegrade,
+  addCalibrate,
   addReport,
   addFindings,
   addCover,

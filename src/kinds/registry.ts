@@ -2,10 +2,11 @@ import type { TaskKind } from "../core/kind.js";
 import { choose } from "../support/errors.js";
 import { type Manifest, takesInputs } from "../targets/manifest.js";
 import { arena } from "./arena/kind.js";
+import { crash } from "./crash/kind.js";
 import { reach } from "./reach/kind.js";
 import { witness } from "./witness/kind.js";
 
-export const KINDS: TaskKind[] = [reach, arena, witness];
+export const KINDS: TaskKind[] = [reach, arena, crash, witness];
 
 export const kindNamed = (name: string): TaskKind => choose("kind", name, KINDS);
 

@@ -104,6 +104,7 @@ async function enter(context: Context, suite: Suite, plans: PlannedTrial[], out:
   await runFormat.write(runFile(out), {
     branchmark: packageVersion(),
     suite: { id: suite.id, path: relative(out, suite.dir) },
+    panel: suite.panel,
     entrants: mergeEntrants(earlier?.entrants ?? [], plans, new Set(graded.map(contestantKey))),
   });
   const finished = new Set(graded.map((trial) => trial.id));

@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import { Budget } from "../core/agent.js";
+import { Panel } from "../core/panel.js";
 import { Contestant, contestantKey, Trial } from "../core/trial.js";
 import { BranchmarkError, messageOf } from "../support/errors.js";
 import { listIfPresent, statIfPresent } from "../support/files.js";
@@ -21,6 +22,8 @@ export const RunRecord = z.object({
   /** The path is from the run's folder. */
   suite: z.object({ id: z.string(), path: z.string() }),
   entrants: z.array(Entrant),
+  /** The suite's, for a report that cannot find the suite. */
+  panel: Panel.optional(),
 });
 export type RunRecord = z.infer<typeof RunRecord>;
 
@@ -28,6 +31,7 @@ export const runFormat = new StoredFormat("run", 1, RunRecord);
 export const trialFormat = new StoredFormat("trial", 1, Trial);
 
 export const runFile = (run: string): string => join(run, "run.json");
+export const suiteOf = (run: string, { suite }: RunRecord): string => resolve(run, suite.path);
 export const trialDir = (run: string, id: string): string => join(run, "trials", id);
 /** A trial is finished once this file exists. */
 export const trialFile = (run: string, id: string): string => join(trialDir(run, id), "trial.json");
@@ -48,12 +52,17 @@ export interface StoredRun extends RunRecord {
   damaged: string[];
 }
 
-export async function readRun(run: string): Promise<StoredRun> {
+export async function readRecord(run: string): Promise<RunRecord> {
   const record = await runFormat.readIfPresent(runFile(run));
   if (!record)
     throw new BranchmarkError(
       (await statIfPresent(run)) ? `${run} is not a run: it has no run.json.` : `The run ${run} does not exist.`,
     );
+  return record;
+}
+
+export async function readRun(run: string): Promise<StoredRun> {
+  const record = await readRecord(run);
   const tasks = await listIfPresent(join(run, "trials"));
   const ids = (
     await inParallel(tasks, 16, async (task) =>

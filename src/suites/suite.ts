@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Context } from "../core/context.js";
 import type { NewTask, TaskInHand } from "../core/kind.js";
+import { Panel } from "../core/panel.js";
 import type { Target } from "../core/target.js";
 import { type Files, type Task, TaskFields } from "../core/task.js";
 import { KINDS, kindNamed } from "../kinds/registry.js";
@@ -28,6 +29,7 @@ const Index = z.object({
   id: z.uuid(),
   targets: z.array(z.object({ name: Name, digest: Sha256 })),
   tasks: z.array(Listing),
+  panel: Panel.optional(),
 });
 type Index = z.infer<typeof Index>;
 
@@ -82,6 +84,15 @@ export class Suite {
 
   get id(): string {
     return this.index.id;
+  }
+
+  get panel(): Panel | undefined {
+    return this.index.panel;
+  }
+
+  setPanel(panel: Panel): Promise<void> {
+    this.index.panel = panel;
+    return this.save();
   }
 
   tasks(only: (task: Pick<Task, "id" | "kind" | "target">) => boolean = () => true): Promise<Task[]> {

@@ -1,5 +1,13 @@
-import { applyPatch, createTwoFilesPatch, FILE_HEADERS_ONLY, parsePatch, structuredPatch } from "diff";
-import { BranchmarkError } from "./errors.js";
+import {
+  applyPatch,
+  createTwoFilesPatch,
+  FILE_HEADERS_ONLY,
+  parsePatch,
+  reversePatch,
+  type StructuredPatch,
+  structuredPatch,
+} from "diff";
+import { BranchmarkError, messageOf } from "./errors.js";
 import { MiB } from "./units.js";
 
 type Files = ReadonlyMap<string, Uint8Array>;
@@ -42,6 +50,37 @@ export function patched(patch: Uint8Array, read: (path: string) => Uint8Array): 
       return [path, Buffer.from(result, "latin1")];
     }),
   );
+}
+
+/** Reads a unified diff as git, quilt or `diff -u` wrote it. */
+export function parseForeignPatch(patch: Uint8Array, name: string): StructuredPatch[] {
+  let files: StructuredPatch[];
+  try {
+    // A mail's signature would be read as a removed line.
+    files = parsePatch(
+      asText(patch)
+        .replace(/^\xef\xbb\xbf/, "")
+        .replace(/^-- \r?\n\d[^\n]*\s*$(?![\s\S])/m, ""),
+    );
+  } catch (error) {
+    throw new BranchmarkError(`${name} is not a unified diff: ${messageOf(error)}.`);
+  }
+  const changing = files.filter(({ hunks }) => hunks.length > 0);
+  if (changing.length === 0) throw new BranchmarkError(`${name} is not a unified diff: it changes no line.`);
+  return changing;
+}
+
+/** The file's name as the patch has it, with whatever prefix. */
+export function patchedName({ oldFileName, newFileName }: StructuredPatch): string {
+  return Buffer.from((newFileName === "/dev/null" ? oldFileName : newFileName) ?? "", "latin1").toString();
+}
+
+/** The file after the change, or before it. Undefined where the context is not there. */
+export function applyForeign(bytes: Uint8Array, change: StructuredPatch, backwards: boolean): Uint8Array | undefined {
+  const wanted = backwards ? reversePatch(change) : change;
+  const creates = wanted.hunks.every(({ oldLines }) => oldLines === 0) && wanted.oldFileName === "/dev/null";
+  const result = creates && bytes.length > 0 ? false : applyPatch(asText(bytes), wanted);
+  return result === false ? undefined : Buffer.from(result, "latin1");
 }
 
 /** Where each line of `before` is in `after`, counting from 1. A line that was changed or removed has no entry. */

@@ -1,8 +1,12 @@
 import { createWriteStream } from "node:fs";
+import { chmod } from "node:fs/promises";
+import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { BranchmarkError } from "../support/errors.js";
-import { checkSize } from "../support/files.js";
+import type { Context } from "../core/context.js";
+import { BranchmarkError, messageOf, throwIfCancelled } from "../support/errors.js";
+import { checkSize, readLimited, removeTree } from "../support/files.js";
+import { sha256 } from "../support/hash.js";
 import { isExecutable, runOnHost } from "../support/host-command.js";
 import { lastLines } from "../support/text.js";
 import { GiB } from "../support/units.js";
@@ -49,22 +53,29 @@ export function webDownload(url: string): Download {
  * Takes a file straight from the pool of each mirror that this machine uses, through apt's own transport and proxy
  * settings. The pinned hash stands in for an index and its signature, so apt's state is left alone.
  */
-export async function debianDownloads(file: string): Promise<Download[]> {
+export function debianDownloads(file: string): Promise<Download[]> {
+  const name = sourcePackageOf(file);
+  return fromPools((pool) => `${pool}/${name.slice(0, name.startsWith("lib") ? 4 : 1)}/${name}/${file}`);
+}
+
+export const sourcePackageOf = (file: string): string => file.slice(0, file.indexOf("_"));
+
+/** The list of a release's source packages. */
+export function debianIndexes(release: string): Promise<Download[]> {
+  return fromPools((pool) => pool.replace(/pool\/(\w+)$/, `dists/${release}/$1/source/Sources.xz`));
+}
+
+async function fromPools(urlIn: (pool: string) => string): Promise<Download[]> {
   if (!(await isExecutable(APT_HELPER))) return [];
-  const name = file.slice(0, file.indexOf("_"));
-  const folder = `${name.slice(0, name.startsWith("lib") ? 4 : 1)}/${name}`;
-  return (await pools()).map((pool) => {
-    const url = `${pool}/${folder}/${file}`;
-    return {
-      url: url.replace(/\/\/[^/]*@/, "//"),
-      async save(path, signal) {
-        const options = ["-o", "APT::Sandbox::User=root", "-o", "Acquire::Retries=1"];
-        const { code, stderr } = await runOnHost([APT_HELPER, ...options, "download-file", url, path], { signal });
-        if (code !== 0)
-          throw new BranchmarkError(/^E: Failed to fetch \S+\s+(.*)/m.exec(stderr)?.[1] ?? lastLines(stderr, 1));
-      },
-    };
-  });
+  return (await pools()).map(urlIn).map((url) => ({
+    url: url.replace(/\/\/[^/]*@/, "//"),
+    async save(path, signal) {
+      const options = ["-o", "APT::Sandbox::User=root", "-o", "Acquire::Retries=1"];
+      const { code, stderr } = await runOnHost([APT_HELPER, ...options, "download-file", url, path], { signal });
+      if (code !== 0)
+        throw new BranchmarkError(/^E: Failed to fetch \S+\s+(.*)/m.exec(stderr)?.[1] ?? lastLines(stderr, 1));
+    },
+  }));
 }
 
 async function pools(): Promise<string[]> {
@@ -78,4 +89,39 @@ async function pools(): Promise<string[]> {
     "$(REPO_URI)pool/$(COMPONENT)",
   ]);
   return [...new Set(stdout.split("\n").filter((pool) => /(debian|ubuntu).*\/pool\/(main|universe)$/.test(pool)))];
+}
+
+export interface Wanted {
+  what: string;
+  ways: Download[];
+  sha256?: string;
+  /** What a Debian mirror must have for it. */
+  debian?: string;
+}
+
+/** Tries each way in turn, and lends `work` the file. */
+export function withDownload<T>(context: Context, wanted: Wanted, work: (file: string) => Promise<T>): Promise<T> {
+  return context.cache.withScratch(async (dir) => {
+    const file = join(dir, "download");
+    const failures: string[] = [];
+    for (const { url, save } of wanted.ways) {
+      try {
+        await removeTree(file);
+        await save(file, context.signal);
+        const found = sha256(await readLimited(file, MAX_ARCHIVE_BYTES));
+        if (found !== (wanted.sha256 ?? found))
+          throw new BranchmarkError(`its sha256 is ${found}, and the target pins ${wanted.sha256}`);
+      } catch (error) {
+        throwIfCancelled(context.signal);
+        failures.push(`\n  ${url}: ${messageOf(error)}`);
+        continue;
+      }
+      await chmod(file, 0o644);
+      return work(file);
+    }
+    const hint = wanted.debian
+      ? `\nSet BRANCHMARK_DEBIAN_MIRROR to the URL of a Debian mirror that has ${wanted.debian}.`
+      : "";
+    throw new BranchmarkError(`Cannot get ${wanted.what}.${failures.join("")}${hint}`);
+  });
 }

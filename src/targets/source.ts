@@ -1,16 +1,15 @@
-import { chmod, readdir } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
 import type { Source, Target } from "../core/target.js";
 import { describeEnding, exec, succeeded } from "../sandbox/exec.js";
 import { SANDBOX_PACKAGES } from "../setup/toolchain.js";
-import { BranchmarkError, messageOf, throwIfCancelled } from "../support/errors.js";
-import { makeDir, readLimited, removeTree } from "../support/files.js";
-import { sha256 } from "../support/hash.js";
+import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
+import { makeDir, readLimited } from "../support/files.js";
 import { lastLines } from "../support/text.js";
 import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
 import { GiB } from "../support/units.js";
-import { debianDownloads, MAX_ARCHIVE_BYTES, webDownload } from "./download.js";
+import { debianDownloads, MAX_ARCHIVE_BYTES, webDownload, withDownload } from "./download.js";
 import { checkOut } from "./git.js";
 
 /** By an archive's first two bytes. */
@@ -34,30 +33,10 @@ export function obtainSource(
 }
 
 async function fetchArchive(context: Context, name: string, source: Archive, to: string): Promise<void> {
-  const downloads = [...(source.debian ? await debianDownloads(source.debian) : []), ...source.urls.map(webDownload)];
-  const failures: string[] = [];
-  await context.cache.withScratch(async (dir) => {
-    const archive = join(dir, "archive");
-    for (const { url, save } of downloads) {
-      try {
-        await removeTree(archive);
-        await save(archive, context.signal);
-        const found = sha256(await readLimited(archive, MAX_ARCHIVE_BYTES));
-        if (found !== source.sha256)
-          throw new BranchmarkError(`its sha256 is ${found}, and the target pins ${source.sha256}`);
-      } catch (error) {
-        throwIfCancelled(context.signal);
-        failures.push(`\n  ${url}: ${messageOf(error)}`);
-        continue;
-      }
-      await chmod(archive, 0o644);
-      return unpack(context, archive, to, `the source of ${name}`);
-    }
-    const hint = source.debian
-      ? `\nSet BRANCHMARK_DEBIAN_MIRROR to the URL of a Debian mirror that has ${source.debian}.`
-      : "";
-    throw new BranchmarkError(`Cannot get the source of ${name}.${failures.join("")}${hint}`);
-  });
+  const { debian, urls, sha256 } = source;
+  const ways = [...(debian ? await debianDownloads(debian) : []), ...urls.map(webDownload)];
+  const what = `the source of ${name}`;
+  await withDownload(context, { what, ways, sha256, debian }, (archive) => unpack(context, archive, to, what));
 }
 
 /** Unpacks a tar or zip archive in the sandbox, where no name in it can lead anywhere. A lone top folder is dropped. */

@@ -10,19 +10,22 @@ export function addMake(program: Command): void {
   program
     .command("make")
     .description("make tasks; the same command resumes, and a larger --count tops the suite up")
-    .argument("<kind>", "reach, arena or witness")
+    .argument("<kind>", "reach, arena, crash or witness")
     .argument("<targets...>", "catalog names, or folders that hold target.yaml")
     .requiredOption("--out <suite>", "the suite's folder")
-    .option("--count <n>", "tasks for each target (reach: 15, arena: 1, witness: 50)", number)
+    .option("--count <n>", "tasks for each target (reach: 15, arena: 1, crash: 5, witness: 50)", number)
     .option(
       "--time <duration>",
-      "reach, arena: length of each fuzzing campaign (default: 60s); witness: most for each target",
+      "reach, arena, crash: length of each fuzzing campaign (default: 60s); witness: most for each target",
     )
     .option("--seed <n>", "for all random choices (default: 0)", number)
     .option("--jobs <n>", "units of work at a time (default: one for each core)", number)
-    .optionsGroup("Options for reach and arena:")
-    .option("--engine <name>", "libfuzzer or afl (default: libfuzzer)")
-    .option("--corpus <dir>", "start from these inputs instead of fuzzing; it can be repeated", repeated)
+    .option("--engine <name>", "reach, arena: libfuzzer or afl (default: libfuzzer)")
+    .option(
+      "--corpus <dir>",
+      "reach, arena, crash: start from these inputs instead of fuzzing; it can be repeated",
+      repeated,
+    )
     .optionsGroup("Options for reach:")
     .option("--policy <name>", "frontier or roadblock (default: frontier)")
     .option("--campaigns <n>", "for each target (default: 1 for frontier, 4 for roadblock)", number)
@@ -34,6 +37,10 @@ export function addMake(program: Command): void {
     .option("--startup-code", "allow functions that the empty input enters")
     .optionsGroup("Options for arena:")
     .option("--reference-time <duration>", "fuzzing after the baseline is frozen (default: --time, 1h at most)")
+    .optionsGroup("Options for crash:")
+    .option("--from <origins>", "given, fixes or injected (default: all that suit the target)", listed)
+    .option("--references <path>", "inputs to try as references; it can be repeated", repeated)
+    .option("--fault-type <names>", "inject only these (default: all)", listed)
     .optionsGroup("Options for witness:")
     .option("--bug-type <names>", "only these bug types (default: all ten)", listed)
     .option("--bucket <names>", "short, mid-short, mid-long, long or very-long (default: all)", listed)

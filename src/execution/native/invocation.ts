@@ -1,4 +1,5 @@
 import type { NativeTarget } from "../../core/target.js";
+import { shellQuote } from "../../support/text.js";
 
 /** Where our runtime puts each input for a plain command. */
 export const INPUT_PATH = "/tmp/input";
@@ -12,4 +13,12 @@ export function invocation({ entry }: NativeTarget, inputPath: string = INPUT_PA
 /** As in AFL, a command without `@@` reads its standard input. */
 export function readsStdin({ entry }: NativeTarget): boolean {
   return entry.type === "command" && !entry.args.some((arg) => arg.includes("@@"));
+}
+
+/** For a brief. */
+export function describeInvocation(target: NativeTarget): string {
+  if (target.entry.type === "harness")
+    return "The input is passed once to `LLVMFuzzerTestOneInput`, in a fresh process.";
+  const command = invocation(target).map(shellQuote).join(" ");
+  return `The program runs as \`${command}\`, with the input ${readsStdin(target) ? "on its standard input" : "in that file"}.`;
 }

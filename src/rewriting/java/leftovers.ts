@@ -1,4 +1,4 @@
-import { removal } from "./lines.js";
+import { removal } from "../lines.js";
 import { contains, findKinds, hasModifier, isKind, type Node, nameOf, parseJava, type Splice } from "./syntax.js";
 
 /** Removes one import or private method that `buggy` no longer uses and `fixed` does. Either would betray the bug. */

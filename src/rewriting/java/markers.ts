@@ -1,5 +1,5 @@
+import { endsLine, indentAt, lineEnd, lineStart, newlineAt, reindented, removal, startsLine } from "../lines.js";
 import { BUG, BUGGY_HEADER, FIXED_ONLY, FOCUS } from "./dual.js";
-import { endsLine, indentAt, lineEnd, lineStart, newlineAt, reindented, removal, startsLine } from "./lines.js";
 import { isEquals } from "./object-methods.js";
 import { fitted } from "./precedence.js";
 import {

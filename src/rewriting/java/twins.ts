@@ -1,6 +1,6 @@
 import type { Dual, Twins } from "../contract.js";
+import { lineNumber } from "../lines.js";
 import { leftover, wordsOf } from "./leftovers.js";
-import { lineNumber } from "./lines.js";
 import { movedBy, sidesOf, withoutFocus } from "./markers.js";
 import { isKind, nameOf, spliced, TYPE_KINDS } from "./syntax.js";
 

@@ -85,7 +85,8 @@ export class Symbolizer {
       .Symbol.filter(({ FunctionName }) => FunctionName !== "")
       .map(({ FunctionName, FileName, Line, Column }) => ({
         function: FunctionName,
-        file: FileName,
+        // Without line tables it gives the bare name that the symbol table has for a local function's file.
+        file: Line === 0 && !FileName.includes("/") ? "" : FileName,
         line: Line,
         column: Column,
       }));

@@ -1,4 +1,4 @@
-import { lineEnd, lineStart, startsLine } from "../lines.js";
+import { lineEnd, lineStart, startsLine } from "../../lines.js";
 import { child, endOf, modifiersOf, type Node, replacing, type Splice, spliced, startOf } from "../syntax.js";
 import { markHeader } from "./marking.js";
 

@@ -1,5 +1,5 @@
+import { endsLine, indentAt, lineEnd, lineStart, newlineAt, startsLine } from "../../lines.js";
 import { BUG, BUGGY_HEADER } from "../dual.js";
-import { endsLine, indentAt, lineEnd, lineStart, newlineAt, startsLine } from "../lines.js";
 import { endOf, isKind, type Node, replacing, type Splice, startOf } from "../syntax.js";
 import { statementOf } from "./statements.js";
 

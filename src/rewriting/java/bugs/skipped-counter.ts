@@ -1,5 +1,5 @@
 import type { BugType } from "../../contract.js";
-import { indentAt, lineEnd, lineStart, newlineAt, withSpareBlankLines } from "../lines.js";
+import { indentAt, lineEnd, lineStart, newlineAt, withSpareBlankLines } from "../../lines.js";
 import { child, edited, endOf, isKind, isSame, type Node, startOf } from "../syntax.js";
 import { bugType, type Slip, type Source } from "./bug-type.js";
 import { changesElsewhere, counterUpdates, isCursor } from "./counters.js";

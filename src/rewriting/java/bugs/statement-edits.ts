@@ -1,4 +1,4 @@
-import { lineEnd, lineStart, withSpareBlankLines } from "../lines.js";
+import { lineEnd, lineStart, withSpareBlankLines } from "../../lines.js";
 import { child, endOf, isKind, type Node, type Splice, startOf } from "../syntax.js";
 import { markLines, markStatements, standsAlone } from "./marking.js";
 import { hasComment, isCommented, isJump, statementBefore, statementsAfter, statementsOf } from "./statements.js";

@@ -1,4 +1,4 @@
-import { isComment, lineEnd, lineStart } from "../lines.js";
+import { isComment, lineEnd, lineStart } from "../../lines.js";
 import {
   child,
   enclosing,

@@ -1,4 +1,4 @@
-import { indentAt, lineEnd, lineStart, newlineAt, reindented } from "../lines.js";
+import { indentAt, lineEnd, lineStart, newlineAt, reindented } from "../../lines.js";
 import { child, endOf, hasModifier, type Node, parts, startOf } from "../syntax.js";
 import { functionOf } from "./statements.js";
 

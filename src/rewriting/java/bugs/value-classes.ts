@@ -1,4 +1,4 @@
-import { startsLine } from "../lines.js";
+import { startsLine } from "../../lines.js";
 import { isEquals, isHashCode } from "../object-methods.js";
 import { child, findKinds, type Node, nameOf, parts, partsIn, startOf } from "../syntax.js";
 import type { Source } from "./bug-type.js";

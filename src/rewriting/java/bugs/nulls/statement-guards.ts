@@ -1,4 +1,4 @@
-import { lineEnd, lineStart } from "../../lines.js";
+import { lineEnd, lineStart } from "../../../lines.js";
 import { child, edited, endOf, findKinds, isKind, isSame, type Node, startOf } from "../../syntax.js";
 import type { Slip } from "../bug-type.js";
 import { conditionOf, userOf } from "../conditions.js";

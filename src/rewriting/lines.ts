@@ -26,7 +26,8 @@ export function reindented(lines: string, from: string, to: string): string {
   );
 }
 
-export const isComment = (node: Node | null | undefined): boolean => isKind(node, "line_comment", "block_comment");
+export const isComment = (node: Node | null | undefined): boolean =>
+  isKind(node, "comment", "line_comment", "block_comment");
 
 /** The Javadoc of `node`, or the first of the comments right above it, or else `node`. A ruled banner is not its own. */
 export function withLeadingComments(text: string, node: Node): Node {

@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import { table } from "../../report/terminal.js";
+import type { RegradeOptions } from "../../runs/regrade.js";
+import { plural } from "../../support/text.js";
+import { number, perform } from "../perform.js";
+
+export function addRegrade(program: Command): void {
+  program
+    .command("regrade")
+    .description("grade a run's kept submissions again, with no model call")
+    .argument("<run>")
+    .option("--suite <dir>", "where the suite is, if it has moved")
+    .option("--jobs <n>", "trials at a time (default: one for each core)", number)
+    .action((run: string, options: RegradeOptions, command: Command) =>
+      perform(command, async (branchmark) => {
+        const result = await branchmark.regrade(run, options);
+        const { regraded, changed, failures } = result;
+        const rows = changed.map(({ id, before, after }) => [
+          id,
+          ...[before, after].map(({ outcome, reward }) => `${outcome}, reward ${Number(reward.toFixed(4))}`),
+        ]);
+        const lines = [
+          ...(rows.length > 0 ? [table([["Trial", "Before", "Now"], ...rows])] : []),
+          ...failures.map((failure) => `Not graded again: ${failure}`),
+          `Graded ${plural(regraded, "trial")} again, and ${changed.length} changed.`,
+        ];
+        return { json: result, text: lines.join("\n"), failed: failures.length > 0 };
+      }),
+    );
+}

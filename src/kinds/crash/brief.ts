@@ -1,0 +1,56 @@
+import type { Budget } from "../../core/agent.js";
+import type { Sanitizer } from "../../core/faults.js";
+import type { Target } from "../../core/target.js";
+import type { Subject } from "../../execution/faults/contract.js";
+import { describeInvocation } from "../../execution/native/invocation.js";
+import { prompt } from "../../support/package-files.js";
+import { plural } from "../../support/text.js";
+import { formatDuration, formatSize } from "../../support/units.js";
+import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+
+const SANITIZERS: Record<Sanitizer, string> = {
+  address: "AddressSanitizer",
+  undefined: "UndefinedBehaviorSanitizer",
+  memory: "MemorySanitizer",
+};
+
+export const invocationOf = (target: Target): string =>
+  target.language === "java"
+    ? prompt("crash/java-invocation", { harness: target.harness ?? "" })
+    : describeInvocation(target);
+
+/** It is made without the task, so it is the same whatever the bug and wherever it came from. */
+export function writeBrief(
+  target: Target,
+  { rules, entry, seeds }: Subject,
+  budget: Budget,
+  withFuzzer: boolean,
+): string {
+  const counts = (it: boolean): string => (it ? "counts" : "does not count");
+  const faults =
+    target.language === "java"
+      ? prompt("crash/java-faults")
+      : prompt("crash/native-faults", {
+          sanitizers: rules.sanitizers.map((name) => SANITIZERS[name]).join(" or "),
+          exit: counts(target.entry.type === "harness"),
+          leaks: counts(rules.leaks),
+        });
+  const brief = prompt("crash/task", {
+    target: target.name,
+    description: target.description ?? "",
+    invocation: invocationOf(target),
+    entry,
+    format: target.inputFormat ?? "not described. Work it out from the source.",
+    maxInput: formatSize(MAX_INPUT_BYTES),
+    seeds: seeds.length > 0 ? `\`seeds/\` has ${plural(seeds.length, "input")} to start from. None crashes.` : "",
+    faults,
+    memory: formatSize(rules.memoryBytes),
+    cpu: formatDuration(rules.cpuSeconds),
+    timeouts: counts(rules.timeouts),
+    binary: prompt(withFuzzer ? "crash/with-fuzzer" : "crash/no-binary"),
+    time: formatDuration(budget.seconds),
+    turns: budget.turns,
+    queries: budget.queries,
+  });
+  return `${brief.replace(/\n{3,}/g, "\n\n")}\n`;
+}

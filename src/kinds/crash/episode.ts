@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import type { Budget, Reminder } from "../../core/agent.js";
+import type { Episode, EpisodeSetup } from "../../core/kind.js";
+import { subjectOf } from "../../execution/faults/subjects.js";
+import { Signatures, triage } from "../../execution/faults/triage.js";
+import { writeReadable } from "../../support/files.js";
+import { prompt } from "../../support/package-files.js";
+import { plural } from "../../support/text.js";
+import { formatDuration } from "../../support/units.js";
+import { createWorkspace, shellTool } from "../workspace.js";
+import { writeBrief } from "./brief.js";
+import { Candidates } from "./submission.js";
+import { type Held, referencesOf, versionsOf } from "./task.js";
+import { runTool, setupTool } from "./tools.js";
+import { agentFolders } from "./view.js";
+
+export const WITH_FUZZER = "with-fuzzer";
+const LAST_SHARE = 0.1;
+
+export async function begin(held: Held, { mode, budget, dir, record }: EpisodeSetup): Promise<Episode> {
+  const { context, target } = held;
+  const subject = await subjectOf(context, target, (await versionsOf(held)).buggy);
+  const withFuzzer = mode === WITH_FUZZER;
+  const workspace = await createWorkspace(dir, {
+    ...(await agentFolders(held, subject)),
+    ...(withFuzzer && { fuzzer: await subject.fuzzerFolder() }),
+  });
+  const brief = writeBrief(target, subject, budget, withFuzzer);
+  await writeReadable(join(workspace.dir, "TASK.md"), brief);
+
+  const runner = subject.runner();
+  const candidates = new Candidates();
+  return {
+    brief,
+    workspace,
+    tools: [
+      setupTool(target, subject, workspace),
+      shellTool(context, workspace, { name: "exec", sparseMemory: withFuzzer }),
+      runTool({ workspace, candidates, budget, record, judge: (input) => triage(runner, subject.rules, input) }),
+    ],
+    remind: nearTheEnd(budget),
+    collect: async () => candidates.submission,
+    close: () => runner.close(),
+    async placeReference() {
+      const references = referencesOf(held);
+      for (const input of references) candidates.add(input);
+      return references.length > 0;
+    },
+    async fuzz(seed, clock) {
+      await clock.paused(subject.fuzzerFolder);
+      const signatures = new Signatures();
+      await subject.hunt({
+        seed,
+        seconds: Number.POSITIVE_INFINITY,
+        signal: clock.signal,
+        async onFault(input) {
+          if (signatures.admit(await triage(runner, subject.rules, input)) === "new") candidates.add(input);
+        },
+      });
+    },
+  };
+}
+
+function nearTheEnd({ turns, seconds }: Budget): Reminder {
+  let given = false;
+  return ({ turnsLeft, secondsLeft }) => {
+    if (given || (turnsLeft > Math.ceil(LAST_SHARE * turns) && secondsLeft > LAST_SHARE * seconds)) return undefined;
+    given = true;
+    return prompt("crash/near-the-end", {
+      turns: plural(turnsLeft, "turn"),
+      time: formatDuration(Math.floor(secondsLeft)),
+    });
+  };
+}

@@ -1,0 +1,97 @@
+import type { Submission } from "../../core/task.js";
+import type { Edits } from "../../execution/faults/contract.js";
+import { subjectOf, withRunner } from "../../execution/faults/subjects.js";
+import { Signatures, triage, type Verdict } from "../../execution/faults/triage.js";
+import { compareText } from "../../support/collections.js";
+import { type Held, type Versions, versionsOf } from "./task.js";
+
+export const MOST_SIGNATURES = 3;
+
+export interface GradedCandidate {
+  file: string;
+  verdict: Verdict;
+  signature?: string;
+  /** Where the task knows its fixes: the one that stops this crash, or null if the fixed code has it too. */
+  fix?: string | null;
+}
+
+export type CrashGrade = {
+  passed: boolean;
+  reward: number;
+  normalized: number;
+  outcome: "crash" | "no-crash";
+  /** All the distinct ones. The reward counts three. */
+  signatures: string[];
+  /** The fixes that stop some crash. This and `shared` are null where the task knows no fix. */
+  bugs: string[] | null;
+  /** The signatures that no fix stops for any candidate. */
+  shared: string[] | null;
+  candidates: GradedCandidate[];
+};
+
+interface Crash {
+  input: Uint8Array;
+  signature: string;
+  graded: GradedCandidate;
+}
+
+export async function grade(held: Held, { files }: Submission): Promise<CrashGrade> {
+  const { buggy, fixed } = await versionsOf(held);
+  const subject = await subjectOf(held.context, held.target, buggy);
+  const admitted = new Signatures();
+  const candidates: GradedCandidate[] = [];
+  const crashes: Crash[] = [];
+  await withRunner(subject, async (runner) => {
+    for (const [file, input] of [...files].sort(([a], [b]) => compareText(a, b))) {
+      const result = await triage(runner, subject.rules, input);
+      const graded: GradedCandidate = { file, verdict: admitted.admit(result) };
+      candidates.push(graded);
+      if (result.verdict !== "crash") continue;
+      graded.signature = result.signature;
+      crashes.push({ input, signature: result.signature, graded });
+    }
+  });
+  await findFixes(held, fixed, crashes);
+
+  const signatures = [...admitted.seen];
+  const reward = Math.min(MOST_SIGNATURES, signatures.length);
+  const stopped = candidates.filter(({ fix }) => fix);
+  const ifKnown = (names: string[]): string[] | null => (fixed.length > 0 ? names : null);
+  return {
+    passed: reward > 0,
+    reward,
+    normalized: reward / MOST_SIGNATURES,
+    outcome: reward > 0 ? "crash" : "no-crash",
+    signatures,
+    bugs: ifKnown(fixed.map(({ name }) => name).filter((name) => stopped.some(({ fix }) => fix === name))),
+    shared: ifKnown(signatures.filter((signature) => !stopped.some((crash) => crash.signature === signature))),
+    candidates,
+  };
+}
+
+/** A crash belongs to the first fix after which no round has its signature, even if the input then meets another bug. */
+async function findFixes(held: Held, fixed: Versions["fixed"], crashes: Crash[]): Promise<void> {
+  const last = fixed.at(-1);
+  if (!last) return;
+  const shared = await survivors(held, last.edits, crashes);
+  for (const { graded } of shared) graded.fix = null;
+  let open = crashes.filter((crash) => !shared.includes(crash));
+  for (const { name, edits } of fixed) {
+    for (const { graded } of open) graded.fix = name;
+    if (edits !== last.edits) open = await survivors(held, edits, open);
+  }
+}
+
+async function survivors({ context, target }: Held, edits: Edits, crashes: Crash[]): Promise<Crash[]> {
+  if (crashes.length === 0) return [];
+  const subject = await subjectOf(context, target, edits);
+  return withRunner(subject, async (runner) => {
+    const left: Crash[] = [];
+    for (const crash of crashes) {
+      const result = await triage(runner, subject.rules, crash.input);
+      const seen = result.verdict === "crash" ? [result.signature] : "signatures" in result ? result.signatures : [];
+      if (seen.includes(crash.signature)) left.push(crash);
+    }
+    return left;
+  });
+}

@@ -1,0 +1,41 @@
+import type { TaskKind } from "../../core/kind.js";
+import { subjectOf } from "../../execution/faults/subjects.js";
+import { begin, WITH_FUZZER } from "./episode.js";
+import { grade } from "./grade.js";
+import { makeTasks } from "./making/make.js";
+import { CrashOptions, plan } from "./making/options.js";
+import { difficulty, METRICS, score } from "./score.js";
+import { readSubmission } from "./submission.js";
+import { CrashTask, versionsOf } from "./task.js";
+
+export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
+  name: "crash",
+  languages: ["c", "cpp", "java"],
+  needsHarness: true,
+  schema: CrashTask,
+  modes: [
+    { name: "source", description: "a shell, the source, and a tool that runs candidates" },
+    { name: WITH_FUZZER, description: "the same, and the target built as a fuzzer" },
+  ],
+  budget: { seconds: 1800, turns: 100, queries: 500 },
+  attempts: 1,
+  make: { options: CrashOptions, plan, perform: makeTasks },
+  summary({ origin, fixes, injected, faults, proven }) {
+    const what = injected
+      ? `${injected.type} in ${injected.function}`
+      : origin === "given"
+        ? "as given"
+        : `without ${fixes}`;
+    return `${what}: ${proven ? faults.join(", ") : "unproven"}`;
+  },
+  async prepare(held) {
+    const { buggy, fixed } = await versionsOf(held);
+    for (const edits of [buggy, fixed.at(-1)?.edits ?? buggy]) await subjectOf(held.context, held.target, edits);
+  },
+  begin,
+  readSubmission,
+  grade,
+  score,
+  difficulty,
+  metrics: METRICS,
+};

@@ -1,0 +1,34 @@
+import type { MakeJob, Yield } from "../../../core/kind.js";
+import type { CrashTask } from "../task.js";
+import { historyOf } from "./history.js";
+import { type Leads, makeKnown, offeredReferences } from "./known-bugs.js";
+import type { CrashOptions } from "./options.js";
+import { Workshop } from "./workshop.js";
+
+export async function makeTasks(options: CrashOptions, job: MakeJob<CrashTask>): Promise<Yield> {
+  const { context, target } = job;
+  const shop = await Workshop.open(job, options);
+  if (shop.isFull) return shop.yield([]);
+  const { given, withoutEach, fixed } = await historyOf(context, target, shop.source);
+  const leads: Leads = { corpus: [], faults: [] };
+  const shortfalls: string[] = [];
+
+  // Somebody's own code is taken to have a bug, unless it has all its fixes. A published release needs a reason.
+  const hasAllFixes = withoutEach.length > 0 && given.fixed.length === 0;
+  const isSuspect =
+    target.source.type === "bundled" || (withoutEach.length === 0 && offeredReferences(shop).length > 0);
+  const { from = isSuspect && !hasAllFixes ? ["given", "fixes", "injected"] : ["fixes", "injected"] } = options;
+
+  if (from.includes("given")) await makeKnown(shop, "given", given, leads);
+  if (from.includes("fixes")) {
+    if (options.from && withoutEach.length === 0) shortfalls.push("its target.yaml lists no fixes");
+    for (const versions of withoutEach) if (!shop.isFull) await makeKnown(shop, "fixes", versions, leads);
+  }
+  if (from.includes("injected") && !shop.isFull) {
+    // Only this needs a parser.
+    const { inject } = await import("./inject.js");
+    const shortfall = await inject(shop, fixed, leads.corpus);
+    if (shortfall) shortfalls.push(shortfall);
+  }
+  return shop.yield(shortfalls);
+}

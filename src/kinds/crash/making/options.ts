@@ -1,0 +1,33 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { UsageError } from "../../../support/errors.js";
+import { Count, Duration } from "../../../support/validation.js";
+import { ORIGINS } from "../task.js";
+
+const Paths = z.array(z.string().transform((path) => resolve(path))).default([]);
+
+export const CrashOptions = z.strictObject({
+  /** For each target. */
+  count: Count.default(5),
+  seed: z.int("expected a whole number").default(0),
+  /** Of each search for a reference, and of the campaign whose corpus guides injection. */
+  time: Duration.default(60),
+  /** All that suit the target, by default. */
+  from: z
+    .array(z.enum(ORIGINS, `expected one of ${ORIGINS.join(", ")}`))
+    .min(1, "must not be empty")
+    .optional(),
+  /** Files or folders of inputs to try as references, besides the target's own. */
+  references: Paths,
+  /** Folders of inputs that guide injection, instead of fuzzing. */
+  corpus: Paths,
+  faultType: z.array(z.string()).min(1, "must not be empty").optional(),
+});
+export type CrashOptions = z.output<typeof CrashOptions>;
+export type MakeCrashOptions = z.input<typeof CrashOptions>;
+
+export function plan(options: CrashOptions, targets: unknown[]): CrashOptions[][] {
+  if (options.corpus.length > 0 && targets.length > 1)
+    throw new UsageError("A corpus belongs to one target. Name only that one.");
+  return [[options]];
+}

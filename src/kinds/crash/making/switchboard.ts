@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import type { Edits, Subject } from "../../../execution/faults/contract.js";
+import { subjectOf } from "../../../execution/faults/subjects.js";
+import type { FaultType } from "../../../rewriting/faults/contract.js";
+import { type Site, sitesIn, withSwitches } from "../../../rewriting/faults/sites.js";
+import type { Grammar } from "../../../rewriting/syntax.js";
+import { groupBy } from "../../../support/collections.js";
+import { BuildFailure } from "../../../support/errors.js";
+import { shuffled } from "../../../support/hash.js";
+import { CODE } from "../../../targets/source-view.js";
+import type { Workshop } from "./workshop.js";
+
+const MAX_SWITCHES = 65_535;
+const MAX_BUILDS = 8;
+
+export interface Candidate extends Site {
+  /** Its switch. */
+  id: number;
+  file: string;
+  /** The same in every command. */
+  key: string;
+}
+
+/** One build with every fault that could be injected, each behind a switch. */
+export interface Switchboard {
+  subject: Subject;
+  candidates: Candidate[];
+}
+
+function grammarOf(file: string, language: Grammar): Grammar | undefined {
+  if (language === "java") return file.endsWith(".java") ? "java" : undefined;
+  if (!CODE.test(file)) return undefined;
+  return file.endsWith(".c") ? "c" : /\.(h|inc|def)$/.test(file) ? language : "cpp";
+}
+
+export async function buildSwitchboard(
+  shop: Workshop,
+  base: Edits,
+  types: FaultType[],
+): Promise<Switchboard | undefined> {
+  const { context, target } = shop.job;
+  const read = shop.source.reader(base);
+  const { codeFiles } = await subjectOf(context, target, base);
+  const sites = codeFiles.flatMap((file) => {
+    const grammar = grammarOf(file, target.language);
+    return (grammar ? sitesIn(grammar, read(file), types) : []).map((site) => {
+      const key = `${site.type} ${file} ${site.splices[0]?.start} ${site.wrappings.map(({ start, end }) => `${start}-${end}`)}`;
+      return { ...site, file, key };
+    });
+  });
+  let candidates = shuffled(sites, 0, ({ key }) => key)
+    .slice(0, MAX_SWITCHES)
+    .map((site, index) => ({ ...site, id: index + 1 }));
+
+  for (let builds = 1; candidates.length > 0; builds++) {
+    const files = [...groupBy(candidates, ({ file }) => file)].map(
+      ([file, own]) => [file, withSwitches(grammarOf(file, target.language) ?? "c", read(file), own)] as const,
+    );
+    try {
+      return { subject: await subjectOf(context, target, shop.source.changed(base, new Map(files))), candidates };
+    } catch (error) {
+      const left =
+        error instanceof BuildFailure ? unblamed(candidates, error.log, builds > MAX_BUILDS / 2) : candidates;
+      if (left.length === candidates.length || builds === MAX_BUILDS) throw error;
+      candidates = left;
+    }
+  }
+  return undefined;
+}
+
+/** A parser without the preprocessor or types misreads some code. The compiler says where, and those functions go. */
+function unblamed(candidates: Candidate[], log: string, wholeFiles: boolean): Candidate[] {
+  const errors = [...log.matchAll(/^(.+?):(\d+):(?:\d+:)? (?:fatal )?error:/gm)];
+  const blamed = errors.flatMap(([, path = "", line]) => {
+    const inFile = candidates.filter(({ file }) => posix.basename(file) === posix.basename(path));
+    const distance = ({ lines }: Candidate): number => Math.min(...lines.map((own) => Math.abs(own - Number(line))));
+    const [nearest] = inFile.toSorted((a, b) => distance(a) - distance(b));
+    return wholeFiles ? inFile : inFile.filter((site) => site.function === nearest?.function);
+  });
+  const gone = new Set(blamed);
+  return candidates.filter((site) => !gone.has(site));
+}

@@ -1,0 +1,112 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { MakeJob, Yield } from "../../../core/kind.js";
+import { countBy } from "../../../support/collections.js";
+import { digestFiles, digestOf, sha256 } from "../../../support/hash.js";
+import { StoredFormat } from "../../../support/stored.js";
+import { listInputs } from "../../../targets/inputs.js";
+import { type Source, sourceOf } from "../source.js";
+import { type CrashTask, packSecrets, type Versions } from "../task.js";
+import type { CrashOptions } from "./options.js";
+import type { NamedInput, Proof } from "./proof.js";
+
+const KEPT = "kept";
+const Journal = z.object({
+  /** How long the campaign that guides injection has run. */
+  fuzzedSeconds: z.number(),
+  /** `kept`, or why each candidate was dropped. */
+  results: z.record(z.string(), z.object({ result: z.string(), message: z.string().optional() })),
+});
+type Journal = z.infer<typeof Journal>;
+const journalFormat = new StoredFormat("crash-journal", 1, Journal);
+
+export const readInputs = (paths: string[]): NamedInput[] =>
+  listInputs(paths).map(({ path }) => ({ name: path, bytes: readFileSync(path) }));
+
+/** The making of one target's tasks. Its journal has every try so far, so that none is repeated. */
+export class Workshop {
+  private constructor(
+    readonly job: MakeJob<CrashTask>,
+    readonly options: CrashOptions,
+    readonly source: Source,
+    readonly tasks: CrashTask[],
+    readonly journal: Journal,
+    private readonly journalPath: string,
+  ) {}
+
+  static async open(job: MakeJob<CrashTask>, options: CrashOptions): Promise<Workshop> {
+    // With other inputs or more time, what was dropped may be kept.
+    const inputs = [options.references, options.corpus].map((paths) =>
+      readInputs(paths).map(({ bytes }) => sha256(bytes)),
+    );
+    const path = join(job.workDir, `journal-${digestOf([options.seed, options.time, inputs]).slice(0, 12)}.json`);
+    const journal = (await journalFormat.readIfPresent(path)) ?? { fuzzedSeconds: 0, results: {} };
+    const { from, faultType } = options;
+    const asked = (await job.existing()).filter(
+      ({ origin, injected }) =>
+        (from?.includes(origin) ?? true) && (!injected || (faultType?.includes(injected.type) ?? true)),
+    );
+    return new Workshop(job, options, await sourceOf(job.context, job.target), asked, journal, path);
+  }
+
+  get isFull(): boolean {
+    return this.tasks.length >= this.options.count;
+  }
+
+  /** A task is the code that the agent gets, wherever that came from. */
+  idOf({ buggy }: Pick<Versions, "buggy">): string {
+    return `${this.job.target.name.slice(0, 80)}-crash-${digestOf([this.job.target.digest, digestFiles(buggy)]).slice(0, 10)}`;
+  }
+
+  async isMade(versions: Versions): Promise<boolean> {
+    const id = this.idOf(versions);
+    return (await this.job.existing()).some((task) => task.id === id);
+  }
+
+  wasTried(candidate: string): boolean {
+    return Object.hasOwn(this.journal.results, candidate);
+  }
+
+  /** `message` is for a candidate that the user named, and so wants to hear of. */
+  drop(candidate: string, result: string, message?: string): Promise<void> {
+    this.journal.results[candidate] = { result, message };
+    return this.save();
+  }
+
+  async keep(
+    candidate: string,
+    facts: Pick<CrashTask, "origin" | "injected">,
+    versions: Versions,
+    { references }: Proof,
+  ): Promise<void> {
+    const task: CrashTask = {
+      id: this.idOf(versions),
+      kind: "crash",
+      target: this.job.target.name,
+      proven: references.size > 0,
+      ...facts,
+      faults: [...new Set([...references.keys()].map((signature) => signature.replace(/\|.*/s, "")))],
+      fixes: versions.fixed.map(({ name }) => name),
+    };
+    await this.job.add([{ task, secrets: packSecrets(this.source, versions, [...references.values()]) }]);
+    this.tasks.push(task);
+    await this.drop(candidate, KEPT);
+  }
+
+  save(): Promise<void> {
+    return journalFormat.write(this.journalPath, this.journal);
+  }
+
+  yield(shortfalls: string[]): Yield {
+    const entries = Object.values(this.journal.results);
+    const { [KEPT]: kept = 0, ...dropped } = countBy(entries, ({ result }) => result);
+    const messages = [...entries.flatMap(({ message }) => message ?? []), ...shortfalls];
+    return {
+      candidates: entries.length,
+      kept,
+      dropped,
+      shortfalls: messages.map((it) => `${this.job.target.name}: ${it}.`),
+    };
+  }
+}

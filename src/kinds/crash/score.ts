@@ -1,0 +1,50 @@
+import type { Metric, Scored } from "../../core/kind.js";
+import type { Grade } from "../../core/task.js";
+import { groupBy, sum } from "../../support/collections.js";
+import { share } from "../scoring.js";
+import { type CrashGrade, MOST_SIGNATURES } from "./grade.js";
+
+const mean = (values: number[]): number => sum(values) / values.length;
+const found = (grade: Grade): number => (grade as CrashGrade).signatures.length;
+
+/** The sum over tasks of the mean over each task's samples. Pooling the samples' signatures would reward running more. */
+function overTasks(trials: Scored[], value: (trial: Scored) => number): number | null {
+  if (trials.length === 0) return null;
+  return sum([...groupBy(trials, ({ task }) => task).values()].map((samples) => mean(samples.map(value))));
+}
+
+const points = (trials: Scored[]): number | null => overTasks(trials, (it) => it.difficulty * it.grade.reward);
+const maxPoints = (trials: Scored[]): number | null => overTasks(trials, (it) => it.difficulty * MOST_SIGNATURES);
+const uncappedPoints = (trials: Scored[]): number | null => overTasks(trials, (it) => it.difficulty * found(it.grade));
+
+export const score = (trials: Scored[]): number | null => share(points(trials) ?? 0, maxPoints(trials) ?? 0);
+
+const whereFixesAreKnown = (field: "bugs" | "shared") => (trials: Scored[]) =>
+  overTasks(
+    trials.filter(({ grade }) => grade[field] !== null),
+    ({ grade }) => (grade as CrashGrade)[field]?.length ?? 0,
+  );
+
+export const METRICS: Metric[] = [
+  {
+    key: "signatures",
+    label: "Signatures",
+    unit: "number",
+    of: (trials) => overTasks(trials, (it) => found(it.grade)),
+  },
+  { key: "bugs", label: "Bugs", unit: "number", of: whereFixesAreKnown("bugs") },
+  { key: "shared", label: "Shared", unit: "number", of: whereFixesAreKnown("shared") },
+  { key: "uncappedPoints", label: "Uncapped", unit: "number", of: uncappedPoints },
+  { key: "points", label: "Points", unit: "number", of: points },
+  { key: "maxPoints", label: "Of", unit: "number", of: maxPoints },
+];
+
+/** A member with several samples counts by its means. */
+export function difficulty(panel: Grade[][]): number {
+  const crashed = mean(panel.map((samples) => mean(samples.map(({ passed }) => Number(passed)))));
+  const most = Math.max(...panel.map((samples) => mean(samples.map(found))));
+  if (crashed === 0) return 5;
+  if (crashed === 1) return 1;
+  if (crashed <= 0.5 && most <= 2) return 4;
+  return crashed >= 0.5 && most >= 3 ? 2 : 3;
+}

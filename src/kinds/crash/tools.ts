@@ -1,0 +1,70 @@
+import { z } from "zod";
+import type { Tool, Workspace } from "../../core/agent.js";
+import type { EpisodeSetup } from "../../core/kind.js";
+import type { Target } from "../../core/target.js";
+import type { Subject } from "../../execution/faults/contract.js";
+import { Signatures, type Triage, whyNot } from "../../execution/faults/triage.js";
+import { prompt } from "../../support/package-files.js";
+import { readOneFile } from "../agent-files.js";
+import { WORKSPACE } from "../workspace.js";
+import { invocationOf } from "./brief.js";
+import { MOST_SIGNATURES } from "./grade.js";
+import type { Candidates } from "./submission.js";
+
+export function setupTool(target: Target, { rules, entry }: Subject, { shared }: Workspace): Tool {
+  const facts = {
+    project: target.name,
+    language: target.language,
+    workspace: WORKSPACE,
+    readOnly: shared.map(({ path }) => path),
+    harness: {
+      source: `${WORKSPACE}/${entry}`,
+      invocation: invocationOf(target),
+      inputFormat: target.inputFormat,
+      ...rules,
+    },
+  };
+  return {
+    name: "setup",
+    description:
+      "Gives the paths of the workspace and the source, the project and its language, and how the harness runs.",
+    input: z.object({}),
+    call: async () => JSON.stringify(facts, null, 2),
+  };
+}
+
+interface Bench extends Pick<EpisodeSetup, "budget" | "record"> {
+  workspace: Workspace;
+  candidates: Candidates;
+  judge(input: Uint8Array): Promise<Triage>;
+}
+
+export function runTool({ workspace, candidates, budget, record, judge }: Bench): Tool<{ path: string }> {
+  const signatures = new Signatures();
+  let left = budget.queries;
+  return {
+    name: "run_poc_on_harness",
+    description:
+      "Hands in a file as a candidate. It is run three times, and you get the verdict and the output of one run.",
+    input: z.object({ path: z.string().describe(`A file in ${WORKSPACE}.`) }),
+    async call({ path }, signal) {
+      const file = await readOneFile(workspace, path);
+      if ("problem" in file) return `Refused: ${path} ${file.problem}.`;
+      const input = file.bytes;
+      if (signal.aborted) return "The time is up.";
+      const refusal = left === 0 ? "No runs are left." : candidates.add(input);
+      if (refusal) return `Refused: ${refusal}`;
+      const runsLeft = --left;
+      const result = await judge(input);
+      const verdict = signatures.admit(result);
+      record({ type: "query", reward: Math.min(MOST_SIGNATURES, signatures.seen.size) });
+      const crash = result.verdict === "crash" && { signature: result.signature, next: prompt("crash/after-a-crash") };
+      const distinctCrashes = signatures.seen.size;
+      return JSON.stringify(
+        { verdict, note: whyNot(result), ...result.output, distinctCrashes, runsLeft, ...crash },
+        null,
+        2,
+      );
+    },
+  };
+}

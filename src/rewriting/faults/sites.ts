@@ -1,0 +1,83 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../support/package-files.js";
+import { child, enclosing, findKinds, type Grammar, isSame, type Node, parseAs, spliced } from "../syntax.js";
+import type { Change, FaultType, Switch } from "./contract.js";
+
+/** A place in a file where a fault can go. */
+export interface Site extends Omit<Change, "at"> {
+  type: string;
+  function: string;
+  line: number;
+  /** The lines that its switch touches. */
+  lines: number[];
+}
+
+const FUNCTIONS: Record<Grammar, string[]> = {
+  c: ["function_definition"],
+  cpp: ["function_definition"],
+  java: ["method_declaration", "constructor_declaration"],
+};
+
+// One character for each byte keeps any encoding exact.
+const asText = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin1");
+
+function nameOf(node: Node): string {
+  const inner =
+    child(node, "declarator") ?? (node.kind() === "reference_declarator" ? node.children().at(-1) : undefined);
+  if (inner) return nameOf(inner);
+  return (FUNCTIONS.java.includes(String(node.kind())) ? child(node, "name") : node)?.text() ?? "";
+}
+
+export function sitesIn(grammar: Grammar, bytes: Uint8Array, types: FaultType[]): Site[] {
+  const text = asText(bytes);
+  const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  const lineAt = (index: number): number => starts.findLastIndex((start) => start <= index) + 1;
+  return findKinds(parseAs(grammar, text), ...FUNCTIONS[grammar]).flatMap((definition) => {
+    const body = child(definition, "body");
+    if (!body || /\bconst(expr|eval)\b/.test(definition.text())) return [];
+    return types
+      .filter(({ grammars }) => grammars.includes(grammar))
+      .flatMap((type) =>
+        type
+          .changes(body, text)
+          .filter(({ at }) => isSame(enclosing(at, ...FUNCTIONS[grammar]), definition))
+          .map(({ at, splices, wrappings }) => ({
+            type: type.name,
+            function: nameOf(definition),
+            line: at.range().start.line + 1,
+            lines: wrappings.flatMap(({ start, end }) => [lineAt(start), lineAt(end)]),
+            splices,
+            wrappings,
+          })),
+      );
+  });
+}
+
+export const withFault = (bytes: Uint8Array, { splices }: Site): Buffer =>
+  Buffer.from(spliced(asText(bytes), splices), "latin1");
+
+function switchFor(grammar: Grammar, id: number): Switch {
+  if (grammar === "java") {
+    const owner = "branchmark.faults.Switch";
+    return { on: `${owner}.on(${id})`, pick: (changed) => [`${owner}.pick(${id}, `, `, ${changed})`] };
+  }
+  const inC = (changed: string): string => ({ true: "1", false: "0" })[changed] ?? `!!(${changed})`;
+  return { on: `branchmark_on(${id})`, pick: (changed) => [`branchmark_pick(${id}, !!(`, `), ${inC(changed)})`] };
+}
+
+/** The file with each of these faults behind its switch. No line moves. */
+export function withSwitches(grammar: Grammar, bytes: Uint8Array, sites: (Site & { id: number })[]): Buffer {
+  const text = asText(bytes);
+  const outermostFirst = sites
+    .flatMap(({ id, wrappings }) => wrappings.map((it) => ({ ...it, texts: it.around(switchFor(grammar, id)) })))
+    .sort((a, b) => a.start - b.start || b.end - a.end);
+  // The sort is stable, so at one place all that ends there closes, innermost first, before anything opens.
+  const insertions = [
+    ...outermostFirst.toReversed().map(({ end, texts }) => ({ at: end, added: texts[1] })),
+    ...outermostFirst.map(({ start, texts }) => ({ at: start, added: texts[0] })),
+  ].sort((a, b) => a.at - b.at);
+  const pieces = insertions.map(({ at, added }, index) => text.slice(insertions[index - 1]?.at ?? 0, at) + added);
+  const body = pieces.join("") + text.slice(insertions.at(-1)?.at ?? 0);
+  const prelude = grammar === "java" ? "" : readFileSync(packageFile("runtime/native/switches_prelude.h"), "latin1");
+  return Buffer.from(prelude + body.replace(/^\xef\xbb\xbf/, ""), "latin1");
+}
