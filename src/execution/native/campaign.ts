@@ -33,13 +33,15 @@ export interface CampaignJob {
   fuzzer: Fuzzer;
   seed: number;
   seconds: number;
+  /** More inputs to start from than the target's seeds. */
+  start?: Uint8Array[];
 }
 
 /** Fuzzes until the campaign in `dir` is `seconds` long. It keeps what it finds as it goes, and goes on from there. */
 export async function runCampaign(
   context: Context,
   target: NativeTarget,
-  { dir, label, fuzzer, seed, seconds }: CampaignJob,
+  { dir, label, fuzzer, seed, seconds, start = [] }: CampaignJob,
 ): Promise<void> {
   const journal = (await journalFormat.readIfPresent(join(dir, JOURNAL))) ?? { seconds: 0, finds: [] };
   const before = journal.seconds;
@@ -55,7 +57,7 @@ export async function runCampaign(
       fuzzer,
       seed: seedFrom(seed, before),
       seconds: seconds - before,
-      known: journal.finds.map(({ input }) => readFileSync(join(inputs, input))),
+      known: [...start, ...journal.finds.map(({ input }) => readFileSync(join(inputs, input)))],
       signal: context.signal,
       async onProgress(finds, elapsed) {
         for (const find of finds) {

@@ -1,3 +1,85 @@
-import type { Grade } from "../../core/task.js";
+import type { Submission } from "../../core/task.js";
+import type { Finding } from "../../core/trial.js";
+import { DIMENSIONS, type Dimension, type Totals } from "../../execution/native/coverage/totals.js";
+import { BranchmarkError } from "../../support/errors.js";
+import { plural } from "../../support/text.js";
+import { judgeFindings } from "./findings.js";
+import { LIMITS } from "./limits.js";
+import { replay } from "./replay.js";
+import { type Gains, gainsOf, rewardOf } from "./reward.js";
+import { MOST_PICKED } from "./runs.js";
+import { Room, unpackSubmission } from "./submission.js";
+import { type Held, storedInputs } from "./task.js";
 
-export type ArenaGrade = Grade;
+export type Moment = Record<Dimension, number> & {
+  /** On the trial's clock. Null for inputs that were handed in outside a trial. */
+  seconds: number | null;
+  reward: number;
+};
+
+export type ArenaGrade = {
+  passed: boolean;
+  reward: number;
+  normalized: number;
+  outcome: "gain" | "no-gain";
+  baseline: Totals;
+  final: Totals;
+  gains: Gains;
+  /** Distinct inputs beside the baseline's, and how many of those crashed or were stopped. */
+  inputs: number;
+  failed: number;
+  /** Whether any coverage differed between two processes. */
+  varied: boolean;
+  /** What was covered at the start, and after each input that raised it. */
+  timeline: Moment[];
+  findings: Finding[];
+  problem?: string;
+};
+
+export async function grade(held: Held, { files, refused }: Submission): Promise<ArenaGrade> {
+  const { context, target } = held;
+  const { inputs, findings: reported } = unpackSubmission(held, files);
+  const room = new Room();
+  if (!inputs.every(({ bytes }) => room.take(bytes)))
+    throw new BranchmarkError(`The submission is too large: it can have ${Room.limits}.`);
+  if (reported.length > LIMITS.findings + MOST_PICKED)
+    throw new BranchmarkError(
+      `The submission has ${plural(reported.length, "finding")}, and can have ${LIMITS.findings + MOST_PICKED}.`,
+    );
+
+  const { baseline, final, steps, failed, picked, varied } = await replay(
+    context,
+    target,
+    storedInputs(held, "baseline"),
+    inputs,
+  );
+  const moment = (seconds: number | null, totals: Totals): Moment => ({
+    seconds,
+    reward: rewardOf(baseline, totals),
+    ...(Object.fromEntries(DIMENSIONS.map((name) => [name, totals[name].covered])) as Record<Dimension, number>),
+  });
+  const moments = steps.map(({ input, totals }, index) =>
+    moment(input.seconds, index === steps.length - 1 ? final : totals),
+  );
+  const timeline = [moment(0, baseline), ...moments].filter((now, index, all) => now.reward !== all[index - 1]?.reward);
+  const unreported = picked
+    .map(({ input }) => input)
+    .filter((input) => !reported.some(({ sha256 }) => sha256 === input.sha256));
+
+  const reward = rewardOf(baseline, final);
+  return {
+    passed: reward > 0,
+    reward,
+    normalized: reward,
+    outcome: reward > 0 ? "gain" : "no-gain",
+    baseline,
+    final,
+    gains: gainsOf(baseline, final),
+    inputs: inputs.length,
+    failed,
+    varied,
+    timeline,
+    findings: await judgeFindings(context, target, [...reported, ...unreported]),
+    ...(refused !== undefined && { problem: refused }),
+  };
+}

@@ -1,28 +1,40 @@
 import type { TaskKind } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
-import { BranchmarkError } from "../../support/errors.js";
 import { meanNormalized } from "../scoring.js";
-import { ArenaOptions } from "./making/options.js";
+import { baselineLedger } from "./board.js";
+import { WITH_FUZZER } from "./brief.js";
+import { begin, givenFolders } from "./episode.js";
+import { grade } from "./grade.js";
+import { type ArenaUnit, maker } from "./making/make.js";
+import type { ArenaOptions } from "./making/options.js";
+import { findingsOf, METRICS } from "./score.js";
+import { readSubmission } from "./submission.js";
+import { summary } from "./summary.js";
 import { ArenaTask } from "./task.js";
 
-function unfinished(): never {
-  throw new BranchmarkError("Arena tasks cannot be made or run yet.");
-}
-
-export const arena: TaskKind<ArenaTask, ArenaOptions, unknown, NativeTarget> = {
+export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> = {
   name: "arena",
   languages: ["c", "cpp"],
   needsHarness: true,
   schema: ArenaTask,
-  modes: [{ name: "no-fuzzer", description: "a shell, the source, the corpus and the coverage tools" }],
+  modes: [
+    { name: "no-fuzzer", description: "a shell, the source, the corpus and the coverage tools" },
+    { name: WITH_FUZZER, description: "the same, and the target as a libFuzzer program" },
+  ],
+  // Turns and queries suffice for 12 hours, so that a longer time is all that a long trial needs.
   budget: { seconds: 1800, turns: 5000, queries: 5000 },
   attempts: 1,
-  make: { options: ArenaOptions, plan: unfinished, perform: unfinished },
-  summary: unfinished,
-  prepare: unfinished,
-  begin: unfinished,
-  readSubmission: unfinished,
-  grade: unfinished,
+  resumes: true,
+  make: maker,
+  summary,
+  async prepare(held) {
+    await baselineLedger(held);
+    await givenFolders(held);
+  },
+  begin,
+  readSubmission,
+  grade,
   score: meanNormalized,
-  metrics: [],
+  findings: findingsOf,
+  metrics: METRICS,
 };

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../support/collections.js";
 import type { Instantiation } from "./mapping.js";
-import { type Count, evaluator, isFolded, type Region } from "./regions.js";
+import { type Count, isFolded, linearForms, type Region } from "./regions.js";
 import { type BranchSite, branchKey, type Place } from "./sites.js";
 
 export type BranchType = "condition" | "case" | "implicit-default";
@@ -12,6 +12,8 @@ export interface Branch {
   ambiguous: boolean;
   /** False where a direction has no counter of its own in some instantiation, so that no verdict can be given. */
   observable: boolean;
+  /** Where it stands in each instantiation that has it. */
+  copies: { instantiation: Instantiation; region: Region }[];
   /** The direction was really taken exactly when one of these counters is above zero. */
   counters(direction: boolean): number[];
 }
@@ -34,6 +36,7 @@ export function branchesOf(instantiations: Instantiation[], relative: (path: str
       .filter((region) => region.kind === "branch")
       .map((region) => ({
         instantiation,
+        region,
         folded: isFolded(region),
         site: siteOf(region),
         observation: observe(region),
@@ -48,6 +51,7 @@ export function branchesOf(instantiations: Instantiation[], relative: (path: str
         type: observations[0]?.type ?? "condition",
         ambiguous: new Set(copies.map((copy) => copy.instantiation)).size < copies.length,
         observable: observations.length === copies.length,
+        copies,
         counters: (direction) =>
           observations.flatMap(({ bases, outcomes, anchor, anchorDirection }) =>
             outcomes
@@ -86,19 +90,7 @@ function locator(
  */
 function observer({ expressions, forks, bases }: Instantiation): (branch: Region) => Observation | undefined {
   const forkOf = new Map(forks.flatMap((fork) => fork.outcomes.map((outcome) => [outcome, fork])));
-  const termsOf = evaluator<Map<number, number>>(expressions, {
-    zero: new Map(),
-    counter: (index) => new Map([[index, 1]]),
-    combine(left, right, sign) {
-      const terms = new Map(left);
-      for (const [index, factor] of right) {
-        const total = (terms.get(index) ?? 0) + sign * factor;
-        if (total === 0) terms.delete(index);
-        else terms.set(index, total);
-      }
-      return terms;
-    },
-  });
+  const termsOf = linearForms(expressions);
   const anchored = (count: Count, anchorDirection: boolean): Observation | undefined => {
     const terms = [...termsOf(count)];
     const fork = forkOf.get(terms[0]?.[0] ?? -1);

@@ -5,11 +5,6 @@ export interface CountedRegion extends Span {
   count: number;
 }
 
-export interface Tally {
-  covered: number;
-  count: number;
-}
-
 /** A region between two positions, each a line and a column folded into one number. */
 interface Stretch {
   start: number;
@@ -28,10 +23,10 @@ interface Mark {
 const LINE = 2 ** 32;
 const PRECEDENCE: RegionKind[] = ["code", "expansion", "skipped", "gap"];
 
-/** Counts the lines of one function, given the regions of its own file, by llvm-cov's rules. */
-export function tallyLines(regions: CountedRegion[]): Tally {
+/** How often each line of one function ran, given the regions of its own file, by llvm-cov's rules. */
+export function countLines(regions: CountedRegion[]): Map<number, number> {
   const marks = sweep(stretches(regions));
-  const tally = { covered: 0, count: 0 };
+  const lines = new Map<number, number>();
   let carried: number | undefined;
   for (let next = 0, line = Math.floor((marks[0]?.at ?? 0) / LINE); next < marks.length; line++) {
     const first = next;
@@ -40,13 +35,15 @@ export function tallyLines(regions: CountedRegion[]): Tally {
     const opened = own.filter((mark) => mark.opensRegion && mark.count !== undefined);
     const startsSkipped = own[0]?.opensRegion && own[0].count === undefined;
     if (opened.length > 0 || (carried !== undefined && !startsSkipped)) {
-      tally.count++;
       // A count that subtraction made negative is a huge one to llvm-cov, so any but zero is covered.
-      if (carried || opened.some((mark) => mark.count !== 0)) tally.covered++;
+      lines.set(
+        line,
+        opened.reduce((most, { count = 0 }) => Math.max(most, Math.abs(count)), Math.abs(carried ?? 0)),
+      );
     }
     if (own.length > 0) carried = own.at(-1)?.count;
   }
-  return tally;
+  return lines;
 }
 
 /** Outer regions first. Regions of one extent become one, of the kind that takes precedence. */

@@ -21,6 +21,7 @@ export interface SourceFunction {
   site: FunctionSite;
   /** The function was entered exactly when one of these counters is above zero. */
   entries: number[];
+  instantiations: Instantiation[];
   branches(): Branch[];
 }
 
@@ -94,6 +95,7 @@ async function readProgram(sections: Map<string, Section>, target: NativeTarget)
     const source: SourceFunction = {
       site: group[0].site,
       entries: group.flatMap(({ entries }) => entries),
+      instantiations: copies,
       branches() {
         branches ??= branchesOf(copies, relative);
         return branches;

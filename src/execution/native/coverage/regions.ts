@@ -116,6 +116,23 @@ export function evaluator<T>(expressions: [Count, Count][], arithmetic: Arithmet
   };
 }
 
+/** Writes counts as sums of counters, each with its factor. */
+export function linearForms(expressions: [Count, Count][]): (count: Count) => Map<number, number> {
+  return evaluator<Map<number, number>>(expressions, {
+    zero: new Map(),
+    counter: (index) => new Map([[index, 1]]),
+    combine(left, right, sign) {
+      const terms = new Map(left);
+      for (const [index, factor] of right) {
+        const total = (terms.get(index) ?? 0) + sign * factor;
+        if (total === 0) terms.delete(index);
+        else terms.set(index, total);
+      }
+      return terms;
+    },
+  });
+}
+
 /** Clang gives a condition that is constant no counters, and llvm-cov does not count it. */
 export const isFolded = (branch: Region): boolean => branch.count === ZERO && branch.falseCount === ZERO;
 

@@ -1,0 +1,84 @@
+import { lstat, opendir, realpath } from "node:fs/promises";
+import { join, posix } from "node:path";
+import type { Workspace } from "../../core/agent.js";
+import { compareText } from "../../support/collections.js";
+import { systemCode } from "../../support/errors.js";
+import { isInside, readInside, UnusableFile } from "../../support/files.js";
+import { plural } from "../../support/text.js";
+import { formatSize } from "../../support/units.js";
+import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+import { WORKSPACE } from "../workspace.js";
+import { LIMITS } from "./limits.js";
+
+export type AgentFile = { path: string } & ({ bytes: Buffer } | { problem: string });
+
+/** Where a path of the workspace lies on the host: a folder that it must not leave, and its name in that. */
+type Locate = (path: string) => [root: string, name: string];
+
+const OUTSIDE = "lies outside the workspace";
+/** One answer for all of these, or a link would tell an agent which files the host has. */
+const MISSING = "is missing, unreadable, or a link that leads out of the workspace";
+const AGENTS_OWN_ERRORS = ["ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG"];
+
+/** Reads files and folders as an agent names them, those that it was given included. */
+export function readFromWorkspace(
+  { dir, shared }: Workspace,
+  paths: string[],
+  most: number,
+): AsyncGenerator<AgentFile> {
+  return walk(paths, most, (path) => {
+    const inside = posix.join(WORKSPACE, path);
+    const mount = shared.find((candidate) => isInside(candidate.path, inside));
+    return mount ? [mount.host, posix.relative(mount.path, inside)] : [dir, path];
+  });
+}
+
+export const readPaths = (dir: string, paths: string[], most: number): AsyncGenerator<AgentFile> =>
+  walk(paths, most, (path) => [dir, path]);
+
+/** Folders are read in name order, without their hidden entries. It ends with a problem once it has met `most` entries. */
+async function* walk(paths: string[], most: number, locate: Locate): AsyncGenerator<AgentFile> {
+  const pending = paths.map((path) => ({ path, depth: 0 })).reverse();
+  let [met, bytes] = [0, 0];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const path = posix.relative(WORKSPACE, posix.resolve(WORKSPACE, next.path));
+    if (path.split("/")[0] === ".." || path.includes("\0")) {
+      yield { path: next.path, problem: OUTSIDE };
+      continue;
+    }
+    const found = await look(...locate(path), most + 1);
+    const isNamedFolder = "names" in found && next.depth === 0;
+    if ("bytes" in found) bytes += found.bytes.length;
+    if ((!isNamedFolder && met++ === most) || bytes > LIMITS.bytesRead) {
+      const limit = `${plural(most, "file")} and ${formatSize(LIMITS.bytesRead)}`;
+      return yield { path, problem: `and all after it were not read: the limit is ${limit}` };
+    }
+    if (!("names" in found)) yield { path, ...found };
+    else if (next.depth === LIMITS.depth) yield { path, problem: `is nested more than ${LIMITS.depth} deep` };
+    else for (const name of found.names.reverse()) pending.push({ path: join(path, name), depth: next.depth + 1 });
+  }
+}
+
+async function look(
+  root: string,
+  name: string,
+  most: number,
+): Promise<{ bytes: Buffer } | { names: string[] } | { problem: string }> {
+  try {
+    const real = await realpath(join(root, name));
+    if (!isInside(await realpath(root), real)) return { problem: MISSING };
+    if ((await lstat(real)).isDirectory()) return { names: await namesIn(real, most) };
+    const bytes = await readInside(root, name, MAX_INPUT_BYTES);
+    return bytes ? { bytes } : { problem: MISSING };
+  } catch (error) {
+    if (error instanceof UnusableFile) return { problem: error.problem };
+    if (AGENTS_OWN_ERRORS.includes(systemCode(error) ?? "")) return { problem: MISSING };
+    throw error;
+  }
+}
+
+async function namesIn(dir: string, most: number): Promise<string[]> {
+  const names: string[] = [];
+  for await (const { name } of await opendir(dir)) if (!name.startsWith(".") && names.push(name) === most) break;
+  return names.sort(compareText);
+}

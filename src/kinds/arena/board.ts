@@ -1,0 +1,93 @@
+import { countTable } from "../../execution/native/coverage/count-table.js";
+import { Ledger } from "../../execution/native/coverage/ledger.js";
+import type { Totals } from "../../execution/native/coverage/totals.js";
+import type { Executor } from "../../execution/native/executor.js";
+import { digestOf } from "../../support/hash.js";
+import { baselineCounts } from "./replay.js";
+import { rewardOf } from "./reward.js";
+import { type Failure, FailurePicker, Runner, withRunner } from "./runs.js";
+import type { Store } from "./store.js";
+import { type Held, type Input, storedInputs } from "./task.js";
+import { outlineOf } from "./views/outline.js";
+import { Pages } from "./views/pages.js";
+
+export type Fate = "kept" | "nothing-new" | "unsteady" | "no-room" | Failure;
+
+/** Forgetting an input that was of no use only costs running it again. */
+const MOST_REMEMBERED = 500_000;
+
+/** The baseline's coverage, which all trials of a task start from. */
+export function baselineLedger(held: Held): Promise<Ledger> {
+  const { context, target, task } = held;
+  const inputs = storedInputs(held, "baseline");
+  return context.shared(`baseline ${task.id} ${digestOf(inputs.map(({ sha256 }) => sha256))}`, () =>
+    withRunner(context, target, async (runner) => {
+      const ledger = new Ledger(runner.table, await baselineCounts(runner, inputs));
+      ledger.totals();
+      return ledger;
+    }),
+  );
+}
+
+/** The coverage of one trial as it goes. It only informs the agent: the grade comes from a replay of its own. */
+export class Board {
+  private readonly tried = new Set<string>();
+  private readonly picker = new FailurePicker();
+
+  private constructor(
+    private readonly runner: Runner,
+    private readonly store: Store,
+    private readonly given: Set<string>,
+    readonly baseline: Totals,
+    readonly ledger: Ledger,
+    readonly pages: Pages,
+  ) {}
+
+  static async open(held: Held, executor: Executor, store: Store): Promise<Board> {
+    const { context, target } = held;
+    const runner = new Runner(executor, target, await countTable(context, target));
+    const ledger = (await baselineLedger(held)).copy();
+    const baseline = ledger.totals();
+    for await (const [, { profile, failure }] of runner.runAll(store.inputs.values(), ({ bytes }) => bytes))
+      if (!failure) ledger.add(profile);
+    const given = new Set(storedInputs(held, "baseline").map(({ sha256 }) => sha256));
+    return new Board(
+      runner,
+      store,
+      given,
+      baseline,
+      ledger,
+      new Pages(target, ledger, await outlineOf(context, target)),
+    );
+  }
+
+  get reward(): number {
+    return rewardOf(this.baseline, this.ledger.totals());
+  }
+
+  hasRun({ sha256 }: Input): boolean {
+    return this.given.has(sha256) || this.store.inputs.has(sha256) || this.tried.has(sha256);
+  }
+
+  /** Runs inputs, and keeps those that add coverage. A few of those that fail become findings. The caller saves the store. */
+  async *offer<T extends Input>(inputs: T[], secondsUsed: () => number): AsyncGenerator<[T, Fate]> {
+    const { ledger, runner, store } = this;
+    const isNew = (slot: number): boolean => ledger.values[slot] === 0;
+    for await (const [input, first] of runner.runAll(inputs, ({ bytes }) => bytes)) {
+      const isPromising = !first.failure && ledger.gainsFrom(first.profile);
+      const { profile, failure } = isPromising ? await runner.steady(input.bytes, first.profile, isNew) : first;
+      const timed = { sha256: input.sha256, bytes: input.bytes, seconds: secondsUsed() };
+      if (this.tried.size === MOST_REMEMBERED) this.tried.clear();
+      this.tried.add(input.sha256);
+      if (failure) {
+        if (this.picker.picks(failure, profile)) store.addFinding(timed);
+        yield [input, failure];
+      } else if (!ledger.gainsFrom(profile)) yield [input, isPromising ? "unsteady" : "nothing-new"];
+      else if (!store.addInput(timed)) yield [input, "no-room"];
+      else {
+        ledger.add(profile);
+        yield [input, "kept"];
+      }
+    }
+  }
+}

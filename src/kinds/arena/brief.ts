@@ -1,0 +1,38 @@
+import type { Budget } from "../../core/agent.js";
+import { programMap } from "../../execution/native/coverage/program-map.js";
+import { DIMENSIONS } from "../../execution/native/coverage/totals.js";
+import { prompt } from "../../support/package-files.js";
+import { plural } from "../../support/text.js";
+import { formatDuration } from "../../support/units.js";
+import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+import { inView } from "../../targets/source-view.js";
+import { describeRun, entryPoint } from "../materials.js";
+import { LIMITS } from "./limits.js";
+import { Room } from "./submission.js";
+import { percentOf } from "./summary.js";
+import type { Held } from "./task.js";
+
+export const WITH_FUZZER = "with-fuzzer";
+
+/** The brief is made from the task and the target alone. It says nothing of the reference. */
+export async function writeBrief({ context, target, task }: Held, mode: string, budget: Budget): Promise<string> {
+  const { inputs, totals } = task.baseline;
+  const entry = entryPoint(target, await programMap(context, target));
+  const brief = prompt("arena/task", {
+    target: target.name,
+    description: target.description ?? "",
+    inputs: plural(inputs, "input"),
+    totals: DIMENSIONS.map(
+      (name) => `- ${name}: ${totals[name].covered} of ${totals[name].count} (${percentOf(totals[name])})`,
+    ).join("\n"),
+    run: describeRun(target, MAX_INPUT_BYTES),
+    harness: entry ? `The entry point is \`${entry.name}\` at \`${inView(target, entry.file)}:${entry.line}\`.` : "",
+    means: prompt(mode === WITH_FUZZER ? "arena/with-fuzzer" : "arena/no-fuzzer"),
+    room: Room.limits,
+    findings: LIMITS.findings,
+    time: formatDuration(budget.seconds),
+    turns: budget.turns,
+    queries: budget.queries,
+  });
+  return `${brief}\n`;
+}

@@ -1,0 +1,150 @@
+import { join } from "node:path";
+import pLimit from "p-limit";
+import type { Clock, Reminder } from "../../core/agent.js";
+import type { Episode, EpisodeSetup } from "../../core/kind.js";
+import type { Submission } from "../../core/task.js";
+import { subjectOf } from "../../execution/faults/subjects.js";
+import { Executor } from "../../execution/native/executor.js";
+import { fuzz } from "../../execution/native/fuzzers/fuzz.js";
+import { libFuzzer } from "../../execution/native/fuzzers/libfuzzer.js";
+import { listIfPresent, makeDir, writeReadable } from "../../support/files.js";
+import { digestOf, seedFrom } from "../../support/hash.js";
+import { prompt } from "../../support/package-files.js";
+import { formatDuration } from "../../support/units.js";
+import { buildTarget } from "../../targets/build.js";
+import { readableFolders } from "../materials.js";
+import { createWorkspace, shellTool, unlock } from "../workspace.js";
+import { readPaths } from "./agent-files.js";
+import { Board } from "./board.js";
+import { WITH_FUZZER, writeBrief } from "./brief.js";
+import { LIMITS } from "./limits.js";
+import { Store } from "./store.js";
+import { CORPUS, FINDINGS, INPUTS, packSubmission, Room, unpackSubmission } from "./submission.js";
+import { type Held, inputOf, storedInputs } from "./task.js";
+import { arenaTools, type Desk } from "./tools.js";
+
+/** A model that will not go on should not be paid for thousands of refusals. */
+const MOST_STOPS_IN_A_ROW = 10;
+
+const UNTIMED: Desk["clock"] = { paused: (work) => work(), secondsUsed: () => 0 };
+
+/** The host folders that an agent reads. The corpus stands in for the seeds. */
+export async function givenFolders(held: Held): Promise<Record<string, string>> {
+  const { seeds: _, ...source } = await readableFolders(held.context, held.target);
+  const inputs = storedInputs(held, "baseline");
+  const corpus = await held.context.cache.entry(
+    "corpora",
+    digestOf(inputs.map(({ sha256 }) => sha256)),
+    async (dir) => {
+      for (const { sha256, bytes } of inputs) await writeReadable(join(dir, sha256.slice(0, 16)), bytes);
+    },
+  );
+  return { ...source, [CORPUS]: corpus };
+}
+
+export async function begin(
+  held: Held,
+  { mode, budget, dir, record, clock = UNTIMED }: EpisodeSetup,
+): Promise<Episode> {
+  const { context, target } = held;
+  const hasFuzzer = mode === WITH_FUZZER;
+  const workspace = await createWorkspace(dir, {
+    ...(await givenFolders(held)),
+    ...(hasFuzzer && { fuzzer: await (await subjectOf(context, target)).fuzzerFolder() }),
+  });
+  const brief = await writeBrief(held, mode, budget);
+  await unlock(workspace);
+  // In a workspace that an agent has had, any name may be a link to a file of the host.
+  if ((await listIfPresent(workspace.dir)).length === 0) {
+    await writeReadable(join(workspace.dir, "TASK.md"), brief);
+    for (const folder of [INPUTS, FINDINGS]) await makeDir(join(workspace.dir, folder));
+  }
+
+  const store = await Store.open(join(dir, "kept"));
+  const executor = new Executor(context, target);
+  let board: Promise<Board> | undefined;
+  const desk: Desk = {
+    held,
+    workspace,
+    store,
+    budget,
+    record,
+    clock: { paused: (work) => clock.paused(work), secondsUsed: () => Number(clock.secondsUsed().toFixed(3)) },
+    inTurn: pLimit(1),
+    board() {
+      board ??= clock.paused(() => Board.open(held, executor, store));
+      return board;
+    },
+  };
+  return {
+    brief,
+    workspace,
+    tools: [shellTool(context, workspace, { sparseMemory: hasFuzzer }), ...arenaTools(desk)],
+    remind: reminder(),
+    collect: () => desk.inTurn(async () => collect(desk, await board)),
+    close: () => executor.close(),
+    fuzz: (seed, time) => fuzzOn(desk, seed, time),
+    async placeReference() {
+      const reference = storedInputs(held, "reference").filter(({ sha256 }) => !store.inputs.has(sha256));
+      for (const input of reference) store.addInput({ ...input, seconds: desk.clock.secondsUsed() });
+      await store.save();
+      return held.task.proven;
+    },
+  };
+}
+
+function reminder(): Reminder {
+  let stops = 0;
+  return ({ stopping, secondsLeft, turnsLeft }) => {
+    stops = stopping ? stops + 1 : 0;
+    if (!stopping || stops >= MOST_STOPS_IN_A_ROW) return undefined;
+    return prompt("arena/go-on", { time: formatDuration(Math.ceil(secondsLeft)), turns: turnsLeft });
+  };
+}
+
+/** What the tools took, and whatever else the agent left in its two folders. */
+async function collect({ held, workspace, store, clock }: Desk, board: Board | undefined): Promise<Submission> {
+  await unlock(workspace);
+  const left = new Map<string, Uint8Array>();
+  const problems: string[] = [];
+  const present = await listIfPresent(workspace.dir);
+  for (const folder of [INPUTS, FINDINGS].filter((name) => present.includes(name))) {
+    for await (const found of readPaths(workspace.dir, [folder], LIMITS.inputs)) {
+      if ("problem" in found) problems.push(`${found.path} ${found.problem}`);
+      else left.set(found.path, found.bytes);
+    }
+  }
+  const { inputs, findings } = unpackSubmission(held, left);
+  const seconds = clock.secondsUsed();
+  for (const input of inputs) {
+    if (store.inputs.has(input.sha256) || board?.hasRun(input)) continue;
+    if (!store.addInput({ ...input, seconds })) problems.push(`${input.file} is past the limit of ${Room.limits}`);
+  }
+  for (const finding of findings)
+    if (!store.addFinding({ ...finding, seconds })) problems.push(`${finding.file} is past the limit on findings`);
+  const more = problems.length > 1 ? `, and ${problems.length - 1} more were refused` : "";
+  return {
+    files: packSubmission([...store.inputs.values()], [...store.findings.values()]),
+    refused: problems[0] && `${problems[0]}${more}`,
+  };
+}
+
+/** libFuzzer goes on from the baseline, and all that it finds is offered as an agent would. */
+async function fuzzOn(desk: Desk, seed: number, clock: Clock): Promise<void> {
+  const { held, store } = desk;
+  const { context, target } = held;
+  await clock.paused(() => buildTarget(context, target, libFuzzer.variant));
+  const board = await desk.board();
+  await fuzz(context, target, {
+    fuzzer: libFuzzer,
+    seed: seedFrom(seed, store.inputs.size),
+    seconds: Number.POSITIVE_INFINITY,
+    known: [...storedInputs(held, "baseline"), ...store.inputs.values()].map(({ bytes }) => bytes),
+    signal: clock.signal,
+    async onProgress(finds) {
+      const inputs = finds.map(({ bytes }) => inputOf(bytes)).filter((input) => !board.hasRun(input));
+      for await (const [, fate] of board.offer(inputs, desk.clock.secondsUsed))
+        if (fate !== "nothing-new") await store.save();
+    },
+  });
+}

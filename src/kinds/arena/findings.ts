@@ -1,0 +1,64 @@
+import type { Context } from "../../core/context.js";
+import type { NativeTarget } from "../../core/target.js";
+import type { Finding } from "../../core/trial.js";
+import type { Subject } from "../../execution/faults/contract.js";
+import { faultRules } from "../../execution/faults/rules.js";
+import { subjectOf } from "../../execution/faults/subjects.js";
+import { type Triage, triage } from "../../execution/faults/triage.js";
+import { groupBy } from "../../support/collections.js";
+import { BuildFailure } from "../../support/errors.js";
+import { digestOf } from "../../support/hash.js";
+import type { Reported } from "./submission.js";
+
+export type Check = { signature: string } | { problem: string };
+
+/** The target with every fault counted that its sanitizers can show. A build that fails only leaves findings unconfirmed. */
+export function strictSubject(context: Context, target: NativeTarget): Promise<{ subject?: Subject }> {
+  const leaks = faultRules(target).sanitizers.includes("address");
+  const crash = { ...target.crash, fixes: [], leaks, timeouts: true };
+  const strict = { ...target, crash, digest: digestOf([target.digest, crash]) };
+  return context.shared(`strict subject ${target.digest}`, async () => {
+    try {
+      return { subject: await subjectOf(context, strict) };
+    } catch (error) {
+      if (!(error instanceof BuildFailure)) throw error;
+      context.progress({ type: "note", text: `No finding in ${target.name} can be confirmed. ${error.message}` });
+      return {};
+    }
+  });
+}
+
+function checkOf(result: Triage): Check {
+  switch (result.verdict) {
+    case "crash":
+      return { signature: result.signature };
+    case "clean":
+      return { problem: "it runs without a fault" };
+    case "flaky_rounds":
+      return { problem: "it faults on some runs only" };
+    case "flaky_location":
+      return { problem: "it faults in different places" };
+    case "invalid":
+      return { problem: result.problem };
+  }
+}
+
+export async function checkInput(context: Context, target: NativeTarget, input: Uint8Array): Promise<Check> {
+  const { subject } = await strictSubject(context, target);
+  if (!subject) return { problem: "the target does not build with sanitizers" };
+  const runner = subject.runner();
+  return checkOf(await triage(runner, subject.rules, input).finally(() => runner.close()));
+}
+
+/** One finding for each signature, and one for each input that has none. */
+export async function judgeFindings(context: Context, target: NativeTarget, reports: Reported[]): Promise<Finding[]> {
+  const checked: (Reported & { check: Check })[] = [];
+  for (const report of reports) checked.push({ ...report, check: await checkInput(context, target, report.bytes) });
+  const groups = groupBy(checked, ({ check, sha256 }) => ("signature" in check ? check.signature : sha256));
+  return [...groups.values()].map((group) => ({
+    status: "signature" in group[0].check ? "confirmed" : "unconfirmed",
+    ...group[0].check,
+    description: [...new Set(group.flatMap(({ description }) => description ?? []))].join("\n\n") || undefined,
+    inputs: group.map(({ file, sha256 }) => ({ file, sha256 })),
+  }));
+}

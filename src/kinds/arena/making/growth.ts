@@ -1,0 +1,20 @@
+import type { CountTable } from "../../../execution/native/coverage/count-table.js";
+import { Ledger } from "../../../execution/native/coverage/ledger.js";
+import type { Growth } from "../task.js";
+
+const STEPS = 10;
+
+/** `firstSeen` has the time at which each slot was first covered, in a campaign that lasted `seconds`. */
+export function growthOf(table: CountTable, firstSeen: Float64Array, seconds: number): Growth {
+  const branches = Array.from({ length: STEPS + 1 }, (_, step) => {
+    const covered = firstSeen.map((time) => Number(time <= seconds * (step / STEPS)));
+    return new Ledger(table, covered).totals().branches.covered;
+  });
+  const [half = 0, all = 0] = [branches[STEPS / 2], branches[STEPS]];
+  return {
+    seconds,
+    branches,
+    lastGainSeconds: firstSeen.reduce((latest, time) => (time <= seconds ? Math.max(latest, time) : latest), 0),
+    lateShare: all === 0 ? 0 : (all - half) / all,
+  };
+}

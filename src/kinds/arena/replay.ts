@@ -1,0 +1,102 @@
+import type { Context } from "../../core/context.js";
+import type { NativeTarget } from "../../core/target.js";
+import { addProfile, countTable, filterProfile, type Profile } from "../../execution/native/coverage/count-table.js";
+import { Ledger } from "../../execution/native/coverage/ledger.js";
+import type { Totals } from "../../execution/native/coverage/totals.js";
+import { BranchmarkError } from "../../support/errors.js";
+import { type Failure, FailurePicker, type Runner, withRunner } from "./runs.js";
+import type { Input } from "./task.js";
+
+/** Each round has a new fork server. More are needed where coverage varies, or one input in thousands wins by luck. */
+const ROUNDS = { steady: 5, varying: 15 };
+
+export interface Replay<T extends Input> {
+  baseline: Totals;
+  final: Totals;
+  /** After each input that was the first to cover something, in the order given. */
+  steps: { input: T; totals: Totals }[];
+  /** Inputs that did not end by themselves. `picked` are a sample of them. */
+  failed: number;
+  picked: { input: T; failure: Failure }[];
+  /** Whether any coverage differed between two rounds. */
+  varied: boolean;
+}
+
+/** The summed counts of the baseline. An input that a slower machine stops keeps what it reached, so that it is no gain. */
+export async function baselineCounts(runner: Runner, inputs: Input[]): Promise<Float64Array> {
+  const sums = new Float64Array(runner.table.size);
+  for await (const [{ sha256 }, { profile, failure }] of runner.runAll(inputs, ({ bytes }) => bytes)) {
+    if (failure === "lost") throw new BranchmarkError(`The baseline's input ${sha256} takes the fork server down.`);
+    addProfile(sums, profile);
+  }
+  return sums;
+}
+
+/**
+ * Measures what `inputs`, which are distinct and not in the baseline, add to it. The figures are llvm-cov's for one run
+ * of each file. Later rounds can only take a gain away: it stays if one input has it in every round, and the baseline in none.
+ */
+export async function replay<T extends Input>(
+  context: Context,
+  target: NativeTarget,
+  baseline: Input[],
+  inputs: T[],
+): Promise<Replay<T>> {
+  const table = await countTable(context, target);
+  const picker = new FailurePicker();
+  const result = { failed: 0, picked: [] as Replay<T>["picked"], varied: false };
+  const fail = (input: T, failure: Failure, profile: Profile): void => {
+    result.failed++;
+    if (picker.picks(failure, profile)) result.picked.push({ input, failure });
+  };
+  /** What each input has shown in every round so far, of the counts that the baseline lacks. */
+  const claims = new Map<T, Profile>();
+  const added = new Float64Array(table.size);
+
+  const first = await withRunner(context, target, async (runner) => {
+    const counts = await baselineCounts(runner, baseline);
+    for await (const [input, { profile, failure }] of runner.runAll(inputs, ({ bytes }) => bytes)) {
+      if (failure) {
+        fail(input, failure, profile);
+        continue;
+      }
+      addProfile(added, profile);
+      const claim = filterProfile(profile, (slot) => counts[slot] === 0);
+      if (claim.slots.length > 0) claims.set(input, claim);
+    }
+    return counts;
+  });
+
+  const base = first.slice();
+  for (let round = 1; claims.size > 0 && round < ROUNDS[result.varied ? "varying" : "steady"]; round++) {
+    await withRunner(context, target, async (runner) => {
+      for (const [slot, value] of (await baselineCounts(runner, baseline)).entries()) {
+        result.varied ||= (value === 0) !== (first[slot] === 0);
+        base[slot] ||= value;
+      }
+      for await (const [[input, claim], { profile, failure }] of runner.runAll([...claims], ([{ bytes }]) => bytes)) {
+        if (failure) fail(input, failure, profile);
+        const again = new Set(failure ? [] : profile.slots.filter((slot) => base[slot] === 0));
+        const left = filterProfile(claim, (slot) => again.has(slot));
+        result.varied ||= left.slots.length < claim.slots.length;
+        if (left.slots.length > 0) claims.set(input, left);
+        else claims.delete(input);
+      }
+    });
+  }
+
+  const ledger = new Ledger(table, base);
+  const before = ledger.totals();
+  const steps: Replay<T>["steps"] = [];
+  for (const [input, claim] of claims) {
+    if (!ledger.gainsFrom(claim)) continue;
+    ledger.add(filterProfile(claim, (slot) => ledger.values[slot] === 0));
+    steps.push({ input, totals: ledger.totals() });
+  }
+  // A derived count can be negative, so the true sum may be zero where one of its parts is not.
+  const final = ledger.values.map((value, slot) => {
+    const isFromLaterRound = first[slot] === 0 && base[slot] !== 0;
+    return value === 0 || isFromLaterRound ? value : (first[slot] ?? 0) + (added[slot] ?? 0);
+  });
+  return { ...result, baseline: before, final: new Ledger(table, final).totals(), steps };
+}

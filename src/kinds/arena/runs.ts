@@ -1,0 +1,98 @@
+import type { Context } from "../../core/context.js";
+import type { NativeTarget } from "../../core/target.js";
+import {
+  type CountTable,
+  countTable,
+  filterProfile,
+  type Profile,
+} from "../../execution/native/coverage/count-table.js";
+import { type Executor, withExecutor } from "../../execution/native/executor.js";
+import type { InputResult } from "../../execution/native/protocol.js";
+import { sum } from "../../support/collections.js";
+
+/** A run that does not end by itself writes no profile for llvm-cov, and adds no coverage here. */
+export type Failure = "crash" | "exit" | "timeout" | "out-of-memory" | "lost";
+
+export const FAILURE_WORDS: Record<Failure, string> = {
+  crash: "crashed",
+  exit: "made the harness exit with an error",
+  timeout: "ran out of time",
+  "out-of-memory": "ran out of memory",
+  lost: "killed the process that ran it",
+};
+
+export interface Run {
+  /** As far as the run got. */
+  profile: Profile;
+  failure?: Failure;
+}
+
+const REPEATS = 2;
+const NOTHING: Profile = { slots: new Uint32Array(), values: new Float64Array() };
+
+/** Runs inputs for their profiles. */
+export class Runner {
+  constructor(
+    private readonly executor: Executor,
+    private readonly target: NativeTarget,
+    readonly table: CountTable,
+  ) {}
+
+  async *runAll<T>(items: Iterable<T>, read: (item: T) => Uint8Array): AsyncGenerator<[T, Run]> {
+    for await (const [item, result] of this.executor.runAll(items, read)) yield [item, this.runOf(result)];
+  }
+
+  async run(input: Uint8Array): Promise<Run> {
+    return this.runOf(await this.executor.tryRun(input));
+  }
+
+  /** Runs an input again, and leaves out the new counts that do not come each time. */
+  async steady(input: Uint8Array, first: Profile, isNew: (slot: number) => boolean): Promise<Run> {
+    let profile = first;
+    for (let repeat = 0; repeat < REPEATS; repeat++) {
+      const again = await this.run(input);
+      if (again.failure) return again;
+      const repeated = new Set(again.profile.slots.filter(isNew));
+      profile = filterProfile(profile, (slot) => !isNew(slot) || repeated.has(slot));
+    }
+    return { profile };
+  }
+
+  private runOf(result: InputResult | undefined): Run {
+    if (!result) return { profile: NOTHING, failure: "lost" };
+    const { end } = result;
+    const profile = this.table.profile(result);
+    // A command's status is an answer like any other.
+    const isNormal = end.outcome === "exit" && (this.target.entry.type === "command" || end.code === 0);
+    return end.outcome === "ok" || isNormal ? { profile } : { profile, failure: end.outcome };
+  }
+}
+
+export async function withRunner<T>(
+  context: Context,
+  target: NativeTarget,
+  work: (runner: Runner) => Promise<T>,
+): Promise<T> {
+  const table = await countTable(context, target);
+  return withExecutor(context, target, {}, (executor) => work(new Runner(executor, target, table)));
+}
+
+/** A hang takes half a minute to confirm. */
+const MOST_FAILURES: Record<Failure, number> = { crash: 30, exit: 5, timeout: 2, "out-of-memory": 3, lost: 2 };
+
+export const MOST_PICKED = sum(Object.values(MOST_FAILURES));
+
+/** Picks the failing inputs that are worth a look: a few of each sort, each with coverage that no earlier one had. */
+export class FailurePicker {
+  private readonly sorts = new Map<Failure, { picked: number; slots: Set<number> }>();
+
+  picks(failure: Failure, { slots }: Profile): boolean {
+    const sort = this.sorts.get(failure) ?? { picked: 0, slots: new Set() };
+    this.sorts.set(failure, sort);
+    const isNovel = sort.picked === 0 || slots.some((slot) => !sort.slots.has(slot));
+    if (!isNovel || sort.picked === MOST_FAILURES[failure]) return false;
+    sort.picked++;
+    for (const slot of slots) sort.slots.add(slot);
+    return true;
+  }
+}
