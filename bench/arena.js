@@ -1,0 +1,87 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { givenFolders } from "../dist/kinds/arena/episode.js";
+import { arena } from "../dist/kinds/arena/kind.js";
+import { storedInputs } from "../dist/kinds/arena/task.js";
+import { table } from "../dist/report/terminal.js";
+import { exec, succeeded } from "../dist/sandbox/exec.js";
+import { LLVM_BIN } from "../dist/setup/toolchain.js";
+import { makeSuite } from "../dist/suites/make.js";
+import { Suite } from "../dist/suites/suite.js";
+import { packageFile } from "../dist/support/package-files.js";
+import { GiB } from "../dist/support/units.js";
+import { buildTarget } from "../dist/targets/build.js";
+import { loadTarget } from "../dist/targets/load.js";
+import { COVERAGE } from "../dist/targets/variants.js";
+import { median } from "./median.js";
+
+const LEAST_SPEEDUP = 10;
+const STEPS = { replays: 5, queries: 41 };
+
+/** The suite is kept in the cache. */
+async function taskOf(context, name) {
+  const out = join(context.cache.dir, "bench", `arena-${(await loadTarget(context, name)).digest}`);
+  await makeSuite(context, { kind: "arena", targets: [name], out, time: 20 });
+  const suite = await Suite.open(out);
+  return suite.hold(context, (await suite.tasks())[0].id);
+}
+
+async function replayMs(held) {
+  const { context, target } = held;
+  const script = readFileSync(packageFile("bench/llvm-replay.sh"), "utf8");
+  const result = await exec(context.sandbox, {
+    argv: ["bash", "-c", script, "bash", `/out/${target.entry.program}`, "/corpus", String(STEPS.replays)],
+    root: "toolchain",
+    mounts: [
+      { host: (await buildTarget(context, target, COVERAGE)).out, path: "/out" },
+      { host: (await givenFolders(held)).corpus, path: "/corpus" },
+    ],
+    env: { PATH: `${LLVM_BIN}:/usr/bin` },
+    limits: { memoryBytes: 8 * GiB, processes: 256, fileBytes: GiB },
+  });
+  if (!succeeded(result)) throw new Error(`The LLVM tools failed: ${result.stderr.text}`);
+  return median(result.stdout.text.trim().split("\n").map(Number)) / 1e6;
+}
+
+/** The medians through an agent's own tools. Only inputs that add coverage are timed, since they cost the most. */
+function queryMs(held) {
+  return held.context.cache.withScratch(async (dir) => {
+    const setup = { mode: arena.modes[0].name, budget: arena.budget, dir, record: () => {} };
+    const { tools, workspace, close } = await arena.begin(held, setup);
+    const call = (name, input) => tools.find((tool) => tool.name === name).call(input, held.context.signal);
+    const times = { totals: [], branches: [] };
+    try {
+      await call("uncovered_branches", {});
+      for (const { bytes } of storedInputs(held, "reference")) {
+        writeFileSync(join(workspace.dir, "next"), bytes);
+        const start = performance.now();
+        const reply = await call("add_inputs", { paths: ["next"] });
+        const added = performance.now();
+        await call("uncovered_branches", {});
+        if (!reply.includes("added coverage, kept")) continue;
+        times.totals.push(added - start);
+        if (times.branches.push(performance.now() - start) === STEPS.queries) break;
+      }
+    } finally {
+      await close();
+    }
+    if (times.totals.length === 0) throw new Error(`More fuzzing found nothing in ${held.target.name} to time.`);
+    return { totals: median(times.totals), branches: median(times.branches) };
+  });
+}
+
+export async function arenaBench(context, names = ["lua", "sqlite3"]) {
+  const rows = [["Program", "Corpus", "LLVM tools", "New totals", "Ratio", "And uncovered branches", "Ratio"]];
+  const misses = [];
+  for (const name of names) {
+    console.error(`Measuring ${name}`);
+    const held = await taskOf(context, name);
+    const [baseline, ours] = [await replayMs(held), await queryMs(held)];
+    const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(0)}x`];
+    const { inputs } = held.task.baseline;
+    rows.push([name, String(inputs), `${baseline.toFixed(0)} ms`, ...times(ours.totals), ...times(ours.branches)]);
+    if (baseline / ours.totals < LEAST_SPEEDUP)
+      misses.push(`an arena query on ${name} is less than ${LEAST_SPEEDUP} times faster than the LLVM tools`);
+  }
+  return { text: `An arena query after one new input\n${table(rows, 1)}`, misses };
+}
