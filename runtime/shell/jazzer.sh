@@ -5,5 +5,4 @@ here=$(dirname "$(readlink -f "$0")")
 mapfile -t entries <"$here/classpath"
 mapfile -t arguments <"$here/arguments"
 classpath=$(IFS=:; echo "${entries[*]/#/"$here/"}")
-if [ -f "$here/dictionary" ]; then arguments+=("-dict=$here/dictionary"); fi
 LD_LIBRARY_PATH="$here/jdk/native:$here/jazzer/native" exec "$here/jdk/bin/java" -cp "$classpath" "${arguments[@]}" "$@"

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import type { FaultRunner, Subject } from "../../src/execution/faults/contract.js";
 import { signatureOf } from "../../src/execution/faults/signature.js";
 import { subjectOf } from "../../src/execution/faults/subjects.js";
 import { triage } from "../../src/execution/faults/triage.js";
@@ -11,8 +12,8 @@ useSharedMavenRepository();
 const context = testContext();
 const RATIO = "package lib; public class Ratio { public static int of(int a, int b) { return a / b; } }";
 const BOUNDS = `${OUT_OF_BOUNDS.toLowerCase()}|demo.Table.at`;
-let subject;
-let runner;
+let subject: Subject;
+let runner: FaultRunner;
 
 beforeAll(async () => {
   const target = await load(

@@ -1,6 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import type { JavaTarget } from "../../src/core/target.js";
+import type { Subject } from "../../src/execution/faults/contract.js";
 import { signatureOf } from "../../src/execution/faults/signature.js";
 import { subjectOf } from "../../src/execution/faults/subjects.js";
 import { javaProject } from "../../src/execution/java/project.js";
@@ -24,8 +26,8 @@ const MANIFEST = { harness: "fuzz.ProviderFuzzer", seeds: "seeds", dictionary: "
 /** The last two bytes are the index, which is 900. */
 const PAST_THE_END = Buffer.from("seed-one\x84\x03", "latin1");
 const table = (from, to) => SOURCES["Table.java"].replace(from, to);
-let target;
-let subject;
+let target: JavaTarget;
+let subject: Subject;
 
 beforeAll(async () => {
   target = await load(context, FILES, MANIFEST);

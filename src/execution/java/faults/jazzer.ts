@@ -28,7 +28,7 @@ export interface FuzzerParts extends Pick<StartingInputs, "seeds" | "dictionary"
 
 /** A folder that needs nothing but the `agent` root. Its `fuzzer` takes Jazzer's arguments. */
 export async function fuzzerFolder(context: Context, parts: FuzzerParts): Promise<string> {
-  const { program, dictionary, hasSwitches } = parts;
+  const { program, hasSwitches } = parts;
   const { build, plan, rules } = program;
   const classpath = classpathOf(program).map(({ path }) => path);
   const lines = (words: string[]): string => words.map((word) => `${word}\n`).join("");
@@ -42,7 +42,6 @@ export async function fuzzerFolder(context: Context, parts: FuzzerParts): Promis
       ...[`--disabled_hooks=${BUG_DETECTORS.join(":")}`, "--reproducer_path=/tmp"],
       `-timeout=${Math.ceil(rules.cpuSeconds)}`,
     ]),
-    ...(dictionary ? { dictionary: await readFile(dictionary, "utf8") } : {}),
   };
   return context.cache.entry("java-fuzzers", digestOf([basename(program.dir), texts]).slice(0, 32), async (dir) => {
     linkTree(build.layout.jdk.home, join(dir, "jdk"));
@@ -58,12 +57,13 @@ export async function fuzzerFolder(context: Context, parts: FuzzerParts): Promis
 }
 
 export async function hunt(context: Context, parts: FuzzerParts, job: FaultHunt): Promise<void> {
-  const { program, seeds } = parts;
+  const { program, seeds, dictionary } = parts;
   const folder = await fuzzerFolder(context, parts);
   const command: Fuzzing["command"] = (seed) => ({
     // Jazzer goes on after an exception. A hang or an exit still stops it.
     argv: [
       ...["/out/fuzzer", "--keep_going=1000000", `-seed=${seed}`, "-reload=0", "-artifact_prefix=/fuzz/fault-"],
+      ...(dictionary ? ["-dict=/dictionary"] : []),
       ...["/fuzz/corpus", "/start"],
     ],
     root: "agent",
@@ -72,8 +72,7 @@ export async function hunt(context: Context, parts: FuzzerParts, job: FaultHunt)
   });
   await keepFuzzing(
     context,
-    // The folder has the dictionary.
-    { engine: ENGINE, targetName: program.targetName, seeds, dictionary: undefined, command },
+    { engine: ENGINE, targetName: program.targetName, seeds, dictionary, command },
     {
       ...job,
       signal: AbortSignal.any([job.signal, context.signal]),

@@ -79,7 +79,7 @@ export class Resident {
         ...jvmOptions(rules),
         // A compiled method has a smaller frame, so it must be compiled at the same call in every run.
         "-Xbatch",
-        ...["-cp", "/runtime/classes:/jazzer/api.jar:/jazzer/jazzer.jar", "branchmark.faults.Main"],
+        ...["-cp", "/runtime/classes:/jazzer/api.jar:/jazzer/jazzer.jar:/jazzer/classes", "branchmark.faults.Main"],
       ],
       // Without the tunable, a new thread may be given the larger stack of one that has ended.
       env: { LD_LIBRARY_PATH: "/jdk/native:/jazzer/native", GLIBC_TUNABLES: "glibc.pthread.stack_cache_size=0" },

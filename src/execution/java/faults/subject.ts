@@ -13,9 +13,10 @@ import { type JavaBuild, javaBuild } from "../build.js";
 import { Compiler } from "../compiler.js";
 import { compileSubject, filesAfter } from "./compile.js";
 import { layOutClasses, layOutSource } from "./folders.js";
+import { installJazzer } from "./install.js";
 import { type FuzzerParts, fuzzerFolder, hunt } from "./jazzer.js";
 import { planHarness } from "./plan.js";
-import { installJazzer, type Program, STACK_BYTES } from "./program.js";
+import { type Program, STACK_BYTES } from "./program.js";
 import { Resident } from "./resident.js";
 import { JvmRunner } from "./runner.js";
 
@@ -31,7 +32,7 @@ export async function javaSubject(context: Context, target: JavaTarget, edits: E
   if (stray !== undefined) throw new BranchmarkError(`The edit of ${stray} is outside the source of ${target.name}.`);
   const build = await context.shared(`java build ${target.digest}`, () => javaBuild(context, target));
   const plan = planHarness(target, build, target.harness);
-  const { dir: jazzer } = await installJazzer(context);
+  const { dir: jazzer } = await installJazzer(context, build.layout.jdk);
   const rules = faultRules(target);
   const programAt = (dir: string): Program => ({ targetName: target.name, build, plan, rules, dir, jazzer });
 
