@@ -13,6 +13,8 @@ import { classpathOf, jvmOptions, limitsOf, type Program } from "./program.js";
 
 const ENGINE: Engine = { name: "Jazzer", corpus: "corpus", faultPrefix: "fault-", isFind: isNamedByContent };
 const SWITCH = "branchmark/faults/Switch.class";
+/** The first inputs wait while their classes are instrumented. */
+const MIN_TIMEOUT_SECONDS = 10;
 
 /** They report what an input could be made to do, where nothing has failed, and only Jazzer's own JVM has them. */
 const BUG_DETECTORS = `BigDecimal Deserialization ExpressionLanguageInjection FilePathTraversal LdapInjection
@@ -37,10 +39,12 @@ export async function fuzzerFolder(context: Context, parts: FuzzerParts): Promis
     classpath: lines(["jazzer/api.jar", "jazzer/jazzer.jar", ...classpath]),
     arguments: lines([
       ...jvmOptions(rules),
+      // The optimising compiler doubles the CPU time of Jazzer's start, which comes again after each hang.
+      "-XX:TieredStopAtLevel=1",
       ...["-XX:-UsePerfData", "-Djdk.attach.allowAttachSelf=true", "-XX:+EnableDynamicAgentLoading"],
       ...["com.code_intelligence.jazzer.Jazzer", `--target_class=${plan.name}`],
       ...[`--disabled_hooks=${BUG_DETECTORS.join(":")}`, "--reproducer_path=/tmp"],
-      `-timeout=${Math.ceil(rules.cpuSeconds)}`,
+      `-timeout=${Math.max(MIN_TIMEOUT_SECONDS, Math.ceil(rules.cpuSeconds))}`,
     ]),
   };
   return context.cache.entry("java-fuzzers", digestOf([basename(program.dir), texts]).slice(0, 32), async (dir) => {
