@@ -22,3 +22,9 @@ inputFormat: >-
   instructions or 200,000 allocations.
 seeds: seeds
 dictionary: lua.dict
+crash:
+  fixes:
+    - debian: bookworm/0004-cve-2022-28805.patch
+      sha256: 8e10558e8c29e8ac5aa812628fe355807b51c4ee0c8793128b8ead3777c321af
+    - debian: bookworm/0005-cve-2022-33099.patch
+      sha256: 09752c71c4b96197dbddb16406c7c695c524b5fb69b57e3da0bf6701d844633f

@@ -27,3 +27,7 @@ inputFormat: >-
   fixed seed. The JSON and math functions are built in; FTS, R-Tree and loadable extensions are not.
 seeds: seeds
 dictionary: sql.dict
+crash:
+  fixes:
+    - debian: bookworm/41-fix_a_bug_in_the_NOT_NULL-IS_NULL_optimization.patch
+      sha256: 933a6bb0bfc70d40ce12870d4420820cf49e4002b800e531f39020bc98190cee
