@@ -18,3 +18,5 @@ inputFormat: >-
   the flags ask to minify the text afterwards, to reject anything but white space after the JSON value, to print with
   formatting, and to print with cJSON_PrintBuffered. Printing and minifying happen only if the text parses.
 dictionary: json.dict
+crash:
+  leaks: true

@@ -32,6 +32,9 @@ static void run_filter(const uint8_t *data, size_t size) {
 
   jq_state *jq = jq_init();
   jq_set_error_cb(jq, discard_message, NULL);
+  /* jq_init leaves these two uninitialised. */
+  jq_set_debug_cb(jq, discard_message, NULL);
+  jq_set_input_cb(jq, NULL, NULL);
   jq_set_attr(jq, jv_string("JQ_LIBRARY_PATH"), jv_array());
   jq_set_attr(jq, jv_string("JQ_ORIGIN"), jv_string("/"));
   jq_set_attr(jq, jv_string("PROGRAM_ORIGIN"), jv_string("/"));

@@ -24,3 +24,5 @@ inputFormat: >-
   and filtered only if it compiles. Names of hosts, networks, ports and protocols are never found in the system's
   databases or in DNS, so use numbers and the filter language's own keywords.
 dictionary: pcap.dict
+crash:
+  leaks: true

@@ -22,3 +22,5 @@ inputFormat: >-
   4-byte CRC. The CRCs, and the Adler-32 checksums of the zlib streams, must be present but are not checked. Width and
   height may each be at most 1024.
 dictionary: png.dict
+crash:
+  leaks: true

@@ -23,12 +23,8 @@ dictionary: xml.dict
 crash:
   leaks: true
   fixes:
-    - debian: bookworm/CVE-2022-40304-Fix-dict-corruption-caused-by-entity-.patch
-      sha256: 64948116a4dbed9df567c3731b23f43e69480a1dd129f7f25441e7d57259516a
     - debian: bookworm/schemas-Fix-null-pointer-deref-in-xmlSchemaCheckCOSS.patch
       sha256: b4f5b267ab01a4d00f886b5f90818c66bedb3aa7c741d9798ef4a95b06cf81ed
-    - debian: bookworm/CVE-2023-28484-Fix-null-deref-in-xmlSchemaFixupCompl.patch
-      sha256: 3e94110dcac6d34728673b430566dbea545a2df0f2ff54ca10b9d645e0c376da
     - debian: bookworm/CVE-2024-56171.patch
       sha256: ad4aee774064e0fc023854326022e8f4bfa7a116f3b9ee2bd34f7e0941d6c647
     - debian: bookworm/CVE-2025-24928-pre1.patch
@@ -37,8 +33,6 @@ crash:
       sha256: a574107e94217cf4922cd0d9f5ba0619acb2721493699d958ea2a39d76c10eb6
     - debian: bookworm/CVE-2025-27113.patch
       sha256: d88db13ed88ebd46339e2f0f1f6ef6b35324522bb9a4b94db2300148c819a5e1
-    - debian: bookworm/CVE-2025-32415.patch
-      sha256: ae0e1b279320166d116238f815fde87c18a6b3e350df79e71a2815d0296e97df
     - debian: bookworm/CVE-2025-49794_CVE-2025-49796.patch
       sha256: 125cb1c4c93f7ef77a764cc2d2031b2087fb452c2c03e812bc523441eaf1677c
     - debian: bookworm/0036-use-duplicating-variant-in-relaxng-to-mitigate-UAF.patch

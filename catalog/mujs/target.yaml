@@ -19,3 +19,6 @@ inputFormat: >-
   is stopped after 200,000 allocations. An endless loop that allocates nothing runs into the time limit.
 seeds: seeds
 dictionary: javascript.dict
+crash:
+  # A script as plain as 1 << 31 would trip UBSan.
+  sanitizers: [address]

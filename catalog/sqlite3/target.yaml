@@ -28,6 +28,7 @@ inputFormat: >-
 seeds: seeds
 dictionary: sql.dict
 crash:
+  leaks: true
   fixes:
     - debian: bookworm/41-fix_a_bug_in_the_NOT_NULL-IS_NULL_optimization.patch
       sha256: 933a6bb0bfc70d40ce12870d4420820cf49e4002b800e531f39020bc98190cee

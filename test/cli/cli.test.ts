@@ -10,10 +10,11 @@ const branchmark = library();
 const made = await recordsSuite(branchmark);
 
 test("targets lists the catalog", async () => {
-  const names = ["cjson", "libpcap", "libpng", "lua", "mujs", "sqlite3"];
+  const names = ["cjson", "jq", "libpcap", "libpng", "libxml2", "lua", "mujs", "sqlite3"];
   const catalog = await cliJson(["targets"]);
   const inLanguage = (wanted) => catalog.filter(({ language }) => language === wanted);
   expect(inLanguage("c")).toMatchObject(names.map((name) => ({ name, kinds: ["reach"] })));
+  expect(inLanguage("cpp").map(({ name }) => name)).toEqual(["audiofile"]);
   expect(inLanguage("java").map(({ name }) => name)).toEqual([
     "commons-codec",
     "commons-collections4",
