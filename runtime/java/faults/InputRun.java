@@ -20,6 +20,8 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
     private final Harness harness;
     private final Object argument;
     private volatile Map<String, Object> ending;
+    /** A class whose initialiser failed stays unusable in its loader. */
+    volatile boolean brokeClass;
 
     InputRun(Harness harness, Object argument) {
         this.harness = harness;
@@ -94,6 +96,7 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
             return;
         }
         freeReserve();
+        brokeClass = thrown instanceof LinkageError;
         try {
             if (!thrown.getClass().getName().equals(ASSUMPTION_FAILED)) {
                 ending = Endings.thrown(thrown, harness.loader);

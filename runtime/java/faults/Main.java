@@ -100,7 +100,8 @@ public final class Main {
         if (!InputRun.hasThreads() && argument instanceof AutoCloseable) {
             ((AutoCloseable) argument).close();
         }
-        kept = screening && harness.isReady() && !Switch.changedStatics() ? harness : null;
+        boolean intact = harness.isReady() && !Switch.changedStatics() && !current.brokeClass;
+        kept = screening && intact ? harness : null;
         if (kept == null && quiet) {
             harness.close();
         }

@@ -6,6 +6,7 @@ import { BranchmarkError } from "../../support/errors.js";
 import { isInside } from "../../support/files.js";
 import { listTree } from "../../support/tree.js";
 import type { JavaManifest } from "../manifest.js";
+import { mavenArtifact } from "./artifacts.js";
 import { codeOf, isConcrete } from "./classes.js";
 import type { FoundSet } from "./found.js";
 import { jarReader } from "./jars.js";
@@ -46,7 +47,7 @@ export async function declaredProject(
   const testFiles = tests.length === 0 ? [] : sourceFiles(source, "tests", tests, production);
   const forHarness = async (files: string[]): Promise<Element[]> =>
     manifest.harness && files.some((file) => codeOf(source, file).includes(JAZZER_API_PACKAGE))
-      ? jars("harness", [JAZZER_API.coordinate])
+      ? [{ path: await mavenArtifact(context, JAZZER_API), coordinate: JAZZER_API.coordinate }]
       : [];
   const classpath = [...(await jars("classpath", manifest.classpath)), ...(await forHarness(mainFiles))];
   const forTests = manifest.testClasspath ?? (manifest.classpath ? [] : importedJunit(source, testFiles));
