@@ -132,7 +132,7 @@ test("only a crash in all rounds and in one place reserves its signature", async
 
 test("the output ends with the report, with its symbols", async () => {
   const subject = await subjectOf(context, await loadTarget(context, plain));
-  const { output } = await withRunner(subject, (runner) => runner.run(Buffer.from("stale"), 0));
+  const { output } = await withRunner(subject, (runner) => runner.run(Buffer.from("stale")));
   expect(output).toMatchObject({ exitCode: 1, signal: null, stdout: "" });
   expect(output.stderr).toMatch(/#0 \S+ in free_node \/src\/faulty\/faulty.c:32:.*freed by.* in drop_node /s);
 });

@@ -45,8 +45,7 @@ export interface Screening {
 
 /** Runs inputs one at a time, in the order of the calls. No run leaves state for the next. A failure of ours is a throw. */
 export interface FaultRunner {
-  /** `round` counts from 0. */
-  run(input: Uint8Array, round: number): Promise<Round>;
+  run(input: Uint8Array): Promise<Round>;
   /**
    * A quick run of a build whose source has fault switches, which are numbered from 1. `on` is 0 for none. The result
    * only suggests what to try in a real build, so it may come from a process that earlier inputs have used.

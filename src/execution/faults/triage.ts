@@ -15,9 +15,9 @@ export type Triage = { output: RunOutput } & (
 
 export type Verdict = Exclude<Triage["verdict"], "crash"> | "new" | "duplicate";
 
-async function runRound(runner: FaultRunner, input: Uint8Array, round: number): Promise<Round> {
+async function runRound(runner: FaultRunner, input: Uint8Array): Promise<Round> {
   for (let tries = 1; ; tries++) {
-    const result = await runner.run(input, round);
+    const result = await runner.run(input);
     if (result.ended !== "silent" || tries === TRIES_WHILE_SILENT) return result;
   }
 }
@@ -25,8 +25,8 @@ async function runRound(runner: FaultRunner, input: Uint8Array, round: number): 
 export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint8Array): Promise<Triage> {
   const signatures: string[] = [];
   let shown: RunOutput | undefined;
-  for (let round = 0; ; ) {
-    const result = await runRound(runner, input, round);
+  for (let round = 1; ; round++) {
+    const result = await runRound(runner, input);
     const { output } = result;
     // No later round can make these score, and a hang is slow to repeat.
     if (result.ended === "silent") return { verdict: "invalid", problem: "it died with no output at all", output };
@@ -41,7 +41,7 @@ export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint
       signatures.push(signature);
       shown ??= output;
     }
-    if (++round === ROUNDS) return verdictOf(signatures, shown ?? output);
+    if (round === ROUNDS) return verdictOf(signatures, shown ?? output);
   }
 }
 

@@ -8,7 +8,7 @@ import { decodeText, plural } from "../../support/text.js";
 import { formatSize } from "../../support/units.js";
 import { Sha256 } from "../../support/validation.js";
 import { listInputs, MAX_INPUT_BYTES } from "../../targets/inputs.js";
-import { readPaths } from "./agent-files.js";
+import { readPaths } from "../agent-files.js";
 import { LIMITS } from "./limits.js";
 import { type Held, type Input, inputOf, storedInputs } from "./task.js";
 

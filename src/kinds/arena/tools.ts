@@ -5,7 +5,7 @@ import { DIMENSIONS } from "../../execution/native/coverage/totals.js";
 import { groupBy } from "../../support/collections.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
-import { type AgentFile, readFromWorkspace } from "./agent-files.js";
+import { readFromWorkspace, readOneFile } from "../agent-files.js";
 import type { Board, Fate } from "./board.js";
 import { checkInput, strictSubject } from "./findings.js";
 import { LIMITS } from "./limits.js";
@@ -140,9 +140,7 @@ const Report = z.object({
 async function reportFinding(desk: Desk, { path, type, description }: z.infer<typeof Report>): Promise<string> {
   const { store, clock } = desk;
   const { context, target } = desk.held;
-  const files = readFromWorkspace(desk.workspace, [path], 1);
-  const { value: found }: IteratorResult<AgentFile, undefined> = await files.next();
-  if (!found || !(await files.next()).done) return "Refused: name one file.";
+  const found = await readOneFile(desk.workspace, path);
   if ("problem" in found) return `Refused: ${found.path} ${found.problem}.`;
   const finding = { ...inputOf(found.bytes), seconds: clock.secondsUsed(), description: `${type}: ${description}` };
   if (!store.addFinding(finding)) return `Refused: a trial can report ${plural(LIMITS.findings, "finding")}.`;

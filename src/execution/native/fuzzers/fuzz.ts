@@ -1,5 +1,5 @@
 import type { Context } from "../../../core/context.js";
-import type { InputLimits, NativeTarget } from "../../../core/target.js";
+import type { NativeTarget } from "../../../core/target.js";
 import { GiB, MiB } from "../../../support/units.js";
 import { buildTarget } from "../../../targets/build.js";
 import { startingInputs } from "../../../targets/starting-inputs.js";
@@ -8,24 +8,18 @@ import type { Fuzzer } from "./fuzzer.js";
 
 export interface FuzzJob extends FuzzingJob {
   fuzzer: Fuzzer;
-  /** The `$OUT` of a build to fuzz in place of the fuzzer's own variant. */
-  out?: string;
-  /** In place of the target's own. */
-  limits?: InputLimits;
-  /** For a sanitized build. */
-  sparseMemory?: boolean;
 }
 
 /** Fuzzes a C or C++ target from its seeds for a given time. */
 export async function fuzz(context: Context, target: NativeTarget, job: FuzzJob): Promise<void> {
-  const { fuzzer, limits = target.limits, sparseMemory } = job;
-  const out = job.out ?? (await buildTarget(context, target, fuzzer.variant)).out;
+  const { fuzzer } = job;
+  const { out } = await buildTarget(context, target, fuzzer.variant);
   const { seeds, dictionary } = await startingInputs(context, target);
   const command: Fuzzing["command"] = (seed) => ({
-    ...fuzzer.command({ target: { ...target, limits }, seed, hasDictionary: dictionary !== undefined }),
+    ...fuzzer.command({ target, seed, hasDictionary: dictionary !== undefined }),
     root: "toolchain",
     mounts: [{ host: out, path: "/out" }],
-    limits: { memoryBytes: limits.memoryBytes + 3 * GiB, sparseMemory, processes: 128, fileBytes: 256 * MiB },
+    limits: { memoryBytes: target.limits.memoryBytes + 3 * GiB, processes: 128, fileBytes: 256 * MiB },
   });
   await keepFuzzing(context, { engine: fuzzer, targetName: target.name, seeds, dictionary, command }, job);
 }
