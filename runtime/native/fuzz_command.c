@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,7 +18,11 @@ extern int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t
 // libFuzzer names its files by this, and Branchmark takes only those whose name fits.
 extern void sha1(const uint8_t *data, size_t size, uint8_t *hash) __asm__("_ZN6fuzzer11ComputeSHA1EPKhmPh");
 
-static int program_argc, scratch;
+// Where /tmp is not ours alone, the input is only at this descriptor.
+#define INPUT_FD 901
+#define INPUT_FD_PATH "/proc/self/fd/901"
+
+static int program_argc, scratch = -1;
 static char **program_argv;
 static long long cpu_microseconds;
 
@@ -37,9 +42,15 @@ static void keep_fault(struct input input) {
   branchmark_write_file(path, input);
 }
 
-static int run(const uint8_t *data, size_t size) {
+static bool place(struct input input) {
+  if (scratch < 0)
+    return ftruncate(INPUT_FD, 0) == 0 && pwrite(INPUT_FD, input.data, input.size, 0) == (ssize_t)input.size;
   branchmark_clear_scratch(scratch);
-  if (!branchmark_write_file(INPUT_PATH, (struct input){data, size})) abort();
+  return branchmark_write_file(INPUT_PATH, input);
+}
+
+static int run(const uint8_t *data, size_t size) {
+  if (!place((struct input){data, size})) abort();
   pid_t child = fork();
   if (child < 0) abort();
   if (child == 0) {
@@ -48,7 +59,9 @@ static int run(const uint8_t *data, size_t size) {
     sigprocmask(SIG_SETMASK, &none, NULL);
     for (int number = 1; number < 32; number++) signal(number, SIG_DFL);
     int null = open("/dev/null", O_WRONLY);
-    dup2(open(INPUT_PATH, O_RDONLY), STDIN_FILENO), dup2(null, STDOUT_FILENO), dup2(null, STDERR_FILENO);
+    dup2(open(scratch < 0 ? INPUT_FD_PATH : INPUT_PATH, O_RDONLY), STDIN_FILENO);
+    dup2(null, STDOUT_FILENO);
+    if (scratch >= 0) dup2(null, STDERR_FILENO);
     atexit(leave);
     exit(__real_main(program_argc, program_argv, environ));
   }
@@ -56,6 +69,8 @@ static int run(const uint8_t *data, size_t size) {
   bool in_time = branchmark_wait(child, (struct allowance){cpu_microseconds, 0}, &status) == OK;
   branchmark_kill_strays();
   if (in_time && !WIFSIGNALED(status)) return 0;
+  // Whoever runs the fuzzer by hand expects it to stop here and save the input, as it does for a harness.
+  if (scratch < 0 && in_time) raise(SIGABRT);
   keep_fault((struct input){data, size});
   // -1 keeps it out of the corpus.
   return -1;
@@ -77,7 +92,9 @@ int __wrap_main(int argc, char **argv, char **envp) {
   sigaddset(&ended, SIGCHLD);
   sigprocmask(SIG_BLOCK, &ended, NULL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  scratch = open("/tmp", O_RDONLY | O_DIRECTORY);
-  if (scratch < 0 || !branchmark_share(branchmark_counters_start, branchmark_counters_end)) abort();
+  // /tmp is emptied before each input, which only a sandbox made for this one process can allow.
+  bool ready = getenv("BRANCHMARK_OWNS_TMP") ? (scratch = open("/tmp", O_RDONLY | O_DIRECTORY)) >= 0
+                                             : dup2(memfd_create("input", MFD_CLOEXEC), INPUT_FD) >= 0;
+  if (!ready || !branchmark_share(branchmark_counters_start, branchmark_counters_end)) abort();
   return LLVMFuzzerRunDriver(&fuzzer_argc, &fuzzer_argv, run);
 }

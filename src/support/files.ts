@@ -73,7 +73,7 @@ export async function readInside(root: string, name: string, maxBytes: number): 
     const real = await unlessMissing(realpath(path));
     if (real === undefined) return undefined;
     if (!isInside(await realpath(root), real)) throw new UnusableFile(path, "is a link that leads out of its folder");
-    return await readLimited(real, maxBytes, constants.O_NOFOLLOW);
+    return await unlessMissing(readLimited(real, maxBytes, constants.O_NOFOLLOW));
   } catch (error) {
     const code = systemCode(error) ?? "";
     if (["ELOOP", "EACCES", "ENXIO", "ENAMETOOLONG"].includes(code))

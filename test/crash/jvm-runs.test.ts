@@ -26,7 +26,7 @@ beforeAll(async () => {
 });
 afterAll(() => runner?.close());
 
-const run = (input) => runner.run(Buffer.from(input), 0);
+const run = (input) => runner.run(Buffer.from(input));
 const judge = (input) => triage(runner, subject.rules, Buffer.from(input));
 async function outcome(input) {
   const round = await run(input);

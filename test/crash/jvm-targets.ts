@@ -18,4 +18,4 @@ export async function withRunner(subject, work) {
   return work(runner).finally(() => runner.close());
 }
 
-export const runOnce = (subject, input) => withRunner(subject, (runner) => runner.run(Buffer.from(input), 0));
+export const runOnce = (subject, input) => withRunner(subject, (runner) => runner.run(Buffer.from(input)));

@@ -106,7 +106,7 @@ test("a fault in the harness is invalid, in a callback too, and so is a death th
 });
 
 test("mutual recursion gives one signature in 30 runs, wherever the stack runs out", async () => {
-  const inputs = Array.from({ length: 30 }, (_, index) => `descend${".".repeat(48 * index)}`);
+  const inputs = Array.from({ length: 30 }, (_, index) => `descend${".".repeat(320 * index)}`);
   const results = await triage(plain, inputs, { output: true });
   const innermost = results.map(({ output }) => /#\d+ \S+ in (parse_\w+|skip_blanks)/.exec(output.stderr)[1]);
   expect(new Set(innermost).size).toBeGreaterThan(1);

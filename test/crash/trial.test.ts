@@ -1,11 +1,11 @@
 // The model is a script on loopback; all else is real.
 import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { corpus, fixtureTarget } from "../support/fixtures.js";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { startMockModel } from "../support/mock-model.js";
-import { cli, cliJson, library } from "../support/product.js";
+import { cli, cliJson, library, targetFolder } from "../support/product.js";
 import { filesIn, refusal } from "../targets/fixtures.js";
 import { CALLERS, knownBugsTarget } from "./targets.js";
 
@@ -160,22 +160,40 @@ describe("a trial", () => {
     expect(outputs[0]).toContain("heap-use-after-free");
     expect(row).toMatchObject({ mode: "with-fuzzer", passRate: 0 });
   });
+});
 
-  test("of the fuzzer hands in what it finds, for a plain command too", async () => {
-    const source = `#include <stdio.h>
-      int main(void) { char row[1] = {0}; return row[getchar() == 'x']; }`;
-    const manifest = { build: "$CC $CFLAGS tool.c -o $OUT/tool", harness: undefined, command: ["tool"] };
-    const target = fixtureTarget(
-      "ledger",
-      { ...manifest, source: { path: "tool" }, dictionary: "words" },
-      { "tool/tool.c": source, words: '"x"' },
-    );
-    const [own, out] = [join(folder(), "suite"), join(folder(), "run")];
-    await branchmark.make({ kind: "crash", targets: [target], out: own, from: ["given"], time: "2m" });
-    await branchmark.run({ suite: own, agents: ["fuzzer"], time: "8s", out });
+describe("the fuzzer of a plain command", () => {
+  const own = join(folder(), "suite");
+  const source = `#include <stdio.h>
+    int main(int argc, char **argv) {
+      char row[1] = {0}, *volatile start = row;
+      return start[fgetc(fopen(argv[argc - 1], "r")) == 'x'];
+    }`;
+  const manifest = { build: "$CC $CFLAGS tool.c -o $OUT/tool", harness: undefined, command: ["tool", "@@"] };
+  const target = targetFolder({ "tool.c": source }, { ...manifest, dictionary: "words" }, { words: '"x"' });
+  beforeAll(() => branchmark.make({ kind: "crash", targets: [target], out: own, from: ["given"], time: "1m" }));
+
+  test("hands in what it finds", async () => {
+    const out = join(folder(), "run");
+    await branchmark.run({ suite: own, agents: ["fuzzer"], time: "6s", out });
     expect((await branchmark.report([out])).rows).toMatchObject([
       { errors: 0, passRate: 1, metrics: { signatures: 1 } },
     ]);
+  });
+
+  test("leaves an agent's /tmp alone, and stops at a fault", async () => {
+    const command =
+      "echo mine > /tmp/input; printf y > a; printf x > b; fuzzer/fuzzer a && ! fuzzer/fuzzer b && cat /tmp/input";
+    const said = [];
+    const agent = {
+      name: "by-hand",
+      async run({ tools, clock }) {
+        said.push(await tools.find(({ name }) => name === "exec").call({ command }, clock.signal));
+        return "finished";
+      },
+    };
+    await branchmark.run({ suite: own, agents: [agent], modes: ["with-fuzzer"], out: join(folder(), "run") });
+    expect(said).toEqual([expect.stringMatching(/stack-buffer-overflow.*\nmine\n/s)]);
   });
 });
 

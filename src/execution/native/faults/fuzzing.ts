@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { FaultRules } from "../../../core/faults.js";
+import type { Command } from "../../../core/sandbox.js";
 import type { NativeTarget } from "../../../core/target.js";
 import { writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
@@ -15,7 +16,7 @@ import type { StartingInputs } from "../../../targets/starting-inputs.js";
 import { sanitizedFuzzing } from "../../../targets/variants.js";
 import type { FaultHunt } from "../../faults/contract.js";
 import { keepFuzzing } from "../../fuzzing.js";
-import { libFuzzer, startOfCommand } from "../fuzzers/libfuzzer.js";
+import { INPUT_WITHOUT_TMP, libFuzzer, startOfCommand } from "../fuzzers/libfuzzer.js";
 import { sanitizerOptions } from "./options.js";
 
 /** A plain command's fault shows as a signal. */
@@ -32,25 +33,23 @@ export async function huntFaults(
   const { out } = await buildTarget(context, target, sanitizedFuzzing(rules.sanitizers));
   // Where a hang does not count, it only costs time.
   const limits = { ...rules, cpuSeconds: rules.timeouts ? rules.cpuSeconds : target.limits.cpuSeconds };
+  const command = (seed: number): Command => {
+    const { argv, env } = libFuzzer.command({
+      target: { ...target, limits },
+      seed,
+      hasDictionary: dictionary !== undefined,
+    });
+    return {
+      argv: [...argv, `-malloc_limit_mb=${Math.ceil(rules.memoryBytes / MiB)}`, `-detect_leaks=${Number(rules.leaks)}`],
+      env: { ...env, ...fuzzingEnv(rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
+      root: "toolchain",
+      mounts: [{ host: out, path: "/out" }],
+      limits: { memoryBytes: rules.memoryBytes + 3 * GiB, sparseMemory: true, processes: 128, fileBytes: 256 * MiB },
+    };
+  };
   await keepFuzzing(
     context,
-    {
-      engine: libFuzzer,
-      targetName: target.name,
-      seeds,
-      dictionary,
-      command: (seed) => ({
-        argv: [
-          ...libFuzzer.command({ target: { ...target, limits }, seed, hasDictionary: dictionary !== undefined }).argv,
-          `-malloc_limit_mb=${Math.ceil(rules.memoryBytes / MiB)}`,
-          `-detect_leaks=${Number(rules.leaks)}`,
-        ],
-        env: { ...fuzzingEnv(rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
-        root: "toolchain",
-        mounts: [{ host: out, path: "/out" }],
-        limits: { memoryBytes: rules.memoryBytes + 3 * GiB, sparseMemory: true, processes: 128, fileBytes: 256 * MiB },
-      }),
-    },
+    { engine: libFuzzer, targetName: target.name, seeds, dictionary, command },
     {
       ...job,
       async onProgress(finds) {
@@ -65,7 +64,7 @@ export async function fuzzerFolder(context: Context, target: NativeTarget, rules
   const variables = Object.entries(fuzzingEnv(rules)).map(([name, value]) => `${name}=${value}`);
   const script = (await readFile(packageFile("runtime/shell/fuzzer.sh"), "utf8"))
     .replace("@ENV@", () => variables.map(shellQuote).join(" "))
-    .replace("@COMMAND@", () => startOfCommand(target).map(shellQuote).join(" "));
+    .replace("@COMMAND@", () => startOfCommand(target, INPUT_WITHOUT_TMP).map(shellQuote).join(" "));
   return context.cache.entry("fuzzers", digestOf([basename(dirname(out)), script]), async (dir) => {
     await copyTree(
       out,

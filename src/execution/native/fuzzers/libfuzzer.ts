@@ -5,10 +5,13 @@ import { isNamedByContent } from "../../fuzzing.js";
 import { invocation } from "../invocation.js";
 import type { Fuzzer } from "./fuzzer.js";
 
+/** Where a plain command finds its input when the fuzzer shares `/tmp` with an agent or a user. */
+export const INPUT_WITHOUT_TMP = "/proc/self/fd/901";
+
 /** What comes before libFuzzer's flags. */
-export function startOfCommand(target: NativeTarget): string[] {
+export function startOfCommand(target: NativeTarget, inputPath?: string): string[] {
   const adapter = ["--branchmark-fuzz", String(Math.round(target.limits.cpuSeconds * 1e6))];
-  return [...invocation(target), ...(target.entry.type === "command" ? adapter : [])];
+  return [...invocation(target, inputPath), ...(target.entry.type === "command" ? adapter : [])];
 }
 
 export const libFuzzer: Fuzzer = {
@@ -36,7 +39,7 @@ export const libFuzzer: Fuzzer = {
         "/fuzz/corpus",
         "/start",
       ],
-      env: { UBSAN_OPTIONS: "symbolize=0" },
+      env: { UBSAN_OPTIONS: "symbolize=0", BRANCHMARK_OWNS_TMP: "1" },
     };
   },
 };
