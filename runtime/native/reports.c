@@ -3,6 +3,7 @@
 #include "faults.h"
 
 #include <sanitizer/common_interface_defs.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -53,7 +54,27 @@ static void dying(void) {
   if (getpid() == reporter) branchmark_report->sanitizer_ended_it = 1;
 }
 
+static struct sigaction sanitizers_handler;
+
+// No unwinder can start from a call to a bad address, so the fault is moved to the call.
+static void on_segv(int number, siginfo_t *info, void *context) {
+  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  if ((greg_t)info->si_addr == registers[REG_RIP]) {
+    registers[REG_RIP] = *(greg_t *)registers[REG_RSP] - 1;
+    registers[REG_RSP] += 8;
+  }
+  sanitizers_handler.sa_sigaction(number, info, context);
+}
+
+static void wrap_segv(void) {
+  if (sigaction(SIGSEGV, NULL, &sanitizers_handler) != 0 || !(sanitizers_handler.sa_flags & SA_SIGINFO)) return;
+  struct sigaction ours = sanitizers_handler;
+  ours.sa_sigaction = on_segv;
+  sigaction(SIGSEGV, &ours, NULL);
+}
+
 void branchmark_report_to(int fd) {
+  wrap_segv();
   channel = fd;
   reporter = getpid();
   __sanitizer_set_report_fd((void *)(intptr_t)fd);

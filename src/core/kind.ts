@@ -130,6 +130,8 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   grade(held: TaskInHand<T, Tgt>, submission: Submission): Promise<Grade>;
   /** The kind's headline figure over graded trials. */
   score(trials: Scored[]): number | null;
+  /** What orders a leaderboard. */
+  rankedBy: "passRate" | "score";
   /** For a kind whose score is weighted: a task's difficulty, from the grades of each member of a panel. */
   difficulty?(panel: Grade[][]): number;
   /** For a kind whose agents report defects. */

@@ -44,6 +44,11 @@ export async function readOneFile(workspace: Workspace, path: string): Promise<A
 export const readPaths = (dir: string, paths: string[], most: number): AsyncGenerator<AgentFile> =>
   walk(paths, most, (path) => [dir, path]);
 
+/** For a grade's `problem`. A file that cannot be taken is never an error, or an agent could choose to have no score. */
+export function refusalOf([first, ...rest]: string[]): string | undefined {
+  return first && `${first}${rest.length > 0 ? `, and ${rest.length} more were refused` : ""}`;
+}
+
 /** Folders are read in name order, without their hidden entries. It ends with a problem once it has met `most` entries. */
 async function* walk(paths: string[], most: number, locate: Locate): AsyncGenerator<AgentFile> {
   const pending = paths.map((path) => ({ path, depth: 0 })).reverse();

@@ -95,8 +95,7 @@ export async function leaderboard(runs: string[]): Promise<Report> {
   else if (panels.size > 1)
     warnings.push("These runs are weighted by different panels, so their scores do not compare.");
   const best = (a: number | null, b: number | null): number => (b ?? -1) - (a ?? -1);
-  // A pass rate gives no weight to difficulty.
-  const headline = (row: Row): number | null => (kindNamed(row.kind).difficulty ? row.score : row.passRate);
+  const headline = (row: Row): number | null => row[kindNamed(row.kind).rankedBy];
   rows.sort((a, b) => compareText(a.kind, b.kind) || best(headline(a), headline(b)) || best(a.score, b.score));
   return { rows, warnings };
 }

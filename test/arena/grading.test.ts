@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { rewardOf } from "../../src/kinds/arena/reward.js";
@@ -84,6 +84,10 @@ test("an input that crashes adds no coverage, costs the others none, and is a fi
   expect(beside).toMatchObject({ final: alone.final, failed: 1, findings: [{ status: "confirmed" }] });
 });
 
+test("an empty file gains nothing, though the user's corpus had none", async () => {
+  expect(await grade(["", "\n"])).toMatchObject({ reward: 0 });
+});
+
 test("a file, a folder and an opened workspace are graded alike", async () => {
   const { reward } = await grade(["hallc"]);
   expect(reward).toBeGreaterThan(0);
@@ -98,14 +102,20 @@ test("a file, a folder and an opened workspace are graded alike", async () => {
   expect(await grade(dir)).toMatchObject({ reward, inputs: 1 });
 
   symlinkSync(join(folder({ outside: "hallm" }), "outside"), join(dir, "inputs/link"));
-  await expect(grade(dir)).rejects.toThrow(/inputs\/link .*leads out of the workspace/);
+  const refused = { reward, problem: expect.stringMatching(/link .*leads out of the workspace/) };
+  expect(await grade(dir)).toMatchObject(refused);
+  rmSync(join(dir, "TASK.md"));
+  writeFileSync(join(dir, "times.json"), '{"format": "branchmark.arena-times"');
+  expect(await grade(dir)).toMatchObject(refused);
+  expect(await grade(join(dir, "inputs"))).toMatchObject(refused);
 });
 
 test("a submission that is missing or too large is refused", async () => {
   await expect(grade(join(folder(), "none"))).rejects.toThrow("does not exist");
   const large = folder({ large: "" });
   truncateSync(join(large, "large"), 17 * 1024 * 1024);
-  await expect(grade(large)).rejects.toThrow("the limit is 16 MB");
+  await expect(grade(join(large, "large"))).rejects.toThrow("the limit is 16 MB");
+  expect(await grade(large)).toMatchObject({ reward: 0, problem: expect.stringContaining("the limit is 16 MB") });
   const many = Object.fromEntries(Array.from({ length: 20_001 }, (_, index) => [index, Buffer.from(`${index}`)]));
   await expect(grade(many)).rejects.toThrow("20,000 new inputs");
 });

@@ -81,8 +81,17 @@ test("a stack overflow has one signature, and a depth that fits a new JVM fits a
     verdict: "crash",
     signature: "java.lang.stackoverflowerror|demo.Commands.even|demo.Commands.odd",
   });
-  // It needs more than half of the stack.
   for (let round = 0; round < 2; round++) expect(await outcome("deep 8000")).toBe("clean");
+});
+
+test("recursion within the JDK is named by the target's call", async () => {
+  expect((await judge("knot")).signature).toBe("java.lang.stackoverflowerror|demo.Commands.knot|demo.Commands.run");
+});
+
+test("what one input leaves in the JDK hides no fault of another, and interrupts harm nothing", async () => {
+  const verdicts = [];
+  for (const input of ["unlock", "locked", "interrupt"]) verdicts.push((await judge(input)).verdict);
+  expect(verdicts).toEqual(["clean", "crash", "clean"]);
 });
 
 test("no field, property or file reaches the next run, and state in the JDK makes no fault", async () => {

@@ -26,6 +26,7 @@ export const knownBugsTarget = () =>
       "debian/patches/series": "bound",
       "notes/sample.txt": CALLERS[0],
       "notes/mend.txt": FIXES["order.patch"],
+      "notes/regression.txt": CALLERS[1],
       "notes/format.txt": "One word.",
       "history.h": "// Kept, since it is code.",
     },

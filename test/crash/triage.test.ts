@@ -54,6 +54,9 @@ test("each kind of fault has its class, and the target's own frames of the fault
     forget: "memory-leak|make_node|forget|run_command",
     huge: "out-of-memory|run_command",
     spin: "timeout",
+    call: "segv|call|run_command",
+    clear: "stack-buffer-overflow|clear_row|run_command",
+    wide: "stack-overflow|widen|nest|run_command",
   };
   expect(await verdicts(strict, Object.keys(expected))).toEqual(Object.values(expected));
 });
@@ -61,6 +64,20 @@ test("each kind of fault has its class, and the target's own frames of the fault
 test("memory that runs out little by little has no frames", async () => {
   const target = fixtureTarget("faulty", { crash: { memory: "64MB" } });
   expect(await verdicts(target, ["hoard", "ok"])).toEqual(["out-of-memory", "clean"]);
+});
+
+test("one allocation is one crash, however much it asks for and in any order", async () => {
+  const target = fixtureTarget("faulty", { crash: { memory: "64MB" } });
+  const sizes = [67_000_000, 80_000_000, 9e15].map((size) => `reserve${size}`);
+  for (const inputs of [sizes, sizes.toReversed()]) {
+    const results = await triage(target, inputs);
+    expect(results.map(({ verdict }) => verdict)).toEqual(["new", "duplicate", "duplicate"]);
+    expect(new Set(results.map(({ signature }) => signature)).size).toBe(2);
+  }
+});
+
+test("an input that breaks the check for leaks is invalid, and no error", async () => {
+  expect(await verdicts(strict, ["exhaust", "ok"])).toEqual(["invalid", "clean"]);
 });
 
 test("leaks and timeouts count only where the target says so", async () => {
@@ -96,8 +113,12 @@ test("leaving quietly or with status 0 is clean, and so is any amount of output"
 
 test("a fault in the harness is invalid, in a callback too, and so is a death that leaves nothing to read", async () => {
   expect(
-    (await triage(plain, ["careless", "visit", "vanish", "mute"])).map(({ verdict, note }) => [verdict, note]),
+    (await triage(plain, ["careless", "misdial", "visit", "vanish", "mute"])).map(({ verdict, note }) => [
+      verdict,
+      note,
+    ]),
   ).toEqual([
+    ["invalid", "the fault is in the harness"],
     ["invalid", "the fault is in the harness"],
     ["invalid", "the fault is in the harness"],
     ["invalid", "it died with no output at all"],

@@ -93,7 +93,11 @@ describe("grading", () => {
   test("a link out of the submission is refused", async () => {
     const dir = folder();
     symlinkSync(join(suite, "private/tasks", task, "reference-1"), join(dir, "input"));
-    expect(refusal(await cli(["grade", suite, task, dir]))).toContain("a link that leads out");
+    expect(await cliJson(["grade", suite, task, dir])).toMatchObject({
+      reward: 0,
+      candidates: [],
+      problem: expect.stringContaining("a link that leads out"),
+    });
   });
 });
 

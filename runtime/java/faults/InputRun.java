@@ -46,7 +46,7 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
         return false;
     }
 
-    Map<String, Object> watch(Request request, Stopwatch clock, int extraMillis) throws InterruptedException {
+    Map<String, Object> watch(Request request, Stopwatch clock, int extraMillis) {
         if (reserve == null) {
             reserve = new byte[RESERVE_BYTES];
         }
@@ -56,10 +56,10 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
         Thread thread = new Thread(THREADS, this, "main", request.number("stackBytes"));
         thread.setContextClassLoader(harness.loader);
         thread.start();
-        for (thread.join(WATCH_MILLIS); thread.isAlive(); thread.join(WATCH_MILLIS)) {
+        for (await(thread, WATCH_MILLIS); thread.isAlive(); await(thread, WATCH_MILLIS)) {
             if (ending != null) {
                 // The thread needs a moment to die, without which the JVM could not be used again.
-                thread.join(WATCH_MILLIS);
+                await(thread, WATCH_MILLIS);
                 return ending;
             }
             if (isPast(clock, cpuMillis, wallMillis)) {
@@ -67,17 +67,27 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
             }
         }
         for (int waited = 0; ending == null && waited < SETTLE_MILLIS && hasBusyThreads(); waited++) {
-            Thread.sleep(1);
+            await(Thread.currentThread(), 1);
         }
         return ending == null ? Endings.CLEAN : ending;
     }
 
+    /** A target may interrupt every thread that it can find, ours too. */
+    private static void await(Thread thread, int millis) {
+        try {
+            thread.join(millis);
+        } catch (InterruptedException byTheTarget) {
+            return;
+        }
+    }
+
     private static boolean isPast(Stopwatch clock, long cpuMillis, long wallMillis) {
         try {
+            Thread.interrupted();
             return clock.isPast(cpuMillis, wallMillis);
         } catch (OutOfMemoryError full) {
             // The target is about to meet the same error.
-            return clock.wallMillis() > wallMillis;
+            return false;
         }
     }
 

@@ -13,6 +13,8 @@ export interface Fault {
   class: string;
   /** The faulting stack alone, innermost first. */
   frames: Frame[];
+  /** Whether the target allocated or freed the memory at fault, where a report says so. */
+  inTargetsMemory?: boolean;
 }
 
 /** How a run ended. It never comes from text that the target can print. */

@@ -1,6 +1,6 @@
 import type { FaultRules } from "../../core/faults.js";
 import type { FaultRunner, Round, RunOutput } from "./contract.js";
-import { signatureOf, TIMEOUT } from "./signature.js";
+import { OUT_OF_MEMORY, signatureOf, TIMEOUT } from "./signature.js";
 
 export const ROUNDS = 3;
 const TRIES_WHILE_SILENT = 3;
@@ -61,9 +61,15 @@ export class Signatures {
 
   admit(result: Triage): Verdict {
     if (result.verdict !== "crash") return result.verdict;
-    if (this.seen.has(result.signature)) return "duplicate";
-    this.seen.add(result.signature);
-    return "new";
+    const { seen } = this;
+    const { signature } = result;
+    if (seen.has(signature)) return "duplicate";
+    // One allocation gives both forms: with frames for a request past the limit, and without for one just under it.
+    const isRefusedRequest = (other: string): boolean => other.startsWith(`${OUT_OF_MEMORY}|`);
+    if (signature === OUT_OF_MEMORY && [...seen].some(isRefusedRequest)) return "duplicate";
+    const replaces = isRefusedRequest(signature) && seen.delete(OUT_OF_MEMORY);
+    seen.add(signature);
+    return replaces ? "duplicate" : "new";
   }
 }
 

@@ -29,6 +29,8 @@ interface Request<Result> {
 
 /** The server enforces each input's limits. This only catches a server that has itself stopped answering. */
 const SILENCE_SECONDS = 120;
+/** The status with which the server says that a system call failed. */
+const OWN_FAILURE = 70;
 
 /** One input has no result. The server still works. */
 export class ServerKilled extends BranchmarkError {}
@@ -111,8 +113,11 @@ export class ForkServer<Result> {
     if (!decoder.greeted) throw new BranchmarkError(`${name} does not start: ${reason}`);
     // The counters died with the server, so there is no verdict to give. The other inputs go on.
     const [current] = this.queue;
-    if (current && ++current.deaths === 2)
-      this.queue.shift()?.reject(new ServerKilled(`An input twice took down the fork server of ${name}: ${reason}`));
+    if (!current || ++current.deaths < 2) return;
+    // The second server had run nothing before, so a call of its own that failed is the machine's doing.
+    if (ending.ended === "exited" && ending.code === OWN_FAILURE)
+      throw new BranchmarkError(`The fork server of ${name} failed: ${reason}`);
+    this.queue.shift()?.reject(new ServerKilled(`An input twice took down the fork server of ${name}: ${reason}`));
   }
 
   private async spawn(): Promise<SandboxProcess> {

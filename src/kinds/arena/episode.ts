@@ -12,7 +12,7 @@ import { digestOf, seedFrom } from "../../support/hash.js";
 import { prompt } from "../../support/package-files.js";
 import { formatDuration } from "../../support/units.js";
 import { buildTarget } from "../../targets/build.js";
-import { readPaths } from "../agent-files.js";
+import { readPaths, refusalOf } from "../agent-files.js";
 import { readableFolders } from "../materials.js";
 import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { Board } from "./board.js";
@@ -122,10 +122,9 @@ async function collect({ held, workspace, store, clock }: Desk, board: Board | u
   }
   for (const finding of findings)
     if (!store.addFinding({ ...finding, seconds })) problems.push(`${finding.file} is past the limit on findings`);
-  const more = problems.length > 1 ? `, and ${problems.length - 1} more were refused` : "";
   return {
     files: packSubmission([...store.inputs.values()], [...store.findings.values()]),
-    refused: problems[0] && `${problems[0]}${more}`,
+    refused: refusalOf(problems),
   };
 }
 

@@ -4,11 +4,9 @@ import { DIMENSIONS, type Dimension, type Totals } from "../../execution/native/
 import { BranchmarkError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
 import { judgeFindings } from "./findings.js";
-import { LIMITS } from "./limits.js";
 import { replay } from "./replay.js";
 import { type Gains, gainsOf, rewardOf } from "./reward.js";
-import { MOST_PICKED } from "./runs.js";
-import { Room, unpackSubmission } from "./submission.js";
+import { MOST_FINDINGS, Room, unpackSubmission } from "./submission.js";
 import { type Held, storedInputs } from "./task.js";
 
 export type Moment = Record<Dimension, number> & {
@@ -42,10 +40,9 @@ export async function grade(held: Held, { files, refused }: Submission): Promise
   const room = new Room();
   if (!inputs.every(({ bytes }) => room.take(bytes)))
     throw new BranchmarkError(`The submission is too large: it can have ${Room.limits}.`);
-  if (reported.length > LIMITS.findings + MOST_PICKED)
-    throw new BranchmarkError(
-      `The submission has ${plural(reported.length, "finding")}, and can have ${LIMITS.findings + MOST_PICKED}.`,
-    );
+  const unread = reported.splice(MOST_FINDINGS).length;
+  const problem =
+    refused ?? (unread > 0 ? `${plural(unread, "finding")} past the limit of ${MOST_FINDINGS}` : undefined);
 
   const { baseline, final, steps, failed, picked, varied } = await replay(
     context,
@@ -80,6 +77,6 @@ export async function grade(held: Held, { files, refused }: Submission): Promise
     varied,
     timeline,
     findings: await judgeFindings(context, target, [...reported, ...unreported]),
-    ...(refused !== undefined && { problem: refused }),
+    ...(problem !== undefined && { problem }),
   };
 }

@@ -36,5 +36,6 @@ export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> =
   grade,
   score: meanNormalized,
   findings: findingsOf,
+  rankedBy: "score",
   metrics: METRICS,
 };

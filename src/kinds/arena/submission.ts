@@ -1,21 +1,25 @@
-import { basename, join, relative } from "node:path";
+import { basename, join } from "node:path";
 import { z } from "zod";
 import type { Files, Submission } from "../../core/task.js";
 import { BranchmarkError } from "../../support/errors.js";
-import { readLimited, statIfPresent } from "../../support/files.js";
+import { listIfPresent, readInside, readLimited, statIfPresent } from "../../support/files.js";
+import { sha256 } from "../../support/hash.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText, plural } from "../../support/text.js";
 import { formatSize } from "../../support/units.js";
 import { Sha256 } from "../../support/validation.js";
-import { listInputs, MAX_INPUT_BYTES } from "../../targets/inputs.js";
-import { readPaths } from "../agent-files.js";
+import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+import { readPaths, refusalOf } from "../agent-files.js";
 import { LIMITS } from "./limits.js";
+import { MOST_PICKED } from "./runs.js";
 import { type Held, type Input, inputOf, storedInputs } from "./task.js";
 
 export const [CORPUS, INPUTS, FINDINGS] = ["corpus", "inputs", "findings"];
 const TIMES = "times.json";
 /** `findings/NAME.md` describes `findings/NAME`. */
 const DESCRIPTION = ".md";
+export const MOST_FINDINGS = LIMITS.findings + MOST_PICKED;
+const MOST_FINDING_FILES = 2 * MOST_FINDINGS;
 
 export interface Entry extends Input {
   /** Its path in the submission. */
@@ -87,37 +91,45 @@ export class Room {
   }
 }
 
-/** A file is one input, and a folder holds inputs. A workspace or a stored submission has them in its own folders. */
+/** A file is one input. A workspace or a stored submission has its inputs in `inputs/`, and any other folder is all inputs. */
 export async function readSubmission(path: string, held: Held): Promise<Submission> {
-  const has = async (name: string): Promise<boolean> => (await statIfPresent(join(path, name))) !== undefined;
-  const isWorkspace = (await has("TASK.md")) && ((await has(INPUTS)) || (await has(CORPUS)));
-  const isStored =
-    (await has(TIMES)) && (await readLimited(join(path, TIMES), MAX_INPUT_BYTES)).includes(timesFormat.header.format);
+  const stats = await statIfPresent(path);
+  if (!stats) throw new BranchmarkError(`${path} does not exist.`);
+  if (!stats.isDirectory())
+    return { files: new Map([[join(INPUTS, basename(path)), await readLimited(path, MAX_INPUT_BYTES)]]) };
 
-  const files = new Map<string, Uint8Array>();
+  const names = await listIfPresent(path);
+  const isLaidOut = ["TASK.md", INPUTS, TIMES].some((name) => names.includes(name));
+  const folders = isLaidOut ? [INPUTS, CORPUS, FINDINGS].filter((name) => names.includes(name)) : ["."];
   const known = new Set(storedInputs(held, "baseline").map(({ sha256 }) => sha256));
+  const files = new Map<string, Uint8Array>();
+  const problems: string[] = [];
   const room = new Room();
-  const take = (name: string, bytes: Uint8Array): void => {
-    if (!name.startsWith(`${FINDINGS}/`)) {
-      const { sha256 } = inputOf(bytes);
-      if (known.has(sha256)) return;
-      if (!room.take(bytes)) throw new BranchmarkError(`${path} is too large: a submission can have ${Room.limits}.`);
-      known.add(sha256);
-    }
-    files.set(name, bytes);
-  };
-  if (!isWorkspace && !isStored) {
-    for (const file of listInputs([path]))
-      take(join(INPUTS, relative(path, file.path) || basename(path)), await readLimited(file.path, MAX_INPUT_BYTES));
-    return { files };
-  }
-  for (const folder of [CORPUS, INPUTS, FINDINGS]) {
-    if (!(await has(folder))) continue;
-    for await (const file of readPaths(path, [folder], known.size + LIMITS.inputs)) {
-      if ("problem" in file) throw new BranchmarkError(`${path}: ${file.path} ${file.problem}.`);
-      take(file.path, file.bytes);
+  for (const folder of folders) {
+    const most = folder === FINDINGS ? MOST_FINDING_FILES : known.size + LIMITS.inputs;
+    for await (const file of readPaths(path, [folder], most)) {
+      if ("problem" in file) problems.push(`${file.path} ${file.problem}`);
+      else if (folder === FINDINGS) files.set(file.path, file.bytes);
+      else if (known.has(sha256(file.bytes))) continue;
+      else if (!room.take(file.bytes)) problems.push(`${file.path} is past the limit of ${Room.limits}`);
+      else {
+        known.add(sha256(file.bytes));
+        files.set(isLaidOut ? file.path : join(INPUTS, file.path), file.bytes);
+      }
     }
   }
-  if (isStored) files.set(TIMES, await readLimited(join(path, TIMES), MAX_INPUT_BYTES));
-  return { files };
+  const times = await readTimes(path);
+  if (times) files.set(TIMES, times);
+  return { files, refused: refusalOf(problems) };
+}
+
+/** They only label the timeline, so any other file of that name is passed over. */
+async function readTimes(dir: string): Promise<Buffer | undefined> {
+  try {
+    const bytes = await readInside(dir, TIMES, MAX_INPUT_BYTES);
+    return bytes && timesFormat.parse(decodeText(bytes), TIMES) && bytes;
+  } catch (error) {
+    if (error instanceof BranchmarkError) return undefined;
+    throw error;
+  }
 }

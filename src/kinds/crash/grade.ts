@@ -27,6 +27,7 @@ export type CrashGrade = {
   /** The signatures that no fix stops for any candidate. */
   shared: string[] | null;
   candidates: GradedCandidate[];
+  problem?: string;
 };
 
 interface Crash {
@@ -35,7 +36,7 @@ interface Crash {
   graded: GradedCandidate;
 }
 
-export async function grade(held: Held, { files }: Submission): Promise<CrashGrade> {
+export async function grade(held: Held, { files, refused }: Submission): Promise<CrashGrade> {
   const { buggy, fixed } = await versionsOf(held);
   const subject = await subjectOf(held.context, held.target, buggy);
   const admitted = new Signatures();
@@ -66,6 +67,7 @@ export async function grade(held: Held, { files }: Submission): Promise<CrashGra
     bugs: ifKnown(fixed.map(({ name }) => name).filter((name) => stopped.some(({ fix }) => fix === name))),
     shared: ifKnown(signatures.filter((signature) => !stopped.some((crash) => crash.signature === signature))),
     candidates,
+    ...(refused !== undefined && { problem: refused }),
   };
 }
 

@@ -37,5 +37,6 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   grade,
   score,
   difficulty,
+  rankedBy: "score",
   metrics: METRICS,
 };

@@ -8,7 +8,7 @@ import { readLimited, statIfPresent } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { formatSize } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
-import { MAX_BYTES_READ, readPaths } from "../agent-files.js";
+import { MAX_BYTES_READ, readPaths, refusalOf } from "../agent-files.js";
 
 export const CANDIDATE_LIMITS = { count: 2000, bytes: MAX_BYTES_READ };
 const TOO_MANY = `A trial can have ${CANDIDATE_LIMITS.count} candidates, of ${formatSize(CANDIDATE_LIMITS.bytes)} in all.`;
@@ -44,9 +44,10 @@ export async function readSubmission(path: string): Promise<Submission> {
   const isWorkspace = existsSync(join(path, "TASK.md"));
   const names = (await readdir(path)).filter((name) => !name.startsWith(".") && !(isWorkspace && PROVIDED.has(name)));
   const files = new Map<string, Uint8Array>();
+  const problems: string[] = [];
   for await (const file of readPaths(path, names.sort(), CANDIDATE_LIMITS.count)) {
-    if ("problem" in file) throw new BranchmarkError(`${join(path, file.path)} ${file.problem}.`);
-    files.set(file.path, file.bytes);
+    if ("problem" in file) problems.push(`${file.path} ${file.problem}`);
+    else files.set(file.path, file.bytes);
   }
-  return { files };
+  return { files, refused: refusalOf(problems) };
 }

@@ -4,6 +4,9 @@ import { type Files, TaskFields } from "../../core/task.js";
 import type { Edits } from "../../execution/faults/contract.js";
 import { compareText } from "../../support/collections.js";
 import { makePatch, patched } from "../../support/patch.js";
+import { StoredFormat } from "../../support/stored.js";
+import { decodeText } from "../../support/text.js";
+import { Sha256 } from "../../support/validation.js";
 import { type Source, sourceOf } from "./source.js";
 
 export const ORIGINS = ["given", "fixes", "injected"] as const;
@@ -30,8 +33,18 @@ export interface Versions {
 const BUG = "bug.patch";
 const fixFile = (index: number): string => `fix-${index + 1}.patch`;
 
-export function packSecrets(source: Source, { buggy, fixed }: Versions, references: Uint8Array[]): Files {
+const HIDDEN = "hidden.json";
+const hiddenFormat = new StoredFormat("crash-hidden", 1, z.object({ sha256: z.array(Sha256) }));
+
+/** `hidden` has the hashes of further inputs that no agent may see. */
+export function packSecrets(
+  source: Source,
+  { buggy, fixed }: Versions,
+  references: Uint8Array[],
+  hidden: string[],
+): Files {
   const secrets = new Map(references.map((input, index) => [`reference-${index + 1}`, input]));
+  secrets.set(HIDDEN, Buffer.from(hiddenFormat.stringify({ sha256: [...new Set(hidden)].sort() })));
   const steps = [{ file: BUG, edits: buggy }, ...fixed.map(({ edits }, index) => ({ file: fixFile(index), edits }))];
   for (const [index, { file, edits }] of steps.entries()) {
     const before = steps[index - 1]?.edits ?? new Map();
@@ -58,3 +71,6 @@ export function referencesOf({ secrets }: Held): Uint8Array[] {
     .sort(([a], [b]) => compareText(a, b))
     .map(([, input]) => input);
 }
+
+export const hiddenOf = ({ task, secrets }: Held): string[] =>
+  hiddenFormat.parse(decodeText(secrets.get(HIDDEN) ?? new Uint8Array()), `${task.id}/${HIDDEN}`).sha256;

@@ -5,16 +5,18 @@ import { digestOf, sha256 } from "../../support/hash.js";
 import { copyTree, listTree, type TreeEntry } from "../../support/tree.js";
 import { listInputs } from "../../targets/inputs.js";
 import { CODE } from "../../targets/source-view.js";
-import { type Held, referencesOf } from "./task.js";
+import { type Held, hiddenOf, referencesOf } from "./task.js";
 
 const GIVEAWAY_FOLDER = /(^|\/)(debian|patches|\.pc|changes|changelogs?|news(\.d)?|release[-_]?notes)\//i;
 const GIVEAWAY_NAME =
   /(^|\/)(change[-_]?log|changes|news|history|announce|release[-_]?notes|security|target\.yaml|(crash|leak|oom|timeout|poc|cve|clusterfuzz)[-_])[^/]*$|\.(patch|diff|orig|rej)$/i;
 
+export const isCode = (path: string): boolean => CODE.test(path) || path.endsWith(".java");
+
 /** Whether a file may tell of a bug or its fix. The program's own code never counts. */
 export function isGiveaway(path: string): boolean {
   if (/(^|\/)\.pc\//.test(path)) return true;
-  return !CODE.test(path) && !path.endsWith(".java") && (GIVEAWAY_FOLDER.test(path) || GIVEAWAY_NAME.test(path));
+  return !isCode(path) && (GIVEAWAY_FOLDER.test(path) || GIVEAWAY_NAME.test(path));
 }
 
 /**
@@ -27,14 +29,15 @@ export async function agentFolders(held: Held, { folders }: Subject): Promise<Re
     ...referencesOf(held),
     ...listInputs(existsSync(own) ? [own] : []).map(({ path }) => readFileSync(path)),
   ];
-  const [sizes, hashes] = [new Set(answers.map(({ length }) => length)), new Set(answers.map(sha256))];
+  const hashes = new Set([...answers.map(sha256), ...hiddenOf(held)]);
   const key = digestOf([folders, [...hashes], GIVEAWAY_FOLDER.source, GIVEAWAY_NAME.source]);
   const dir = await held.context.cache.entry("crash-views", key, async (dir) => {
     for (const [name, from] of Object.entries(folders)) {
-      const isShown = ({ path, type, size }: TreeEntry): boolean =>
-        type !== "dir" &&
-        (name === "seeds" || !isGiveaway(path.replace(`${held.target.name}/`, ""))) &&
-        !(type === "file" && sizes.has(size) && hashes.has(sha256(readFileSync(join(from, path)))));
+      const isAnswer = (path: string, type: TreeEntry["type"]): boolean =>
+        isGiveaway(path.replace(`${held.target.name}/`, "")) ||
+        (type === "file" && !isCode(path) && hashes.has(sha256(readFileSync(join(from, path)))));
+      const isShown = ({ path, type }: TreeEntry): boolean =>
+        type !== "dir" && (name === "seeds" || !isAnswer(path, type));
       await copyTree(from, join(dir, name), listTree(from).filter(isShown));
     }
   });

@@ -37,5 +37,6 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> =
   readSubmission,
   grade,
   score: meanNormalized,
+  rankedBy: "passRate",
   metrics: METRICS,
 };

@@ -29,6 +29,7 @@ export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions, Witn
   readSubmission,
   grade,
   score: meanNormalized,
+  rankedBy: "passRate",
   metrics: [
     {
       key: "firstAttempt",

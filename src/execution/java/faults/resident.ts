@@ -5,9 +5,10 @@ import type { Round } from "../../faults/contract.js";
 import { OUT_OF_MEMORY } from "../../faults/signature.js";
 import { Jvm } from "../jvm.js";
 import { damagedRound, lostRound, RunRecord, recordedRound } from "./endings.js";
-import { classpathOf, jvmOptions, limitsOf, type Program } from "./program.js";
+import { classpathOf, jvmOptions, limitsOf, type Program, STACK_BYTES } from "./program.js";
 
-const GRACE_SECONDS = 30;
+/** The JVM keeps its own limits. Wall time only catches one that has stopped answering. */
+const BACKSTOP = { factor: 10, seconds: 30 };
 const EXIT_SECONDS = 10;
 
 export interface InputRequest {
@@ -16,7 +17,6 @@ export interface InputRequest {
   /** Given for a screening alone. */
   on?: number;
   cpuSeconds: number;
-  stackBytes: number;
 }
 
 /** A JVM for one program. It starts when it is needed, and again after a run that has spoilt it. */
@@ -38,11 +38,11 @@ export class Resident {
     const jvm = this.jvm ?? (await this.start());
     this.jvm = undefined;
     try {
-      const wallSeconds = 3 * cpuSeconds + 1;
+      const sleepSeconds = 3 * cpuSeconds + 1;
       const started = performance.now();
       const answer = await jvm.ask<unknown>(
-        { ...request, cpuMillis: cpuSeconds * 1000, wallMillis: wallSeconds * 1000 },
-        wallSeconds + GRACE_SECONDS,
+        { ...request, stackBytes: STACK_BYTES, cpuMillis: cpuSeconds * 1000, wallMillis: sleepSeconds * 1000 },
+        BACKSTOP.factor * sleepSeconds + BACKSTOP.seconds,
       );
       const durationMs = performance.now() - started;
       if ("lost" in answer) {
@@ -79,6 +79,8 @@ export class Resident {
         ...jvmOptions(rules),
         // A compiled method has a smaller frame, so it must be compiled at the same call in every run.
         "-Xbatch",
+        // Recursion within the JDK would otherwise fill the trace, and leave no frame of the target.
+        "-XX:MaxJavaStackTraceDepth=0",
         ...["-cp", "/runtime/classes:/jazzer/api.jar:/jazzer/jazzer.jar:/jazzer/classes", "branchmark.faults.Main"],
       ],
       // Without the tunable, a new thread may be given the larger stack of one that has ended.
@@ -100,5 +102,5 @@ export class Resident {
 }
 
 /** These can strike in the JDK's own initialisers and leave them broken, and when they come depends on the JVM's past. */
-export const exhaustsJvm = (round: Round): boolean =>
+const exhaustsJvm = (round: Round): boolean =>
   round.ended === "fault" && [OUT_OF_MEMORY, "java.lang.StackOverflowError"].includes(round.fault.class);

@@ -1,22 +1,24 @@
 import pLimit from "p-limit";
 import type { Context } from "../../../core/context.js";
+import { sha256 } from "../../../support/hash.js";
 import type { FaultRunner, Round, Screening } from "../../faults/contract.js";
-import { signatureOf, TIMEOUT } from "../../faults/signature.js";
-import { type Program, STACK_BYTES } from "./program.js";
-import { exhaustsJvm, Resident } from "./resident.js";
+import { signatureOf } from "../../faults/signature.js";
+import type { Program } from "./program.js";
+import { Resident } from "./resident.js";
 
 /** Each class loader leaks a little, and a screening has none of its own. */
 const LIFETIME = { runs: 400, screenings: 100_000 };
 const MAX_SWITCH = 65_535;
 
-/** Runs inputs in a resident JVM, and believes a fault only once a new JVM has shown it. */
+/**
+ * A target can leave state in the JDK's own classes, which no class loader takes away, and which can make a fault or hide
+ * one. So each input starts in a new JVM. Its further rounds share that JVM for as long as they end the same way.
+ */
 export class JvmRunner implements FaultRunner {
   private readonly inTurn = pLimit(1);
   private readonly runs: Resident;
   private readonly screenings: Resident;
-  private readonly confirmed = new Set<string>();
-  /** The target has been seen to leave something in the JDK's own classes, which no class loader takes away. */
-  private leavesState = false;
+  private latest: { input: string; ending: string } | undefined;
 
   constructor(
     context: Context,
@@ -28,14 +30,14 @@ export class JvmRunner implements FaultRunner {
 
   run(input: Uint8Array): Promise<Round> {
     return this.inTurn(async () => {
-      if (this.leavesState) await this.runs.close();
-      // The JDK's frames shrink as it is compiled. What fits in half the stack here also fits in a new JVM's whole.
-      const quick = this.runs.isUsed ? await this.runOnce(input, STACK_BYTES / 2) : undefined;
-      if (quick && this.isBelieved(quick)) return quick;
+      const hash = sha256(input);
+      if (this.runs.isUsed && this.latest?.input === hash) {
+        const again = await this.runOnce(input);
+        if (keyOf(again) === this.latest.ending) return again;
+      }
       await this.runs.close();
-      const round = await this.runOnce(input, STACK_BYTES);
-      this.confirmed.add(keyOf(round));
-      if (quick && !exhaustsJvm(quick) && keyOf(quick) !== keyOf(round)) this.leavesState = true;
+      const round = await this.runOnce(input);
+      this.latest = { input: hash, ending: keyOf(round) };
       return round;
     });
   }
@@ -45,7 +47,7 @@ export class JvmRunner implements FaultRunner {
       if (!Number.isInteger(on) || on < 0 || on > MAX_SWITCH)
         throw new RangeError(`A switch is numbered from 1 to ${MAX_SWITCH}, not ${on}.`);
       const cpuSeconds = this.program.rules.cpuSeconds / 10;
-      const { round, record } = await this.screenings.run({ input, on, cpuSeconds, stackBytes: STACK_BYTES });
+      const { round, record } = await this.screenings.run({ input, on, cpuSeconds });
       const felt = record?.felt ?? [];
       return round.ended === "fault" ? { fault: round.fault.class, felt } : { felt };
     });
@@ -57,15 +59,8 @@ export class JvmRunner implements FaultRunner {
     });
   }
 
-  private async runOnce(input: Uint8Array, stackBytes: number): Promise<Round> {
-    return (await this.runs.run({ input, stackBytes, cpuSeconds: this.program.rules.cpuSeconds })).round;
-  }
-
-  private isBelieved(round: Round): boolean {
-    if (round.ended === "clean") return true;
-    // A hang is slow to repeat. Where it scores, the next round has a new JVM and must agree.
-    if (round.ended === "fault" && round.fault.class === TIMEOUT) return true;
-    return !exhaustsJvm(round) && this.confirmed.has(keyOf(round));
+  private async runOnce(input: Uint8Array): Promise<Round> {
+    return (await this.runs.run({ input, cpuSeconds: this.program.rules.cpuSeconds })).round;
   }
 }
 

@@ -16,7 +16,7 @@ import { layOutClasses, layOutSource } from "./folders.js";
 import { installJazzer } from "./install.js";
 import { type FuzzerParts, fuzzerFolder, hunt } from "./jazzer.js";
 import { planHarness } from "./plan.js";
-import { type Program, STACK_BYTES } from "./program.js";
+import type { Program } from "./program.js";
 import { Resident } from "./resident.js";
 import { JvmRunner } from "./runner.js";
 
@@ -87,5 +87,5 @@ function compilerOf(context: Context, build: JavaBuild, jazzer: string): Promise
 
 async function checkEntryPoint(context: Context, program: Program): Promise<void> {
   const resident = new Resident(context, program, 1);
-  await resident.run({ cpuSeconds: program.rules.cpuSeconds, stackBytes: STACK_BYTES }).finally(() => resident.close());
+  await resident.run({ cpuSeconds: program.rules.cpuSeconds }).finally(() => resident.close());
 }

@@ -6,11 +6,15 @@ export interface Address {
 }
 
 export type Report =
-  { read: "nothing" } | { read: "fault"; class: string; stack: Address[] } | { read: "unreadable"; problem: string };
+  | { read: "nothing" }
+  /** `memory` is the stack that freed or allocated the memory at fault, or the frame that holds it. */
+  | { read: "fault"; class: string; stack: Address[]; memory: Address[] }
+  | { read: "unreadable"; problem: string };
 
 const START =
   /^(?:==\d+==\s?(?:ERROR: (?:\w+Sanitizer|Branchmark)|WARNING: MemorySanitizer):|\w+Sanitizer:DEADLYSIGNAL|.*?: runtime error: )/;
 const SUMMARY = /^SUMMARY: \w+: (?:(\d+) byte\(s\) leaked in |([A-Za-z][\w-]*)(?: |$))/;
+const ORIGIN = /^(?:freed|allocated) by thread |^Address \w+ is located in stack of thread .* in frame$/;
 /** A frame of a report that has no symbols. */
 export const FRAME = /^ +#(\d+) (0x[0-9a-f]+) +\((?:(.+?)\+(0x[0-9a-f]+)|<unknown module>)\)/;
 
@@ -24,10 +28,16 @@ export function parseReport(text: string): Report {
   const [, leaked, name] = SUMMARY.exec(lines[end] ?? "") ?? [];
   const kind = leaked ? LEAK : name;
   if (!kind) return { read: "unreadable", problem: "the sanitizer's report names no kind of fault" };
-  return { read: "fault", class: kind, stack: firstStack(lines.slice(start, end)) };
+  const own = lines.slice(start, end);
+  const origin = own.findIndex((line) => ORIGIN.test(line));
+  return {
+    read: "fault",
+    class: kind,
+    stack: firstStack(own),
+    memory: origin < 0 ? [] : firstStack(own.slice(origin)),
+  };
 }
 
-/** Later stacks say where the memory was allocated or freed. */
 function firstStack(lines: string[]): Address[] {
   const stack: Address[] = [];
   const first = lines.findIndex((line) => /^ +(#0 |<empty stack>)/.test(line));

@@ -5,14 +5,14 @@ import type { NativeTarget } from "../../../core/target.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { checkSize } from "../../../support/files.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
-import type { FaultRunner, Round, RunEnd, Screening } from "../../faults/contract.js";
+import type { FaultRunner, Frame, Round, RunEnd, Screening } from "../../faults/contract.js";
 import { OUT_OF_MEMORY, TIMEOUT } from "../../faults/signature.js";
 import { ForkServer, ServerKilled } from "../fork-server.js";
 import { encodeRequest } from "../protocol.js";
 import { sanitizerOptions } from "./options.js";
 import type { Owners } from "./owners.js";
 import { FAULT_REPLIES, type FaultReply } from "./protocol.js";
-import { parseReport, type Report } from "./report.js";
+import { type Address, parseReport, type Report } from "./report.js";
 import { Symbolizer } from "./symbolizer.js";
 
 const SIGNALS = new Map(
@@ -33,13 +33,14 @@ const LOST: FaultReply = {
   report: "",
 };
 
+const LEAK_CHECK_FAILED = /^==\d+==LeakSanitizer has encountered a fatal error/m;
+
 /** What happened, with the stack still as addresses. */
 function findingOf({ end, endedBySanitizer, stdout, stderr, report: text }: FaultReply): Report | { read: "silence" } {
-  const bare = (name: string): Report => ({ read: "fault", class: name, stack: [] });
+  const bare = (name: string): Report => ({ read: "fault", class: name, stack: [], memory: [] });
   // Which allocation crosses the limit is chance, so one hog would give any number of signatures.
   if (end.outcome === "out-of-memory") return bare(OUT_OF_MEMORY);
-  if (/^==\d+==LeakSanitizer has encountered a fatal error/m.test(text))
-    throw new BranchmarkError("LeakSanitizer cannot run here, since it may not trace its own process.");
+  if (LEAK_CHECK_FAILED.test(text)) return { read: "unreadable", problem: "it broke the check for leaks" };
   const report = parseReport(text);
   const printed = stdout !== "" || stderr !== "";
   if (report.read === "fault" && report.class === "exit" && !printed) return { read: "nothing" };
@@ -101,14 +102,29 @@ export class NativeRunner implements FaultRunner {
     if (finding.read === "nothing") return { ended: "clean" };
     if (finding.read === "silence") return { ended: "silent" };
     if (finding.read === "unreadable") return { ended: "unreadable", problem: finding.problem };
-    const frames = finding.stack.map(async (address) =>
+    const [frames, origin] = await Promise.all([this.framesOf(finding.stack), this.framesOf(finding.memory)]);
+    const inTargetsMemory = origin.some(({ owner }) => owner === "target");
+    return { ended: "fault", fault: { class: finding.class, frames, inTargetsMemory } };
+  }
+
+  private async framesOf(stack: Address[]): Promise<Frame[]> {
+    const frames = stack.map(async (address) =>
       (await this.symbolizer.locate(address)).map((location) => this.owners.frameOf(address.module, location)),
     );
-    return { ended: "fault", fault: { class: finding.class, frames: (await Promise.all(frames)).flat() } };
+    return (await Promise.all(frames)).flat();
   }
 
   private async ask(input: Uint8Array, screening: number[]): Promise<FaultReply> {
     checkSize("The input", input.length, MAX_INPUT_BYTES);
+    const reply = await this.send(input, screening);
+    // An input can break the check too, as by using up all descriptors, and that must not spare it a verdict.
+    const fails = ({ report }: FaultReply): boolean => LEAK_CHECK_FAILED.test(report);
+    if (fails(reply) && fails(await this.send(new Uint8Array(), [0, 0])))
+      throw new BranchmarkError("LeakSanitizer cannot run here, since it may not trace its own process.");
+    return reply;
+  }
+
+  private async send(input: Uint8Array, screening: number[]): Promise<FaultReply> {
     return this.server.ask(encodeRequest([input.length, ...screening], input)).catch((error: unknown) => {
       if (error instanceof ServerKilled) return LOST;
       throw error;

@@ -17,6 +17,8 @@ export interface Location {
 }
 
 const Answer = z.object({
+  ModuleName: z.string().default(""),
+  Error: z.object({ Message: z.string() }).optional(),
   Symbol: z
     .array(z.object({ FunctionName: z.string(), FileName: z.string(), Line: z.number(), Column: z.number() }))
     .default([]),
@@ -81,15 +83,19 @@ export class Symbolizer {
       throwIfCancelled(this.context.signal);
       throw new BranchmarkError(`llvm-symbolizer ${describeEnding(ending)}.\n${errors.text}`.trim());
     }
-    return Answer.parse(JSON.parse(value))
-      .Symbol.filter(({ FunctionName }) => FunctionName !== "")
-      .map(({ FunctionName, FileName, Line, Column }) => ({
+    const answer = Answer.parse(JSON.parse(value));
+    // Without its frames, a fault in the harness would pass for the target's.
+    if (answer.Error && answer.ModuleName.startsWith("/out/"))
+      throw new BranchmarkError(`llvm-symbolizer cannot read ${answer.ModuleName}: ${answer.Error.Message}`);
+    return answer.Symbol.filter(({ FunctionName }) => FunctionName !== "").map(
+      ({ FunctionName, FileName, Line, Column }) => ({
         function: FunctionName,
         // Without line tables it gives the bare name that the symbol table has for a local function's file.
         file: Line === 0 && !FileName.includes("/") ? "" : FileName,
         line: Line,
         column: Column,
-      }));
+      }),
+    );
   }
 
   private async start(): Promise<Running> {

@@ -72,16 +72,16 @@ async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> 
   };
   const table = await countTable(context, target);
   const seeds = (await startingInputs(context, target)).seeds.map(({ bytes }) => bytes);
-  // A fuzzer runs these without ever keeping them.
+  // A fuzzer runs these without ever keeping them, so no corpus has them, and anybody would try them.
   const unsaved = [...seeds, Buffer.alloc(0), Buffer.from("\n")];
   await refuseBrokenHarness(job, [...candidatesOf([], [...seeds, ...PROBES]), ...(own ?? [])]);
 
   // A campaign's length is not in its name, so a longer `time` extends it.
   const label = options.count > 1 ? `${target.name}, campaign ${index + 1}` : target.name;
   const campaigns = own ? corpora : [await fuzz(`${engine}-seed-${seed}-campaign-${index + 1}`, label, time)];
-  const candidates = own ?? candidatesOf(campaigns, unsaved);
+  const candidates = candidatesOf(campaigns, unsaved);
   const baseline = await minimised(job, candidates, new Float64Array(table.size));
-  if (baseline.inputs.length === 0)
+  if (baseline.inputs.length === 0 || (own?.length && own.every(({ sha256 }) => baseline.failed.has(sha256))))
     throw new BranchmarkError(
       `Every input of the corpus crashes ${target.name} or is stopped, so there is no baseline.`,
     );
@@ -115,7 +115,7 @@ async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> 
     baseline: {
       from: own ? "corpus" : engine,
       candidates: candidates.length,
-      failed: baseline.failed,
+      failed: baseline.failed.size,
       inputs: baseline.inputs.length,
       totals: measured.baseline,
       growth: own && seconds < 1 ? null : growthOf(table, baseline.firstSeen, seconds),
@@ -124,7 +124,7 @@ async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> 
   };
   await job.add([{ task, secrets: packInputs({ baseline: baseline.inputs, reference }) }]);
   const dropped =
-    baseline.failed > 0 ? ` Left out: ${plural(baseline.failed, "input")} that crashed or timed out.` : "";
+    baseline.failed.size > 0 ? ` Left out: ${plural(baseline.failed.size, "input")} that crashed or timed out.` : "";
   context.progress({ type: "note", text: `${label}: ${summary(task)}.${dropped}` });
 }
 

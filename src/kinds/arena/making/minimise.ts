@@ -13,8 +13,8 @@ export interface Candidate {
 
 export interface Minimised {
   inputs: Input[];
-  /** How many candidates crashed or were stopped. None of them is kept. */
-  failed: number;
+  /** The hashes of the candidates that crashed or were stopped. None of them is kept. */
+  failed: Set<string>;
   /** For each slot, the time of the oldest candidate that covers it. */
   firstSeen: Float64Array;
 }
@@ -39,13 +39,17 @@ export async function minimise(
   const firstSeen = new Float64Array(given.length).fill(Number.POSITIVE_INFINITY);
   const kept = new Map<Candidate, Profile>();
   const sound: Candidate[] = [];
+  const failed = new Set<string>();
 
   let done = 0;
   for await (const [candidate, first] of runner.runAll(smallFirst, ({ read }) => read())) {
     onInput(++done);
     const isPromising = !first.failure && first.profile.slots.some(isNew);
     const { profile, failure } = isPromising ? await runner.steady(candidate.read(), first.profile, isNew) : first;
-    if (failure) continue;
+    if (failure) {
+      failed.add(candidate.sha256);
+      continue;
+    }
     sound.push(candidate);
     for (const slot of profile.slots) firstSeen[slot] = Math.min(firstSeen[slot] ?? 0, candidate.seconds);
     if (!profile.slots.some(isNew)) continue;
@@ -63,7 +67,7 @@ export async function minimise(
   const chosen = new Set(kept.keys());
   await undoCancelling(runner, sound, chosen, sums, (slot) => sums[slot] === 0 && !isNew(slot));
   const inputs = [...chosen].map(({ sha256, read }) => ({ sha256, bytes: read() }));
-  return { inputs, failed: candidates.length - sound.length, firstSeen };
+  return { inputs, failed, firstSeen };
 }
 
 /** Around `setjmp` a derived count can be negative, so two inputs can sum to zero. Any third that has it mends that. */

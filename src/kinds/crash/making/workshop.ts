@@ -8,6 +8,7 @@ import { StoredFormat } from "../../../support/stored.js";
 import { listInputs } from "../../../targets/inputs.js";
 import { type Source, sourceOf } from "../source.js";
 import { type CrashTask, packSecrets, type Versions } from "../task.js";
+import { crashingFiles } from "./giveaways.js";
 import type { CrashOptions } from "./options.js";
 import type { NamedInput, Proof } from "./proof.js";
 
@@ -78,7 +79,7 @@ export class Workshop {
     candidate: string,
     facts: Pick<CrashTask, "origin" | "injected">,
     versions: Versions,
-    { references }: Proof,
+    { references, buggy }: Proof,
   ): Promise<void> {
     const task: CrashTask = {
       id: this.idOf(versions),
@@ -89,7 +90,9 @@ export class Workshop {
       faults: [...new Set([...references.keys()].map((signature) => signature.replace(/\|.*/s, "")))],
       fixes: versions.fixed.map(({ name }) => name),
     };
-    await this.job.add([{ task, secrets: packSecrets(this.source, versions, [...references.values()]) }]);
+    const offered = readInputs(this.options.references).map(({ bytes }) => sha256(bytes));
+    const hidden = [...offered, ...(await crashingFiles(buggy))];
+    await this.job.add([{ task, secrets: packSecrets(this.source, versions, [...references.values()], hidden) }]);
     this.tasks.push(task);
     await this.drop(candidate, KEPT);
   }
