@@ -4,11 +4,15 @@ import { availableParallelism, cpus } from "node:os";
 import { consent } from "../dist/cli/consent.js";
 import { createContext } from "../dist/context.js";
 import { choose } from "../dist/support/errors.js";
+import { arenaBench } from "./arena.js";
 import { coverageBench } from "./coverage.js";
+import { crashBench } from "./crash.js";
 import { witnessBench } from "./witness.js";
 
 const PARTS = [
   { name: "coverage", measure: coverageBench },
+  { name: "crash", measure: crashBench },
+  { name: "arena", measure: arenaBench },
   { name: "witness", measure: witnessBench },
 ];
 

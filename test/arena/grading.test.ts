@@ -49,7 +49,8 @@ test("resubmitting the corpus scores 0, whole, doubled, reordered or renamed", a
 });
 
 describe("where two inputs cancel each other in a derived count", () => {
-  const PAIR = ["jump0", "jump2"];
+  // Every baseline has the empty input, where it adds anything.
+  const PAIR = ["", "jump0", "jump2"];
 
   test("running one twice would raise llvm-cov's totals, and gains nothing here", async () => {
     const [once, twice] = [await llvm(PAIR), await llvm([...PAIR, "jump0"])];
@@ -61,12 +62,12 @@ describe("where two inputs cancel each other in a derived count", () => {
   test("minimising keeps a third that undoes it", async () => {
     const all = [...PAIR, "jump0, again", "jump0, and again"];
     const made = await mazeSuite(branchmark, all);
-    expect(made.task.baseline).toMatchObject({ inputs: 3, totals: await llvm(all) });
+    expect(made.task.baseline).toMatchObject({ inputs: 4, totals: await llvm(all) });
     expect(await made.grade(all)).toMatchObject({ reward: 0 });
   });
 
   test("a submission's own inputs are summed as llvm-cov sums them", async () => {
-    expect((await grade(PAIR)).final).toEqual(await llvm([...GIVEN, ...PAIR]));
+    expect((await grade(PAIR)).final).toEqual(await llvm([...new Set([...GIVEN, ...PAIR])]));
   });
 });
 
@@ -82,10 +83,6 @@ test("coverage that varies between runs is no gain, however many inputs try thei
 test("an input that crashes adds no coverage, costs the others none, and is a finding", async () => {
   const [alone, beside] = [await grade(["hallc"]), await grade(["fall.", "hallc"])];
   expect(beside).toMatchObject({ final: alone.final, failed: 1, findings: [{ status: "confirmed" }] });
-});
-
-test("an empty file gains nothing, though the user's corpus had none", async () => {
-  expect(await grade(["", "\n"])).toMatchObject({ reward: 0 });
 });
 
 test("a file, a folder and an opened workspace are graded alike", async () => {

@@ -12,9 +12,9 @@ const newSuite = () => join(folder(), "suite");
 test("a corpus is minimised to the same totals, without the inputs that crash", async () => {
   const sound = ["hall.", "hall. and more", "halls", "halls too", "hallc"];
   const { suite, task } = await mazeSuite(branchmark, [...sound, "fall.", "hang."]);
-  expect(storedInputs(suite, task, "baseline").map(String).sort()).toEqual(["hallc", "halls"]);
-  const { totals } = await branchmark.cover(maze(), [corpus(sound)]);
-  expect(task.baseline).toEqual({ from: "corpus", candidates: 7, failed: 2, inputs: 2, totals, growth: null });
+  expect(storedInputs(suite, task, "baseline").map(String).sort()).toEqual(["", "hallc", "halls"]);
+  const { totals } = await branchmark.cover(maze(), [corpus(["", ...sound])]);
+  expect(task.baseline).toEqual({ from: "corpus", candidates: 9, failed: 2, inputs: 3, totals, growth: null });
 });
 
 test("minimising keeps a direction that llvm-cov's totals only seem to have", async () => {
@@ -23,10 +23,7 @@ test("minimising keeps a direction that llvm-cov's totals only seem to have", as
   await branchmark.make({ kind: "arena", targets: [target], out, corpus: [corpus(inputs)], referenceTime: "1ms" });
   const kept = corpus(storedInputs(out, (await branchmark.tasks(out))[0], "baseline"));
   const branch = `${placeOf(fixtureSources("longjmp"), "scan.c", "second_is(data, size, 'c')")}=false`;
-  expect((await branchmark.cover(target, [kept], { branch })).inputs.map(({ taken }) => taken).sort()).toEqual([
-    false,
-    true,
-  ]);
+  expect((await branchmark.cover(target, [kept], { branch })).inputs.filter(({ taken }) => taken)).toHaveLength(1);
 });
 
 test("the growth of a corpus comes from the times of its files", async () => {

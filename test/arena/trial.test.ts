@@ -79,7 +79,7 @@ test("only new inputs run, the useful ones are kept, and the grade agrees with w
     await call("shell", { command: "mv inputs/c inputs/renamed; printf hallm > inputs/m" });
     const runs = vi.spyOn(Executor.prototype, "run");
     onTestFinished(() => runs.mockRestore());
-    expect(await call("add_inputs", { paths: ["inputs", "corpus"] })).toContain("4 files had been run before");
+    expect(await call("add_inputs", { paths: ["inputs", "corpus"] })).toContain("5 files had been run before");
     for (const view of ["uncovered_branches", "uncovered_functions"]) await call(view);
     seen = await call("coverage");
     expect(new Set(runs.mock.calls.map(([input]) => String(input)))).toEqual(new Set(["hallm"]));
@@ -151,6 +151,7 @@ test("an opened task has the brief and the baseline", async () => {
   const { covered, count } = task.baseline.totals.lines;
   expect(readFileSync(join(dir, "TASK.md"), "utf8")).toContain(`lines: ${covered} of ${count}`);
   expect(readdirSync(join(dir, "corpus")).map((name) => readFileSync(join(dir, "corpus", name), "utf8"))).toEqual([
+    "",
     "hall.",
   ]);
 });

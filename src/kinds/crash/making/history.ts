@@ -9,7 +9,7 @@ import { InnerPath } from "../../../support/validation.js";
 import { obtainFix } from "../../../targets/fixes/obtain.js";
 import type { Source } from "../source.js";
 import type { Versions } from "../task.js";
-import { isGiveaway } from "../view.js";
+import { isCode, isGiveaway } from "../view.js";
 
 interface Patch {
   name: string;
@@ -56,9 +56,17 @@ export async function historyOf(context: Context, target: Target, source: Source
     });
   };
   const fixed = chain(unfixed, patches).at(-1)?.edits ?? unfixed;
-  const allBut = (left: Patch): Edits =>
-    apply(fixed, left, true) ??
-    patches.reduce((edits, it) => (it === left ? edits : (apply(edits, it) ?? edits)), unfixed);
+  const allBut = (left: Patch): Versions => {
+    const missing = [left.name];
+    const others = (edits: Edits, patch: Patch): Edits => {
+      const next = patch === left ? edits : apply(edits, patch);
+      // A later fix that builds on this one goes with it.
+      if (!next) missing.push(patch.name);
+      return next ?? edits;
+    };
+    const buggy = apply(fixed, left, true) ?? patches.reduce(others, unfixed);
+    return { buggy, fixed: [{ name: missing.join("+"), edits: fixed }] };
+  };
   return {
     fixed,
     given: {
@@ -68,9 +76,11 @@ export async function historyOf(context: Context, target: Target, source: Source
         patches.filter((patch) => !present.has(patch)),
       ),
     },
-    withoutEach: patches.map((patch) => ({ buggy: allBut(patch), fixed: [{ name: patch.name, edits: fixed }] })),
+    withoutEach: patches.map(allBut),
   };
 }
+
+const isTestData = (path: string): boolean => !isCode(path) && /(^|\/)(tests?|testsuite|results?)\//.test(path);
 
 function applied(source: Source, edits: Edits, { name, files }: Patch, backwards: boolean): Edits | undefined {
   const changes = new Map<string, Uint8Array>();
@@ -87,8 +97,10 @@ function applied(source: Source, edits: Edits, { name, files }: Patch, backwards
     const path = normalize(found);
     const result = applyForeign(read(path), file, backwards);
     if (result) changes.set(path, result);
-    // No agent sees a changelog, and its lines are the first to go out of date.
-    else if (!isGiveaway(path)) return undefined;
+    // No build reads a changelog or a test's data, and their lines are the first to go out of date.
+    else if (!isGiveaway(path) && !isTestData(path)) return undefined;
+    // It may still tell of the fix.
+    else if (backwards) changes.set(path, new Uint8Array());
   }
   return changes.size > 0 ? source.changed(edits, changes) : undefined;
 }
