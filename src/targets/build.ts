@@ -13,6 +13,7 @@ import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
 import { MiB } from "../support/units.js";
 import { applyEdits, type EditedTarget } from "./edits.js";
 import { buildKit, type Kit } from "./kit.js";
+import { objectCache } from "./object-cache.js";
 import { obtainSource } from "./source.js";
 import { keepSourceView } from "./source-view.js";
 import { KIT, type Variant } from "./variants.js";
@@ -59,18 +60,21 @@ interface BuildJob {
 
 async function build(context: Context, { target, variant, kit, source, stage, dir, key }: BuildJob): Promise<void> {
   const given = await stageSource(target, source, stage);
+  const objects = await objectCache(context, target, variant);
   const jobs = String(availableParallelism());
   const result = await exec(context.sandbox, {
     argv: piped(["bash", "-eu", "/build.sh"]),
     root: "toolchain",
     mounts: [
       ...(await kit.mounts()),
+      ...(objects?.mounts ?? []),
       { host: join(stage, "build.sh"), path: "/build.sh" },
       ...["src", "work", "out"].map((name) => ({ host: join(stage, name), path: `/${name}`, writable: true })),
     ],
     cwd: `/src/${target.name}`,
     env: {
       ...variant.env,
+      ...objects?.env,
       CXXFLAGS: variant.env.CFLAGS,
       SRC: "/src",
       WORK: "/work",

@@ -7,12 +7,18 @@ import { isInside, unlessMissing, writeReadable } from "../support/files.js";
 import { digestFiles, digestOf } from "../support/hash.js";
 
 /** A target with some files of its source replaced. All that takes a target takes this, and caches it apart. */
-export type EditedTarget = NativeTarget & { edits?: Files };
+export type EditedTarget = NativeTarget & { edits?: Files; uneditedDigest?: string };
 
 export function withEdits(target: NativeTarget, edits: Files): EditedTarget {
   if (edits.size === 0) return target;
   const own = digestFiles(edits);
-  return { ...target, edits, digest: digestOf([target.digest, own]), buildDigest: digestOf([target.buildDigest, own]) };
+  return {
+    ...target,
+    edits,
+    uneditedDigest: target.buildDigest,
+    digest: digestOf([target.digest, own]),
+    buildDigest: digestOf([target.buildDigest, own]),
+  };
 }
 
 /** An empty file is removed. The source may hold links, and no edit follows one out of it. */

@@ -36,6 +36,7 @@ export function compile(name: string, args: string[], settings: WrapperSettings)
     "--end-no-unused-arguments",
   ];
   const all = own.toSpliced(end, 0, ...added);
+  if (process.env.CCACHE_DIR && own.includes("-c")) return run(["ccache", clang, ...all]);
   if (!settings.observeDirections && settings.link.length === 0) return run([clang, ...all]);
 
   const scratch = mkdtempSync("/tmp/compile-");
