@@ -1,7 +1,7 @@
 // Checks a witness suite from the outside: `npm run audit:witness -- SUITE [SAMPLE] [CHEAT_SAMPLE] [MAVEN_SAMPLE]`.
 // It runs the projects' own Maven builds unconfined, so give it only suites that you made.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { createContext } from "../dist/context.js";
@@ -90,6 +90,8 @@ async function askMaven({ id, testPath }) {
       writeFileSync(join(work, path), bytes);
     }
     const ours = (await witness.grade(held, await witness.readSubmission(work, held))).outcome;
+    // It is no part of the project, whose licence check may refuse it.
+    rmSync(join(work, "TASK.md"));
     const { command } = project.describe(testPath);
     const buggy = await mavenTest(work, command);
     execFileSync("git", ["apply", "--whitespace=nowarn", resolve(dir, "private/tasks", id, "fix.patch")], {
