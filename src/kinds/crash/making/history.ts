@@ -22,8 +22,8 @@ export interface History {
   fixed: Edits;
   /** The source as it is, and the fixes that it lacks. */
   given: Versions;
-  /** For each fix, the code with all the others. */
-  withoutEach: Versions[];
+  /** For each fix, the code with all the others. There is none where a later fix builds on it. */
+  withoutEach: { name: string; buggy: Edits | undefined }[];
 }
 
 export async function historyOf(context: Context, target: Target, source: Source): Promise<History> {
@@ -56,17 +56,9 @@ export async function historyOf(context: Context, target: Target, source: Source
     });
   };
   const fixed = chain(unfixed, patches).at(-1)?.edits ?? unfixed;
-  const allBut = (left: Patch): Versions => {
-    const missing = [left.name];
-    const others = (edits: Edits, patch: Patch): Edits => {
-      const next = patch === left ? edits : apply(edits, patch);
-      // A later fix that builds on this one goes with it.
-      if (!next) missing.push(patch.name);
-      return next ?? edits;
-    };
-    const buggy = apply(fixed, left, true) ?? patches.reduce(others, unfixed);
-    return { buggy, fixed: [{ name: missing.join("+"), edits: fixed }] };
-  };
+  const allBut = (left: Patch): Edits | undefined =>
+    apply(fixed, left, true) ??
+    patches.reduce<Edits | undefined>((edits, it) => (edits && it !== left ? apply(edits, it) : edits), unfixed);
   return {
     fixed,
     given: {
@@ -76,7 +68,7 @@ export async function historyOf(context: Context, target: Target, source: Source
         patches.filter((patch) => !present.has(patch)),
       ),
     },
-    withoutEach: patches.map(allBut),
+    withoutEach: patches.map((patch) => ({ name: patch.name, buggy: allBut(patch) })),
   };
 }
 

@@ -22,7 +22,11 @@ export async function makeTasks(options: CrashOptions, job: MakeJob<CrashTask>):
   if (from.includes("given")) await makeKnown(shop, "given", given, leads);
   if (from.includes("fixes")) {
     if (options.from && withoutEach.length === 0) shortfalls.push("its target.yaml lists no fixes");
-    for (const versions of withoutEach) if (!shop.isFull) await makeKnown(shop, "fixes", versions, leads);
+    for (const { name, buggy } of withoutEach) {
+      if (shop.isFull) break;
+      if (buggy) await makeKnown(shop, "fixes", { buggy, fixed: [{ name, edits: fixed }] }, leads);
+      else shortfalls.push(`the fix ${name} cannot be taken out alone, since a later one builds on it`);
+    }
   }
   if (from.includes("injected") && !shop.isFull) {
     // Only this needs a parser.
