@@ -53,6 +53,7 @@ export interface FuzzingJob {
 }
 
 const POLL_MS = 250;
+const BARREN_ROUNDS = 3;
 
 /** libFuzzer ends the name of each file with its SHA-1, which tells a whole file from one that is being written. */
 export const isNamedByContent = (name: string, bytes: Buffer): boolean =>
@@ -82,7 +83,7 @@ export async function keepFuzzing(context: Context, fuzzing: Fuzzing, job: Fuzzi
     const began = Date.now();
     const secondsAt = (ms: number): number => Math.max(0, Math.min(job.seconds, (ms - began) / 1000));
     const goesOn = (): boolean => !job.signal.aborted && secondsAt(Date.now()) < job.seconds;
-    for (let round = 0, barren = 0; goesOn(); round++) {
+    for (let round = 0, gotAnywhere = false; goesOn(); round++) {
       const dir = await makeDir(join(scratch, `round-${round}`));
       if (engine.faultPrefix) await makeDir(join(dir, engine.corpus));
       const stop = new AbortController();
@@ -136,10 +137,9 @@ export async function keepFuzzing(context: Context, fuzzing: Fuzzing, job: Fuzzi
 
       // An input that stops the fuzzer would stop it again at each start.
       for (const bytes of faults.values()) await rm(join(start, sha256(bytes)), { force: true });
-      const gotAnywhere =
+      gotAnywhere ||=
         seen.size > 0 || [...faults.values()].some((bytes) => bytes.length > 0) || Date.now() - roundBegan > 30_000;
-      barren = result.ended === "killed" || gotAnywhere ? 0 : barren + 1;
-      if (barren === 3) {
+      if (!gotAnywhere && result.ended !== "killed" && round + 1 >= BARREN_ROUNDS) {
         const log = lastLines(`${result.stdout.text}\n${result.stderr.text}`, 15);
         throw new BranchmarkError(
           `${engine.name} cannot fuzz ${fuzzing.targetName}: it ${describeEnding(result)} before it found anything.\n${log}`,

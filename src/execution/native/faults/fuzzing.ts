@@ -33,6 +33,7 @@ export async function huntFaults(
   const { out } = await buildTarget(context, target, sanitizedFuzzing(rules.sanitizers));
   // Where a hang does not count, it only costs time.
   const limits = { ...rules, cpuSeconds: rules.timeouts ? rules.cpuSeconds : target.limits.cpuSeconds };
+  const megabytes = Math.ceil(rules.memoryBytes / MiB);
   const command = (seed: number): Command => {
     const { argv, env } = libFuzzer.command({
       target: { ...target, limits },
@@ -40,7 +41,12 @@ export async function huntFaults(
       hasDictionary: dictionary !== undefined,
     });
     return {
-      argv: [...argv, `-malloc_limit_mb=${Math.ceil(rules.memoryBytes / MiB)}`, `-detect_leaks=${Number(rules.leaks)}`],
+      argv: [
+        ...argv,
+        `-malloc_limit_mb=${megabytes}`,
+        `-rss_limit_mb=${megabytes + 2048}`,
+        `-detect_leaks=${Number(rules.leaks)}`,
+      ],
       env: { ...env, ...fuzzingEnv(rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
       root: "toolchain",
       mounts: [{ host: out, path: "/out" }],

@@ -1,5 +1,4 @@
 import type { NativeTarget } from "../../../core/target.js";
-import { MiB } from "../../../support/units.js";
 import { LIBFUZZER } from "../../../targets/variants.js";
 import { isNamedByContent } from "../../fuzzing.js";
 import { invocation } from "../invocation.js";
@@ -21,7 +20,7 @@ export const libFuzzer: Fuzzer = {
   faultPrefix: "fault-",
   isFind: isNamedByContent,
   command({ target, seed, hasDictionary }) {
-    const { cpuSeconds, memoryBytes } = target.limits;
+    const { cpuSeconds } = target.limits;
     const isCommand = target.entry.type === "command";
     return {
       argv: [
@@ -29,7 +28,8 @@ export const libFuzzer: Fuzzer = {
         `-seed=${seed}`,
         // A command's time is limited by our adapter, which lets fuzzing go on.
         `-timeout=${isCommand ? 0 : Math.ceil(cpuSeconds)}`,
-        `-rss_limit_mb=${Math.ceil(memoryBytes / MiB) + 2048}`,
+        // The sandbox limits memory. With a thread for that, malloc would lock, and a fault within it would hang the fuzzer.
+        "-rss_limit_mb=0",
         // Reducing replaces corpus files, which would hide when a branch was first taken.
         "-reduce_inputs=0",
         "-reload=0",

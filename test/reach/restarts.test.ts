@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { fuzz } from "../../src/execution/native/fuzzers/fuzz.js";
+import { libFuzzer } from "../../src/execution/native/fuzzers/libfuzzer.js";
+import { loadTarget } from "../../src/targets/load.js";
+import { targetFolder, testContext } from "../support/product.js";
+
+const context = testContext();
+
+test("fuzzing goes on after a fault inside the allocator", async () => {
+  // The C library finds the damaged size while it works on the heap, which is where a handler would deadlock.
+  const harness = `#include <stdlib.h>
+    int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+      if (size < 2 || data[0] != '!') return 0;
+      size_t *volatile block = malloc(4088);
+      block[511] = 0;
+      free(block);
+      return 0;
+    }`;
+  const target = await loadTarget(context, targetFolder({ "harness.c": harness }));
+  const stop = new AbortController();
+  let faults = 0;
+  await fuzz(context, target, {
+    fuzzer: libFuzzer,
+    seed: 1,
+    seconds: 60,
+    signal: stop.signal,
+    async onProgress() {},
+    async onFault() {
+      if (++faults === 3) stop.abort();
+    },
+  });
+  expect(faults).toBeGreaterThanOrEqual(3);
+});
