@@ -12,6 +12,8 @@ build: |
     --disable-threadsafe --disable-load-extension --enable-tempstore=always
   options="-DSQLITE_OS_OTHER=1 -DSQLITE_OMIT_RANDOMNESS -DSQLITE_MAX_LENGTH=1000000 -DSQLITE_MAX_SQL_LENGTH=1000000"
   options="$options -DSQLITE_MAX_PAGE_COUNT=16384 -DSQLITE_PRINTF_PRECISION_LIMIT=50000"
+  # Its own small allocator branches on where the heap lies, and hides overflows from the sanitizers.
+  options="$options -DSQLITE_OMIT_LOOKASIDE"
   make CFLAGS="$CFLAGS $options" libsqlite3.la
   # The harness calls sqlite3_initialize before each input, which is the moment to reset global state.
   $CC $CFLAGS -I. -Dsqlite3_initialize=reset_and_initialize -c test/ossfuzz.c -o "$WORK/ossfuzz.o"

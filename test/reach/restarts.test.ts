@@ -7,13 +7,14 @@ import { targetFolder, testContext } from "../support/product.js";
 const context = testContext();
 
 test("fuzzing goes on after a fault inside the allocator", async () => {
-  // The C library finds the damaged size while it works on the heap, which is where a handler would deadlock.
+  // The C library finds the second free while it works on the heap, which is where a handler would deadlock.
   const harness = `#include <stdlib.h>
     int LLVMFuzzerTestOneInput(const char *data, size_t size) {
       if (size < 2 || data[0] != '!') return 0;
-      size_t *volatile block = malloc(4088);
-      block[511] = 0;
+      void *volatile block = malloc(4000), *volatile next = malloc(4000);
       free(block);
+      free(block);
+      free(next);
       return 0;
     }`;
   const target = await loadTarget(context, targetFolder({ "harness.c": harness }));
