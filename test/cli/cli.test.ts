@@ -13,7 +13,7 @@ test("targets lists the catalog", async () => {
   const names = ["cjson", "jq", "libpcap", "libpng", "libxml2", "lua", "mujs", "sqlite3"];
   const catalog = await cliJson(["targets"]);
   const inLanguage = (wanted) => catalog.filter(({ language }) => language === wanted);
-  expect(inLanguage("c")).toMatchObject(names.map((name) => ({ name, kinds: ["reach"] })));
+  expect(inLanguage("c")).toMatchObject(names.map((name) => ({ name, kinds: ["reach", "arena", "crash"] })));
   expect(inLanguage("cpp").map(({ name }) => name)).toEqual(["audiofile"]);
   expect(inLanguage("java").map(({ name }) => name)).toEqual([
     "commons-codec",

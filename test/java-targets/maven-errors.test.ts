@@ -45,7 +45,7 @@ test.each([
     "production and tests must name the source roots, since the source has no pom.xml",
   ],
   ["Maven options and no pom", { [MAIN]: ADDER }, { maven: { profiles: "a" } }, "maven: the source has no pom.xml"],
-  ["a field for C", {}, { harness: "a" }, 'unknown field "harness"'],
+  ["a field for C", {}, { build: "make" }, 'unknown field "build"'],
   ["a misspelt language", {}, { language: "Java", tests: "test" }, /yaml: language: expected c, cpp or java$/],
   ["another runner", {}, { runner: "testng" }, "runner: expected junit"],
 ])("refuses a project with %s", async (_, files, manifest, message) => {
