@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { CoveredInput } from "../../execution/native/cover.js";
 import { percent, table } from "../../report/terminal.js";
@@ -19,8 +18,6 @@ export function addCover(program: Command): void {
     .option("--branch <file:line:col=true|false>", "say which inputs really take this direction")
     .action((target: string, inputs: string[], options: { branch?: string }, command: Command) =>
       perform(command, async (branchmark) => {
-        // Each input leaves a few buffers behind, and a young generation that grows lets tens of megabytes pile up.
-        setFlagsFromString("--semi-space-growth-factor=1");
         const coverage = await branchmark.cover(target, inputs, options);
         const totals = Object.entries(coverage.totals).map(([name, { covered, count }]) => [
           name,

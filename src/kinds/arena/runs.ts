@@ -49,11 +49,11 @@ export class Runner {
   /** Runs an input again, and leaves out the new counts that do not come each time. */
   async steady(input: Uint8Array, first: Profile, isNew: (slot: number) => boolean): Promise<Run> {
     let profile = first;
-    for (let repeat = 0; repeat < REPEATS; repeat++) {
-      const again = await this.run(input);
+    for (const again of await Promise.all(Array.from({ length: REPEATS }, () => this.run(input)))) {
       if (again.failure) return again;
       const repeated = new Set(again.profile.slots.filter(isNew));
-      profile = filterProfile(profile, (slot) => !isNew(slot) || repeated.has(slot));
+      const stays = (slot: number): boolean => !isNew(slot) || repeated.has(slot);
+      if (!profile.slots.every(stays)) profile = filterProfile(profile, stays);
     }
     return { profile };
   }

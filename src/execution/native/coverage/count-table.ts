@@ -49,20 +49,23 @@ export class CountTable {
   profile({ indices, counts }: Pick<InputResult, "indices" | "counts">): Profile {
     const { sums } = this;
     const touched: number[] = [];
-    const [slots, values] = [Array.from(indices), Array.from(counts)];
     for (let i = 0; i < indices.length; i++) {
       for (const { slot, factor } of this.uses[indices[i] ?? 0] ?? []) {
         if (sums[slot] === 0) touched.push(slot);
         sums[slot] = (sums[slot] ?? 0) + factor * (counts[i] ?? 0);
       }
     }
+    let length = indices.length;
+    const [slots, values] = [new Uint32Array(length + touched.length), new Float64Array(length + touched.length)];
+    slots.set(indices);
+    values.set(counts);
     for (const slot of touched) {
       if (sums[slot] === 0) continue;
-      slots.push(slot);
-      values.push(sums[slot] ?? 0);
+      slots[length] = slot;
+      values[length++] = sums[slot] ?? 0;
       sums[slot] = 0;
     }
-    return { slots: Uint32Array.from(slots), values: Float64Array.from(values) };
+    return { slots: slots.subarray(0, length), values: values.subarray(0, length) };
   }
 
   private assign({ expressions, regions, bases }: Instantiation, owner: number): Map<Count, number> {

@@ -7,6 +7,7 @@ export class Ledger {
   /** By slot. Only `add` may change them. */
   readonly values: Float64Array;
   private byFunction: (Totals | undefined)[] = [];
+  private whole: Totals | undefined;
 
   constructor(
     readonly table: CountTable,
@@ -40,16 +41,18 @@ export class Ledger {
       const after = before + (values[i] ?? 0);
       this.values[slot] = after;
       const owner = this.table.owners[slot];
-      if ((before <= 0 || after <= 0) && owner !== undefined) this.byFunction[owner] = undefined;
+      if ((before <= 0 || after <= 0) && owner !== undefined) this.whole = this.byFunction[owner] = undefined;
     }
   }
 
   /** Those of `llvm-cov report`. */
   totals(): Totals {
+    if (this.whole) return this.whole;
     this.byFunction = this.table.functions.map(
       (group, index) => this.byFunction[index] ?? functionTotals(group, this.valuation),
     );
-    return addTotals(this.byFunction.filter((totals) => totals !== undefined));
+    this.whole = addTotals(this.byFunction.filter((totals) => totals !== undefined));
+    return this.whole;
   }
 
   /** How often each line of a function ran, over all its instantiations. */

@@ -29,19 +29,19 @@ export function countLines(regions: CountedRegion[]): Map<number, number> {
   const lines = new Map<number, number>();
   let carried: number | undefined;
   for (let next = 0, line = Math.floor((marks[0]?.at ?? 0) / LINE); next < marks.length; line++) {
-    const first = next;
-    while ((marks[next]?.at ?? Number.POSITIVE_INFINITY) < (line + 1) * LINE) next++;
-    const own = marks.slice(first, next);
-    const opened = own.filter((mark) => mark.opensRegion && mark.count !== undefined);
-    const startsSkipped = own[0]?.opensRegion && own[0].count === undefined;
-    if (opened.length > 0 || (carried !== undefined && !startsSkipped)) {
-      // A count that subtraction made negative is a huge one to llvm-cov, so any but zero is covered.
-      lines.set(
-        line,
-        opened.reduce((most, { count = 0 }) => Math.max(most, Math.abs(count)), Math.abs(carried ?? 0)),
-      );
+    const first = marks[next];
+    const isOnLine = (mark: Mark | undefined): mark is Mark => mark !== undefined && mark.at < (line + 1) * LINE;
+    const startsSkipped = isOnLine(first) && first.opensRegion && first.count === undefined;
+    let hasCode = carried !== undefined && !startsSkipped;
+    // A count that subtraction made negative is a huge one to llvm-cov, so any but zero is covered.
+    let most = Math.abs(carried ?? 0);
+    for (let mark = first; isOnLine(mark); mark = marks[++next]) {
+      carried = mark.count;
+      if (!mark.opensRegion || mark.count === undefined) continue;
+      hasCode = true;
+      most = Math.max(most, Math.abs(mark.count));
     }
-    if (own.length > 0) carried = own.at(-1)?.count;
+    if (hasCode) lines.set(line, most);
   }
   return lines;
 }
@@ -78,12 +78,14 @@ function sweep(all: Stretch[]): Mark[] {
 
   const closeUpTo = (position: number): void => {
     const closing = open.filter((stretch) => stretch.end <= position);
+    if (closing.length === 0) return;
     open = open.filter((stretch) => stretch.end > position);
-    const innermostByEnd = [...new Map(closing.map((stretch) => [stretch.end, stretch])).values()].sort(
-      (a, b) => a.end - b.end,
-    );
-    for (const [index, { end }] of innermostByEnd.entries()) {
-      if (end !== position) mark(end, innermostByEnd[index + 1] ?? open.at(-1), false);
+    // Of those with one end the innermost, which was opened last, comes first.
+    const byEnd = closing.length === 1 ? closing : closing.reverse().sort((a, b) => a.end - b.end);
+    for (let index = 0, next = 0; index < byEnd.length; index = next) {
+      const end = byEnd[index]?.end ?? position;
+      while (byEnd[next]?.end === end) next++;
+      if (end !== position) mark(end, byEnd[next] ?? open.at(-1), false);
     }
   };
 

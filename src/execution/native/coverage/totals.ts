@@ -65,7 +65,16 @@ const tally = (counts: number[]): Tally => ({
 export function lineCounts(instantiation: Instantiation, evaluate: (count: Count) => number): Map<number, number> {
   const main = mainFile(instantiation);
   const own = instantiation.regions.filter((region) => region.file === main && region.kind !== "branch");
-  return countLines(own.map((region) => ({ ...region, count: evaluate(region.count) })));
+  return countLines(
+    own.map(({ line, column, endLine, endColumn, kind, count }) => ({
+      line,
+      column,
+      endLine,
+      endColumn,
+      kind,
+      count: evaluate(count),
+    })),
+  );
 }
 
 function totalsOf(instantiation: Instantiation, evaluate: (count: Count) => number): Totals {

@@ -1,7 +1,8 @@
 import type { Branch } from "../../../execution/native/coverage/branches.js";
 import type { Ledger } from "../../../execution/native/coverage/ledger.js";
 import type { SourceFunction } from "../../../execution/native/coverage/program-map.js";
-import { closure, sum } from "../../../support/collections.js";
+import type { Region } from "../../../execution/native/coverage/regions.js";
+import { closure, groupBy, sum } from "../../../support/collections.js";
 import { guardedRegions } from "./guarded.js";
 import type { Outline } from "./outline.js";
 
@@ -14,14 +15,34 @@ export interface Uncovered {
   behind: number | null;
 }
 
-interface Open extends Omit<Uncovered, "behind"> {
+interface Open {
+  way: Way;
   /** Undefined until the branch is reached. */
   guards?: { lines: number; callees: SourceFunction[] };
 }
 
+/** A direction, and what no input changes about it. */
+interface Way extends Omit<Uncovered, "behind"> {
+  counters: number[];
+  /** Those of the other direction. */
+  others: number[];
+  regions?: Region[];
+}
+
+function waysOf(source: SourceFunction): Way[] {
+  const branches = source.branches().filter(({ observable }) => observable);
+  return branches.flatMap((branch) => {
+    const [yes, no] = [branch.counters(true), branch.counters(false)];
+    return [
+      { source, branch, direction: true, counters: yes, others: no },
+      { source, branch, direction: false, counters: no, others: yes },
+    ];
+  });
+}
+
 /** Lists the uncovered directions of a ledger, and looks again only at the functions that have changed. */
 export class Frontier {
-  private readonly known = new Map<SourceFunction, { counters: number[]; raised: number; open: Open[] }>();
+  private readonly known = new Map<SourceFunction, { ways: Way[]; taken: number; open: Open[] }>();
   private readonly reach = new Map<SourceFunction[], number>();
   private entered = -1;
 
@@ -37,7 +58,7 @@ export class Frontier {
     this.entered = entered;
     return functions
       .flatMap((source) => this.openIn(source))
-      .map(({ source, branch, direction, guards }) => ({
+      .map(({ way: { source, branch, direction }, guards }) => ({
         source,
         branch,
         direction,
@@ -49,41 +70,35 @@ export class Frontier {
   private openIn(source: SourceFunction): Open[] {
     const { ledger } = this;
     const before = this.known.get(source);
-    const branches = (): Branch[] => source.branches().filter(({ observable }) => observable);
-    const counters =
-      before?.counters ?? branches().flatMap((branch) => [...branch.counters(true), ...branch.counters(false)]);
-    let raised = 0;
-    for (const counter of counters) raised += Number(ledger.values[counter] !== 0);
-    if (before?.raised === raised) return before.open;
+    const ways = before?.ways ?? waysOf(source);
+    let taken = 0;
+    for (const { counters } of ways) taken += Number(ledger.anyAboveZero(counters));
+    if (before?.taken === taken) return before.open;
 
-    const guardsOf = raised > 0 ? this.guardsIn(source) : undefined;
-    const open = branches().flatMap((branch) => {
-      const untaken = [true, false].filter((direction) => !ledger.anyAboveZero(branch.counters(direction)));
-      return untaken.map((direction) => ({
-        source,
-        branch,
-        direction,
-        guards: untaken.length === 1 ? guardsOf?.(branch, direction) : undefined,
-      }));
-    });
-    this.known.set(source, { counters, raised, open });
+    const guardsOf = taken > 0 ? this.guardsIn(source) : undefined;
+    const open = ways
+      .filter(({ counters }) => !ledger.anyAboveZero(counters))
+      .map((way) => ({ way, guards: ledger.anyAboveZero(way.others) ? guardsOf?.(way) : undefined }));
+    this.known.set(source, { ways, taken, open });
     return open;
   }
 
-  private guardsIn(source: SourceFunction): (branch: Branch, direction: boolean) => Open["guards"] {
+  private guardsIn(source: SourceFunction): (way: Way) => Open["guards"] {
     const { ledger } = this;
     const counts = ledger.lines(source);
-    const calls = this.outline.bodies.get(source)?.calls ?? [];
+    const calls = groupBy(this.outline.bodies.get(source)?.calls ?? [], ({ line }) => line);
     const instantiation = source.instantiations.find(({ bases }) => bases.length > 0);
     if (!instantiation) return () => undefined;
     const [regionsOf, countOf] = [guardedRegions(ledger.table, instantiation), ledger.valuation(instantiation)];
-    return (branch, direction) => {
+    return (way) => {
       const lines = new Set<number>();
-      for (const region of regionsOf(branch, direction)) {
+      way.regions ??= regionsOf(way.branch, way.direction);
+      for (const region of way.regions) {
         if (countOf(region.count) === 0) lines.add(region.line);
         for (let line = region.line; line <= region.endLine; line++) if (counts.get(line) === 0) lines.add(line);
       }
-      return { lines: lines.size, callees: calls.filter(({ line }) => lines.has(line)).map(({ callee }) => callee) };
+      const callees = [...lines].flatMap((line) => calls.get(line) ?? []).map(({ callee }) => callee);
+      return { lines: lines.size, callees };
     };
   }
 

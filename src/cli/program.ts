@@ -1,0 +1,68 @@
+import { Command, CommanderError } from "commander";
+import { BranchmarkError, Interrupted, messageOf, systemCode, UsageError } from "../support/errors.js";
+import { packageVersion } from "../support/package-files.js";
+import { printable } from "../support/text.js";
+import { addCalibrate } from "./commands/calibrate.js";
+import { addCover } from "./commands/cover.js";
+import { addDemo } from "./commands/demo.js";
+import { addDoctor } from "./commands/doctor.js";
+import { addFindings } from "./commands/findings.js";
+import { addGrade } from "./commands/grade.js";
+import { addInit } from "./commands/init.js";
+import { addMake } from "./commands/make.js";
+import { addOpen } from "./commands/open.js";
+import { addRegrade } from "./commands/regrade.js";
+import { addReport } from "./commands/report.js";
+import { addRun } from "./commands/run.js";
+import { addTargets } from "./commands/targets.js";
+import { addTasks } from "./commands/tasks.js";
+import { addTriage } from "./commands/triage.js";
+
+const program = new Command("branchmark")
+  .description("Turn a real codebase into a fresh benchmark of how well AI agents test software.")
+  .version(packageVersion())
+  .option("--json", "print one JSON value on stdout")
+  .option("--install", "install missing system packages without asking")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+for (const add of [
+  addDemo,
+  addDoctor,
+  addTargets,
+  addInit,
+  addMake,
+  addTasks,
+  addOpen,
+  addGrade,
+  addRun,
+  addRegrade,
+  addCalibrate,
+  addReport,
+  addFindings,
+  addCover,
+  addTriage,
+])
+  add(program);
+
+// A reader such as `head` may leave early, and that is no failure of ours.
+process.stdout.on("error", (error) => {
+  if (systemCode(error) !== "EPIPE") throw error;
+});
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Interrupted) {
+    console.error("Interrupted. What was finished is kept, and the same command goes on from there.");
+    return 130;
+  }
+  const expected = error instanceof BranchmarkError || systemCode(error) !== undefined;
+  const debugging = Boolean(process.env.BRANCHMARK_DEBUG);
+  console.error(printable(`branchmark: ${debugging && error instanceof Error ? error.stack : messageOf(error)}`));
+  if (!expected && !debugging)
+    console.error("This is a bug in Branchmark. BRANCHMARK_DEBUG=1 shows where it happened.");
+  return error instanceof UsageError ? 2 : 1;
+}
+
+await program.parseAsync().catch((error: unknown) => {
+  process.exitCode = exitCodeFor(error);
+});
