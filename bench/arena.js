@@ -1,46 +1,21 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { givenFolders } from "../dist/kinds/arena/episode.js";
 import { arena } from "../dist/kinds/arena/kind.js";
 import { storedInputs } from "../dist/kinds/arena/task.js";
 import { table } from "../dist/report/terminal.js";
-import { exec, succeeded } from "../dist/sandbox/exec.js";
-import { LLVM_BIN } from "../dist/setup/toolchain.js";
-import { makeSuite } from "../dist/suites/make.js";
-import { Suite } from "../dist/suites/suite.js";
-import { packageFile } from "../dist/support/package-files.js";
-import { GiB } from "../dist/support/units.js";
-import { buildTarget } from "../dist/targets/build.js";
-import { loadTarget } from "../dist/targets/load.js";
 import { COVERAGE } from "../dist/targets/variants.js";
+import { baselineMs } from "./baseline.js";
 import { median } from "./median.js";
+import { taskOf } from "./task.js";
 
 const LEAST_SPEEDUP = 10;
 const STEPS = { replays: 5, queries: 41 };
 
-/** The suite is kept in the cache. */
-async function taskOf(context, name) {
-  const out = join(context.cache.dir, "bench", `arena-${(await loadTarget(context, name)).digest}`);
-  await makeSuite(context, { kind: "arena", targets: [name], out, time: 20 });
-  const suite = await Suite.open(out);
-  return suite.hold(context, (await suite.tasks())[0].id);
-}
-
 async function replayMs(held) {
-  const { context, target } = held;
-  const script = readFileSync(packageFile("bench/llvm-replay.sh"), "utf8");
-  const result = await exec(context.sandbox, {
-    argv: ["bash", "-c", script, "bash", `/out/${target.entry.program}`, "/corpus", String(STEPS.replays)],
-    root: "toolchain",
-    mounts: [
-      { host: (await buildTarget(context, target, COVERAGE)).out, path: "/out" },
-      { host: (await givenFolders(held)).corpus, path: "/corpus" },
-    ],
-    env: { PATH: `${LLVM_BIN}:/usr/bin` },
-    limits: { memoryBytes: 8 * GiB, processes: 256, fileBytes: GiB },
-  });
-  if (!succeeded(result)) throw new Error(`The LLVM tools failed: ${result.stderr.text}`);
-  return median(result.stdout.text.trim().split("\n").map(Number)) / 1e6;
+  const { corpus } = await givenFolders(held);
+  const args = ["/inputs", String(STEPS.replays)];
+  return baselineMs(held.context, held.target, { variant: COVERAGE, script: "llvm-replay.sh", inputs: corpus, args });
 }
 
 /** The medians through an agent's own tools. Only inputs that add coverage are timed, since they cost the most. */
@@ -70,12 +45,12 @@ function queryMs(held) {
   });
 }
 
-export async function arenaBench(context, names = ["lua", "sqlite3"]) {
+export async function arenaBench(context) {
   const rows = [["Program", "Corpus", "LLVM tools", "New totals", "Ratio", "And uncovered branches", "Ratio"]];
   const misses = [];
-  for (const name of names) {
+  for (const name of ["lua", "sqlite3"]) {
     console.error(`Measuring ${name}`);
-    const held = await taskOf(context, name);
+    const held = await taskOf(context, name, { kind: "arena", time: 20 });
     const [baseline, ours] = [await replayMs(held), await queryMs(held)];
     const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(0)}x`];
     const { inputs } = held.task.baseline;

@@ -1,52 +1,33 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { subjectOf, withRunner } from "../dist/execution/faults/subjects.js";
 import { triage } from "../dist/execution/faults/triage.js";
 import { sanitizerOptions } from "../dist/execution/native/faults/options.js";
 import { referencesOf, versionsOf } from "../dist/kinds/crash/task.js";
 import { table } from "../dist/report/terminal.js";
-import { exec, succeeded } from "../dist/sandbox/exec.js";
 import { llvmTool } from "../dist/setup/toolchain.js";
-import { makeSuite } from "../dist/suites/make.js";
-import { Suite } from "../dist/suites/suite.js";
 import { writeReadable } from "../dist/support/files.js";
-import { packageFile } from "../dist/support/package-files.js";
-import { GiB } from "../dist/support/units.js";
-import { buildTarget } from "../dist/targets/build.js";
 import { withEdits } from "../dist/targets/edits.js";
-import { loadTarget } from "../dist/targets/load.js";
 import { sanitized } from "../dist/targets/variants.js";
+import { baselineMs } from "./baseline.js";
 import { median } from "./median.js";
+import { taskOf } from "./task.js";
 
 const LEAST_SPEEDUP = 5;
 const STEPS = { cold: 7, ours: 21 };
 
-/** One injected fault. The suite is kept in the cache. */
-async function taskOf(context, name) {
-  const out = join(context.cache.dir, "bench", `crash-${(await loadTarget(context, name)).digest}`);
-  const faultType = ["dropped-check", "dropped-null-check"];
-  await makeSuite(context, { kind: "crash", targets: [name], out, from: ["injected"], faultType, count: 1, time: 15 });
-  const suite = await Suite.open(out);
-  return suite.hold(context, (await suite.tasks())[0].id);
-}
+const ONE_FAULT = { kind: "crash", from: ["injected"], faultType: ["dropped-check", "dropped-null-check"], time: 15 };
 
-/** The same build, started for each run. All runs share one sandbox, whose start is not counted. */
+/** The same build, started for each run. */
 function coldMs(context, target, rules, input) {
-  return context.cache.withScratch(async (dir) => {
-    await writeReadable(join(dir, "in/input"), input);
-    const script = readFileSync(packageFile("bench/cold-runs.sh"), "utf8");
-    const result = await exec(context.sandbox, {
-      argv: ["bash", "-c", script, "bash", `/out/${target.entry.program}`, "/in/input", String(STEPS.cold)],
-      root: "toolchain",
-      mounts: [
-        { host: (await buildTarget(context, target, sanitized(rules.sanitizers))).out, path: "/out" },
-        { host: join(dir, "in"), path: "/in" },
-      ],
+  return context.cache.withScratch(async (inputs) => {
+    await writeReadable(join(inputs, "input"), input);
+    return baselineMs(context, target, {
+      variant: sanitized(rules.sanitizers),
+      script: "cold-runs.sh",
+      inputs,
+      args: ["/inputs/input", String(STEPS.cold)],
       env: sanitizerOptions(rules, `external_symbolizer_path=${llvmTool("llvm-symbolizer")}`),
-      limits: { memoryBytes: 8 * GiB, sparseMemory: true, processes: 256, fileBytes: GiB },
     });
-    if (!succeeded(result)) throw new Error(`A cold run gave no symbolised report: ${result.stderr.text}`);
-    return median(result.stdout.text.trim().split("\n").map(Number)) / 1e6;
   });
 }
 
@@ -69,7 +50,7 @@ export async function crashBench(context) {
   const misses = [];
   for (const name of ["cjson", "mujs"]) {
     console.error(`Measuring ${name}`);
-    const held = await taskOf(context, name);
+    const held = await taskOf(context, name, ONE_FAULT);
     const { buggy } = await versionsOf(held);
     const [subject, [input]] = [await subjectOf(context, held.target, buggy), referencesOf(held)];
     const baseline = await coldMs(context, withEdits(held.target, buggy), subject.rules, input);

@@ -9,6 +9,8 @@ import { makeDir } from "../support/files.js";
 import { GiB, KiB, MiB } from "../support/units.js";
 
 export const WORKSPACE = "/workspace";
+/** The mode in which a workspace also has the target built as a fuzzer. */
+export const WITH_FUZZER = "with-fuzzer";
 
 const AGENT_LIMITS: Limits = { memoryBytes: 8 * GiB, processes: 256, fileBytes: 256 * MiB };
 const SHELL = { defaultSeconds: 120, maxSeconds: 600, outputBytes: 32 * KiB, commandBytes: 120 * KiB };

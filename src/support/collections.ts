@@ -15,6 +15,8 @@ export function sum(values: Iterable<number>): number {
   return total;
 }
 
+export const mean = (values: number[]): number => sum(values) / values.length;
+
 /** Orders by code unit, so that no result depends on the machine's locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -7,12 +7,11 @@ import { formatDuration } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { inView } from "../../targets/source-view.js";
 import { describeRun, entryPoint } from "../materials.js";
+import { WITH_FUZZER } from "../workspace.js";
 import { LIMITS } from "./limits.js";
 import { Room } from "./submission.js";
 import { percentOf } from "./summary.js";
 import type { Held } from "./task.js";
-
-export const WITH_FUZZER = "with-fuzzer";
 
 /** The brief is made from the task and the target alone. It says nothing of the reference. */
 export async function writeBrief({ context, target, task }: Held, mode: string, budget: Budget): Promise<string> {

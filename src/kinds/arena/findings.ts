@@ -3,7 +3,7 @@ import type { NativeTarget } from "../../core/target.js";
 import type { Finding } from "../../core/trial.js";
 import type { Subject } from "../../execution/faults/contract.js";
 import { faultRules } from "../../execution/faults/rules.js";
-import { subjectOf } from "../../execution/faults/subjects.js";
+import { subjectOf, withRunner } from "../../execution/faults/subjects.js";
 import { type Triage, triage } from "../../execution/faults/triage.js";
 import { groupBy } from "../../support/collections.js";
 import { BuildFailure } from "../../support/errors.js";
@@ -43,17 +43,25 @@ function checkOf(result: Triage): Check {
   }
 }
 
-export async function checkInput(context: Context, target: NativeTarget, input: Uint8Array): Promise<Check> {
+/** Lends `work` a check, whose calls share one runner. */
+export async function withCheck<T>(
+  context: Context,
+  target: NativeTarget,
+  work: (check: (input: Uint8Array) => Promise<Check>) => Promise<T>,
+): Promise<T> {
   const { subject } = await strictSubject(context, target);
-  if (!subject) return { problem: "the target does not build with sanitizers" };
-  const runner = subject.runner();
-  return checkOf(await triage(runner, subject.rules, input).finally(() => runner.close()));
+  if (!subject) return work(async () => ({ problem: "the target does not build with sanitizers" }));
+  return withRunner(subject, (runner) => work(async (input) => checkOf(await triage(runner, subject.rules, input))));
 }
 
 /** One finding for each signature, and one for each input that has none. */
 export async function judgeFindings(context: Context, target: NativeTarget, reports: Reported[]): Promise<Finding[]> {
+  // Most trials have none, and then need no sanitizer build.
+  if (reports.length === 0) return [];
   const checked: (Reported & { check: Check })[] = [];
-  for (const report of reports) checked.push({ ...report, check: await checkInput(context, target, report.bytes) });
+  await withCheck(context, target, async (check) => {
+    for (const report of reports) checked.push({ ...report, check: await check(report.bytes) });
+  });
   const groups = groupBy(checked, ({ check, sha256 }) => ("signature" in check ? check.signature : sha256));
   return [...groups.values()].map((group) => ({
     status: "signature" in group[0].check ? "confirmed" : "unconfirmed",

@@ -1,8 +1,8 @@
 import type { TaskKind } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
 import { meanNormalized } from "../scoring.js";
+import { WITH_FUZZER } from "../workspace.js";
 import { baselineLedger } from "./board.js";
-import { WITH_FUZZER } from "./brief.js";
 import { begin, givenFolders } from "./episode.js";
 import { grade } from "./grade.js";
 import { type ArenaUnit, maker } from "./making/make.js";

@@ -105,17 +105,20 @@ export async function readSubmission(path: string, held: Held): Promise<Submissi
   const files = new Map<string, Uint8Array>();
   const problems: string[] = [];
   const room = new Room();
+  const takeInput = (name: string, bytes: Uint8Array): void => {
+    const hash = sha256(bytes);
+    if (known.has(hash)) return;
+    if (room.take(bytes)) {
+      known.add(hash);
+      files.set(isLaidOut ? name : join(INPUTS, name), bytes);
+    } else problems.push(`${name} is past the limit of ${Room.limits}`);
+  };
   for (const folder of folders) {
     const most = folder === FINDINGS ? MOST_FINDING_FILES : known.size + LIMITS.inputs;
     for await (const file of readPaths(path, [folder], most)) {
       if ("problem" in file) problems.push(`${file.path} ${file.problem}`);
       else if (folder === FINDINGS) files.set(file.path, file.bytes);
-      else if (known.has(sha256(file.bytes))) continue;
-      else if (!room.take(file.bytes)) problems.push(`${file.path} is past the limit of ${Room.limits}`);
-      else {
-        known.add(sha256(file.bytes));
-        files.set(isLaidOut ? file.path : join(INPUTS, file.path), file.bytes);
-      }
+      else takeInput(file.path, file.bytes);
     }
   }
   const times = await readTimes(path);

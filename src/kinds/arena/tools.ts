@@ -7,7 +7,7 @@ import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { readFromWorkspace, readOneFile } from "../agent-files.js";
 import type { Board, Fate } from "./board.js";
-import { checkInput, strictSubject } from "./findings.js";
+import { strictSubject, withCheck } from "./findings.js";
 import { LIMITS } from "./limits.js";
 import { FAILURE_WORDS } from "./runs.js";
 import type { Store } from "./store.js";
@@ -146,7 +146,7 @@ async function reportFinding(desk: Desk, { path, type, description }: z.infer<ty
   if (!store.addFinding(finding)) return `Refused: a trial can report ${plural(LIMITS.findings, "finding")}.`;
   await store.save();
   await clock.paused(() => strictSubject(context, target));
-  const check = await checkInput(context, target, found.bytes);
+  const check = await withCheck(context, target, (run) => run(found.bytes));
   return "signature" in check
     ? `Recorded, and confirmed as ${check.signature}. Findings with one signature count as one.`
     : `Recorded as unconfirmed, since ${check.problem}. A person will read your description.`;

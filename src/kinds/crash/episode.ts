@@ -7,14 +7,13 @@ import { writeReadable } from "../../support/files.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
-import { createWorkspace, shellTool } from "../workspace.js";
+import { createWorkspace, shellTool, WITH_FUZZER } from "../workspace.js";
 import { writeBrief } from "./brief.js";
 import { Candidates } from "./submission.js";
 import { type Held, referencesOf, versionsOf } from "./task.js";
 import { runTool, setupTool } from "./tools.js";
 import { agentFolders } from "./view.js";
 
-export const WITH_FUZZER = "with-fuzzer";
 const LAST_SHARE = 0.1;
 
 export async function begin(held: Held, { mode, budget, dir, record }: EpisodeSetup): Promise<Episode> {

@@ -1,6 +1,7 @@
 import type { TaskKind } from "../../core/kind.js";
 import { subjectOf } from "../../execution/faults/subjects.js";
-import { begin, WITH_FUZZER } from "./episode.js";
+import { WITH_FUZZER } from "../workspace.js";
+import { begin } from "./episode.js";
 import { grade } from "./grade.js";
 import { makeTasks } from "./making/make.js";
 import { CrashOptions, plan } from "./making/options.js";

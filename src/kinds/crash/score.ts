@@ -1,10 +1,9 @@
 import type { Metric, Scored } from "../../core/kind.js";
 import type { Grade } from "../../core/task.js";
-import { groupBy, sum } from "../../support/collections.js";
+import { groupBy, mean, sum } from "../../support/collections.js";
 import { share } from "../scoring.js";
 import { type CrashGrade, MOST_SIGNATURES } from "./grade.js";
 
-const mean = (values: number[]): number => sum(values) / values.length;
 const found = (grade: Grade): number => (grade as CrashGrade).signatures.length;
 
 /** The sum over tasks of the mean over each task's samples. Pooling the samples' signatures would reward running more. */

@@ -1,4 +1,4 @@
-import { sum } from "../../../support/collections.js";
+import { mean } from "../../../support/collections.js";
 import type { Sighting } from "./timeline.js";
 
 /** What one campaign did with one direction of a branch. */
@@ -9,8 +9,6 @@ export interface History {
   reached: Sighting | undefined;
   taken: Sighting | undefined;
 }
-
-const mean = (values: number[]): number => sum(values) / values.length;
 
 /** How late a direction was first taken. A campaign that never took it counts with its whole length. */
 export function lateness(histories: History[]): { seconds: number; position: number } {
