@@ -37,6 +37,8 @@ export interface Command {
   cwd?: string;
   /** Nothing is inherited from the host. */
   env?: Record<string, string>;
+  /** Shares the host's network. Only for a package manager that fetches a project's dependencies. */
+  network?: boolean;
   limits: Limits;
   signal?: AbortSignal;
 }
@@ -54,7 +56,7 @@ export interface SandboxProcess {
   kill(): void;
 }
 
-/** Runs commands with no network and nothing of the host but their root and mounts. No state outlives a command. */
+/** Runs commands with nothing of the host but their root, their mounts and, if asked, its network. No state outlives a command. */
 export interface Sandbox {
   readonly name: string;
   /** The caller must start to read `stdout` and `stderr` at once. */

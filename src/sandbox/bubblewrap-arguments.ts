@@ -12,7 +12,7 @@ export const READY_FD = 4;
 
 export const runsAsRoot = (): boolean => process.getuid?.() === 0;
 
-const NAMESPACES = ["--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try"];
+const NAMESPACES = ["--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"];
 const uid = String(SANDBOX_UID);
 
 /**
@@ -48,6 +48,7 @@ export function bubblewrapArguments(command: Command, root: RootLayout): string[
   const mounts = [...root.mounts, ...(command.mounts ?? [])];
   return [
     ...NAMESPACES,
+    ...(command.network ? [] : ["--unshare-net"]),
     ...options,
     ...["--hostname", "sandbox", "--die-with-parent", "--new-session", "--info-fd", String(INFO_FD)],
     ...["--proc", "/proc", "--dev", "/dev"],

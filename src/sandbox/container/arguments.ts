@@ -37,7 +37,7 @@ export function runArguments(engine: Engine, name: string, image: string, comman
   // A rootless engine may have no cgroup to count processes in, but each of its containers has a user namespace that does.
   const ownCount = engine.rootless ? limits.processes : undefined;
   return [
-    ...["run", "--interactive", ...engine.containerOptions(name, ownCount), ...identity(engine)],
+    ...["run", "--interactive", ...engine.containerOptions(name, ownCount, command.network), ...identity(engine)],
     ...["--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--security-opt", "label=disable"],
     // The default filter forbids a fixed address layout, on which repeatable coverage rests.
     ...["--security-opt", "seccomp=unconfined"],

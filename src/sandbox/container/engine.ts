@@ -99,10 +99,11 @@ export class Engine {
   }
 
   /** The options of every container of ours. It has no network, and is removed if this process dies. */
-  containerOptions(name: string, mostProcesses?: number): string[] {
+  containerOptions(name: string, mostProcesses?: number, network = false): string[] {
     this.watch();
     return [
-      ...["--name", name, "--label", this.owner, "--pull", "never", "--network", "none", "--log-driver", "none"],
+      ...["--name", name, "--label", this.owner, "--pull", "never", "--log-driver", "none"],
+      ...["--network", network ? "host" : "none"],
       ...["--no-healthcheck", ...inheritedLimits(mostProcesses)],
       ...(this.name === "podman" ? ["--http-proxy=false", "--systemd=false"] : []),
     ];
