@@ -3,6 +3,7 @@ import { readFile, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import type { TranscriptEvent, Usage } from "../core/agent.js";
 import { type Trial, totalUsage } from "../core/trial.js";
+import { namingPath } from "../support/errors.js";
 import { listIfPresent, unlessMissing, writeAtomic } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { abandonedName, isTranscript, TRANSCRIPT, transcriptHeader } from "./transcript-format.js";
@@ -53,8 +54,8 @@ export async function startTranscript(dir: string, keptBytes = 0): Promise<Trans
       try {
         appendFileSync(path, `${JSON.stringify({ at: new Date().toISOString(), ...event })}\n`);
       } catch (error) {
-        failure = error;
-        throw error;
+        failure = namingPath(error, path);
+        throw failure;
       }
     },
     spent: () => ({ ...spent }),

@@ -3,14 +3,16 @@ import { constants } from "node:os";
 import type { Duplex } from "node:stream";
 import type { Command, Ending, Sandbox, SandboxProcess } from "../core/sandbox.js";
 import type { Cache } from "../support/cache.js";
-import { BranchmarkError, messageOf } from "../support/errors.js";
+import { BranchmarkError, MachineFault, messageOf } from "../support/errors.js";
 import { findProgram } from "../support/host-command.js";
 import { bubblewrapArguments, READY_FD, runsAsRoot } from "./bubblewrap-arguments.js";
 import { startFailure } from "./diagnosis.js";
+import { KILLED } from "./exec.js";
 import { handOver } from "./hand-over.js";
 import { InfoFile } from "./info-file.js";
 import { killQuietly, MEMORY_CHECK_MS, treeGone, treeMemory } from "./process-tree.js";
 import { BASE_ENV, type HostRoot, type RootLayout, rootLayout } from "./roots.js";
+import { startSwept } from "./sweeper.js";
 
 export class Bubblewrap implements Sandbox {
   readonly name = "bubblewrap";
@@ -22,7 +24,8 @@ export class Bubblewrap implements Sandbox {
   async spawn(command: Command): Promise<SandboxProcess> {
     if (typeof command.root === "object") throw new BranchmarkError("bubblewrap cannot start an image.");
     this.program ??= await findProgram("bwrap");
-    if (!this.program)
+    const { program } = this;
+    if (!program)
       throw new BranchmarkError("The sandbox cannot start: bubblewrap is not installed. Run: branchmark doctor");
     const layout = this.layouts[command.root] ?? (await rootLayout(command.root, this.cache));
     this.layouts[command.root] = layout;
@@ -31,12 +34,14 @@ export class Bubblewrap implements Sandbox {
 
     const info = new InfoFile();
     try {
-      const child = spawn(this.program, bubblewrapArguments(command, layout), {
-        env: BASE_ENV,
-        stdio: ["pipe", "pipe", "pipe", info.descriptor, "pipe"],
-        // Its own process group keeps a terminal's Ctrl-C from looking like the command's own failure.
-        detached: true,
-      });
+      const child = startSwept((mark) =>
+        spawn(program, [...mark, ...bubblewrapArguments(command, layout)], {
+          env: BASE_ENV,
+          stdio: ["pipe", "pipe", "pipe", info.descriptor, "pipe"],
+          // Its own process group keeps a terminal's Ctrl-C from looking like the command's own failure.
+          detached: true,
+        }),
+      );
       return supervise(child as ChildProcessWithoutNullStreams, info, command);
     } catch (error) {
       info.close();
@@ -78,6 +83,11 @@ function supervise(child: ChildProcessWithoutNullStreams, info: InfoFile, { limi
   signal?.addEventListener("abort", kill);
   if (signal?.aborted) kill();
 
+  // Until its first process has asked to die with bubblewrap, a sandbox outlives it.
+  child.on("exit", (_, killedBy) => {
+    if (killedBy && info.init !== undefined) killQuietly(info.init);
+  });
+
   const finish = async (): Promise<Ending> => {
     try {
       await new Promise((resolve, reject) => child.on("close", resolve).on("error", reject));
@@ -91,9 +101,10 @@ function supervise(child: ChildProcessWithoutNullStreams, info: InfoFile, { limi
     }
     if (info.init !== undefined) await treeGone(info.init);
     if (verdict) return verdict;
+    if (child.exitCode === null) throw new MachineFault(`The sandbox was killed from outside, by ${child.signalCode}.`);
+    if (!ready && child.exitCode === KILLED)
+      throw new MachineFault("The sandbox was killed from outside as it started.");
     if (!ready) throw startFailure(complaint);
-    if (child.exitCode === null)
-      throw new BranchmarkError(`The sandbox was killed from outside, by ${child.signalCode}.`);
     const outOfCpu = limits.cpuSeconds !== undefined && child.exitCode === 128 + constants.signals.SIGXCPU;
     return outOfCpu ? { ended: "timeout" } : { ended: "exited", code: child.exitCode };
   };

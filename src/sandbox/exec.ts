@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { constants } from "node:os";
 import type { Command, Ending, Sandbox } from "../core/sandbox.js";
 import { packageFile } from "../support/package-files.js";
 import { KiB } from "../support/units.js";
@@ -66,6 +67,11 @@ export async function exec(
 export function piped(argv: string[]): string[] {
   return ["bash", "-c", readFileSync(packageFile("runtime/shell/piped.sh"), "utf8"), "bash", ...argv];
 }
+
+export const KILLED = 128 + constants.signals.SIGKILL;
+
+/** Whether it ended by a SIGKILL that was not ours: the machine's, as when memory is short, or the command's own. */
+export const wasKilled = (ending: Ending): boolean => ending.ended === "exited" && ending.code === KILLED;
 
 export function succeeded(ending: Ending): boolean {
   return ending.ended === "exited" && ending.code === 0;

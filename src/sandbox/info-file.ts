@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync, unlinkSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { namingPath } from "../support/errors.js";
 
 const ROOM = 1024;
 
@@ -22,7 +23,7 @@ export class InfoFile {
       writeSync(this.descriptor, Buffer.alloc(ROOM), 0, ROOM, 0);
     } catch (error) {
       closeSync(this.descriptor);
-      throw error;
+      throw namingPath(error, path);
     }
   }
 

@@ -13,6 +13,11 @@ export class FatalError extends BranchmarkError {
   override name = "FatalError";
 }
 
+/** The machine disturbed the work, as with a kill, a full disk or a damaged cache. The same work may succeed next time. */
+export class MachineFault extends BranchmarkError {
+  override name = "MachineFault";
+}
+
 /** The target's code does not build. */
 export class BuildFailure extends BranchmarkError {
   override name = "BuildFailure";
@@ -46,6 +51,17 @@ export function messageOf(error: unknown): string {
 
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "syscall" in error && "code" in error ? String(error.code) : undefined;
+}
+
+export const isLackOfRoom = (error: unknown): boolean => ["ENOSPC", "EDQUOT"].includes(systemCode(error) ?? "");
+
+/** Node names no file when a write to a descriptor fails. */
+export function namingPath(error: unknown, path: string): unknown {
+  if (error instanceof Error && isLackOfRoom(error) && !("path" in error)) {
+    error.message = `${error.message} '${path}'`;
+    Object.assign(error, { path });
+  }
+  return error;
 }
 
 /** Finds `name` in a registry, or says what the choices are. */

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, constants, fstatSync, type Stats } from "node:fs";
-import { chmod, type FileHandle, mkdir, open, readdir, rename, rm, stat, unlink } from "node:fs/promises";
+import { chmod, mkdir, open, readdir, rename, rm, stat, unlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { holdInside, pathOf } from "./descriptors.js";
-import { BranchmarkError, systemCode } from "./errors.js";
+import { BranchmarkError, namingPath, systemCode } from "./errors.js";
 import { runOnHost } from "./host-command.js";
 import { formatSize, GiB } from "./units.js";
 
@@ -122,7 +122,7 @@ export async function writeAtomic(path: string, data: string | Uint8Array): Prom
     await rename(temporary, path);
   } catch (error) {
     await rm(temporary, { force: true });
-    throw error;
+    throw namingPath(error, path);
   }
 }
 
@@ -134,6 +134,8 @@ export async function createAtomic(path: string, fill: (dir: string) => Promise<
   try {
     await fill(partial);
     await rename(partial, path);
+  } catch (error) {
+    throw namingPath(error, path);
   } finally {
     await removeTree(partial);
   }
@@ -149,7 +151,7 @@ export async function makeDir(path: string): Promise<string> {
 /** Writes a file that the sandbox's user can read, whatever the umask. */
 export async function writeReadable(path: string, data: string | Uint8Array, mode = 0o644): Promise<void> {
   await makeDir(dirname(path));
-  await fillAndClose(await open(path, "w"), data, mode);
+  await fillAndClose(path, "w", data, mode);
 }
 
 /**
@@ -159,16 +161,19 @@ export async function writeReadable(path: string, data: string | Uint8Array, mod
 export async function replaceEntry(dir: string, name: string, data: string | Uint8Array): Promise<void> {
   try {
     await unlessMissing(unlink(join(dir, name)));
-    await fillAndClose(await open(join(dir, name), "wx"), data, 0o644);
+    await fillAndClose(join(dir, name), "wx", data, 0o644);
   } catch (error) {
     if (!["EEXIST", "EISDIR", "EACCES"].includes(systemCode(error) ?? "")) throw error;
   }
 }
 
-async function fillAndClose(file: FileHandle, data: string | Uint8Array, mode: number): Promise<void> {
+async function fillAndClose(path: string, flags: string, data: string | Uint8Array, mode: number): Promise<void> {
+  const file = await open(path, flags);
   try {
     await file.writeFile(data);
     await file.chmod(mode);
+  } catch (error) {
+    throw namingPath(error, path);
   } finally {
     await file.close();
   }

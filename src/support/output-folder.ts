@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { BranchmarkError, UsageError } from "./errors.js";
+import { BranchmarkError, namingPath, UsageError } from "./errors.js";
 import { listIfPresent, statIfPresent } from "./files.js";
 import { tryLock } from "./lock.js";
 import { isStarter } from "./starters.js";
@@ -28,7 +28,13 @@ export async function withOutputFolder<T>(dir: string, what: Output, work: () =>
   await checkOutputFolder(dir, what);
   const release = await tryLock(join(dir, OUTPUT_MARK));
   if (!release) throw new BranchmarkError(`Another process is writing the ${what} ${dir}. Wait for it, or stop it.`);
-  return work().finally(release);
+  try {
+    return await work();
+  } catch (error) {
+    throw namingPath(error, dir);
+  } finally {
+    await release();
+  }
 }
 
 export async function checkNewOrEmpty(dir: string): Promise<void> {
