@@ -33,6 +33,7 @@ const Source = z
       path: LocalPath.optional(),
       image: ImageName.optional(),
       exclude: listOf(Excluded.pipe(InnerPath)).optional(),
+      include: listOf(Excluded.pipe(InnerPath)).optional(),
       git: Text.refine((url) => !url.startsWith("-"), "expected a URL or a path").optional(),
       commit: Commit.optional(),
       debian: Text.regex(
@@ -63,6 +64,8 @@ const Source = z
       context.addIssue("give one of path, git, or an archive (debian, npm, pypi or url)");
       return;
     }
+    if (source.include && archive)
+      context.addIssue({ code: "custom", path: ["include"], message: "is only for a local source" });
     const rules = [
       ["commit", source.git, "a git source"],
       ["sha256", archive, "an archive"],
