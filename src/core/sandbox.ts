@@ -16,6 +16,8 @@ export interface Limits {
   memoryBytes: number;
   /** A sanitizer reserves terabytes that it never touches. With this, only the memory in use is limited. */
   sparseMemory?: boolean;
+  /** The size of a writable `/dev/shm`, which POSIX semaphores need. Without this there is none. */
+  sharedMemoryBytes?: number;
   /** Processes and threads. */
   processes: number;
   /** For each file written. */

@@ -45,6 +45,7 @@ function resourceLimits({ cpuSeconds, memoryBytes, sparseMemory, processes, file
 
 export function bubblewrapArguments(command: Command, root: RootLayout): string[] {
   const { options, launcher } = identity();
+  const { sharedMemoryBytes } = command.limits;
   const mounts = [...root.mounts, ...(command.mounts ?? [])];
   return [
     ...NAMESPACES,
@@ -53,6 +54,7 @@ export function bubblewrapArguments(command: Command, root: RootLayout): string[
     ...["--hostname", "sandbox", "--die-with-parent", "--new-session", "--info-fd", String(INFO_FD)],
     ...["--proc", "/proc", "--dev", "/dev"],
     ...["--perms", "1777", "--size", String(command.limits.memoryBytes), "--tmpfs", "/tmp"],
+    ...(sharedMemoryBytes ? ["--perms", "1777", "--size", String(sharedMemoryBytes), "--tmpfs", "/dev/shm"] : []),
     ...Object.entries(root.links).flatMap(([path, content]) => ["--symlink", content, path]),
     // bubblewrap would make a mount's missing parents private to their owner, who may be root.
     ...mounts.flatMap(({ host, path, writable }) => [...parents(path), writable ? "--bind" : "--ro-bind", host, path]),

@@ -45,6 +45,7 @@ export function runArguments(engine: Engine, name: string, image: string, comman
     ...["--read-only", "--tmpfs", "/dev/mqueue:ro"],
     ...(isPodman ? ["--read-only-tmpfs=false", "--image-volume", "ignore"] : []),
     ...(mounts.some(({ path }) => path === "/tmp") ? [] : ["--tmpfs", tmp]),
+    ...(limits.sharedMemoryBytes ? ["--tmpfs", `/dev/shm:rw,mode=1777,size=${limits.sharedMemoryBytes}`] : []),
     ...mounts.flatMap(bind),
     // An engine adds variables of its own, such as the user's proxy with its password.
     ...["--entrypoint", "/usr/bin/env", image, "-i", ...assignments(BASE_ENV)],
