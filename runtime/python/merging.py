@@ -8,7 +8,7 @@ import copy
 import difflib
 import symtable
 
-from switch import PLACEHOLDER
+from switch import BLOCKED, INHERITED, OWN, PLACEHOLDER, SPECIAL_PLACEHOLDER
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 SCOPES = (*FUNCTIONS, ast.Lambda, ast.ClassDef)
@@ -16,6 +16,9 @@ COMPREHENSIONS = (ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp)
 DESCRIPTIVE = ("annotation", "returns", "type_comment", "kind")
 # Its instances hold a parameter's two defaults. Nothing else is likely to be one, and it is built in.
 PAIR = "slice"
+# The methods by which `collections.abc` and `contextlib` tell what an object supports.
+OPERATIONS = "hash len iter next reversed contains call await aiter anext enter exit aenter aexit"
+SPECIAL_METHODS = {f"__{operation}__" for operation in OPERATIONS.split()}
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Block = list[ast.stmt]
@@ -186,6 +189,7 @@ class Merger:
             # The twin without `__eq__` inherits a hash, which the merged class would lose.
             method = parsed("def __hash__(self): pass")
             method.body = [self.choice(*(self.inherited(method, own[is_buggy]) for is_buggy in (True, False)))]
+            self.mark_special(method, *(self.state_without(method, own[is_buggy]) for is_buggy in (True, False)))
             block.append(method)
         return block
 
@@ -197,17 +201,31 @@ class Merger:
             method = copy.copy(member)
             sides = (member.body, self.inherited(member, others))
             method.body = [self.choice(*(sides if is_buggy else reversed(sides)))]
+            if member.name in SPECIAL_METHODS:
+                states = (OWN, self.state_without(member, others))
+                self.mark_special(method, *(states if is_buggy else reversed(states)))
             return method
         is_special = any(name.endswith("__") or name == "*" for name in names)
         if isinstance(member, ast.Pass) or (names and not is_special and self.names[not is_buggy].isdisjoint(names)):
             return member
         raise Unmergeable(f"Only one twin has this, and the other cannot be given it: {ast.unparse(member)[:80]}")
 
+    def mark_special(self, method: ast.FunctionDef, buggy_state: int, fixed_state: int) -> None:
+        """Decorates the method, so that it becomes a `switch.SpecialMethod`."""
+        state = parsed("lambda: None").value
+        state.body = self.choice(ast.Constant(buggy_state), ast.Constant(fixed_state))
+        method.decorator_list = [ast.Call(ast.Constant(SPECIAL_PLACEHOLDER), [state], [])]
+
+    @staticmethod
+    def state_without(method: ast.FunctionDef, members: set[str]) -> int:
+        """Python sets `__hash__` to None in a class that has only `__eq__`."""
+        return BLOCKED if method.name == "__hash__" and "__eq__" in members else INHERITED
+
     @staticmethod
     def inherited(method: ast.FunctionDef, members: set[str]) -> Block:
         """What a call does in a class with these members, and without the method."""
         own, *positional = [parameter.arg for parameter in method.args.posonlyargs + method.args.args]
-        if method.name == "__hash__" and "__eq__" in members:
+        if Merger.state_without(method, members) == BLOCKED:
             return [parsed(f'raise TypeError(f"unhashable type: {{type({own}).__name__!r}}")')]
         rest = [f"*{method.args.vararg.arg}"] if method.args.vararg else []
         rest += [f"{parameter.arg}={parameter.arg}" for parameter in method.args.kwonlyargs]

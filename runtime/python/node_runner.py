@@ -15,4 +15,4 @@ def run() -> None:
     os.execvp("node", ["node", *([f"--test-name-pattern=^{name}$"] if name else []), *sys.argv[1:]])
 
 
-serve(run)
+serve(run, admits=lambda _: False)

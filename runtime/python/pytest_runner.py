@@ -1,12 +1,9 @@
 """Imports pytest once, and runs each request's tests in a fork. Its arguments are pytest's own."""
 
-import base64
-import builtins
 import contextlib
 import importlib
 import inspect
 import json
-import marshal
 import os
 import site
 import sys
@@ -15,10 +12,9 @@ from collections.abc import Iterator
 from importlib.machinery import SourceFileLoader
 from types import CodeType
 
-import switch
+from loading import ROOT, set_up
 from supervisor import RECORD, REQUEST, Json, read_line, serve, write_reply
 
-ROOT = "/project/"
 TEXT_LENGTH = 4000
 OPTIONS = ["-p", "no:cacheprovider", "-o", "addopts=", "-o", "console_output_style=classic", "-s", "-qqq"]
 OPTIONS += ["--rootdir", ROOT, "--tb=native", "--no-summary", "--continue-on-collection-errors"]
@@ -130,20 +126,15 @@ class Recorder:
         self.finished = not outcome.excinfo or bool(session.shouldfail)
 
 
-def install(request: Json, recorder: Recorder) -> list[str]:
-    """Has the request's code take the place of its files. The list that is returned gains each file that is read."""
-    codes = {ROOT + path: marshal.loads(base64.b64decode(code)) for path, code in request["code"].items()}
-    if request["mode"] == "traced":
-        setattr(builtins, switch.PROBE, recorder.recent.setdefault)
-    if request["mode"] == "blind":
-        codes = switch.connect(codes, request["first"], recorder.recent.setdefault)
+def use_compiled() -> list[str]:
+    """The list that is returned gains each of the project's files that is loaded as it is on disk."""
     read: list[str] = []
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         path = os.path.realpath(loader.get_filename(name))
-        if path.startswith(ROOT) and path not in codes:
+        if path.startswith(ROOT):
             read.append(path)
-        return codes.get(path) or compiled.get(path) or read_code(loader, name)
+        return compiled.get(path) or read_code(loader, name)
 
     SourceFileLoader.get_code = get_code
     return read
@@ -153,7 +144,8 @@ def run() -> None:
     request = json.loads(read_line(REQUEST))
     os.close(REQUEST)
     recorder = Recorder(request)
-    read = install(request, recorder)
+    read = use_compiled()
+    set_up(request, recorder.recent.setdefault)
     # Only a failure that somebody will read is worth the time that pytest takes to rewrite assertions.
     token, style = request["token"], "rewrite" if request["explain"] else "plain"
     del request
@@ -178,5 +170,9 @@ def keep_compiled(record: Json) -> None:
 # This folder's modules must not stand in for the project's own.
 os.environ["PYTHONPATH"] = os.environ.pop("IMPORT_PATH")
 sys.path[0:1] = os.environ["PYTHONPATH"].split(":")[:-1]
-del sys.modules["switch"], sys.modules["supervisor"]
-serve(run, keep_compiled)
+for name, module in list(sys.modules.items()):
+    if name != "__main__" and (getattr(module, "__file__", None) or "").startswith("/runtime/"):
+        del sys.modules[name]
+# A process that `multiprocessing` spawns would run the main module's file again.
+del __file__
+serve(run, afterwards=keep_compiled)

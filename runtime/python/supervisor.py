@@ -12,10 +12,13 @@ import resource
 import select
 import shutil
 import signal
+import socket
 import sys
 import time
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
+
+from family import Family, Json, listen
 
 REPLIES = 3
 # In the child.
@@ -23,8 +26,7 @@ RECORD = 3
 REQUEST = 4
 OUTPUT_BYTES = 256 * 1024
 RECORD_BYTES = 128 * 1024 * 1024
-
-Json = dict[str, Any]
+SCRATCH_FOLDERS = ["/tmp", "/dev/shm"]
 
 
 def read_line(descriptor: int) -> bytes:
@@ -40,16 +42,16 @@ def write_reply(descriptor: int, token: str, reply: Json) -> None:
         channel.write(f"\n{token}{json.dumps(reply)}\n")
 
 
-def stored_request() -> tuple[int, str, Json]:
+def stored_request(journal: str) -> tuple[int, str, Json]:
     """Keeps the request in a file in memory, and out of the frames that a child inherits."""
     line = read_line(0)
     if not line:
         sys.exit(0)
+    request = {**json.loads(line), "journal": journal}
     descriptor = os.memfd_create("request")
-    with open(descriptor, "wb", closefd=False) as file:
-        file.write(line)
+    with open(descriptor, "w", closefd=False) as file:
+        file.write(f"{json.dumps(request)}\n")
     os.lseek(descriptor, 0, os.SEEK_SET)
-    request = json.loads(line)
     return descriptor, request["token"], request["limits"]
 
 
@@ -69,7 +71,7 @@ def become_child(request: int, record: int, output: int, limits: Json, work: Cal
         os._exit(1)
 
 
-def collect(child: int, record: int, output: int, seconds: float) -> tuple[bytes, bytes, bool]:
+def collect(child: int, record: int, output: int, family: Family, seconds: float) -> tuple[bytes, bytes, bool]:
     """Reads both pipes until the child has ended, and says whether its time ran out first."""
     kept = {record: bytearray(), output: bytearray()}
     room = {record: RECORD_BYTES, output: OUTPUT_BYTES}
@@ -77,7 +79,10 @@ def collect(child: int, record: int, output: int, seconds: float) -> tuple[bytes
     open_pipes = [record, output]
     ended = False
     while time.monotonic() < deadline:
-        ready = select.select(open_pipes, [], [], 0 if ended else 0.05 if open_pipes else 0.001)[0]
+        patience = 0.05 if open_pipes else 0.001
+        readable, writable, _ = select.select(open_pipes + family.readers, family.writers, [], 0 if ended else patience)
+        family.serve(readable + writable)
+        ready = [pipe for pipe in open_pipes if pipe in readable]
         if ended and not ready:
             break
         for pipe in ready:
@@ -99,7 +104,7 @@ def stop(child: int) -> None:
 
 
 def clear_scratch() -> None:
-    for entry in os.scandir("/tmp"):
+    for entry in [entry for folder in SCRATCH_FOLDERS for entry in os.scandir(folder)]:
         shutil.rmtree(entry.path, ignore_errors=True)
         with contextlib.suppress(OSError):
             os.unlink(entry.path)
@@ -113,15 +118,18 @@ def find_record(written: bytes, token: str) -> Json | None:
     return None
 
 
-def answer(work: Callable[[], None]) -> Json:
-    request, token, limits = stored_request()
+def answer(work: Callable[[], None], listener: socket.socket, admits: Callable[[int], bool]) -> Json:
+    family = Family(listener, admits)
+    request, token, limits = stored_request(family.journal_path)
     (record, record_end), (output, output_end) = os.pipe(), os.pipe()
     child = os.fork()
     if child == 0:
         become_child(request, record_end, output_end, limits, work)
+    family.offer(json.loads(os.pread(request, os.fstat(request).st_size, 0)))
     for descriptor in (request, record_end, output_end):
         os.close(descriptor)
-    written, printed, late = collect(child, record, output, limits["wallSeconds"])
+    written, printed, late = collect(child, record, output, family, limits["wallSeconds"])
+    lines = family.end()
     _, status, usage = os.wait4(child, 0)
     for descriptor in (record, output):
         os.close(descriptor)
@@ -136,12 +144,18 @@ def answer(work: Callable[[], None]) -> Json:
         how = f"signal {-code}" if code < 0 else f"code {code}"
         reply = {"ended": "crashed", "reason": f"The test's process ended with {how} before its tests did."}
     else:
-        reply = {"ended": "finished", **found, "cpuMillis": seconds * 1000}
+        reply = {"ended": "finished", **found, "lines": lines, "cpuMillis": seconds * 1000}
     write_reply(REPLIES, token, {**reply, "output": printed.decode(errors="replace")})
     return found or {}
 
 
-def serve(work: Callable[[], None], afterwards: Callable[[Json], None] = lambda _: None) -> NoReturn:
+def serve(
+    work: Callable[[], None],
+    admits: Callable[[int], bool] = lambda _: True,
+    afterwards: Callable[[Json], None] = lambda _: None,
+) -> NoReturn:
+    """`admits` says which of the test's new Python processes get the run's settings."""
+    listener = listen()
     write_reply(REPLIES, json.loads(read_line(0))["token"], {})
     while True:
-        afterwards(answer(work))
+        afterwards(answer(work, listener, admits))

@@ -1,16 +1,60 @@
 """The switch that merged code asks for its twin. It answers no other caller."""
 
+import _collections_abc
 import functools
 import gc
 import sys
 from collections.abc import Callable, Iterator
-from types import CodeType
+from types import CodeType, FunctionType
 
 PROBE = "__branchmark_enter__"
 # The constant that stands for the switch in compiled code.
 PLACEHOLDER = "\0branchmark switch"
+# The constant that stands for `SpecialMethod`.
+SPECIAL_PLACEHOLDER = "\0branchmark special method"
+# What a twin has in the place of a special method: its own, its base's, or None.
+OWN, INHERITED, BLOCKED = range(3)
 # Each would let a test follow the switch, or look into it.
 REFUSED = frozenset(["sys.settrace", "sys.setprofile", "sys.addaudithook", "gc.get_referents", "gc.get_referrers"])
+
+
+class SpecialMethod:
+    """A method, such as `__hash__`, that supports an operation in only one twin.
+
+    Whether an object supports an operation is behaviour. So this answers as the twin would to code that asks for the
+    method by name, and to `collections.abc`. Code that lists the members of the class finds the method in both twins.
+    """
+
+    def __init__(self, state: Callable[[], int], function: FunctionType) -> None:
+        self.state = state
+        self.__wrapped__ = function
+
+    def __get__(self, instance: object, owner: type | None = None) -> object:
+        name = self.__wrapped__.__name__
+        asker = sys._getframe(1).f_code
+        if name in asker.co_names or name in asker.co_consts:
+            found = member_of(owner or type(instance), name, self)
+            if found is None:
+                return None
+            if found is NotImplemented:
+                raise AttributeError(name)
+        return self.__wrapped__.__get__(instance, owner)
+
+
+def member_of(owner: type, name: str, start: SpecialMethod | None = None) -> object:
+    """What the running twin's class has under this name, or NotImplemented. The search may begin at `start`."""
+    members = [vars(base)[name] for base in owner.__mro__ if name in vars(base)]
+    for member in members[members.index(start) if start in members else 0 :]:
+        state = member.state() if isinstance(member, SpecialMethod) else OWN
+        if state != INHERITED:
+            return member if state == OWN else None
+    return NotImplemented
+
+
+def check_methods(owner: type, *names: str) -> object:
+    """Stands for the function with which `collections.abc` looks into a class."""
+    members = (member_of(owner, name) for name in names)
+    return True if all(member is not None and member is not NotImplemented for member in members) else NotImplemented
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -20,11 +64,11 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from codes_in(constant)
 
 
-def filled(code: CodeType, switch: Callable[[], bool]) -> CodeType:
+def filled(code: CodeType, values: dict[str, object]) -> CodeType:
     def fill(constant: object) -> object:
         if isinstance(constant, CodeType):
-            return filled(constant, switch)
-        return switch if isinstance(constant, str) and constant == PLACEHOLDER else constant
+            return filled(constant, values)
+        return values.get(constant, constant) if isinstance(constant, str) else constant
 
     return code.replace(co_consts=tuple(map(fill, code.co_consts)))
 
@@ -43,7 +87,9 @@ def connect(merged: dict[str, CodeType], first: bool, enter: Callable[[int], obj
     # The answer passes through no Python frame, and the wrapper is written in C and has no attribute that leads to it.
     switch = functools.lru_cache(maxsize=0)(map((False, first).__getitem__, iter(may_ask, None)).__next__)
     vars(switch).clear()
-    codes = {path: filled(code, switch) for path, code in merged.items()}
+    values = {PLACEHOLDER: switch, SPECIAL_PLACEHOLDER: lambda state: functools.partial(SpecialMethod, state)}
+    _collections_abc._check_methods = check_methods
+    codes = {path: filled(code, values) for path, code in merged.items()}
     callers = frozenset(id(inner) for code in codes.values() for inner in codes_in(code))
     sys.addaudithook(audit)
     # doctest puts back the trace function that it found, which is none.

@@ -125,8 +125,13 @@ test("each blind twin behaves as the plain one does", async () => {
     missing_method: "Sku(1) in {Sku(1)}",
     misnamed_method: "Tag() == Tag()",
     inherited_hash: "not hashes(Tag())",
+    hashable: "isinstance(Sku(1), Hashable) and issubclass(type('Part', (Sku,), {}), Hashable)",
+    unhashable: "not isinstance(Tag(), Hashable)",
+    hash_attribute: "Sku.__hash__ is not None",
+    hash_by_name: "callable(getattr(Sku(1), '__hash__'))",
   };
-  const text = `from shop.prices import *
+  const text = `from collections.abc import Hashable
+from shop.prices import *
 def hashes(value):
     try: return hash(value) is not None
     except TypeError: return False
@@ -155,7 +160,8 @@ test("blind twins differ in no part of their form", async () => {
     firstLine: "total.__code__.co_firstlineno",
     stack: "lines",
     members: "[sorted(vars(owner)) for owner in (prices, Sku, Tag)]",
-    hash: "Sku.__hash__ is None",
+    functions: "[name for name, _ in inspect.getmembers(Sku, inspect.isfunction)]",
+    hashMember: "vars(Sku)['__hash__'] is None",
   };
   const text = `import glob, inspect, os, sys
 from shop import prices

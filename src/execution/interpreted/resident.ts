@@ -10,7 +10,13 @@ import { type Answer, Conversation } from "../conversation.js";
 export type Launch = Pick<Command, "argv" | "mounts" | "cwd" | "env">;
 
 /** V8 and WebAssembly reserve far more memory than they use. */
-const LIMITS = { memoryBytes: 4 * GiB, sparseMemory: true, processes: 512, fileBytes: 256 * MiB };
+const LIMITS = {
+  memoryBytes: 4 * GiB,
+  sparseMemory: true,
+  sharedMemoryBytes: 256 * MiB,
+  processes: 512,
+  fileBytes: 256 * MiB,
+};
 const START_SECONDS = 300;
 const MAX_REPLY_BYTES = 256 * MiB;
 /** Descriptor 3 is left as the only way to the host's end of standard output. */

@@ -35,6 +35,8 @@ const Reply = z
       tests: z.array(Test),
       skipped: z.int(),
       entered: Entered,
+      /** What the run's processes and threads sent back, in order. */
+      lines: z.array(z.string()).default([]),
     }),
     z.object({ ended: z.literal("timeout") }),
     z.object({ ended: z.literal("crashed"), reason: z.string() }),
@@ -79,5 +81,11 @@ async function runOnce(runner: Resident, interpreter: Interpreter, request: RunR
     return { ...test, failure: { type, message, stack, cause: interpreter.causeOf(failure) } };
   });
   const exhausted = tests.some((test) => "failure" in test && test.failure.cause === "memory");
-  return exhausted ? crashed("The test ran out of memory.", reply.output) : { ...reply, tests, millis };
+  if (exhausted) return crashed("The test ran out of memory.", reply.output);
+  const { lines, ...run } = reply;
+  return { ...run, tests, millis, entered: [...new Set([...run.entered, ...enteredIn(lines)])] };
+}
+
+function enteredIn(lines: string[]): number[] {
+  return lines.flatMap((line) => /^entered (\d{1,9})$/.exec(line)?.[1] ?? []).map(Number);
 }

@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
-import { realpath } from "node:fs/promises";
+import { readFile, realpath } from "node:fs/promises";
 import { basename, join, type ParsedPath, posix } from "node:path";
 import type { Context } from "../../core/context.js";
+import type { Mount } from "../../core/sandbox.js";
 import type { InterpretedTarget } from "../../core/target.js";
+import { writeReadable } from "../../support/files.js";
+import { digestOf } from "../../support/hash.js";
 import { shellQuote } from "../../support/text.js";
 import { installDependencies } from "../../targets/interpreted/dependencies.js";
 import { hasTestName, PYTHON_CODE } from "../../targets/interpreted/tree.js";
@@ -16,6 +19,7 @@ const COMPILE_SECONDS = 600;
 const COMPILER_LIFETIME = 5000;
 /** The oldest minor version of Python 3 that new code is written for. */
 const LEVEL = 8;
+const RUN_CHILD_SETUP = 'exec(__import__("_io").open("/runtime/python/child.py", "rb").read(), {})';
 
 export async function pythonInterpreter(
   context: Context,
@@ -24,7 +28,8 @@ export async function pythonInterpreter(
 ): Promise<Interpreter> {
   const runtime = await runtimeMount(context);
   const packages = { host: await installDependencies(context, target), path: "/packages" };
-  const version = basename(await realpath("/usr/bin/python3")).replace("python", "Python ");
+  const program = basename(await realpath("/usr/bin/python3"));
+  const version = program.replace("python", "Python ");
   const { production, runnerOptions } = target.project;
   const roots = [...new Set([...production.map((path) => importRootOf(root, path)), "."])];
 
@@ -64,7 +69,7 @@ export async function pythonInterpreter(
     },
     runner: {
       argv: ["python3", "-B", "/runtime/python/pytest_runner.py", ...runnerOptions],
-      mounts: [runtime, packages],
+      mounts: [runtime, packages, await startUpMount(context, program)],
       env: {
         // It becomes PYTHONPATH once the runner has its own modules.
         IMPORT_PATH: [...roots.map((path) => posix.join("/project", path)), "/packages"].join(":"),
@@ -76,6 +81,16 @@ export async function pythonInterpreter(
     isolatesFiles: false,
     close: () => compilers.close(),
   };
+}
+
+/** Has each Python in the sandbox run `child.py`. No option or variable keeps it from importing `encodings`. */
+async function startUpMount(context: Context, program: string): Promise<Mount> {
+  const path = `/usr/lib/${program}/encodings/__init__.py`;
+  const text = `${await readFile(path, "utf8")}\n${RUN_CHILD_SETUP}\n`;
+  const dir = await context.cache.entry("runtimes", digestOf(text), (dir) =>
+    writeReadable(join(dir, "encodings.py"), text),
+  );
+  return { host: join(dir, "encodings.py"), path };
 }
 
 /** The folder from which a production file or folder is imported. */
