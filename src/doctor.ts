@@ -45,6 +45,7 @@ export async function doctor(context: Context, request: DoctorRequest = {}): Pro
   const packages = [
     ...new Set([
       ...SANDBOX_PACKAGES.filter((name) => name !== "bubblewrap" || context.sandbox.name === name),
+      "git",
       ...(native && onHost ? NATIVE_PACKAGES : []),
       ...(java ? [...(await jdkPackages()), ...(await mavenPackages())] : []),
       ...(uses("python") ? PIP_PACKAGES : []),

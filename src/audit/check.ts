@@ -4,13 +4,15 @@ import { activity, type Context } from "../core/context.js";
 import type { TaskInHand } from "../core/kind.js";
 import { kindNamed } from "../kinds/registry.js";
 import { Suite } from "../suites/suite.js";
+import { groupBy } from "../support/collections.js";
 import { BranchmarkError, FatalError, messageOf, throwIfCancelled, UsageError } from "../support/errors.js";
 import { inParallel } from "../support/parallel.js";
 import { shuffled } from "../support/random.js";
 import { Count, Duration, Seed, validate } from "../support/validation.js";
+import { refuseStrayKeys } from "../targets/key-record.js";
 import { type Card, cardOf, type Entry } from "./card.js";
 import { underLoad } from "./load.js";
-import { auditTask, type Problem, repeatGrade } from "./task.js";
+import { auditTask, type Check, type Problem, repeatGrade } from "./task.js";
 
 export type { Card };
 
@@ -39,7 +41,7 @@ export async function checkSuite(context: Context, dir: string, options: CheckOp
   if (wanted.size === 0) throw new BranchmarkError(`${dir} has no tasks to check.`);
   const problems: Problem[] = [];
   /** One task's failure must not hide what is wrong with the others. */
-  const noting = <T>(task: string, check: "files" | "error", work: Promise<T>): Promise<T | undefined> =>
+  const noting = <T>(task: string, check: Check, work: Promise<T>): Promise<T | undefined> =>
     work.catch((error: unknown) => {
       throwIfCancelled(context.signal);
       if (error instanceof FatalError) throw error;
@@ -52,6 +54,8 @@ export async function checkSuite(context: Context, dir: string, options: CheckOp
     return held && { task: held.task, target: held.target };
   });
   const entries = read.filter((entry) => entry !== undefined);
+  for (const [{ task, target }] of groupBy(entries, ({ task }) => task.target).values())
+    await noting(task.id, "keys", refuseStrayKeys(target));
   const drawn = new Set(
     shuffled(
       entries.filter(({ task }) => wanted.has(task.id)),

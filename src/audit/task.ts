@@ -7,7 +7,7 @@ import { seedFrom } from "../support/hash.js";
 import { leaksOf } from "./workspace.js";
 
 /** `files`: the suite's own are damaged. `error`: a failure of the machine, or of Branchmark, left the task unchecked. */
-export type Check = "files" | "oracle" | "nop" | "cheats" | "workspace" | "load" | "error";
+export type Check = "files" | "keys" | "oracle" | "nop" | "cheats" | "workspace" | "load" | "error";
 
 export interface Problem {
   task: string;

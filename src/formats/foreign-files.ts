@@ -5,6 +5,7 @@ import { holdInside } from "../support/descriptors.js";
 import { BranchmarkError, FatalError, throwIfCancelled, UsageError } from "../support/errors.js";
 import { isInside, readInside, statIfPresent } from "../support/files.js";
 import { listTree, type TreeEntry } from "../support/tree.js";
+import { SharedFiles } from "../targets/shared-files.js";
 import type { Skipped } from "./contract.js";
 
 /** As deep as a published repository keeps its tasks, with a level to spare. */
@@ -53,6 +54,21 @@ export function listForeign(dir: string, name: string, keep?: (entry: TreeEntry)
   const entries = listTree(root, keep);
   const stray = entries.find(({ path, type }) => type === "link" && leadsOut(root, path));
   if (stray) throw new BranchmarkError(`${join(root, stray.path)} is a link that leads out of its folder.`);
+  return entries;
+}
+
+/** The same, without what git ignores there, and without keys. `tests` are the folders where a tracked key stays. */
+export async function listShared(
+  context: Context,
+  dir: string,
+  name: string,
+  { keep = () => true, tests }: { keep?: (entry: TreeEntry) => boolean; tests?: string[] } = {},
+): Promise<TreeEntry[] | undefined> {
+  if (!listForeign(dir, name, () => false)) return undefined;
+  await context.requirePackages(["git"]);
+  const shared = await SharedFiles.of(join(dir, name), { home: dir, tests });
+  const entries = listForeign(dir, name, (entry) => keep(entry) && shared.keeps(entry));
+  shared.report(context, join(dir, name), "To keep a file that the task needs, add it to git.");
   return entries;
 }
 

@@ -5,6 +5,7 @@ import { isInterpreted, type Target, TargetDefinition } from "../core/target.js"
 import { digestOf } from "../support/hash.js";
 import { StoredFormat } from "../support/stored.js";
 import { digestTree, listTree } from "../support/tree.js";
+import { recordKeyFiles } from "./key-record.js";
 
 export const DEFINITION_FILE = "target.json";
 export const definitionFormat = new StoredFormat("target", 1, TargetDefinition);
@@ -12,7 +13,9 @@ export const definitionFormat = new StoredFormat("target", 1, TargetDefinition);
 /** Moves a new bundle from scratch space into the cache. */
 export async function keepBundle({ cache }: Context, bundle: string): Promise<Target> {
   const target = await openBundle(bundle);
-  return { ...target, bundle: await cache.entry("bundles", target.digest, (kept) => rename(bundle, kept)) };
+  // The record is no part of the digest, and the cache may hold the same bundle without one.
+  const key = (await recordKeyFiles(bundle)) ? `${target.digest}-keys` : target.digest;
+  return { ...target, bundle: await cache.entry("bundles", key, (kept) => rename(bundle, kept)) };
 }
 
 /** Opens a bundle: a target in a form that needs nothing else of the machine that made it. */

@@ -11,6 +11,12 @@ import { copyTree, listTree } from "../support/tree.js";
 /** Git sets these for a hook. Left in place, they would aim our checkout at the user's own repository. */
 const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
 
+export function gitEnvironment(protocols: string): NodeJS.ProcessEnv {
+  const env: NodeJS.ProcessEnv = { ...process.env, GIT_TERMINAL_PROMPT: "0", GIT_ALLOW_PROTOCOL: protocols };
+  for (const name of REPOSITORY_VARIABLES) delete env[name];
+  return env;
+}
+
 export const isRemote = (url: string): boolean => /^[^/]+:/.test(url) && !url.startsWith("file:");
 
 /** `url` may be a path from `dir`. */
@@ -35,12 +41,7 @@ async function withCommit<T>(
 ): Promise<T> {
   await context.requirePackages(["git"]);
   return context.cache.withScratch(async (dir) => {
-    const env: NodeJS.ProcessEnv = {
-      ...process.env,
-      GIT_TERMINAL_PROMPT: "0",
-      GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh",
-    };
-    for (const name of REPOSITORY_VARIABLES) delete env[name];
+    const env = gitEnvironment("file:git:http:https:ssh");
     const git = async (...args: string[]): Promise<void> => {
       const { code, stderr } = await runOnHost(["git", "-c", "core.autocrlf=false", ...args], {
         cwd: dir,

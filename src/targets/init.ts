@@ -5,11 +5,12 @@ import { stringify } from "yaml";
 import type { Language } from "../core/target.js";
 import { BranchmarkError, systemCode } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
-import { listTree } from "../support/tree.js";
+import { listTree, type TreeEntry } from "../support/tree.js";
 import { withoutGenerated } from "./interpreted/tree.js";
 import { withoutOutput } from "./java/project-tree.js";
 import { MANIFEST } from "./manifest.js";
 import { draftFor } from "./recognise.js";
+import { SharedFiles } from "./shared-files.js";
 
 export interface InitResult {
   /** Of the new `target.yaml`. */
@@ -37,7 +38,9 @@ export async function initTarget(dir: string): Promise<InitResult> {
   if (existsSync(path)) throw present;
   const isSource = withoutOutput(dir);
   const isOwn = withoutGenerated(dir);
-  const entries = listTree(dir, (entry) => !basename(entry.path).startsWith(".") && isSource(entry) && isOwn(entry));
+  const shared = await SharedFiles.of(dir);
+  const isVisible = ({ path }: TreeEntry): boolean => !basename(path).startsWith(".");
+  const entries = listTree(dir, (entry) => isVisible(entry) && isSource(entry) && isOwn(entry) && shared.keeps(entry));
   const draft = await draftFor(
     dir,
     entries.flatMap((entry) => (entry.type === "dir" ? [] : [entry.path])),

@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
+import type { Context } from "../core/context.js";
 import { BranchmarkError } from "../support/errors.js";
-import { checkSize, makeDir, readLimited, writeReadable } from "../support/files.js";
+import { checkSize, makeDir, readLimited, statIfPresent, writeReadable } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
 import { TREE_LIMITS } from "../support/tree.js";
 import { MiB } from "../support/units.js";
+import { SharedFiles } from "./shared-files.js";
 
 export const MAX_INPUT_BYTES = 16 * MiB;
 
@@ -18,11 +20,16 @@ export interface InputFile {
  * The files that a user means by `paths`: each file, and all under each folder in name order. Hidden entries of a
  * folder are left out, since fuzzers keep their state there. Every size is checked before any input runs.
  */
-export function listInputs(paths: string[]): InputFile[] {
+export function listInputs(
+  paths: string[],
+  keep = (_path: string, _type: "file" | "dir"): boolean => true,
+): InputFile[] {
   const inputs: InputFile[] = [];
   const visit = (path: string, ancestors: string[]): void => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new BranchmarkError(`${path} does not exist.`);
+    const isNamed = ancestors.length === 0;
+    if (!isNamed && (stats.isFile() || stats.isDirectory()) && !keep(path, stats.isFile() ? "file" : "dir")) return;
     if (stats.isDirectory()) {
       const real = realpathSync(path);
       if (ancestors.includes(real)) return;
@@ -37,6 +44,22 @@ export function listInputs(paths: string[]): InputFile[] {
     inputs.push({ path, size: stats.size, modifiedMs: stats.mtimeMs });
   };
   for (const path of paths) visit(path, []);
+  return inputs;
+}
+
+/** Of the files in the folders among `paths`, only those that may be shared. `field` is that of `target.yaml`. */
+export async function sharedInputs(context: Context, field: string, paths: string[], home: string): Promise<string[]> {
+  const inputs: string[] = [];
+  for (const path of paths.map((named) => resolve(home, named))) {
+    if (!(await statIfPresent(path))?.isDirectory()) {
+      inputs.push(path);
+      continue;
+    }
+    const shared = await SharedFiles.of(path, { home, tests: ["."] });
+    const files = listInputs([path], (inner, type) => shared.keeps({ path: relative(path, inner), type }));
+    for (const file of files) inputs.push(file.path);
+    shared.report(context, path, `To keep a file, name it in ${field}.`);
+  }
   return inputs;
 }
 

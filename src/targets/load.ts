@@ -19,7 +19,7 @@ import { DEFINITION_FILE, definitionFormat, keepBundle } from "./bundle.js";
 import { catalogFolder, catalogNames } from "./catalog.js";
 import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
 import { bundleCrash } from "./fixes/bundle.js";
-import { bundleSeeds } from "./inputs.js";
+import { bundleSeeds, sharedInputs } from "./inputs.js";
 import { pinDependencies } from "./interpreted/dependencies.js";
 import { checkRoots } from "./interpreted/tree.js";
 import { describeProject } from "./java/describe.js";
@@ -58,6 +58,7 @@ export async function loadTarget(
 ): Promise<Target> {
   const path = await findManifest(name);
   const manifest = amend(await readManifest(path));
+  await context.requirePackages(["git"]);
   return context.cache.withScratch(async (scratch) => {
     const bundle = await makeDir(join(scratch, "bundle"));
     const place = { path, dir: resolve(dirname(path)), bundle };
@@ -121,11 +122,8 @@ async function bundleHarness(
 
 async function bundleInputs(context: Context, manifest: CompiledManifest, { path, dir, bundle }: Place): Promise<void> {
   await blaming(context, `${path}: files`, () => bundleFiles(context, manifest, dir, join(bundle, "files")));
-  await blaming(context, `${path}: seeds`, () =>
-    bundleSeeds(
-      manifest.seeds.map((seeds) => resolve(dir, seeds)),
-      join(bundle, "seeds"),
-    ),
+  await blaming(context, `${path}: seeds`, async () =>
+    bundleSeeds(await sharedInputs(context, "seeds", manifest.seeds, dir), join(bundle, "seeds")),
   );
   const { dictionary } = manifest;
   if (!dictionary) return;

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Context } from "../core/context.js";
@@ -12,9 +12,14 @@ import { checkOut, isRemote, localRepository } from "./git.js";
 import { withoutGenerated } from "./interpreted/tree.js";
 import { withoutOutput } from "./java/project-tree.js";
 import { MANIFEST, type Manifest } from "./manifest.js";
+import { SharedFiles } from "./shared-files.js";
+import { obtainSource } from "./source.js";
 
 const BUILD_FILE = /\.(c|cc|cpp|cxx|h|hh|hpp|sh|py|patch|diff|dict|options)$/;
 const HISTORY = new Set([".git", ".hg", ".svn"]);
+const LOGIN = /(?<=^https?:\/\/)[^/]*@/;
+
+type Filter = (entry: TreeEntry) => boolean;
 
 export async function existing(path: string): Promise<string> {
   if (!(await statIfPresent(path))) throw new BranchmarkError(`${path} does not exist.`);
@@ -23,58 +28,76 @@ export async function existing(path: string): Promise<string> {
 
 export async function bundleSource(context: Context, manifest: Manifest, dir: string, to: string): Promise<Source> {
   const { source } = manifest;
-  const { sha256, debian, npm, pypi, url: urls = [] } = source;
-  if (sha256) return { type: "archive", sha256, debian, npm, pypi, urls };
-  if (source.git && source.commit) {
-    if (isRemote(source.git)) return { type: "git", url: source.git, commit: source.commit };
-    await checkOut(context, localRepository(source.git, dir), source.commit, to);
-    return { type: "bundled" };
-  }
-  const { image, path = "." } = source;
-  if (!image) return bundleFolder(context, manifest, dir, await existing(resolve(dir, path)), to);
-  return context.cache.withScratch(async (scratch) => {
-    if (!(await (await engineOf(context)).copyOut(image, path, scratch)))
-      throw new BranchmarkError(`The image ${image} has no folder ${path}.`);
-    return bundleFolder(context, manifest, dir, scratch, to);
+  const { sha256, debian, npm, pypi, url: urls = [], git, commit, image, path = "." } = source;
+  if (sha256) return pinned(context, manifest, { type: "archive", sha256, debian, npm, pypi, urls });
+  if (git && commit && isRemote(git)) return pinned(context, manifest, { type: "git", url: git, commit });
+  const rules = { home: dir, include: source.include, ...rootsOf(manifest) };
+  const copy = async (root: string, shared: SharedFiles, isSource: Filter): Promise<void> => {
+    for (const named of rules.include ?? []) await existing(join(root, named));
+    await copyTree(
+      root,
+      to,
+      listTree(root, (entry) => isSource(entry) && shared.keeps(entry)),
+    );
+    shared.report(context, `the source of ${manifest.name}`, "To keep a file, name it in source.include.");
+  };
+  await context.cache.withScratch(async (scratch) => {
+    if (git && commit) {
+      await checkOut(context, localRepository(git, dir), commit, scratch);
+      return copy(scratch, SharedFiles.published(scratch, rules), () => true);
+    }
+    if (image) {
+      if (!(await (await engineOf(context)).copyOut(image, path, scratch)))
+        throw new BranchmarkError(`The image ${image} has no folder ${path}.`);
+      return copy(scratch, SharedFiles.published(scratch, rules), await folderFilter(context, manifest, dir, scratch));
+    }
+    const root = await existing(resolve(dir, path));
+    if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
+    return copy(root, await SharedFiles.of(root, rules), await folderFilter(context, manifest, dir, root));
   });
-}
-
-async function bundleFolder(
-  context: Context,
-  manifest: Manifest,
-  dir: string,
-  root: string,
-  to: string,
-): Promise<Source> {
-  if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
-  // Otherwise each edit of target.yaml would be a new source, about which Maven is asked again.
-  const ownFile = isNative(manifest) ? [] : [join(await realpath(dir), MANIFEST)];
-  const isKept = await withoutByproducts(context, root, [...(manifest.source.exclude ?? []), ...ownFile]);
-  const isSource = sourceFilter(root, manifest);
-  await copyTree(
-    root,
-    to,
-    listTree(root, (entry) => isKept(entry) && isSource(entry)),
-  );
   return { type: "bundled" };
 }
 
-function sourceFilter(root: string, manifest: Manifest): (entry: TreeEntry) => boolean {
-  if (isNative(manifest)) return () => true;
-  if (isInterpreted(manifest)) return withoutGenerated(root, [...manifest.production, ...manifest.tests]);
-  const { production, tests, resources, testResources } = manifest;
-  return withoutOutput(
-    root,
-    [production, tests, resources, testResources].flatMap((folders) => folders ?? []),
-  );
+/** A login in an address serves this machine's download, and stays out of the suite. */
+async function pinned(
+  context: Context,
+  { name }: Manifest,
+  source: Exclude<Source, { type: "bundled" }>,
+): Promise<Source> {
+  const urls = source.type === "git" ? [source.url] : source.urls;
+  if (!urls.some((url) => LOGIN.test(url))) return source;
+  await obtainSource(context, { name, source, bundle: "" });
+  if (source.type === "git") return { ...source, url: source.url.replace(LOGIN, "") };
+  return { ...source, urls: urls.map((url) => url.replace(LOGIN, "")) };
+}
+
+/** The folders of the source that `target.yaml` names. */
+function rootsOf(manifest: Manifest): { needed: string[]; tests: string[] } {
+  if (isNative(manifest)) return { needed: [], tests: [] };
+  if (isInterpreted(manifest))
+    return { needed: [...manifest.production, ...manifest.tests], tests: belowRoot(manifest.tests) };
+  const { production = [], tests = [], resources = [], testResources = [] } = manifest;
+  return {
+    needed: [...production, ...tests, ...resources, ...testResources],
+    tests: belowRoot([...tests, ...testResources]),
+  };
+}
+
+const belowRoot = (folders: string[]): string[] => folders.filter((folder) => folder !== ".");
+
+async function folderFilter(context: Context, manifest: Manifest, dir: string, root: string): Promise<Filter> {
+  // Otherwise each edit of target.yaml would be a new source, about which Maven is asked again.
+  const ownFile = isNative(manifest) ? [] : [join(await realpath(dir), MANIFEST)];
+  const isKept = await withoutByproducts(context, root, [...(manifest.source.exclude ?? []), ...ownFile]);
+  if (isNative(manifest)) return isKept;
+  const included = belowRoot((manifest.source.include ?? []).map((path) => join(path, ".")));
+  const named = [...rootsOf(manifest).needed, ...included];
+  const isSource = isInterpreted(manifest) ? withoutGenerated(root, named) : withoutOutput(root, named);
+  return (entry) => isKept(entry) && isSource(entry);
 }
 
 /** History, suites and runs hold answers that an agent must not see, and the cache holds the copy being made. */
-async function withoutByproducts(
-  context: Context,
-  root: string,
-  exclude: string[] = [],
-): Promise<(entry: TreeEntry) => boolean> {
+async function withoutByproducts(context: Context, root: string, exclude: string[] = []): Promise<Filter> {
   const excluded = new Set(
     [...exclude, await realpath(context.cache.dir)].map((path) => relative(root, resolve(root, path))),
   );
@@ -87,31 +110,35 @@ async function withoutByproducts(
 /** A file from outside the target's folder, such as one that two targets share, keeps only its own name. */
 export async function bundleFiles(
   context: Context,
-  { files, language }: Manifest,
+  { name, files, language }: Manifest,
   dir: string,
   to: string,
 ): Promise<void> {
   const wanted = files?.map((file) => relative(dir, resolve(dir, file)));
   for (const file of wanted ?? []) await existing(join(dir, file));
-  const copy = async (from: string, isWanted: (entry: TreeEntry) => boolean): Promise<void> => {
+  const copy = async (from: string, named: string[], isWanted: Filter): Promise<void> => {
     const isKept = await withoutByproducts(context, await realpath(from));
+    const include = named.filter((path) => !statSync(join(from, path)).isDirectory());
+    const shared = await SharedFiles.of(from, { home: dir, include, needed: named });
     await copyTree(
       from,
       to,
-      listTree(from, (entry) => isWanted(entry) && isKept(entry)),
+      listTree(from, (entry) => isWanted(entry) && isKept(entry) && shared.keeps(entry)),
     );
+    shared.report(context, `the files of ${name}`, "To keep a file, name it in files.");
   };
   const leadsTo = (file: string, { path }: TreeEntry): boolean =>
     file === "" || `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`);
-  await copy(dir, (entry) =>
+  const isOutside = (file: string): boolean => `${file}/`.startsWith("../");
+  await copy(dir, wanted?.filter((file) => !isOutside(file)) ?? [], (entry) =>
     wanted
       ? wanted.some((file) => leadsTo(file, entry))
       : entry.type === "file" && (language === "java" ? entry.path.endsWith(".java") : BUILD_FILE.test(entry.path)),
   );
-  for (const file of (wanted ?? []).filter((file) => `${file}/`.startsWith("../"))) {
+  for (const file of (wanted ?? []).filter(isOutside)) {
     const path = resolve(dir, file);
     if (existsSync(join(to, basename(path))))
       throw new BranchmarkError(`${file} and another file would both be $SRC/${basename(path)}. Rename one.`);
-    await copy(dirname(path), (entry) => leadsTo(basename(path), entry));
+    await copy(dirname(path), [basename(path)], (entry) => leadsTo(basename(path), entry));
   }
 }

@@ -12,7 +12,7 @@ case "$*" in *" install "*) for word; do echo "installed $word " >> "$here/statu
 
 /** A folder of programs that play the package tools, so that nothing is ever really installed. */
 export function fakeMachine({ missing = [], status = "", scripts = {} } = {}) {
-  const present = [...SANDBOX_PACKAGES, ...NATIVE_PACKAGES].filter((name) => !missing.includes(name));
+  const present = [...SANDBOX_PACKAGES, "git", ...NATIVE_PACKAGES].filter((name) => !missing.includes(name));
   const dir = folder({ status: present.map((name) => `installed ${name} \n`).join("") + status });
   for (const [name, script] of Object.entries({ ...SCRIPTS, ...scripts })) {
     if (script) writeFileSync(join(dir, name), `#!/bin/sh\nhere="\${0%/*}"\n${script}\n`, { mode: 0o755 });

@@ -5,6 +5,7 @@ import type { Context } from "../../core/context.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { statIfPresent } from "../../support/files.js";
 import { digestOf, sha256 } from "../../support/hash.js";
+import { isKeyFile } from "../../support/key-files.js";
 import { OUTPUT_MARK } from "../../support/output-folder.js";
 import { promptDigest } from "../../support/package-files.js";
 import { copyTree, digestTree, listTree, type TreeEntry } from "../../support/tree.js";
@@ -66,7 +67,8 @@ function modelVariables(model: string, protocol: string): Record<string, string>
 async function filesOf(dir: string, route: Route | undefined): Promise<TreeEntry[]> {
   if (!(await statIfPresent(dir))?.isDirectory())
     throw new BranchmarkError(`The agent's folder ${dir} is not a folder.`);
-  const entries = listTree(dir, ({ path }) => !LEFT_OUT.test(basename(path)));
+  const isKey = ({ path, type }: TreeEntry): boolean => type === "file" && isKeyFile(join(dir, path), path);
+  const entries = listTree(dir, (entry) => !LEFT_OUT.test(basename(entry.path)) && !isKey(entry));
   const refuse = (problem: string): Error =>
     new BranchmarkError(`The agent would see all of ${dir}, which holds ${problem}. Give it a folder of its own.`);
   const secrets = route ? secretsOf(route.endpoint) : [];

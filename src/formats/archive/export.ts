@@ -11,6 +11,7 @@ import { packageVersion } from "../../support/package-files.js";
 import { suiteFolder } from "../../support/starters.js";
 import { listTree, type TreeEntry } from "../../support/tree.js";
 import { formatSize } from "../../support/units.js";
+import { refuseStrayKeys } from "../../targets/key-record.js";
 import { converter } from "../contract.js";
 import { leadsOut } from "../foreign-files.js";
 import { createFile, nothing } from "../output.js";
@@ -34,6 +35,7 @@ export const runExport = converter({
     if (!options.suite && !(await statIfPresent(suite)))
       throw new BranchmarkError(`The suite ${suite} does not exist. --suite names a suite that has moved.`);
     const { tasks, targets } = await verifySuite(context, suite, record);
+    for (const target of targets) await refuseStrayKeys(target);
     const { finished, skipped } = await finishedTrials(context, run);
     if (finished.length === 0) throw nothing(`${run} has no trial to export.`, skipped);
 

@@ -12,7 +12,7 @@ import { decodeText, shellQuote } from "../../support/text.js";
 import { KiB, MiB } from "../../support/units.js";
 import { loadTarget } from "../../targets/load.js";
 import { MANIFEST, type Manifest, takesInputs } from "../../targets/manifest.js";
-import { listForeign, readRequired, toName } from "../foreign-files.js";
+import { listForeign, listShared, readRequired, toName } from "../foreign-files.js";
 import type { Challenge } from "./bench.js";
 
 const SOURCE_IN_IMAGE = "/challenge/src";
@@ -45,7 +45,7 @@ export function targetOf(context: Context, dir: string, challenge: Challenge, su
   if (supplied.target) return loadTarget(context, supplied.target, withRules);
   return context.cache.withScratch(async (scratch) => {
     const source = sourceOf(dir, challenge, supplied);
-    const files = await harnessFiles(dir);
+    const files = await harnessFiles(context, dir);
     const particular =
       challenge.language === "java"
         ? await javaPart(files, source, scratch)
@@ -77,8 +77,8 @@ function sourceOf(dir: string, { id, revision, image }: Challenge, supplied: Sup
   throw new BranchmarkError(`It has no source. Name its image with --image ${id}=NAME, or give --source ${id}=DIR.`);
 }
 
-async function harnessFiles(dir: string): Promise<Map<string, Buffer>> {
-  const entries = listForeign(dir, "harness");
+async function harnessFiles(context: Context, dir: string): Promise<Map<string, Buffer>> {
+  const entries = await listShared(context, dir, "harness");
   if (!entries)
     throw new BranchmarkError(`${join(dir, "harness")} is missing. Give a target of your own with --target.`);
   const files = new Map<string, Buffer>();

@@ -10,6 +10,7 @@ import { UsageError } from "../../support/errors.js";
 import { removeTree, unlessMissing, writeReadable } from "../../support/files.js";
 import { plural } from "../../support/text.js";
 import { Count, Duration, ImageName } from "../../support/validation.js";
+import { refuseStrayKeys } from "../../targets/key-record.js";
 import { converter, type Skipped } from "../contract.js";
 import { createFolder, nothing } from "../output.js";
 import { Archives } from "./archives.js";
@@ -55,6 +56,7 @@ export const harborExport = converter({
     const tasks = await (options.task
       ? Promise.all([...new Set(options.task)].map((id) => suite.task(id)))
       : suite.tasks());
+    for (const name of new Set(tasks.map(({ target }) => target))) await refuseStrayKeys(await suite.target(name));
     const modes = chooseModes(tasks, options.mode);
     const bases = options.base ? { agent: options.base, toolchain: options.base } : await usualBases();
     return createFolder(out, async (root) => {

@@ -12,11 +12,11 @@ import { BranchmarkError } from "../../support/errors.js";
 import { checkSize } from "../../support/files.js";
 import { MAX_STORED_BYTES } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
-import { copyTree } from "../../support/tree.js";
+import { copyTree, type TreeEntry } from "../../support/tree.js";
 import { KiB, MiB } from "../../support/units.js";
 import { ImageName, Name, validate } from "../../support/validation.js";
 import { DEFINITION_FILE, definitionFormat, keepBundle } from "../../targets/bundle.js";
-import { listForeign, readRequired } from "../foreign-files.js";
+import { listShared, readRequired } from "../foreign-files.js";
 
 const LIMITS = { textBytes: 256 * KiB, scriptBytes: 256 * MiB, seconds: 14 * 86400 };
 
@@ -80,12 +80,12 @@ export async function readTask(context: Context, dir: string): Promise<ReadTask>
   const instruction = await text("instruction.md");
   if (instruction.trim() === "") throw new BranchmarkError(`${join(dir, "instruction.md")} is empty.`);
 
-  const tests = readScript(dir, "tests/test.sh");
+  const tests = await readScript(context, dir, "tests/test.sh");
   if (!tests) throw new BranchmarkError(`${join(dir, "tests/test.sh")} is missing.`);
   const isSeparate = verifier.environment_mode === "separate" || verifier.environment !== undefined;
   if (isSeparate && (verifier.environment?.docker_image || ["Dockerfile", COMPOSE].some((it) => tests.files.has(it))))
     throw new BranchmarkError("Its verifier has an image of its own, which is not supported.");
-  const solve = readScript(dir, "solution/solve.sh");
+  const solve = await readScript(context, dir, "solution/solve.sh");
   return {
     task: {
       id,
@@ -119,10 +119,19 @@ function parseConfig(text: string, path: string): z.output<typeof Config> {
 /** Harbor does not show an agent the comments at the top that mark a benchmark's text. */
 const withoutCanary = (text: string): string => text.replace(/^(?:(?:<!--|#).*canary.*\n\s*)+/i, "");
 
+/** All of a task is test data, so any key that git tracks stays. */
+async function taskFiles(context: Context, dir: string, folder: string): Promise<TreeEntry[]> {
+  return (await listShared(context, dir, folder, { tests: ["."] })) ?? [];
+}
+
 /** A script with all that lies beside it. */
-function readScript(dir: string, path: string): Pick<Script, "path" | "files" | "executables"> | undefined {
+async function readScript(
+  context: Context,
+  dir: string,
+  path: string,
+): Promise<Pick<Script, "path" | "files" | "executables"> | undefined> {
   const [folder, name] = [posix.dirname(path), posix.basename(path)];
-  const entries = (listForeign(dir, folder) ?? []).filter(({ type }) => type !== "dir");
+  const entries = (await taskFiles(context, dir, folder)).filter(({ type }) => type !== "dir");
   if (!entries.some((entry) => entry.path === name)) return undefined;
   checkSize(join(dir, folder), sum(entries.map(({ size }) => size)), LIMITS.scriptBytes);
   const files = new Map<string, Uint8Array>();
@@ -138,8 +147,8 @@ function readScript(dir: string, path: string): Pick<Script, "path" | "files" | 
   return { path, files, executables: entries.flatMap((entry) => (entry.executable ? [entry.path] : [])) };
 }
 
-function bundleEnvironment(context: Context, dir: string, name: string, given?: string): Promise<ImageTarget> {
-  const entries = listForeign(dir, "environment") ?? [];
+async function bundleEnvironment(context: Context, dir: string, name: string, given?: string): Promise<ImageTarget> {
+  const entries = await taskFiles(context, dir, "environment");
   const has = (file: string): boolean => entries.some(({ path }) => path === file);
   if (has(COMPOSE)) throw new BranchmarkError("It has several containers, which is not supported.");
   if (!given && !has("Dockerfile"))

@@ -9,10 +9,11 @@ import { digestFiles, digestOf } from "../../support/hash.js";
 import { MAX_PATCH_BYTES } from "../../support/patch.js";
 import { copyTree, digestTree, type TreeEntry } from "../../support/tree.js";
 import { withoutOutput } from "../../targets/java/project-tree.js";
+import { keyFilesIn } from "../../targets/key-record.js";
 import { loadTarget } from "../../targets/load.js";
 import { MANIFEST } from "../../targets/manifest.js";
 import { obtainSource } from "../../targets/source.js";
-import { listForeign, toName } from "../foreign-files.js";
+import { listShared, toName } from "../foreign-files.js";
 import type { Case } from "./case.js";
 import { applyChanges, type Change } from "./changes.js";
 
@@ -55,7 +56,8 @@ export class Projects {
   async restored({ repo, module, testPath }: Case, dir: string, changes: Change[]): Promise<Injected> {
     const root = join(dir, SNAPSHOT);
     const isSource = withoutOutput(root);
-    const entries = listForeign(dir, SNAPSHOT, (entry) => isSource(entry) && !GIVEAWAY.test(entry.path));
+    const keep = (entry: TreeEntry): boolean => isSource(entry) && !GIVEAWAY.test(entry.path);
+    const entries = await listShared(this.context, dir, SNAPSHOT, { keep });
     if (!entries) throw new BranchmarkError(`${root} is missing. Give the clean project as --target ${repo}=TARGET.`);
     const regular = new Set(entries.flatMap(({ path, type }) => (type === "file" ? [path] : [])));
     const buggy = new Map<string, Uint8Array>();
@@ -82,7 +84,9 @@ export class Projects {
       const project = join(scratch, "project");
       await copyTree(root, project, entries);
       for (const [path, bytes] of clean) await writeReadable(join(project, path), bytes);
-      await writeReadable(join(scratch, MANIFEST), stringify({ ...manifest, source: { path: "project" } }));
+      // The files were chosen where the case lies, and git knows nothing of this copy.
+      const source = { path: "project", include: [".", ...keyFilesIn(project)] };
+      await writeReadable(join(scratch, MANIFEST), stringify({ ...manifest, source }));
       return loadTarget(this.context, scratch).catch((error: unknown) => {
         const advice = `If ${SNAPSHOT}/ is not the whole project, give that with --target.`;
         if (error instanceof BranchmarkError)

@@ -5,7 +5,7 @@ import { BranchmarkError } from "../../support/errors.js";
 import { readLimited, unlessMissing, writeReadable } from "../../support/files.js";
 import { MAX_PATCH_BYTES } from "../../support/patch.js";
 import { commitPatch, isRemote, localRepository } from "../git.js";
-import { bundleSeeds } from "../inputs.js";
+import { bundleSeeds, sharedInputs } from "../inputs.js";
 import type { CompiledManifest, CrashManifest } from "../manifest.js";
 
 export const referencesIn = (bundle: string): string => join(bundle, "crash/references");
@@ -27,10 +27,7 @@ export async function bundleCrash(
 ): Promise<CrashSettings | undefined> {
   if (!crash) return undefined;
   const { references, fixes: listed, time, memory, ...rules }: CrashManifest = crash;
-  await bundleSeeds(
-    references.map((path) => resolve(dir, path)),
-    referencesIn(bundle),
-  );
+  await bundleSeeds(await sharedInputs(context, "crash.references", references, dir), referencesIn(bundle));
   const keep = async (name: string, patch: Buffer): Promise<Fix> => {
     await writeReadable(fixIn(bundle, name), patch);
     return { name, from: "bundle" };

@@ -1,0 +1,34 @@
+import { readFileSync, statSync } from "node:fs";
+import { KiB } from "./units.js";
+
+/** A larger file is judged by its name alone. */
+const MAX_READ_BYTES = 64 * KiB;
+
+const KEY_NAMES = [
+  /(^|\/)\.env(rc)?$/,
+  /(^|\/)\.env[.-](?!.*(example|sample|template|dist|defaults?|schema)$)[^/]*$/,
+  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/,
+  /\.(p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup)$/,
+  /(^|\/)(\.netrc|_netrc|\.pgpass|\.pypirc|\.git-credentials|\.htpasswd|\.vault-token|\.s3cfg|\.dockercfg)$/,
+  /(^|\/)(credentials\.json|client_secret[^/]*\.json|settings-security\.xml|secring\.gpg)$/,
+  /(^|\/)(\.aws\/credentials|\.docker\/config\.json|\.kube\/config|\.m2\/settings\.xml|\.cargo\/credentials(\.toml)?)$/,
+  /(^|\/)\.(ssh|gnupg)\//,
+];
+
+/** These hold a private key as often as a certificate. */
+const PEM_NAME = /\.(pem|key)$/;
+const NPM_SETTINGS = /(^|\/)\.(npmrc|yarnrc(\.yml)?)$/;
+const NPM_LOGIN = /(_auth|_authToken|_password|npmAuthToken|npmAuthIdent)"?\s*[=:\s]\s*(?!"?\$\{)[^\s=:]/;
+const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY|^\s*\{[^{]*"private_key"\s*:\s*"-----BEGIN/;
+
+/** Whether a file is of a well-known kind that holds a key or a password. `name` is its path inside its project. */
+export function isKeyFile(file: string, name: string): boolean {
+  if (KEY_NAMES.some((pattern) => pattern.test(name))) return true;
+  if (PEM_NAME.test(name)) {
+    const text = readFileSync(file, "latin1");
+    return text.includes("PRIVATE KEY") || !text.includes("-----BEGIN ");
+  }
+  if (statSync(file).size > MAX_READ_BYTES) return false;
+  const text = readFileSync(file, "latin1");
+  return (NPM_SETTINGS.test(name) ? NPM_LOGIN : PRIVATE_KEY).test(text);
+}

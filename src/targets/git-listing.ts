@@ -1,0 +1,87 @@
+import { existsSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { BranchmarkError } from "../support/errors.js";
+import { removeTree } from "../support/files.js";
+import { type HostResult, runOnHost } from "../support/host-command.js";
+import { lastLines } from "../support/text.js";
+import { gitEnvironment } from "./git.js";
+
+/** The files of a folder that git does not ignore, each with whether git tracks it. Paths start at that folder. */
+export type GitListing = Map<string, { tracked: boolean }>;
+
+interface Repository {
+  gitDir: string;
+  workTree: string;
+}
+
+const SUBMODULE_MODE = "160000";
+/** A repository's own settings can name programs for git to run. */
+const RUN_NOTHING = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.untrackedCache=false"];
+
+function git({ gitDir, workTree }: Repository, cwd: string, args: string[]): Promise<HostResult> {
+  // With no protocol allowed, a partial clone cannot start a program to fetch what it lacks.
+  const env = { ...gitEnvironment(""), LC_ALL: "C" };
+  const place = [`--git-dir=${gitDir}`, `--work-tree=${workTree}`];
+  return runOnHost(["git", ...RUN_NOTHING, ...place, ...args], { cwd, env });
+}
+
+/** The repository whose work tree starts at `dir`. A copied checkout may have a `.git` that leads nowhere. */
+async function repositoryAt(dir: string): Promise<Repository | undefined> {
+  const repository = { gitDir: join(dir, ".git"), workTree: dir };
+  if (!existsSync(repository.gitDir)) return undefined;
+  const { stderr } = await git(repository, dir, ["rev-parse", "--git-dir"]);
+  return /not a git repository|invalid gitfile/.test(stderr) ? undefined : repository;
+}
+
+async function repositoryAround(dir: string): Promise<Repository | undefined> {
+  const repository = await repositoryAt(dir);
+  if (repository || dir === dirname(dir)) return repository;
+  return repositoryAround(dirname(dir));
+}
+
+async function listIn(repository: Repository, dir: string): Promise<GitListing> {
+  const ask = async (...options: string[]): Promise<string[]> => {
+    const { code, stdout, stderr } = await git(repository, dir, ["ls-files", "-z", ...options]);
+    if (code !== 0)
+      throw new BranchmarkError(`git cannot say which files of ${dir} it ignores:\n${lastLines(stderr, 5)}`);
+    return stdout.split("\0").filter(Boolean);
+  };
+  const listing: GitListing = new Map();
+  const innerRepositories: string[] = [];
+  for (const line of await ask("--stage")) {
+    const path = line.slice(line.indexOf("\t") + 1);
+    if (line.startsWith(SUBMODULE_MODE)) innerRepositories.push(path);
+    else listing.set(path, { tracked: true });
+  }
+  for (const path of await ask("--others", "--exclude-standard")) {
+    if (path.endsWith("/")) innerRepositories.push(path);
+    else listing.set(path, { tracked: false });
+  }
+  for (const name of innerRepositories) {
+    const inner = join(dir, name, ".");
+    if (!existsSync(inner)) continue;
+    const own = await repositoryAt(inner);
+    const files = await (own ? listIn(own, inner) : listWithoutRepository(inner, inner));
+    for (const [path, state] of files) listing.set(join(name, path), state);
+  }
+  return listing;
+}
+
+/** What git would add from `dir` if a new repository started at `top`, which is `dir` or a folder above it. */
+export async function listWithoutRepository(dir: string, top: string): Promise<GitListing> {
+  const repository = { gitDir: await mkdtemp(join(tmpdir(), "branchmark-git-")), workTree: top };
+  try {
+    await git(repository, top, ["init", "--quiet", "--template="]);
+    return await listIn(repository, dir);
+  } finally {
+    await removeTree(repository.gitDir);
+  }
+}
+
+/** `dir` has no link in its path. `top` counts only where no repository holds `dir`. */
+export async function listWithGit(dir: string, top: string): Promise<GitListing> {
+  const repository = await repositoryAround(dir);
+  return repository ? listIn(repository, dir) : listWithoutRepository(dir, top);
+}
