@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import {
   applyPatch,
   createTwoFilesPatch,
@@ -16,7 +16,10 @@ type Files = ReadonlyMap<string, Uint8Array>;
 export const MAX_PATCH_BYTES = 8 * MiB;
 
 /** `git apply` and `patch` skip this line. */
-const HEADER = "format: branchmark.patch, version: 1\n";
+const headerOf = (version: number): string => `format: branchmark.patch, version: ${version}\n`;
+const HEADER = /^format: branchmark\.patch, version: (\d+)\n/;
+/** Version 1 encodes a name that is not ASCII twice. A patch without such a name is the same in both. */
+const NEWEST = 2;
 
 // One character for each byte keeps any encoding and any line ending exact.
 const asText = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin1");
@@ -24,28 +27,28 @@ const asText = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin
 /** A unified diff from `read`'s version of each file to `edits`. */
 export function makePatch(edits: Files, read: (path: string) => Uint8Array): Uint8Array {
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
-  const parts = [...edits].map(([path, bytes]) => {
-    const name = asText(Buffer.from(path));
-    return createTwoFilesPatch(
-      `a/${name}`,
-      `b/${name}`,
-      asText(read(path)),
-      asText(bytes),
-      undefined,
-      undefined,
-      options,
-    );
-  });
-  return Buffer.from(HEADER + parts.join(""), "latin1");
+  const parts = [...edits].map(([path, bytes]) =>
+    createTwoFilesPatch(`a/${path}`, `b/${path}`, asText(read(path)), asText(bytes), undefined, undefined, options),
+  );
+  const version = [...edits.keys()].every((path) => isAscii(Buffer.from(path))) ? 1 : NEWEST;
+  return Buffer.from(headerOf(version) + parts.join(""), "latin1");
 }
 
 /** The files that a patch changes, as it leaves them. */
 export function patched(patch: Uint8Array, read: (path: string) => Uint8Array): Files {
   const text = asText(patch);
-  if (!text.startsWith(HEADER)) throw new BranchmarkError(`A patch does not start with "${HEADER.trim()}".`);
+  const header = HEADER.exec(text);
+  if (!header) throw new BranchmarkError(`A patch does not start with "${headerOf(1).trim()}".`);
+  const version = Number(header[1]);
+  if (version > NEWEST) {
+    throw new BranchmarkError(
+      `A patch has format version ${version}, and this Branchmark reads up to ${NEWEST}. Upgrade Branchmark.`,
+    );
+  }
   return new Map(
-    parsePatch(text.slice(HEADER.length)).map((file) => {
-      const path = Buffer.from(file.newFileName?.slice(2) ?? "", "latin1").toString();
+    parsePatch(text.slice(header[0].length)).map((file) => {
+      const name = file.newFileName?.slice(2) ?? "";
+      const path = version === 1 ? Buffer.from(name, "latin1").toString() : name;
       const result = applyPatch(asText(read(path)), file, { autoConvertLineEndings: false });
       if (result === false) throw new BranchmarkError(`A patch does not apply to ${path}.`);
       return [path, Buffer.from(result, "latin1")];

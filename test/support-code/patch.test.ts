@@ -1,0 +1,36 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { makePatch, parseForeignPatch, patched, patchedName } from "../../src/support/patch.js";
+import { folder } from "../support/folders.js";
+
+const before = Buffer.from("one\ncaf\xe9\r\nthree", "latin1");
+const after = Buffer.from("one\nth\xe9\r\nthree", "latin1");
+
+test.each(["a.py", "größe/é.py", "日本語.java", "🙂.js", "two words.c", 'a"b\\c.c', "tab\there.c"])(
+  "git and Branchmark both apply a patch of %j",
+  (name) => {
+    const patch = makePatch(new Map([[name, after]]), () => before);
+    const cwd = folder({ [name]: before });
+    execFileSync("git", ["apply", "--whitespace=nowarn"], { cwd, input: patch });
+    expect(readFileSync(join(cwd, name))).toEqual(after);
+    expect(patched(patch, () => before)).toEqual(new Map([[name, after]]));
+    expect(parseForeignPatch(patch, "it").map(patchedName)).toEqual([`b/${name}`]);
+  },
+);
+
+const stored = (version) =>
+  Buffer.from(String.raw`format: branchmark.patch, version: ${version}
+--- "a/\303\203\302\251.py"
++++ "b/\303\203\302\251.py"
+@@ -1,1 +1,1 @@
+-a
++b
+`);
+
+test("a version 1 patch, whose names are encoded twice, still applies, and a later version is refused", () => {
+  const read = () => Buffer.from("a\n");
+  expect(patched(stored(1), read)).toEqual(new Map([["é.py", Buffer.from("b\n")]]));
+  expect(() => patched(stored(3), read)).toThrow("Upgrade Branchmark");
+});
