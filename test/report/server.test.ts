@@ -35,6 +35,24 @@ test.each([
   expect(await statusWith(headers)).toBe(status);
 });
 
+test("every route needs the token, which is new each time", async () => {
+  const { origin, pathname } = new URL(url);
+  const other = new URL((await branchmark.view([run], { port: 0 })).url).pathname;
+  const query = new URLSearchParams({ run: "run", id: first });
+  for (const route of ["", "api/dataset", `api/trial?${query}`, `api/replay?${query}`]) {
+    expect((await fetch(url + route)).status).toBe(200);
+    for (const wrong of ["/", "//", other, `${pathname.slice(0, -2)}/`]) {
+      const response = await fetch(origin + wrong + route);
+      expect([response.status, await response.text()]).toEqual([403, expect.stringContaining("whole address")]);
+    }
+  }
+  expect((await fetch(url.slice(0, -1))).url).toBe(url);
+  expect(Object.fromEntries((await fetch(url)).headers)).toMatchObject({
+    "referrer-policy": "no-referrer",
+    "cache-control": "no-store",
+  });
+});
+
 test("serves nothing from outside a trial's folder", async () => {
   const outside = folder({ "inner/transcript.jsonl": '{"type":"user","text":"private"}\n' });
   symlinkSync(join(outside, "inner/transcript.jsonl"), join(run, "trials", first, "transcript.jsonl"));

@@ -24,6 +24,15 @@ const run = madeUpRun(
 );
 const url = await served(run);
 
+test("a browser that lacks the token is shown nothing", async () => {
+  const { page, faults, requests } = await open(url);
+  expect(await rowsOf(page, "leaderboard")).toHaveLength(4);
+  await page.goto(new URL(url).origin);
+  expect(await textOf(page, "body")).toBe("Open the whole address that `branchmark view` printed.");
+  expect(await page.evaluate(async () => (await fetch("/api/dataset")).status)).toBe(403);
+  for (const expected of [faults, requests]) expected.splice(0);
+});
+
 test("a filter changes the figures and the address, and a number leads to its trials", async () => {
   const { page } = await open(url);
   expect((await rowsOf(page, "leaderboard"))[0].slice(0, 6)).toEqual(["builtin", "x/a", "feedback", "8", "1", "62.5%"]);

@@ -1,3 +1,4 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -8,6 +9,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import type { Context } from "../../core/context.js";
 import { BranchmarkError, messageOf, systemCode, throwIfCancelled, UsageError } from "../../support/errors.js";
+import { sha256 } from "../../support/hash.js";
 import { validate } from "../../support/validation.js";
 import { Runs } from "../reading/runs.js";
 import { LiveData } from "./live.js";
@@ -22,6 +24,7 @@ export interface ViewOptions {
 }
 
 export interface Viewer {
+  /** Its path is a secret token, without which the server gives nothing. */
   url: string;
   close(): Promise<void>;
   /** Resolves once it has been closed, or the work cancelled. */
@@ -34,15 +37,26 @@ const Port = z.int("expected a whole number").min(0).max(65_535).optional();
 /** Any port, so that a forwarded one works. A site that points its own name at this machine gives that name. */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
-function appFor(context: Context, runs: Runs, live: LiveData, page: string): Hono {
+/** Any user or program of this machine can reach the port, so `inner` is served only under the token's path. */
+function behindToken(token: string, inner: Hono): Hono {
   const app = new Hono();
-  const oneAtATime = pLimit(1);
   app.use(secureHeaders({ strictTransportSecurity: false, xFrameOptions: "DENY" }));
   app.use(async (c, next) => {
     if (!LOOPBACK.test(c.req.header("host") ?? "")) return c.text("The viewer answers only to a loopback name.", 403);
+    const given = c.req.path.split("/")[1] ?? "";
+    if (!timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
+      return c.text("Open the whole address that `branchmark view` printed.", 403);
+    await next();
     c.header("Cache-Control", "no-store");
-    return next();
+    return undefined;
   });
+  app.get("/:token", (c) => c.redirect(`/${token}/`));
+  return app.mount(`/${token}`, inner.fetch);
+}
+
+function appFor(context: Context, runs: Runs, live: LiveData, page: string): Hono {
+  const app = new Hono();
+  const oneAtATime = pLimit(1);
   app.use("/api/*", async (c, next) =>
     ["same-origin", "none"].includes(c.req.header("sec-fetch-site") ?? "none")
       ? next()
@@ -81,7 +95,8 @@ export async function serve(context: Context, dirs: string[], options: ViewOptio
   const runs = await Runs.open(dirs, options.suites);
   const live = new LiveData(runs, context.signal);
   await live.current();
-  const app = appFor(context, runs, live, await pageWith());
+  const token = randomBytes(16).toString("hex");
+  const app = behindToken(token, appFor(context, runs, live, await pageWith()));
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   await listen(server, port);
   const closed = once(server, "close").then(() => context.signal.removeEventListener("abort", close));
@@ -92,6 +107,6 @@ export async function serve(context: Context, dirs: string[], options: ViewOptio
   context.signal.addEventListener("abort", close);
   if (context.signal.aborted) await close();
   throwIfCancelled(context.signal);
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${token}/`;
   return context.shared(`viewer ${url} ${performance.now()}`, async () => ({ url, close, closed }));
 }
