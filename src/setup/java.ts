@@ -18,6 +18,7 @@ export interface InstalledJdk {
 
 export interface InstalledMaven {
   version: string;
+  home: string;
   /** The folder with Maven's own jars. */
   lib: string;
 }
@@ -94,5 +95,5 @@ export async function installedMaven(jdk: InstalledJdk): Promise<InstalledMaven>
   const version = /Apache Maven (\d[\w.-]*)/.exec(stdout)?.[1];
   const home = /^Maven home: (.*)$/m.exec(stdout)?.[1];
   if (!version || !home) throw new BranchmarkError(`mvn does not run:\n${lastLines(stdout + stderr, 8)}`);
-  return { version, lib: join(home, "lib") };
+  return { version, home, lib: join(home, "lib") };
 }

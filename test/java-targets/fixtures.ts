@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
+import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { exec } from "../../src/sandbox/exec.js";
 import { GiB } from "../../src/support/units.js";
@@ -40,6 +42,22 @@ export const javaTarget = (files, manifest = {}) =>
     "target.yaml": stringify({ name: "demo", language: "java", source: { path: "." }, ...manifest }),
     ...files,
   });
+
+/** A small Maven project, which no cached answer fits. */
+export const mavenTarget = (files) =>
+  javaTarget({
+    "src/main/java/demo/Adder.java": ADDER,
+    "src/test/java/demo/AdderTest.java": junit4Test("AdderTest"),
+    unique: randomUUID(),
+    ...files,
+  });
+
+/** Until the test ends, the user has a home with these Maven settings and files, and has these variables. */
+export function asUser({ settings = "", files = {}, variables = {} }) {
+  const HOME = folder({ ".m2/settings.xml": `<settings>${settings}</settings>`, ...files });
+  for (const [name, value] of Object.entries({ HOME, ...variables })) vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
 
 /** Compiles sources, given by path, into a jar. */
 export function jarOf(sources) {

@@ -59,7 +59,7 @@ test.each([
 
 test("a jar with another hash than the pinned one is refused", async () => {
   await expect(mavenArtifact(context, { coordinate: JUNIT4, sha256: "0".repeat(64) })).rejects.toThrow(
-    /junit:junit:4.13.2 is pinned to sha256 0{64}, and .*branchmark test maven.* has 8e495b63/,
+    /junit:junit:4.13.2 is pinned to sha256 0{64}, and .*maven-repository.* has 8e495b63/,
   );
 });
 

@@ -36,11 +36,10 @@ const elsewhere = testContext({ cacheDir: folder() });
 const own = (name: string): string => readFileSync(packageFile("test/java-targets/sources", name), "utf8");
 const configured = (body: string): string => `<configuration>${body}</configuration>`;
 const compiler = (body: string): string => plugin("maven-compiler-plugin", "3.13.0", configured(body));
-const marks = folder();
 
 const GENERATE = `<executions><execution><phase>generate-sources</phase><goals><goal>run</goal></goals>${configured(`<target>
   <echo file="target/generated-sources/ant/demo/Made.java">package demo; public class Made {}</echo>
-  <echo file="${marks}/builds" append="true">x</echo>
+  <echo file="\${settings.localRepository}/builds" append="true">x</echo>
 </target>`)}</execution></executions>`;
 const ADD_ROOT = `<executions><execution><phase>generate-sources</phase><goals><goal>add-source</goal></goals>
   ${configured("<sources><source>target/generated-sources/ant</source></sources>")}</execution></executions>`;
@@ -122,8 +121,12 @@ const FILES = {
 };
 
 const dir = javaTarget(FILES);
-symlinkSync(join(marks, "builds"), join(dir, "outside"));
-const builds = (): number => readFileSync(join(marks, "builds"), "utf8").length;
+symlinkSync(join(folder({ file: "" }), "file"), join(dir, "outside"));
+const builds = (): number =>
+  [context, elsewhere]
+    .map(({ cache }) => join(cache.dir, "maven-repository/builds"))
+    .map((marks) => (existsSync(marks) ? readFileSync(marks, "utf8") : ""))
+    .join("").length;
 let target: JavaTarget;
 let layout: JavaLayout;
 const set = (name: string) => layout.sets.find((candidate) => candidate.name === name);

@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { homedir } from "node:os";
 import { join } from "node:path";
 
-export const SHARED_REPOSITORY = join(tmpdir(), `branchmark test maven ${process.getuid?.()}`);
+export const SHARED_REPOSITORY = join(String(process.env.BRANCHMARK_CACHE), "maven-repository");
 
-/** Call it at the top of a test file, so that Maven's plugins are fetched once and not for each throwaway home. */
+/** Call it at the top of a test file, so that a cache of its own copies Maven's plugins and does not fetch them again. */
 export function useSharedMavenRepository() {
   mkdirSync(join(homedir(), ".m2"), { recursive: true });
   writeFileSync(

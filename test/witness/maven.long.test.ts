@@ -1,7 +1,7 @@
 // From `init` to a grade, on a Maven project whose bug is in one module and whose test is in another.
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mavenTest } from "../../bench/maven.js";
@@ -57,8 +57,8 @@ test("the verdict is Maven's own on both twins, and the suite works from another
   expect(await elsewhere.grade(moved, id, dir)).toMatchObject({ outcome: "exposed" });
 
   const [, command] = /runs the test with `(.*)`/.exec(readFileSync(join(dir, "TASK.md"), "utf8"));
-  const withSettings = `${command} --settings '${join(homedir(), ".m2/settings.xml")}'`;
-  expect(await mavenTest(dir, withSettings)).toBe("failed");
+  const withRepository = `${command} '-Dmaven.repo.local=${join(tmpdir(), `branchmark test maven ${process.getuid()}`)}'`;
+  expect(await mavenTest(dir, withRepository)).toBe("failed");
   execFileSync("git", ["apply", join(suite, "private/tasks", id, "fix.patch")], { cwd: dir });
-  expect(await mavenTest(dir, withSettings)).toBe("passed");
+  expect(await mavenTest(dir, withRepository)).toBe("passed");
 });

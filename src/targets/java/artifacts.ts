@@ -39,7 +39,7 @@ export async function fetchArtifacts(context: Context, artifacts: Artifact[]): P
     const { coordinate, sha256: pinned } = missing[index] as Artifact;
     if (sha256(bytes) !== pinned) {
       throw new BranchmarkError(
-        `${coordinate} is pinned to sha256 ${pinned}, and ${path} has ${sha256(bytes)}. Remove that file, and check Maven's mirrors.`,
+        `${coordinate} is pinned to sha256 ${pinned}, and ${path} has ${sha256(bytes)}. Remove that file and any copy in your own local repository, and check Maven's mirrors.`,
       );
     }
     await keepJar(context, bytes);

@@ -43,7 +43,7 @@ export async function portableJdk(context: Context, { home, feature, id }: Insta
 }
 
 /** Returns the files that it copied. */
-async function copyThroughLinks(from: string, to: string, above: string[] = []): Promise<string[]> {
+export async function copyThroughLinks(from: string, to: string, above: string[] = []): Promise<string[]> {
   const stats = await statIfPresent(from);
   if (!stats || LEFT_OUT.test(basename(from))) return [];
   if (stats.isFile()) {

@@ -53,9 +53,8 @@ export function portableJavacOptions(words: string[]): string[] {
 /** Moves paths from `root` to `/project`, and drops agents and what names an `absent` folder or a file of this machine. */
 export function portableJvmOptions(words: string[], root: string, absent: string[]): string[] {
   const isLost = (path: string): boolean =>
-    isInside(root, path)
-      ? absent.some((folder) => isInside(folder, path))
-      : existsSync(path) && !IN_ANY_SANDBOX.test(path);
+    absent.some((folder) => isInside(folder, path)) ||
+    (!isInside(root, path) && existsSync(path) && !IN_ANY_SANDBOX.test(path));
   return grouped(words)
     .filter((group) => !group.flatMap(pathsIn).some(isLost))
     .map((group) => group.map((word) => word.replaceAll(root, PROJECT)))

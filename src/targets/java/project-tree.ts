@@ -34,11 +34,15 @@ export function withoutOutput(root: string, needed: string[] = []): (entry: Tree
 
 /** Copies a project without its builds' output, and without links that dangle or lead out of it. */
 export async function copyProject(from: string, to: string, needed: string[] = []): Promise<void> {
-  const entries = listTree(from, withoutOutput(from, needed));
-  await copyTree(from, to, entries);
-  const root = await realpath(to);
-  for (const { path } of entries.filter(({ type }) => type === "link")) {
-    const link = join(to, path);
+  await copyTree(from, to, listTree(from, withoutOutput(from, needed)));
+  await removeStrayLinks(to);
+}
+
+/** Removes the links that dangle, are absolute, or lead out of `dir`. */
+export async function removeStrayLinks(dir: string): Promise<void> {
+  const root = await realpath(dir);
+  for (const { path } of listTree(dir).filter(({ type }) => type === "link")) {
+    const link = join(dir, path);
     const real = await realpath(link).catch(() => undefined);
     if (!real || !isInside(root, real) || isAbsolute(await readlink(link))) await rm(link);
   }

@@ -13,8 +13,10 @@ import { jarReader } from "../jars.js";
 import { completeJunit } from "../junit.js";
 import { copyProject } from "../project-tree.js";
 import { storeProject } from "../store.js";
+import { INSIDE, recordOnHost } from "./confinement.js";
+import { refusePasswords } from "./passwords.js";
 import { readRecords } from "./records.js";
-import { extensionDigest, runMaven } from "./run.js";
+import { extensionDigest, runMaven, settingsFor } from "./run.js";
 import { MavenSets } from "./sets.js";
 
 const ANSWER = "answer.json";
@@ -48,12 +50,21 @@ export async function askMaven(
         const records = await makeDir(join(scratch, "records"));
         await copyProject(source, dir);
         const failure = `${manifest.name} does not build with Maven on JDK ${jdk.feature}.`;
-        await runMaven(context, project, [`-Dbranchmark.records=${records}`, "test"], failure);
-        const sets = await MavenSets.read(project, source, await readRecords(records));
+        await runMaven(context, project, {
+          args: [`-Dbranchmark.records=${INSIDE.exchange}`, "test"],
+          exchange: records,
+          failure,
+        });
+        const sets = await MavenSets.read(
+          project,
+          source,
+          (await readRecords(records)).map((record) => recordOnHost(context, dir, record)),
+        );
         const read = jarReader();
         await completeJunit(context, sets, read, project);
         const stored = await storeProject(context, { source, built: dir, jdk: jdk.feature, sets }, read, kept);
         await answerFormat.write(join(kept, ANSWER), stored);
+        refusePasswords((await settingsFor(context, project)).passwords, { answer: kept, source });
       }),
     ),
   );

@@ -1,11 +1,12 @@
-import { copyFile, readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../../core/context.js";
-import { makeDir } from "../../../support/files.js";
+import { writeReadable } from "../../../support/files.js";
 import { packageFile } from "../../../support/package-files.js";
 import { plural } from "../../../support/text.js";
 import { hostJdk } from "../jdk.js";
+import { INSIDE, onHost } from "./confinement.js";
 import { Element } from "./records.js";
 import { type MavenProject, runMaven } from "./run.js";
 
@@ -16,7 +17,7 @@ export interface Resolution {
   project?: MavenProject;
 }
 
-/** Fetches jars into the user's local repository with one call of Maven. */
+/** Fetches jars with one call of Maven. */
 export async function resolveJars(
   context: Context,
   coordinates: string[],
@@ -24,19 +25,20 @@ export async function resolveJars(
 ): Promise<Element[]> {
   if (coordinates.length === 0) return [];
   const what = coordinates.length > 3 ? plural(coordinates.length, "jar") : coordinates.join(", ");
-  return context.cache.withScratch((dir) =>
+  return context.cache.withScratch((scratch) =>
     activity(context, `Fetching ${what}`, async () => {
-      await writeFile(join(dir, "coordinates"), coordinates.join("\n"));
-      const args = [`-Dbranchmark.resolve=${dir}`, `-Dbranchmark.transitive=${transitive}`, "validate"];
-      await runMaven(context, project ?? (await emptyProject(context, dir)), args, `Maven cannot fetch ${what}.`);
-      return z.array(Element).parse(JSON.parse(await readFile(join(dir, "jars.json"), "utf8")));
+      const exchange = join(scratch, "exchange");
+      await writeReadable(join(exchange, "coordinates"), coordinates.join("\n"));
+      const args = [`-Dbranchmark.resolve=${INSIDE.exchange}`, `-Dbranchmark.transitive=${transitive}`, "validate"];
+      const asked = project ?? (await emptyProject(context, join(scratch, "project")));
+      await runMaven(context, asked, { args, exchange, failure: `Maven cannot fetch ${what}.` });
+      const jars = z.array(Element).parse(JSON.parse(await readFile(join(exchange, "jars.json"), "utf8")));
+      return onHost(context, asked.dir, jars);
     }),
   );
 }
 
 async function emptyProject(context: Context, dir: string): Promise<MavenProject> {
-  await copyFile(packageFile("runtime/maven/pom.xml"), join(dir, "pom.xml"));
-  // Without it Maven would take the options of any `.mvn` above the cache.
-  await makeDir(join(dir, ".mvn"));
+  await writeReadable(join(dir, "pom.xml"), await readFile(packageFile("runtime/maven/pom.xml")));
   return { dir, jdk: await hostJdk(context), args: [] };
 }

@@ -1,13 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { BranchmarkError } from "../../../support/errors.js";
 import { isInside, makeDir } from "../../../support/files.js";
 import { shellQuote } from "../../../support/text.js";
 import { listTree } from "../../../support/tree.js";
 import { classOf, isConcrete } from "../classes.js";
 import type { FoundEntry, FoundSet } from "../found.js";
 import { featureOf, portableJavacOptions, portableJvmOptions, splitLine } from "../options.js";
+import { MAVEN_FOLDER } from "./confinement.js";
 import type { BuildRecord, Compilation, Element, TestRun } from "./records.js";
 import type { MavenProject } from "./run.js";
 
@@ -36,10 +36,6 @@ export class MavenSets {
   }
 
   private inner(path: string): string {
-    if (!isInside(this.project.dir, path))
-      throw new BranchmarkError(
-        `The build reads ${path}, which is outside the source. Make the source a folder that holds it.`,
-      );
     return relative(this.project.dir, path) || ".";
   }
 
@@ -168,7 +164,7 @@ export class MavenSets {
       ...properties.map(([name, value]) => `-D${name}=${value}`),
     ];
     const buildFolders = this.records.map(({ buildFolder }) => buildFolder);
-    return portableJvmOptions(words, dir, buildFolders);
+    return portableJvmOptions(words, dir, [...buildFolders, MAVEN_FOLDER]);
   }
 
   private command(module: string): string {
