@@ -59,4 +59,6 @@ export interface Rewriter {
   twins(dual: Dual): Twins;
   /** How many places in a file the parser cannot read. A function that touches one offers no site. */
   unreadable(text: string): number;
+  /** Such a file offers no site, and must not be rewritten. */
+  isTooDeep(text: string): boolean;
 }

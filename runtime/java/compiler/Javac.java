@@ -2,6 +2,9 @@ package branchmark.compiler;
 
 import branchmark.shared.Folders;
 import branchmark.shared.Request;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.TaskEvent;
+import com.sun.source.util.TaskListener;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -55,20 +58,38 @@ final class Javac {
         without.removeAll(replaced.keySet());
         Watcher watcher = new Watcher(manager, without);
         StringWriter log = new StringWriter();
+        CurrentFile current = new CurrentFile();
         boolean compiled;
         try {
             Iterable<? extends JavaFileObject> units = manager.getJavaFileObjects(sources.toArray(new Path[0]));
             JavaCompiler.CompilationTask task = compiler.getTask(log, watcher, null, options, null, units);
             task.setLocale(Locale.ROOT);
+            ((JavacTask) task).addTaskListener(current);
             compiled = task.call();
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
             return Map.of("diagnostics", "javac failed: " + failure, "broken", true);
+        }
+        if (!compiled && log.toString().lines().anyMatch(StackOverflowError.class.getName()::equals)) {
+            String problem = ": error: the code nests too deeply for javac, even with a stack of 16 MB";
+            return Map.of("diagnostics", current.name.replace(EDITED + "/", "").replace(PROJECT + "/", "") + problem);
         }
         if (!compiled) {
             String text = log.toString().replace(EDITED + "/", "").replace(PROJECT + "/", "");
             return Map.of("diagnostics", text.length() > MAX_DIAGNOSTICS ? errorsFirst(text) : text);
         }
         return Map.of("outputs", outputs(watcher, request.text("baseline")));
+    }
+
+    /** javac does not say which file it was working on when it failed. */
+    private static final class CurrentFile implements TaskListener {
+        String name = "";
+
+        @Override
+        public void started(TaskEvent event) {
+            if (event.getSourceFile() != null) {
+                name = event.getSourceFile().getName();
+            }
+        }
     }
 
     private static String errorsFirst(String log) {

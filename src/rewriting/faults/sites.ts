@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../support/package-files.js";
 import { CODE } from "../../targets/source-view.js";
+import { isTooDeep } from "../depth.js";
 import { child, enclosing, findKinds, type Grammar, isSame, type Node, parseAs, spliced } from "../syntax.js";
 import type { Change, FaultType, Switch } from "./contract.js";
 
@@ -42,13 +43,23 @@ export function functionsIn(grammar: Grammar, bytes: Uint8Array): { name: string
   });
 }
 
-export function sitesIn(grammar: Grammar, bytes: Uint8Array, types: FaultType[]): Site[] {
+/** `skipped` gets the name of each function that nests too deeply to offer a site. */
+export function sitesIn(
+  grammar: Grammar,
+  bytes: Uint8Array,
+  types: FaultType[],
+  skipped?: (name: string) => void,
+): Site[] {
   const text = asText(bytes);
   const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const lineAt = (index: number): number => starts.findLastIndex((start) => start <= index) + 1;
   return findKinds(parseAs(grammar, text), ...FUNCTIONS[grammar]).flatMap((definition) => {
     const body = child(definition, "body");
     if (!body || /\bconst(expr|eval)\b/.test(definition.text())) return [];
+    if (isTooDeep(definition)) {
+      skipped?.(nameOf(definition));
+      return [];
+    }
     return types
       .filter(({ grammars }) => grammars.includes(grammar))
       .flatMap((type) =>

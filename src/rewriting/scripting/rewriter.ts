@@ -19,19 +19,20 @@ function remembering<T>(read: (text: string) => T): (text: string) => T {
 }
 
 /** `own` are the bug types that only this language has. */
-export function rewriterFor(parser: Language, own: Mistake[]): Rewriter {
+export function rewriterFor(parser: Language, own: Mistake[], isTooDeep: Rewriter["isTooDeep"]): Rewriter {
   const language = remembering(parser);
   const draftOf = remembering((dual) => new Draft(language, dual));
   return {
     bugTypes: [...MISTAKES, ...own].map((mistake) => ({
       name: mistake.name,
-      sites: (text) => sitesOf(mistake, language(text)),
+      sites: (text) => (isTooDeep(text) ? [] : sitesOf(mistake, language(text))),
     })),
     operators: OPERATORS.map(({ name, candidates }) => ({
       name,
       candidates: (job) => candidates(draftOf(job.dual), job),
     })),
     twins: (dual) => twinsOf(language, dual),
-    unreadable: (text) => language(text).unreadable.length,
+    unreadable: (text) => (isTooDeep(text) ? 0 : language(text).unreadable.length),
+    isTooDeep,
   };
 }
