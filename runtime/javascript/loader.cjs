@@ -3,7 +3,8 @@ const Module = require("node:module");
 const { dirname } = require("node:path");
 const { pathToFileURL } = require("node:url");
 const { compileFunction, constants } = require("node:vm");
-const { PROBE, SWITCH, ROOT, withSwitch, hideFrames, closeLoader } = require("./probes.cjs");
+const { PROBE, SWITCH, ROOT, withSwitch } = require("./probes.cjs");
+const { replaceRequiredModules } = require("./required-modules.cjs");
 
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname"];
 const MODULE_SYNTAX = /^\s*(import|export)\b/m;
@@ -26,35 +27,39 @@ function compileBlind(text, filename, first) {
   });
 }
 
-async function installLoader({ code, mode, first, files }, typescript) {
+function installLoader({ code, mode, first }, viteImports) {
   const blind = mode === "blind";
-  const texts = new Map(Object.entries(code).map(([path, text]) => [ROOT + path, text]));
+  // These have no prototype, through which a test could get at them.
+  const texts = { __proto__: null };
+  const modules = { __proto__: null };
+  for (const [path, text] of Object.entries(code)) {
+    texts[ROOT + path] = text;
+    if (MODULE_SYNTAX.test(text)) modules[pathToFileURL(ROOT + path).href] = blind ? withSwitch(text, first) : text;
+  }
   const compile = Function.prototype.call.bind(Module.prototype._compile);
 
-  Module.prototype._compile = function (content, filename, ...rest) {
-    if (filename === ROOT + files[0]) process.mainModule = this;
-    if (!texts.has(filename)) return compile(this, content, filename, ...rest);
-    const text = asCommonJs(texts.get(filename), filename);
-    if (!blind) return compile(this, text, filename, ...rest);
+  Module.prototype._compile = function (content, filename, format) {
+    if (texts[filename] === undefined) return compile(this, content, filename, format);
+    const asModule = modules[pathToFileURL(filename).href];
+    if (format?.startsWith("module")) return compile(this, asModule ?? content, filename, format);
+    const text = asCommonJs(texts[filename], filename);
+    if (!blind) return compile(this, text, filename, format);
     let wrapper;
     try {
       wrapper = compileBlind(text, filename, first);
     } catch {
-      // It is an ES module. Node's own compiler can be made to show its text, so it gets the file's.
-      return compile(this, content, filename, ...rest);
+      // It is an ES module. Were Node left to find that out, its compiler could be made to show the text.
+      return compile(this, asModule ?? content, filename, "module");
     }
     const own = Object.assign((name) => this.require(name), Module.createRequire(filename));
     return wrapper.call(this.exports, this.exports, own, this, filename, dirname(filename));
   };
 
+  const data = Object.entries(modules);
+  if (data.length === 0) return;
   // The thread for hooks takes as long to start as Node does.
-  const modules = [...texts].filter(([, text]) => MODULE_SYNTAX.test(text));
-  const data = modules.map(([path, text]) => [pathToFileURL(path).href, blind ? withSwitch(text, first) : text]);
-  if (data.length > 0) Module.register("./module-hooks.mjs", pathToFileURL(__filename), { data });
-  if (typescript) await import("tsx");
-  if (!blind) return;
-  hideFrames(Object.keys(code));
-  closeLoader();
+  if (!viteImports) Module.register("./module-hooks.mjs", pathToFileURL(__filename), { data });
+  replaceRequiredModules(modules);
 }
 
 module.exports = { installLoader, fromProject };

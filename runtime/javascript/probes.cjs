@@ -33,44 +33,6 @@ function withSwitch(text, first) {
 /** A test adds a query to a module's name to load it anew. */
 const withoutQuery = (name) => name.replace(/[?#].*/s, "");
 
-/** Leaves the merged files' frames out of every stack, since their lines and columns differ from twin to twin. */
-function hideFrames(paths) {
-  const hidden = new Set(paths.flatMap((path) => [ROOT + path, require("node:url").pathToFileURL(ROOT + path).href]));
-  const ours = new WeakSet();
-  const plain = (error, sites) => [Error.prototype.toString.call(error), ...sites].join("\n    at ");
-  const filtering = (format) => {
-    if (ours.has(format)) return format;
-    const prepare = (error, sites) =>
-      (typeof format === "function" ? format : plain)(
-        error,
-        sites.filter((site) => !hidden.has(withoutQuery(site.getFileName() ?? ""))),
-      );
-    ours.add(prepare);
-    return prepare;
-  };
-  let current = filtering(Error.prepareStackTrace);
-  Object.defineProperty(Error, "prepareStackTrace", {
-    configurable: false,
-    get: () => current,
-    set(format) {
-      current = filtering(format);
-    },
-  });
-}
-
-/** Takes away the documented ways to read a module's text from memory. */
-function closeLoader() {
-  const Module = require("node:module");
-  const refuse = () => {
-    throw new Error("This is not available to this test");
-  };
-  for (const name of ["register", "registerHooks"]) if (Module[name]) Module[name] = refuse;
-  Module.findSourceMap = () => undefined;
-  const { Session } = require("node:inspector");
-  Session.prototype.connect = Session.prototype.connectToMainThread = refuse;
-  Module.syncBuiltinESMExports();
-}
-
 const TEXT_LENGTH = 4000;
 
 function describeFailure(error, loading = false) {
@@ -103,8 +65,6 @@ module.exports = {
   installProbe,
   withSwitch,
   withoutQuery,
-  hideFrames,
-  closeLoader,
   describeFailure,
   withDistinctNames,
 };

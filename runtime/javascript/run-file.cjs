@@ -1,24 +1,39 @@
 // Runs one test file as a child of supervisor.py: `run-file.cjs RUNNER LANGUAGE`.
 const { closeSync, readFileSync, writeFileSync } = require("node:fs");
+const Module = require("node:module");
 const { pathToFileURL } = require("node:url");
-const { installLoader } = require("./loader.cjs");
-const { ROOT, describeFailure, installProbe, withDistinctNames } = require("./probes.cjs");
+const { ROOT, describeFailure, withDistinctNames } = require("./probes.cjs");
+const { setUp } = require("./set-up.cjs");
 
 const RECORD = 3;
 const REQUEST = 4;
 const { stringify } = JSON;
 
-async function begin(typescript) {
-  const request = JSON.parse(readFileSync(REQUEST, "utf8"));
+function begin() {
+  const { token, ...settings } = JSON.parse(readFileSync(REQUEST, "utf8"));
   closeSync(REQUEST);
-  await installLoader(request, typescript);
-  return { token: request.token, file: request.files[0], only: request.only };
+  return { token, file: settings.files[0], only: settings.only, probe: setUp(settings) };
+}
+
+/** A test file may ask whether it is the main module. */
+function makeMain(path) {
+  const compile = Module.prototype._compile;
+  Module.prototype._compile = function (content, filename, format) {
+    if (filename === path) process.mainModule = this;
+    return compile.call(this, content, filename, format);
+  };
 }
 
 async function main() {
   const [runner, language] = process.argv.splice(2);
-  const probe = installProbe();
-  const { token, file, only } = await begin(language === "typescript");
+  const { token, file, only, probe } = begin();
+  makeMain(ROOT + file);
+  // `fork` passes these on, so they are made those of the project's own command.
+  process.execArgv = process.execArgv.filter((option) => !option.startsWith("--test-"));
+  if (language === "typescript") {
+    await import("tsx");
+    process.execArgv.push("--import", "tsx");
+  }
   const exit = process.reallyExit.bind(process);
   process.argv[1] = ROOT + file;
   // Output that is still queued when the process ends would be lost.

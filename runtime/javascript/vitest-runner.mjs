@@ -1,14 +1,17 @@
 // Keeps vitest running, and speaks the protocol of supervisor.py. Each file gets a new thread.
 // Its arguments are vitest's own.
+import { spawn } from "node:child_process";
 import { fstatSync, ftruncateSync, openSync, readdirSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { createVitest, parseCLI } from "vitest/node";
 import { describeFailure, OUTPUT_BYTES, ROOT, withDistinctNames, withoutQuery, withSwitch } from "./probes.cjs";
+import { LAUNCHER } from "./set-up.cjs";
+import { PRELOAD } from "./workers.cjs";
 
 const REPLIES = 3;
 const CHECK_MILLIS = 50;
-const ENTERED_BYTES = 64 * 1024 * 1024;
+const SCRATCH_FOLDERS = ["/tmp", "/dev/shm"];
 /** These ask Vite for the file itself, and not for its module. */
 const AS_ASSET = /[?&](raw|url|inline)\b/;
 
@@ -26,7 +29,24 @@ function journal() {
   };
   return { descriptor, take };
 }
-const [output, entered] = [journal(), journal()];
+const output = journal();
+
+const family = spawn("python3", ["/runtime/python/family_server.py", LAUNCHER], { stdio: ["pipe", "pipe", "inherit"] });
+const familyReplies = createInterface({ input: family.stdout })[Symbol.asyncIterator]();
+async function tellFamily(message) {
+  family.stdin.write(`${JSON.stringify(message)}\n`);
+  return JSON.parse((await familyReplies.next()).value);
+}
+
+/** The run's settings, once for each of its files whose thread has yet to ask. */
+let unsent = [];
+const threads = new BroadcastChannel("branchmark");
+threads.onmessage = () => {
+  if (unsent.length > 0) threads.postMessage(unsent.pop());
+};
+threads.unref();
+// Each of vitest's threads gets this process's variables.
+process.env.NODE_OPTIONS = PRELOAD;
 
 const plugin = {
   name: "branchmark",
@@ -37,6 +57,7 @@ const plugin = {
       new URL("vitest-setup.mjs", import.meta.url).pathname,
       config.test.setupFiles ?? [],
     ].flat();
+    config.test.sequence = { ...config.test.sequence, setupFiles: "list" };
     // The project's own would get neither this plugin nor the settings below.
     delete config.test.projects;
     delete config.test.workspace;
@@ -73,7 +94,6 @@ const vitest = await createVitest(
 );
 await vitest.init();
 vitest.provide("branchmarkOutput", output.descriptor);
-vitest.provide("branchmarkEntered", entered.descriptor);
 
 const failureOf = (error, loading) => ({
   ...describeFailure(error, loading),
@@ -121,17 +141,17 @@ function load({ code, mode, first }) {
   );
   for (const path of new Set([...earlier.keys(), ...texts.keys()]))
     if (earlier.get(path) !== texts.get(path)) vitest.invalidateFile(path);
-  vitest.provide("branchmarkMerged", mode === "blind" ? Object.keys(code) : []);
 }
 
 function reply(token, record) {
-  const functions = [...new Set(entered.take(ENTERED_BYTES).match(/\d+/g))].map(Number);
-  const whole = { ...record, entered: functions, output: output.take(OUTPUT_BYTES) };
+  const whole = { ...record, entered: [], output: output.take(OUTPUT_BYTES) };
   writeFileSync(REPLIES, `\n${token}${JSON.stringify(whole)}\n`);
 }
 
-async function answer(request) {
-  const { token, files, only, limits } = request;
+const scratchFiles = () => SCRATCH_FOLDERS.flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`));
+
+async function answer({ token, ...request }) {
+  const { files, only, limits } = request;
   const [used, began] = [process.cpuUsage(), performance.now()];
   const cpuMillis = () => Object.values(process.cpuUsage(used)).reduce((a, b) => a + b) / 1000;
   const watchdog = setInterval(() => {
@@ -139,7 +159,9 @@ async function answer(request) {
     reply(token, { ended: "timeout" });
     process.kill(process.pid, "SIGKILL");
   }, CHECK_MILLIS);
-  const before = new Set(readdirSync("/tmp"));
+  const before = new Set(scratchFiles());
+  const wayBack = await tellFamily(request);
+  unsent = files.map(() => ({ ...request, journal: wayBack }));
   load(request);
   const words = only?.split(" > ").map((part) => part.replace(/[^\w ]/g, "\\$&"));
   if (words) vitest.setGlobalTestNamePattern(new RegExp(`^ ?${words.join(" (> )?")}$`));
@@ -148,9 +170,9 @@ async function answer(request) {
   const project = vitest.getRootProject();
   const result = await vitest.runTestSpecifications(files.map((file) => project.createSpecification(ROOT + file)));
   clearInterval(watchdog);
-  for (const name of readdirSync("/tmp"))
-    if (!before.has(name)) rmSync(`/tmp/${name}`, { recursive: true, force: true });
-  reply(token, { ...recordOf(result, files), cpuMillis: cpuMillis() });
+  const lines = await tellFamily("end");
+  for (const path of scratchFiles()) if (!before.has(path)) rmSync(path, { recursive: true, force: true });
+  reply(token, { ...recordOf(result, files), lines, cpuMillis: cpuMillis() });
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

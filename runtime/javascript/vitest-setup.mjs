@@ -1,9 +1,22 @@
 // Runs in each of vitest's workers, before any of the project's code.
+import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { createRequire } from "node:module";
+import { BroadcastChannel } from "node:worker_threads";
 import { afterEach, beforeEach, inject } from "vitest";
 
-const { closeLoader, hideFrames, installProbe, OUTPUT_BYTES } = createRequire(import.meta.url)("./probes.cjs");
+const require = createRequire(import.meta.url);
+const { OUTPUT_BYTES } = require("./probes.cjs");
+const { setUp } = require("./set-up.cjs");
+
+/** A test could read whatever `inject` gives. The runner answers this only once for each file. */
+async function askForSettings() {
+  const channel = new BroadcastChannel("branchmark");
+  channel.postMessage("settings");
+  const [{ data }] = await once(channel, "message");
+  channel.close();
+  return data;
+}
 
 // A thread's own streams lose what is still queued when it ends.
 const output = inject("branchmarkOutput");
@@ -14,14 +27,7 @@ process.stdout.write = process.stderr.write = (chunk, ...rest) => {
   return true;
 };
 
-// No hook of ours is sure to run after code that fails in another hook, or while the file loads.
-const entered = inject("branchmarkEntered");
-const probe = installProbe((index) => writeSync(entered, `${index} `));
-const merged = inject("branchmarkMerged");
-if (merged.length > 0) {
-  hideFrames(merged);
-  closeLoader();
-}
+const probe = setUp(await askForSettings(), { viteImports: true });
 
 beforeEach(() => void probe.take());
 afterEach(({ task }) => {

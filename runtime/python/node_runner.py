@@ -5,14 +5,20 @@ import os
 import re
 import sys
 
+from family import is_launcher
 from supervisor import REQUEST, serve
+
+# As in `node_launcher.py`.
+LAUNCHER = "/launcher/node"
+PRELOAD = "--require=/runtime/javascript/preload.cjs"
 
 
 def run() -> None:
     only = json.loads(os.pread(REQUEST, os.fstat(REQUEST).st_size, 0)).get("only")
     # node:test takes its filter from the command line alone, and matches it against a test's own name.
     name = only and re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", only.split(" > ")[-1])
-    os.execvp("node", ["node", *([f"--test-name-pattern=^{name}$"] if name else []), *sys.argv[1:]])
+    os.environ["NODE_OPTIONS"] = f"{PRELOAD} {os.environ.get('NODE_OPTIONS', '')}"
+    os.execv("/node/bin/node", [LAUNCHER, *([f"--test-name-pattern=^{name}$"] if name else []), *sys.argv[1:]])
 
 
-serve(run, admits=lambda _: False)
+serve(run, is_launcher(LAUNCHER))

@@ -1,5 +1,9 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Mount } from "../../core/sandbox.js";
+import { writeReadable } from "../../support/files.js";
+import { digestOf } from "../../support/hash.js";
 import { packageFile } from "../../support/package-files.js";
 import { copyTree, digestTree, listTree } from "../../support/tree.js";
 import { isCache } from "../../targets/interpreted/tree.js";
@@ -14,4 +18,13 @@ export function runtimeMount(context: Context): Promise<Mount> {
     );
     return { host, path: "/runtime" };
   });
+}
+
+/** A folder with the script that a test gets in place of `program`. */
+export async function launcherMount(context: Context, program: string): Promise<Mount> {
+  const script = await readFile(packageFile(`runtime/python/${program}_launcher.py`), "utf8");
+  const host = await context.cache.entry("runtimes", digestOf(script), (dir) =>
+    writeReadable(join(dir, program), script, 0o755),
+  );
+  return { host, path: "/launcher" };
 }

@@ -10,7 +10,7 @@ import { shellQuote } from "../../support/text.js";
 import { installDependencies } from "../../targets/interpreted/dependencies.js";
 import { hasTestName, NODE_CODE } from "../../targets/interpreted/tree.js";
 import type { Interpreter, RawFailure } from "../interpreted/interpreter.js";
-import { runtimeMount } from "../interpreted/runtime.js";
+import { launcherMount, runtimeMount } from "../interpreted/runtime.js";
 import type { TestFailure } from "../project.js";
 
 /** The edition of ECMAScript that new code is written for. */
@@ -70,7 +70,7 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
     runner: {
       argv:
         runner === "vitest"
-          ? ["node", `${RUNTIME}/vitest-runner.mjs`, ...options]
+          ? ["/node/bin/node", `${RUNTIME}/vitest-runner.mjs`, ...options]
           : [
               "python3",
               "/runtime/python/node_runner.py",
@@ -80,9 +80,8 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
               runner,
               language,
             ],
-      mounts: [await runtimeMount(context), await nodeMount(context), packages],
-      // tsx would keep what it compiles in files that a test can read.
-      env: { ...NODE_ENV, TSX_DISABLE_CACHE: "1" },
+      mounts: [await runtimeMount(context), await nodeMount(context), await launcherMount(context, "node"), packages],
+      env: { ...NODE_ENV, PATH: "/launcher:/usr/bin" },
     },
     batches: runner === "vitest",
     isolatesFiles: true,
