@@ -32,7 +32,14 @@ export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yiel
     const project = await projectOf(job.context, job.target);
     try {
       const shop = await openWorkshop(job, rewriter, options);
-      unreadableFiles = (project.unreadableFiles?.length ?? 0) + (job.agent ? 0 : countPartlyUnreadable(shop));
+      const unread = project.unreadableFiles ?? [];
+      const tooDeep = [...project.productionFiles, ...unread].filter((path) =>
+        rewriter.isTooDeep(sourceText(project, path).text),
+      );
+      const { tooDeepText } = await import("../../../rewriting/depth.js");
+      shortfalls.push(...tooDeep.map((path) => tooDeepText(`${path} of ${job.target.name}`)));
+      unreadableFiles =
+        unread.filter((path) => !tooDeep.includes(path)).length + (job.agent ? 0 : countPartlyUnreadable(shop));
       const stock = { journal, tasks, register: new Register(existing) };
       const filled = job.agent
         ? fill(shop, agentAuthor(shop, job.agent, stock.register), job, stock)

@@ -20,7 +20,9 @@ export function surveyLeads(shop: Workshop, terms: unknown): Survey<Lead> {
     ...options.specs.bugTypes.filter((spec) => isFor(target.language, spec)).map(ownBugBrief),
     ...builtInBugBriefs().filter((kind) => rewriter.bugTypes.some(({ name }) => name === kind.name)),
   ].filter(({ name }) => options.bugType.includes(name));
-  const production = new Set(project.productionFiles);
+  const production = new Set(
+    project.productionFiles.filter((path) => !rewriter.isTooDeep(sourceText(project, path).text)),
+  );
   const all = project.functions.flatMap((own, index) => (production.has(own.path) ? [{ ...own, index }] : []));
   const usable = all
     .filter(({ index }) => testCost(shop, index) !== undefined && !shop.excluded.has(index))
