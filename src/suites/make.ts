@@ -13,11 +13,11 @@ import { digestOf } from "../support/hash.js";
 import { withOutputFolder } from "../support/output-folder.js";
 import { packageVersion } from "../support/package-files.js";
 import { inParallel } from "../support/parallel.js";
-import { absoluteSuite } from "../support/starters.js";
 import { Count, validate } from "../support/validation.js";
 import { findManifest, loadTarget } from "../targets/load.js";
 import { readManifest } from "../targets/manifest.js";
 import { checkExclusion } from "./parts/exclusion.js";
+import { allExcluded, rememberExcluded } from "./parts/remembered.js";
 import { Suite } from "./suite.js";
 import { changeSuite, performUnit, type UnitJob } from "./unit-job.js";
 import { spendingLines, yieldLines } from "./yield-text.js";
@@ -73,8 +73,12 @@ export async function makeSuite(
 
   return withOutputFolder(out, "suite", async () => {
     const earlier = await Suite.openOrCreate(out);
-    if (exclude.length > 0) await checkExclusion(context, exclude, targets, earlier);
-    const apart = exclude.length > 0 && { exclude: exclude.map((suite) => absoluteSuite(suite)) };
+    const excluded = await allExcluded(out, exclude);
+    const apart = excluded.length > 0 && { exclude: excluded };
+    if (apart) {
+      await checkExclusion(context, excluded, targets, earlier);
+      await rememberExcluded(out, excluded);
+    }
     for (const target of targets) await changeSuite(context, out, (suite) => suite.addTarget(target));
 
     const limit = pLimit(jobs);

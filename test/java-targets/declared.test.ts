@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { javaLayout } from "../../src/targets/java/prepare.js";
+import { withoutPublished } from "../../src/targets/java/published.js";
 import { loadTarget } from "../../src/targets/load.js";
 import { folder } from "../support/folders.js";
 import { useSharedMavenRepository } from "../support/maven.js";
@@ -85,4 +86,15 @@ test.each([
 ])("refuses %s", async (_, manifest, message) => {
   const dir = javaTarget({ ...SOURCES, "lib/text.jar": "text", "lib/local.jar": LOCAL }, { ...ROOTS, ...manifest });
   await expect(loadTarget(context, dir)).rejects.toThrow(message);
+});
+
+test("a class that a needed jar also holds offers no place for a bug", async () => {
+  const others = { "A.java": "package other; class A {}", "B.java": "package other; class B {}" };
+  const files = {
+    ...SOURCES,
+    "src/demo/Own.java": "package demo; class Own {}",
+    "lib/all.jar": readFileSync(jarOf({ "Adder.java": ADDER, ...others })),
+  };
+  const layout = await layOut(javaTarget(files, { ...ROOTS, classpath: ["lib"], testClasspath: [JUNIT4] }));
+  expect(withoutPublished(layout, layout.sets[0].files)).toEqual(["src/demo/Own.java"]);
 });

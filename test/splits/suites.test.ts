@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { maze } from "../arena/fixtures.js";
@@ -110,7 +110,12 @@ describe("make --exclude", () => {
     const [known, made] = [functionsOf(await branchmark.tasks(train)), await branchmark.tasks(out)];
     expect(made.map((task) => known.has(task.function))).toEqual([false, false, false]);
 
+    await mine(recordsTarget({ name: "reader" }), { out, count: 100 });
+    expect((await branchmark.tasks(out)).filter((task) => known.has(task.function))).toEqual([]);
+
     await expect(mine(recordsTarget(), { out: train, exclude: [suites.records] })).rejects.toThrow("Use a new suite");
     await expect(mine(recordsTarget(), { exclude: [fresh()] })).rejects.toThrow("does not exist");
+    renameSync(train, fresh());
+    await expect(mine(recordsTarget({ name: "reader" }), { out })).rejects.toThrow("is kept apart from another suite");
   });
 });

@@ -7,7 +7,7 @@ import { loadTarget } from "../../src/targets/load.js";
 import { obtainSource } from "../../src/targets/source.js";
 import { folder } from "../support/folders.js";
 import { targetFolder, testContext } from "../support/product.js";
-import { filesIn } from "./fixtures.js";
+import { filesIn, serve } from "./fixtures.js";
 
 const context = testContext({ cacheDir: folder() });
 const obtain = async (source) => obtainSource(context, await loadTarget(context, targetFolder({}, { source })));
@@ -62,4 +62,15 @@ test("leaves the user's repository alone when it is run from a git hook", async 
   vi.stubEnv("GIT_DIR", join(dir, ".git"));
   expect(filesIn(await obtain({ git: dir, commit }))).toEqual(["a.c"]);
   expect([git("branch", "--show-current"), git("remote")]).toEqual(["main", ""]);
+});
+
+test("a login in the address serves the download, and stays out of the bundle", async () => {
+  const { dir, commit, git } = repository("behind a login");
+  git("update-server-info");
+  const { url } = await serve(Object.fromEntries(filesIn(dir).map((path) => [path, readFileSync(join(dir, path))])));
+  const source = { git: `${url.replace("//", "//me:my-token@")}/.git`, commit };
+  const target = await loadTarget(context, targetFolder({}, { source }));
+  expect(target.source.url).toBe(`${url}/.git`);
+  expect(readFileSync(join(target.bundle, "target.json"), "utf8")).not.toContain("my-token");
+  expect(readFileSync(join(await obtainSource(context, target), "a.c"), "utf8")).toBe("behind a login");
 });

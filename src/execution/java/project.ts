@@ -7,6 +7,7 @@ import { closure, groupBy } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { isUnder } from "../../support/files.js";
 import type { SourceSet } from "../../targets/java/layout.js";
+import { withoutPublished } from "../../targets/java/published.js";
 import { Pool } from "../pool.js";
 import {
   type CompileError,
@@ -41,10 +42,11 @@ class JavaProject implements Project {
   readonly id: string;
   readonly root: string;
   readonly functions: SourceFunction[];
-  readonly productionFiles: string[];
   readonly testFiles: string[];
   readonly unrunTestFiles: string[];
   readonly testNeeds: ReadonlyMap<string, string[]>;
+  private readonly ownFiles: string[];
+  private unpublishedFiles: string[] | undefined;
   private readonly compiler: Compiler;
   private readonly runners = new Map<string, Pool<Jvm>>();
 
@@ -59,7 +61,7 @@ class JavaProject implements Project {
     this.id = built.id;
     this.root = layout.project;
     this.functions = built.functions;
-    this.productionFiles = filesOf("production").filter((path) => units.get(path)?.duplicated === false);
+    this.ownFiles = filesOf("production").filter((path) => units.get(path)?.duplicated === false);
     this.testFiles = layout.sets.flatMap((set) => set.tests?.files.filter((path) => this.classOf(path)) ?? []);
     this.testNeeds = new Map(
       [...testCode].map((path) => [path, units.get(path)?.uses.filter((used) => testCode.has(used)) ?? []]),
@@ -96,6 +98,12 @@ class JavaProject implements Project {
       testName,
       command: tests.command?.replace("{class}", () => testName),
     };
+  }
+
+  /** Only making tasks needs these, and finding them reads every library. */
+  get productionFiles(): string[] {
+    this.unpublishedFiles ??= withoutPublished(this.built.layout, this.ownFiles);
+    return this.unpublishedFiles;
   }
 
   build(edits: Files): Promise<Variant | CompileError> {

@@ -10,6 +10,7 @@ import { validate } from "../../support/validation.js";
 import type { Download } from "../download.js";
 import type { InterpretedManifest } from "../manifest.js";
 import { type PackageManager, runClient } from "./package-manager.js";
+import { checkNpmPins } from "./pins.js";
 
 const LOCK = "package-lock.json";
 const MAX_JSON_BYTES = 64 * MiB;
@@ -95,10 +96,12 @@ export const npm: PackageManager = {
       delete entry.funding;
     }
     await writeReadable(join(to, LOCK), `${JSON.stringify(lock, null, 2)}\n`);
+    checkNpmPins(to);
   },
 
   install: ({ cache, signal }, pins, to) =>
     cache.withScratch(async (dir) => {
+      checkNpmPins(pins);
       await copyTree(pins, dir);
       await runNpm(["ci", ...RESOLVING], dir, signal);
       const installed = await makeDir(join(dir, "node_modules"));

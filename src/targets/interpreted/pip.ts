@@ -9,6 +9,7 @@ import { copyTree } from "../../support/tree.js";
 import { GiB } from "../../support/units.js";
 import { type Download, webDownload } from "../download.js";
 import { type PackageManager, runClient } from "./package-manager.js";
+import { checkPipPins } from "./pins.js";
 
 /** The sandbox's Python is a copy of this one, so wheels must fit it. */
 const PYTHON = ["/usr/bin/python3", "-I"] as const;
@@ -78,6 +79,7 @@ export const pip: PackageManager = {
 
   async install(context, pins, to) {
     const { cache, sandbox, signal } = context;
+    checkPipPins(join(pins, PINS));
     await context.requirePackages(PIP_PACKAGES);
     await cache.withScratch(async (scratch) => {
       const dir = await makeDir(join(scratch, "packages"));

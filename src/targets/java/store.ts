@@ -82,7 +82,7 @@ function withoutPublishedCopies(context: Context, { built, sets }: FoundProject,
     tests: set.tests && { ...set.tests, classpath: cleaned(set, set.tests.classpath) },
   }));
   for (const jar of needed) {
-    const text = `The build needs ${jar}, which holds classes of the project itself. An agent can read them.`;
+    const text = `The build needs ${jar}, which holds classes of the project itself. Those get no witness task.`;
     context.progress({ type: "note", text });
   }
   return result;
@@ -111,6 +111,11 @@ async function storeLibraries(
     else await writeReadable(join(bundle, "libraries", file), bytes);
     taken.add(file);
     libraries.set(sha256, { file, sha256, coordinate });
+  }
+  const copied = [...libraries.values()].flatMap(({ file, coordinate }) => (coordinate ? [] : [file]));
+  if (copied.length > 0) {
+    const text = `A suite will hold a copy of these jars, which are not from Maven Central: ${copied.join(", ")}.`;
+    context.progress({ type: "note", text });
   }
   return libraries;
 }
