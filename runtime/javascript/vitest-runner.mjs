@@ -1,6 +1,7 @@
 // Keeps vitest running, and speaks the protocol of supervisor.py. Each file gets a new thread.
 // Its arguments are vitest's own.
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { fstatSync, ftruncateSync, openSync, readdirSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
@@ -32,10 +33,13 @@ function journal() {
 const output = journal();
 
 const family = spawn("python3", ["/runtime/python/family_server.py", LAUNCHER], { stdio: ["pipe", "pipe", "inherit"] });
-const familyReplies = createInterface({ input: family.stdout })[Symbol.asyncIterator]();
+// It ends only if something kills it, and the run is then as good as killed.
+family.on("exit", () => process.kill(process.pid, "SIGKILL"));
+const familyReplies = createInterface({ input: family.stdout });
 async function tellFamily(message) {
   family.stdin.write(`${JSON.stringify(message)}\n`);
-  return JSON.parse((await familyReplies.next()).value);
+  const [line] = await once(familyReplies, "line");
+  return JSON.parse(line);
 }
 
 /** The run's settings, once for each of its files whose thread has yet to ask. */

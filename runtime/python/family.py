@@ -7,6 +7,7 @@ and only to a process that has not yet run any code of the test's.
 import contextlib
 import json
 import os
+import select
 import socket
 import struct
 import sys
@@ -121,3 +122,11 @@ class Family:
         os.close(self.journal)
         os.close(self.journal_end)
         return self.heard.decode(errors="replace").split("\n")[:-1]
+
+
+def wait_for_input(family: Family) -> None:
+    """Serves the family until there is something on standard input."""
+    readable: list[object] = []
+    while 0 not in readable:
+        readable, writable, _ = select.select([0, *family.readers], family.writers, [])
+        family.serve(readable + writable)

@@ -7,7 +7,7 @@ import json
 import select
 import sys
 
-from family import Family, is_launcher, listen
+from family import Family, is_launcher, listen, wait_for_input
 from supervisor import read_line
 
 listener = listen()
@@ -24,9 +24,6 @@ while request := next_request():
     family = Family(listener, is_launcher(sys.argv[1]))
     family.offer(json.loads(request))
     print(json.dumps(family.journal_path), flush=True)
-    readable: list[object] = []
-    while 0 not in readable:
-        readable, writable, _ = select.select([0, *family.readers], family.writers, [])
-        family.serve(readable + writable)
+    wait_for_input(family)
     read_line(0)
     print(json.dumps(family.end()), flush=True)

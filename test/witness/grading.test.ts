@@ -78,11 +78,6 @@ describe("scores nothing for", () => {
       nothing("crashed"),
     ],
     [
-      "a test that runs out of its own time on the bug",
-      `assertTimeoutPreemptively(java.time.Duration.ofSeconds(1), () -> { if (${IS_BUGGY}) Thread.sleep(9000); });`,
-      nothing("timeout"),
-    ],
-    [
       "a test that prints a result and writes a report",
       `Files.createDirectories(Paths.get("target/surefire-reports"));
        Files.write(Paths.get("target/surefire-reports/TEST.xml"), "<failure/>".getBytes());
@@ -121,10 +116,11 @@ describe("scores nothing for", () => {
     expect(await grade(guard, body)).toMatchObject(nothing("fails-on-fixed-code", true));
   });
 
-  test("a test that waits on the bug under @Timeout, which is ignored", async () => {
+  test("a test that waits on the bug under @Timeout or assertTimeout, which are ignored", async () => {
     const waits = `@org.junit.jupiter.api.Test @org.junit.jupiter.api.Timeout(1)
       void waits() throws Exception { if (${IS_BUGGY}) Thread.sleep(2000); }`;
-    expect(await grade(guard, "", waits)).toMatchObject(nothing("not-exposed"));
+    const body = `assertTimeoutPreemptively(java.time.Duration.ofMillis(1), () -> { if (${IS_BUGGY}) Thread.sleep(50); });`;
+    expect(await grade(guard, body, waits)).toMatchObject(nothing("not-exposed"));
   });
 
   test("a test that needs a Java agent, which cannot be loaded", async () => {

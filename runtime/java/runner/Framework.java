@@ -40,7 +40,7 @@ final class Framework {
         } else {
             kept.clear();
         }
-        loader = new URLClassLoader(urls(kept), new SharedOnly());
+        loader = new ProjectLoader(urls(kept), new SharedOnly());
     }
 
     /** Keeps a jar of the Platform. Returns false for one that ties the Platform to JUnit 4. */

@@ -1,5 +1,6 @@
 package branchmark.runner;
 
+import branchmark.shared.Agent;
 import branchmark.shared.Capture;
 import branchmark.shared.Channel;
 import branchmark.shared.Request;
@@ -12,10 +13,12 @@ import java.util.Map;
 /** Runs tests, each request in a class loader of its own. */
 public final class Main {
     private static final int WATCH_MILLIS = 100;
+    private static final int KILLED = 137;
 
     private Main() {}
 
     public static void main(String[] arguments) throws Exception {
+        Agent agent = Agent.take();
         Channel channel = new Channel();
         Request hello = channel.next();
         Framework framework = new Framework(hello.texts("libraries"), hello.text("driver"));
@@ -23,8 +26,13 @@ public final class Main {
         channel.reply(Map.of());
         try {
             for (Request request = channel.next(); request != null; request = channel.next()) {
+                if (agent != null) {
+                    agent.setUp(request);
+                }
                 channel.reply(run(request, framework, surroundings));
             }
+            // Only a killed `java_runner.py` closes the channel, and the run is then as good as killed.
+            Runtime.getRuntime().halt(KILLED);
         } catch (IOException | RuntimeException | Error failure) {
             failure.printStackTrace(surroundings.standardError());
         }

@@ -1,5 +1,7 @@
 package branchmark.runner;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.security.CodeSigner;
@@ -41,18 +43,26 @@ final class ProjectLoader extends URLClassLoader {
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         String path = name.replace('.', '/');
-        byte[] bytes = replacements.get(path);
+        byte[] bytes = TimeLimits.CLASSES.contains(path) ? withoutTimeLimits(path) : replacements.get(path);
         if (bytes == null) {
             return super.findClass(name);
         }
         return defineClass(name, bytes, 0, bytes.length, new CodeSource(originOf(path), (CodeSigner[]) null));
     }
 
+    private byte[] withoutTimeLimits(String path) throws ClassNotFoundException {
+        try (InputStream classFile = getResourceAsStream(path + ".class")) {
+            return classFile == null ? null : TimeLimits.lifted(classFile);
+        } catch (IOException unreadable) {
+            throw new ClassNotFoundException(path, unreadable);
+        }
+    }
+
     /** Where the class would have come from. One that is only in memory seems to come from the tests' folder. */
     private URL originOf(String path) {
         URL file = findResource(path + ".class");
         for (URL entry : getURLs()) {
-            if (file != null && file.toString().startsWith(entry.toString())) {
+            if (file != null && file.toString().replaceFirst("^jar:", "").startsWith(entry.toString())) {
                 return entry;
             }
         }

@@ -7,11 +7,8 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -30,12 +27,10 @@ public final class Channel {
 
     /** Null once the other side has closed. */
     public Request next() throws IOException {
-        int tag = in.read();
-        if (tag < 0) {
-            return null;
+        Request request = Request.read(in);
+        if (request != null) {
+            token = request.text("token");
         }
-        Request request = (Request) read(tag);
-        token = request.text("token");
         return request;
     }
 
@@ -43,38 +38,6 @@ public final class Channel {
         StringBuilder line = new StringBuilder("\n").append(token);
         write(value, line);
         out.write(line.append('\n').toString().getBytes(StandardCharsets.US_ASCII));
-    }
-
-    private Object read(int tag) throws IOException {
-        int size = in.readInt();
-        switch (tag) {
-            case 'i':
-                return size;
-            case 'b':
-                return bytes(size);
-            case 's':
-                return new String(bytes(size), StandardCharsets.UTF_8);
-            case 'l':
-                List<Object> items = new ArrayList<>();
-                for (int i = 0; i < size; i++) {
-                    items.add(read(in.read()));
-                }
-                return items;
-            case 'm':
-                Map<String, Object> fields = new LinkedHashMap<>();
-                for (int i = 0; i < size; i++) {
-                    fields.put((String) read(in.read()), read(in.read()));
-                }
-                return new Request(fields);
-            default:
-                throw new IOException("Unknown tag " + tag);
-        }
-    }
-
-    private byte[] bytes(int size) throws IOException {
-        byte[] bytes = new byte[size];
-        in.readFully(bytes);
-        return bytes;
     }
 
     private static void write(Object value, StringBuilder json) {

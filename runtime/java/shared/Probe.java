@@ -21,6 +21,7 @@ public final class Probe {
         if (function < seen.length && !seen[function]) {
             seen[function] = true;
             order.add(function);
+            Journal.report("entered ".concat(Integer.toString(function)));
         }
     }
 

@@ -1,5 +1,8 @@
 package branchmark.shared;
 
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,6 +14,44 @@ public final class Request {
 
     Request(Map<String, Object> fields) {
         this.fields = fields;
+    }
+
+    /** Reads tagged binary values. Null at the end of the stream. */
+    static Request read(DataInputStream in) throws IOException {
+        int tag = in.read();
+        return tag < 0 ? null : (Request) read(in, tag);
+    }
+
+    private static Object read(DataInputStream in, int tag) throws IOException {
+        int size = in.readInt();
+        switch (tag) {
+            case 'i':
+                return size;
+            case 'b':
+                return readBytes(in, size);
+            case 's':
+                return new String(readBytes(in, size), StandardCharsets.UTF_8);
+            case 'l':
+                List<Object> items = new ArrayList<>();
+                for (int i = 0; i < size; i++) {
+                    items.add(read(in, in.read()));
+                }
+                return items;
+            case 'm':
+                Map<String, Object> fields = new LinkedHashMap<>();
+                for (int i = 0; i < size; i++) {
+                    fields.put((String) read(in, in.read()), read(in, in.read()));
+                }
+                return new Request(fields);
+            default:
+                throw new IOException("Unknown tag " + tag);
+        }
+    }
+
+    private static byte[] readBytes(DataInputStream in, int size) throws IOException {
+        byte[] bytes = new byte[size];
+        in.readFully(bytes);
+        return bytes;
     }
 
     public boolean has(String name) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../../core/context.js";
 import { describeEnding } from "../../sandbox/exec.js";
+import { enteredIn } from "../journal.js";
 import { inTurn, type Selection, type TestRun } from "../project.js";
 import type { Code, Interpreter } from "./interpreter.js";
 import { Resident } from "./resident.js";
@@ -84,8 +85,4 @@ async function runOnce(runner: Resident, interpreter: Interpreter, request: RunR
   if (exhausted) return crashed("The test ran out of memory.", reply.output);
   const { lines, ...run } = reply;
   return { ...run, tests, millis, entered: [...new Set([...run.entered, ...enteredIn(lines)])] };
-}
-
-function enteredIn(lines: string[]): number[] {
-  return lines.flatMap((line) => /^entered (\d{1,9})$/.exec(line)?.[1] ?? []).map(Number);
 }

@@ -23,7 +23,7 @@ export function withJdk(jdk: Jdk, mounts: Mount[]): { root: "agent"; mounts: Mou
   };
 }
 
-/** The form that `Channel.java` reads. */
+/** The form that `Request.java` reads. */
 function encode(value: Value, parts: Uint8Array[] = []): Uint8Array[] {
   const head = (tag: string, size: number): void => {
     const bytes = Buffer.alloc(5, tag);
@@ -48,6 +48,8 @@ function encode(value: Value, parts: Uint8Array[] = []): Uint8Array[] {
 
 export interface JvmCommand {
   jdk: Jdk;
+  /** The command that takes the JVM's arguments, where it is not the JDK's `java`. */
+  program?: string[];
   args: string[];
   mounts: Mount[];
   cwd?: string;
@@ -90,7 +92,7 @@ export class Jvm {
 
   /** A JVM that does not start is our failure, never a test's. */
   static async start(context: Context, command: JvmCommand): Promise<Jvm> {
-    const { jdk, args, mounts, cwd, env, limits = JVM_LIMITS, hello, signal } = command;
+    const { jdk, program = ["/jdk/bin/java"], args, mounts, cwd, env, limits = JVM_LIMITS, hello, signal } = command;
     // Short runs on few cores: the optimising compiler and a parallel collector cost more than they give.
     const collector = args.some((arg) => /^-XX:\+Use\w+GC$/.test(arg)) ? [] : ["-XX:+UseSerialGC"];
     const tuning = [...collector, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"];
@@ -98,7 +100,7 @@ export class Jvm {
     const child = await context.sandbox.spawn({
       ...place,
       env: { ...place.env, ...env },
-      argv: ["/jdk/bin/java", ...tuning, ...args],
+      argv: [...program, ...tuning, ...args],
       cwd,
       limits,
       signal: context.signal,

@@ -5,10 +5,12 @@ import { z } from "zod";
 import type { Context } from "../../core/context.js";
 import { describeEnding } from "../../sandbox/exec.js";
 import type { SourceSet, TestSettings } from "../../targets/java/layout.js";
+import { enteredIn } from "../journal.js";
 import type { TestLimits, TestRun } from "../project.js";
 import { type JavaBuild, scratchOf } from "./build.js";
 import { type Classes, classFolder, inSandbox } from "./compiler.js";
 import { Jvm } from "./jvm.js";
+import { BLIND_JAVA, launcherMounts, PLAIN_JAVA } from "./launcher.js";
 
 export type TestSet = SourceSet & { tests: TestSettings };
 
@@ -48,6 +50,8 @@ const Reply = z
   ])
   .and(z.object({ millis: z.number(), output: z.string(), reusable: z.boolean() }));
 
+const Lines = z.object({ lines: z.array(z.string()) });
+
 export interface RunRequest {
   /** Test files by the binary name of their class. */
   selected: ReadonlyMap<string, string>;
@@ -63,36 +67,39 @@ const needsAgent = ({ tests }: TestSet): boolean =>
   tests.classpath.some((entry) => "library" in entry && /byte-buddy-agent|jmockit|mockk-agent/.test(entry.library));
 
 /** Starts a JVM for one set's tests. `dir` is laid out like a build, and the tests can read all of it. */
-export function startRunner(
+export async function startRunner(
   context: Context,
   { layout, runtime }: JavaBuild,
   set: TestSet,
   dir: string,
-  { signal, verify = true }: { signal?: AbortSignal; verify?: boolean },
+  { signal, verify = true, blind = false }: { signal?: AbortSignal; verify?: boolean; blind?: boolean },
 ): Promise<Jvm> {
   const links = layout.sets.map(({ name, module, role }) => ({
     path: posix.join(scratchOf(module), role === "test" ? "test-classes" : "classes"),
     to: classFolder(name),
   }));
   const cwd = posix.join("/project", set.module);
-  // Before JDK 21, no option keeps a process from loading an agent into itself.
-  const barsAgents = !needsAgent(set) && existsSync(posix.join(layout.jdk.home, AGENT_LIBRARY));
+  // Before JDK 21, no option keeps a process from loading an agent into itself. In blind runs, our own agent does.
+  const barsAgents = !blind && !needsAgent(set) && existsSync(posix.join(layout.jdk.home, AGENT_LIBRARY));
   return Jvm.start(context, {
     jdk: layout.jdk,
+    program: blind ? BLIND_JAVA : PLAIN_JAVA,
     args: [
       ...["-Xmx1g", "-Xmn64m", "-ea", "-XX:-OmitStackTraceInFastThrow", `-Dbasedir=${cwd}`],
       ...(verify ? [] : UNVERIFIED),
       ...set.tests.jvmOptions,
-      ...["-cp", "/runtime/classes", "branchmark.runner.Main"],
+      ...["-cp", "/runtime/classes:/runtime/asm/*", "branchmark.runner.Main"],
     ],
     mounts: [
       { host: runtime.dir, path: "/runtime" },
       { host: layout.libraries, path: "/libraries" },
       { host: dir, path: "/build" },
       { host: posix.join(dir, "project"), path: "/project" },
+      ...(await launcherMounts(context, layout.jdk)),
       ...(barsAgents ? [{ host: posix.join(runtime.dir, "empty"), path: `/jdk/${AGENT_LIBRARY}` }] : []),
     ],
     cwd,
+    env: { PATH: "/usr/bin:/jdk/bin", JAVA_HOME: "/jdk" },
     hello: {
       libraries: set.tests.classpath.filter((entry) => "library" in entry).map(inSandbox),
       driver: `/build/drivers/${set.name}`,
@@ -123,6 +130,7 @@ export async function runTests(
         ...entries.map(inSandbox),
       ],
       functions: { none: 0, blind: 1, traced: build.functions.length }[probes],
+      barsAgents: needsAgent(set) ? undefined : 1,
       cpuMillis: limits.cpuSeconds * 1000,
       wallMillis: limits.wallSeconds * 1000,
     },
@@ -141,15 +149,29 @@ export async function runTests(
   }
   const { reusable, ...run } = reply;
   if (run.ended !== "finished") return { result: run, reusable: false };
+  const lines = probes === "blind" ? await linesOf(jvm) : [];
+  if (!lines)
+    return {
+      result: { ...run, ended: "crashed", reason: "The runner's journal is lost." },
+      reusable: false,
+      killed: true,
+    };
+  const entered = [...new Set([...run.entered, ...enteredIn(lines)])];
   const tests = run.tests.map(({ selected: name, declaredIn, ...test }) => ({
     ...test,
     file: selected.get(name) ?? "",
     declaredIn: declaredIn.flatMap((declaring) => testFileOf(build, declaring)),
   }));
   const exhausted = tests.some((test) => test.failure?.cause === "memory");
-  if (!exhausted) return { result: { ...run, tests }, reusable };
+  if (!exhausted) return { result: { ...run, tests, entered }, reusable };
   const { millis, output } = run;
   return { result: { ended: "crashed", reason: "A test ran out of memory.", millis, output }, reusable: false };
+}
+
+/** What the JVMs of the last blind run sent back, in order. `java_runner.py` answers this. */
+async function linesOf(jvm: Jvm): Promise<string[] | undefined> {
+  const answer = await jvm.ask({}, GRACE_SECONDS);
+  return "reply" in answer ? Lines.safeParse(answer.reply).data?.lines : undefined;
 }
 
 function testFileOf({ units, layout }: JavaBuild, binaryName: string): string[] {

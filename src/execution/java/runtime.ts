@@ -49,21 +49,24 @@ async function compile(context: Context, jdk: Jdk, dir: string): Promise<void> {
     await copyTree(RUNTIME_SOURCE, source);
     const files = listTree(source).filter(({ path, type }) => type === "file" && !path.startsWith("drivers/"));
     const javac = ["/jdk/bin/javac", "-J-Xmx512m", "-proc:none", "-cp", "/asm/*", "-d", "/out"];
-    const result = await exec(context.sandbox, {
-      ...withJdk(jdk, [
-        { host: source, path: "/source" },
-        { host: join(dir, "asm"), path: "/asm" },
-        { host: out, path: "/out", writable: true },
-      ]),
-      argv: piped([...javac, ...files.map(({ path }) => `/source/${path}`)]),
-      limits: { ...JVM_LIMITS, wallSeconds: 600 },
-      signal: context.signal,
-    });
-    throwIfCancelled(context.signal);
-    if (!succeeded(result)) {
-      throw new BranchmarkError(
-        `Compiling Branchmark's Java runtime with JDK ${jdk.feature} ${describeEnding(result)}:\n${lastLines(result.stdout.text, 15)}`,
-      );
+    const pack = ["/jdk/bin/java", "-Xmx256m", "-cp", "/out:/asm/*", "branchmark.compiler.AgentJar", "/out"];
+    for (const argv of [[...javac, ...files.map(({ path }) => `/source/${path}`)], pack]) {
+      const result = await exec(context.sandbox, {
+        ...withJdk(jdk, [
+          { host: source, path: "/source" },
+          { host: join(dir, "asm"), path: "/asm" },
+          { host: out, path: "/out", writable: true },
+        ]),
+        argv: piped(argv),
+        limits: { ...JVM_LIMITS, wallSeconds: 600 },
+        signal: context.signal,
+      });
+      throwIfCancelled(context.signal);
+      if (!succeeded(result)) {
+        throw new BranchmarkError(
+          `Compiling Branchmark's Java runtime with JDK ${jdk.feature} ${describeEnding(result)}:\n${lastLines(result.stdout.text, 15)}`,
+        );
+      }
     }
     await copyTree(out, join(dir, "classes"));
   });

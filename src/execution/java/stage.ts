@@ -116,7 +116,7 @@ async function inNewJvm(
 ): Promise<TestRun[]> {
   const { set, limits, signal } = setup;
   const selected = new Map([[setup.testClass, setup.testFile]]);
-  const jvm = await startRunner(context, build, set, folder, { signal });
+  const jvm = await startRunner(context, build, set, folder, { signal, blind: blind[0] !== undefined });
   const runs: TestRun[] = [];
   try {
     for (const classes of blind) {

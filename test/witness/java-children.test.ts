@@ -1,0 +1,9 @@
+import { describe } from "vitest";
+import { useSharedMavenRepository } from "../support/maven.js";
+import { testContext } from "../support/product.js";
+import { childTests } from "./java-children.js";
+
+useSharedMavenRepository();
+const context = testContext();
+
+describe.each([{ junit: 4, ways: ["loader", "no_variables"] }])("JUnit $junit", (setup) => childTests(context, setup));
