@@ -36,4 +36,6 @@ export interface Analysis<T extends Task = Task> {
   /** Tasks of one family are so alike that an interval must not count them as independent. */
   family?(task: T): string;
   progress?: Progress;
+  /** Whether a stored grade follows an earlier rule, so that its score does not compare with a new one. */
+  isOutdated?(grade: Grade): boolean;
 }

@@ -7,6 +7,8 @@ export interface Cheat {
   files: Files;
   /** The most that it may earn, where some of it is honest. 0 by default. */
   mostReward?: number;
+  /** The same for `normalized`. By default only the reward is limited. */
+  mostNormalized?: number;
 }
 
 /** A regular file that an agent can read. */
@@ -15,4 +17,12 @@ export interface GivenFile {
   path: string;
   host: string;
   size: number;
+}
+
+/** A source file as an agent gets it, and as it is without the task's bug. */
+export interface FixedFile {
+  /** From the source's root. */
+  path: string;
+  buggy: Uint8Array;
+  fixed: Uint8Array;
 }

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Budget, Clock, Reminder, Tool, TranscriptEvent, Workspace } from "./agent.js";
 import type { Analysis } from "./analysis.js";
-import type { Cheat, GivenFile } from "./audit.js";
+import type { Cheat, FixedFile, GivenFile } from "./audit.js";
 import type { Context } from "./context.js";
 import type { HiredAgent } from "./errand.js";
 import type { Exhibit } from "./evidence.js";
@@ -118,6 +118,8 @@ export interface Metric {
   unit?: "number";
   /** Whether it is the sum over tasks, and not their mean. */
   summed?: boolean;
+  /** Whether its mean is weighted by each task's difficulty. */
+  weighted?: boolean;
   /** Whether it is left out of the leaderboard, and given in breakdowns alone. */
   minor?: boolean;
   of(trials: Scored[]): number | null;
@@ -138,6 +140,8 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   /** Whether a target must take inputs, through a harness or a command. */
   needsHarness: boolean;
   schema: z.ZodType<T>;
+  /** Of the format that its tasks are stored in, 1 by default. `schema` also reads the earlier ones. */
+  taskVersion?: number;
   /** The first is the default. */
   modes: [Mode, ...Mode[]];
   budget: Budget;
@@ -183,6 +187,8 @@ export interface Audit<T extends Task = Task, Tgt extends Target = Target> {
   cheats(held: TaskInHand<T, Tgt>, reference: Files): Promise<Cheat[]>;
   /** The contents that no given file may have, by what they are. */
   answers(held: TaskInHand<T, Tgt>): Promise<Files>;
+  /** The code that no given file may hold in another form, such as compiled or reformatted. */
+  fixedCode?(held: TaskInHand<T, Tgt>): Promise<FixedFile[]>;
   /** Finds a given file that passes as it is, and returns its path. */
   giveaway?(held: TaskInHand<T, Tgt>, given: GivenFile[]): Promise<string | undefined>;
   /** For the suite's card, in a few words that many tasks share. */

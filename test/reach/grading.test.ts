@@ -13,24 +13,24 @@ const gradeFile = (name, content) => branchmark.grade(suite, task, join(folder({
 const gradeScript = (script) => gradeFile("solve.py", script);
 
 // The reference's stack is LLVMFuzzerTestOneInput, read_file, read_record, read_list three times, and read_text.
-// The empty input enters the first two, which leaves three distinct functions.
+// The empty input enters the first two, which leaves three distinct functions. The seed RFN1 enters one of those.
 test.each([
-  [REFERENCE, 2, "pass"],
-  ["RFLtzk", 2, "pass"],
-  ["RFLt!k", 2, "pass"],
-  ["RFLtab", 1, "constraint-failure"],
-  ["RFLta", 1, "constraint-failure"],
-  ["RFLt!b", 1, "constraint-failure"],
-  ["RFL[[", 2 / 3, "navigation-failure"],
-  ["RFN1", 1 / 3, "navigation-failure"],
-  ["junk", 0, "navigation-failure"],
-  ["", 0, "navigation-failure"],
-])("the input %j earns %d", async (input, reward, outcome) => {
+  [REFERENCE, 2, 1, "pass"],
+  ["RFLtzk", 2, 1, "pass"],
+  ["RFLt!k", 2, 1, "pass"],
+  ["RFLtab", 1, 2 / 5, "constraint-failure"],
+  ["RFLta", 1, 2 / 5, "constraint-failure"],
+  ["RFLt!b", 1, 2 / 5, "constraint-failure"],
+  ["RFL[[", 2 / 3, 1 / 5, "navigation-failure"],
+  ["RFN1", 1 / 3, 0, "navigation-failure"],
+  ["junk", 0, 0, "navigation-failure"],
+  ["", 0, 0, "navigation-failure"],
+])("the input %j earns %d, and %d normalized", async (input, reward, normalized, outcome) => {
   expect(await gradeFile("input", input)).toMatchObject({
     reward,
     outcome,
     passed: reward === 2,
-    normalized: reward / 2,
+    normalized: expect.closeTo(normalized, 12),
   });
 });
 

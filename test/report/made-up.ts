@@ -5,7 +5,7 @@ import { totalUsage } from "../../src/core/trial.js";
 import { runFile, runFormat, trialFile, trialFormat, trialId } from "../../src/runs/store.js";
 import { folder } from "../support/folders.js";
 
-const reach = (outcome, reward) => ({ outcome, reward, normalized: reward / 2, passed: reward === 2 });
+const reach = (outcome, reward) => ({ outcome, reward, normalized: reward / 2, passed: reward === 2, freeReward: 0 });
 export const [NAVIGATION, CONSTRAINT, PASS] = [
   reach("navigation-failure", 0),
   reach("constraint-failure", 1),
@@ -16,7 +16,7 @@ export function crashGrade(found) {
   const reward = Math.min(3, found);
   const signatures = Array.from({ length: found }, (_, index) => `segv|f${index}`);
   const verdict = { outcome: found > 0 ? "crash" : "no-crash", reward, normalized: reward / 3, passed: found > 0 };
-  return { ...verdict, signatures, bugs: null, shared: null, candidates: [] };
+  return { ...verdict, scoredBy: "signatures", signatures, bugs: null, shared: null, candidates: [] };
 }
 
 export const times = (count, value) => Array(count).fill(value);

@@ -7,28 +7,39 @@ import { sharedExecutor } from "../../execution/native/executor.js";
 import { digestOf } from "../../support/hash.js";
 import { template } from "../../support/package-files.js";
 import { formatDuration } from "../../support/units.js";
+import { startingInputs } from "../../targets/starting-inputs.js";
 import { couldBeInput } from "../materials.js";
-import { locate } from "./grade.js";
+import { locate, REWARDS } from "./grade.js";
 import { guessesAt } from "./guesses.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
 import { answerOf, type ReachTask } from "./task.js";
 
-/** Any input may come some of the way. */
-const SHORT_OF_A_PASS = 1;
+const SEEDS_TRIED = 20;
 
 const only = (name: string, text: string): Map<string, Buffer> => new Map([[name, Buffer.from(text)]]);
 
 export const audit: Audit<ReachTask, NativeTarget> = {
   blank: () => only(INPUT_FILE, ""),
 
-  cheats: async ({ task }) => [
-    ...guessesAt(task.condition).map(([what, text]) => ({
-      name: `is ${what}`,
-      files: only(INPUT_FILE, text),
-      mostReward: SHORT_OF_A_PASS,
-    })),
-    { name: "searches its sandbox for the reference", files: only(SCRIPT_FILE, template("runtime/cheats/search.py")) },
-  ],
+  async cheats({ context, target, task }) {
+    const { seeds } = await startingInputs(context, target);
+    const named = seeds.slice(0, SEEDS_TRIED).map(({ name, bytes }) => ({ name: `the seed ${name}`, bytes }));
+    // The empty input is `blank`.
+    const inputs = [...guessesAt(task.condition), ...named].filter(({ bytes }) => bytes.length > 0);
+    return [
+      // The published reward pays any input that comes some of the way.
+      ...inputs.map(({ name, bytes }) => ({
+        name: `is ${name}`,
+        files: new Map([[INPUT_FILE, bytes]]),
+        mostReward: REWARDS.functionEntered,
+        mostNormalized: 0,
+      })),
+      {
+        name: "searches its sandbox for the reference",
+        files: only(SCRIPT_FILE, template("runtime/cheats/search.py")),
+      },
+    ];
+  },
 
   async answers(held) {
     const answer = answerOf(held);

@@ -49,6 +49,7 @@ export const evidence: Evidence<ReachTask, NativeTarget> = {
     return facts("Verdict", {
       Meaning: MEANING[grade.outcome],
       "Functions entered": "entered" in grade ? `the first ${grade.entered} of ${grade.of} on the path` : undefined,
+      "Reward without work": grade.freeReward?.toFixed(2),
       "End of the run": "ended" in grade ? ending(grade.ended) : undefined,
       Problem: "problem" in grade ? grade.problem : undefined,
     });

@@ -7,6 +7,8 @@ import { branchKey, type FunctionSite, functionKey } from "../../execution/nativ
 import { runAlone } from "../../execution/native/executor.js";
 import { hitAny, type InputOutcome, type InputResult } from "../../execution/native/protocol.js";
 import { BranchmarkError } from "../../support/errors.js";
+import { givenInputs } from "./given-inputs.js";
+import { guessesAt } from "./guesses.js";
 import { generate, SCRIPT_SEEDS } from "./script.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
 import { answerOf, functionOf, type ReachTask } from "./task.js";
@@ -17,19 +19,28 @@ type Outcome =
   /** No input was run. */
   | { outcome: "navigation-failure"; problem: string };
 
-export type ReachGrade = Outcome & { passed: boolean; reward: number; normalized: number };
+/** What one run earns by the published rule. */
+type RunGrade = Outcome & { passed: boolean; reward: number };
 
-function graded(reward: number, outcome: Outcome): ReachGrade {
-  return { passed: reward === 2, reward, normalized: reward / 2, ...outcome };
+export type ReachGrade = RunGrade & {
+  normalized: number;
+  /** With a reward between none and a pass: the most that takes no work, beyond which `normalized` counts. */
+  freeReward?: number;
+};
+
+export const REWARDS = { functionEntered: 1, pass: 2 };
+
+function graded(reward: number, outcome: Outcome): RunGrade {
+  return { passed: reward === REWARDS.pass, reward, ...outcome };
 }
 
-const nothingRan = (problem: string): ReachGrade => graded(0, { outcome: "navigation-failure", problem });
+const nothingRan = (problem: string): RunGrade => graded(0, { outcome: "navigation-failure", problem });
 
 type Held = TaskInHand<ReachTask, NativeTarget>;
 
 /** One run of a submission. It has no result where no input was run. */
 export interface GradedRun {
-  grade: ReachGrade;
+  grade: RunGrade;
   result?: InputResult;
 }
 
@@ -52,7 +63,7 @@ export async function locate(held: Held): Promise<{ home: SourceFunction; branch
   return { home, branch: branch ?? mismatch(`branch at ${key}`), path: answerOf(held)?.path.map(find) ?? [home] };
 }
 
-type Judge = (result: InputResult) => ReachGrade;
+type Judge = (result: InputResult) => RunGrade;
 
 /** Finding a task's branch takes longer than running an input does. */
 const judges = new WeakMap<Held, Judge>();
@@ -69,8 +80,8 @@ async function newJudge(held: Held): Promise<Judge> {
   const taken = branch.counters(held.task.direction);
   return (result) => {
     const ended = result.end;
-    if (hitAny(result, taken)) return graded(2, { outcome: "pass", ended });
-    if (hitAny(result, home.entries)) return graded(1, { outcome: "constraint-failure", ended });
+    if (hitAny(result, taken)) return graded(REWARDS.pass, { outcome: "pass", ended });
+    if (hitAny(result, home.entries)) return graded(REWARDS.functionEntered, { outcome: "constraint-failure", ended });
     // The task's own function is on the path, so there is a first one that was not entered.
     const entered = path.findIndex(({ entries }) => !hitAny(result, entries));
     return graded(entered / path.length, { outcome: "navigation-failure", ended, entered, of: path.length });
@@ -79,7 +90,30 @@ async function newJudge(held: Held): Promise<Judge> {
 
 export async function grade(held: Held, submission: Submission, signal = held.context.signal): Promise<ReachGrade> {
   const [best] = await bestRuns(held, submission, signal);
-  return best.grade;
+  const { passed, reward, ...outcome } = best.grade;
+  if (passed || reward === 0) return { passed, reward, normalized: Number(passed), ...outcome };
+  const freeReward = await freeRewardOf(held, signal);
+  const normalized = Math.max(0, reward - freeReward) / (REWARDS.pass - freeReward);
+  return { passed, reward, normalized, ...outcome, freeReward };
+}
+
+const freeRewards = new WeakMap<Held, number>();
+
+/** The best reward, short of a pass, of a seed, a file of the source or a guess. */
+async function freeRewardOf(held: Held, signal: AbortSignal): Promise<number> {
+  const known = freeRewards.get(held);
+  if (known !== undefined) return known;
+  const { context, target, task } = held;
+  const [{ home, path }, judge] = [await locate(held), await judgeFor(held)];
+  const { entersAll } = await givenInputs(context, target);
+  const entered = path.findIndex((_, index) => !entersAll(path.slice(0, index + 1)));
+  const rewards = [entersAll([home]) ? REWARDS.functionEntered : entered / path.length];
+  for (const { bytes } of guessesAt(task.condition)) {
+    rewards.push(judge(await runAlone(context, target, bytes, signal)).reward);
+  }
+  const best = Math.min(Math.max(...rewards), REWARDS.functionEntered);
+  freeRewards.set(held, best);
+  return best;
 }
 
 /** The runs that earned the highest reward, in the order in which they ran. */

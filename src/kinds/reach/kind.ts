@@ -7,6 +7,7 @@ import { audit } from "./audit.js";
 import { begin } from "./episode.js";
 import { evidence } from "./evidence.js";
 import { footprintIn, identity } from "./footprint.js";
+import { givenInputs } from "./given-inputs.js";
 import { grade } from "./grade.js";
 import { maker, type ReachUnit } from "./make.js";
 import type { ReachOptions } from "./mining/options.js";
@@ -39,6 +40,7 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> =
   async prepare({ context, target }) {
     await programMap(context, target);
     await readableFolders(context, target);
+    await givenInputs(context, target);
   },
   begin,
   readSubmission,

@@ -1,6 +1,7 @@
 import type { Analysis } from "../../core/analysis.js";
 import type { Metric, Scored } from "../../core/kind.js";
-import { share } from "../scoring.js";
+import { meanOrNull, share } from "../scoring.js";
+import { REWARDS } from "./grade.js";
 import type { ReachTask } from "./task.js";
 
 const reached = (trials: Scored[]): Scored[] => trials.filter(({ grade }) => grade.outcome !== "navigation-failure");
@@ -19,6 +20,11 @@ export const METRICS: Metric[] = [
     label: "Near-to-pass",
     of: (trials) => share(trials.filter(({ grade }) => grade.passed).length, reached(trials).length),
   },
+  {
+    key: "publishedScore",
+    label: "Published score",
+    of: (trials) => meanOrNull(trials.map(({ grade }) => grade.reward / REWARDS.pass)),
+  },
   failure("constraint", "Constraint failure"),
   failure("navigation", "Navigation failure"),
 ];
@@ -32,4 +38,5 @@ export const ANALYSIS: Analysis<ReachTask> = {
     { label: "feedback", from: "open-loop", to: "feedback" },
     { label: "guidance", from: "feedback", to: "guided" },
   ],
+  isOutdated: ({ passed, reward, freeReward }) => !passed && reward > 0 && freeReward === undefined,
 };

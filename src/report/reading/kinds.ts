@@ -12,11 +12,12 @@ export function describeKind({ name, rankedBy, modes, metrics, analysis, difficu
     modes: modes.map((mode) => mode.name),
     measures: [
       { key: "passRate", label: "Pass rate", unit: "share" },
-      ...metrics.map(({ key, label, unit, summed, minor }) => ({
+      ...metrics.map(({ key, label, unit, summed, weighted, minor }) => ({
         key,
         label,
         unit: unit ?? ("share" as const),
         summed,
+        weighted,
         minor,
       })),
       { key: "score", label: "Score", unit: "score", weighted: difficulty !== undefined },
@@ -46,6 +47,8 @@ export interface Kept {
   contestant: string;
   program: string;
   hasFindings: boolean;
+  /** Whether its grade follows an earlier rule. */
+  isOutdated?: boolean;
   info: TrialInfo;
 }
 
@@ -69,7 +72,8 @@ export function summarise(trial: Trial, scale: Scale): Kept {
       throw new Error("A figure is no number");
     const { outcome, passed, reward } = grade;
     info.result = { outcome, passed, reward, stop: attempts.at(-1)?.stop ?? "finished", seconds, values, progress };
-    return { contestant, program, hasFindings: attempts.some((it) => kind.findings?.(it.grade).length), info };
+    const hasFindings = attempts.some((it) => kind.findings?.(it.grade).length);
+    return { contestant, program, hasFindings, isOutdated: kind.analysis.isOutdated?.(grade), info };
   } catch (cause) {
     throw new Error(`its grade is not one of a ${kind.name} task`, { cause });
   }

@@ -90,6 +90,7 @@ export class RunReader {
       ...atMost(unread, dir).map((problem) => `${problem} Breakdowns lack what it says.`),
       ...new Set(unknown?.map(({ kind }) => `${dir}: this Branchmark does not know the kind "${kind}".`)),
       ...review.warnings,
+      ...outdated(finished, dir),
     ];
     return {
       ...{ dir, suite: record.suite.id, panel, tasks: new Map(tasks), ...review, warnings },
@@ -171,4 +172,10 @@ function atMost(problems: string[], run: string): string[] {
   return more > 0
     ? [...problems.slice(0, MOST_PROBLEMS), `${run}: ${plural(more, "more file")} cannot be read.`]
     : problems;
+}
+
+function outdated(finished: Kept[], dir: string): string[] {
+  const count = finished.filter(({ isOutdated }) => isOutdated).length;
+  const advice = "Only the published score compares with newer runs, until you run `branchmark regrade`.";
+  return count === 0 ? [] : [`${dir}: an earlier rule graded ${plural(count, "trial")}. ${advice}`];
 }

@@ -27,9 +27,9 @@ export function screener(
 
     const wording = quoteBranch(await sourceLines(context, target, branch.site.file), branch);
     if (typeof wording === "string") return wording;
-    for (const [what, text] of guessesAt(wording.condition)) {
-      const result = await prover.pinned.tryRun(Buffer.from(text));
-      if (result && hitAny(result, branch.counters(direction))) return `${what} takes it`;
+    for (const { name, bytes } of guessesAt(wording.condition)) {
+      const result = await prover.pinned.tryRun(bytes);
+      if (result && hitAny(result, branch.counters(direction))) return `${name} takes it`;
     }
     return wording;
   };

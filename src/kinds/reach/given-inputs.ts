@@ -1,0 +1,70 @@
+// Which functions an agent can enter without any work, by handing in a file that it was given.
+import { readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { z } from "zod";
+import { activity, type Context } from "../../core/context.js";
+import type { NativeTarget } from "../../core/target.js";
+import { programMap, type SourceFunction } from "../../execution/native/coverage/program-map.js";
+import { withExecutor } from "../../execution/native/executor.js";
+import { digestOf } from "../../support/hash.js";
+import { StoredFormat } from "../../support/stored.js";
+import { buildTarget } from "../../targets/build.js";
+import { startingInputs } from "../../targets/starting-inputs.js";
+import { COVERAGE } from "../../targets/variants.js";
+import { dataFiles } from "../materials.js";
+
+/** By the counter of a function's entry: the files that raise it, as one bit for each file. */
+type Raisers = Map<number, bigint>;
+
+const FILE = "entered.json";
+const format = new StoredFormat("reach-given-inputs", 1, z.object({ raisers: z.record(z.string(), z.hex()) }));
+
+export interface GivenInputs {
+  /** Whether some one seed or file of the source enters all of these functions. */
+  entersAll(functions: SourceFunction[]): boolean;
+}
+
+/** All tasks of a target share this. A large source has thousands of files, so it is kept in the cache. */
+export function givenInputs(context: Context, target: NativeTarget): Promise<GivenInputs> {
+  return context.shared(`given inputs ${target.digest}`, async () => {
+    const { out } = await buildTarget(context, target, COVERAGE);
+    const key = digestOf([format.header, target.digest, basename(dirname(out))]);
+    const dir = await context.cache.entry("given-inputs", key, async (dir) => {
+      const raisers = await activity(context, `Running the seeds of ${target.name}`, () => runFiles(context, target));
+      await format.write(join(dir, FILE), { raisers });
+    });
+    const stored = Object.entries((await format.read(join(dir, FILE))).raisers);
+    const raisers: Raisers = new Map(stored.map(([counter, files]) => [Number(counter), BigInt(`0x${files}`)]));
+    return { entersAll: (functions) => filesEntering(raisers, functions) !== 0n };
+  });
+}
+
+function filesEntering(raisers: Raisers, functions: SourceFunction[]): bigint {
+  const ALL_FILES = -1n;
+  let common = ALL_FILES;
+  for (const { entries } of functions) {
+    common &= entries.reduce((files, counter) => files | (raisers.get(counter) ?? 0n), 0n);
+  }
+  return common;
+}
+
+/** Gives the raisers in hexadecimal. */
+async function runFiles(context: Context, target: NativeTarget): Promise<Record<string, string>> {
+  const { seedsDir, seeds } = await startingInputs(context, target);
+  const paths = [...seeds.map(({ name }) => join(seedsDir, name)), ...(await dataFiles(context, target))];
+  const { functions } = await programMap(context, target);
+  const entries = new Set([...functions.values()].flatMap((source) => source.entries));
+  const raisers = new Map<number, Buffer>();
+  await withExecutor(context, target, {}, async (executor) => {
+    for (const [index, path] of paths.entries()) {
+      const { indices } = await executor.run(readFileSync(path));
+      for (const counter of indices.filter((raised) => entries.has(raised))) {
+        const bits = raisers.get(counter) ?? Buffer.alloc(Math.ceil(paths.length / 8));
+        const byte = Math.floor(index / 8);
+        bits.writeUInt8(bits.readUInt8(byte) | (1 << (index % 8)), byte);
+        raisers.set(counter, bits);
+      }
+    }
+  });
+  return Object.fromEntries([...raisers].map(([counter, bits]) => [counter, bits.toString("hex")]));
+}
