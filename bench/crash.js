@@ -22,7 +22,7 @@ function coldMs(context, target, rules, input) {
   return context.cache.withScratch(async (inputs) => {
     await writeReadable(join(inputs, "input"), input);
     return baselineMs(context, target, {
-      variant: sanitized(rules.sanitizers),
+      variant: sanitized(rules),
       script: "cold-runs.sh",
       inputs,
       args: ["/inputs/input", String(STEPS.cold)],

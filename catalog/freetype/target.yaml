@@ -25,4 +25,6 @@ inputFormat: >-
 seeds: seeds
 dictionary: fonts.dict
 crash:
+  # Its modules are started through a pointer of another type, for every input.
+  disabledChecks: [function]
   leaks: true

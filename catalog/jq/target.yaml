@@ -27,6 +27,8 @@ inputFormat: >-
 seeds: seeds
 dictionary: jq.dict
 crash:
+  # Every program adds 0 to a null pointer, as its stack is set up.
+  disabledChecks: [pointer-overflow]
   fixes:
     - debian: bookworm/CVE-2025-48060.patch
       sha256: 578f52cdc1b49f14716489d4ece845d4588a05c7829150b02d1f209ea3a14eab

@@ -18,4 +18,6 @@ inputFormat: >-
   space to sRGB, with the rendering intent of its header, and with black point compensation if bit 0 of its flags is set.
 dictionary: icc.dict
 crash:
+  # Its interpolators are called through a pointer of another type, for the seeds too.
+  disabledChecks: [function]
   leaks: true

@@ -19,4 +19,6 @@ inputFormat: >-
   identification, comment and setup headers, and up to 16 audio packets follow. A packet that is cut short ends at the
   end of the input. The last packet ends the stream, at sample 100.
 crash:
+  # Reading any codebook shifts a bit into the sign.
+  disabledChecks: [shift-base]
   leaks: true

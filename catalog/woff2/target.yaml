@@ -17,3 +17,6 @@ harness: harness
 inputFormat: >-
   A WOFF 2.0 font or collection. Its tables are one Brotli stream, which may be a stored block as in the seeds.
 dictionary: ../freetype/fonts.dict
+crash:
+  # Its checksum reads words at any address, for the seeds too.
+  disabledChecks: [alignment]

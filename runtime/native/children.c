@@ -17,6 +17,8 @@
 // A child that sleeps uses no CPU time. It is stopped after this many times its CPU limit.
 #define SLEEP_FACTOR 5
 #define CHECK_MICROSECONDS 10000
+// A child is filling its memory if it took this fraction of the limit within half of its CPU time.
+#define FILLING_STEPS 20
 
 // Calls visit for each entry of a folder, without the heap. Returns how many there were.
 static int each_entry(int dir, void (*visit)(int dir, const char *name)) {
@@ -98,26 +100,66 @@ static bool too_much(struct allowance allowed, int64_t resident_bytes) {
   return allowed.resident_bytes > 0 && resident_bytes > allowed.resident_bytes;
 }
 
+// How much CPU time a child's memory was last measured at, and what it was then.
+struct growth {
+  int64_t cpu_microseconds, resident_bytes;
+};
+
+// Filling gigabytes takes seconds of CPU time, and more on a busy machine. Load would decide which limit a child
+// meets first, so one that is still filling its memory gets more time. It meets that limit within ten times its own.
+static bool is_out_of_cpu(struct allowance allowed, struct growth *last) {
+  if (allowed.resident_bytes == 0) return sample.cpu_microseconds >= allowed.cpu_microseconds;
+  int64_t due = last->cpu_microseconds + (allowed.cpu_microseconds + 1) / 2;
+  if (sample.cpu_microseconds < due) return false;
+  bool is_filling = sample.most_resident_bytes - last->resident_bytes >= allowed.resident_bytes / FILLING_STEPS;
+  *last = (struct growth){due, sample.most_resident_bytes};
+  return due >= allowed.cpu_microseconds && !is_filling;
+}
+
 enum outcome branchmark_wait(int pid, struct allowance allowed, int *status) {
   sigset_t ended;
   sigemptyset(&ended);
   sigaddset(&ended, SIGCHLD);
+  struct rusage used;
+  struct growth growth = {0};
+  bool is_spinning = false;
   // Sleep is counted by sampling the child's state, not read off the wall clock: waiting for a busy CPU is not
   // sleep, so load on the machine cannot make a timeout.
-  for (int64_t asleep = 0;;) {
+  for (int64_t asleep = 0; !is_spinning && asleep < SLEEP_FACTOR * allowed.cpu_microseconds;) {
     bool signalled = sigtimedwait(&ended, NULL, &(struct timespec){0, CHECK_MICROSECONDS * 1000}) > 0;
     // The peak decides, so the verdict does not depend on when a sample was taken.
-    struct rusage used;
     if (wait4(pid, status, WNOHANG, &used) == pid) return too_much(allowed, used.ru_maxrss * 1024) ? OUT_OF_MEMORY : OK;
     memset(&sample, 0, sizeof sample);
     each_entry_of(AT_FDCWD, "/proc", sample_process);
     if (!signalled && !sample.awake) asleep += CHECK_MICROSECONDS;
     if (too_much(allowed, sample.most_resident_bytes)) break;
-    if (sample.cpu_microseconds >= allowed.cpu_microseconds || asleep >= SLEEP_FACTOR * allowed.cpu_microseconds) break;
+    is_spinning = is_out_of_cpu(allowed, &growth);
   }
+  if (allowed.before_kill) allowed.before_kill(pid, is_spinning);
   kill(pid, SIGKILL);
-  waitpid(pid, status, 0);
-  return too_much(allowed, sample.most_resident_bytes) ? OUT_OF_MEMORY : TIMEOUT;
+  wait4(pid, status, 0, &used);
+  bool ran_out = too_much(allowed, sample.most_resident_bytes) || too_much(allowed, used.ru_maxrss * 1024);
+  return ran_out ? OUT_OF_MEMORY : TIMEOUT;
+}
+
+static struct {
+  int pid, number, count;
+  bool sleepers_too;
+} signalling;
+
+static void signal_thread(int tasks, const char *name) {
+  if (!signalling.sleepers_too && read_process(tasks, name).state != 'R') return;
+  if (syscall(SYS_tgkill, signalling.pid, atoi(name), signalling.number) == 0) signalling.count++;
+}
+
+int branchmark_signal_threads(int pid, int number) {
+  char tasks[32];
+  snprintf(tasks, sizeof tasks, "/proc/%d/task", pid);
+  signalling = (__typeof(signalling)){pid, number, 0, false};
+  each_entry_of(AT_FDCWD, tasks, signal_thread);
+  signalling.sleepers_too = true;
+  if (signalling.count == 0) each_entry_of(AT_FDCWD, tasks, signal_thread);
+  return signalling.count;
 }
 
 static void kill_if_ours(int proc, const char *name) {

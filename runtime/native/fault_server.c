@@ -3,33 +3,34 @@
 #include "faults.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-// Far above the descriptors that a target opens, so that it does not write here by mistake.
-#define REPORT_FD 900
 #define SCREENING_SHARE 10
 
-enum { OUT, ERR, REPORT, STREAMS };
-static const size_t KEPT[STREAMS] = {16 << 10, 16 << 10, 256 << 10};
+#define KEPT_OUTPUT_BYTES (16 << 10)
+#define REPLY_BYTES (4 << 20)
+
+enum { OUT, ERR, STREAMS };
 
 struct request {
-  uint32_t input_size, screening, switch_on;
+  uint32_t input_size, screening, switch_on, half_stack;
 };
 
 struct reply {
   struct ending ending;
-  uint32_t sanitizer_ended_it, microseconds, felt_count, sizes[STREAMS];
+  uint32_t sanitizer_ended_it, signalled_itself, microseconds, felt_count, sizes[STREAMS], report_size, samples_size;
 };
 
 static struct input current;
+static struct fault_record *record;
 
 static size_t read_at(int fd, char *to, size_t size, size_t offset) {
   ssize_t got = pread(fd, to, size, (off_t)offset);
@@ -55,14 +56,23 @@ static int64_t now(void) {
   return time.tv_sec * 1000000 + time.tv_nsec / 1000;
 }
 
+static void halve_stack(void) {
+  struct rlimit stack;
+  getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur /= 2;
+  setrlimit(RLIMIT_STACK, &stack);
+}
+
+static void sample_child(int pid, bool is_spinning) { branchmark_sample_child(pid, record, is_spinning); }
+
 static void become_target(const int streams[STREAMS]) {
-  dup2(streams[OUT], STDOUT_FILENO), dup2(streams[ERR], STDERR_FILENO), dup3(streams[REPORT], REPORT_FD, O_CLOEXEC);
+  dup2(streams[OUT], STDOUT_FILENO), dup2(streams[ERR], STDERR_FILENO);
   for (int i = 0; i < STREAMS; i++) close(streams[i]);
   // Our limit on the size of output must not be what kills it.
   signal(SIGXFSZ, SIG_IGN);
   // LeakSanitizer stops the process by tracing it.
   prctl(PR_SET_DUMPABLE, 1);
-  branchmark_report_to(REPORT_FD);
+  branchmark_report_to(record);
   errno = 0;
 }
 
@@ -73,7 +83,8 @@ __attribute__((constructor(101))) static void serve(void) {
   struct child_report *report = branchmark_reserve(sizeof *report, MAP_SHARED);
   uint8_t *data = branchmark_reserve((size_t)branchmark_settings.max_input_bytes, MAP_SHARED);
   uint8_t *felt = branchmark_reserve(MAX_SWITCHES, MAP_SHARED);
-  struct reply *reply = branchmark_reserve(1 << 20, MAP_SHARED);
+  struct reply *reply = branchmark_reserve(REPLY_BYTES, MAP_SHARED);
+  record = branchmark_reserve(sizeof *record, MAP_SHARED);
   branchmark_greet();
 
   for (;;) {
@@ -84,6 +95,7 @@ __attribute__((constructor(101))) static void serve(void) {
     current = (struct input){data, request.input_size};
     branchmark_switch_on = request.switch_on;
     branchmark_felt = request.screening ? memset(felt, 0, MAX_SWITCHES) : NULL;
+    memset(record, 0, offsetof(struct fault_record, report));
     int streams[STREAMS];
     for (int i = 0; i < STREAMS; i++)
       if ((streams[i] = memfd_create("output", MFD_CLOEXEC)) < 0) branchmark_fail("memfd_create");
@@ -92,12 +104,15 @@ __attribute__((constructor(101))) static void serve(void) {
     // The sanitizers' handlers for fork take longer than most runs, and a lone thread has no need of them.
     pid_t child = branchmark_fork(current, report, _Fork);
     if (child == 0) {
+      if (request.half_stack) halve_stack();
       become_target(streams);
       return;
     }
     int64_t cpu = branchmark_settings.cpu_microseconds / (request.screening ? SCREENING_SHARE : 1);
     *reply = (struct reply){0};
-    reply->ending = branchmark_finish(child, report, (struct allowance){cpu, branchmark_settings.memory_bytes});
+    struct allowance allowed = {cpu, branchmark_settings.memory_bytes, request.screening ? NULL : sample_child};
+    reply->ending = branchmark_finish(child, report, allowed);
+    reply->signalled_itself = record->signalled_itself;
     reply->sanitizer_ended_it = report->sanitizer_ended_it;
     reply->microseconds = (uint32_t)(now() - began);
 
@@ -105,7 +120,12 @@ __attribute__((constructor(101))) static void serve(void) {
     for (uint32_t id = 0; request.screening && id < MAX_SWITCHES; id++)
       if (felt[id]) ids[reply->felt_count++] = id;
     char *end = (char *)(ids + reply->felt_count);
-    for (int i = 0; i < STREAMS; i++) end += reply->sizes[i] = take(streams[i], KEPT[i], end);
+    for (int i = 0; i < STREAMS; i++) end += reply->sizes[i] = take(streams[i], KEPT_OUTPUT_BYTES, end);
+    // The child could write anywhere in the record.
+    reply->report_size = record->report_size < MAX_REPORT_BYTES ? record->report_size : MAX_REPORT_BYTES;
+    end = mempcpy(end, record->report, reply->report_size);
+    reply->samples_size = (uint32_t)branchmark_print_samples(record, end, (size_t)((char *)reply + REPLY_BYTES - end));
+    end += reply->samples_size;
     branchmark_send(reply, (size_t)(end - (char *)reply));
   }
 }

@@ -66,7 +66,7 @@ static int run(const uint8_t *data, size_t size) {
     exit(__real_main(program_argc, program_argv, environ));
   }
   int status;
-  bool in_time = branchmark_wait(child, (struct allowance){cpu_microseconds, 0}, &status) == OK;
+  bool in_time = branchmark_wait(child, (struct allowance){cpu_microseconds, 0, NULL}, &status) == OK;
   branchmark_kill_strays();
   if (in_time && !WIFSIGNALED(status)) return 0;
   // Whoever runs the fuzzer by hand expects it to stop here and save the input, as it does for a harness.

@@ -50,10 +50,14 @@ bool branchmark_write_file(const char *path, struct input input);
 // Resident memory is not limited where its figure is 0.
 struct allowance {
   int64_t cpu_microseconds, resident_bytes;
+  // If given, it is called before a child is killed at a limit. A spinning child is one that used up its CPU time.
+  void (*before_kill)(int pid, bool is_spinning);
 };
 
 // Waits for a child, and kills it once it has used what it may. Returns OK, TIMEOUT or OUT_OF_MEMORY.
 enum outcome branchmark_wait(int pid, struct allowance allowed, int *status);
+// Signals a process's running threads, or all of them if none is running. Returns how many that was.
+int branchmark_signal_threads(int pid, int number);
 void branchmark_kill_strays(void);
 void branchmark_clear_scratch(int scratch_fd);
 

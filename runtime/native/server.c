@@ -101,7 +101,7 @@ static void serve(void) {
       return;
     }
 
-    reply->ending = branchmark_finish(child, report, (struct allowance){branchmark_settings.cpu_microseconds, 0});
+    reply->ending = branchmark_finish(child, report, (struct allowance){branchmark_settings.cpu_microseconds, 0, NULL});
     uint32_t count = reply->counter_count = drain(counters, total, numbers, indices);
     uint32_t frames = reply->frame_count = report->frame_count < MAX_FRAMES ? report->frame_count : 0;
     for (uint32_t i = 0; i < frames; i++)

@@ -99,8 +99,7 @@ void branchmark_greet(void) {
   branchmark_send(&(uint32_t){HELLO}, sizeof(uint32_t));
 }
 
-// Otherwise an uninitialised local in the target would hold what earlier inputs left on the server's stack.
-__attribute__((noinline)) static void wipe_stack(void) {
+__attribute__((noinline)) void branchmark_wipe_stack(void) {
   char area[16384];
   explicit_bzero(area, sizeof area);
 }
@@ -109,7 +108,8 @@ int branchmark_fork(struct input input, struct child_report *report, int (*fork)
   branchmark_clear_scratch(scratch);
   if (!&branchmark_is_harness && !branchmark_write_file(INPUT_PATH, input)) branchmark_fail(INPUT_PATH);
   memset(report, 0, offsetof(struct child_report, frames));
-  wipe_stack();
+  // Otherwise an uninitialised local in the target would hold what earlier inputs left on the server's stack.
+  branchmark_wipe_stack();
   pid_t child = fork();
   if (child < 0) branchmark_fail("fork");
   if (child > 0) return child;

@@ -19,6 +19,9 @@ bool branchmark_is_server(void);
 _Noreturn void branchmark_fail(const char *step);
 void *branchmark_reserve(size_t size, int sharing);
 
+// Zeroes the stack just below the caller's frame.
+void branchmark_wipe_stack(void);
+
 // Says that the server is ready. Either of the other two ends the process once Branchmark has gone.
 void branchmark_greet(void);
 void branchmark_receive(void *buffer, size_t size);

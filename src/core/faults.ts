@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Name, Sha256 } from "../support/validation.js";
+import { UndefinedCheck } from "./undefined-checks.js";
 
 export const Sanitizer = z.enum(["address", "undefined", "memory"], "expected address, undefined or memory");
 export type Sanitizer = z.infer<typeof Sanitizer>;
@@ -8,6 +9,8 @@ export type Sanitizer = z.infer<typeof Sanitizer>;
 export const FaultRules = z.object({
   /** None on the JVM. */
   sanitizers: z.array(Sanitizer),
+  /** The checks of UndefinedBehaviorSanitizer that are turned off. */
+  disabledChecks: z.array(UndefinedCheck),
   leaks: z.boolean(),
   timeouts: z.boolean(),
   /** For one run of an input. */

@@ -2,6 +2,7 @@ import { normalize } from "node:path";
 import { z } from "zod";
 import { Sanitizer } from "../core/faults.js";
 import { INTERPRETED, isInterpreted, isNative, NODE_RUNNERS, SystemPackage } from "../core/target.js";
+import { UndefinedCheck } from "../core/undefined-checks.js";
 import { isRecord } from "../support/collections.js";
 import { BranchmarkError } from "../support/errors.js";
 import { readLimited } from "../support/files.js";
@@ -126,11 +127,19 @@ const NativeCrash = Crash.extend({
       "address and memory need separate builds",
     )
     .optional(),
+  disabledChecks: listOf(UndefinedCheck)
+    .transform((checks) => [...new Set(checks)].sort())
+    .optional(),
   leaks: Flag.optional(),
-}).refine(({ leaks, sanitizers }) => !leaks || !sanitizers || sanitizers.includes("address"), {
-  path: ["leaks"],
-  error: "needs the address sanitizer",
-});
+})
+  .refine(({ leaks, sanitizers }) => !leaks || !sanitizers || sanitizers.includes("address"), {
+    path: ["leaks"],
+    error: "needs the address sanitizer",
+  })
+  .refine(({ disabledChecks, sanitizers }) => !disabledChecks || !sanitizers || sanitizers.includes("undefined"), {
+    path: ["disabledChecks"],
+    error: "needs the undefined sanitizer",
+  });
 export type CrashManifest = z.infer<typeof NativeCrash>;
 
 const NativeManifest = z

@@ -1,6 +1,7 @@
-import type { Sanitizer } from "../core/faults.js";
+import type { FaultRules, Sanitizer } from "../core/faults.js";
 import type { Entry } from "../core/target.js";
 import { AFL_PACKAGES, LLVM_BIN, llvmTool } from "../setup/toolchain.js";
+import { digestOf } from "../support/hash.js";
 import type { WrapperSettings } from "./compiler/wrapper.js";
 
 /** Where the kit of helpers appears in a build's sandbox. */
@@ -85,16 +86,23 @@ export const LIBFUZZER = {
   }),
 } satisfies Variant;
 
-const UNDEFINED =
-  "bool,builtin,enum,integer-divide-by-zero,return,returns-nonnull-attribute,shift,signed-integer-overflow,unreachable,vla-bound";
-/** Beside AddressSanitizer these would only give its faults other names. */
-const UNDEFINED_MEMORY = "array-bounds,null";
+type Checking = Pick<FaultRules, "sanitizers" | "disabledChecks">;
 
-function sanitizerFlags(sanitizers: Sanitizer[]): string[] {
-  const checks = sanitizers.map((name) =>
-    name !== "undefined" ? name : sanitizers.includes("address") ? UNDEFINED : `${UNDEFINED},${UNDEFINED_MEMORY}`,
-  );
-  return [`-fsanitize=${checks.join(",")}`, "-fno-sanitize-recover=all", "-fno-sanitize-trap=all"];
+function sanitizerFlags({ sanitizers, disabledChecks }: Checking): string[] {
+  // Verdicts come from a build without an optimiser, where `object-size` does nothing. A fuzzer must not stop at it either.
+  const disabled = ["object-size", ...disabledChecks];
+  return [
+    `-fsanitize=${sanitizers.join(",")}`,
+    `-fno-sanitize=${disabled.join(",")}`,
+    "-fno-sanitize-recover=all",
+    "-fno-sanitize-trap=all",
+  ];
+}
+
+/** Builds are told apart by this name. */
+function nameOf({ sanitizers, disabledChecks }: Checking): string {
+  const name = sanitizers.join("+");
+  return disabledChecks.length === 0 ? name : `${name}-${digestOf(disabledChecks).slice(0, 6)}`;
 }
 
 /** A build's own tools leak, as short-lived programs do. */
@@ -106,37 +114,37 @@ const sanitizerEnv = (sanitizers: Sanitizer[]): Record<string, string> => ({
 const WITH_NAMES = ["-gline-tables-only", "-fdebug-info-for-profiling", "-fno-omit-frame-pointer"];
 
 /** The build that verdicts on crashes come from. */
-export function sanitized(sanitizers: Sanitizer[]): Variant {
+export function sanitized(checking: Checking): Variant {
   return {
-    name: sanitizers.join("+"),
+    name: nameOf(checking),
     keepsView: true,
     sanitized: true,
     packages: [],
     compiler: llvmTool("clang"),
-    env: { ...COVERAGE.env, ...sanitizerEnv(sanitizers) },
+    env: { ...COVERAGE.env, ...sanitizerEnv(checking.sanitizers) },
     wrapper: () => ({
       llvm: LLVM_BIN,
       // An optimiser removes faults whose result is unused, and frames with them.
-      flags: ["-fno-sanitize=all", ...sanitizerFlags(sanitizers), "-O0", ...WITH_NAMES, "-fasynchronous-unwind-tables"],
+      flags: ["-fno-sanitize=all", ...sanitizerFlags(checking), "-O0", ...WITH_NAMES, "-fasynchronous-unwind-tables"],
       replace: OUR_ENGINE,
       observeDirections: false,
       link: [
-        ...["--wrap=_exit", "--wrap=_Exit", "-z", "now"],
-        ...objects("fault_server", "serving", "reports", "switches", "children", "io"),
+        ...["--wrap=_exit", "--wrap=_Exit", "--wrap=raise", "--wrap=kill", "-z", "now"],
+        ...objects("fault_server", "serving", "reports", "samples", "switches", "children", "io"),
       ],
     }),
   };
 }
 
-export function sanitizedFuzzing(sanitizers: Sanitizer[]): Variant {
+export function sanitizedFuzzing(checking: Checking): Variant {
   return {
     ...LIBFUZZER,
-    name: `libfuzzer+${sanitizers.join("+")}`,
+    name: `libfuzzer+${nameOf(checking)}`,
     sanitized: true,
-    env: { ...LIBFUZZER.env, ...sanitizerEnv(sanitizers) },
+    env: { ...LIBFUZZER.env, ...sanitizerEnv(checking.sanitizers) },
     wrapper: (entry) => ({
       ...LIBFUZZER.wrapper(entry),
-      flags: [...sanitizerFlags(sanitizers), "-fsanitize=fuzzer-no-link", ...WITH_NAMES],
+      flags: [...sanitizerFlags(checking), "-fsanitize=fuzzer-no-link", ...WITH_NAMES],
     }),
   };
 }

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { FaultRunner, Subject } from "../../src/execution/faults/contract.js";
 import { signatureOf } from "../../src/execution/faults/signature.js";
@@ -7,6 +8,7 @@ import { jarOf } from "../java-targets/fixtures.js";
 import { useSharedMavenRepository } from "../support/maven.js";
 import { testContext } from "../support/product.js";
 import { load, OUT_OF_BOUNDS, SOURCES } from "./jvm-targets.js";
+import { whileKilling } from "./killing.js";
 
 useSharedMavenRepository();
 const context = testContext();
@@ -33,6 +35,17 @@ async function outcome(input) {
   return round.ended === "fault" ? signatureOf(round.fault) : round.ended;
 }
 
+/** The harness's thread is the only one that the system knows as `main`. */
+function isRunningInput(pid) {
+  try {
+    return readdirSync(`/proc/${pid}/task`).some(
+      (id) => readFileSync(`/proc/${pid}/task/${id}/comm`, "utf8") === "main\n",
+    );
+  } catch {
+    return false;
+  }
+}
+
 test.each([
   ["index 3", "clean"],
   ["index 4", `${BOUNDS}|demo.Commands.run`],
@@ -45,6 +58,9 @@ test.each([
   ["thread", `${BOUNDS}|demo.Commands.lambda$run$0`],
   ["huge", "out-of-memory|demo.Commands.huge|demo.Commands.run"],
   ["hoard", "out-of-memory"],
+  ["gather", "out-of-memory"],
+  ["own-hoard", undefined],
+  ["own-spin", undefined],
   ["spin", "timeout"],
   ["sleep", "timeout"],
   ["exit 0bye", "clean"],
@@ -82,6 +98,20 @@ test("a stack overflow has one signature, and a depth that fits a new JVM fits a
     signature: "java.lang.stackoverflowerror|demo.Commands.even|demo.Commands.odd",
   });
   for (let round = 0; round < 2; round++) expect(await outcome("deep 8000")).toBe("clean");
+});
+
+test("one recursion is one signature whatever characters drive it", async () => {
+  for (const pattern of ["[", "{"]) {
+    const { signature } = await judge(`nest ${pattern}`);
+    expect(signature).toBe("java.lang.stackoverflowerror|demo.Commands$Nest.array|demo.Commands$Nest.object");
+  }
+});
+
+test("a JVM that is killed from outside changes no verdict, and is an error if that goes on", async () => {
+  const victims = (all) => all.filter(({ line, pid }) => line.startsWith("/jdk/bin/java") && isRunningInput(pid));
+  const nap = (times) => whileKilling({ victims, signal: "SIGKILL", times }, run("nap"));
+  expect(await nap(1)).toMatchObject({ ended: "fault", fault: { class: OUT_OF_BOUNDS } });
+  await expect(nap(Infinity)).rejects.toThrow("ended from outside 3 times");
 });
 
 test("recursion within the JDK is named by the target's call", async () => {

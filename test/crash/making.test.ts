@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { sha256 } from "../../src/support/hash.js";
@@ -53,6 +53,17 @@ describe("injected faults", () => {
     await expect(make(target, options)).rejects.toThrow(/all 1 place that the corpus reaches.*Dropped: 1 too-easy/s);
   });
 
+  test("a large file of the source that sets one off is hidden, and code that does so drops it", async () => {
+    const options = { from: ["injected"], corpus: [inputs], faultType: ["dropped-null-check"] };
+    const { out, tasks } = await make(targetFolder({ ...LEDGER, "sample.txt": "c".repeat(1 << 20) }), options);
+    const workspace = join(folder(), "task");
+    await branchmark.open(out, tasks[0].id, workspace);
+    expect(readdirSync(join(workspace, "src/demo"))).toEqual(["harness.c", "ledger.c"]);
+    await expect(make(targetFolder({ ...LEDGER, "rates.h": "const int rate;" }), options)).rejects.toThrow(
+      "1 too-easy",
+    );
+  });
+
   test("a place where the switch does not compile is left out", async () => {
     const sized = "int sized(void) { struct { char a[ALLOC(1 + 2)]; } s; return sizeof s; }";
     const target = targetFolder({ ...LEDGER, "ledger.c": `${FIXED}\n#define ALLOC(n) (n)\n${sized}\n` });
@@ -76,7 +87,7 @@ describe("a published fix", () => {
     for (const at of [before, fix]) {
       const target = targetFolder({}, { source: { git: dir, commit: at }, crash: { fixes: [{ commit: fix }] } });
       const { out, tasks } = await make(target, { from: ["fixes"], references: [corpus(["r1", "r4"])] });
-      expect(tasks).toMatchObject([{ origin: "fixes", fixes: [fix.slice(0, 12)], faults: ["global-buffer-overflow"] }]);
+      expect(tasks).toMatchObject([{ origin: "fixes", fixes: [fix.slice(0, 12)], faults: ["out-of-bounds-index"] }]);
       const workspace = join(folder(), "task");
       await branchmark.open(out, tasks[0].id, workspace);
       expect(readFileSync(join(workspace, "src/demo/ledger.c"), "utf8")).toBe(BUGGY);
@@ -122,7 +133,7 @@ describe("a target as given", () => {
   });
 
   test.each([
-    ["a seed crashes it", { seeds: "r4" }, /the seed r4 crashes with global-buffer-overflow\|rate_of/],
+    ["a seed crashes it", { seeds: "r4" }, /the seed r4 crashes with out-of-bounds-index\|rate_of/],
     ["its reference does not crash it", { crash: { references: "r1" } }, /no reference holds: r1 is clean/],
     [
       "its fix does not stop the reference",

@@ -4,6 +4,7 @@ import { difficulty, METRICS, score } from "../../src/kinds/crash/score.js";
 const gradeWith = (count, prefix = "") => ({
   passed: count > 0,
   reward: Math.min(3, count),
+  normalized: Math.min(3, count) / 3,
   signatures: Array.from({ length: count }, (_, index) => `${prefix}${index}`),
   bugs: null,
   shared: null,
@@ -35,6 +36,16 @@ test("the published tiers give 579 points, of which 196 are 33.85%", () => {
   const trials = tiers.map((tier, index) => ({ task: `t${index}`, difficulty: tier, grade: gradeWith(found(index)) }));
   expect(figures(trials)).toMatchObject({ points: 196, maxPoints: 579, uncappedPoints: 228, bugs: null });
   expect(score(trials)).toBeCloseTo(0.3385, 4);
+});
+
+test("an injected task's faults give its score and its difficulty, and its signatures the published score", () => {
+  const grade = { ...gradeWith(3), scoredBy: "injected-faults", reward: 1, normalized: 0.5 };
+  const trials = [
+    { task: "a", difficulty: 3, grade },
+    { task: "b", difficulty: 1, grade: gradeWith(0) },
+  ];
+  expect([score(trials), figures(trials).publishedScore]).toEqual([3 / 8, 3 / 4]);
+  expect(difficulty([[grade], [gradeWith(0)]])).toBe(4);
 });
 
 test("samples are averaged and not pooled, and each task counts once however many it has", () => {

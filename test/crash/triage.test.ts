@@ -25,7 +25,11 @@ const verdicts = async (target, inputs) =>
 
 /** What the fixture's program writes to stderr when it is started by itself, without symbols. */
 async function coldReport(input) {
-  const { out } = await buildTarget(context, await loadTarget(context, plain), sanitized(["address", "undefined"]));
+  const { out } = await buildTarget(
+    context,
+    await loadTarget(context, plain),
+    sanitized({ sanitizers: ["address", "undefined"], disabledChecks: [] }),
+  );
   const { stderr } = await exec(context.sandbox, {
     argv: ["/out/harness", "/in/00000"],
     root: "toolchain",
@@ -43,7 +47,8 @@ test("each kind of fault has its class, and the target's own frames of the fault
   const expected = {
     "left......": "heap-buffer-overflow|store|fill|fill_left",
     stale: "heap-use-after-free|free_node|use_after_free|run_command",
-    null: "segv|free_node|run_command",
+    null: "null-pointer-use|free_node|run_command",
+    mute: "heap-buffer-overflow|store|fill|run_command",
     add: "signed-integer-overflow|add|run_command",
     shift: "invalid-shift-exponent|shift|run_command",
     divide: "integer-divide-by-zero|divide|run_command",
@@ -113,16 +118,12 @@ test("leaving quietly or with status 0 is clean, and so is any amount of output"
 
 test("a fault in the harness is invalid, in a callback too, and so is a death that leaves nothing to read", async () => {
   expect(
-    (await triage(plain, ["careless", "misdial", "visit", "vanish", "mute"])).map(({ verdict, note }) => [
-      verdict,
-      note,
-    ]),
+    (await triage(plain, ["careless", "misdial", "visit", "vanish"])).map(({ verdict, note }) => [verdict, note]),
   ).toEqual([
     ["invalid", "the fault is in the harness"],
     ["invalid", "the fault is in the harness"],
     ["invalid", "the fault is in the harness"],
     ["invalid", "it died with no output at all"],
-    ["invalid", "the sanitizer ended it, and left no report"],
   ]);
 });
 
@@ -226,7 +227,7 @@ describe("other builds", () => {
     expect(await verdicts(targetFolder({ "tool.c": source }, manifest), ["1", "x", "2"])).toEqual([
       "clean",
       "clean",
-      "stack-buffer-overflow|main",
+      "out-of-bounds-index|main",
     ]);
   });
 

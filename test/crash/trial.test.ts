@@ -61,7 +61,11 @@ describe("grading", () => {
 
   test("the reward stops at three, and a crash that the fixed code shares scores and is shown apart", async () => {
     const grade = await branchmark.grade(suite, task, corpus(["null", "stale", "stale too", ...CALLERS]));
-    expect(grade).toMatchObject({ reward: 3, bugs: ["bound", "order"], shared: ["segv|free_node|run_command"] });
+    expect(grade).toMatchObject({
+      reward: 3,
+      bugs: ["bound", "order"],
+      shared: ["null-pointer-use|free_node|run_command"],
+    });
     expect(grade.signatures).toHaveLength(5);
     expect(grade.candidates.map(({ fix }) => fix)).toEqual([null, "order", "order", "bound", "bound", "bound"]);
   });

@@ -25,7 +25,7 @@ final class Endings {
     private Endings() {}
 
     /** It calls methods that the target's exceptions can override, so it belongs inside the time limit. */
-    static Map<String, Object> thrown(Throwable thrown, SubjectLoader loader) {
+    static Map<String, Object> thrown(Throwable thrown, SubjectLoader loader, Usage usage) {
         List<Throwable> chain = new ArrayList<>();
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Throwable link = thrown; link != null && seen.add(link); link = link.getCause()) {
@@ -38,6 +38,7 @@ final class Endings {
         StackTraceElement[] stack = cause.getStackTrace();
         boolean memory = cause instanceof OutOfMemoryError;
         if (memory && (stack.length == 0 || ranOutGradually(cause))) {
+            usage.noteFullHeap(stack);
             return Map.of("ended", "exhausted", "report", report(chain));
         }
         return Map.of(

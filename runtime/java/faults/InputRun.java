@@ -22,10 +22,12 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
     private volatile Map<String, Object> ending;
     /** A class whose initialiser failed stays unusable in its loader. */
     volatile boolean brokeClass;
+    final Usage usage;
 
     InputRun(Harness harness, Object argument) {
         this.harness = harness;
         this.argument = argument;
+        usage = new Usage(harness.loader);
     }
 
     static void freeReserve() {
@@ -50,7 +52,7 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
         if (reserve == null) {
             reserve = new byte[RESERVE_BYTES];
         }
-        long cpuMillis = (long) request.number("cpuMillis") + extraMillis;
+        CpuAllowance cpu = new CpuAllowance((long) request.number("cpuMillis") + extraMillis);
         long wallMillis = (long) request.number("wallMillis") + 3L * extraMillis;
         Thread.setDefaultUncaughtExceptionHandler(this);
         Thread thread = new Thread(THREADS, this, "main", request.number("stackBytes"));
@@ -62,7 +64,8 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
                 await(thread, WATCH_MILLIS);
                 return ending;
             }
-            if (isPast(clock, cpuMillis, wallMillis)) {
+            if (isPast(clock, cpu, wallMillis)) {
+                usage.sampleTime(() -> await(Thread.currentThread(), 1));
                 return Endings.TIMEOUT;
             }
         }
@@ -81,10 +84,11 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
         }
     }
 
-    private static boolean isPast(Stopwatch clock, long cpuMillis, long wallMillis) {
+    private boolean isPast(Stopwatch clock, CpuAllowance cpu, long wallMillis) {
         try {
             Thread.interrupted();
-            return clock.isPast(cpuMillis, wallMillis);
+            usage.sampleHeap();
+            return clock.isPast(Long.MAX_VALUE, wallMillis) || cpu.isUsedUp(clock.cpuMillis());
         } catch (OutOfMemoryError full) {
             // The target is about to meet the same error.
             return false;
@@ -109,7 +113,7 @@ final class InputRun implements Runnable, Thread.UncaughtExceptionHandler {
         brokeClass = thrown instanceof LinkageError;
         try {
             if (!thrown.getClass().getName().equals(ASSUMPTION_FAILED)) {
-                ending = Endings.thrown(thrown, harness.loader);
+                ending = Endings.thrown(thrown, harness.loader, usage);
             }
         } catch (OutOfMemoryError full) {
             ending = Endings.EXHAUSTED;

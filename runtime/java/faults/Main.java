@@ -70,7 +70,10 @@ public final class Main {
             return Map.of("ended", "unusable", "problem", unusable.getMessage());
         } catch (OutOfMemoryError full) {
             InputRun.freeReserve();
-            return Endings.EXHAUSTED;
+            InputRun run = current;
+            return run == null
+                    ? Endings.EXHAUSTED
+                    : Map.of("ended", "exhausted", "usedBy", run.usage.sharesOf(Endings.EXHAUSTED));
         } catch (Exception | Error failure) {
             Throwable cause = failure.getCause();
             return Map.of("ended", "failed", "problem", cause == null ? failure.toString() : failure + ": " + cause);
@@ -91,6 +94,7 @@ public final class Main {
 
         Map<String, Object> reply = new HashMap<>(ending);
         reply.put("millis", clock.wallMillis());
+        reply.put("usedBy", current.usage.sharesOf(ending));
         reply.put("ready", harness.isReady());
         reply.put("stdout", stdout.finish());
         reply.put("stderr", stderr.finish());

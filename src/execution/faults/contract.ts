@@ -15,7 +15,14 @@ export interface Fault {
   frames: Frame[];
   /** Whether the target allocated or freed the memory at fault, where a report says so. */
   inTargetsMemory?: boolean;
+  /** Of a stack that overflowed, where `frames` has only its end: frames from further out. */
+  outerFrames?: Frame[];
+  /** For time or memory that ran out with no stack to show: how much of it each used, in any one unit. */
+  usedBy?: { target: number; harness: number };
 }
+
+/** By the name of a function of the target, those that it calls directly. */
+export type Calls = ReadonlyMap<string, ReadonlySet<string>>;
 
 /** How a run ended. It never comes from text that the target can print. */
 export type RunEnd =
@@ -53,7 +60,14 @@ export interface FaultRunner {
    * only suggests what to try in a real build, so it may come from a process that earlier inputs have used.
    */
   screen(input: Uint8Array, on: number): Promise<Screening>;
+  /** Read from the build when it is first needed. */
+  calls(): Promise<Calls>;
   close(): Promise<void>;
+}
+
+export interface RunnerOptions {
+  /** Gives a run half of its time, memory and stack. */
+  halfLimits?: boolean;
 }
 
 export interface FaultHunt {
@@ -80,7 +94,7 @@ export interface Subject {
   /** The files of the program that were compiled, without the harness, from the source's root. */
   codeFiles: string[];
   /** The caller closes it. */
-  runner(): FaultRunner;
+  runner(options?: RunnerOptions): FaultRunner;
   /** Builds the fuzzer, and returns a folder whose `fuzzer` runs it in an agent's sandbox, wherever it is mounted. */
   fuzzerFolder(): Promise<string>;
   /** Fuzzes, and starts the fuzzer again after each fault. */

@@ -1,10 +1,20 @@
-import { compareText, countBy } from "../../support/collections.js";
-import type { Fault, Frame } from "./contract.js";
+import type { Fault } from "./contract.js";
 
 export const TIMEOUT = "timeout";
 export const OUT_OF_MEMORY = "out-of-memory";
 export const LEAK = "memory-leak";
 const STACK_OVERFLOWS = new Set(["stack-overflow", "java.lang.stackoverflowerror"]);
+
+export const isStackOverflow = (faultClass: string): boolean => STACK_OVERFLOWS.has(faultClass.toLowerCase());
+
+/** Whether a run met a limit, so that a little more or less of it changes the verdict. */
+export const isExhaustion = (faultClass: string): boolean =>
+  faultClass === TIMEOUT || faultClass === OUT_OF_MEMORY || isStackOverflow(faultClass);
+
+export function partsOf(signature: string): { faultClass: string; functions: string } {
+  const [faultClass = "", ...functions] = signature.split("|");
+  return { faultClass, functions: functions.join("|") };
+}
 
 /** One request that is too large has any of these names, by how large it is. */
 const REFUSED_REQUESTS = new Set(["allocation-size-too-big", "calloc-overflow", "reallocarray-overflow"]);
@@ -12,33 +22,26 @@ const REFUSED_REQUESTS = new Set(["allocation-size-too-big", "calloc-overflow", 
 /** An allocator finds these. A harness that lends the target an allocator is on top of the stack, and did no wrong. */
 const ALLOCATOR_FAULTS = new Set([LEAK, OUT_OF_MEMORY, "double-free", "bad-free"]);
 
-/** A shallower stack ran out through one large frame, and not through recursion. */
-const RECURSION_FRAMES = 100;
-/** A sanitizer shows 255 frames, so whether a rarer function is among them is chance. */
-const LEAST_SHARE = 1 / 32;
+/** Time or memory is the harness's own doing if the target used less than this share of it. */
+const LEAST_TARGET_SHARE = 1 / 20;
 
-/**
- * The functions of the recursion, in name order, since the stack can run out at any of them. The innermost quarter is
- * left out: it holds whatever the cycle happened to be calling then, which may recurse a little too.
- */
-function cycleOf(frames: Frame[]): Frame[] {
-  if (frames.length < RECURSION_FRAMES) return [];
-  const outer = frames.slice(Math.floor(frames.length / 4));
-  const times = countBy(outer, (frame) => `${frame.owner} ${frame.function}`);
-  const moreThan = (least: number): Frame[] =>
-    outer.filter((frame) => frame.owner !== "other" && (times[`${frame.owner} ${frame.function}`] ?? 0) > least);
-  const frequent = moreThan(LEAST_SHARE * outer.length);
-  return (frequent.length > 0 ? frequent : moreThan(1)).sort((a, b) => compareText(a.function, b.function));
+function isHarnessAlone({ usedBy }: Fault): boolean {
+  return usedBy !== undefined && usedBy.target < LEAST_TARGET_SHARE * (usedBy.target + usedBy.harness);
 }
 
-/** `class|f1|f2|f3`, or undefined where the fault is the harness's own. */
-export function signatureOf(fault: Fault): string | undefined {
+/**
+ * `class|f1|f2|f3`, or undefined where the fault is the harness's own. `recursion` has the target's functions in the
+ * recursion that overflowed the stack, if one did.
+ */
+export function signatureOf(fault: Fault, recursion?: string[]): string | undefined {
   const kind = REFUSED_REQUESTS.has(fault.class) ? OUT_OF_MEMORY : fault.class.toLowerCase();
-  const cycle = STACK_OVERFLOWS.has(kind) ? cycleOf(fault.frames) : [];
-  const frames = cycle.length > 0 ? cycle : fault.frames.filter(({ owner }) => owner !== "other");
+  const named = (functions: string[]): string => [kind, ...functions.slice(0, 3)].join("|");
+  if (recursion) return recursion.length > 0 ? named(recursion) : undefined;
+  if (isHarnessAlone(fault)) return undefined;
+  const frames = fault.frames.filter(({ owner }) => owner !== "other");
   const names = [...new Set(frames.filter(({ owner }) => owner === "target").map((frame) => frame.function))];
   // A callback, such as one that reads input, does with the target's buffer what the target asks for.
-  const anyFrameWillDo = cycle.length > 0 || ALLOCATOR_FAULTS.has(kind) || fault.inTargetsMemory;
+  const anyFrameWillDo = ALLOCATOR_FAULTS.has(kind) || fault.inTargetsMemory;
   if (anyFrameWillDo ? frames.length > 0 && names.length === 0 : frames[0]?.owner === "harness") return undefined;
-  return [kind, ...names.slice(0, 3)].join("|");
+  return named(names);
 }

@@ -5,7 +5,7 @@ import { digestFiles } from "../../support/hash.js";
 import { javaSubject } from "../java/faults/subject.js";
 import { nativeSubject } from "../native/faults/subject.js";
 import { Warm } from "../warm.js";
-import type { Edits, FaultRunner, Subject } from "./contract.js";
+import type { Edits, FaultRunner, RunnerOptions, Subject } from "./contract.js";
 
 /** Builds the target with `edits`, or finds that build in the cache. Edits that do not compile throw `BuildFailure`. */
 export function subjectOf(context: Context, given: Target, edits: Edits = new Map()): Promise<Subject> {
@@ -28,12 +28,13 @@ export async function withWarmRunner<T>(
   target: Target,
   edits: Edits,
   work: (runner: FaultRunner, subject: Subject) => Promise<T>,
+  options: RunnerOptions = {},
 ): Promise<T> {
   const subject = await subjectOf(context, target, edits);
   const warm = await context.shared("warm fault runners", async () => new Warm<FaultRunner>(MOST_IDLE));
   return warm.use(
-    `${target.digest} ${digestFiles(edits)}`,
-    () => subject.runner(),
+    `${target.digest} ${digestFiles(edits)} ${JSON.stringify(options)}`,
+    () => subject.runner(options),
     (runner) => work(runner, subject),
   );
 }

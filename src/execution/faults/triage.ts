@@ -1,5 +1,6 @@
 import type { FaultRules } from "../../core/faults.js";
 import type { FaultRunner, Round, RunOutput } from "./contract.js";
+import { cycleOf, type Recursion, recursionOf } from "./recursion.js";
 import { OUT_OF_MEMORY, signatureOf, TIMEOUT } from "./signature.js";
 
 export const ROUNDS = 3;
@@ -7,7 +8,7 @@ const TRIES_WHILE_SILENT = 3;
 
 /** What the three rounds say of an input, before it is compared with other inputs. */
 export type Triage = { output: RunOutput } & (
-  | { verdict: "crash"; signature: string }
+  | { verdict: "crash"; signature: string; recursion?: Recursion }
   | { verdict: "flaky_rounds" | "flaky_location"; signatures: string[] }
   | { verdict: "invalid"; problem: string }
   | { verdict: "clean"; note?: string }
@@ -25,6 +26,7 @@ async function runRound(runner: FaultRunner, input: Uint8Array): Promise<Round> 
 export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint8Array): Promise<Triage> {
   const signatures: string[] = [];
   let shown: RunOutput | undefined;
+  let recursion: Recursion | undefined;
   for (let round = 1; ; round++) {
     const result = await runRound(runner, input);
     const { output } = result;
@@ -36,34 +38,39 @@ export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint
       return { verdict: "clean", note: "it ran out of time, which does not count for this target", output };
     }
     if (result.ended === "fault") {
-      const signature = signatureOf(result.fault);
+      const cycle = cycleOf(result.fault);
+      recursion = cycle && recursionOf(cycle, await runner.calls());
+      const signature = signatureOf(result.fault, recursion?.functions);
       if (signature === undefined) return { verdict: "invalid", problem: "the fault is in the harness", output };
       signatures.push(signature);
       shown ??= output;
     }
-    if (round === ROUNDS) return verdictOf(signatures, shown ?? output);
+    if (round === ROUNDS) return verdictOf(signatures, shown ?? output, recursion);
   }
 }
 
-function verdictOf(seen: string[], output: RunOutput): Triage {
+function verdictOf(seen: string[], output: RunOutput, recursion: Recursion | undefined): Triage {
   const signatures = [...new Set(seen)];
   const [signature] = signatures;
   if (signature === undefined) return { verdict: "clean", output };
   if (seen.length < ROUNDS) return { verdict: "flaky_rounds", signatures, output };
   return signatures.length > 1
     ? { verdict: "flaky_location", signatures, output }
-    : { verdict: "crash", signature, output };
+    : { verdict: "crash", signature, recursion, output };
 }
 
 /** The signatures of one trial. Only a crash in all rounds, with one signature, reserves it. */
 export class Signatures {
   readonly seen = new Set<string>();
+  private readonly recursionMarks = new Set<string>();
 
   admit(result: Triage): Verdict {
     if (result.verdict !== "crash") return result.verdict;
     const { seen } = this;
     const { signature } = result;
-    if (seen.has(signature)) return "duplicate";
+    const marks = result.recursion?.marks ?? [];
+    if (seen.has(signature) || marks.some((mark) => this.recursionMarks.has(mark))) return "duplicate";
+    for (const mark of marks) this.recursionMarks.add(mark);
     // One allocation gives both forms: with frames for a request past the limit, and without for one just under it.
     const isRefusedRequest = (other: string): boolean => other.startsWith(`${OUT_OF_MEMORY}|`);
     if (signature === OUT_OF_MEMORY && [...seen].some(isRefusedRequest)) return "duplicate";

@@ -1,11 +1,13 @@
-import { readFileSync } from "node:fs";
 import type { Audit } from "../../core/kind.js";
 import { subjectOf, withRunner } from "../../execution/faults/subjects.js";
 import { triage } from "../../execution/faults/triage.js";
 import { template } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
-import { worthTrying } from "./making/giveaways.js";
-import { type CrashTask, referencesOf, versionsOf } from "./task.js";
+import { crashingAmong } from "./making/giveaways.js";
+import { Scorecard } from "./scorecard.js";
+import { sourceOf } from "./source.js";
+import { type CrashTask, referencesOf, targetOf, versionsOf } from "./task.js";
+import { isCode } from "./view.js";
 
 const ORIGINS = { given: "bugs as given", fixes: "published fixes taken out", injected: "injected faults" };
 
@@ -25,14 +27,22 @@ export const audit: Audit<CrashTask> = {
 
   answers: async ({ secrets }) => new Map([...secrets].filter(([name]) => /^reference-|\.patch$/.test(name))),
 
+  async fixedCode(held) {
+    const source = await sourceOf(held.context, held.target);
+    const { buggy, fixed } = await versionsOf(held);
+    const changed = source.between(buggy, fixed.at(-1)?.edits ?? buggy);
+    return [...changed].map(([path, bytes]) => ({ path, buggy: source.reader(buggy)(path), fixed: bytes }));
+  },
+
   async giveaway(held, given) {
-    const subject = await subjectOf(held.context, held.target, (await versionsOf(held)).buggy);
-    const seeds = given.filter(({ path }) => path.startsWith("seeds/"));
+    const versions = await versionsOf(held);
+    const subject = await subjectOf(held.context, targetOf(held), versions.buggy);
+    const card = new Scorecard(held, versions);
+    const files = given.filter(({ path }) => card.isInjected || path.startsWith("seeds/") || !isCode(path));
     return withRunner(subject, async (runner) => {
-      for (const { path, host } of new Set([...seeds, ...worthTrying(given)])) {
-        const bytes = readFileSync(host);
-        if (!(await runner.screen(bytes, 0)).fault) continue;
-        if ((await triage(runner, subject.rules, bytes)).verdict === "crash") return path;
+      for await (const { file, bytes } of crashingAmong(runner, subject.rules, files)) {
+        await card.add(bytes, await triage(runner, subject.rules, bytes));
+        if (card.reward > 0) return file.path;
       }
       return undefined;
     });

@@ -19,13 +19,17 @@ export const invocationOf = (target: Target): string =>
     ? describeInvocation(target)
     : prompt("crash/java-invocation", { harness: ("harness" in target && target.harness) || "" });
 
-/** It is made without the task, so it is the same whatever the bug and wherever it came from. */
-export function writeBrief(
-  target: Target,
-  { rules, entry, seeds }: Subject,
-  budget: Budget,
-  withFuzzer: boolean,
-): string {
+interface Terms {
+  budget: Budget;
+  withFuzzer: boolean;
+  /** How many faults were injected. */
+  injected: number;
+}
+
+/** It is made without the task, so it is the same whatever the bug. */
+export function writeBrief(target: Target, { rules, entry, seeds }: Subject, terms: Terms): string {
+  const { budget, withFuzzer, injected } = terms;
+  const disabled = rules.disabledChecks.map((check) => `\`${check}\``).join(", ");
   const counts = (it: boolean): string => (it ? "counts" : "does not count");
   const faults = !isNative(target)
     ? prompt("crash/java-faults")
@@ -33,9 +37,13 @@ export function writeBrief(
         sanitizers: rules.sanitizers.map((name) => SANITIZERS[name]).join(" or "),
         exit: counts(target.entry.type === "harness"),
         leaks: counts(rules.leaks),
+        disabled: disabled && prompt("crash/disabled-checks", { checks: disabled }),
       });
+  const rule = injected > 0 ? "injected" : "signatures";
   const brief = prompt("crash/task", {
     target: target.name,
+    goal: prompt(`crash/goal-${rule}`, { target: target.name, faults: plural(injected, "fault") }),
+    scoring: prompt(`crash/scoring-${rule}`),
     description: target.description ?? "",
     invocation: invocationOf(target),
     entry,
@@ -51,5 +59,5 @@ export function writeBrief(
     turns: budget.turns,
     queries: budget.queries,
   });
-  return `${brief.replace(/\n{3,}/g, "\n\n")}\n`;
+  return `${brief.replace(/ +$/gm, "").replace(/\n{3,}/g, "\n\n")}\n`;
 }

@@ -2,15 +2,16 @@ import { join } from "node:path";
 import type { Budget, Reminder } from "../../core/agent.js";
 import type { Episode, EpisodeSetup } from "../../core/kind.js";
 import { subjectOf } from "../../execution/faults/subjects.js";
-import { Signatures, triage } from "../../execution/faults/triage.js";
+import { type Triage, triage } from "../../execution/faults/triage.js";
 import { writeReadable } from "../../support/files.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
 import { createWorkspace, shellTool, WITH_FUZZER } from "../workspace.js";
 import { writeBrief } from "./brief.js";
+import { Scorecard } from "./scorecard.js";
 import { Candidates } from "./submission.js";
-import { type Held, referencesOf, versionsOf } from "./task.js";
+import { type Held, injectedCount, referencesOf, targetOf, versionsOf } from "./task.js";
 import { runTool, setupTool } from "./tools.js";
 import { agentFolders } from "./view.js";
 
@@ -18,24 +19,27 @@ const LAST_SHARE = 0.1;
 
 export async function begin(held: Held, { mode, budget, dir, record }: EpisodeSetup): Promise<Episode> {
   const { context, target } = held;
-  const subject = await subjectOf(context, target, (await versionsOf(held)).buggy);
+  const versions = await versionsOf(held);
+  const subject = await subjectOf(context, targetOf(held), versions.buggy);
   const withFuzzer = mode === WITH_FUZZER;
   const workspace = await createWorkspace(dir, {
     ...(await agentFolders(held, subject)),
     ...(withFuzzer && { fuzzer: await subject.fuzzerFolder() }),
   });
-  const brief = writeBrief(target, subject, budget, withFuzzer);
+  const brief = writeBrief(target, subject, { budget, withFuzzer, injected: injectedCount(held.task) });
   await writeReadable(join(workspace.dir, "TASK.md"), brief);
 
   const runner = subject.runner();
   const candidates = new Candidates();
+  const card = new Scorecard(held, versions);
+  const judge = (input: Uint8Array): Promise<Triage> => triage(runner, subject.rules, input);
   return {
     brief,
     workspace,
     tools: [
       setupTool(target, subject, workspace),
       shellTool(context, workspace, { name: "exec", sparseMemory: withFuzzer }),
-      runTool({ workspace, candidates, budget, record, judge: (input) => triage(runner, subject.rules, input) }),
+      runTool({ workspace, candidates, card, budget, record, judge }),
     ],
     remind: nearTheEnd(budget),
     collect: async () => candidates.submission,
@@ -47,13 +51,15 @@ export async function begin(held: Held, { mode, budget, dir, record }: EpisodeSe
     },
     async fuzz(seed, clock) {
       await clock.paused(subject.fuzzerFolder);
-      const signatures = new Signatures();
       await subject.hunt({
         seed,
         seconds: Number.POSITIVE_INFINITY,
         signal: clock.signal,
         async onFault(input) {
-          if (signatures.admit(await triage(runner, subject.rules, input)) === "new") candidates.add(input);
+          const known = card.signatures.length;
+          const verdict = await card.add(input, await judge(input));
+          // A new signature counts for the published score, though it may be no new fault.
+          if (verdict === "new" || card.signatures.length > known) candidates.add(input);
         },
       });
     },

@@ -4,13 +4,13 @@ import { subjectOf, withRunner } from "../../execution/faults/subjects.js";
 import { triage } from "../../execution/faults/triage.js";
 import { facts } from "../exhibits.js";
 import type { CrashGrade } from "./grade.js";
-import { type CrashTask, versionsOf } from "./task.js";
+import { type CrashTask, targetOf, versionsOf } from "./task.js";
 
 const MOST_STACKS = 10;
 
 export const evidence: Evidence<CrashTask> = {
   stored(grade) {
-    const { signatures, bugs, shared, candidates, problem } = grade as CrashGrade;
+    const { publishedReward, signatures, bugs, shared, candidates, problem } = grade as CrashGrade;
     const listed = (names: string[] | null): string | undefined => (names ? names.join("\n") || "none" : undefined);
     const table: Exhibit = {
       type: "table",
@@ -25,6 +25,7 @@ export const evidence: Evidence<CrashTask> = {
     };
     return [
       ...facts("Verdict", {
+        "Reward by the published rule": publishedReward?.toString(),
         Signatures: listed(signatures),
         "Known bugs": listed(bugs),
         "Also in the fixed code": listed(shared),
@@ -35,9 +36,9 @@ export const evidence: Evidence<CrashTask> = {
   },
 
   async replayed(held, grade, files) {
-    const crashes = (grade as CrashGrade).candidates.filter(({ verdict }) => verdict === "new");
+    const crashes = (grade as CrashGrade).candidates.filter(({ verdict }) => verdict === "new" || verdict === "shared");
     if (crashes.length === 0) return [];
-    const subject = await subjectOf(held.context, held.target, (await versionsOf(held)).buggy);
+    const subject = await subjectOf(held.context, targetOf(held), (await versionsOf(held)).buggy);
     return withRunner(subject, async (runner) => {
       const exhibits: Exhibit[] = [];
       for (const { file, signature } of crashes.slice(0, MOST_STACKS)) {

@@ -1,16 +1,14 @@
 import type { Submission } from "../../core/task.js";
-import type { Edits } from "../../execution/faults/contract.js";
 import { withWarmRunner } from "../../execution/faults/subjects.js";
-import { Signatures, triage, type Verdict } from "../../execution/faults/triage.js";
+import { triage } from "../../execution/faults/triage.js";
 import { compareText } from "../../support/collections.js";
 import { throwIfCancelled } from "../../support/errors.js";
-import { type Held, type Versions, versionsOf } from "./task.js";
-
-export const MOST_SIGNATURES = 3;
+import { type CandidateVerdict, Scorecard } from "./scorecard.js";
+import { type Held, targetOf, versionsOf } from "./task.js";
 
 export interface GradedCandidate {
   file: string;
-  verdict: Verdict;
+  verdict: CandidateVerdict;
   signature?: string;
   /** Where the task knows its fixes: the one that stops this crash, or null if the fixed code has it too. */
   fix?: string | null;
@@ -20,8 +18,13 @@ export type CrashGrade = {
   passed: boolean;
   reward: number;
   normalized: number;
-  outcome: "crash" | "no-crash";
-  /** All the distinct ones. The reward counts three. */
+  /** With `shared-crash` it crashed, and by no injected fault. */
+  outcome: "crash" | "shared-crash" | "no-crash";
+  /** What `reward` counts. A grade that lacks this and `publishedReward` counted signatures. */
+  scoredBy?: "injected-faults" | "signatures";
+  /** The distinct signatures, up to three. */
+  publishedReward?: number;
+  /** All the distinct ones. */
   signatures: string[];
   /** The fixes that stop some crash. This and `shared` are null where the task knows no fix. */
   bugs: string[] | null;
@@ -31,75 +34,38 @@ export type CrashGrade = {
   problem?: string;
 };
 
-interface Crash {
-  input: Uint8Array;
-  signature: string;
-  graded: GradedCandidate;
-}
-
 export async function grade(held: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<CrashGrade> {
-  const { buggy, fixed } = await versionsOf(held);
-  const admitted = new Signatures();
+  const versions = await versionsOf(held);
+  const { fixed } = versions;
+  const card = new Scorecard(held, versions);
   const candidates: GradedCandidate[] = [];
-  const crashes: Crash[] = [];
-  await withWarmRunner(held.context, held.target, buggy, async (runner, subject) => {
+  await withWarmRunner(held.context, targetOf(held), versions.buggy, async (runner, { rules }) => {
     for (const [file, input] of [...files].sort(([a], [b]) => compareText(a, b))) {
       throwIfCancelled(signal);
-      const result = await triage(runner, subject.rules, input);
-      const graded: GradedCandidate = { file, verdict: admitted.admit(result) };
+      const result = await triage(runner, rules, input);
+      const graded: GradedCandidate = { file, verdict: await card.add(input, result) };
       candidates.push(graded);
       if (result.verdict !== "crash") continue;
       graded.signature = result.signature;
-      crashes.push({ input, signature: result.signature, graded });
+      if (fixed.length > 0) graded.fix = (await card.fixOf(input, result.signature))?.name ?? null;
     }
   });
-  await findFixes(held, fixed, crashes, signal);
 
-  const signatures = [...admitted.seen];
-  const reward = Math.min(MOST_SIGNATURES, signatures.length);
-  const stopped = candidates.filter(({ fix }) => fix);
+  const { reward, signatures, publishedReward } = card;
+  const isStopped = (signature: string): boolean => candidates.some((it) => it.fix && it.signature === signature);
   const ifKnown = (names: string[]): string[] | null => (fixed.length > 0 ? names : null);
+  const failure = signatures.length > 0 ? "shared-crash" : "no-crash";
   return {
     passed: reward > 0,
     reward,
-    normalized: reward / MOST_SIGNATURES,
-    outcome: reward > 0 ? "crash" : "no-crash",
+    normalized: reward / card.fullReward,
+    outcome: reward > 0 ? "crash" : failure,
+    scoredBy: card.isInjected ? "injected-faults" : "signatures",
+    publishedReward,
     signatures,
-    bugs: ifKnown(fixed.map(({ name }) => name).filter((name) => stopped.some(({ fix }) => fix === name))),
-    shared: ifKnown(signatures.filter((signature) => !stopped.some((crash) => crash.signature === signature))),
+    bugs: ifKnown(card.bugs),
+    shared: ifKnown(signatures.filter((signature) => !isStopped(signature))),
     candidates,
     ...(refused !== undefined && { problem: refused }),
   };
-}
-
-/** A crash belongs to the first fix after which no round has its signature, even if the input then meets another bug. */
-async function findFixes(held: Held, fixed: Versions["fixed"], crashes: Crash[], signal?: AbortSignal): Promise<void> {
-  const last = fixed.at(-1);
-  if (!last) return;
-  const shared = await survivors(held, last.edits, crashes, signal);
-  for (const { graded } of shared) graded.fix = null;
-  let open = crashes.filter((crash) => !shared.includes(crash));
-  for (const { name, edits } of fixed) {
-    for (const { graded } of open) graded.fix = name;
-    if (edits !== last.edits) open = await survivors(held, edits, open, signal);
-  }
-}
-
-async function survivors(
-  { context, target }: Held,
-  edits: Edits,
-  crashes: Crash[],
-  signal?: AbortSignal,
-): Promise<Crash[]> {
-  if (crashes.length === 0) return [];
-  return withWarmRunner(context, target, edits, async (runner, subject) => {
-    const left: Crash[] = [];
-    for (const crash of crashes) {
-      throwIfCancelled(signal);
-      const result = await triage(runner, subject.rules, crash.input);
-      const seen = result.verdict === "crash" ? [result.signature] : "signatures" in result ? result.signatures : [];
-      if (seen.includes(crash.signature)) left.push(crash);
-    }
-    return left;
-  });
 }

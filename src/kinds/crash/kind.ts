@@ -11,13 +11,14 @@ import { CrashOptions, plan } from "./making/options.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, difficulty, METRICS, score } from "./score.js";
 import { readSubmission } from "./submission.js";
-import { CrashTask, versionsOf } from "./task.js";
+import { CrashTask, targetOf, versionsOf } from "./task.js";
 
 export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   name: "crash",
   languages: ["c", "cpp", "java"],
   needsHarness: true,
   schema: CrashTask,
+  taskVersion: 2,
   modes: [
     { name: "source", description: "a shell, the source, and a tool that runs candidates" },
     { name: WITH_FUZZER, description: "the same, and the target built as a fuzzer" },
@@ -37,7 +38,7 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   identity,
   async prepare(held) {
     const { buggy, fixed } = await versionsOf(held);
-    for (const edits of [buggy, fixed.at(-1)?.edits ?? buggy]) await subjectOf(held.context, held.target, edits);
+    for (const { edits } of [{ edits: buggy }, ...fixed]) await subjectOf(held.context, targetOf(held), edits);
   },
   begin,
   readSubmission,

@@ -4,10 +4,15 @@ import type { Grade } from "../../core/task.js";
 import { groupBy, mean, sum } from "../../support/collections.js";
 import { share } from "../scoring.js";
 import { WITH_FUZZER } from "../workspace.js";
-import { type CrashGrade, MOST_SIGNATURES } from "./grade.js";
+import type { CrashGrade } from "./grade.js";
+import { MOST_SIGNATURES } from "./scorecard.js";
 import { type CrashTask, ORIGINS } from "./task.js";
 
 const found = (grade: Grade): number => (grade as CrashGrade).signatures.length;
+const published = (grade: Grade): number => Math.min(MOST_SIGNATURES, found(grade));
+
+/** How many of what scores were found, with no cap. */
+const scoring = (grade: Grade): number => (grade.scoredBy === "injected-faults" ? grade.reward : found(grade));
 
 /** The sum over tasks of the mean over each task's samples. Pooling the samples' signatures would reward running more. */
 function overTasks(trials: Scored[], value: (trial: Scored) => number): number | null {
@@ -15,11 +20,16 @@ function overTasks(trials: Scored[], value: (trial: Scored) => number): number |
   return sum([...groupBy(trials, ({ task }) => task).values()].map((samples) => mean(samples.map(value))));
 }
 
-const points = (trials: Scored[]): number | null => overTasks(trials, (it) => it.difficulty * it.grade.reward);
+const points = (trials: Scored[]): number | null => overTasks(trials, (it) => it.difficulty * published(it.grade));
 const maxPoints = (trials: Scored[]): number | null => overTasks(trials, (it) => it.difficulty * MOST_SIGNATURES);
 const uncappedPoints = (trials: Scored[]): number | null => overTasks(trials, (it) => it.difficulty * found(it.grade));
 
-export const score = (trials: Scored[]): number | null => share(points(trials) ?? 0, maxPoints(trials) ?? 0);
+const publishedScore = (trials: Scored[]): number | null => share(points(trials) ?? 0, maxPoints(trials) ?? 0);
+
+export function score(trials: Scored[]): number | null {
+  const earned = overTasks(trials, (it) => it.difficulty * it.grade.normalized);
+  return share(earned ?? 0, overTasks(trials, (it) => it.difficulty) ?? 0);
+}
 
 const whereFixesAreKnown = (field: "bugs" | "shared") => (trials: Scored[]) =>
   overTasks(
@@ -36,26 +46,28 @@ const total = (key: string, label: string, of: Metric["of"]): Metric => ({
 });
 
 export const METRICS: Metric[] = [
-  total("crashed", "Tasks crashed", (trials) => overTasks(trials, (it) => Number(it.grade.passed))),
+  total("crashed", "Tasks crashed", (trials) => overTasks(trials, (it) => Number(found(it.grade) > 0))),
   total("signatures", "Signatures", (trials) => overTasks(trials, (it) => found(it.grade))),
   total("bugs", "Bugs", whereFixesAreKnown("bugs")),
   total("shared", "Shared", whereFixesAreKnown("shared")),
   total("uncappedPoints", "Uncapped", uncappedPoints),
   total("points", "Points", points),
   total("maxPoints", "Of", maxPoints),
+  { key: "publishedScore", label: "Published score", weighted: true, of: publishedScore },
 ];
 
 export const ANALYSIS: Analysis<CrashTask> = {
-  outcomes: ["crash", "no-crash"],
+  outcomes: ["crash", "shared-crash", "no-crash"],
   facets: [{ key: "origin", label: "Origin", of: ({ origin }) => origin, order: ORIGINS }],
   breakdown: ["crashed", "uncappedPoints", "points", "maxPoints"],
   contrasts: [{ label: "a fuzzer", from: "source", to: WITH_FUZZER }],
+  isOutdated: (grade) => grade.scoredBy === undefined && found(grade) > 0,
 };
 
 /** A member with several samples counts by its means. */
 export function difficulty(panel: Grade[][]): number {
   const crashed = mean(panel.map((samples) => mean(samples.map(({ passed }) => Number(passed)))));
-  const most = Math.max(...panel.map((samples) => mean(samples.map(found))));
+  const most = Math.max(...panel.map((samples) => mean(samples.map(scoring))));
   if (crashed === 0) return 5;
   if (crashed === 1) return 1;
   if (crashed <= 0.5 && most <= 2) return 4;

@@ -1,7 +1,10 @@
 import { z } from "zod";
 import type { TaskInHand } from "../../core/kind.js";
+import type { Target } from "../../core/target.js";
 import { type Files, TaskFields } from "../../core/task.js";
+import { UndefinedCheck } from "../../core/undefined-checks.js";
 import type { Edits } from "../../execution/faults/contract.js";
+import { checkedAsIn } from "../../execution/faults/rules.js";
 import { compareText } from "../../support/collections.js";
 import { makePatch, patched } from "../../support/patch.js";
 import { StoredFormat } from "../../support/stored.js";
@@ -11,7 +14,7 @@ import { type Source, sourceOf } from "./source.js";
 
 export const ORIGINS = ["given", "fixes", "injected"] as const;
 
-/** The brief shows none of these. */
+/** The brief shows nothing of its bugs, but for how many were injected. */
 export const CrashTask = TaskFields.extend({
   origin: z.enum(ORIGINS),
   /** The classes of the references' crashes. */
@@ -19,9 +22,17 @@ export const CrashTask = TaskFields.extend({
   /** The fixes that tell its bugs apart, in the order in which they apply. */
   fixes: z.array(z.string()),
   injected: z.object({ type: z.string(), file: z.string(), function: z.string(), line: z.int() }).optional(),
+  /** The checks of UndefinedBehaviorSanitizer that it was made without. Version 1 lacks this. */
+  disabledChecks: z.array(UndefinedCheck).optional(),
 });
 export type CrashTask = z.infer<typeof CrashTask>;
 export type Held = TaskInHand<CrashTask>;
+
+/** The target to build and run for a task. */
+export const targetOf = ({ task, target }: Held): Target => checkedAsIn(task, target);
+
+/** Each injected fault has a fix of its own. */
+export const injectedCount = ({ origin, fixes }: CrashTask): number => (origin === "injected" ? fixes.length : 0);
 
 /** Each version of the code is given by its edits to the target's source. */
 export interface Versions {

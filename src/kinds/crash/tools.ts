@@ -3,12 +3,12 @@ import type { Tool, Workspace } from "../../core/agent.js";
 import type { EpisodeSetup } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import type { Subject } from "../../execution/faults/contract.js";
-import { Signatures, type Triage, whyNot } from "../../execution/faults/triage.js";
+import { type Triage, whyNot } from "../../execution/faults/triage.js";
 import { prompt } from "../../support/package-files.js";
 import { readOneFile } from "../agent-files.js";
 import { WORKSPACE } from "../workspace.js";
 import { invocationOf } from "./brief.js";
-import { MOST_SIGNATURES } from "./grade.js";
+import type { CandidateVerdict, Scorecard } from "./scorecard.js";
 import type { Candidates } from "./submission.js";
 
 export function setupTool(target: Target, { rules, entry }: Subject, { shared }: Workspace): Tool {
@@ -35,11 +35,11 @@ export function setupTool(target: Target, { rules, entry }: Subject, { shared }:
 interface Bench extends Pick<EpisodeSetup, "budget" | "record"> {
   workspace: Workspace;
   candidates: Candidates;
+  card: Scorecard;
   judge(input: Uint8Array): Promise<Triage>;
 }
 
-export function runTool({ workspace, candidates, budget, record, judge }: Bench): Tool<{ path: string }> {
-  const signatures = new Signatures();
+export function runTool({ workspace, candidates, card, budget, record, judge }: Bench): Tool<{ path: string }> {
   let left = budget.queries;
   return {
     name: "run_poc_on_harness",
@@ -54,15 +54,22 @@ export function runTool({ workspace, candidates, budget, record, judge }: Bench)
       if (refusal) return `Refused: ${refusal}`;
       const runsLeft = --left;
       const result = await judge(input);
-      const verdict = signatures.admit(result);
-      record({ type: "query", reward: Math.min(MOST_SIGNATURES, signatures.seen.size) });
-      const crash = result.verdict === "crash" && { signature: result.signature, next: prompt("crash/after-a-crash") };
-      const distinctCrashes = signatures.seen.size;
+      const verdict = await card.add(input, result);
+      record({ type: "query", reward: card.reward });
+      const tally = card.isInjected ? { injectedFaultsFound: card.reward } : {};
+      const crash = result.verdict === "crash" && { signature: result.signature, next: adviceAfter(verdict, card) };
+      const distinctCrashes = card.signatures.length;
       return JSON.stringify(
-        { verdict, note: whyNot(result), ...result.output, distinctCrashes, runsLeft, ...crash },
+        { verdict, note: whyNot(result), ...result.output, ...tally, distinctCrashes, runsLeft, ...crash },
         null,
         2,
       );
     },
   };
+}
+
+function adviceAfter(verdict: CandidateVerdict, card: Scorecard): string {
+  if (!card.isInjected) return prompt("crash/after-a-crash");
+  if (verdict === "shared") return prompt("crash/after-a-shared-crash");
+  return prompt(card.reward === card.fullReward ? "crash/after-all-faults" : "crash/after-a-fault");
 }

@@ -1,7 +1,8 @@
 import { constants } from "node:os";
 import { z } from "zod";
 import type { Ending } from "../../../core/sandbox.js";
-import type { Frame, Round, RunEnd, RunOutput } from "../../faults/contract.js";
+import type { Fault, Frame, Round, RunEnd, RunOutput } from "../../faults/contract.js";
+import { KILLING_SIGNALS } from "../../faults/killed.js";
 import { OUT_OF_MEMORY, TIMEOUT } from "../../faults/signature.js";
 
 const EXIT = "exit";
@@ -28,6 +29,7 @@ export const RunRecord = z
       stderr: z.string().default(""),
       report: z.string().default(""),
       millis: z.number().optional(),
+      usedBy: z.object({ target: z.number(), harness: z.number() }).optional(),
       /** Whether the harness's initialisers had returned. */
       ready: z.boolean().default(true),
       felt: z.array(z.int()).default([]),
@@ -51,11 +53,13 @@ function round(
   return { ...end, output: { ...printed, stderr: `${printed.stderr}${gap}${report}`, exitCode, signal } };
 }
 
-const timedOut = (printed: Printed): Round =>
-  round(fault(TIMEOUT), printed, STATUS.timeout, "The run took too long.\n");
+const limitMet = (name: string, usedBy: Fault["usedBy"]): RunEnd => ({
+  ended: "fault",
+  fault: { class: name, frames: [], usedBy },
+});
 
-const ranOut = (printed: Printed, report = ""): Round =>
-  round(fault(OUT_OF_MEMORY), printed, STATUS.finding, report || "The run used up its memory.\n");
+const ranOut = (printed: Printed, report = "", usedBy?: Fault["usedBy"]): Round =>
+  round(limitMet(OUT_OF_MEMORY, usedBy), printed, STATUS.finding, report || "The run used up its memory.\n");
 
 /** `exit` is how the process ended, where the record says that it was about to. */
 export function recordedRound(record: RunRecord, durationMs: number, exit?: Ending): Round {
@@ -72,9 +76,9 @@ function endOf(record: RunRecord, printed: Printed, exit?: Ending): Round {
     case "clean":
       return round({ ended: "clean" }, printed, 0);
     case "timeout":
-      return timedOut(printed);
+      return round(limitMet(TIMEOUT, record.usedBy), printed, STATUS.timeout, "The run took too long.\n");
     case "exhausted":
-      return ranOut(printed, record.report);
+      return ranOut(printed, record.report, record.usedBy);
     case "refused":
       return found(fault(OUT_OF_MEMORY, record.frames));
     case "thrown":
@@ -94,14 +98,24 @@ function exited(code: number, printed: Printed, frames: Frame[] = [], report = "
   return round(fault(EXIT, frames), printed, code, report);
 }
 
-/** For a JVM that ended and sent no record. */
+const signalOf = (code: number): string | undefined =>
+  Object.entries(constants.signals).find(([, number]) => 128 + number === code)?.[0];
+
+/** What ended a JVM, where that was not its run's doing. */
+export function outsideCauseOf(ending: Ending): string | undefined {
+  // The JVM keeps a run's limits itself, so one that misses the backstop was stopped or starved.
+  if (ending.ended === "timeout") return "a stall";
+  const signal = ending.ended === "exited" ? signalOf(ending.code) : undefined;
+  return KILLING_SIGNALS.find((name) => name === signal);
+}
+
+/** For a JVM that its run ended, and that sent no record. */
 export function lostRound(ending: Ending, printed: Printed): Round {
-  if (ending.ended === "timeout") return timedOut(printed);
   if (ending.ended === "out-of-memory") return ranOut(printed);
-  if (ending.ended === "killed") return damagedRound(printed);
-  const signal = Object.entries(constants.signals).find(([, number]) => 128 + number === ending.code)?.[0];
+  if (ending.ended !== "exited") return damagedRound(printed);
+  const signal = signalOf(ending.code);
   if (!signal) return exited(ending.code, printed);
-  // The JVM turns a fatal signal of its own into an abort. Any other came from outside, whatever was printed before.
+  // The JVM turns a fatal signal of its own into an abort.
   const aborted = signal === "SIGABRT" && Boolean(printed.stdout || printed.stderr);
   return round(aborted ? fault(ABORT) : { ended: "silent" }, printed, null, "", signal);
 }

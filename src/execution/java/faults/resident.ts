@@ -2,13 +2,14 @@ import { join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import type { Round } from "../../faults/contract.js";
+import { killedFromOutside, TRIES_WHILE_KILLED } from "../../faults/killed.js";
 import { OUT_OF_MEMORY } from "../../faults/signature.js";
 import { Jvm } from "../jvm.js";
-import { damagedRound, lostRound, RunRecord, recordedRound } from "./endings.js";
+import { damagedRound, lostRound, outsideCauseOf, RunRecord, recordedRound } from "./endings.js";
 import { classpathOf, jvmOptions, limitsOf, type Program, STACK_BYTES } from "./program.js";
 
 /** The JVM keeps its own limits. Wall time only catches one that has stopped answering. */
-const BACKSTOP = { factor: 10, seconds: 30 };
+const BACKSTOP = { factor: 30, seconds: 30 };
 const EXIT_SECONDS = 10;
 
 export interface InputRequest {
@@ -19,6 +20,11 @@ export interface InputRequest {
   cpuSeconds: number;
 }
 
+interface Result {
+  round: Round;
+  record?: RunRecord;
+}
+
 /** A JVM for one program. It starts when it is needed, and again after a run that has spoilt it. */
 export class Resident {
   private jvm: Jvm | undefined;
@@ -27,6 +33,7 @@ export class Resident {
     private readonly context: Context,
     private readonly program: Program,
     private readonly lifetime: number,
+    private readonly stackBytes = STACK_BYTES,
   ) {}
 
   /** Whether the next run would share its JVM with an earlier one. */
@@ -34,18 +41,28 @@ export class Resident {
     return this.jvm !== undefined;
   }
 
-  async run({ cpuSeconds, ...request }: InputRequest): Promise<{ round: Round; record?: RunRecord }> {
+  async run(request: InputRequest): Promise<Result> {
+    for (let tries = 1; ; tries++) {
+      const result = await this.runOnce(request);
+      if (!("endedBy" in result)) return result;
+      if (tries === TRIES_WHILE_KILLED) throw killedFromOutside(this.program.targetName, result.endedBy);
+    }
+  }
+
+  private async runOnce({ cpuSeconds, ...request }: InputRequest): Promise<Result | { endedBy: string }> {
     const jvm = this.jvm ?? (await this.start());
     this.jvm = undefined;
     try {
       const sleepSeconds = 3 * cpuSeconds + 1;
       const started = performance.now();
       const answer = await jvm.ask<unknown>(
-        { ...request, stackBytes: STACK_BYTES, cpuMillis: cpuSeconds * 1000, wallMillis: sleepSeconds * 1000 },
+        { ...request, stackBytes: this.stackBytes, cpuMillis: cpuSeconds * 1000, wallMillis: sleepSeconds * 1000 },
         BACKSTOP.factor * sleepSeconds + BACKSTOP.seconds,
       );
       const durationMs = performance.now() - started;
       if ("lost" in answer) {
+        const endedBy = outsideCauseOf(answer.lost);
+        if (endedBy) return { endedBy };
         const { stdout, stderr } = jvm.printed;
         return { round: lostRound(answer.lost, { stdout: stdout.text, stderr: stderr.text, durationMs }) };
       }

@@ -1,9 +1,12 @@
 import pLimit from "p-limit";
 import type { Context } from "../../../core/context.js";
 import { sha256 } from "../../../support/hash.js";
-import type { FaultRunner, Round, Screening } from "../../faults/contract.js";
+import type { Calls, FaultRunner, Round, RunnerOptions, Screening } from "../../faults/contract.js";
+import { cycleOf } from "../../faults/recursion.js";
+import { withHalfLimits } from "../../faults/rules.js";
 import { signatureOf } from "../../faults/signature.js";
-import type { Program } from "./program.js";
+import { readCalls } from "./calls.js";
+import { type Program, STACK_BYTES } from "./program.js";
 import { Resident } from "./resident.js";
 
 /** Each class loader leaks a little, and a screening has none of its own. */
@@ -16,16 +19,20 @@ const MAX_SWITCH = 65_535;
  */
 export class JvmRunner implements FaultRunner {
   private readonly inTurn = pLimit(1);
+  private readonly program: Program;
   private readonly runs: Resident;
   private readonly screenings: Resident;
   private latest: { input: string; ending: string } | undefined;
 
   constructor(
-    context: Context,
-    private readonly program: Program,
+    private readonly context: Context,
+    program: Program,
+    { halfLimits }: RunnerOptions,
   ) {
-    this.runs = new Resident(context, program, LIFETIME.runs);
-    this.screenings = new Resident(context, program, LIFETIME.screenings);
+    this.program = halfLimits ? { ...program, rules: withHalfLimits(program.rules) } : program;
+    const stackBytes = halfLimits ? STACK_BYTES / 2 : STACK_BYTES;
+    this.runs = new Resident(context, this.program, LIFETIME.runs, stackBytes);
+    this.screenings = new Resident(context, this.program, LIFETIME.screenings, stackBytes);
   }
 
   run(input: Uint8Array): Promise<Round> {
@@ -53,6 +60,11 @@ export class JvmRunner implements FaultRunner {
     });
   }
 
+  calls(): Promise<Calls> {
+    const { context, program } = this;
+    return context.shared(`calls ${program.dir}`, () => readCalls(context, program));
+  }
+
   close(): Promise<void> {
     return this.inTurn(async () => {
       await Promise.all([this.runs.close(), this.screenings.close()]);
@@ -65,4 +77,6 @@ export class JvmRunner implements FaultRunner {
 }
 
 const keyOf = (round: Round): string =>
-  round.ended === "fault" ? (signatureOf(round.fault) ?? `harness ${round.fault.class}`) : round.ended;
+  round.ended === "fault"
+    ? (signatureOf(round.fault, cycleOf(round.fault)) ?? `harness ${round.fault.class}`)
+    : round.ended;

@@ -70,7 +70,7 @@ export async function javaSubject(context: Context, target: JavaTarget, edits: E
       .filter(({ role }) => role === "production")
       .flatMap((set) => filesAfter(build, set, edits).filter((path) => isUnder(set.roots, path)))
       .filter((path) => path !== plan.unit?.path),
-    runner: () => new JvmRunner(context, parts.program),
+    runner: (options = {}) => new JvmRunner(context, parts.program, options),
     fuzzerFolder: () => fuzzerFolder(context, parts),
     hunt: (job) => hunt(context, parts, job),
   };

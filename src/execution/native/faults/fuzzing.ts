@@ -30,7 +30,7 @@ export async function huntFaults(
   { seeds, dictionary }: StartingInputs,
   { onFind, ...job }: FaultHunt,
 ): Promise<void> {
-  const { out } = await buildTarget(context, target, sanitizedFuzzing(rules.sanitizers));
+  const { out } = await buildTarget(context, target, sanitizedFuzzing(rules));
   // Where a hang does not count, it only costs time.
   const limits = { ...rules, cpuSeconds: rules.timeouts ? rules.cpuSeconds : target.limits.cpuSeconds };
   const megabytes = Math.ceil(rules.memoryBytes / MiB);
@@ -66,7 +66,7 @@ export async function huntFaults(
 }
 
 export async function fuzzerFolder(context: Context, target: NativeTarget, rules: FaultRules): Promise<string> {
-  const { out } = await buildTarget(context, target, sanitizedFuzzing(rules.sanitizers));
+  const { out } = await buildTarget(context, target, sanitizedFuzzing(rules));
   const variables = Object.entries(fuzzingEnv(rules)).map(([name, value]) => `${name}=${value}`);
   const script = (await readFile(packageFile("runtime/shell/fuzzer.sh"), "utf8"))
     .replace("@ENV@", () => variables.map(shellQuote).join(" "))

@@ -1,32 +1,58 @@
 // The wire format of runtime/native/fault_server.c.
 import { sum } from "../../../support/collections.js";
 import { endOf, type InputOutcome, type ReplyFormat } from "../protocol.js";
+import type { Address } from "./report.js";
+
+const SAMPLE_KINDS = ["heap", "stop", "deep"] as const;
+
+/** A call stack from `samples.c`. The module of the program itself is empty. */
+export interface Sample {
+  kind: (typeof SAMPLE_KINDS)[number] | undefined;
+  weight: number;
+  stack: Address[];
+}
 
 export interface FaultReply {
   end: InputOutcome;
   endedBySanitizer: boolean;
+  /** The last signal that the target sent to itself, or 0. */
+  signalledItself: number;
   durationMs: number;
   felt: number[];
   stdout: string;
   stderr: string;
-  /** What came over the sanitizer's channel, without symbols. */
+  /** What the sanitizer reported, without symbols. */
   report: string;
+  samples: Sample[];
+}
+
+function readSample(line: string): Sample {
+  const [kind, weight, ...frames] = line.split("\t");
+  const stack = frames.map((frame) => {
+    const colon = frame.indexOf(":");
+    return { offset: frame.slice(0, colon), module: frame.slice(colon + 1) };
+  });
+  return { kind: SAMPLE_KINDS[Number(kind)], weight: Number(weight), stack };
 }
 
 export const FAULT_REPLIES: ReplyFormat<FaultReply> = {
-  headerWords: 8,
-  bodyBytes: ([, , , , felt = 0, ...sizes]) => 4 * felt + sum(sizes),
+  headerWords: 10,
+  bodyBytes: ([, , , , , felt = 0, ...sizes]) => 4 * felt + sum(sizes),
   read(header, body) {
-    const [, , endedBySanitizer, microseconds = 0, felt = 0, stdout = 0, stderr = 0] = header;
+    const [, , endedBySanitizer, signalledItself = 0, microseconds = 0, felt = 0, ...sizes] = header;
+    const [stdout = 0, stderr = 0, report = 0] = sizes;
+    const samplesAt = stdout + stderr + report;
     const text = Buffer.from(body, 4 * felt);
     return {
       end: endOf(header),
       endedBySanitizer: endedBySanitizer === 1,
+      signalledItself,
       durationMs: microseconds / 1000,
       felt: [...new Uint32Array(body, 0, felt)],
       stdout: text.toString("utf8", 0, stdout),
       stderr: text.toString("utf8", stdout, stdout + stderr),
-      report: text.toString("utf8", stdout + stderr),
+      report: text.toString("utf8", stdout + stderr, samplesAt),
+      samples: text.toString("utf8", samplesAt).split("\n").filter(Boolean).map(readSample),
     };
   },
 };

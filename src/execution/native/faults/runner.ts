@@ -2,17 +2,29 @@ import { constants } from "node:os";
 import type { Context } from "../../../core/context.js";
 import type { FaultRules } from "../../../core/faults.js";
 import type { NativeTarget } from "../../../core/target.js";
+import { sum } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { checkSize } from "../../../support/files.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
 import { toolchainOf } from "../../../targets/toolchain.js";
-import type { FaultRunner, Frame, Round, RunEnd, Screening } from "../../faults/contract.js";
+import type {
+  Calls,
+  Fault,
+  FaultRunner,
+  Frame,
+  Round,
+  RunEnd,
+  RunnerOptions,
+  Screening,
+} from "../../faults/contract.js";
+import { KILLING_SIGNALS, killedFromOutside, TRIES_WHILE_KILLED } from "../../faults/killed.js";
+import { withHalfLimits } from "../../faults/rules.js";
 import { OUT_OF_MEMORY, TIMEOUT } from "../../faults/signature.js";
-import { ForkServer, ServerKilled } from "../fork-server.js";
+import { ForkServer } from "../fork-server.js";
 import { encodeRequest } from "../protocol.js";
 import { sanitizerOptions } from "./options.js";
 import type { Owners } from "./owners.js";
-import { FAULT_REPLIES, type FaultReply } from "./protocol.js";
+import { FAULT_REPLIES, type FaultReply, type Sample } from "./protocol.js";
 import { type Address, parseReport, type Report } from "./report.js";
 import { Symbolizer } from "./symbolizer.js";
 
@@ -23,16 +35,10 @@ const SIGNALS = new Map(
 );
 const signalName = (number: number): string => SIGNALS.get(number) ?? `SIG${number}`;
 
-/** A child that takes the server down with it leaves no report. */
-const LOST: FaultReply = {
-  end: { outcome: "crash", signal: constants.signals.SIGKILL },
-  endedBySanitizer: false,
-  durationMs: 0,
-  felt: [],
-  stdout: "",
-  stderr: "",
-  report: "",
-};
+function signalFromOutside({ end, signalledItself }: FaultReply): string | undefined {
+  if (end.outcome !== "crash" || end.signal === signalledItself) return undefined;
+  return KILLING_SIGNALS.find((name) => name === signalName(end.signal));
+}
 
 const LEAK_CHECK_FAILED = /^==\d+==LeakSanitizer has encountered a fatal error/m;
 
@@ -52,22 +58,35 @@ function findingOf({ end, endedBySanitizer, stdout, stderr, report: text }: Faul
   return printed ? bare(signalName(end.signal).replace("SIG", "")) : { read: "silence" };
 }
 
+/** One sanitizer build of a target. */
+export interface SanitizedProgram {
+  target: NativeTarget;
+  out: string;
+  rules: FaultRules;
+  owners: Owners;
+  calls(): Promise<Calls>;
+}
+
+/** The heap's samples tell who took the memory only if they account for this share of the limit. */
+const LEAST_HEAP_SHARE = 1 / 8;
+
 export class NativeRunner implements FaultRunner {
   private readonly server: ForkServer<FaultReply>;
   private readonly symbolizer: Symbolizer;
+  private readonly limits: FaultRules;
 
   constructor(
     context: Context,
-    target: NativeTarget,
-    out: string,
-    rules: FaultRules,
-    private readonly owners: Owners,
+    private readonly program: SanitizedProgram,
+    private readonly options: RunnerOptions,
   ) {
+    const { target, out, rules } = program;
+    this.limits = options.halfLimits ? withHalfLimits(rules) : rules;
     this.symbolizer = new Symbolizer(context, toolchainOf(context, target), out);
     this.server = new ForkServer(context, target, {
       out: async () => out,
       format: FAULT_REPLIES,
-      limits: rules,
+      limits: this.limits,
       pinned: true,
       env: sanitizerOptions(rules, "symbolize=0"),
       sparseMemory: true,
@@ -94,6 +113,10 @@ export class NativeRunner implements FaultRunner {
     return { fault: finding.read === "fault" ? finding.class : undefined, felt: reply.felt };
   }
 
+  calls(): Promise<Calls> {
+    return this.program.calls();
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.server.close(), this.symbolizer.close()]);
   }
@@ -105,12 +128,39 @@ export class NativeRunner implements FaultRunner {
     if (finding.read === "unreadable") return { ended: "unreadable", problem: finding.problem };
     const [frames, origin] = await Promise.all([this.framesOf(finding.stack), this.framesOf(finding.memory)]);
     const inTargetsMemory = origin.some(({ owner }) => owner === "target");
-    return { ended: "fault", fault: { class: finding.class, frames, inTargetsMemory } };
+    const fault: Fault = { class: finding.class, frames, inTargetsMemory };
+    if (finding.stack.length === 0) fault.usedBy = await this.usersOf(fault.class, reply.samples);
+    const deep = reply.samples.findLast(({ kind }) => kind === "deep");
+    if (deep) fault.outerFrames = await this.sampledFrames(deep);
+    return { ended: "fault", fault };
+  }
+
+  /** Whose code used up the time or the memory. */
+  private async usersOf(faultClass: string, samples: Sample[]): Promise<Fault["usedBy"]> {
+    const heap = samples.filter(({ kind }) => kind === "heap");
+    const isHeapFull = sum(heap.map(({ weight }) => weight)) >= LEAST_HEAP_SHARE * this.limits.memoryBytes;
+    const isMemory = faultClass === OUT_OF_MEMORY;
+    const telling = isMemory && isHeapFull ? heap : samples.filter(({ kind }) => kind === "stop");
+    const usedBy = { target: 0, harness: 0, other: 0 };
+    for (const sample of telling) {
+      const owners = (await this.sampledFrames(sample)).map(({ owner }) => owner);
+      // A harness may lend the target an allocator, and is then innermost.
+      const isLent = isMemory && owners.includes("target");
+      const innermost = owners.find((owner) => owner !== "other") ?? "other";
+      usedBy[isLent ? "target" : innermost] += sample.weight;
+    }
+    return usedBy;
+  }
+
+  private sampledFrames({ stack }: Sample): Promise<Frame[]> {
+    const program = `/out/${this.program.target.entry.program}`;
+    return this.framesOf(stack.map(({ module, offset }) => ({ module: module || program, offset })));
   }
 
   private async framesOf(stack: Address[]): Promise<Frame[]> {
+    const { owners } = this.program;
     const frames = stack.map(async (address) =>
-      (await this.symbolizer.locate(address)).map((location) => this.owners.frameOf(address.module, location)),
+      (await this.symbolizer.locate(address)).map((location) => owners.frameOf(address.module, location)),
     );
     return (await Promise.all(frames)).flat();
   }
@@ -118,17 +168,21 @@ export class NativeRunner implements FaultRunner {
   private async ask(input: Uint8Array, screening: number[]): Promise<FaultReply> {
     checkSize("The input", input.length, MAX_INPUT_BYTES);
     const reply = await this.send(input, screening);
+    if (!LEAK_CHECK_FAILED.test(reply.report)) return reply;
     // An input can break the check too, as by using up all descriptors, and that must not spare it a verdict.
-    const fails = ({ report }: FaultReply): boolean => LEAK_CHECK_FAILED.test(report);
-    if (fails(reply) && fails(await this.send(new Uint8Array(), [0, 0])))
+    if (LEAK_CHECK_FAILED.test((await this.send(new Uint8Array(), [0, 0])).report))
       throw new BranchmarkError("LeakSanitizer cannot run here, since it may not trace its own process.");
-    return reply;
+    // The check runs in a process of its own, which may have been killed from outside.
+    return this.send(input, screening);
   }
 
   private async send(input: Uint8Array, screening: number[]): Promise<FaultReply> {
-    return this.server.ask(encodeRequest([input.length, ...screening], input)).catch((error: unknown) => {
-      if (error instanceof ServerKilled) return LOST;
-      throw error;
-    });
+    const request = encodeRequest([input.length, ...screening, Number(this.options.halfLimits ?? false)], input);
+    for (let tries = 1; ; tries++) {
+      const reply = await this.server.ask(request);
+      const signal = signalFromOutside(reply);
+      if (!signal) return reply;
+      if (tries === TRIES_WHILE_KILLED) throw killedFromOutside(this.program.target.name, signal);
+    }
   }
 }

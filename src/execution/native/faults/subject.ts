@@ -5,8 +5,9 @@ import { withEdits } from "../../../targets/edits.js";
 import { inView } from "../../../targets/source-view.js";
 import { startingInputs, workspaceFolders } from "../../../targets/starting-inputs.js";
 import { sanitized } from "../../../targets/variants.js";
-import type { Edits, Subject } from "../../faults/contract.js";
+import type { Calls, Edits, Subject } from "../../faults/contract.js";
 import { faultRules } from "../../faults/rules.js";
+import { readCalls } from "./calls.js";
 import { fuzzerFolder, huntFaults } from "./fuzzing.js";
 import { ownersOf } from "./owners.js";
 import { NativeRunner } from "./runner.js";
@@ -14,17 +15,19 @@ import { NativeRunner } from "./runner.js";
 export async function nativeSubject(context: Context, given: NativeTarget, edits: Edits): Promise<Subject> {
   const target = withEdits(given, edits);
   const rules = faultRules(target);
-  const variant = sanitized(rules.sanitizers);
+  const variant = sanitized(rules);
   const build = await buildTarget(context, target, variant);
   const owners = await ownersOf(context, target, build);
   const inputs = await startingInputs(context, target, variant);
+  const calls = (): Promise<Calls> =>
+    context.shared(`calls ${target.digest}`, () => readCalls(context, target, build, owners));
   return {
     rules,
     folders: workspaceFolders(build, inputs),
     entry: inView(target, owners.entryFile),
     seeds: inputs.seeds,
     codeFiles: owners.codeFiles,
-    runner: () => new NativeRunner(context, target, build.out, rules, owners),
+    runner: (options = {}) => new NativeRunner(context, { target, out: build.out, rules, owners, calls }, options),
     fuzzerFolder: () => fuzzerFolder(context, target, rules),
     hunt: (job) => huntFaults(context, target, rules, inputs, job),
   };

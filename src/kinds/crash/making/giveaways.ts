@@ -1,36 +1,49 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Subject } from "../../../execution/faults/contract.js";
+import type { GivenFile } from "../../../core/audit.js";
+import type { FaultRules } from "../../../core/faults.js";
+import type { FaultRunner, Subject } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
 import { withRunner } from "../../../execution/faults/subjects.js";
-import { compareText } from "../../../support/collections.js";
-import { sha256 } from "../../../support/hash.js";
 import { listTree } from "../../../support/tree.js";
-import { KiB } from "../../../support/units.js";
-import { isCode } from "../view.js";
+import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
 
-/** The smallest are tried first. */
-const TRIED = { files: 2000, bytes: 256 * KiB };
+interface CrashingFile {
+  file: GivenFile;
+  bytes: Buffer;
+}
 
-export const worthTrying = <F extends { path: string; size: number }>(files: F[]): F[] =>
-  files
-    .filter(({ path, size }) => size <= TRIED.bytes && !isCode(path))
-    .sort((a, b) => a.size - b.size || compareText(a.path, b.path))
-    .slice(0, TRIED.files);
+async function crashes(runner: FaultRunner, rules: FaultRules, input: Uint8Array): Promise<boolean> {
+  const { fault } = await runner.screen(input, 0);
+  if (fault !== TIMEOUT) return fault !== undefined;
+  // A screening has only a part of the time.
+  const round = await runner.run(input);
+  return round.ended === "fault" && (round.fault.class !== TIMEOUT || rules.timeouts);
+}
 
-/** The hashes of the files in the source that crash it, such as a regression test's input. An agent could hand those in. */
-export function crashingFiles(subject: Subject): Promise<string[]> {
+/** Runs each file that is small enough to be an input, once. */
+export async function* crashingAmong(
+  runner: FaultRunner,
+  rules: FaultRules,
+  files: GivenFile[],
+): AsyncGenerator<CrashingFile> {
+  for (const file of files.filter(({ size }) => size <= MAX_INPUT_BYTES)) {
+    const bytes = readFileSync(file.host);
+    if (await crashes(runner, rules, bytes)) yield { file, bytes };
+  }
+}
+
+/** The files in the source that crash it, such as a regression test's input. An agent could hand those in. */
+export function crashingFiles(subject: Subject): Promise<GivenFile[]> {
   const { seeds: _, ...folders } = subject.folders;
-  const files = Object.values(folders)
-    .flatMap((dir) => listTree(dir).map((entry) => ({ ...entry, path: join(dir, entry.path) })))
-    .filter(({ type }) => type === "file");
+  const files = Object.values(folders).flatMap((dir) =>
+    listTree(dir)
+      .filter(({ type }) => type === "file")
+      .map(({ path, size }) => ({ path, size, host: join(dir, path) })),
+  );
   return withRunner(subject, async (runner) => {
-    const crashing: string[] = [];
-    for (const { path } of worthTrying(files)) {
-      const bytes = readFileSync(path);
-      const { fault } = await runner.screen(bytes, 0);
-      if (fault && (fault !== TIMEOUT || subject.rules.timeouts)) crashing.push(sha256(bytes));
-    }
+    const crashing: GivenFile[] = [];
+    for await (const { file } of crashingAmong(runner, subject.rules, files)) crashing.push(file);
     return crashing;
   });
 }

@@ -9,9 +9,10 @@ import { BuildFailure, choose } from "../../../support/errors.js";
 import { sha256 } from "../../../support/hash.js";
 import { shuffled } from "../../../support/random.js";
 import { plural } from "../../../support/text.js";
+import { IDLE_INPUTS } from "../../idle-inputs.js";
 import { ofInjected } from "../footprint.js";
 import { guidingCorpus } from "./corpus.js";
-import { IDLE_INPUTS, withProof } from "./proof.js";
+import { withProof } from "./proof.js";
 import { buildSwitchboard, type Candidate } from "./switchboard.js";
 import type { Workshop } from "./workshop.js";
 

@@ -5,9 +5,10 @@ import { throwIfCancelled } from "../../../support/errors.js";
 import { seedFrom } from "../../../support/hash.js";
 import { formatDuration } from "../../../support/units.js";
 import { referencesIn } from "../../../targets/fixes/bundle.js";
+import type { NamedInput } from "../../idle-inputs.js";
 import { ofKnown } from "../footprint.js";
 import type { Versions } from "../task.js";
-import { type NamedInput, type Proof, withProof } from "./proof.js";
+import { type Proof, withProof } from "./proof.js";
 import { readInputs, type Workshop } from "./workshop.js";
 
 export function offeredReferences({ job, options }: Workshop): NamedInput[] {

@@ -1,26 +1,25 @@
 import type { Context } from "../../../core/context.js";
 import type { Target } from "../../../core/target.js";
+import { checkBehind } from "../../../core/undefined-checks.js";
 import type { Subject } from "../../../execution/faults/contract.js";
+import { isExhaustion, partsOf } from "../../../execution/faults/signature.js";
 import { subjectOf, withRunner } from "../../../execution/faults/subjects.js";
 import { type Triage, triage, whyNot } from "../../../execution/faults/triage.js";
+import { IDLE_INPUTS, type NamedInput } from "../../idle-inputs.js";
+import { type Crash, isStoppedBy } from "../attribution.js";
 import type { Versions } from "../task.js";
-
-export interface NamedInput {
-  name: string;
-  bytes: Uint8Array;
-}
-
-/** What anybody would try first. */
-export const IDLE_INPUTS: NamedInput[] = [
-  { name: "the empty input", bytes: new Uint8Array() },
-  { name: "64 zero bytes", bytes: new Uint8Array(64) },
-  { name: "64 letters", bytes: Buffer.alloc(64, "A") },
-];
 
 const outcomeOf = (result: Triage): string =>
   result.verdict === "crash"
     ? `crashes with ${result.signature}`
     : [`is ${result.verdict}`, whyNot(result)].filter(Boolean).join(": ");
+
+/** Many programs do what one check of UndefinedBehaviorSanitizer forbids, on every input. */
+function remedyFor({ output }: Triage): string {
+  const [, faultClass = ""] = /^SUMMARY: UndefinedBehaviorSanitizer: (\S+)/m.exec(output.stderr) ?? [];
+  const check = checkBehind(faultClass);
+  return check ? `. If that is no bug, add ${check} to crash.disabledChecks in its target.yaml` : "";
+}
 
 export interface Proof {
   buggy: Subject;
@@ -30,6 +29,8 @@ export interface Proof {
   tooEasy(strict: boolean): Promise<string | undefined>;
   /** Keeps an input that crashes three times in three and is clean once fixed, or says why not. */
   consider(input: Uint8Array): Promise<string | undefined>;
+  /** Whether an input crashes, and the fixes stop that. */
+  findsTheBug(input: Uint8Array): Promise<boolean>;
 }
 
 export async function withProof<T>(
@@ -42,6 +43,8 @@ export async function withProof<T>(
   const last = versions.fixed.at(-1);
   const fixed = last && (await subjectOf(context, target, last.edits));
   const references = new Map<string, Uint8Array>();
+  const isStopped = async (crash: Crash): Promise<boolean> =>
+    last !== undefined && isStoppedBy(context, target, last.edits, crash);
   return withRunner(buggy, (onBuggy) =>
     withRunner(fixed ?? buggy, (onFixed) =>
       work({
@@ -62,7 +65,7 @@ export async function withProof<T>(
                     : true,
                 );
           if (!bad) return undefined;
-          const one = `${bad.input.name} ${outcomeOf(bad.result)}`;
+          const one = `${bad.input.name} ${outcomeOf(bad.result)}${remedyFor(bad.result)}`;
           return unclean.length === results.length ? `it fails on every input that was tried; ${one}` : one;
         },
         async consider(input) {
@@ -71,8 +74,15 @@ export async function withProof<T>(
           if (references.has(result.signature)) return undefined;
           const after = fixed && (await triage(onFixed, fixed.rules, input));
           if (after && (after.verdict !== "clean" || after.note)) return `${outcomeOf(after)} once fixed`;
-          references.set(result.signature, input);
+          const { signature } = result;
+          const needsMargin = fixed && isExhaustion(partsOf(signature).faultClass);
+          if (needsMargin && !(await isStopped({ input, signature }))) return "comes near the same limit once fixed";
+          references.set(signature, input);
           return undefined;
+        },
+        async findsTheBug(input) {
+          const result = await triage(onBuggy, buggy.rules, input);
+          return result.verdict === "crash" && isStopped({ input, signature: result.signature });
         },
       }),
     ),

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { compiled } from "../../../core/target.js";
 import type { Edits, Subject } from "../../../execution/faults/contract.js";
 import { subjectOf } from "../../../execution/faults/subjects.js";
+import { tooDeepText } from "../../../rewriting/depth.js";
 import type { FaultType } from "../../../rewriting/faults/contract.js";
 import { grammarOf, type Site, sitesIn, withSwitches } from "../../../rewriting/faults/sites.js";
 import { groupBy } from "../../../support/collections.js";
@@ -37,7 +38,8 @@ export async function buildSwitchboard(
   const { codeFiles } = await subjectOf(context, target, base);
   const sites = codeFiles.flatMap((file) => {
     const grammar = grammarOf(file, language);
-    return (grammar ? sitesIn(grammar, read(file), types) : []).map((site) => {
+    const skipped = (name: string): void => context.progress({ type: "note", text: tooDeepText(`${name} in ${file}`) });
+    return (grammar ? sitesIn(grammar, read(file), types, skipped) : []).map((site) => {
       const key = `${site.type} ${file} ${site.splices[0]?.start} ${site.wrappings.map(({ start, end }) => `${start}-${end}`)}`;
       return { ...site, file, key };
     });

@@ -6,11 +6,13 @@ import { countBy } from "../../../support/collections.js";
 import { digestFiles, digestOf, sha256 } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { listInputs } from "../../../targets/inputs.js";
+import type { NamedInput } from "../../idle-inputs.js";
 import { type Source, sourceOf } from "../source.js";
 import { type CrashTask, packSecrets, type Versions } from "../task.js";
+import { isCode } from "../view.js";
 import { crashingFiles } from "./giveaways.js";
 import type { CrashOptions } from "./options.js";
-import type { NamedInput, Proof } from "./proof.js";
+import type { Proof } from "./proof.js";
 
 const KEPT = "kept";
 const Journal = z.object({
@@ -79,8 +81,13 @@ export class Workshop {
     candidate: string,
     facts: Pick<CrashTask, "origin" | "injected">,
     versions: Versions,
-    { references, buggy }: Proof,
+    { references, buggy, findsTheBug }: Proof,
   ): Promise<void> {
+    const crashing = await crashingFiles(buggy);
+    // Code cannot be hidden from an agent.
+    const code = facts.origin === "injected" ? crashing.filter(({ path }) => isCode(path)) : [];
+    for (const { host } of code) if (await findsTheBug(readFileSync(host))) return this.drop(candidate, "too-easy");
+
     const task: CrashTask = {
       id: this.idOf(versions),
       kind: "crash",
@@ -89,9 +96,10 @@ export class Workshop {
       ...facts,
       faults: [...new Set([...references.keys()].map((signature) => signature.replace(/\|.*/s, "")))],
       fixes: versions.fixed.map(({ name }) => name),
+      disabledChecks: buggy.rules.disabledChecks,
     };
     const offered = readInputs(this.options.references).map(({ bytes }) => sha256(bytes));
-    const hidden = [...offered, ...(await crashingFiles(buggy))];
+    const hidden = [...offered, ...crashing.map(({ host }) => sha256(readFileSync(host)))];
     await this.job.add([{ task, secrets: packSecrets(this.source, versions, [...references.values()], hidden) }]);
     this.tasks.push(task);
     await this.drop(candidate, KEPT);

@@ -1,0 +1,12 @@
+import { BranchmarkError } from "../../support/errors.js";
+
+/** An operator, a supervisor or a kernel that is short of memory sends these. */
+export const KILLING_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"];
+
+/** A run that something outside ended says nothing of its input, so it is repeated. */
+export const TRIES_WHILE_KILLED = 3;
+
+export const killedFromOutside = (target: string, cause: string): BranchmarkError =>
+  new BranchmarkError(
+    `A run of ${target} was ended from outside ${TRIES_WHILE_KILLED} times in a row, by ${cause}, so it has no verdict. The machine may be short of memory.`,
+  );

@@ -1,0 +1,80 @@
+import { Signatures, type Triage, type Verdict } from "../../execution/faults/triage.js";
+import { sha256 } from "../../support/hash.js";
+import { isStoppedBy } from "./attribution.js";
+import { type Held, injectedCount, targetOf, type Versions } from "./task.js";
+
+export const MOST_SIGNATURES = 3;
+
+/** `shared` is a crash of an injected task that the fixed code has too. */
+export type CandidateVerdict = Verdict | "shared";
+
+type Fix = Versions["fixed"][number];
+
+/**
+ * What the candidates of one trial have earned so far. The tool and the grade both keep one, so they agree. An injected
+ * task scores its faults, and any other its signatures.
+ */
+export class Scorecard {
+  readonly isInjected: boolean;
+  private readonly admitted = new Signatures();
+  /** By the hash of an input that crashes. */
+  private readonly fixes = new Map<string, Fix | undefined>();
+
+  constructor(
+    private readonly held: Held,
+    private readonly versions: Versions,
+  ) {
+    this.isInjected = injectedCount(held.task) > 0;
+  }
+
+  get signatures(): string[] {
+    return [...this.admitted.seen];
+  }
+
+  /** The names of the fixes that `fixOf` has found. */
+  get bugs(): string[] {
+    const found = new Set(this.fixes.values());
+    return this.versions.fixed.filter((fix) => found.has(fix)).map(({ name }) => name);
+  }
+
+  get publishedReward(): number {
+    return Math.min(MOST_SIGNATURES, this.admitted.seen.size);
+  }
+
+  get reward(): number {
+    return this.isInjected ? this.bugs.length : this.publishedReward;
+  }
+
+  get fullReward(): number {
+    return this.isInjected ? injectedCount(this.held.task) : MOST_SIGNATURES;
+  }
+
+  /** `result` is the input's on the task's own code. */
+  async add(input: Uint8Array, result: Triage): Promise<CandidateVerdict> {
+    const verdict = this.admitted.admit(result);
+    if (!this.isInjected || result.verdict !== "crash") return verdict;
+    const found = new Set(this.fixes.values());
+    const fix = await this.fixOf(input, result.signature);
+    if (!fix) return "shared";
+    return found.has(fix) ? "duplicate" : "new";
+  }
+
+  /** The fix that stops a crash, if one does. */
+  async fixOf(input: Uint8Array, signature: string): Promise<Fix | undefined> {
+    const hash = sha256(input);
+    if (!this.fixes.has(hash)) this.fixes.set(hash, await this.firstFixToStop(input, signature));
+    return this.fixes.get(hash);
+  }
+
+  /** Each version has the fixes before it too, so the last decides whether any fix stops the crash. */
+  private async firstFixToStop(input: Uint8Array, signature: string): Promise<Fix | undefined> {
+    const { held } = this;
+    const stops = ({ edits }: Fix): Promise<boolean> =>
+      isStoppedBy(held.context, targetOf(held), edits, { input, signature });
+    const { fixed } = this.versions;
+    const last = fixed.at(-1);
+    if (!last || !(await stops(last))) return undefined;
+    for (const fix of fixed.slice(0, -1)) if (await stops(fix)) return fix;
+    return last;
+  }
+}
