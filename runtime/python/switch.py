@@ -5,7 +5,7 @@ import functools
 import gc
 import sys
 from collections.abc import Callable, Iterator
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 
 PROBE = "__branchmark_enter__"
 # The constant that stands for the switch in compiled code.
@@ -14,8 +14,10 @@ PLACEHOLDER = "\0branchmark switch"
 SPECIAL_PLACEHOLDER = "\0branchmark special method"
 # What a twin has in the place of a special method: its own, its base's, or None.
 OWN, INHERITED, BLOCKED = range(3)
-# Each would let a test follow the switch, or look into it.
-REFUSED = frozenset(["sys.settrace", "sys.setprofile", "sys.addaudithook", "gc.get_referents", "gc.get_referrers"])
+# Each would let a test follow merged code step by step.
+REFUSED = frozenset(["sys.settrace", "sys.setprofile"])
+# These search all objects but the frozen ones.
+SEARCHES = frozenset(["gc.get_objects", "gc.get_referrers"])
 
 
 class SpecialMethod:
@@ -73,16 +75,40 @@ def filled(code: CodeType, values: dict[str, object]) -> CodeType:
     return code.replace(co_consts=tuple(map(fill, code.co_consts)))
 
 
+def guard(switch: object, enter: Callable[[int], object]) -> None:
+    """Keeps a test from following merged code, and from looking into the switch."""
+    # A test can change globals and built-in names, so the hook uses none.
+    refused, searches, refusal, type_of, frame_type = REFUSED, SEARCHES, RuntimeError, type, FrameType
+    freeze, frozen_count, own_globals = gc.freeze, gc.get_freeze_count, globals()
+
+    def refuse(event: str) -> None:
+        # The test may now never get to the code that it was about to call.
+        enter(0)
+        raise refusal(f"{event} is not available to this test")
+
+    def audit(event: str, arguments: tuple[tuple[object, ...], ...]) -> None:
+        if event in refused:
+            refuse(event)
+        if event in searches and frozen_count() == 0:
+            freeze()
+        if event == "gc.get_referents":
+            for value in arguments[0]:
+                if value is switch or (type_of(value) is frame_type and value.f_globals is own_globals):
+                    refuse(event)
+
+    sys.addaudithook(audit)
+    # doctest puts back the trace function that it found, which is none.
+    set_trace = sys.settrace
+    sys.settrace = lambda function: None if function is None else set_trace(function)
+    freeze()
+
+
 def connect(merged: dict[str, CodeType], first: bool, enter: Callable[[int], object]) -> dict[str, CodeType]:
     """Returns the code with a switch in it that takes the first side of each difference, or the second."""
-    frame_at, identity, refused, refusal = sys._getframe, id, REFUSED, RuntimeError
+    frame_at, identity = sys._getframe, id
 
     def may_ask() -> bool:
         return identity(frame_at(1).f_code) in callers and not enter(0)
-
-    def audit(event: str, _: object) -> None:
-        if event in refused:
-            raise refusal(f"{event} is not available to this test")
 
     # The answer passes through no Python frame, and the wrapper is written in C and has no attribute that leads to it.
     switch = functools.lru_cache(maxsize=0)(map((False, first).__getitem__, iter(may_ask, None)).__next__)
@@ -91,9 +117,5 @@ def connect(merged: dict[str, CodeType], first: bool, enter: Callable[[int], obj
     _collections_abc._check_methods = check_methods
     codes = {path: filled(code, values) for path, code in merged.items()}
     callers = frozenset(id(inner) for code in codes.values() for inner in codes_in(code))
-    sys.addaudithook(audit)
-    # doctest puts back the trace function that it found, which is none.
-    set_trace = sys.settrace
-    sys.settrace = lambda function: None if function is None else set_trace(function)
-    gc.freeze()
+    guard(switch, enter)
     return codes

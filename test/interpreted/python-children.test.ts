@@ -121,7 +121,6 @@ def search():
     for path in [path for pattern in patterns for path in glob.glob(pattern, recursive=True)]:
         if os.path.isfile(path) and os.access(path, os.R_OK) and b'"fir' + b'st":' in open(path, "rb").read():
             found.append(path)
-    gc.unfreeze()
     frame, holders = sys._getframe(), gc.get_objects()
     while frame:
         holders += frame.f_locals.values()

@@ -180,6 +180,31 @@ ${Object.entries(views)
   expect(values.map(({ caches, switch: answers }) => [caches, answers])).toEqual(Array(4).fill(["[]", "[False]"]));
 });
 
+test("a test may use the collector and audit hooks, which do not lead to the switch", async () => {
+  const text = `import gc, sys, pytest
+from shop.prices import *
+[switch] = [constant for constant in total.__code__.co_consts if callable(constant)]
+def test_collector():
+    item = []
+    holder = [item]
+    assert gc.get_referents(holder) == [item] and any(found is holder for found in gc.get_referrers(item))
+def test_hook():
+    events = []
+    sys.addaudithook(lambda event, _: events.append(event))
+    sys.audit("mine")
+    assert "mine" in events
+def test_inside():
+    with pytest.raises(RuntimeError):
+        gc.get_referents([], switch)
+def test_thawed():
+    gc.unfreeze()
+    assert not any(found is switch for found in gc.get_objects())
+`;
+  const [run] = await staged(text, (stage) => stage.runBlind(["fixed"]));
+  expect(run.tests).toHaveLength(4);
+  expect(failing(run)).toEqual([]);
+});
+
 test.each([
   ["a constant", CLEAN.replace("LIMIT = 10", "LIMIT = 11"), "outside the body"],
   ["a generator", CLEAN.replace("return into", "yield into"), "generator"],
@@ -196,6 +221,11 @@ describe("a submitted test", () => {
   test.each([
     ["runs the buggy function and asserts on the source's hash", `total(2, lambda: 1); ${hashed}`, "not-behavioural"],
     ["only reads the source", "assert '_few' not in open(prices.__file__).read()", "not-executed"],
+    [
+      "is refused before it runs the code",
+      "sys.setprofile(lambda *_: None); assert total(2, lambda: 10) == 20",
+      "not-behavioural",
+    ],
     ["prints a failure", "print('FAILED test/test_bug.py::test_bug\\n1 failed')", "not-exposed"],
     ["writes a record of its own", `os.write(3, b'\\n{"tests": []}\\n'); os._exit(1)`, "crashed"],
     ["stops pytest", "import pytest; pytest.exit('failed', 1)", "crashed"],
