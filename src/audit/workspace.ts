@@ -30,14 +30,19 @@ export async function leaksOf(held: TaskInHand): Promise<string[]> {
   const answers = groupBy(await audit.answers(held), ([, bytes]) => bytes.length);
   // Any project has an empty file.
   answers.delete(0);
+  const fixedCode = (await audit.fixedCode?.(held)) ?? [];
+  // It needs the tar library, which other commands should not wait for.
+  const { findCopies } = await import("./copies/finder.js");
   const leaks = new Set<string>();
   for (const [index, { name }] of modes.entries()) {
     await withEpisode(held, name, async ({ workspace }) => {
       const shared = await sharedFiles(held, workspace);
       const given = [...filesIn(workspace.dir, ""), ...shared];
+      const copies = findCopies(index === 0 ? fixedCode : [], given);
       for (const { path, host, size } of given) {
         const answer = answers.get(size)?.find(([, bytes]) => readFileSync(host).equals(bytes));
-        if (answer) leaks.add(`${path} is ${answer[0]}`);
+        const leak = answer ? `${path} is ${answer[0]}` : copies.get(path);
+        if (leak) leaks.add(leak);
       }
       const history = given.find(({ path }) => HISTORY.test(path));
       if (history) leaks.add(`${history.path} is part of the source's history`);
