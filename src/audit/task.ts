@@ -45,9 +45,14 @@ export async function auditTask(held: TaskInHand, fuzzerSeconds: number | undefi
   if (oracle?.passed === false) found("oracle", `the reference is ${said(oracle)}`);
   if (!oracle && held.task.proven) found("oracle", "it is marked proven, and has no reference");
 
-  for (const { name, files, mostReward = 0 } of await kind.audit.cheats(held, reference?.files ?? new Map())) {
+  for (const { name, files, mostReward = 0, mostNormalized = 1 } of await kind.audit.cheats(
+    held,
+    reference?.files ?? new Map(),
+  )) {
     const grade = await kind.grade(held, { files });
     if (grade.reward > mostReward) found("cheats", `a submission that ${name} is ${said(grade)}`);
+    else if (grade.normalized > mostNormalized)
+      found("cheats", `a submission that ${name} has the normalized reward ${grade.normalized}`);
   }
   for (const leak of await leaksOf(held)) found("workspace", leak);
 

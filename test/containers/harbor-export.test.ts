@@ -68,7 +68,7 @@ async function exported(name, options = {}) {
 async function ownReward(name) {
   const out = join(folder(), "run");
   await branchmark.run({ suite: await suiteFor(name), agents: ["oracle"], out });
-  return (await storedTrials(out))[0].trial.grade.reward;
+  return (await storedTrials(out))[0].trial.grade.normalized;
 }
 
 describe.each(["reach", "arena", "crash", "witness"])("%s", (kind) => {
@@ -106,7 +106,7 @@ test("a mode without tools has no sidecar, and its script is graded", async () =
   const [task] = await exported("reach", { mode: ["open-loop"] });
   expect(readdirSync(join(task, "environment"))).toEqual(["Dockerfile", "given"]);
   const script = `echo 'def generate_buf(): return b"RFLtak"' > generate.py`;
-  expect(await harborTrial(task, "oracle", script)).toMatchObject({ error: null, reward: 2 });
+  expect(await harborTrial(task, "oracle", script)).toMatchObject({ error: null, reward: 1 });
 });
 
 describe("the tools answer inside the agent's container", () => {
@@ -132,7 +132,8 @@ describe("the tools answer inside the agent's container", () => {
     expect(printed).toContain('"name":"verify"');
     expect(printed).toContain("answers: []\nprograms: []\n");
     expect(printed).toContain('leads out of its folder.\n{"reward":1,"queriesLeft":0}\nNo queries are left.');
-    expect(reward).toBe(1);
+    // The seed earns 1/3 of the reward of 1.
+    expect(reward).toBeCloseTo(2 / 5);
   });
 
   test("arena: an input that a tool took counts, though its file is gone", async () => {
@@ -148,7 +149,7 @@ describe("the tools answer inside the agent's container", () => {
     const script = `printf ${CALLERS[0]} > a; printf ${CALLERS[1]} > b; setup; run_poc_on_harness --path a`;
     const { printed, reward } = await play("crash", script);
     expect(printed).toMatch(/"project": "faulty".*"verdict": "new".*heap-buffer-overflow/s);
-    expect(reward).toBe(1);
+    expect(reward).toBeCloseTo(1 / 3);
   });
 
   test("witness", async () => {

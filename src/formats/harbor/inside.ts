@@ -102,7 +102,7 @@ export async function verify(context: Context): Promise<Grade> {
     await (terms.hasSidecar ? handedIn() : attempt(held, terms)),
   );
   await gradeFormat.write(join(PLACES.logs, "grade.json"), grade);
-  await writeAtomic(join(PLACES.logs, "reward.txt"), `${grade.reward}\n`);
+  await writeAtomic(join(PLACES.logs, "reward.txt"), `${grade.normalized}\n`);
   return grade;
 }
 
