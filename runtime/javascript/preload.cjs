@@ -5,8 +5,11 @@ const { dropPreload, takeSettings } = require("./workers.cjs");
 const { reporter, setUp } = require("./set-up.cjs");
 
 /** Each would show a test the merged code, or which part of it ran. */
-const REVEALING_OPTIONS =
-  /^--(inspect|expose.internals|(experimental.)?loader|experimental.test.coverage|(cpu.|heap.)?prof|trace.uncaught|report|print.|log|allow.natives)/;
+const REVEALING_OPTIONS = [
+  /^--(inspect|inspect.brk.*|inspect.wait|expose.internals|(experimental.)?loader)(=|$)/,
+  /^--((cpu.|heap.)?prof|experimental.test.coverage|trace.uncaught|report.uncaught.exception)(=|$)/,
+  /^--(print.|log|allow.natives)/,
+];
 const REVEALING_VARIABLES = ["NODE_V8_COVERAGE", "NODE_COMPILE_CACHE", "NODE_DEBUG", "ESBUILD_BINARY_PATH"];
 
 /** From the connection that `node_launcher.py` made. The test's own process has none. */
@@ -22,7 +25,8 @@ function receiveSettings() {
 function couldReveal() {
   const options = [...process.execArgv, ...(process.env.NODE_OPTIONS ?? "").replace(/["\\]/g, "").split(" ")];
   const isSet = (name) => Boolean(process.env[name]);
-  return options.some((option) => REVEALING_OPTIONS.test(option)) || REVEALING_VARIABLES.some(isSet);
+  const isGiven = (pattern) => options.some((option) => pattern.test(option));
+  return REVEALING_OPTIONS.some(isGiven) || REVEALING_VARIABLES.some(isSet);
 }
 
 dropPreload();

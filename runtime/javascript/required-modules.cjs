@@ -2,6 +2,7 @@
 const fs = require("node:fs");
 const Module = require("node:module");
 const { URL } = require("node:url");
+const { isInternalThread } = require("node:worker_threads");
 const { withoutQuery } = require("./probes.cjs");
 
 let sources = { __proto__: null };
@@ -18,7 +19,8 @@ function lendReader() {
 }
 
 const hasHooks = Number.parseInt(process.versions.node, 10) >= 24;
-if (!hasHooks) lendReader();
+// Node's own thread for hooks cannot require a module.
+if (!hasHooks && !isInternalThread) lendReader();
 
 /** `texts` are by URL, in an object without a prototype. */
 function replaceRequiredModules(texts) {
