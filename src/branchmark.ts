@@ -37,6 +37,7 @@ import { type OpenedTask, openTask } from "./suites/open.js";
 import { type MergeRequest, type MergeResult, mergeSuites } from "./suites/parts/merge.js";
 import { type SplitRequest, type SplitResult, splitSuite } from "./suites/parts/split.js";
 import { Suite } from "./suites/suite.js";
+import type { CacheReport, CacheRequest } from "./support/cache-upkeep.js";
 import { UsageError } from "./support/errors.js";
 import { catalogManifests } from "./targets/catalog.js";
 import { type InitResult, initTarget } from "./targets/init.js";
@@ -76,6 +77,12 @@ export class Branchmark {
 
   doctor(request: DoctorRequest = {}): Promise<Diagnosis> {
     return doctor(this.#context, request);
+  }
+
+  /** Shows the cache's sizes, after pruning or verifying it if that is the `action`. */
+  async cache(request: CacheRequest = {}): Promise<CacheReport> {
+    const { cache, signal } = this.#context;
+    return (await import("./support/cache-upkeep.js")).tendCache(cache.dir, request, signal);
   }
 
   async targets(): Promise<CatalogEntry[]> {

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
 import type { Context, ProgressEvent } from "./core/context.js";
 import type { Sandbox } from "./core/sandbox.js";
+import { guarded } from "./sandbox/guarded.js";
 import { type SandboxName, sandboxNamed } from "./sandbox/registry.js";
 import { type Consent, ensurePackages } from "./setup/packages.js";
 import { Cache, defaultCacheDir } from "./support/cache.js";
@@ -26,8 +27,13 @@ export interface ContextOptions {
 export function createContext(options: ContextOptions = {}): Context & { close(): Promise<void> } {
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, signal);
-  const cache = new Cache(resolve(options.cacheDir ?? defaultCacheDir()), signal);
+  const progress = (event: ProgressEvent): void => options.onProgress?.(event);
+  const note = (text: string): void => progress({ type: "note", text });
+  const cache = new Cache(resolve(options.cacheDir ?? defaultCacheDir()), signal, note);
   const sharing = new Sharing();
+  // Any shared value may hold something that was read from the damaged entry.
+  cache.onDamage(() => sharing.forget());
+  let kills = 0;
   const present = new Set<string>();
   let installing: Promise<unknown> = Promise.resolve();
   const chosen = options.sandbox ?? (process.env.BRANCHMARK_SANDBOX || "bubblewrap");
@@ -36,11 +42,12 @@ export function createContext(options: ContextOptions = {}): Context & { close()
   const toolchain = options.toolchain ?? (process.env.BRANCHMARK_TOOLCHAIN || undefined);
 
   return {
-    sandbox,
+    sandbox: guarded(sandbox, cache, () => kills++),
+    kills: () => kills,
     toolchainImage: validate(ImageName.optional(), toolchain, (problem) => new UsageError(`toolchain: ${problem}`)),
     cache,
     signal,
-    progress: (event) => options.onProgress?.(event),
+    progress,
 
     requirePackages(packages) {
       // One at a time, so that a user is not asked twice and two apt-gets never meet.

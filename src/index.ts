@@ -19,7 +19,7 @@ export type {
 } from "./core/agent.js";
 export type { ProgressEvent } from "./core/context.js";
 export type { Panel } from "./core/panel.js";
-export type { Command, Ending, Limits, Mount, Root, Sandbox, SandboxProcess } from "./core/sandbox.js";
+export type { Command, Ending, Limits, Mount, Quota, Root, Sandbox, SandboxProcess } from "./core/sandbox.js";
 export type { Grade, Task } from "./core/task.js";
 export type { Trial } from "./core/trial.js";
 export type { Diagnosis, DoctorRequest } from "./doctor.js";
@@ -60,5 +60,6 @@ export type { MakeResult } from "./suites/make.js";
 export type { OpenedTask } from "./suites/open.js";
 export type { MergeRequest, MergeResult } from "./suites/parts/merge.js";
 export type { SplitRequest, SplitResult } from "./suites/parts/split.js";
+export type { CacheReport, CacheRequest } from "./support/cache-upkeep.js";
 export { BranchmarkError, FatalError, Interrupted, UsageError } from "./support/errors.js";
 export type { InitResult } from "./targets/init.js";

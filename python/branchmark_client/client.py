@@ -92,7 +92,7 @@ class Episode:
         self.tools = [Tool(tool["name"], tool["description"], tool["inputSchema"]) for tool in data["tools"]]
         self.budget = Budget(data["budget"]["seconds"], data["budget"]["turns"], data["budget"]["queries"])
         self.stop: str | None = None
-        """Why the agent's work is over, once it is: `finished`, `time-limit` or `turn-limit`."""
+        """Why the agent's work is over, once it is: `finished`, `time-limit`, `turn-limit` or `disk-limit`."""
 
     def __enter__(self) -> "Episode":
         return self

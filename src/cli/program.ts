@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { packageVersion } from "../support/package-files.js";
+import { addCache } from "./commands/cache.js";
 import { addCalibrate } from "./commands/calibrate.js";
 import { addCheck } from "./commands/check.js";
 import { addCover } from "./commands/cover.js";
@@ -54,6 +55,7 @@ const COMMANDS = [
   addCover,
   addTriage,
   addWorker,
+  addCache,
 ];
 
 export function createProgram(): Command {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Mount } from "./sandbox.js";
+import type { Mount, Quota } from "./sandbox.js";
 
 export const Budget = z.object({
   seconds: z.number().positive(),
@@ -47,6 +47,8 @@ export interface Workspace {
   dir: string;
   /** The host folder that the agent sees as `/tmp`. */
   tmp: string;
+  /** For all that the agent's commands write. The attempt ends when it is reached. */
+  quota: Quota;
   /** Read-only folders inside `/workspace`, which trials share instead of copying. */
   shared: Mount[];
   /** Where a task brings its own image, which takes the place of the agent's root. `dir` is also its `folder`. */
@@ -93,6 +95,7 @@ export const StopReason = z.enum([
   "turn-limit",
   "token-limit",
   "cost-limit",
+  "disk-limit",
   "output-limit",
   "context-limit",
   "refused",

@@ -12,6 +12,8 @@ export type ProgressEvent =
 /** What all work needs from the machine it runs on. */
 export interface Context {
   sandbox: Sandbox;
+  /** How many sandboxed commands have ended by a SIGKILL that was not ours. */
+  kills(): number;
   /** The image in which C and C++ are built and run, instead of with the host's tools. */
   toolchainImage?: string;
   cache: Cache;
@@ -19,7 +21,7 @@ export interface Context {
   progress(event: ProgressEvent): void;
   /** Resolves once these system packages are present, or fails with the command that installs them. */
   requirePackages(packages: string[]): Promise<void>;
-  /** Creates a value once for each key, and keeps it (a warm executor, say) until the context closes. */
+  /** Creates a value once for each key, and keeps it (a warm executor, say) until the context closes or its cache is damaged. */
   shared<T extends object>(key: string, create: () => Promise<T & Resource>): Promise<T>;
 }
 

@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import type { Readable, Writable } from "node:stream";
 
 export interface Mount {
@@ -31,6 +32,18 @@ export interface Limits {
  */
 export type Root = "agent" | "toolchain" | { image: string };
 
+/** A limit on what commands add to their writable folders, all together. */
+export interface Quota {
+  readonly limit: { bytes: number; files: number };
+  readonly used: { bytes: number; files: number };
+  /** Aborts once the limit is passed, and for good. */
+  readonly reached: AbortSignal;
+  /** What these folders hold now is not counted. */
+  include(folders: string[]): void;
+  /** Measures the folders if they may have passed the limit. */
+  check(child: SandboxProcess, measureNow: boolean): void;
+}
+
 export interface Command {
   argv: string[];
   root: Root;
@@ -42,6 +55,8 @@ export interface Command {
   /** Shares the host's network. Only for a package manager that fetches a project's dependencies. */
   network?: boolean;
   limits: Limits;
+  /** For its writable mounts. `exec` and `Shell` keep it, in any sandbox. */
+  quota?: Quota;
   signal?: AbortSignal;
 }
 
@@ -56,6 +71,8 @@ export interface SandboxProcess {
   /** Settles when the foreground command and all it started are gone. Rejects if the sandbox itself failed. */
   ending: Promise<Ending>;
   kill(): void;
+  /** The files that its processes hold open and that have no name. They take room, and no folder shows them. */
+  unlinkedFiles?(): Stats[];
 }
 
 /** Runs commands with nothing of the host but their root, their mounts and, if asked, its network. No state outlives a command. */

@@ -1,7 +1,11 @@
+import { Interrupted } from "../support/errors.js";
+
 interface Process {
   requests: number;
   close(): Promise<void>;
 }
+
+type Work<P, T> = (process: P) => Promise<{ result: T; reusable: boolean }>;
 
 /** Lends resident processes, and starts one whenever none is idle. */
 export class Pool<P extends Process> {
@@ -13,8 +17,18 @@ export class Pool<P extends Process> {
     private readonly lifetime: number,
   ) {}
 
-  async use<T>(work: (process: P) => Promise<{ result: T; reusable: boolean }>): Promise<T> {
-    const process = this.idle.pop() ?? (await this.start());
+  /** A process may have been killed while it was idle, so work that fails in one is done again in a new one. */
+  async use<T>(work: Work<P, T>): Promise<T> {
+    const idle = this.idle.pop();
+    try {
+      if (idle) return await this.lend(idle, work);
+    } catch (error) {
+      if (error instanceof Interrupted) throw error;
+    }
+    return this.lend(await this.start(), work);
+  }
+
+  private async lend<T>(process: P, work: Work<P, T>): Promise<T> {
     let keep = false;
     try {
       const { result, reusable } = await work(process);

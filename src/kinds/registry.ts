@@ -3,11 +3,12 @@ import { choose } from "../support/errors.js";
 import { type Manifest, takesInputs } from "../targets/manifest.js";
 import { arena } from "./arena/kind.js";
 import { crash } from "./crash/kind.js";
+import { guarded } from "./guard.js";
 import { harbor } from "./harbor/kind.js";
 import { reach } from "./reach/kind.js";
 import { witness } from "./witness/kind.js";
 
-export const KINDS: TaskKind[] = [reach, arena, crash, witness, harbor];
+export const KINDS: TaskKind[] = [reach, arena, crash, witness, harbor].map((kind) => guarded(kind as TaskKind));
 
 export const kindNamed = (name: string): TaskKind => choose("kind", name, KINDS);
 

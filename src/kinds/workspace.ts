@@ -3,23 +3,33 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Tool, Workspace } from "../core/agent.js";
 import type { Context } from "../core/context.js";
-import type { Command, Limits, Mount } from "../core/sandbox.js";
+import type { Command, Limits, Mount, Quota } from "../core/sandbox.js";
 import { describeEnding, type Executed, type Execution, exec } from "../sandbox/exec.js";
+import { DiskQuota } from "../sandbox/quota.js";
 import { Shell } from "../sandbox/shell.js";
+import type { Room } from "../support/disk.js";
 import { makeDir } from "../support/files.js";
 import { prompt } from "../support/package-files.js";
-import { GiB, KiB, MiB } from "../support/units.js";
+import { plural } from "../support/text.js";
+import { formatSize, GiB, KiB, MiB } from "../support/units.js";
 
 export const WORKSPACE = "/workspace";
 /** The mode in which a workspace also has the target built as a fuzzer. */
 export const WITH_FUZZER = "with-fuzzer";
 
 export const AGENT_LIMITS: Limits = { memoryBytes: 8 * GiB, processes: 256, fileBytes: 256 * MiB };
+/** What an agent may add to its workspace, its `/tmp` and its home together. */
+const WORKSPACE_LIMIT: Room = { bytes: GiB, files: 200_000 };
 const SHELL = { defaultSeconds: 120, maxSeconds: 600, outputBytes: 32 * KiB, commandBytes: 120 * KiB };
 
 /** `shared` maps a name in the workspace to the host folder that appears there, read-only. */
-export async function createWorkspace(dir: string, shared: Record<string, string>): Promise<Workspace> {
+export async function createWorkspace(
+  dir: string,
+  shared: Record<string, string>,
+  limit = WORKSPACE_LIMIT,
+): Promise<Workspace> {
   return {
+    quota: new DiskQuota(limit),
     dir: await makeDir(join(dir, "workspace")),
     tmp: await makeDir(join(dir, "tmp")),
     shared: Object.entries(shared).map(([name, host]): Mount => ({ host, path: `${WORKSPACE}/${name}` })),
@@ -31,9 +41,12 @@ export async function unlock({ dir, tmp }: Workspace): Promise<void> {
   for (const folder of [dir, tmp]) chmodSync(folder, 0o755);
 }
 
-type Setting = Pick<Command, "root" | "cwd" | "mounts" | "env">;
+type Setting = Pick<Command, "root" | "cwd" | "mounts" | "env" | "quota">;
 
-function inWorkspace({ dir, tmp, shared, inImage }: Workspace, { mounts = [], env }: Partial<Setting> = {}): Setting {
+function inWorkspace(
+  { dir, tmp, shared, inImage, quota }: Workspace,
+  { mounts = [], env }: Partial<Setting> = {},
+): Setting {
   const own = [
     ...[...new Set([WORKSPACE, inImage?.folder ?? WORKSPACE])].map((path) => ({ host: dir, path, writable: true })),
     { host: tmp, path: "/tmp", writable: true },
@@ -43,6 +56,7 @@ function inWorkspace({ dir, tmp, shared, inImage }: Workspace, { mounts = [], en
     cwd: inImage?.cwd ?? WORKSPACE,
     mounts: [...own, ...shared, ...mounts],
     env: { ...inImage?.env, ...env },
+    quota,
   };
 }
 
@@ -86,7 +100,16 @@ export function shellTool(
       await unlock(workspace);
       const result = await shell.run({ command, wallSeconds, outputBytes: SHELL.outputBytes, signal });
       const output = result.output.text;
-      return `${output}${output === "" || output.endsWith("\n") ? "" : "\n"}[The command ${describeEnding(result)}.]`;
+      const gap = output === "" || output.endsWith("\n") ? "" : "\n";
+      return `${output}${gap}[The command ${describeEnding(result)}.]${noteOnRoom(workspace.quota)}`;
     },
   };
+}
+
+/** Nothing until half of the quota is gone. */
+function noteOnRoom({ used, limit, reached }: Quota): string {
+  const most = `${formatSize(limit.bytes)} or ${plural(limit.files, "file")}`;
+  if (reached.aborted) return `\n[You have written more than ${most}. No further command will run.]`;
+  if (used.bytes < limit.bytes / 2 && used.files < limit.files / 2) return "";
+  return `\n[You have written ${formatSize(used.bytes)} in ${plural(used.files, "file")}. Your work ends at ${most}.]`;
 }

@@ -84,13 +84,17 @@ async function runAgent(
     record(event);
     if (overspent) clock.stop();
   };
+  workspace.quota.reached.addEventListener("abort", () => {
+    overspent ??= "disk-limit";
+    clock.stop();
+  });
   const given = { brief, tools, workspace, answer, remind, memory, budget, clock, allowance, record: metered };
   try {
     const reason = await agent.run({ ...given, seed: seedFrom(id, attempt), baselines: { placeReference, fuzz } });
     throwIfCancelled(signal);
     // An agent whose files could not be written has not had a fair attempt.
-    const full = await lackOfRoom(workspace.dir);
-    if (full) throw new BranchmarkError(full);
+    const full = lackOfRoom(workspace.dir);
+    if (full && !workspace.quota.reached.aborted) throw new BranchmarkError(full);
     const fail = (problem: string): Error =>
       new BranchmarkError(`The agent ${agent.name} gave no stop reason: ${problem}`);
     return overspent ?? validate(StopReason, reason, fail);

@@ -131,6 +131,8 @@ class Hired implements HiredAgent {
       dollars: Number.POSITIVE_INFINITY,
     });
     const baselines = { placeReference: async () => false };
+    const { reached } = workspace.quota;
+    reached.addEventListener("abort", () => clock.stop());
     const stop = await agent
       .run({ brief, tools, workspace, answer, budget, clock, allowance, seed, record, baselines })
       // Work that was cut short is not the agent's best, so it is no result.
@@ -138,7 +140,8 @@ class Hired implements HiredAgent {
         clock.stop();
         this.throwIfHalted();
       });
-    const full = await lackOfRoom(workspace.dir);
+    if (reached.aborted) return "disk-limit";
+    const full = lackOfRoom(workspace.dir);
     if (full) throw new FatalError(full);
     const fail = (problem: string): Error =>
       new BranchmarkError(`The agent ${agent.name} gave no stop reason: ${problem}`);

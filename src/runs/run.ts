@@ -55,7 +55,7 @@ export async function runSuite(context: Context, request: RunRequest, dispatch?:
     const perform: Perform = dispatch
       ? onWorkers(dispatch, resolved, agenda.earlierTries)
       : async (plan, oversight) => {
-          const full = await lackOfRoom(out, context.cache.dir);
+          const full = lackOfRoom(out, context.cache.dir);
           if (full) throw new FatalError(full);
           return (shared ? runTrialOnce : runTrial)(await suite.hold(context, plan.task.id), plan, out, oversight);
         };

@@ -65,7 +65,7 @@ export async function performTrial(
   const isBuiltin = agent.name === "builtin";
   const versions = await once([language, isBuiltin], () => versionsFor(context, new Set([language]), isBuiltin));
   await saveVersions(run, contestantKey(contestant), versions);
-  const full = await lackOfRoom(run, context.cache.dir);
+  const full = lackOfRoom(run, context.cache.dir);
   if (full) throw new FatalError(full);
   const plan = { id: trialId(task, contestant, sample), kind, agent, contestant, budget, sample };
   return (await runTrialOnce(held, plan, run, { signal })).status;

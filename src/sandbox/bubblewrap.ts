@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Stats } from "node:fs";
 import { constants } from "node:os";
 import type { Duplex } from "node:stream";
 import type { Command, Ending, Sandbox, SandboxProcess } from "../core/sandbox.js";
@@ -10,7 +11,7 @@ import { startFailure } from "./diagnosis.js";
 import { KILLED } from "./exec.js";
 import { handOver } from "./hand-over.js";
 import { InfoFile } from "./info-file.js";
-import { killQuietly, MEMORY_CHECK_MS, treeGone, treeMemory } from "./process-tree.js";
+import { killQuietly, MEMORY_CHECK_MS, treeGone, treeMemory, treeUnlinkedFiles } from "./process-tree.js";
 import { BASE_ENV, type HostRoot, type RootLayout, rootLayout } from "./roots.js";
 import { startSwept } from "./sweeper.js";
 
@@ -108,5 +109,6 @@ function supervise(child: ChildProcessWithoutNullStreams, info: InfoFile, { limi
     const outOfCpu = limits.cpuSeconds !== undefined && child.exitCode === 128 + constants.signals.SIGXCPU;
     return outOfCpu ? { ended: "timeout" } : { ended: "exited", code: child.exitCode };
   };
-  return { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, ending: finish(), kill };
+  const unlinkedFiles = (): Stats[] => (ready && child.exitCode === null ? treeUnlinkedFiles(info.init) : []);
+  return { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, ending: finish(), kill, unlinkedFiles };
 }

@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import type { Command, Ending, Sandbox } from "../core/sandbox.js";
 import { packageFile } from "../support/package-files.js";
 import { KiB } from "../support/units.js";
+import { watchingDisk, writableFolders } from "./disk-watch.js";
 
 /** The start and the end of a stream, in bounded memory. */
 export class Output {
@@ -47,20 +48,25 @@ export interface Execution extends Command {
   outputBytes?: number;
 }
 
-export type Executed = Ending & { stdout: Output; stderr: Output };
+export type CommandEnding = Ending | { ended: "out-of-space" };
+
+export type Executed = CommandEnding & { stdout: Output; stderr: Output };
 
 /** Runs a command to its end. */
 export async function exec(
   sandbox: Sandbox,
   { stdin, outputBytes = 64 * KiB, ...command }: Execution,
 ): Promise<Executed> {
+  command.quota?.include(writableFolders(command));
   const child = await sandbox.spawn(command);
   const stdout = new Output(outputBytes);
   const stderr = new Output(outputBytes);
   child.stdout.on("data", (chunk: Buffer) => stdout.add(chunk));
   child.stderr.on("data", (chunk: Buffer) => stderr.add(chunk));
   child.stdin.end(stdin);
-  return { ...(await child.ending), stdout, stderr };
+  const ending = await watchingDisk(child, command, () => child.ending);
+  if (command.quota?.reached.aborted) return { ended: "out-of-space", stdout, stderr };
+  return { ...ending, stdout, stderr };
 }
 
 /** A command line that runs `argv` with no input, and with all its output on `stdout` through a real pipe. */
@@ -73,12 +79,17 @@ export const KILLED = 128 + constants.signals.SIGKILL;
 /** Whether it ended by a SIGKILL that was not ours: the machine's, as when memory is short, or the command's own. */
 export const wasKilled = (ending: Ending): boolean => ending.ended === "exited" && ending.code === KILLED;
 
-export function succeeded(ending: Ending): boolean {
+export function succeeded(ending: CommandEnding): boolean {
   return ending.ended === "exited" && ending.code === 0;
 }
 
 /** Completes the sentence "The command ...". */
-export function describeEnding(ending: Ending): string {
+export function describeEnding(ending: CommandEnding): string {
   if (ending.ended === "exited") return `exited with code ${ending.code}`;
-  return { timeout: "ran out of time", "out-of-memory": "ran out of memory", killed: "was stopped" }[ending.ended];
+  return {
+    timeout: "ran out of time",
+    "out-of-memory": "ran out of memory",
+    "out-of-space": "wrote more than its folders may hold",
+    killed: "was stopped",
+  }[ending.ended];
 }

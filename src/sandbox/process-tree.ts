@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KiB } from "../support/units.js";
 
@@ -15,18 +15,35 @@ function readProcess(path: string): string {
 
 export const commandLine = (pid: number): string => readProcess(`/proc/${pid}/cmdline`);
 
-/** The memory that all processes hold in the PID namespace whose first process is `init`. */
-export function treeMemory(init: number): number {
-  const proc = `/proc/${init}/root/proc`;
-  let pids: string[];
+function numberedIn(dir: string): string[] {
   try {
-    pids = readdirSync(proc).filter((name) => /^\d+$/.test(name));
+    return readdirSync(dir).flatMap((name) => (/^\d+$/.test(name) ? [`${dir}/${name}`] : []));
   } catch {
-    return 0;
+    return [];
   }
+}
+
+/** The folder of each process in the PID namespace whose first process is `init`. */
+const processesUnder = (init: number): string[] => numberedIn(`/proc/${init}/root/proc`);
+
+export function treeUnlinkedFiles(init: number | undefined): Stats[] {
+  if (init === undefined) return [];
+  const descriptors = processesUnder(init).flatMap((dir) => numberedIn(`${dir}/fd`));
+  return descriptors.flatMap((path) => {
+    try {
+      const stats = statSync(path);
+      return stats.isFile() && stats.nlink === 0 ? [stats] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** The memory that all its processes hold. */
+export function treeMemory(init: number): number {
   let total = 0;
-  for (const pid of pids) {
-    for (const [, size] of readProcess(`${proc}/${pid}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm)) {
+  for (const dir of processesUnder(init)) {
+    for (const [, size] of readProcess(`${dir}/status`).matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s*(\d+)/gm)) {
       total += Number(size) * KiB;
     }
   }

@@ -10,6 +10,7 @@ import { findProgram, sharedLibraries } from "../support/host-command.js";
 import { copyTree, listTree } from "../support/tree.js";
 
 export const SANDBOX_UID = 65534;
+export const ROOTS_AREA = "roots";
 export const BASE_ENV = { PATH: "/usr/bin:/bin", HOME: "/tmp", LANG: "C.UTF-8", TZ: "UTC" };
 
 export type HostRoot = Extract<Root, string>;
@@ -52,7 +53,7 @@ export function rootLayout(root: HostRoot, cache: Cache): Promise<RootLayout> {
 }
 
 async function accountMounts(cache: Cache): Promise<Mount[]> {
-  const dir = await cache.entry("roots", `account-${digestOf(ACCOUNT_FILES).slice(0, 16)}`, async (dir) => {
+  const dir = await cache.entry(ROOTS_AREA, `account-${digestOf(ACCOUNT_FILES).slice(0, 16)}`, async (dir) => {
     for (const [path, text] of Object.entries(ACCOUNT_FILES)) await writeReadable(join(dir, path), text);
   });
   return Object.keys(ACCOUNT_FILES).map((path) => ({ host: join(dir, path), path: `/${path}` }));
@@ -76,7 +77,7 @@ async function agentRoot(cache: Cache): Promise<RootLayout> {
     throw new BranchmarkError("/usr/bin/python3 is missing. Run: branchmark doctor");
   const versions = await Promise.all(programs.map(async (path) => [path, (await stat(path)).mtimeMs]));
   const key = digestOf([ROOT_VERSION, versions, HIDDEN_PYTHON.source, LIBC_PARTS]).slice(0, 16);
-  const dir = await cache.entry("roots", `agent-${key}`, (dir) => copyAgentRoot(programs, dir));
+  const dir = await cache.entry(ROOTS_AREA, `agent-${key}`, (dir) => copyAgentRoot(programs, dir));
   return {
     mounts: [{ host: join(dir, "usr"), path: "/usr" }, ...(await accountMounts(cache))],
     links: Object.fromEntries(TOP_FOLDERS.map((name) => [`/${name}`, `usr/${name}`])),

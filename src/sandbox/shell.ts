@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Command, Ending, Sandbox, SandboxProcess } from "../core/sandbox.js";
 import { packageFile } from "../support/package-files.js";
-import { Output } from "./exec.js";
+import { watchingDisk, writableFolders } from "./disk-watch.js";
+import { type CommandEnding, Output } from "./exec.js";
 
 const STATUS_DIGITS = 3;
 /** A sandbox that nobody uses is not worth its memory. */
@@ -16,7 +17,7 @@ export interface ShellCall {
   signal: AbortSignal;
 }
 
-export type ShellResult = Ending & { output: Output };
+export type ShellResult = CommandEnding & { output: Output };
 
 /**
  * Runs bash commands that trust one another, such as one agent's, in a sandbox that stays up between them. Starting one
@@ -35,7 +36,10 @@ export class Shell {
   async run(call: ShellCall): Promise<ShellResult> {
     await this.warming;
     const resident = this.takeIdle() ?? (await this.start());
-    const { result, reusable } = await runIn(resident, call);
+    const { setting } = this;
+    setting.quota?.include(writableFolders(setting));
+    const { result, reusable } = await watchingDisk(resident, setting, () => runIn(resident, call));
+    if (setting.quota?.reached.aborted) return { ended: "out-of-space", output: result.output };
     if (reusable) this.park(resident);
     return result;
   }

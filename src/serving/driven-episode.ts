@@ -111,8 +111,8 @@ export class DrivenEpisode {
       if (reply !== undefined && stop !== "time-limit") await episode.answer?.(reply);
       await closeTools(episode);
       // An agent whose files could not be written has not had a fair attempt.
-      const full = await lackOfRoom(episode.workspace.dir);
-      if (full) throw new BranchmarkError(full);
+      const full = lackOfRoom(episode.workspace.dir);
+      if (full && stop !== "disk-limit") throw new BranchmarkError(full);
       const submission = await episode.collect();
       throwIfCancelled(clock.cancelled);
       return { submission, stop, seconds: Number(clock.secondsUsed().toFixed(3)) };
@@ -121,7 +121,9 @@ export class DrivenEpisode {
   }
 
   private get stop(): api.Stop | null {
-    return this.ended ?? (this.clock.signal.aborted ? "time-limit" : null);
+    if (this.ended) return this.ended;
+    if (this.episode.workspace.quota.reached.aborted) return "disk-limit";
+    return this.clock.signal.aborted ? "time-limit" : null;
   }
 
   private progress(): api.Progress {

@@ -129,7 +129,7 @@ export const EpisodeRequest = named(
 );
 export type EpisodeRequest = z.infer<typeof EpisodeRequest>;
 
-const Stop = z.enum(["time-limit", "turn-limit", "finished"]);
+const Stop = z.enum(["time-limit", "turn-limit", "disk-limit", "finished"]);
 export type Stop = z.infer<typeof Stop>;
 
 const progress = {

@@ -5,7 +5,7 @@ import { isAbsolute } from "node:path";
 import { systemCode } from "./errors.js";
 
 /** Linux's flag, which Node does not name. It holds a file without opening it, so a pipe or a device notices nothing. */
-const O_PATH = 0o10000000;
+export const O_PATH = 0o10000000;
 /** Ends a loop of links, and bounds the descriptors that are held at once. */
 const MAX_STEPS = 256;
 

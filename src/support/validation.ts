@@ -29,7 +29,10 @@ function quantity(parse: (text: string) => number | undefined, expected: string)
 }
 
 /** Seconds, from a number or from text such as "30m". */
-export const Duration = quantity(parseDuration, "a duration such as 90s, 30m or 2h").refine(
+export const LongDuration = quantity(parseDuration, "a duration such as 90s, 30m or 2h");
+
+/** One that a timer can wait for. */
+export const Duration = LongDuration.refine(
   // Node's timers overflow at 24.8 days.
   (seconds) => seconds <= 14 * 86400,
   "must be 14 days or less",

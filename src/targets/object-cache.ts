@@ -19,7 +19,7 @@ export async function objectCache(
   if (!variant.sanitized || toolchainOf(context, target) !== "toolchain" || !existsSync("/usr/bin/ccache"))
     return undefined;
   const key = `${target.name}-${target.uneditedDigest ?? target.buildDigest}`;
-  const host = await context.cache.entry("objects", key, async () => {});
+  const host = await context.cache.folder("objects", key);
   return {
     mounts: [{ host, path: INSIDE, writable: true }],
     // Without the preprocessor, ccache would miss a new header that hides another.

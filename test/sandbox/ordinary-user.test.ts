@@ -8,7 +8,15 @@ import { runOnHost } from "../../src/support/host-command.js";
 import { packageFile } from "../../src/support/package-files.js";
 
 const USER = "65534";
-const SOURCES = ["package.json", "vitest.config.ts", "src/sandbox", "src/support", "test/sandbox", "test/support"];
+const SOURCES = [
+  "package.json",
+  "vitest.config.ts",
+  "runtime/shell",
+  "src/sandbox",
+  "src/support",
+  "test/sandbox",
+  "test/support",
+];
 
 /** The installed folders of a package and of all that it depends on. */
 function withDependencies(name, found = new Set()) {
@@ -24,7 +32,7 @@ function withDependencies(name, found = new Set()) {
 test.runIf(runsAsRoot())("bubblewrap also conforms for an ordinary user", async () => {
   const dir = mkdtempSync(join(tmpdir(), "branchmark-user-"));
   onTestFinished(() => removeTree(dir));
-  for (const path of [...SOURCES, ...withDependencies("vitest")]) {
+  for (const path of [...SOURCES, ...withDependencies("vitest"), "node_modules/zod"]) {
     cpSync(packageFile(path), join(dir, path), { recursive: true, dereference: true });
   }
   cpSync(process.execPath, join(dir, "node"));

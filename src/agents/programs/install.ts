@@ -75,11 +75,12 @@ async function installEnvironment(
     throw new BranchmarkError(
       `${name} needs ${packages.join(", ")} from conda-forge, and micromamba is not on the PATH to fetch them. Install it (https://mamba.readthedocs.io), and run the same command again.`,
     );
+  const downloads = await context.cache.folder("downloads", "conda");
   const create = (prefix: string, ...rest: string[]): Promise<void> => {
     const options = ["-qy", "--override-channels", "-c", "conda-forge", "--always-copy", "--skip-run-link-scripts"];
     // It notes each environment in the home folder, and none of these stays where it is made.
     return run([micromamba, "create", ...options, "-p", prefix, ...rest], {
-      MAMBA_ROOT_PREFIX: join(context.cache.dir, "downloads/conda"),
+      MAMBA_ROOT_PREFIX: downloads,
       MAMBA_REGISTER_ENVS: "false",
       MAMBA_ADD_PIP_AS_PYTHON_DEPENDENCY: "false",
     });

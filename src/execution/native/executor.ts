@@ -1,4 +1,4 @@
-import { availableParallelism } from "node:os";
+import { availableParallelism, constants } from "node:os";
 import type { Context } from "../../core/context.js";
 import type { InputLimits, NativeTarget } from "../../core/target.js";
 import { throwIfCancelled } from "../../support/errors.js";
@@ -67,6 +67,14 @@ export class Executor {
   }
 }
 
+/** An input that takes the server down every time loses its counters with it. That is its own failure, and no error. */
+const LOST: InputResult = {
+  end: { outcome: "crash", signal: constants.signals.SIGKILL },
+  indices: new Uint32Array(),
+  counts: new Float64Array(),
+  frames: new Float64Array(),
+};
+
 /** Runs one input in a warm executor that no other input is using, so that a hang holds up nothing else. */
 export async function runAlone(
   context: Context,
@@ -79,10 +87,10 @@ export async function runAlone(
   const run = async (executor: Executor): Promise<InputResult> => {
     const end = (): void => void executor.close();
     signal.addEventListener("abort", end);
-    const result = await executor.run(input).finally(() => signal.removeEventListener("abort", end));
+    const result = await executor.tryRun(input).finally(() => signal.removeEventListener("abort", end));
     // A closed executor must not be lent again.
     throwIfCancelled(signal);
-    return result;
+    return result ?? LOST;
   };
   return warm.use(target.digest, () => new Executor(context, target), run);
 }

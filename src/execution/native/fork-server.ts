@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import type { Context } from "../../core/context.js";
 import type { SandboxProcess } from "../../core/sandbox.js";
 import type { InputLimits, NativeTarget } from "../../core/target.js";
@@ -8,7 +9,7 @@ import { GiB, KiB, MiB } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { toolchainOf } from "../../targets/toolchain.js";
 import { invocation, readsStdin } from "./invocation.js";
-import { ReplyDecoder, type ReplyFormat } from "./protocol.js";
+import { type InputOutcome, ReplyDecoder, type ReplyFormat } from "./protocol.js";
 
 export interface ServerSetup<Result> {
   /** Gives the folder of the build that has the server in it. */
@@ -32,12 +33,13 @@ interface Request<Result> {
 const SILENCE_SECONDS = 120;
 /** The status with which the server says that a system call failed. */
 const OWN_FAILURE = 70;
+const TRIES_WHILE_KILLED = 3;
 
 /** One input has no result. The server still works. */
 export class ServerKilled extends BranchmarkError {}
 
 /** Sends requests in order to a resident fork server in the sandbox, and starts a new server if that one dies. */
-export class ForkServer<Result> {
+export class ForkServer<Result extends { end: InputOutcome }> {
   private readonly queue: Request<Result>[] = [];
   private server: SandboxProcess | undefined;
   private life: Promise<void> | undefined;
@@ -50,7 +52,17 @@ export class ForkServer<Result> {
     private readonly setup: ServerSetup<Result>,
   ) {}
 
-  ask(bytes: Buffer): Promise<Result> {
+  /** The machine kills a process when it is short of memory. An input that kills itself does so every time. */
+  async ask(bytes: Buffer): Promise<Result> {
+    for (let tries = 1; ; tries++) {
+      const result = await this.askOnce(bytes);
+      const wasKilled = result.end.outcome === "crash" && result.end.signal === constants.signals.SIGKILL;
+      if (!wasKilled || tries === TRIES_WHILE_KILLED) return result;
+      if (this.closed) throw new Interrupted("Interrupted.");
+    }
+  }
+
+  private askOnce(bytes: Buffer): Promise<Result> {
     throwIfCancelled(this.context.signal);
     if (this.closed) throw new Error("The executor is closed");
     return new Promise((resolve, reject) => {

@@ -3,15 +3,19 @@ import type { Episode, EpisodeSetup } from "../../core/kind.js";
 import { makeDir, removeTree, replaceEntry, statIfPresent } from "../../support/files.js";
 import { prompt } from "../../support/package-files.js";
 import { copyTree, listTree } from "../../support/tree.js";
+import { GiB } from "../../support/units.js";
 import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { environmentOf } from "./environment.js";
 import { BRIEF_FILE, collectChanges, unpackChanges } from "./submission.js";
 import { type Held, secretsUnder } from "./task.js";
 
+/** A task from elsewhere may have its agent build a large program. */
+const LIMIT = { bytes: 8 * GiB, files: 1_000_000 };
+
 export async function begin(held: Held, { dir }: EpisodeSetup): Promise<Episode> {
   const { context, task } = held;
   const { pristine, ...inImage } = await environmentOf(held);
-  const workspace = { ...(await createWorkspace(dir, {})), inImage };
+  const workspace = { ...(await createWorkspace(dir, {}, LIMIT)), inImage };
   const brief = prompt("harbor/task", { instruction: task.instruction.trim(), folder: inImage.folder });
   await copyTree(pristine, workspace.dir);
   if (!(await statIfPresent(join(pristine, BRIEF_FILE)))) await replaceEntry(workspace.dir, BRIEF_FILE, brief);

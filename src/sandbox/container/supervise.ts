@@ -1,13 +1,14 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
+import type { Stats } from "node:fs";
 import { constants } from "node:os";
 import { Transform } from "node:stream";
 import { finished } from "node:stream/promises";
 import { z } from "zod";
 import type { Command, Ending, SandboxProcess } from "../../core/sandbox.js";
-import { BranchmarkError } from "../../support/errors.js";
+import { BranchmarkError, MachineFault } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
-import { commandLine, MEMORY_CHECK_MS, treeMemory } from "../process-tree.js";
+import { commandLine, MEMORY_CHECK_MS, treeMemory, treeUnlinkedFiles } from "../process-tree.js";
 import type { Engine } from "./engine.js";
 
 const START_SECONDS = 300;
@@ -23,6 +24,7 @@ export function supervise(
 ): SandboxProcess {
   let ready = false;
   let over = false;
+  let init: number | undefined;
   let verdict: Ending | undefined;
   let failure: unknown;
   let complaint = Buffer.alloc(0);
@@ -46,7 +48,8 @@ export function supervise(
     const check = (): void => {
       if (treeMemory(Pid) > limits.memoryBytes) stop("out-of-memory");
     };
-    if (commandLine(Pid).includes(name)) timers.push(setInterval(check, MEMORY_CHECK_MS));
+    if (commandLine(Pid).includes(name)) init = Pid;
+    if (init !== undefined) timers.push(setInterval(check, MEMORY_CHECK_MS));
     // The engine may not know yet that the command has ended.
     else if (tries > 1) timers.push(setTimeout(() => watchMemory(tries - 1).catch(giveUp), 1000));
     else throw new BranchmarkError(`${engine.name} runs its containers on another machine. See docs/containers.md.`);
@@ -98,12 +101,13 @@ export function supervise(
     // A client reports its own failures with codes that a command can have too.
     const inside = code === 0 ? undefined : await state();
     if (code === null || (inside && (inside.Status === "running" || inside.ExitCode !== code)))
-      throw new BranchmarkError(`${engine.name} lost its container while the command ran.`);
+      throw new MachineFault(`${engine.name} lost its container while the command ran.`);
     const outOfCpu = limits.cpuSeconds !== undefined && code === 128 + constants.signals.SIGXCPU;
     return outOfCpu ? { ended: "timeout" } : { ended: "exited", code };
   };
   const ending = finish().finally(() => engine.remove(name));
-  return { stdin: client.stdin, stdout: client.stdout, stderr, ending, kill };
+  const unlinkedFiles = (): Stats[] => (over ? [] : treeUnlinkedFiles(init));
+  return { stdin: client.stdin, stdout: client.stdout, stderr, ending, kill, unlinkedFiles };
 }
 
 /** The line on a container's standard error that says that the command starts. */

@@ -1,0 +1,84 @@
+// Every kind's grader and episodes pass through here, so that no kind takes a fault of the machine for the agent's.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Tool } from "../core/agent.js";
+import type { Context } from "../core/context.js";
+import type { Episode, EpisodeSetup, TaskInHand, TaskKind } from "../core/kind.js";
+import type { Grade, Submission } from "../core/task.js";
+import { Interrupted, isLackOfRoom, MachineFault, throwIfCancelled } from "../support/errors.js";
+
+const TRIES = 3;
+/** Lets a disk that is full for a moment recover. */
+const PAUSE_MS = 500;
+
+export function guarded(kind: TaskKind): TaskKind {
+  return {
+    ...kind,
+    grade: (held, submission, signal) => gradeUndisturbed(kind, held, submission, signal),
+    begin: (held, setup) => beginUndisturbed(kind, held, setup),
+  };
+}
+
+async function withWholeCache<T>({ cache }: Context, work: () => Promise<T>): Promise<T> {
+  await cache.repair();
+  return cache.failOnDamage(work);
+}
+
+/**
+ * Grades again after a fault of the machine, and after a SIGKILL that may have cost the submission something. A kill
+ * that comes every time is the submission's own, so its grade stands.
+ */
+async function gradeUndisturbed(
+  kind: TaskKind,
+  held: TaskInHand,
+  submission: Submission,
+  signal: AbortSignal | undefined,
+): Promise<Grade> {
+  const { context } = held;
+  for (let tries = 1; ; tries++) {
+    const killsBefore = context.kills();
+    const sawKill = (): boolean => context.kills() > killsBefore;
+    try {
+      const grade = await withWholeCache(context, () => kind.grade(sinceLastRepair(held), submission, signal));
+      if (grade.normalized === 1 || !sawKill() || tries === TRIES) return grade;
+    } catch (error) {
+      const isTransient = error instanceof MachineFault || isLackOfRoom(error) || sawKill();
+      if (error instanceof Interrupted || !isTransient || tries === TRIES) throw error;
+      await sleep(PAUSE_MS * (tries - 1));
+    }
+    throwIfCancelled(signal);
+    throwIfCancelled(context.signal);
+  }
+}
+
+const copies = new WeakMap<TaskInHand, { damages: number; copy: TaskInHand }>();
+
+/** A kind may remember by a task's object what it read from the cache. After damage it gets a new object. */
+function sinceLastRepair(held: TaskInHand): TaskInHand {
+  const { damages } = held.context.cache;
+  if (damages === 0) return held;
+  const known = copies.get(held);
+  if (known?.damages === damages) return known.copy;
+  const copy = { ...held };
+  copies.set(held, { damages, copy });
+  return copy;
+}
+
+/** A tool's call cannot be repeated, so damage during one is an error. The agent's clock stands still for a repair. */
+async function beginUndisturbed(kind: TaskKind, held: TaskInHand, setup: EpisodeSetup): Promise<Episode> {
+  const { context } = held;
+  const episode = await withWholeCache(context, () => kind.begin(sinceLastRepair(held), setup));
+  const guard = (tool: Tool): Tool => ({
+    ...tool,
+    async call(input, signal) {
+      const repair = (): Promise<void> => context.cache.repair();
+      await (setup.clock ? setup.clock.paused(repair) : repair());
+      return context.cache.failOnDamage(() => tool.call(input, signal));
+    },
+  });
+  return {
+    ...episode,
+    tools: episode.tools.map(guard),
+    placeReference: () => withWholeCache(context, () => episode.placeReference()),
+    collect: () => withWholeCache(context, () => episode.collect()),
+  };
+}

@@ -1,0 +1,43 @@
+// A write that fails inside a sandbox looks like the command's own failure. So the disk is watched from outside.
+import type { Command, SandboxProcess } from "../core/sandbox.js";
+import { describeFull, isFull, refusesWrites, roomAt } from "../support/disk.js";
+import { MachineFault } from "../support/errors.js";
+
+const CHECK_MS = 10;
+
+export const writableFolders = ({ mounts = [] }: Pick<Command, "mounts">): string[] => [
+  ...new Set(mounts.flatMap(({ host, writable }) => (writable ? [host] : []))),
+];
+
+/**
+ * Watches the disk while `work` waits for a command of `child`. The child is killed if its folders pass their quota,
+ * which is its own doing, or if the disk is full, which is the machine's and so an error.
+ */
+export async function watchingDisk<T>(
+  child: SandboxProcess,
+  command: Pick<Command, "mounts" | "quota">,
+  work: () => Promise<T>,
+): Promise<T> {
+  const { quota } = command;
+  const folders = writableFolders(command);
+  if (folders.length === 0) return work();
+
+  let failure: { error: unknown } | undefined;
+  const check = (isLast = false): void => {
+    if (failure) return;
+    try {
+      const full = folders.find((dir) => isFull(roomAt(dir))) ?? (isLast ? folders.find(refusesWrites) : undefined);
+      quota?.check(child, full !== undefined);
+      if (full !== undefined && !quota?.reached.aborted) throw new MachineFault(describeFull(full));
+    } catch (error) {
+      failure = { error };
+    }
+    if (failure || quota?.reached.aborted) child.kill();
+  };
+  check();
+  const timer = setInterval(check, CHECK_MS);
+  const result = await work().finally(() => clearInterval(timer));
+  check(true);
+  if (failure) throw failure.error;
+  return result;
+}
