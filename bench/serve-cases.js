@@ -50,5 +50,5 @@ export async function serveCases(context, dir) {
       cases.push({ reward, bodies: Object.fromEntries(bodies) });
     }
   }
-  return { suite: out, target: await suite.target("lua"), batch, cases: random.shuffle(cases) };
+  return { suite: out, target: await suite.target("lua", context), batch, cases: random.shuffle(cases) };
 }

@@ -42,6 +42,8 @@ export interface Quota {
   include(folders: string[]): void;
   /** Measures the folders if they may have passed the limit. */
   check(child: SandboxProcess, measureNow: boolean): void;
+  /** Removes the folders' very large files. */
+  makeRoom(): void;
 }
 
 export interface Command {

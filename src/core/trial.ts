@@ -18,9 +18,14 @@ export const Attempt = z.object({
   seconds: z.number(),
   /** Why something that the agent left is not in the stored submission. */
   refused: z.string().optional(),
+  /** How many files were handed in, and their digest. A trial of version 1 has neither. */
+  submission: z.object({ files: z.int(), digest: z.string() }).optional(),
   grade: Grade,
 });
 export type Attempt = z.infer<typeof Attempt>;
+
+/** The grades that a trial had until a regrade gave others. */
+const Replaced = z.object({ at: z.string(), grade: Grade, attempts: z.array(Grade) });
 
 /** A defect that an agent came upon. It is reported, and never scored. */
 export const Finding = z.object({
@@ -49,7 +54,13 @@ const TrialFields = Contestant.extend({
 });
 
 export const Trial = z.discriminatedUnion("status", [
-  TrialFields.extend({ status: z.literal("graded"), attempts: z.array(Attempt).min(1), grade: Grade }),
+  TrialFields.extend({
+    status: z.literal("graded"),
+    attempts: z.array(Attempt).min(1),
+    grade: Grade,
+    /** Oldest first. */
+    replaced: z.array(Replaced).optional(),
+  }),
   TrialFields.extend({ status: z.literal("error"), error: z.string() }),
 ]);
 export type Trial = z.infer<typeof Trial>;

@@ -1,13 +1,11 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Submission } from "../core/task.js";
 import { Attempt } from "../core/trial.js";
 import { BranchmarkError } from "../support/errors.js";
-import { listIfPresent, makeDir, removeTree, statIfPresent, writeAtomic } from "../support/files.js";
+import { listIfPresent, removeTree } from "../support/files.js";
 import { StoredFormat } from "../support/stored.js";
-import { listTree } from "../support/tree.js";
 import { submissionFolder } from "./store.js";
+import { keptSubmission } from "./submissions.js";
 
 export const Ungraded = Attempt.omit({ grade: true });
 export type Ungraded = z.infer<typeof Ungraded>;
@@ -27,7 +25,7 @@ const Progress = z.object({
 export type Progress = z.infer<typeof Progress>;
 
 const FILE = "progress.json";
-const format = new StoredFormat("trial-progress", 1, Progress);
+const format = new StoredFormat("trial-progress", 2, Progress, 1);
 
 export const saveProgress = (dir: string, progress: Progress): Promise<void> => format.write(join(dir, FILE), progress);
 export const forgetProgress = (dir: string): Promise<void> => removeTree(join(dir, FILE));
@@ -37,7 +35,7 @@ export async function resumeProgress(dir: string, terms: string): Promise<Progre
   const names = await listIfPresent(dir);
   const saved = names.includes(FILE) ? await format.read(join(dir, FILE)).catch(() => undefined) : undefined;
   const folders = Array.from({ length: (saved?.graded.length ?? 0) + 1 }, (_, index) => submissionFolder(index + 1));
-  const progress = saved?.terms === terms && folders.every((name) => names.includes(name)) ? saved : undefined;
+  const progress = saved?.terms === terms && (await hasItsSubmissions(dir, names, saved)) ? saved : undefined;
   const isStale = (name: string): boolean =>
     progress
       ? name.startsWith("submission") && !folders.includes(name)
@@ -46,15 +44,15 @@ export async function resumeProgress(dir: string, terms: string): Promise<Progre
   return progress;
 }
 
-export async function keepSubmission(dir: string, attempt: number, { files }: Submission): Promise<void> {
-  const kept = await makeDir(join(dir, submissionFolder(attempt)));
-  for (const [name, bytes] of files) await writeAtomic(join(kept, name), bytes);
-}
-
-export async function keptSubmission(dir: string, attempt: number, refused: string | undefined): Promise<Submission> {
-  const kept = join(dir, submissionFolder(attempt));
-  if (!(await statIfPresent(kept))) throw new BranchmarkError(`${kept} is missing.`);
-  const files = new Map<string, Uint8Array>();
-  for (const { path, type } of listTree(kept)) if (type === "file") files.set(path, await readFile(join(kept, path)));
-  return { files, refused };
+async function hasItsSubmissions(dir: string, names: string[], { graded, last }: Progress): Promise<boolean> {
+  try {
+    for (const [index, { submission }] of [...graded, last].entries()) {
+      if (submission) await keptSubmission(dir, index + 1, submission);
+      else if (!names.includes(submissionFolder(index + 1))) return false;
+    }
+    return true;
+  } catch (error) {
+    if (error instanceof BranchmarkError) return false;
+    throw error;
+  }
 }

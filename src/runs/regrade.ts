@@ -1,21 +1,37 @@
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
-import type { Grade } from "../core/task.js";
+import type { TaskInHand } from "../core/kind.js";
+import type { Files, Grade } from "../core/task.js";
 import type { Attempt, Trial } from "../core/trial.js";
 import { kindNamed } from "../kinds/registry.js";
 import { Suite } from "../suites/suite.js";
 import { BranchmarkError, messageOf, throwIfCancelled, UsageError } from "../support/errors.js";
+import { keepWholeInGit } from "../support/git-proof.js";
+import { digestOf } from "../support/hash.js";
 import { withOutputFolder } from "../support/output-folder.js";
 import { inParallel } from "../support/parallel.js";
 import { Count, validate } from "../support/validation.js";
-import { keptSubmission } from "./progress.js";
-import { readRecord, readRun, runFile, runFormat, suiteOf, trialDir, trialFile, trialFormat } from "./store.js";
+import {
+  readRecord,
+  readRun,
+  runFile,
+  runFormat,
+  submissionFolder,
+  suiteOf,
+  trialDir,
+  trialFile,
+  trialFormat,
+} from "./store.js";
+import { keptSubmission } from "./submissions.js";
 
 export interface RegradeOptions {
   /** Where the suite is, if it has moved since the run. */
   suite?: string;
   /** Trials at a time. One for each core by default. */
   jobs?: number;
+  /** Lets the reward of a trial that has no digests fall. Without them, a file that was lost or changed cannot be seen. */
+  trustFiles?: boolean;
 }
 
 type Headline = Pick<Grade, "reward" | "outcome">;
@@ -36,6 +52,7 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
     const { trials, damaged, ...record } = await readRun(run);
     const suite = await Suite.open(options.suite ?? suiteOf(run, record));
     if (suite.id !== record.suite.id) throw new BranchmarkError(`${suite.dir} is not the suite of the run ${run}.`);
+    await keepWholeInGit(run, "run");
     await runFormat.write(runFile(run), { ...record, panel: suite.panel });
 
     const graded = trials.filter((trial) => trial.status === "graded");
@@ -43,7 +60,8 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
     await activity(context, "Grading again", (update) =>
       inParallel(graded, jobs, async (trial) => {
         try {
-          const [before, after] = [headline(trial.grade), headline(await regradeTrial(context, suite, run, trial))];
+          const before = headline(trial.grade);
+          const after = headline(await regradeTrial(await suite.hold(context, trial.task), run, trial, options));
           if (before.reward !== after.reward || before.outcome !== after.outcome)
             result.changed.push({ id: trial.id, before, after });
           update(`${++result.regraded} of ${graded.length} trials`);
@@ -60,19 +78,33 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
 const headline = ({ reward, outcome }: Grade): Headline => ({ reward, outcome });
 
 async function regradeTrial(
-  context: Context,
-  suite: Suite,
+  held: TaskInHand,
   run: string,
   trial: Trial & { status: "graded" },
+  { trustFiles = false }: RegradeOptions,
 ): Promise<Grade> {
-  const held = await suite.hold(context, trial.task);
+  const dir = trialDir(run, trial.id);
   const attempts: Attempt[] = [];
-  for (const attempt of trial.attempts) {
-    const submission = await keptSubmission(trialDir(run, trial.id), attempts.length + 1, attempt.refused);
-    attempts.push({ ...attempt, grade: await kindNamed(trial.kind).grade(held, submission) });
+  for (const [index, attempt] of trial.attempts.entries()) {
+    const files = await keptSubmission(dir, index + 1, attempt.submission);
+    const grade = await kindNamed(trial.kind).grade(held, { files, refused: attempt.refused });
+    const doubt = attempt.submission ? undefined : doubtAbout(files, attempt.grade, grade, trustFiles);
+    if (doubt) throw new BranchmarkError(`${join(dir, submissionFolder(index + 1))} ${doubt}`);
+    attempts.push({ ...attempt, grade });
   }
   // A trial ends at its first pass.
   const { grade } = attempts.find((attempt) => attempt.grade.passed) ?? attempts.at(-1) ?? trial;
-  await trialFormat.write(trialFile(run, trial.id), { ...trial, attempts, grade });
+  const earlier = trial.attempts.map((attempt) => attempt.grade);
+  if (digestOf(attempts.map((attempt) => attempt.grade)) === digestOf(earlier)) return grade;
+  const replaced = [...(trial.replaced ?? []), { at: new Date().toISOString(), grade: trial.grade, attempts: earlier }];
+  await trialFormat.write(trialFile(run, trial.id), { ...trial, attempts, grade, replaced });
   return grade;
+}
+
+/** For an attempt of version 1, which has no digest: why the new grade may be that of other files than the old one. */
+function doubtAbout(files: Files, before: Grade, now: Grade, trustFiles: boolean): string | undefined {
+  const hasFallen = now.reward < before.reward;
+  if (files.size === 0 && (hasFallen || now.outcome !== before.outcome)) return "is missing, or has lost its files.";
+  if (!hasFallen || trustFiles) return undefined;
+  return `has no digest, and its reward would fall from ${before.reward} to ${now.reward}. If its files are as they were handed in, add --trust-files.`;
 }

@@ -7,6 +7,7 @@ import { contestantKey, contestantName } from "../core/trial.js";
 import { Suite } from "../suites/suite.js";
 import { groupBy } from "../support/collections.js";
 import { FatalError, throwIfCancelled } from "../support/errors.js";
+import { keepWholeInGit } from "../support/git-proof.js";
 import { withOutputFolder } from "../support/output-folder.js";
 import { inParallel } from "../support/parallel.js";
 import { formatDollars } from "../support/units.js";
@@ -49,6 +50,7 @@ export async function runSuite(context: Context, request: RunRequest, dispatch?:
     for (const problem of agenda.damaged)
       context.progress({ type: "note", text: `${problem} The trial counts as not run.` });
     if (!dispatch) await prepare(context, suite, agenda);
+    await keepWholeInGit(out, "run");
     await runFormat.write(runFile(out), agenda.record);
     if (dispatch) await markShared(out);
     const shared = await isShared(out);

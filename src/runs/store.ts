@@ -31,7 +31,8 @@ export const RunRecord = z.object({
 export type RunRecord = z.infer<typeof RunRecord>;
 
 export const runFormat = new StoredFormat("run", 1, RunRecord);
-export const trialFormat = new StoredFormat("trial", 1, Trial);
+/** Version 2 added the digests of submissions, and the grades that were replaced. */
+export const trialFormat = new StoredFormat("trial", 2, Trial, 1);
 
 export const runFile = (run: string): string => join(run, "run.json");
 export const suiteOf = (run: string, { suite }: RunRecord): string => absoluteSuite(suite.path, run);

@@ -11,15 +11,9 @@ import { Checkpoint } from "./checkpoint.js";
 import { explainFullDisk } from "./disk.js";
 import { settingsOf } from "./entrants.js";
 import type { TrialPlan } from "./plan.js";
-import {
-  forgetProgress,
-  keepSubmission,
-  keptSubmission,
-  resumeProgress,
-  saveProgress,
-  type Ungraded,
-} from "./progress.js";
+import { forgetProgress, resumeProgress, saveProgress, type Ungraded } from "./progress.js";
 import { trialDir, trialFile, trialFormat } from "./store.js";
+import { keepSubmission, keptSubmission } from "./submissions.js";
 import { startTranscript } from "./transcript.js";
 
 export interface Oversight {
@@ -77,13 +71,15 @@ export async function runTrial(
   const { seconds, attempts: most = plan.kind.attempts } = plan.budget;
   const secondsLeft = (): number => seconds * (plan.kind.trialTime ?? most) - sum(attempts.map((one) => one.seconds));
   const work = async (attempt: number): Promise<[Ungraded, Submission]> => {
-    if (progress && attempt === progress.graded.length + 1)
-      return [progress.last, await keptSubmission(dir, attempt, progress.last.refused)];
+    if (progress && attempt === progress.graded.length + 1) {
+      const { last } = progress;
+      return [last, { files: await keptSubmission(dir, attempt, last.submission), refused: last.refused }];
+    }
     const budget = { ...plan.budget, seconds: Math.min(seconds, secondsLeft()) };
     const state = { dir, signal, record, allowance };
     const { submission, ...ended } = await runAttempt(held, { ...plan, budget }, attempt, state);
-    const last = { ...ended, refused: submission.refused };
-    await keepSubmission(dir, attempt, submission);
+    const kept = await keepSubmission(dir, attempt, submission.files);
+    const last = { ...ended, refused: submission.refused, submission: kept };
     await saveProgress(dir, { terms, graded: attempts, last, transcriptBytes: transcript.bytes() });
     return [last, submission];
   };

@@ -39,5 +39,7 @@ export async function watchingDisk<T>(
   const result = await work().finally(() => clearInterval(timer));
   check(true);
   if (failure) throw failure.error;
+  // A command can reserve gigabytes between two checks, and its grade must still be written.
+  if (quota?.reached.aborted && folders.some((dir) => isFull(roomAt(dir)))) quota.makeRoom();
   return result;
 }

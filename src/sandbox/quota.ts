@@ -1,8 +1,19 @@
-import { chmodSync, closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, type Stats } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  type Stats,
+  unlinkSync,
+} from "node:fs";
 import type { Quota, SandboxProcess } from "../core/sandbox.js";
 import { hold, O_PATH, pathOf } from "../support/descriptors.js";
 import { type Room, roomAt } from "../support/disk.js";
 import { systemCode } from "../support/errors.js";
+import { MiB } from "../support/units.js";
 
 /** Folders that nest deeper cannot be measured, and count as past the limit. */
 const MAX_DEPTH = 256;
@@ -10,6 +21,9 @@ const MAX_DEPTH = 256;
 const MEASURE_EVERY_MS = 2000;
 /** Large folders are measured less often, so that it takes no more than this share of the time. */
 const MOST_TIME_SHARE = 0.02;
+
+/** Larger than any input or test that can be handed in. */
+const LARGE_FILE_BYTES = 64 * MiB;
 
 const nothing = (): Room => ({ bytes: 0, files: 0 });
 
@@ -58,13 +72,25 @@ export class DiskQuota implements Quota {
     if (this.isPast(nothing())) this.controller.abort();
   }
 
+  makeRoom(): void {
+    const removeIfLarge = (path: Buffer, stats: Stats): void => {
+      if (stats.isFile() && stats.blocks * 512 > LARGE_FILE_BYTES) unlessChanged(() => unlinkSync(path));
+    };
+    measure([...this.folders], [], this.given.files + this.limit.files, removeIfLarge);
+  }
+
   private isPast(more: Room): boolean {
     return this.used.bytes + more.bytes > this.limit.bytes || this.used.files + more.files > this.limit.files;
   }
 }
 
 /** Counts the blocks in use, as `du` does. It follows no link, and stops early past `mostFiles`. */
-function measure(folders: string[], unlinked: Stats[], mostFiles: number): Room {
+function measure(
+  folders: string[],
+  unlinked: Stats[],
+  mostFiles: number,
+  onEntry?: (path: Buffer, stats: Stats) => void,
+): Room {
   const total = nothing();
   const counted = new Set<number>();
   const devices = new Set<number>();
@@ -84,8 +110,10 @@ function measure(folders: string[], unlinked: Stats[], mostFiles: number): Room 
           if (total.files > mostFiles) return;
           const path = Buffer.concat([Buffer.from(`${pathOf(folder)}/`), name]);
           const entry = unlessChanged(() => lstatSync(path));
-          if (entry) count(entry);
-          if (entry?.isDirectory()) unlessChanged(() => visit(openSync(path, HOLD_FOLDER), depth + 1));
+          if (!entry) continue;
+          count(entry);
+          onEntry?.(path, entry);
+          if (entry.isDirectory()) unlessChanged(() => visit(openSync(path, HOLD_FOLDER), depth + 1));
         }
       });
     } finally {

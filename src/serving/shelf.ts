@@ -26,7 +26,7 @@ export class Shelf {
   static async open(context: Context, suite: Suite): Promise<Shelf> {
     const tasks = await inParallel(await suite.tasks(), 1, async ({ id, kind, target, proven }) => {
       const modes = kindNamed(kind).modes.map(({ name }) => name);
-      return { id, kind, target, language: (await suite.target(target)).language, proven, modes };
+      return { id, kind, target, language: (await suite.target(target, context)).language, proven, modes };
     });
     if (tasks.length === 0) throw new BranchmarkError(`The suite ${suite.dir} has no tasks.`);
     const shelf = new Shelf(context, suite, tasks);

@@ -9,14 +9,15 @@ import { type Files, type Task, TaskFields } from "../core/task.js";
 import { KINDS, kindNamed } from "../kinds/registry.js";
 import { BranchmarkError, choose } from "../support/errors.js";
 import { createAtomic, readLimited, removeTree, statIfPresent, unlessMissing, writeAtomic } from "../support/files.js";
+import { escapeForGit, keepWholeInGit } from "../support/git-proof.js";
 import { digestOf, sha256 } from "../support/hash.js";
 import { inParallel } from "../support/parallel.js";
 import { suiteFolder } from "../support/starters.js";
 import { MAX_STORED_BYTES, StoredFormat } from "../support/stored.js";
 import { decodeText } from "../support/text.js";
-import { copyTree } from "../support/tree.js";
 import { InnerPath, Name, Sha256 } from "../support/validation.js";
 import { openBundle } from "../targets/bundle.js";
+import { restoreBundle, storeBundle } from "./stored-bundle.js";
 
 /** With these digests, a suite that was damaged or edited gives an error and never a different verdict. */
 const Listing = TaskFields.pick({ id: true, kind: true, target: true }).extend({
@@ -78,11 +79,9 @@ export class Suite {
 
   /** The caller holds the folder's lock. */
   static async openOrCreate(dir: string): Promise<Suite> {
-    if (!(await statIfPresent(join(dir, "suite.json")))) {
-      // Git must not change the line endings of sources and inputs.
-      await writeAtomic(join(dir, ".gitattributes"), "* -text\n");
+    await keepWholeInGit(dir, "suite");
+    if (!(await statIfPresent(join(dir, "suite.json"))))
       await indexFormat.write(join(dir, "suite.json"), { id: randomUUID(), targets: [], tasks: [] });
-    }
     return Suite.open(dir);
   }
 
@@ -129,19 +128,21 @@ export class Suite {
     const secrets = new Map<string, Buffer>();
     for (const name of listing.secrets) {
       const path = join(this.secretsDir(id), name);
-      const bytes = await unlessMissing(readLimited(path, MAX_STORED_BYTES));
+      const read = (from: string): Promise<Buffer | undefined> => unlessMissing(readLimited(from, MAX_STORED_BYTES));
+      // An older suite has the file under its own name.
+      const bytes = (await read(join(this.secretsDir(id), escapeForGit(name)))) ?? (await read(path));
       if (!bytes) throw new BranchmarkError(`${path} is missing.`);
       secrets.set(name, bytes);
     }
     if (digestSecrets(secrets) !== listing.secretsDigest) throw changed(this.secretsDir(id));
-    return { context, task, secrets, target: await this.target(task.target) };
+    return { context, task, secrets, target: await this.target(task.target, context) };
   }
 
-  target(name: string): Promise<Target> {
+  target(name: string, context?: Context): Promise<Target> {
     const dir = join(this.dir, "targets", name);
     const opened =
       this.targets.get(name) ??
-      openBundle(dir).then((target) => {
+      (context ? restoreBundle(context.cache, dir) : Promise.resolve(dir)).then(openBundle).then((target) => {
         if (!this.index.targets.some(({ digest }) => digest === target.digest)) throw changed(dir);
         return target;
       });
@@ -166,14 +167,14 @@ export class Suite {
     await this.save();
     await removeTree(join(this.dir, "private/work", name));
     await removeTree(join(this.dir, "targets", name));
-    await createAtomic(join(this.dir, "targets", name), (dir) => copyTree(bundle, dir));
+    await createAtomic(join(this.dir, "targets", name), (dir) => storeBundle(bundle, dir));
     this.index.targets.push({ name, digest });
     await this.save();
   }
 
   async addTasks(tasks: NewTask[]): Promise<void> {
     const listings = await inParallel(tasks, 16, async ({ task, secrets }) => {
-      for (const [name, bytes] of secrets) await writeAtomic(join(this.secretsDir(task.id), name), bytes);
+      for (const [name, bytes] of secrets) await writeAtomic(join(this.secretsDir(task.id), escapeForGit(name)), bytes);
       await taskFormat(task.kind).write(join(this.dir, "tasks", `${task.id}.json`), task);
       const { id, kind, target } = task;
       return {

@@ -48,7 +48,7 @@ export async function performUnit(
       throw new FatalError(`It cannot see ${needed}. Every machine needs that folder at the same path.`);
   const suite = await Suite.open(dir);
   const workDir = suite.workDir(name, kind);
-  const target = await suite.target(name);
+  const target = await suite.target(name, context);
   let exclusion: Promise<Exclusion> | undefined;
   const excludes = async (footprint: Footprint): Promise<boolean> => {
     exclusion ??= Exclusion.of(context, exclude, target);

@@ -15,6 +15,8 @@ export class StoredFormat<T extends object> {
     private readonly name: string,
     private readonly version: number,
     private readonly schema: z.ZodType<T>,
+    /** The earliest version that `schema` also reads. */
+    private readonly oldest = version,
   ) {}
 
   get header(): { format: string; version: number } {
@@ -52,7 +54,7 @@ export class StoredFormat<T extends object> {
     const { format, version, ...fields } = isRecord(value) ? value : {};
     if (format !== this.header.format) throw damaged(`format: expected "${this.header.format}"`);
     this.checkNotNewer(version, path);
-    if (version !== this.version) throw damaged(`version: expected ${this.version}`);
+    if (!Number.isInteger(version) || Number(version) < this.oldest) throw damaged(`version: expected ${this.version}`);
     return validate(this.schema, fields, damaged);
   }
 

@@ -12,6 +12,7 @@ export function addRegrade(program: Command): void {
     .argument("<run>")
     .option("--suite <dir>", "where the suite is, if it has moved")
     .option("--jobs <n>", "trials at a time (default: one for each core)", number)
+    .option("--trust-files", "let rewards fall in trials that are too old to have digests of their files")
     .action((run: string, options: RegradeOptions, command: Command) =>
       perform(command, async (branchmark) => {
         const result = await branchmark.regrade(run, options);
