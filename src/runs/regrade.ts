@@ -34,7 +34,7 @@ export interface RegradeOptions {
   trustFiles?: boolean;
 }
 
-type Headline = Pick<Grade, "reward" | "outcome">;
+type Headline = Pick<Grade, "reward" | "normalized" | "outcome">;
 
 export interface RegradeResult {
   run: string;
@@ -62,8 +62,7 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
         try {
           const before = headline(trial.grade);
           const after = headline(await regradeTrial(await suite.hold(context, trial.task), run, trial, options));
-          if (before.reward !== after.reward || before.outcome !== after.outcome)
-            result.changed.push({ id: trial.id, before, after });
+          if (digestOf(before) !== digestOf(after)) result.changed.push({ id: trial.id, before, after });
           update(`${++result.regraded} of ${graded.length} trials`);
         } catch (error) {
           throwIfCancelled(context.signal);
@@ -75,7 +74,7 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
   });
 }
 
-const headline = ({ reward, outcome }: Grade): Headline => ({ reward, outcome });
+const headline = ({ reward, normalized, outcome }: Grade): Headline => ({ reward, normalized, outcome });
 
 async function regradeTrial(
   held: TaskInHand,
@@ -103,7 +102,9 @@ async function regradeTrial(
 
 /** For an attempt of version 1, which has no digest: why the new grade may be that of other files than the old one. */
 function doubtAbout(files: Files, before: Grade, now: Grade, trustFiles: boolean): string | undefined {
-  const hasFallen = now.reward < before.reward;
+  // Version 1 stored the published reward. A fall to a stricter rule's reward says nothing of the files.
+  const published = (grade: Grade): number => Number(grade.publishedReward ?? grade.reward);
+  const hasFallen = published(now) < published(before);
   if (files.size === 0 && (hasFallen || now.outcome !== before.outcome)) return "is missing, or has lost its files.";
   if (!hasFallen || trustFiles) return undefined;
   return `has no digest, and its reward would fall from ${before.reward} to ${now.reward}. If its files are as they were handed in, add --trust-files.`;

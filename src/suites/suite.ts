@@ -36,7 +36,11 @@ const Index = z.object({
 type Index = z.infer<typeof Index>;
 
 const indexFormat = new StoredFormat("suite", 1, Index);
-const taskFormat = (kind: string): StoredFormat<Task> => new StoredFormat(`${kind}-task`, 1, kindNamed(kind).schema);
+
+function taskFormat(kind: string): StoredFormat<Task> {
+  const { taskVersion = 1, schema } = kindNamed(kind);
+  return new StoredFormat(`${kind}-task`, taskVersion, schema, 1);
+}
 
 function digestSecrets(secrets: Files): string {
   return digestOf(

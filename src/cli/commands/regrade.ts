@@ -19,7 +19,10 @@ export function addRegrade(program: Command): void {
         const { regraded, changed, failures } = result;
         const rows = changed.map(({ id, before, after }) => [
           id,
-          ...[before, after].map(({ outcome, reward }) => `${outcome}, reward ${Number(reward.toFixed(4))}`),
+          ...[before, after].map(
+            ({ outcome, reward, normalized }) =>
+              `${outcome}, reward ${Number(reward.toFixed(4))}, normalized ${Number(normalized.toFixed(4))}`,
+          ),
         ]);
         const lines = [
           ...(rows.length > 0 ? [table([["Trial", "Before", "Now"], ...rows])] : []),

@@ -1,5 +1,6 @@
 import type { Submission } from "../../core/task.js";
 import type { Finding } from "../../core/trial.js";
+import { checkedAsIn } from "../../execution/faults/rules.js";
 import { DIMENSIONS, type Dimension, type Totals } from "../../execution/native/coverage/totals.js";
 import { plural } from "../../support/text.js";
 import { judgeFindings } from "./findings.js";
@@ -74,7 +75,7 @@ export async function grade(held: Held, { files, refused }: Submission, signal?:
     failed,
     varied,
     timeline,
-    findings: await judgeFindings(context, target, [...reported, ...unreported]),
+    findings: await judgeFindings(context, checkedAsIn(held.task, target), [...reported, ...unreported]),
     ...(problem !== undefined && { problem }),
   };
 }

@@ -22,6 +22,7 @@ export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> =
   languages: ["c", "cpp"],
   needsHarness: true,
   schema: ArenaTask,
+  taskVersion: 2,
   modes: [
     { name: "no-fuzzer", description: "a shell, the source, the corpus and the coverage tools" },
     { name: WITH_FUZZER, description: "the same, and the target as a libFuzzer program" },

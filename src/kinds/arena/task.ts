@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { TaskInHand } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
 import { type Files, TaskFields } from "../../core/task.js";
+import { UndefinedCheck } from "../../core/undefined-checks.js";
 import { sha256 } from "../../support/hash.js";
 
 const Tally = z.object({ covered: z.int(), count: z.int() });
@@ -34,6 +35,8 @@ export const ArenaTask = TaskFields.extend({
   }),
   /** What more fuzzing found. */
   reference: z.object({ engine: z.string(), seconds: z.number(), inputs: z.int(), reward: z.number() }),
+  /** The checks of UndefinedBehaviorSanitizer that findings are confirmed without. Version 1 lacks this. */
+  disabledChecks: z.array(UndefinedCheck).optional(),
 });
 export type ArenaTask = z.infer<typeof ArenaTask>;
 

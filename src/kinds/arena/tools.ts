@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Tool, Workspace } from "../../core/agent.js";
 import type { EpisodeSetup } from "../../core/kind.js";
+import { checkedAsIn } from "../../execution/faults/rules.js";
 import { DIMENSIONS } from "../../execution/native/coverage/totals.js";
 import { groupBy } from "../../support/collections.js";
 import { prompt } from "../../support/package-files.js";
@@ -139,7 +140,8 @@ const Report = z.object({
 
 async function reportFinding(desk: Desk, { path, type, description }: z.infer<typeof Report>): Promise<string> {
   const { store, clock } = desk;
-  const { context, target } = desk.held;
+  const { context, task } = desk.held;
+  const target = checkedAsIn(task, desk.held.target);
   const found = await readOneFile(desk.workspace, path);
   if ("problem" in found) return `Refused: ${found.path} ${found.problem}.`;
   const finding = { ...inputOf(found.bytes), seconds: clock.secondsUsed(), description: `${type}: ${description}` };

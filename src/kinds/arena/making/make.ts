@@ -4,6 +4,7 @@ import { activity } from "../../../core/context.js";
 import { WHOLE_PROGRAM } from "../../../core/footprint.js";
 import type { MakeJob, Maker } from "../../../core/kind.js";
 import type { NativeTarget } from "../../../core/target.js";
+import { faultRules } from "../../../execution/faults/rules.js";
 import { type Campaign, readCampaign, readCorpus, runCampaign } from "../../../execution/native/campaign.js";
 import { countTable } from "../../../execution/native/coverage/count-table.js";
 import { Ledger } from "../../../execution/native/coverage/ledger.js";
@@ -131,6 +132,7 @@ async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> 
       growth: own && seconds < 1 ? null : growthOf(table, baseline.firstSeen, seconds),
     },
     reference: { engine, seconds: referenceTime, inputs: reference.length, reward },
+    disabledChecks: faultRules(target).disabledChecks,
   };
   await job.add([{ task, secrets: packInputs({ baseline: baseline.inputs, reference }) }]);
   const dropped =
