@@ -39,7 +39,8 @@ async function gradeUndisturbed(
     const sawKill = (): boolean => context.kills() > killsBefore;
     try {
       const grade = await withWholeCache(context, () => kind.grade(sinceLastRepair(held), submission, signal));
-      if (grade.normalized === 1 || !sawKill() || tries === TRIES) return grade;
+      const isDoubtful = grade.normalized < 1 && (sawKill() || hintsAtKill(grade));
+      if (!isDoubtful || tries === TRIES) return grade;
     } catch (error) {
       const isTransient = error instanceof MachineFault || isLackOfRoom(error) || sawKill();
       if (error instanceof Interrupted || !isTransient || tries === TRIES) throw error;
@@ -48,6 +49,14 @@ async function gradeUndisturbed(
     throwIfCancelled(signal);
     throwIfCancelled(context.signal);
   }
+}
+
+/** How shells and the languages' libraries report a child process that SIGKILL has ended. */
+const KILL_IN_WORDS = /SIGKILL|\b(signal 9|(code|status|value) (137|-9))\b/;
+
+/** The sandbox does not see a kill of a process below its command. A test's process then crashes, or fails just once. */
+function hintsAtKill(grade: Grade): boolean {
+  return ["crashed", "flaky"].includes(grade.outcome) || KILL_IN_WORDS.test(JSON.stringify(grade));
 }
 
 const copies = new WeakMap<TaskInHand, { damages: number; copy: TaskInHand }>();

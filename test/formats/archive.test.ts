@@ -61,7 +61,7 @@ test("tar unpacks it to the same run, and transcripts come if asked for", async 
 test("a trial that is not whole is left out, and a link is never followed", async () => {
   const copy = fresh("run");
   cpSync(run, copy, { recursive: true });
-  const [first, second] = (await readRun(copy)).trials.map(({ id }) => id);
+  const [second, first] = (await readRun(copy)).trials.map(({ id }) => id);
   rmSync(join(trialDir(copy, first), "submission"), { recursive: true });
   const request = { format: "run", from: copy, suite };
   expect(await branchmark.export({ ...request, out: fresh() })).toMatchObject({

@@ -1,8 +1,7 @@
 import { describeFaults } from "./faults.js";
 
 describeFaults(["reach script", "crash in C"], {
-  damages: ["files removed"],
-  places: ["long-lived process"],
+  damages: [["files removed", "long-lived process"]],
   kills: [
     [1, 1],
     [3, 1],

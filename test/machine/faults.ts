@@ -28,7 +28,7 @@ function overwrite(path) {
 }
 
 /** Each gets an entry's folder and some of its files. */
-export const DAMAGE = {
+const DAMAGE = {
   "files removed": (_, files) => files.map((path) => rmSync(path)),
   "files overwritten": (_, files) => files.map(overwrite),
   "all removed": (dir) => rmSync(dir, { recursive: true }),
@@ -67,7 +67,7 @@ async function withKill(depth, nth, work) {
 }
 
 /** The cases share a cache of their own, which no other test uses. */
-export function describeFaults(names, { damages, places, kills }) {
+export function describeFaults(names, { damages, kills }) {
   const cacheDir = join(folder(), "cache");
   useSharedMavenRepository();
   describe.each(names)("%s", (name) => {
@@ -80,25 +80,21 @@ export function describeFaults(names, { damages, places, kills }) {
     });
     afterAll(() => own.longLived?.close());
 
-    test.each(damages)("each entry of the cache in turn: %s", async (damage) => {
+    test.each(damages)("each entry of the cache in turn: %s, for a %s", async (damage, place) => {
       const random = new Random(1);
       const entries = [...(await entriesInUse(cacheDir))].filter((entry) => /^(?!objects|maven-repo)\w/.test(entry));
       expect(entries.length).toBeGreaterThan(1);
       for (const entry of entries) {
         const dir = join(cacheDir, entry);
-        for (const place of places) {
-          // The long-lived process has opened it, even if only to build another.
-          await verdictOf(own.longLived, own.case);
-          const files = someFiles(dir, random);
-          const sizes = files.map((path) => statSync(path).size);
-          DAMAGE[damage](dir, files);
-          const grade = (branchmark) => verdictOf(branchmark, own.case);
-          const verdict = await (place === "new process" ? withLibrary(cacheDir, grade) : grade(own.longLived));
-          expect(verdict, `${entry}, ${place}`).toEqual(own.verdict);
-          if (place === "new process") continue;
-          expect(files.map((path) => statSync(path).size)).toEqual(sizes);
-          for (const path of files) expect(readFileSync(path, "latin1")).not.toMatch(/^#+$/);
-        }
+        const files = someFiles(dir, random);
+        const sizes = files.map((path) => statSync(path).size);
+        DAMAGE[damage](dir, files);
+        const grade = (branchmark) => verdictOf(branchmark, own.case);
+        const verdict = await (place === "new process" ? withLibrary(cacheDir, grade) : grade(own.longLived));
+        expect(verdict, `${entry}, ${place}`).toEqual(own.verdict);
+        if (place === "new process") await verdictOf(own.longLived, own.case);
+        expect(files.map((path) => statSync(path).size)).toEqual(sizes);
+        for (const path of files) expect(readFileSync(path, "latin1")).not.toMatch(/^#+$/);
       }
     });
 
