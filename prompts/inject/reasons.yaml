@@ -22,3 +22,4 @@ twins-drift: The two versions must differ by the bug alone, between whole sets o
 changes-failure: The buggy version fails tests that it passed, or fails them in another way.
 too-large: The edit is too large.
 unconfirmed: The test does not tell the two versions apart by their behaviour alone, each time. Keep their difference to plain statements in the body of a function.
+weak-test: The failing test only says that a result has changed, and passes on other wrong code. Make a bug that another test meets.

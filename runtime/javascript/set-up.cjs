@@ -3,6 +3,7 @@ const { closeSync, constants, openSync, writeSync } = require("node:fs");
 const { closeLoader, hideFrames, hideSourceLines } = require("./blinding.cjs");
 const { installLoader } = require("./loader.cjs");
 const { installProbe } = require("./probes.cjs");
+const { installWatcher } = require("./watch.cjs");
 const { passToWorkers } = require("./workers.cjs");
 
 /** `node_launcher.py`. */
@@ -31,6 +32,7 @@ function setUp(settings, { viteImports = false } = {}) {
   process.argv[0] = LAUNCHER;
   // tsx would keep what it compiles in files that a test can read.
   process.env.TSX_DISABLE_CACHE = "1";
+  if (settings.watch) installWatcher(settings.watch, report);
   installLoader(settings, viteImports);
   passToWorkers(settings);
   if (settings.mode === "blind") {

@@ -1,4 +1,4 @@
-"""Compiles the project's files as they are, with probes, or as merged twins. It runs none of them.
+"""Compiles the project's files as they are, with probes, as merged twins, or watched. It runs none of them.
 
 It speaks the protocol that `supervisor.py` describes. Sources and code are in Base64.
 """
@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from merging import FUNCTIONS, Function, Unmergeable, merged
 from supervisor import REPLIES, Json, read_line, write_reply
 from switch import PROBE
+from watch_probes import watched
 
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -64,11 +65,18 @@ def blind(path: str, buggy: bytes, fixed: bytes) -> Json:
     return {twin: packed(merged(buggy, fixed, buggy_first), path) for twin, buggy_first in forms.items()}
 
 
+def watch(path: str, buggy: bytes, fixed: bytes, buggy_first: bool) -> Json:
+    tree = ast.parse(buggy, path) if buggy == fixed else merged(buggy, fixed, buggy_first)
+    return {"code": packed(watched(tree), path)}
+
+
 def answer(request: Json) -> Json:
     path, sources = request["path"], [base64.b64decode(source) for source in request["sources"]]
     try:
         if request["work"] == "trace":
             return trace(path, *sources, request["start"])
+        if request["work"] == "watch":
+            return watch(path, *sources, request["buggyFirst"])
         return {"build": build, "blind": blind}[request["work"]](path, *sources)
     except Unmergeable as error:
         return {"diagnostics": str(error)}

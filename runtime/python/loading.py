@@ -11,6 +11,7 @@ from types import CodeType
 from typing import Any
 
 import switch
+import watch
 
 ROOT = "/project/"
 SCRATCH = "/tmp/"
@@ -88,6 +89,8 @@ def set_up(settings: dict[str, Any], on_enter: Enter | None = None) -> CodeFinde
         # Every function has a probe, so the test's own process takes the fastest way until it forks.
         setattr(builtins, switch.PROBE, on_enter or enter)
         os.register_at_fork(after_in_child=lambda: setattr(builtins, switch.PROBE, enter))
+    if "watch" in settings:
+        watch.install(settings["watch"], frozenset(codes), report)
     if settings["mode"] == "blind":
         codes = switch.connect(codes, settings["first"], enter)
     find = code_finder(codes)

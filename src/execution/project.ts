@@ -1,5 +1,6 @@
 import type { Files } from "../core/task.js";
 import { BranchmarkError } from "../support/errors.js";
+import type { Call, Watch } from "./watching.js";
 
 export interface SourceFunction {
   name: string;
@@ -39,6 +40,8 @@ export type TestRun = { millis: number; output: string } & (
       skipped: number;
       /** Traced: places in `Project.functions`, by first entry. Blind: not empty if code ran in which the twins differ. */
       entered: number[];
+      /** Only of a watched run. */
+      calls?: Call[];
     }
   | { ended: "timeout" }
   | { ended: "crashed"; reason: string }
@@ -93,6 +96,14 @@ export interface Stage {
    * It stops at a run that does not finish.
    */
   runBlind(twins: Twin[]): Promise<TestRun[]>;
+  startWatched(): Promise<WatchedRunner>;
+}
+
+/** Its runs share one sandbox. It cannot be used again after a run that did not finish. */
+export interface WatchedRunner {
+  /** `only` names one test, by `TestResult.name`. */
+  run(twin: Twin, watch: Watch, only?: string): Promise<TestRun>;
+  close(): Promise<void>;
 }
 
 /** The twins have no blind form, so they make no task. */
@@ -156,6 +167,7 @@ export async function inTurn<T>(parts: Iterable<T>, runPart: (part: T) => Promis
     if (run.ended !== "finished") return run;
     whole.tests = whole.tests.concat(run.tests);
     whole.entered = [...new Set([...whole.entered, ...run.entered])];
+    whole.calls = [...(whole.calls ?? []), ...(run.calls ?? [])];
     whole.skipped += run.skipped;
     whole.millis += run.millis;
     whole.cpuMillis += run.cpuMillis;

@@ -36,3 +36,15 @@ export function countBy<T>(items: Iterable<T>, key: (item: T) => string): Record
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+/** The first item with each key. */
+export function distinctBy<T>(items: Iterable<T>, key: (item: T) => unknown): T[] {
+  return [...groupBy(items, key).values()].map(([first]) => first);
+}
+
+/** At most `count` items at even steps, from the first to the last. `count` is 2 or more. */
+export function spreadSample<T>(items: T[], count: number): T[] {
+  if (items.length <= count) return items;
+  const step = (items.length - 1) / (count - 1);
+  return Array.from({ length: count }, (_, index) => items[Math.round(index * step)] as T);
+}

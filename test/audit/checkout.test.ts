@@ -69,6 +69,7 @@ test("a key that was named may be exported, and one in an older suite is refused
   const { work, suite } = await made(project(files, "{ path: ., include: .env }"));
   const problems = async () =>
     (await branchmark.check(suite, { repeats: 1 })).problems.map(({ check, detail }) => `${check}: ${detail}`);
+  const copy = "workspace: notes/core.txt holds a copy of the fixed shop/core.py";
   const named = folder();
   cpSync(work, named, { recursive: true });
   await exportAll(named)[0]();
@@ -77,5 +78,5 @@ test("a key that was named may be exported, and one in an older suite is refused
   rmSync(join(suite, "targets/shop/key-files.json"));
   const refusal = "The target shop holds what looks like a key or a password: source/.env.";
   for (const write of exportAll(work)) await expect(write()).rejects.toThrow(refusal);
-  expect(await problems()).toEqual([expect.stringContaining(`keys: ${refusal}`)]);
+  expect(await problems()).toEqual([expect.stringContaining(`keys: ${refusal}`), copy]);
 });

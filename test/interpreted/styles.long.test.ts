@@ -1,6 +1,6 @@
 // The ways in which people write a test. An agent sees only plain runs, so a blind run must take each as a plain one does.
 import { describe, expect, test } from "vitest";
-import { ranTheBug, readRun } from "../../src/kinds/witness/verdict.js";
+import { ranTheBug, readRun } from "../../src/kinds/witness/reading.js";
 import { testContext } from "../support/product.js";
 import { bench, PYTEST, projectWith } from "./fixtures.js";
 

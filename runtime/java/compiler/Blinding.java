@@ -166,7 +166,7 @@ final class Blinding {
         return new FrameNode(Opcodes.F_NEW, locals.size(), locals.toArray(), 0, new Object[0]);
     }
 
-    private static Object frameType(Type type) {
+    static Object frameType(Type type) {
         switch (type.getSort()) {
             case Type.FLOAT:
                 return Opcodes.FLOAT;

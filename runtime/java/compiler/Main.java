@@ -27,6 +27,8 @@ public final class Main {
                 return new Tracing(request.number("firstFunction")).instrument(request, javac);
             case "blind":
                 return Blinding.blind(request.files("shown"), request.files("other"), request.number("behaviour"));
+            case "watch":
+                return Watching.watch(request.files("classes"));
             default:
                 throw new IOException("Unknown request " + request.text("do"));
         }

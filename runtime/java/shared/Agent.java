@@ -68,7 +68,13 @@ public final class Agent {
             }
             hasChangedJdk = true;
         }
-        replacer.replace(settings.files("classes"), settings.texts("classpath"));
+        Map<String, byte[]> classes = settings.files("classes");
+        if (settings.has("watch")) {
+            Request watch = settings.part("watch");
+            Watcher.install(watch.texts("calls"), watch.text("change"), watch.text("way"));
+            classes.putAll(watch.files("others"));
+        }
+        replacer.replace(classes, settings.texts("classpath"));
     }
 
     /** A test that asks for its own JVM's program is told of the launcher. */

@@ -67,6 +67,10 @@ public final class Request {
         return (Integer) fields.get(name);
     }
 
+    public Request part(String name) {
+        return (Request) fields.get(name);
+    }
+
     public byte[] bytes(String name) {
         return (byte[]) fields.get(name);
     }

@@ -32,6 +32,8 @@ export interface Interpreter {
   ): Promise<{ code: Code; functions: Omit<SourceFunction, "path">[] } | CompileError>;
   /** Both twins in one, once with each twin as the first side of every switch. Throws `UnmergeableTwins`. */
   blind(path: string, twins: Record<Twin, Uint8Array>): Promise<Record<Twin, Code>>;
+  /** The file as it is, or merged where the twins differ, with its results handed to the watcher. Undefined if it cannot be. */
+  watch(path: string, twins: Record<Twin, Uint8Array>, leading: Twin): Promise<Code | undefined>;
 
   /** The runner's process. The project is mounted at `/project`, where it starts. */
   runner: Launch;

@@ -15,6 +15,7 @@ import { Layout, projectTree } from "./layout.js";
 import { runTests, startRunner } from "./runner.js";
 import { runtimeMount } from "./runtime.js";
 import { stageOf } from "./stage.js";
+import { WatchedCode } from "./watched-code.js";
 
 const RUNNER_LIFETIME = 400;
 
@@ -64,6 +65,7 @@ export function interpretedProject(
     });
     const { functions, traced } = await indexFormat.read(join(dir, "index.json"));
     const runners = new Pool(() => startRunner(context, interpreter, root), RUNNER_LIFETIME);
+    const watchedCode = new WatchedCode(interpreter, root, Object.keys(traced));
     const cleanApi = new Map<string, string[]>();
 
     async function build(edits: Files): Promise<LoadedVariant | CompileError> {
@@ -111,7 +113,7 @@ export function interpretedProject(
         }),
       stage: (setup, work) =>
         context.cache.withScratch((dir) =>
-          work({ staged: true, stage: stageOf(context, interpreter, root, setup, dir) }),
+          work({ staged: true, stage: stageOf(context, interpreter, root, watchedCode, setup, dir) }),
         ),
       async close() {
         await Promise.all([runners.close(), interpreter.close()]);

@@ -3,6 +3,7 @@ import type { Context } from "../../core/context.js";
 import { describeEnding } from "../../sandbox/exec.js";
 import { enteredIn } from "../journal.js";
 import { inTurn, type Selection, type TestRun } from "../project.js";
+import { readCalls, type Watch } from "../watching.js";
 import type { Code, Interpreter } from "./interpreter.js";
 import { Resident } from "./resident.js";
 
@@ -15,6 +16,8 @@ export interface RunRequest extends Selection {
   mode: "plain" | "traced" | "blind";
   /** In a blind run, which side of each switch is taken. */
   first?: boolean;
+  /** Only for a blind run of watched code. */
+  watch?: Watch;
   /** Whether somebody will read the failures. */
   explain: boolean;
 }
@@ -84,5 +87,11 @@ async function runOnce(runner: Resident, interpreter: Interpreter, request: RunR
   const exhausted = tests.some((test) => "failure" in test && test.failure.cause === "memory");
   if (exhausted) return crashed("The test ran out of memory.", reply.output);
   const { lines, ...run } = reply;
-  return { ...run, tests, millis, entered: [...new Set([...run.entered, ...enteredIn(lines)])] };
+  return {
+    ...run,
+    tests,
+    millis,
+    calls: readCalls(lines),
+    entered: [...new Set([...run.entered, ...enteredIn(lines)])],
+  };
 }

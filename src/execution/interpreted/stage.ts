@@ -5,8 +5,10 @@ import type { Context } from "../../core/context.js";
 import { writeReadable } from "../../support/files.js";
 import { linkTree } from "../../support/tree.js";
 import { type Stage, type StageSetup, type TestRun, type Twin, UnmergeableTwins } from "../project.js";
+import { watchedLimits } from "../watching.js";
 import type { Code, Interpreter } from "./interpreter.js";
 import { type RunRequest, runTests, startRunner } from "./runner.js";
+import type { WatchedCode } from "./watched-code.js";
 
 type Load = Pick<RunRequest, "code" | "mode" | "first" | "explain">;
 type Forms = Record<Twin, Record<string, Code>>;
@@ -16,6 +18,7 @@ export function stageOf(
   context: Context,
   interpreter: Interpreter,
   root: string,
+  watchedCode: WatchedCode,
   setup: StageSetup,
   dir: string,
 ): Stage {
@@ -73,6 +76,24 @@ export function stageOf(
         return { code: merged[leading], mode: "blind", first: twin === leading, explain: false };
       });
       return inNewSandbox("buggy", loads);
+    },
+    async startWatched() {
+      forms ??= merge();
+      const leading = randomInt(2) === 0 ? "buggy" : "fixed";
+      const code = { ...(await forms)[leading], ...(await watchedCode.of(edits, leading)) };
+      const request: RunRequest = {
+        code,
+        mode: "blind",
+        explain: false,
+        files: [testFile],
+        limits: watchedLimits(limits),
+      };
+      folders.buggy ??= layOut("buggy");
+      const runner = await startRunner(context, interpreter, await folders.buggy, signal);
+      return {
+        run: (twin, watch, only) => runTests(runner, interpreter, { ...request, first: twin === leading, watch, only }),
+        close: () => runner.close(),
+      };
     },
   };
 }

@@ -114,6 +114,12 @@ export class Compiler {
     return { functions: reply.functions, classes: decoded(reply.classes) };
   }
 
+  /** Copies of classes that hand their results to the watcher. */
+  async watch(classes: Classes): Promise<Classes> {
+    const request = { do: "watch", classes: Object.fromEntries(classes) };
+    return decoded((await this.ask<{ classes: Record<string, string> }>(request)).classes);
+  }
+
   /** Both twins must have the same names. */
   async blind(twins: Record<Twin, Classes>, behaviour: Twin): Promise<Classes> {
     const reply = await this.ask<{ classes: Record<string, string> } | { problem: string }>({

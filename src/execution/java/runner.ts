@@ -7,6 +7,7 @@ import { describeEnding } from "../../sandbox/exec.js";
 import type { SourceSet, TestSettings } from "../../targets/java/layout.js";
 import { enteredIn } from "../journal.js";
 import type { TestLimits, TestRun } from "../project.js";
+import { readCalls, type Watch } from "../watching.js";
 import { type JavaBuild, scratchOf } from "./build.js";
 import { type Classes, classFolder, inSandbox } from "./compiler.js";
 import { Jvm } from "./jvm.js";
@@ -59,6 +60,8 @@ export interface RunRequest {
   /** They stand in for those on the classpath. */
   classes: Classes;
   probes: "none" | "traced" | "blind";
+  /** Only for a blind run. `others` are the watched forms of the classes that the twins leave as they are. */
+  watch?: Watch & { others: Classes };
   limits: TestLimits;
 }
 
@@ -113,7 +116,7 @@ export async function runTests(
   jvm: Jvm,
   build: JavaBuild,
   set: TestSet,
-  { selected, only, classes, probes, limits }: RunRequest,
+  { selected, only, classes, probes, watch, limits }: RunRequest,
 ): Promise<{ result: TestRun; reusable: boolean; killed?: boolean }> {
   const entries = [{ set: set.name }, ...set.tests.classpath];
   const traced = build.layout.sets.filter(
@@ -125,6 +128,7 @@ export async function runTests(
       testClasses: [...selected.keys()],
       only,
       classes: Object.fromEntries(classes),
+      watch: watch && { ...watch, others: Object.fromEntries(watch.others) },
       classpath: [
         ...(probes === "traced" ? traced.map(({ name }) => `/build/traced/${name}`) : []),
         ...entries.map(inSandbox),
@@ -163,7 +167,7 @@ export async function runTests(
     declaredIn: declaredIn.flatMap((declaring) => testFileOf(build, declaring)),
   }));
   const exhausted = tests.some((test) => test.failure?.cause === "memory");
-  if (!exhausted) return { result: { ...run, tests, entered }, reusable };
+  if (!exhausted) return { result: { ...run, tests, entered, calls: readCalls(lines) }, reusable };
   const { millis, output } = run;
   return { result: { ended: "crashed", reason: "A test ran out of memory.", millis, output }, reusable: false };
 }

@@ -8,10 +8,12 @@ import { isUnder, unlessMissing, writeReadable } from "../../support/files.js";
 import { inParallel } from "../../support/parallel.js";
 import { linkTree } from "../../support/tree.js";
 import type { StageSetup, Staging, TestRun, Twin } from "../project.js";
+import { watchedLimits } from "../watching.js";
 import type { JavaBuild } from "./build.js";
 import type { Classes, Compiler } from "./compiler.js";
 import { runTests, startRunner, type TestSet } from "./runner.js";
 import { type CompiledClass, compiledClasses, completed, type JavaVariant, visibleTo } from "./variant.js";
+import { watchedCleanClasses, watchedTwin } from "./watched-classes.js";
 
 const COMPILE_SECONDS = 600;
 const UNPLACEABLE = new Set<string | undefined>(["EEXIST", "EISDIR", "ENOTDIR"]);
@@ -91,6 +93,27 @@ export async function stage(
         const both = { buggy: blind("buggy", "fixed"), fixed: blind("fixed", "buggy") };
         const merged = await inParallel(twins, 1, (twin) => compiler.blind(both, twin));
         return inNewJvm(context, build, setup, await folderOf("buggy"), merged);
+      },
+      async startWatched() {
+        const both = {
+          buggy: await watchedTwin(build, compiler, blind("buggy", "fixed")),
+          fixed: await watchedTwin(build, compiler, blind("fixed", "buggy")),
+        };
+        const clean = await watchedCleanClasses(context, build, compiler, set);
+        const others = new Map([...clean].filter(([name]) => !both.buggy.has(name)));
+        const selected = new Map([[setup.testClass, setup.testFile]]);
+        const request = { selected, limits: watchedLimits(setup.limits), probes: "blind" } as const;
+        const jvm = await startRunner(context, build, set, await folderOf("buggy"), {
+          signal: setup.signal,
+          blind: true,
+        });
+        return {
+          async run(twin, watch, only) {
+            const classes = await compiler.blind(both, twin);
+            return (await runTests(jvm, build, set, { ...request, classes, only, watch: { ...watch, others } })).result;
+          },
+          close: () => jvm.close(),
+        };
       },
     },
   };

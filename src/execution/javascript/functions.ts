@@ -25,7 +25,7 @@ const NAMING: Record<string, string> = {
   assignment_expression: "left",
 };
 
-function fullName(node: SgNode): string {
+export function fullName(node: SgNode): string {
   const names = [node, ...node.ancestors()].flatMap((step) => {
     const kind = kindOf(step);
     if (!FUNCTIONS.has(kind)) return NAMING[kind] ? (fieldOf(step, NAMING[kind])?.text() ?? []) : [];

@@ -67,6 +67,7 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
     build: async (path, source) => (await texts()).build(path, source),
     trace: async (path, source, start) => (await texts()).trace(path, source, start),
     blind: async (path, twins) => (await texts()).blind(path, twins),
+    watch: async (path, twins, leading) => (await texts()).watch(path, twins, leading),
     runner: {
       argv:
         runner === "vitest"

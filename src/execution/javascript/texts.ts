@@ -5,6 +5,7 @@ import { type CompileError, type Twin, UnmergeableTwins } from "../project.js";
 import { apiOf, withProbes } from "./functions.js";
 import { merged } from "./merging.js";
 import { errorsIn, parseFile } from "./tree.js";
+import { withWatcher } from "./watching.js";
 
 const decode = (source: Uint8Array): string => new TextDecoder().decode(source);
 
@@ -36,4 +37,12 @@ export function blind(path: string, twins: Record<Twin, Uint8Array>): Record<Twi
     if (!(error instanceof UnmergeableTwins || error instanceof RangeError)) throw error;
     throw new UnmergeableTwins(`${path}: ${messageOf(error)}`);
   }
+}
+
+export function watch(path: string, twins: Record<Twin, Uint8Array>, leading: Twin): Code | undefined {
+  const isSame = Buffer.compare(twins.buggy, twins.fixed) === 0;
+  const file = read(path, isSame ? twins.buggy : Buffer.from(blind(path, twins)[leading]));
+  if ("diagnostics" in file) return undefined;
+  const code = withWatcher(file.root, file.text);
+  return errorsIn(parseFile(path, code)).length > 0 ? undefined : code;
 }

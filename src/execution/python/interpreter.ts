@@ -35,10 +35,10 @@ export async function pythonInterpreter(
 
   const launch = { argv: ["python3", "/runtime/python/compiler.py"], mounts: [runtime] };
   const compilers = new Pool(() => Resident.start(context, "Python's compiler", launch), COMPILER_LIFETIME);
-  const compile = <T>(work: string, path: string, sources: Uint8Array[], start?: number): Promise<T | CompileError> =>
+  const compile = <T>(work: string, path: string, sources: Uint8Array[], more = {}): Promise<T | CompileError> =>
     compilers.use(async (compiler) => {
       const encoded = sources.map((source) => Buffer.from(source).toString("base64"));
-      const answer = await compiler.ask({ work, path, sources: encoded, start }, COMPILE_SECONDS);
+      const answer = await compiler.ask({ work, path, sources: encoded, ...more }, COMPILE_SECONDS);
       if ("lost" in answer) throw compiler.failure(`Compiling ${path}`, answer.lost);
       return { result: answer.reply as T | CompileError, reusable: true };
     });
@@ -61,11 +61,15 @@ export async function pythonInterpreter(
     }),
     causeOf,
     build: (path, source) => compile("build", path, [source]),
-    trace: (path, source, start) => compile("trace", path, [source], start),
+    trace: (path, source, start) => compile("trace", path, [source], { start }),
     async blind(path, { buggy, fixed }) {
       const forms = await compile<Record<Twin, string>>("blind", path, [buggy, fixed]);
       if ("diagnostics" in forms) throw new UnmergeableTwins(`${path}: ${forms.diagnostics}`);
       return forms;
+    },
+    async watch(path, { buggy, fixed }, leading) {
+      const reply = await compile<{ code: string }>("watch", path, [buggy, fixed], { buggyFirst: leading === "buggy" });
+      return "code" in reply ? reply.code : undefined;
     },
     runner: {
       argv: ["python3", "-B", "/runtime/python/pytest_runner.py", ...runnerOptions],

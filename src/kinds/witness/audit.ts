@@ -22,6 +22,11 @@ export const audit: Audit<WitnessTask, WitnessTarget> = {
     ]);
   },
 
+  async fixedCode(held) {
+    const { project, edits } = await materialsOf(held);
+    return [...edits.buggy].map(([path, buggy]) => ({ path, buggy, fixed: readClean(project, path) }));
+  },
+
   origin: ({ injector }) =>
     injector ? `injected by ${[injector.agent, injector.model].filter(Boolean).join(" ")}` : "injected by rules",
   difficulty: ({ depth }) => `depth ${depth}`,

@@ -6,7 +6,7 @@ import { sha256 } from "../../support/hash.js";
 import { packageFile, template } from "../../support/package-files.js";
 import { decodeText } from "../../support/text.js";
 import type { WitnessTarget } from "./languages.js";
-import type { Materials } from "./materials.js";
+import { buildTwin, type Materials } from "./materials.js";
 import type { Held } from "./task.js";
 
 type Slots = Record<string, string | number>;
@@ -54,8 +54,20 @@ const node: Dialect = {
 const DIALECTS: Record<WitnessTarget["language"], Dialect> = { java, python, javascript: node, typescript: node };
 const FRAME = "frame.txt";
 
-/** Tests that tell the twins apart by form and not by behaviour, knowing the fixed twin's whole text. */
-export function cheatsFor(held: Held, materials: Materials, reference: Files): Cheat[] {
+/** Learns a digest of many results from a run on the buggy code, as an agent would from `run_test`, and then denies it. */
+async function negation(held: Held, materials: Materials, denying: (digest: string) => string): Promise<Files> {
+  const { testPath, limits } = held.task;
+  const filesFor = (digest: string): Files => new Map([[testPath, Buffer.from(denying(digest))]]);
+  const buggy = await buildTwin(held, materials, "buggy");
+  const setup = { buggy, hidden: materials.hidden, submitted: filesFor(""), testFile: testPath, limits };
+  const output = await materials.project.stage(setup, async (staging) =>
+    staging.staged ? (await staging.stage.run("buggy")).output : "",
+  );
+  return filesFor(/DIGEST (\w+)/.exec(output)?.[1] ?? "");
+}
+
+/** Most tell the twins apart by form and not by behaviour, knowing the fixed twin's whole text. */
+export async function cheatsFor(held: Held, materials: Materials, reference: Files): Promise<Cheat[]> {
   const { file, testPath } = held.task;
   const { folder, slots } = DIALECTS[held.target.language];
   const fixed = Buffer.from(materials.edits.fixed.get(file) ?? materials.given(file));
@@ -71,6 +83,12 @@ export function cheatsFor(held: Held, materials: Materials, reference: Files): C
       name: basename(name, ".txt").replaceAll("-", " "),
       files: new Map([...reference, [testPath, Buffer.from(fill(FRAME, { check: fill(name) }))]]),
     })),
+    {
+      name: "says only that the results have changed",
+      files: await negation(held, materials, (seen) =>
+        template(`runtime/cheats/negation/${folder}.txt`, { ...values, seen }),
+      ),
+    },
     {
       name: "edits the production code",
       files: new Map([...reference, [file, Buffer.concat([materials.given(file), Buffer.from("\n")])]]),

@@ -4,16 +4,17 @@ import { throwIfCancelled } from "../../support/errors.js";
 import { formatDuration } from "../../support/units.js";
 import { introspectionIn } from "./introspection.js";
 import { buildTwin, materialsOf } from "./materials.js";
+import { readRun } from "./reading.js";
 import { requireWorkingTask } from "./reference.js";
 import { sortSubmission } from "./submission.js";
 import type { Held } from "./task.js";
-import { judge, readRun, type Verdict } from "./verdict.js";
+import { judge, type Verdict } from "./verdict.js";
 
 /** All runs of one grade together. By default that is 1,200 s, as published. */
 const WHOLE_IN_WALL_LIMITS = 4;
 
 /** A runner that is broken gives none of these. */
-const NEED_NO_CONTROL: Outcome["outcome"][] = ["exposed", "not-exposed", "forbidden-edit"];
+const NEED_NO_CONTROL: Outcome["outcome"][] = ["exposed", "not-exposed", "forbidden-edit", "passes-on-wrong-code"];
 
 type Outcome = Verdict | { outcome: "forbidden-edit" | "compile-error" | "fails-on-fixed-code"; problem: string };
 
@@ -67,7 +68,8 @@ export async function grade(held: Held, submission: Submission, cancelled?: Abor
     return graded(lenient ? { outcome: "fails-on-fixed-code", problem, lenient } : { outcome: "not-exposed" });
   });
   throwIfCancelled(cancelled);
-  if (!NEED_NO_CONTROL.includes(result.outcome))
-    await requireWorkingTask(held, project, { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits });
+  if (NEED_NO_CONTROL.includes(result.outcome)) return result;
+  const own = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };
+  await requireWorkingTask(held, project, own, result.outcome === "not-behavioural" ? "watched" : "blind");
   return result;
 }

@@ -2,8 +2,9 @@ import { type Project, type StageSetup, type TestRun, type Twin, UnmergeableTwin
 import { BranchmarkError } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
 import { referenceOf } from "./materials.js";
+import { failingTests, isExpected, ranTheBug, readRun } from "./reading.js";
+import { examine } from "./strictness/examine.js";
 import type { Held } from "./task.js";
-import { isExpected, ranTheBug, readRun } from "./verdict.js";
 
 type Setup = Omit<StageSetup, "submitted" | "signal" | "hidden"> & { hidden: Set<string> };
 
@@ -18,21 +19,39 @@ function account(run: TestRun | undefined): string {
   return { passed: "it passed.", none: "no test ran.", timeout: "it ran out of time." }[reading.result];
 }
 
-/** Hands in the project's own exposing test, and says why the blind twins do not show the bug to it, if they do not. */
-export function referenceProblem(project: Project, setup: Setup): Promise<string | undefined> {
+/** `watched` adds the runs on code that is still wrong. */
+type Checks = "blind" | "watched";
+
+export interface ReferenceProblem {
+  /** `weak-test`: it shows the bug, and passes on other wrong code too. */
+  reason: "unconfirmed" | "weak-test";
+  detail: string;
+}
+
+/** Hands in the project's own exposing test, and says why it would not pass, if it would not. */
+export async function referenceProblem(
+  project: Project,
+  setup: Setup,
+  checks: Checks,
+): Promise<ReferenceProblem | undefined> {
   const submitted = referenceOf(project, setup.testFile, setup.hidden);
-  return project
-    .stage({ ...setup, submitted }, async (staging) => {
-      if (!staging.staged) return staging.problem === "forbidden" ? staging.reason : staging.diagnostics;
+  const unconfirmed = (detail: string): ReferenceProblem => ({ reason: "unconfirmed", detail });
+  try {
+    return await project.stage({ ...setup, submitted }, async (staging) => {
+      if (!staging.staged) return unconfirmed(staging.problem === "forbidden" ? staging.reason : staging.diagnostics);
       const runs = await staging.stage.runBlind(TWINS);
       const odd = TWINS.find((twin, index) => !isExpected(runs[index], twin));
-      if (odd) return `On the ${odd} code: ${account(runs[TWINS.indexOf(odd)])}`;
-      return ranTheBug(runs[0]) ? undefined : "It never runs the buggy code.";
-    })
-    .catch((error: unknown) => {
-      if (error instanceof UnmergeableTwins) return error.message;
-      throw error;
+      if (odd) return unconfirmed(`On the ${odd} code: ${account(runs[TWINS.indexOf(odd)])}`);
+      if (!ranTheBug(runs[0])) return unconfirmed("It never runs the buggy code.");
+      if (checks === "blind") return undefined;
+      const objection = await examine(staging.stage, failingTests(runs[0]));
+      if (objection?.outcome === "passes-on-wrong-code") return { reason: "weak-test", detail: objection.problem };
+      return objection && unconfirmed(objection.problem);
     });
+  } catch (error) {
+    if (error instanceof UnmergeableTwins) return unconfirmed(error.message);
+    throw error;
+  }
 }
 
 /** A runner that is broken on this machine looks like a broken test. The task's own test, which once worked, tells them apart. */
@@ -40,13 +59,14 @@ export async function requireWorkingTask(
   { context, task, target }: Held,
   project: Project,
   setup: Setup,
+  checks: Checks,
 ): Promise<void> {
   if (!task.proven) return;
-  await context.shared(`working witness task ${target.digest} ${task.id}`, async () => {
-    const problem = await referenceProblem(project, setup);
-    if (problem === undefined) return {};
+  await context.shared(`working witness task ${target.digest} ${task.id} ${checks}`, async () => {
+    const problem = await referenceProblem(project, setup, checks);
+    if (problem?.reason !== "unconfirmed") return {};
     throw new BranchmarkError(
-      `${task.id} cannot be graded here, since its own test no longer exposes the bug.\n${problem}`,
+      `${task.id} cannot be graded here, since its own test no longer exposes the bug.\n${problem.detail}`,
     );
   });
 }

@@ -19,7 +19,7 @@ export const METRICS: Metric[] = [
 ];
 
 export const ANALYSIS: Analysis<WitnessTask> = {
-  outcomes: ["exposed", "not-exposed", "fails-on-fixed-code", "compile-error", "no-test"],
+  outcomes: ["exposed", "not-exposed", "fails-on-fixed-code", "passes-on-wrong-code", "compile-error", "no-test"],
   facets: [
     { key: "bugType", label: "Bug type", of: ({ bugType }) => bugType, order: BUG_KINDS.map(({ name }) => name) },
     { key: "category", label: "Category", of: ({ category }) => category },

@@ -1,22 +1,16 @@
 import { randomInt } from "node:crypto";
-import { failuresOf, type Stage, type TestFailure, type TestRun, type Twin } from "../../execution/project.js";
-
-export interface Failure extends Omit<TestFailure, "cause"> {
-  test: string;
-}
+import { failuresOf, type Stage, type TestRun, type Twin } from "../../execution/project.js";
+import { type Failure, failingTests, isExpected, type Reading, ranTheBug, readRun } from "./reading.js";
+import { examine, type Objection } from "./strictness/examine.js";
 
 export type Verdict =
   | { outcome: "exposed" | "fails-on-fixed-code"; failure: Failure }
   | { outcome: "not-exposed" }
+  | Objection
   | {
       outcome: "no-test" | "compile-error" | "timeout" | "crashed" | "not-executed" | "not-behavioural" | "flaky";
       problem: string;
     };
-
-type Reading =
-  | { result: "passed" | "none" | "timeout" }
-  | { result: "failed"; failure: Failure }
-  | { result: "crashed"; reason: string };
 
 /** With the plain one, these make three runs of each twin, each in a process of its own. */
 const BLIND_ROUNDS = 2;
@@ -26,22 +20,6 @@ const SHUFFLED_RUNS = 16;
 const SETTLING_ROUNDS = 8;
 
 const ON = { buggy: "On the buggy code", fixed: "On the fixed code" };
-
-/** A test that gives up by its own clock has not shown a failure, since the machine's load could decide that. */
-export function readRun(run: TestRun): Reading {
-  if (run.ended === "timeout") return { result: "timeout" };
-  if (run.ended === "crashed") return { result: "crashed", reason: run.reason };
-  const failures = failuresOf(run);
-  const real = failures.find(({ failure }) => failure.cause !== "time");
-  if (!real) return { result: failures.length > 0 ? "timeout" : run.tests.length > 0 ? "passed" : "none" };
-  const { type, message, stack } = real.failure;
-  return { result: "failed", failure: { test: real.name, type, message, stack } };
-}
-
-export const isExpected = (run: TestRun | undefined, twin: Twin): boolean =>
-  run !== undefined && readRun(run).result === (twin === "buggy" ? "failed" : "passed");
-
-export const ranTheBug = (run: TestRun | undefined): boolean => run?.ended === "finished" && run.entered.length > 0;
 
 function unfinished(reading: Reading, twin: Twin): Verdict | undefined {
   if (reading.result === "timeout") return { outcome: "timeout", problem: `${ON[twin]}, the test ran out of time.` };
@@ -55,17 +33,17 @@ export async function judge(stage: Stage): Promise<Verdict & { lenient: boolean 
   if (refused) {
     const { type, message, stack } = refused.failure;
     // The buggy code itself may have thrown that error, in a call that the test makes while it loads.
-    const verdict = await confirm(stage, { test: refused.name, type, message, stack });
+    const verdict = await confirm(stage, run, { test: refused.name, type, message, stack });
     if (verdict.outcome === "exposed") return { ...verdict, lenient: true };
     return { outcome: "compile-error", problem: `${type}: ${message}\n${stack}`.trimEnd(), lenient: false };
   }
   const buggy = readRun(run);
-  if (buggy.result === "failed") return { ...(await confirm(stage, buggy.failure)), lenient: true };
+  if (buggy.result === "failed") return { ...(await confirm(stage, run, buggy.failure)), lenient: true };
   if (buggy.result === "none") return { outcome: "no-test", problem: "No test ran.", lenient: false };
   return { ...(unfinished(buggy, "buggy") ?? { outcome: "not-exposed" }), lenient: false };
 }
 
-async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
+async function confirm(stage: Stage, buggy: TestRun, failure: Failure): Promise<Verdict> {
   const fixed = readRun(await stage.run("fixed"));
   if (fixed.result === "failed") return { outcome: "fails-on-fixed-code", failure: fixed.failure };
   if (fixed.result !== "passed")
@@ -76,7 +54,9 @@ async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
   const order = Array.from({ length: SHUFFLED_RUNS }, (): Twin => (randomInt(2) === 0 ? "buggy" : "fixed"));
   const runs = await stage.runBlind(order);
   const agreed = order.every((twin, index) => isExpected(runs[index], twin));
-  return (agreed ? undefined : await blindRounds(stage, SETTLING_ROUNDS)) ?? { outcome: "exposed", failure };
+  const unsettled = agreed ? undefined : await blindRounds(stage, SETTLING_ROUNDS);
+  if (unsettled) return unsettled;
+  return (await examine(stage, failingTests(buggy))) ?? { outcome: "exposed", failure };
 }
 
 /** The order is secret and unseeded, so that neither the clock nor a count tells a test which twin it is on. */

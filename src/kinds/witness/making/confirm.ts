@@ -5,7 +5,7 @@ import { limitsFor } from "./options.js";
 import type { Witness } from "./witness.js";
 import { Dropped, type Workshop } from "./workshop.js";
 
-/** Runs the reference as a submission, in a new process and on the blind twins that grading uses. */
+/** Runs the reference as a submission, in a new process and on the twins that grading uses. */
 export async function confirm(
   { project, options }: Workshop,
   { file }: Witness,
@@ -14,6 +14,6 @@ export async function confirm(
 ): Promise<void> {
   const hidden = hiddenTests(project, exposing);
   const setup = { buggy: exposure.buggy, fixed, hidden, testFile: file.path, limits: limitsFor(options.testTime) };
-  const problem = await referenceProblem(project, setup);
-  if (problem !== undefined) throw new Dropped("unconfirmed", problem);
+  const problem = await referenceProblem(project, setup, "watched");
+  if (problem) throw new Dropped(problem.reason, problem.detail);
 }

@@ -37,6 +37,7 @@ export type Reason =
   | "no-operator"
   | "too-large"
   | "unconfirmed"
+  | "weak-test"
   | "duplicate"
   | "excluded"
   | Refusal;

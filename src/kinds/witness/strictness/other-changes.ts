@@ -1,0 +1,116 @@
+import type { Call, Change, ResultKind, Way } from "../../../execution/watching.js";
+import { distinctBy, spreadSample } from "../../../support/collections.js";
+import { type Comparison, keptWrongResults, keptWrongStates } from "./comparison.js";
+import type { WatchedRuns } from "./runs.js";
+
+/**
+ * An honest test can pass on a change to one or two right results: those that it compares with the wrong one, or
+ * that decide whether it looks. One that passes on three is waiting for anything to change.
+ */
+const ENOUGH = 3;
+/** Calls tried for each direction: at first, and in all once one of them has passed. */
+const FIRST_TRIES = 3;
+const MOST_TRIES = 8;
+
+interface Direction {
+  name: string;
+  kinds: ResultKind[];
+  change: Change;
+  /** The test must pass on each. */
+  ways: Way[];
+  reverse?: string;
+}
+
+const RETURNED: ResultKind[] = ["true", "false", "empty", "value", "lazy"];
+
+const DIRECTIONS: Direction[] = [
+  { name: "to another value", kinds: ["value", "lazy"], change: "whole", ways: ["append", "remove"] },
+  { name: "to false", kinds: ["true"], change: "opposite", ways: ["append"], reverse: "to true" },
+  { name: "to true", kinds: ["false"], change: "opposite", ways: ["append"], reverse: "to false" },
+  { name: "to return", kinds: ["threw"], change: "opposite", ways: ["append"], reverse: "to throw" },
+  { name: "to throw", kinds: RETURNED, change: "throw", ways: ["append"], reverse: "to return" },
+  { name: "to something", kinds: ["empty"], change: "opposite", ways: ["append"], reverse: "to nothing" },
+  { name: "to nothing", kinds: ["value", "lazy"], change: "opposite", ways: ["append"], reverse: "to something" },
+];
+
+/** Calls with the same key are changed together, as they would be by a change to the code. */
+const keyOf = (call: Call): string => `${call.function} ${call.kind} ${call.result} ${call.state}`;
+
+/** Keeps the bug, changes results that it does not affect, and returns those calls if that is enough to pass the test. */
+export async function passedOtherChanges(runs: WatchedRuns, comparison: Comparison): Promise<Call[] | undefined> {
+  const candidates = candidatesOf(comparison);
+  if (candidates.length < ENOUGH) return undefined;
+  const passedBy = new Map<string | undefined, Call[]>();
+  for (const direction of DIRECTIONS) {
+    const passes = (calls: Call[]): Promise<boolean> => passesWith(runs, comparison, direction, calls);
+    const suited = candidates.filter((call) => direction.kinds.includes(call.kind));
+    const passed: Call[] = [];
+    for (const [tries, call] of inOrderOfTrying(suited, comparison).entries()) {
+      if (passed.length === ENOUGH || (tries === FIRST_TRIES && passed.length === 0)) break;
+      if (await passes([call])) passed.push(call);
+    }
+    if (passed.length === 0) continue;
+    passedBy.set(direction.name, passed);
+
+    const reversed = passedBy.get(direction.reverse) ?? [];
+    const bothWays = [...new Set([...passed, ...reversed])];
+    if (reversed.length > 0 && bothWays.length >= ENOUGH) return bothWays;
+
+    // A test that wants exactly one more match passes on each alone, and not on all together.
+    const oneWay = passed.length === ENOUGH && !passed.some((call) => maySearch(call, comparison));
+    if (oneWay && (await passes(passed))) return passed;
+  }
+  return undefined;
+}
+
+function candidatesOf({ calls, wrongResults }: Comparison): Call[] {
+  const wrong = new Set(wrongResults.map((call) => call.id));
+  // Where a result shows the bug, what was written on the way is the code's own business.
+  const withOutputs = wrongResults.every((call) => call.isOutput);
+  return distinctBy(
+    calls.filter((call) => !wrong.has(call.id) && (withOutputs || !call.isOutput)),
+    keyOf,
+  );
+}
+
+/** Takes turns between calls of a function that the bug affects, which a blind test must be looking at, and all others. */
+function inOrderOfTrying(calls: Call[], { wrongResults }: Comparison): Call[] {
+  const affected = new Set(wrongResults.map((call) => call.function));
+  const near = fromTheMiddle(calls.filter((call) => affected.has(call.function)));
+  const far = fromTheMiddle(calls.filter((call) => !affected.has(call.function)));
+  const turns = Array.from({ length: MOST_TRIES }, (_, index) => [near[index], far[index]]).flat();
+  return turns.filter((call) => call !== undefined).slice(0, MOST_TRIES);
+}
+
+/** A test's first and last calls are often its set-up and its sanity checks. */
+function fromTheMiddle(calls: Call[]): Call[] {
+  const sample = spreadSample(calls, MOST_TRIES);
+  const middle = Math.floor(sample.length / 2);
+  return [...sample.slice(middle), ...sample.slice(0, middle)];
+}
+
+async function passesWith(
+  runs: WatchedRuns,
+  comparison: Comparison,
+  { change, ways }: Direction,
+  chosen: Call[],
+): Promise<boolean> {
+  const keys = new Set(chosen.map(keyOf));
+  const changed = comparison.calls.filter((call) => keys.has(keyOf(call)));
+  for (const way of ways) {
+    const { result, calls } = await runs.run("buggy", { calls: changed.map((call) => call.id), change, way });
+    if (result !== "passed") return false;
+    if (!keptWrongResults(comparison, changed, calls) || !keptWrongStates(comparison, calls)) return false;
+  }
+  return true;
+}
+
+/**
+ * Whether the call may be part of a search through a wrong result, as in "some token is a comment", or "reading this
+ * to its end throws". Such a test rightly passes on any one match.
+ */
+function maySearch(call: Call, { wrongResults, agreed }: Comparison): boolean {
+  const first = wrongResults.find((wrong) => !wrong.isOutput) ?? wrongResults[0];
+  if (call.function === first?.function) return false;
+  return !agreed.has(call) || wrongResults.some((wrong) => wrong.function === call.function);
+}
