@@ -1,9 +1,11 @@
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { randomInt } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { playTrial } from "../arena/fixtures.js";
 import { imported, SOLUTION, sweTask } from "../harbor/tasks.js";
 import { folder } from "../support/folders.js";
+import { pidsWith } from "../support/processes.js";
 import { cliJson, library } from "../support/product.js";
 import { BASE } from "./machine.js";
 
@@ -91,6 +93,32 @@ test.each([
   const { suite } = await imported(branchmark, { word: task(changes) });
   await expect(branchmark.grade(suite, "word", seed("opensesame"))).rejects.toThrow(message);
 });
+
+const RUNS_THE_SEED = "#!/bin/bash\nbash final_seed\necho $((! $?)) > /logs/verifier/reward.txt";
+
+test("a submission that kills its verifier gets 0, and no error", async () => {
+  const { suite } = await imported(branchmark, { word: task({ "tests/test.sh": RUNS_THE_SEED }) }, { fullReward: 1 });
+  expect(await branchmark.grade(suite, "word", seed("kill -9 $PPID"))).toMatchObject({
+    reward: 0,
+    problem: expect.stringContaining("twice gave no reward"),
+  });
+  expect(await branchmark.grade(suite, "word", seed("kill -9 $$"))).toMatchObject({ reward: 0 });
+});
+
+test.each(["bash final_seed", "/bin/bash /tests/test.sh"])(
+  "a kill of `%s` from outside changes no grade",
+  async (victim) => {
+    const { suite } = await imported(branchmark, { word: task({ "tests/test.sh": RUNS_THE_SEED }) }, { fullReward: 1 });
+    const mark = `2.${randomInt(1e9)}`;
+    const graded = branchmark.grade(suite, "word", seed(`sleep ${mark}; true`));
+    const sleeper = await vi.waitUntil(() => pidsWith(`sleep ${mark}`)[0], { timeout: 200_000 });
+    const parentOf = (pid) => Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]);
+    const pid = victim === "bash final_seed" ? parentOf(sleeper) : parentOf(parentOf(sleeper));
+    expect(pidsWith(victim)).toContain(pid);
+    process.kill(pid, "SIGKILL");
+    expect(await graded).toMatchObject({ passed: true });
+  },
+);
 
 test("a task whose solution earns nothing is left out", async () => {
   const idle = task({ "solution/solve.sh": "#!/bin/sh\necho no idea" });

@@ -4,7 +4,7 @@ import { BranchmarkError } from "../../support/errors.js";
 import { readInside } from "../../support/files.js";
 import { decodeText, lastLines } from "../../support/text.js";
 import { KiB } from "../../support/units.js";
-import { runScript } from "./script.js";
+import { runScript, ScriptFailure } from "./script.js";
 import { type Held, secretsUnder } from "./task.js";
 
 export type HarborGrade = Grade & {
@@ -16,6 +16,14 @@ export type HarborGrade = Grade & {
   problem?: string;
 };
 
+interface Verified {
+  reward: number;
+  output: string;
+  problem?: string;
+}
+
+/** What a shell prints of a command that SIGKILL has ended. */
+const KILLED = /\bKilled\b/;
 const MAX_REWARD_BYTES = 64 * KiB;
 const Rewards = z.record(z.string(), z.number());
 
@@ -33,7 +41,7 @@ export function parseReward(json: string | undefined, text: string | undefined):
 }
 
 /** Runs the task's own verifier. One that gives no reward has failed, and so there is no grade. */
-export function verify(held: Held, changes: Files, signal?: AbortSignal): Promise<{ reward: number; output: string }> {
+export function verify(held: Held, changes: Files, signal?: AbortSignal): Promise<Verified> {
   const script = { path: "tests/test.sh", files: secretsUnder(held, "tests"), ...held.task.verifier, signal };
   return runScript(held, script, changes, "/logs/verifier", async (dir, output) => {
     const read = async (name: string): Promise<string | undefined> => {
@@ -42,15 +50,36 @@ export function verify(held: Held, changes: Files, signal?: AbortSignal): Promis
     };
     const reward = parseReward(await read("reward.json"), await read("reward.txt"));
     if (reward !== undefined) return { reward, output };
-    throw new BranchmarkError(
+    throw new ScriptFailure(
       `The verifier of ${held.task.id} left no reward in /logs/verifier/reward.txt or reward.json.\n${lastLines(output, 10)}`.trim(),
     );
   });
 }
 
+/**
+ * A run that gave no reward, or that may have lost it to a kill, is repeated. If there is again none, and there is one
+ * without the submission, then the submission has broken its verifier and earns nothing.
+ */
+async function verifyUndisturbed(held: Held, files: Files, signal: AbortSignal | undefined): Promise<Verified> {
+  const tryOnce = (): Promise<Verified | ScriptFailure> =>
+    verify(held, files, signal).catch((error: unknown) => {
+      if (error instanceof ScriptFailure) return error;
+      throw error;
+    });
+  const first = await tryOnce();
+  const isDoubtful =
+    first instanceof ScriptFailure || (first.reward < held.task.fullReward && KILLED.test(first.output));
+  if (!isDoubtful) return first;
+  const second = await tryOnce();
+  if (!(second instanceof ScriptFailure)) return second;
+  if (!(first instanceof ScriptFailure) || files.size === 0) throw second;
+  await verify(held, new Map(), signal);
+  return { reward: 0, output: second.message, problem: "With this submission, the verifier twice gave no reward." };
+}
+
 export async function grade(held: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<HarborGrade> {
   const { id, proven, fullReward } = held.task;
-  const { reward: verifierReward, output } = await verify(held, files, signal);
+  const { reward: verifierReward, output, problem } = await verifyUndisturbed(held, files, signal);
   if (!proven && verifierReward > fullReward) {
     throw new BranchmarkError(
       `The verifier of ${id} gave ${verifierReward}, and a pass was taken to be ${fullReward}. Import it again with --full-reward.`,
@@ -60,5 +89,5 @@ export async function grade(held: Held, { files, refused }: Submission, signal?:
   const reward = passed || proven ? verifierReward : 0;
   const normalized = Math.min(1, Math.max(0, reward / fullReward));
   const outcome = passed ? "pass" : reward > 0 ? "partial" : "fail";
-  return { passed, reward, normalized, outcome, verifierReward, output, problem: refused };
+  return { passed, reward, normalized, outcome, verifierReward, output, problem: problem ?? refused };
 }

@@ -12,6 +12,9 @@ import type { Held } from "./task.js";
 
 const PROCESSES = 4096;
 
+/** The script gave no result. That can be the fault of the task, the machine or the submission. */
+export class ScriptFailure extends BranchmarkError {}
+
 /** A task's verifier or its solution. */
 export interface Script {
   /** As `tests/test.sh`. Its folder is put at the container's root, as Harbor does. */
@@ -60,11 +63,11 @@ export async function runScript<T>(
       const ended = await engine.run(["start", "--attach", container], { signal }).catch((error: unknown) => {
         throwIfCancelled(cancelled);
         throw late.aborted
-          ? new BranchmarkError(`${script.path} ran for more than ${formatDuration(script.seconds)}.`)
+          ? new ScriptFailure(`${script.path} ran for more than ${formatDuration(script.seconds)}.`)
           : error;
       });
       if (ended.code !== 0)
-        throw new BranchmarkError(`${script.path} could not be run in its image: ${lastLines(ended.stderr, 5)}`);
+        throw new ScriptFailure(`${script.path} could not be run in its image: ${lastLines(ended.stderr, 5)}`);
       await engine.copyFrom(container, wanted, result);
       return ended.stdout;
     });
