@@ -78,5 +78,7 @@ test("a key that was named may be exported, and one in an older suite is refused
   rmSync(join(suite, "targets/shop/key-files.json"));
   const refusal = "The target shop holds what looks like a key or a password: source/.env.";
   for (const write of exportAll(work)) await expect(write()).rejects.toThrow(refusal);
+  for (const [format, from] of Object.entries({ atif: join(work, "run"), "dis-bench": suite }))
+    await expect(branchmark.export({ format, from, out: join(work, format) })).rejects.toThrow(refusal);
   expect(await problems()).toEqual([expect.stringContaining(`keys: ${refusal}`), copy]);
 });

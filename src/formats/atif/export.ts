@@ -3,11 +3,14 @@ import { z } from "zod";
 import { activity } from "../../core/context.js";
 import { contestantKey, type Trial } from "../../core/trial.js";
 import { TrialScanner } from "../../runs/scan.js";
-import { type RunRecord, readRecord, trialDir, trialFile, trialFormat } from "../../runs/store.js";
+import { type RunRecord, readRecord, suiteOf, trialDir, trialFile, trialFormat } from "../../runs/store.js";
 import { isAbandoned, TRANSCRIPT } from "../../runs/transcript-format.js";
+import { Suite } from "../../suites/suite.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
-import { listIfPresent, writeReadable } from "../../support/files.js";
+import { listIfPresent, statIfPresent, writeReadable } from "../../support/files.js";
+import { suiteFolder } from "../../support/starters.js";
 import { converter, type Skipped } from "../contract.js";
+import { refuseKeysIn } from "../keys.js";
 import { createFolder, nothing } from "../output.js";
 import { readConversations } from "./events.js";
 import { trajectory } from "./trajectory.js";
@@ -21,6 +24,9 @@ export const atifExport = converter({
   options: z.strictObject({}),
   async convert(context, { from: run, out }) {
     const record = await readRecord(run);
+    // A transcript shows whatever its agent read. Trajectories need no suite, so one that has moved is no error.
+    const suite = suiteFolder(suiteOf(run, record));
+    if (await statIfPresent(join(suite, "suite.json"))) await refuseKeysIn(await Suite.open(suite));
     const { trials, problems } = await new TrialScanner(run, () => true).scan(context.signal);
     const ids: string[] = [];
     const skipped: Skipped[] = problems.map((reason) => ({ what: run, reason }));

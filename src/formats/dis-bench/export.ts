@@ -9,6 +9,7 @@ import { plural } from "../../support/text.js";
 import { DEFINITION_FILE, definitionFormat } from "../../targets/bundle.js";
 import { inView } from "../../targets/source-view.js";
 import { converter } from "../contract.js";
+import { refuseKeysIn } from "../keys.js";
 import { createFile, nothing } from "../output.js";
 
 export const disBenchExport = converter({
@@ -19,7 +20,9 @@ export const disBenchExport = converter({
   flags: [],
   options: z.strictObject({}),
   async convert(_, { from, out }) {
-    const all = await (await Suite.open(from)).tasks();
+    const suite = await Suite.open(from);
+    await refuseKeysIn(suite);
+    const all = await suite.tasks();
     const tasks = all.filter(({ kind }) => kind === "reach").map((task) => ReachTask.parse(task));
     const skipped = all.flatMap(({ id, kind }) =>
       kind === "reach" ? [] : [{ what: id, reason: `DIS-Bench has no ${kind} tasks` }],

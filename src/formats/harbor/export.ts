@@ -10,8 +10,8 @@ import { UsageError } from "../../support/errors.js";
 import { removeTree, unlessMissing, writeReadable } from "../../support/files.js";
 import { plural } from "../../support/text.js";
 import { Count, Duration, ImageName } from "../../support/validation.js";
-import { refuseStrayKeys } from "../../targets/key-record.js";
 import { converter, type Skipped } from "../contract.js";
+import { refuseKeysIn } from "../keys.js";
 import { createFolder, nothing } from "../output.js";
 import { Archives } from "./archives.js";
 import { type Plan, writeTask } from "./write-task.js";
@@ -56,7 +56,7 @@ export const harborExport = converter({
     const tasks = await (options.task
       ? Promise.all([...new Set(options.task)].map((id) => suite.task(id)))
       : suite.tasks());
-    for (const name of new Set(tasks.map(({ target }) => target))) await refuseStrayKeys(await suite.target(name));
+    await refuseKeysIn(suite);
     const modes = chooseModes(tasks, options.mode);
     const bases = options.base ? { agent: options.base, toolchain: options.base } : await usualBases();
     return createFolder(out, async (root) => {
