@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, realpath, rename } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { BranchmarkError } from "../support/errors.js";
+import { BranchmarkError, namingPath } from "../support/errors.js";
 import { makeDir, removeTree, statIfPresent } from "../support/files.js";
 import { checkNewOrEmpty } from "../support/output-folder.js";
 import type { Skipped } from "./contract.js";
@@ -29,6 +29,8 @@ async function createBeside<T>(out: string, create: (partial: string) => Promise
     const result = await create(partial);
     await rename(partial, path);
     return result;
+  } catch (error) {
+    throw namingPath(error, path);
   } finally {
     await removeTree(partial);
   }

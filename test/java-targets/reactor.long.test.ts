@@ -124,7 +124,7 @@ const dir = javaTarget(FILES);
 symlinkSync(join(folder({ file: "" }), "file"), join(dir, "outside"));
 const builds = (): number =>
   [context, elsewhere]
-    .map(({ cache }) => join(cache.dir, "maven-repository/builds"))
+    .map(({ cache }) => join(cache.dir, "maven-repository/files/builds"))
     .map((marks) => (existsSync(marks) ? readFileSync(marks, "utf8") : ""))
     .join("").length;
 let target: JavaTarget;

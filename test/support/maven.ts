@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
-export const SHARED_REPOSITORY = join(String(process.env.BRANCHMARK_CACHE), "maven-repository");
+export const SHARED_REPOSITORY = join(String(process.env.BRANCHMARK_CACHE), "maven-repository/files");
 
 /** Call it at the top of a test file, so that a cache of its own copies Maven's plugins and does not fetch them again. */
 export function useSharedMavenRepository() {

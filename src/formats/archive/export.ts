@@ -6,6 +6,7 @@ import { readRecord, runFormat, suiteOf, trialDir } from "../../runs/store.js";
 import { isTranscript } from "../../runs/transcript-format.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { readLimited, statIfPresent } from "../../support/files.js";
+import { gitFiles } from "../../support/git-proof.js";
 import { OUTPUT_MARK } from "../../support/output-folder.js";
 import { packageVersion } from "../../support/package-files.js";
 import { suiteFolder } from "../../support/starters.js";
@@ -48,7 +49,9 @@ export const runExport = converter({
       yield* [OUTPUT_MARK, `${SUITE_FOLDER}/${OUTPUT_MARK}`].map((path) => text(path, ""));
       yield* tree(run, "", ({ path }) => /^(findings\.json$|workers($|\/\w))/.test(path));
       // Not `private/work` and the like, which only making needs.
-      yield* tree(suite, SUITE_FOLDER, ({ path }) => path === "suite.json" || path === ".gitattributes");
+      yield* tree(suite, SUITE_FOLDER, ({ path }) => path === "suite.json");
+      for (const [name, content] of Object.entries(gitFiles("run"))) yield text(name, content);
+      for (const [name, content] of Object.entries(gitFiles("suite"))) yield text(join(SUITE_FOLDER, name), content);
       for (const { name } of targets) yield* tree(join(suite, "targets", name), `${SUITE_FOLDER}/targets/${name}`);
       const listed = new Set(tasks.map((id) => `${id}.json`));
       yield* tree(join(suite, "tasks"), `${SUITE_FOLDER}/tasks`, ({ path }) => listed.has(path));

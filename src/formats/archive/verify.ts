@@ -34,7 +34,11 @@ export async function finishedTrials(
   run: string,
 ): Promise<{ finished: string[]; skipped: Skipped[] }> {
   const scanner = new TrialScanner(run, (trial) => {
-    const folders = trial.status === "graded" ? trial.attempts.map((_, index) => submissionFolder(index + 1)) : [];
+    const attempts = trial.status === "graded" ? trial.attempts : [];
+    // Git keeps no empty folder.
+    const folders = attempts.flatMap(({ submission }, index) =>
+      submission?.files === 0 ? [] : [submissionFolder(index + 1)],
+    );
     const missing = folders.find((name) => !existsSync(join(trialDir(run, trial.id), name)));
     if (missing) throw new Error(`its ${missing}/ is missing`);
   });

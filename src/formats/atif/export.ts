@@ -26,7 +26,7 @@ export const atifExport = converter({
     const record = await readRecord(run);
     // A transcript shows whatever its agent read. Trajectories need no suite, so one that has moved is no error.
     const suite = suiteFolder(suiteOf(run, record));
-    if (await statIfPresent(join(suite, "suite.json"))) await refuseKeysIn(await Suite.open(suite));
+    if (await statIfPresent(join(suite, "suite.json"))) await refuseKeysIn(context, await Suite.open(suite));
     const { trials, problems } = await new TrialScanner(run, () => true).scan(context.signal);
     const ids: string[] = [];
     const skipped: Skipped[] = problems.map((reason) => ({ what: run, reason }));

@@ -19,9 +19,9 @@ export const disBenchExport = converter({
   unit: "task",
   flags: [],
   options: z.strictObject({}),
-  async convert(_, { from, out }) {
+  async convert(context, { from, out }) {
     const suite = await Suite.open(from);
-    await refuseKeysIn(suite);
+    await refuseKeysIn(context, suite);
     const all = await suite.tasks();
     const tasks = all.filter(({ kind }) => kind === "reach").map((task) => ReachTask.parse(task));
     const skipped = all.flatMap(({ id, kind }) =>

@@ -56,7 +56,7 @@ export const harborExport = converter({
     const tasks = await (options.task
       ? Promise.all([...new Set(options.task)].map((id) => suite.task(id)))
       : suite.tasks());
-    await refuseKeysIn(suite);
+    await refuseKeysIn(context, suite);
     const modes = chooseModes(tasks, options.mode);
     const bases = options.base ? { agent: options.base, toolchain: options.base } : await usualBases();
     return createFolder(out, async (root) => {

@@ -7,6 +7,7 @@ import { kindNamed } from "../../kinds/registry.js";
 import { WORKSPACE } from "../../kinds/workspace.js";
 import { closeEpisode } from "../../runs/attempt.js";
 import { Suite } from "../../suites/suite.js";
+import { sealOf } from "../../support/cache-seal.js";
 import { writeReadable } from "../../support/files.js";
 import { packageFile, prompt, template } from "../../support/package-files.js";
 import type { Archives } from "./archives.js";
@@ -100,7 +101,7 @@ async function writeGraders(
   const inEach = (name: string): string[] => contexts.map((folder) => join(folder, name));
   await archives.place(packageFile(), PROGRAM, inEach("branchmark.tar.gz"));
   const archiveOf = (entry: string): string => `cache/${entry.replace("/", "-")}.tar.gz`;
-  for (const entry of cargo) await archives.place(context.cache.dir, [entry], inEach(archiveOf(entry)));
+  for (const entry of cargo) await archives.place(context.cache.dir, [entry, sealOf(entry)], inEach(archiveOf(entry)));
   await context.cache.withScratch(async (scratch) => {
     const suite = await Suite.openOrCreate(join(scratch, "suite"));
     await suite.addTarget(target);

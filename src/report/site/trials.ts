@@ -66,8 +66,10 @@ export async function readDetail(dir: string): Promise<TrialDetail> {
     number <= graded.length || (await statIfPresent(join(dir, submissionFolder(number))));
     number++
   ) {
-    const files = (await orNothing(() => shownFiles(dir, number, problems))) ?? [];
     const attempt = graded[number - 1];
+    // Git keeps no empty folder.
+    const isEmpty = attempt?.submission?.files === 0;
+    const files = isEmpty ? [] : ((await orNothing(() => shownFiles(dir, number, problems))) ?? []);
     if (!trial || !attempt) {
       attempts.push({ number, files, exhibits: [] });
       continue;
@@ -90,9 +92,9 @@ export async function replay(context: Context, { suite }: RunReader, dir: string
     if (trial?.status !== "graded" || !replayed) return { exhibits };
     if (!suite) return { exhibits, problem: "The run's suite was not found, and the rest of the evidence needs it." };
     const held = await suite.hold(context, trial.task);
-    for (const [index, { grade }] of trial.attempts.entries()) {
+    for (const [index, { grade, submission }] of trial.attempts.entries()) {
       const files = new Map<string, Uint8Array>();
-      for (const path of await submitted(dir, index + 1)) {
+      for (const path of submission?.files === 0 ? [] : await submitted(dir, index + 1)) {
         const bytes = await readInside(dir, join(submissionFolder(index + 1), path), MAX_STORED_BYTES);
         if (bytes) files.set(path, bytes);
       }

@@ -36,8 +36,10 @@ const KEY_STORES = ["javax.net.ssl.trustStore", "javax.net.ssl.keyStore"];
 const JDK_SETTINGS = ["conf", "lib/security"];
 const NAME_SERVICE = ["/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/hosts"];
 
+const REPOSITORY = ["maven-repository", "files"] as const;
+
 /** A build writes here and not to the user's repository, whose jars the user's own Maven runs unconfined. */
-const ownRepository = ({ cache }: Context): string => join(cache.dir, "maven-repository");
+const ownRepository = ({ cache }: Context): string => join(cache.dir, ...REPOSITORY);
 
 export interface Confinement {
   program: string;
@@ -72,7 +74,7 @@ export async function confine(
     mounts: [
       ...userFolders.filter(({ host }) => existsSync(host)),
       { host: copies, path: INSIDE.copies, writable: true },
-      { host: await makeDir(ownRepository(context)), path: INSIDE.repository, writable: true },
+      { host: await context.cache.folder(...REPOSITORY), path: INSIDE.repository, writable: true },
       ...(await jdkMounts(context, jdk, scratch)),
       ...(await nameServiceMounts(scratch)),
     ],
