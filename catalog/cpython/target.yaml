@@ -20,3 +20,6 @@ inputFormat: >-
   codec but those built in, no \N escape, and no name outside ASCII.
 seeds: seeds
 dictionary: python.dict
+crash:
+  # Its types' slots are called through pointers of other types, for the seeds too.
+  disabledChecks: [function]

@@ -13,3 +13,6 @@ inputFormat: >-
   An object file or archive in a format that a linker for x86-64 Linux knows: ELF or PE for x86-64 and i386, generic
   ELF, S-records, Intel hex or Tektronix hex. No other file can be opened.
 dictionary: ../readelf/elf.dict
+crash:
+  # Its printers are called through a pointer of another type, for the seeds too.
+  disabledChecks: [function]

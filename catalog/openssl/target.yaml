@@ -27,3 +27,6 @@ inputFormat: >-
   then the first is verified with the second as its trust anchor; no error stops that, and dates are not checked. An OCSP
   response may come last, and is verified too.
 dictionary: x509.dict
+crash:
+  # Its hash tables call their functions through a pointer of another type, for the seeds too.
+  disabledChecks: [function]
