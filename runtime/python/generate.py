@@ -3,14 +3,20 @@
 Usage: generate.py SCRIPT SEED
 """
 
+import builtins
 import importlib.util
+import io
 import itertools
 import os
 import random
 import sys
 import time
 import traceback
+from collections.abc import Callable
 from types import ModuleType
+
+# As much as the largest input.
+DEVICE_BYTES = 16 << 20
 
 
 def fix_randomness(seed: int) -> None:
@@ -26,6 +32,23 @@ def fix_randomness(seed: int) -> None:
     os.urandom = random._urandom = entropy.randbytes
     os.getrandom = lambda size, flags=0: entropy.randbytes(size)
     random.seed(seed)
+
+
+def fix_random_devices() -> None:
+    """Opening /dev/urandom gives a file of bytes from os.urandom, which follows the seed."""
+
+    def redirected(opener: Callable) -> Callable:
+        def open_or_redirect(file: object, *args: object, **options: object) -> object:
+            if str(file) in ("/dev/urandom", "/dev/random"):
+                descriptor = os.memfd_create("random")
+                os.write(descriptor, os.urandom(DEVICE_BYTES))
+                file = f"/proc/self/fd/{descriptor}"
+            return opener(file, *args, **options)
+
+        return open_or_redirect
+
+    builtins.open = io.open = redirected(io.open)
+    os.open = redirected(os.open)
 
 
 def fix_clock(seed: int) -> None:
@@ -52,6 +75,7 @@ def main() -> None:
     os.dup2(2, 1)
     sys.argv = [script]
     fix_randomness(int(seed))
+    fix_random_devices()
     fix_clock(int(seed))
     try:
         generate = getattr(load(script), "generate_buf", None)

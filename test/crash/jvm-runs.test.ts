@@ -5,10 +5,10 @@ import { signatureOf } from "../../src/execution/faults/signature.js";
 import { subjectOf } from "../../src/execution/faults/subjects.js";
 import { triage } from "../../src/execution/faults/triage.js";
 import { jarOf } from "../java-targets/fixtures.js";
+import { whileKilling } from "../support/killing.js";
 import { useSharedMavenRepository } from "../support/maven.js";
 import { testContext } from "../support/product.js";
 import { load, OUT_OF_BOUNDS, SOURCES } from "./jvm-targets.js";
-import { whileKilling } from "./killing.js";
 
 useSharedMavenRepository();
 const context = testContext();
@@ -111,7 +111,7 @@ test("a JVM that is killed from outside changes no verdict, and is an error if t
   const victims = (all) => all.filter(({ line, pid }) => line.startsWith("/jdk/bin/java") && isRunningInput(pid));
   const nap = (times) => whileKilling({ victims, signal: "SIGKILL", times }, run("nap"));
   expect(await nap(1)).toMatchObject({ ended: "fault", fault: { class: OUT_OF_BOUNDS } });
-  await expect(nap(Infinity)).rejects.toThrow("ended from outside 3 times");
+  await expect(nap(Infinity)).rejects.toThrow("ended from outside each time");
 });
 
 test("recursion within the JDK is named by the target's call", async () => {

@@ -2,8 +2,8 @@ import { describe, expect, test } from "vitest";
 import { subjectOf, withRunner } from "../../src/execution/faults/subjects.js";
 import { loadTarget } from "../../src/targets/load.js";
 import { corpus, fixtureTarget } from "../support/fixtures.js";
+import { whileKilling } from "../support/killing.js";
 import { library, testContext } from "../support/product.js";
-import { whileKilling } from "./killing.js";
 
 const branchmark = library();
 const context = testContext();
@@ -62,7 +62,7 @@ describe("a signal from outside", () => {
   });
 
   test.each([
-    ["child", children, /ended from outside 3 times/],
+    ["child", children, /ended from outside each time/],
     ["fork server", server, /fork server/],
   ])("is an error if it keeps coming to the %s", async (_, victims, message) => {
     await expect(napWhileKilling(victims, "SIGKILL", Infinity)).rejects.toThrow(message);

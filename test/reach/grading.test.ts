@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scriptIn } from "../../src/kinds/reach/submission.js";
 import { folder } from "../support/folders.js";
+import { whileKilling } from "../support/killing.js";
 import { library } from "../support/product.js";
 import { REFERENCE, recordsSuite } from "../support/records.js";
 
@@ -65,11 +66,24 @@ describe("a script", () => {
 
   test("gets the same random numbers at every grading", async () => {
     const sources =
-      "random.random(), random.Random().random(), os.urandom(4), secrets.token_hex(4), hash('a'), time.time(), datetime.datetime.now(), random.seed(), random.random()";
+      "random.random(), random.Random().random(), os.urandom(4), open('/dev/urandom', 'rb').read(4), os.read(os.open('/dev/random', 0), 4), secrets.token_hex(4), hash('a'), time.time(), datetime.datetime.now(), random.seed(), random.random()";
     const script = `import datetime, os, random, secrets, time\ndef generate_buf():\n    raise ValueError(${sources})\n`;
     const first = await gradeScript(script);
     expect(first.problem).toMatch(/ValueError: \(0\.\d+/);
     expect(await gradeScript(script)).toEqual(first);
+  });
+
+  test("that is killed from outside runs again", async () => {
+    // Only the first of its ten runs passes.
+    const script = `import os, subprocess
+def generate_buf():
+    assert os.environ["PYTHONHASHSEED"] == "0"
+    subprocess.run(["sleep", "1"])
+    return b"RFLtak"
+`;
+    const victims = (all) => all.filter(({ line }) => line === "sleep 1 ").map(({ parent }) => ({ pid: parent }));
+    const graded = await whileKilling({ victims, signal: "SIGKILL", times: 1 }, gradeScript(script));
+    expect(graded).toMatchObject({ passed: true });
   });
 
   test("can read the seeds and the source, and cannot find the reference", async () => {

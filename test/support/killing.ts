@@ -1,4 +1,4 @@
-import { descendantsOf } from "../support/processes.js";
+import { descendantsOf } from "./processes.js";
 
 /** Until `work` ends, sends a signal to up to `times` of this test's own processes, which `victims` picks from all. */
 export async function whileKilling({ victims, signal, times }, work) {

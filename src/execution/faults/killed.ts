@@ -8,5 +8,5 @@ export const TRIES_WHILE_KILLED = 3;
 
 export const killedFromOutside = (target: string, cause: string): BranchmarkError =>
   new BranchmarkError(
-    `A run of ${target} was ended from outside ${TRIES_WHILE_KILLED} times in a row, by ${cause}, so it has no verdict. The machine may be short of memory.`,
+    `A run of ${target} was ended from outside each time that it was tried, by ${cause}, so it has no verdict. The machine may be short of memory.`,
   );
