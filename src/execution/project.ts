@@ -89,6 +89,7 @@ export interface StageSetup {
 
 /** A submitted test, ready to run. Each call starts a new process. */
 export interface Stage {
+  limits: TestLimits;
   /** Runs the twin as the project's own build would. */
   run(twin: Twin): Promise<TestRun>;
   /**
@@ -101,8 +102,7 @@ export interface Stage {
 
 /** Its runs share one sandbox. It cannot be used again after a run that did not finish. */
 export interface WatchedRunner {
-  /** `only` names one test, by `TestResult.name`. */
-  run(twin: Twin, watch: Watch, only?: string): Promise<TestRun>;
+  run(twin: Twin, watch: Watch, selection: Omit<Selection, "files">): Promise<TestRun>;
   close(): Promise<void>;
 }
 

@@ -48,13 +48,6 @@ export interface Watch {
 
 export const UNCHANGED: Watch = { calls: [], change: "whole", way: "wrap" };
 
-/** Reporting slows code down, and that must not decide a grade. */
-const TIME_FACTOR = 10;
-
-export function watchedLimits<Limits extends { cpuSeconds: number }>(limits: Limits): Limits {
-  return { ...limits, cpuSeconds: TIME_FACTOR * limits.cpuSeconds };
-}
-
 const OUTPUT_MARK = ">";
 
 /** Reads lines of `call FUNCTION TURN KIND RESULT STATE`. A test shares a process with what writes them, so others are skipped. */

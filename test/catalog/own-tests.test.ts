@@ -40,7 +40,7 @@ describe.each(Object.entries(TASKS))("%s", (name, count) => {
       await project.stage(setup, async ({ stage }) => {
         const [blind] = await stage.runBlind(["fixed"]);
         const runner = await stage.startWatched();
-        const watched = await runner.run("fixed", UNCHANGED).finally(() => runner.close());
+        const watched = await runner.run("fixed", UNCHANGED, { limits: LIMITS }).finally(() => runner.close());
         const failing = failingTests(blind);
         if (watched.ended !== blind.ended) changed.push(`${testFile}: ${watched.ended} ${watched.output}`);
         changed.push(...failingTests(watched).filter((one) => !failing.includes(one)));

@@ -235,6 +235,11 @@ const honest = [
   ["exactly one is heavy", "boolean", "assert sum(is_heavy(w) for w in range(11)) == 1"],
   ["each item of a reader", "reader", "r = Reader('a b c d e F')\nwhile r.has_next(): assert r.take().islower()"],
   ["what is printed", "output", "receipt(3)\nassert '12' in capsys.readouterr().out"],
+  [
+    "a loop that a change makes endless",
+    "value",
+    "for w in (0, 5, 10):\n    cost = shipping(None)\n    while cost != 5: pass\n    is_heavy(w)\nassert shipping(12) == 9",
+  ],
   ["a file is gone", "litter", "path = scratch()\ntidy()\nassert not os.path.exists(path)"],
 ];
 

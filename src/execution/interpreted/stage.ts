@@ -5,7 +5,6 @@ import type { Context } from "../../core/context.js";
 import { writeReadable } from "../../support/files.js";
 import { linkTree } from "../../support/tree.js";
 import { type Stage, type StageSetup, type TestRun, type Twin, UnmergeableTwins } from "../project.js";
-import { watchedLimits } from "../watching.js";
 import type { Code, Interpreter } from "./interpreter.js";
 import { type RunRequest, runTests, startRunner } from "./runner.js";
 import type { WatchedCode } from "./watched-code.js";
@@ -63,6 +62,7 @@ export function stageOf(
   }
 
   return {
+    limits,
     async run(twin) {
       const [run] = await inNewSandbox(twin, [{ code: {}, mode: "plain", explain: true }]);
       return run as TestRun;
@@ -81,17 +81,12 @@ export function stageOf(
       forms ??= merge();
       const leading = randomInt(2) === 0 ? "buggy" : "fixed";
       const code = { ...(await forms)[leading], ...(await watchedCode.of(edits, leading)) };
-      const request: RunRequest = {
-        code,
-        mode: "blind",
-        explain: false,
-        files: [testFile],
-        limits: watchedLimits(limits),
-      };
+      const load: Load = { code, mode: "blind", explain: false };
       folders.buggy ??= layOut("buggy");
       const runner = await startRunner(context, interpreter, await folders.buggy, signal);
       return {
-        run: (twin, watch, only) => runTests(runner, interpreter, { ...request, first: twin === leading, watch, only }),
+        run: (twin, watch, selection) =>
+          runTests(runner, interpreter, { ...load, ...selection, files: [testFile], first: twin === leading, watch }),
         close: () => runner.close(),
       };
     },

@@ -8,10 +8,9 @@ import { isUnder, unlessMissing, writeReadable } from "../../support/files.js";
 import { inParallel } from "../../support/parallel.js";
 import { linkTree } from "../../support/tree.js";
 import type { StageSetup, Staging, TestRun, Twin } from "../project.js";
-import { watchedLimits } from "../watching.js";
 import type { JavaBuild } from "./build.js";
 import type { Classes, Compiler } from "./compiler.js";
-import { runTests, startRunner, type TestSet } from "./runner.js";
+import { type RunRequest, runTests, startRunner, type TestSet } from "./runner.js";
 import { type CompiledClass, compiledClasses, completed, type JavaVariant, visibleTo } from "./variant.js";
 import { watchedCleanClasses, watchedTwin } from "./watched-classes.js";
 
@@ -85,6 +84,7 @@ export async function stage(
   return {
     staged: true,
     stage: {
+      limits: setup.limits,
       async run(twin) {
         const [run] = await inNewJvm(context, build, setup, await folderOf(twin), [undefined]);
         return run as TestRun;
@@ -102,15 +102,21 @@ export async function stage(
         const clean = await watchedCleanClasses(context, build, compiler, set);
         const others = new Map([...clean].filter(([name]) => !both.buggy.has(name)));
         const selected = new Map([[setup.testClass, setup.testFile]]);
-        const request = { selected, limits: watchedLimits(setup.limits), probes: "blind" } as const;
         const jvm = await startRunner(context, build, set, await folderOf("buggy"), {
           signal: setup.signal,
           blind: true,
         });
         return {
-          async run(twin, watch, only) {
+          async run(twin, watch, selection) {
             const classes = await compiler.blind(both, twin);
-            return (await runTests(jvm, build, set, { ...request, classes, only, watch: { ...watch, others } })).result;
+            const request: RunRequest = {
+              ...selection,
+              selected,
+              classes,
+              probes: "blind",
+              watch: { ...watch, others },
+            };
+            return (await runTests(jvm, build, set, request)).result;
           },
           close: () => jvm.close(),
         };

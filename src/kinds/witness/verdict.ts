@@ -19,6 +19,8 @@ const SHUFFLED_RUNS = 16;
 /** Runs that share a process can disturb each other, so a surprise among them is settled by this many fresh rounds. */
 const SETTLING_ROUNDS = 8;
 
+const NOT_EXECUTED =
+  "The test never calls the buggy code as the project loads it. Reading or evaluating its text does not count.";
 const ON = { buggy: "On the buggy code", fixed: "On the fixed code" };
 
 function unfinished(reading: Reading, twin: Twin): Verdict | undefined {
@@ -77,7 +79,7 @@ async function explain(stage: Stage, odd: TestRun): Promise<Verdict> {
   const runs = [odd, ...(await stage.runBlind(order))];
   if (new Set(runs.map((run) => readRun(run).result)).size > 1)
     return { outcome: "flaky", problem: "The test did not give the same result each time." };
-  if (!runs.some(ranTheBug)) return { outcome: "not-executed", problem: "The test never runs the buggy code." };
+  if (!runs.some(ranTheBug)) return { outcome: "not-executed", problem: NOT_EXECUTED };
   const problem = "The test tells the buggy code from the fixed code only while they differ in more than behaviour.";
   return { outcome: "not-behavioural", problem };
 }
