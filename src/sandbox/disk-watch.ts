@@ -1,4 +1,5 @@
 // A write that fails inside a sandbox looks like the command's own failure. So the disk is watched from outside.
+import { existsSync } from "node:fs";
 import type { Command, SandboxProcess } from "../core/sandbox.js";
 import { describeFull, isFull, refusesWrites, roomAt } from "../support/disk.js";
 import { MachineFault } from "../support/errors.js";
@@ -19,7 +20,8 @@ export async function watchingDisk<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const { quota } = command;
-  const folders = writableFolders(command);
+  // The sandbox itself reports a mount that is missing.
+  const folders = writableFolders(command).filter((dir) => existsSync(dir));
   if (folders.length === 0) return work();
 
   let failure: { error: unknown } | undefined;
