@@ -25,3 +25,6 @@ inputFormat: >-
   A PHP 8.2 file of at most 6,144 bytes, with its code after <?php. It is compiled to opcodes, which folds constants and
   binds classes where it can. The first fatal error ends that. Only the extensions that cannot be left out are built in.
 seeds: seeds
+crash:
+  # Its callbacks are called through pointers of other types, as it starts.
+  disabledChecks: [function]

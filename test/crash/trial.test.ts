@@ -218,9 +218,9 @@ test("regrade replays the kept candidates, and loses nothing where it cannot", a
   const { code, stdout } = await cli(["regrade", out, "--json"]);
   expect([code, JSON.parse(stdout)]).toMatchObject([
     1,
-    { changed: [{ before: { reward: 1 }, after: { reward: 0 } }], failures: [expect.stringContaining("is missing")] },
+    { changed: [], failures: Array(2).fill(expect.stringMatching(/has changed since|is missing/)) },
   ]);
-  expect((await branchmark.report([out])).rows).toMatchObject([{ trials: 2, passRate: 0.5 }]);
+  expect((await branchmark.report([out])).rows).toMatchObject([{ trials: 2, passRate: 1 }]);
 });
 
 test("a panel's difficulties are frozen into the suite, and weight every run of it", async () => {
