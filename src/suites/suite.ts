@@ -142,14 +142,16 @@ export class Suite {
     return { context, task, secrets, target: await this.target(task.target, context) };
   }
 
-  target(name: string, context?: Context): Promise<Target> {
+  target(name: string, context: Context): Promise<Target> {
     const dir = join(this.dir, "targets", name);
     const opened =
       this.targets.get(name) ??
-      (context ? restoreBundle(context.cache, dir) : Promise.resolve(dir)).then(openBundle).then((target) => {
-        if (!this.index.targets.some(({ digest }) => digest === target.digest)) throw changed(dir);
-        return target;
-      });
+      restoreBundle(context.cache, dir)
+        .then(openBundle)
+        .then((target) => {
+          if (!this.index.targets.some(({ digest }) => digest === target.digest)) throw changed(dir);
+          return target;
+        });
     this.targets.set(name, opened);
     return opened;
   }

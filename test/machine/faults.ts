@@ -1,8 +1,7 @@
 // What a machine can do to a grade. Each leaves the verdict as it was, or gives an error.
-import { execFile } from "node:child_process";
+
 import { chmodSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Branchmark } from "../../src/index.js";
 import { entriesInUse } from "../../src/support/cache-scratch.js";
@@ -11,6 +10,7 @@ import { Random } from "../../src/support/random.js";
 import { listTree } from "../../src/support/tree.js";
 import { folder } from "../support/folders.js";
 import { useSharedMavenRepository } from "../support/maven.js";
+import { UNPRIVILEGED, withOwnMounts } from "../support/mounts.js";
 import { descendantsOf } from "../support/processes.js";
 import { makeCase, verdictOf } from "./cases.js";
 
@@ -82,7 +82,9 @@ export function describeFaults(names, { damages, kills }) {
 
     test.each(damages)("each entry of the cache in turn: %s, for a %s", async (damage, place) => {
       const random = new Random(1);
-      const entries = [...(await entriesInUse(cacheDir))].filter((entry) => /^(?!objects|maven-repo)\w/.test(entry));
+      const entries = [...(await entriesInUse(cacheDir))].filter((entry) =>
+        /^(?!objects|maven-repository)\w/.test(entry),
+      );
       expect(entries.length).toBeGreaterThan(1);
       for (const entry of entries) {
         const dir = join(cacheDir, entry);
@@ -110,19 +112,11 @@ export function describeFaults(names, { damages, kills }) {
       expect([...hit]).toContain(3);
     });
 
-    test("a disk that is full, or nearly so, for a while", async () => {
-      const namespaces = process.getuid() === 0 ? ["--mount"] : ["--mount", "--map-current-user", "--keep-caps"];
-      const script =
-        'mount -t tmpfs -o size=200m none "$0/scratch" && exec setpriv --inh-caps -all --ambient-caps -all "$@"';
-      const program = [process.execPath, packageFile("test/machine/full-disk.js"), cacheDir, JSON.stringify(own.case)];
-      const { stdout } = await promisify(execFile)("unshare", [
-        ...namespaces,
-        "sh",
-        "-c",
-        script,
-        cacheDir,
-        ...program,
-      ]);
+    test("a disk that is full, or nearly so, for a while", () => {
+      const script = `mount -t tmpfs -o size=200m none "$cacheDir/scratch" && ${UNPRIVILEGED} node "$program" "$cacheDir" "$json"`;
+      const program = packageFile("test/machine/full-disk.js");
+      const { status, stdout, stderr } = withOwnMounts(script, { cacheDir, program, json: JSON.stringify(own.case) });
+      expect(status, stderr).toBe(0);
       const { during, after } = JSON.parse(stdout);
       expect(after).toEqual(own.verdict);
       for (const result of during) {

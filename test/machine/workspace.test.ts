@@ -1,12 +1,16 @@
 // An agent that fills its workspace is graded. One whose disk the machine fills is not.
-import { spawnSync } from "node:child_process";
+
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { runAlone } from "../../src/execution/native/executor.js";
 import { createWorkspace, shellTool } from "../../src/kinds/workspace.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { MiB } from "../../src/support/units.js";
+import { loadTarget } from "../../src/targets/load.js";
 import { callerOf } from "../serving/caller.js";
+import { fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
+import { UNPRIVILEGED, withOwnMounts } from "../support/mounts.js";
 import { library, testContext } from "../support/product.js";
 import { recordsSuite } from "../support/records.js";
 import { storedTrials } from "../support/trials.js";
@@ -80,22 +84,20 @@ test("a disk that is full only while the agent writes gives an error, and the ne
   const agent = "touch waiting; until [ -e go ]; do sleep 0.02; done; printf RFLtak >final_seed; sleep 0.3";
   const script = `
     mount -t tmpfs -o size=64m none "$scratch"
-    run() { setpriv --inh-caps -all --ambient-caps -all node "$main" run "$suite" --out "$out" --json --agent command --command "$agent"; }
+    run() { ${UNPRIVILEGED} node "$main" run "$suite" --out "$out" --json --agent command --command "$agent"; }
     workspace() { until ls -d "$scratch"/*/*/workspace/waiting 2>/dev/null; do sleep 0.02; done; }
     run >&2 & at=$(dirname "$(workspace)")
     cat /dev/zero >"$scratch/filler"; touch "$at/go"; sleep 0.2; rm "$scratch/filler"
     wait $!; echo "exit $?" >&2
     run & touch "$(dirname "$(workspace)")/go"; wait`;
-  const namespaces = process.getuid() === 0 ? ["--mount"] : ["--mount", "--map-current-user", "--keep-caps"];
   const env = {
-    ...process.env,
     agent,
     scratch: join(process.env.BRANCHMARK_CACHE, "scratch"),
     suite: made.suite,
     out: join(folder(), "run"),
     main: packageFile("dist/cli/main.js"),
   };
-  const { stdout, stderr } = spawnSync("unshare", [...namespaces, "bash", "-c", script], { env, encoding: "utf8" });
+  const { stdout, stderr } = withOwnMounts(script, env);
   expect(stderr).toMatch(/The disk that holds .*scratch.* is full.*exit 1/s);
   expect(JSON.parse(stdout)).toMatchObject({ errors: 0, rows: [{ passRate: 1 }] });
 });
@@ -106,4 +108,33 @@ test.each([
 ])("a script that kills %s gets a grade", async (_, kill) => {
   const script = Buffer.from(`import os\ndef generate_buf():\n    ${kill}\n`);
   expect(await branchmark.grade(made.suite, made.task, { "generate.py": script })).toMatchObject({ reward: 0 });
+});
+
+test("an input that takes its fork server down gets a result", async () => {
+  const target = await loadTarget(context, fixtureTarget("unruly"));
+  expect(await runAlone(context, target, Buffer.from("k"), context.signal)).toMatchObject({
+    end: { outcome: "crash", signal: 9 },
+    indices: new Uint32Array(),
+  });
+});
+
+test("a command that fills the disk in one step is to blame, and leaves room for its grade", () => {
+  const program = `
+    const { createContext } = await import(process.env.dist + "/context.js");
+    const { createWorkspace, execInWorkspace, AGENT_LIMITS } = await import(process.env.dist + "/kinds/workspace.js");
+    const context = createContext();
+    const workspace = await createWorkspace(process.env.disk, {}, { bytes: 2 ** 23, files: 100 });
+    const { existsSync, readdirSync, writeFileSync } = await import("node:fs");
+    const has = (name) => existsSync(workspace.dir + "/" + name);
+    const command = "touch ready; until [ -e go ]; do sleep 0.01; done; head -c 79M /dev/zero >big; touch written";
+    const running = execInWorkspace(context, workspace, { argv: ["sh", "-c", command], limits: AGENT_LIMITS });
+    while (!has("ready")) await new Promise((resolve) => setTimeout(resolve, 10));
+    // While this process is busy, nothing watches the disk.
+    writeFileSync(workspace.dir + "/go", "");
+    while (!has("written"));
+    console.log((await running).ended, ...readdirSync(workspace.dir));
+    await context.close();`;
+  const script = `mount -t tmpfs -o size=80m none "$disk" && ${UNPRIVILEGED} node --input-type=module -e "$program"`;
+  const { stdout, stderr } = withOwnMounts(script, { program, disk: folder(), dist: packageFile("dist") });
+  expect(stdout, stderr).toBe("out-of-space go ready written\n");
 });

@@ -1,5 +1,5 @@
 // What stops a trial or a run, and what is left afterwards.
-import { spawnSync } from "node:child_process";
+
 import { once } from "node:events";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
@@ -11,6 +11,7 @@ import { Suite } from "../../src/suites/suite.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { fail, responding, serving } from "../agents/fixtures.js";
 import { folder } from "../support/folders.js";
+import { UNPRIVILEGED, withOwnMounts } from "../support/mounts.js";
 import { cli, library, testContext } from "../support/product.js";
 import { recordsSuite } from "../support/records.js";
 
@@ -118,12 +119,11 @@ test("a second process on the same folder is refused, and the first goes on", as
   });
 });
 
-/** Runs a shell script with mounts that nothing else sees. */
-function withOwnMounts(script) {
-  const namespaces = process.getuid() === 0 ? ["--mount"] : ["--mount", "--map-current-user", "--keep-caps"];
-  const env = { ...process.env, disk: folder(), suite: made.suite, main: packageFile("dist/cli/main.js") };
-  const run = `run() { setpriv --inh-caps -all --ambient-caps -all node "$main" run "$suite" --out "$disk/run" "$@"; }`;
-  return spawnSync("unshare", [...namespaces, "bash", "-ec", `${run}\n${script}`], { env, encoding: "utf8" });
+/** The script gets `run`, which writes a run into the folder `$disk`. */
+function withRunCommand(script) {
+  const run = `run() { ${UNPRIVILEGED} node "$main" run "$suite" --out "$disk/run" "$@"; }`;
+  const variables = { disk: folder(), suite: made.suite, main: packageFile("dist/cli/main.js") };
+  return withOwnMounts(`set -e\n${run}\n${script}`, variables);
 }
 
 test.each([
@@ -134,7 +134,7 @@ test.each([
     /The disk is full \(ENOSPC/,
   ],
 ])("a disk that fills %s stops the run, and the same command goes on once there is room", (_, limit, message) => {
-  const { stdout, stderr } = withOwnMounts(`
+  const { stdout, stderr } = withRunCommand(`
     mount -t tmpfs none "$disk"; run --agent oracle >&2
     mount -o remount,${limit} "$disk"; run --agent oracle --samples 3 --jobs 1 || echo "exit $?" >&2
     mount -o remount,size=99m,nr_inodes=999 "$disk"; run --agent oracle --samples 3 --json`);
@@ -144,7 +144,7 @@ test.each([
 });
 
 test("an agent whose workspace is on a full disk gets an error, not a score", () => {
-  const { stdout } = withOwnMounts(`
+  const { stdout } = withRunCommand(`
     mount -t tmpfs -o size=20m none "$BRANCHMARK_CACHE/scratch"
     run --agent command --command "cat /dev/zero > filler; printf RFLtak > final_seed" --json`);
   expect(JSON.parse(stdout)).toMatchObject({ errors: 1, rows: [{ passRate: null }] });
