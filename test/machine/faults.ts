@@ -1,10 +1,11 @@
 // What a machine can do to a grade. Each leaves the verdict as it was, or gives an error.
 
-import { chmodSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Branchmark } from "../../src/index.js";
 import { entriesInUse } from "../../src/support/cache-scratch.js";
+import { sealOf } from "../../src/support/cache-seal.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { Random } from "../../src/support/random.js";
 import { listTree } from "../../src/support/tree.js";
@@ -77,16 +78,14 @@ export function describeFaults(names, { damages, kills }) {
       own.longLived = new Branchmark({ cacheDir });
       own.verdict = await verdictOf(own.longLived, own.case);
       expect(own.verdict.passed).toBe(true);
+      own.entries = [...(await entriesInUse(cacheDir))].filter((entry) => existsSync(join(cacheDir, sealOf(entry))));
+      expect(own.entries.length).toBeGreaterThan(1);
     });
     afterAll(() => own.longLived?.close());
 
     test.each(damages)("each entry of the cache in turn: %s, for a %s", async (damage, place) => {
       const random = new Random(1);
-      const entries = [...(await entriesInUse(cacheDir))].filter((entry) =>
-        /^(?!objects|maven-repository)\w/.test(entry),
-      );
-      expect(entries.length).toBeGreaterThan(1);
-      for (const entry of entries) {
+      for (const entry of own.entries) {
         const dir = join(cacheDir, entry);
         const files = someFiles(dir, random);
         const sizes = files.map((path) => statSync(path).size);
@@ -103,7 +102,10 @@ export function describeFaults(names, { damages, kills }) {
     test("a kill of any process of the grader's", async () => {
       const hit = new Set();
       for (const [depth, nth] of kills) {
-        const grade = () => withLibrary(cacheDir, (branchmark) => verdictOf(branchmark, own.case));
+        const once = () => withLibrary(cacheDir, (branchmark) => verdictOf(branchmark, own.case));
+        // A runner that loses a helper process as it starts gives an error, which is no verdict.
+        const grade = () =>
+          once().catch((error) => (/did not start/.test(error.message) ? once() : Promise.reject(error)));
         await own.longLived.close();
         const { verdict, killed } = await withKill(depth, nth, grade);
         expect(verdict, `process ${nth} at depth ${depth}`).toEqual(own.verdict);
@@ -113,14 +115,25 @@ export function describeFaults(names, { damages, kills }) {
     });
 
     test("a disk that is full, or nearly so, for a while", () => {
-      const script = `mount -t tmpfs -o size=200m none "$cacheDir/scratch" && ${UNPRIVILEGED} node "$program" "$cacheDir" "$json"`;
-      const program = packageFile("test/machine/full-disk.js");
-      const { status, stdout, stderr } = withOwnMounts(script, { cacheDir, program, json: JSON.stringify(own.case) });
+      // Scratch space holds hard links to entries, so the small disk gets a copy of those.
+      const script = `set -e
+        mount -t tmpfs -o size=2g none "$disk"
+        cd "$cacheDir"; cp -a --parents $carried "$disk"
+        mount -o remount,size=$(($(du -sm "$disk" | cut -f1) + 100))m "$disk"
+        ${UNPRIVILEGED} node "$program" "$disk" "$json"`;
+      const disk = folder();
+      const { status, stdout, stderr } = withOwnMounts(script, {
+        cacheDir,
+        disk,
+        carried: own.entries.flatMap((entry) => [entry, sealOf(entry)]).join(" "),
+        program: packageFile("test/machine/full-disk.js"),
+        json: JSON.stringify(own.case),
+      });
       expect(status, stderr).toBe(0);
       const { during, after } = JSON.parse(stdout);
       expect(after).toEqual(own.verdict);
       for (const result of during) {
-        if ("error" in result) expect(result.error).toContain(join(cacheDir, "scratch"));
+        if ("error" in result) expect(result.error).toContain(disk);
         else expect(result).toEqual(own.verdict);
       }
     });

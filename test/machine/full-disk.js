@@ -1,4 +1,4 @@
-// full-disk.js CACHE CASE grades a case while the small disk at CACHE/scratch is filled, and prints the results.
+// full-disk.js CACHE CASE grades a case while the small disk at CACHE is filled, and prints the results.
 import { rmSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,8 +7,7 @@ import { Branchmark } from "../../dist/index.js";
 const [cacheDir, json] = process.argv.slice(2);
 const { suite, task, files } = JSON.parse(json);
 const submission = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)]));
-const disk = join(cacheDir, "scratch");
-const filler = join(disk, "filler");
+const filler = join(cacheDir, "filler");
 const branchmark = new Branchmark({ cacheDir });
 
 const grade = () =>
@@ -18,7 +17,7 @@ const grade = () =>
   );
 
 function fill(bytesLeft) {
-  const { bavail, bsize } = statfsSync(disk);
+  const { bavail, bsize } = statfsSync(cacheDir);
   try {
     writeFileSync(filler, Buffer.alloc(bavail * bsize - bytesLeft));
   } catch (error) {
