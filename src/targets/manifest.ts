@@ -119,6 +119,9 @@ const Crash = z.strictObject(
   "expected fields, such as { references: crash.bin, fixes: fix.patch }",
 );
 
+/** One check is called `null`, which YAML reads as no value. */
+const CheckName = z.preprocess((name) => name ?? "null", UndefinedCheck);
+
 const NativeCrash = Crash.extend({
   sanitizers: listOf(Sanitizer)
     .refine((names) => names.length > 0, "must name one")
@@ -127,7 +130,7 @@ const NativeCrash = Crash.extend({
       "address and memory need separate builds",
     )
     .optional(),
-  disabledChecks: listOf(UndefinedCheck)
+  disabledChecks: listOf(CheckName)
     .transform((checks) => [...new Set(checks)].sort())
     .optional(),
   leaks: Flag.optional(),

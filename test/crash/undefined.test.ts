@@ -65,6 +65,11 @@ test("a check that a target turns off gives no crash, the brief says so, and an 
   expect(classesOf((await crash.grade(version1, { files })).candidates)).toEqual(["clean", "clean", "clean", "segv"]);
 });
 
+test("the check called null needs no quotes in a list", async () => {
+  const target = targetFolder(SOURCES, { crash: { disabledChecks: [null] } });
+  expect(classesOf((await branchmark.triage(target, [corpus(["n.."])])).inputs)).toEqual(["segv"]);
+});
+
 test("a seed that trips a check is refused with the check's name", async () => {
   const target = targetFolder(SOURCES, { seeds: "seed" }, { seed: "o.." });
   await expect(branchmark.make({ kind: "crash", targets: [target], out: join(folder(), "suite") })).rejects.toThrow(

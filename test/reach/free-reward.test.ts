@@ -51,7 +51,7 @@ test("a seed scores 0 in a run, and a grade by the earlier rule is named until a
   const path = join(out, "trials", task, readdirSync(join(out, "trials", task))[0], "trial.json");
   const trial = JSON.parse(readFileSync(path, "utf8"));
   const grade = { ...trial.grade, normalized: 1 / 6, freeReward: undefined };
-  writeFileSync(path, JSON.stringify({ ...trial, grade }));
+  writeFileSync(path, JSON.stringify({ ...trial, grade, attempts: [{ ...trial.attempts[0], grade }] }));
   expect(await branchmark.report([out])).toMatchObject({
     rows: [{ score: 1 / 6 }],
     warnings: [expect.stringContaining("an earlier rule graded 1 trial")],

@@ -68,7 +68,8 @@ test("the example rolls a model out, and prints the reward", async () => {
   onTestFinished(mock.stop);
   const flags = ["--base-url", `${mock.url}/v1`, "--model", "scripted", "--kind", "reach", "--group", "2"];
   const lines = (await python(packageFile("python/examples/rollout.py"), ...flags)).trim().split("\n");
-  const rollout = { task: tasks.reach.id, reward: 0.5, advantage: 0, stop: "finished" };
+  // The input enters the function, for a reward of 1, and the seed earns 1/3.
+  const rollout = { task: tasks.reach.id, reward: expect.closeTo(2 / 5), advantage: 0, stop: "finished" };
   expect(lines.map((line) => JSON.parse(line))).toMatchObject([rollout, rollout]);
 });
 
