@@ -1,13 +1,11 @@
-// The changes that a watched run makes to a value. `src/execution/watching.ts` describes them and their ways.
-// A collection or an object is changed in place where it can be, so that it stays the same object.
+// The changes that a watched run makes to one value. `src/execution/watching.ts` describes them and their ways.
 const { types } = require("node:util");
-const values = require("./watch-values.cjs");
-
-const { fieldsOf, isCollection, isEmpty, isIterator, isList, isNumber, isPlain, isReadable, isScalar } = values;
+const { fieldsOf, isCollection, isEmpty, isNumber, isReadable } = require("./watch-values.cjs");
 
 const STEPS = { append: 1, prepend: 2, remove: -1 };
+/** Where in a text the other ways change a character. */
+const PLACES = { first: 0, middle: 0.5, last: 1 };
 const FILLER = "x";
-const OBJECT_LEVELS = 3;
 const DAY_MILLIS = 24 * 60 * 60 * 1000;
 const { from: bufferFrom, isBuffer } = Buffer;
 
@@ -17,8 +15,17 @@ function resized(items, way, extra) {
   return items.toSpliced(Math.floor(items.length / 2), 1);
 }
 
+function respelled(text, way) {
+  const places = [...text.matchAll(/[a-zA-Z0-9]/g)];
+  const { index, 0: old } = places[Math.floor(PLACES[way] * (places.length - 1))];
+  const letters = /[A-Z]/.test(old) ? "AB" : "ab";
+  const pair = /\d/.test(old) ? "12" : letters;
+  return text.slice(0, index) + pair[Number(old === pair[0])] + text.slice(index + 1);
+}
+
 function changedScalar(value, way) {
-  if (isEmpty(value)) return value;
+  if (way in PLACES) return respelled(value, way);
+  if (types.isDate(value)) return new Date(value.getTime() + STEPS[way] * DAY_MILLIS);
   if (typeof value === "string") return resized([...value], way, FILLER).join("");
   if (typeof value === "bigint") return value + BigInt(STEPS[way]);
   return Number.isSafeInteger(value) ? value + STEPS[way] : value * (1 + STEPS[way] / 100);
@@ -27,6 +34,7 @@ function changedScalar(value, way) {
 const isKeyed = (value) => types.isMap(value) || !isCollection(value);
 const itemsOf = (value) => [...(isCollection(value) ? value : fieldsOf(value))];
 
+/** In place where that can be, so that it stays the same object. */
 function refilled(value, items) {
   if (isBuffer(value) && items.length !== value.length) return bufferFrom(items);
   if (types.isTypedArray(value) && items.length !== value.length) return new value.constructor(items);
@@ -48,51 +56,15 @@ function refilled(value, items) {
   return value;
 }
 
-function changedWhole(value, way) {
-  if (isScalar(value)) return changedScalar(value, way);
-  if (!isReadable(value) || isEmpty(value)) return value;
-  if (types.isDate(value)) value.setTime(value.getTime() + STEPS[way] * DAY_MILLIS);
-  if (types.isNativeError(value)) value.message = changedScalar(value.message, way);
-  if (!isCollection(value) && !isPlain(value)) return changedParts(value, way);
+function withItem(value, item, way) {
   const items = itemsOf(value);
-  const unused = `${FILLER}${items.length}`;
-  let extra = items.at(-1);
-  if (types.isSet(value)) extra = unused;
-  if (isKeyed(value)) extra = [unused, extra[1]];
-  return refilled(value, resized(items, way, extra));
+  return refilled(value, resized(items, way, isKeyed(value) ? [`${FILLER}${items.length}`, item] : item));
 }
 
-function changedParts(value, way, levels = OBJECT_LEVELS) {
-  function changedPart(part) {
-    if (!isReadable(part) || isCollection(part)) return changedWhole(part, way);
-    return levels > 1 ? changedParts(part, way, levels - 1) : part;
-  }
-  if (!isReadable(value)) return changedWhole(value, way);
-  if (!isCollection(value) && !isPlain(value)) {
-    for (const [key, part] of fieldsOf(value)) Reflect.set(value, key, changedPart(part));
-    return value;
-  }
-  // A test may rightly say that a value is not among the items, so one way keeps them all.
-  const keeps = way === "append";
-  const old = itemsOf(value);
-  if (isKeyed(value)) {
-    const kept = old.filter(([, part]) => keeps && isScalar(part)).map(([, part], at) => [`${FILLER}${at}`, part]);
-    return refilled(value, [...old.map(([key, part]) => [key, changedPart(part)]), ...kept]);
-  }
-  if (types.isTypedArray(value) && keeps) {
-    const areAlike = old.length > 1 && new Set(old).size === 1;
-    return refilled(value, [...old.slice(1), areAlike ? changedScalar(old[0], way) : old[0]]);
-  }
-  const kept = old.filter((item) => keeps && isScalar(item));
-  return refilled(value, [...old.map((item) => (isScalar(item) ? changedScalar(item, way) : item)), ...kept]);
-}
-
-function changeState(parts, way) {
-  for (const part of parts.filter(isReadable)) {
-    // Its length is fixed, and a new one would not reach the test.
-    if (types.isTypedArray(part)) changedParts(part, way);
-    else changedWhole(part, way);
-  }
+function changedSize(value, way) {
+  const items = itemsOf(value);
+  if (types.isSet(value)) return withItem(value, `${FILLER}${items.length}`, way);
+  return withItem(value, isKeyed(value) ? items.at(-1)[1] : items.at(-1), way);
 }
 
 function opposite(value) {
@@ -101,15 +73,7 @@ function opposite(value) {
   if (isNumber(value)) return typeof value === "bigint" ? 1n : 1;
   if (!isReadable(value)) return FILLER;
   if (isKeyed(value)) return refilled(value, [[FILLER, FILLER]]);
-  return refilled(value, [isList(value) ? 1 : FILLER]);
+  return refilled(value, [1]);
 }
 
-function changed(value, change, way) {
-  if (types.isPromise(value)) return value.then((result) => changed(result, change, way));
-  if (isIterator(value)) return changed([...value], change, way)?.values();
-  if (change === "opposite") return opposite(value);
-  if (way === "wrap") return value;
-  return change === "whole" ? changedWhole(value, way) : changedParts(value, way);
-}
-
-module.exports = { changed, changeState };
+module.exports = { changedScalar, changedSize, isKeyed, itemsOf, opposite, refilled, withItem };

@@ -45,7 +45,7 @@ class Probes(ast.NodeTransformer):
         last.lineno = last.end_lineno = node.body[-1].end_lineno
         block = self.generic_visit(ast.Module([*node.body[len(docstring) :], last], []))
         handler = ast.ExceptHandler(member("Exception"), None, [ast.If(ask("threw", self.name), [ast.Raise()], [])])
-        node.body = [*docstring, ast.Try(block.body, [handler], [], [])]
+        node.body = [*docstring, ast.Expr(ask("began", self.name)), ast.Try(block.body, [handler], [], [])]
         self.functions.pop()
         self.names.pop()
         self.in_generator = was_in_generator

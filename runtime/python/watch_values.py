@@ -1,6 +1,5 @@
-"""Takes values apart and digests them, without running any code of the project or the test."""
+"""Tells what a value is, without running any code of the project or the test."""
 
-import binascii
 import types
 from collections.abc import Iterable
 
@@ -13,20 +12,19 @@ def named(names: str) -> Classes:
 
 
 NUMBERS = named("builtins.int builtins.float builtins.complex decimal.Decimal fractions.Fraction")
-TEXTS = named("builtins.str builtins.bytes builtins.bytearray")
+TEXTS = named("builtins.str builtins.bytes")
 TIMES = named("datetime.datetime datetime.date datetime.timedelta")
 PATHS = named("pathlib.PurePath")
-SEQUENCES = named("builtins.list builtins.tuple collections.deque")
+SEQUENCES = named("builtins.list builtins.tuple builtins.bytearray collections.deque")
 SETS = named("builtins.set builtins.frozenset")
 COLLECTIONS = SEQUENCES | SETS | named("builtins.dict")
 ENUMS = named("enum.Enum")
-ERRORS = named("builtins.BaseException")
 # Their `repr` says all about them.
 SIMPLE = NUMBERS | TEXTS | TIMES | PATHS | named("builtins.bool builtins.range datetime.time re.Pattern re.Match")
 # Their attributes are no part of a result.
 FIXED = ENUMS | named("builtins.type builtins.module builtins.function builtins.method")
+SCALARS = NUMBERS | TIMES | PATHS | TEXTS
 SIZED = TEXTS | COLLECTIONS
-MOST_LEVELS = 8
 
 found_bases: dict[tuple[int, Classes], tuple[type, type | None]] = {}
 
@@ -51,8 +49,6 @@ def is_lazy(value: object) -> bool:
 
 
 def fields_of(value: object) -> dict[str, object]:
-    if base_of(value, FIXED):
-        return {}
     fields = {}
     for owner in type(value).__mro__:
         if "__slots__" in vars(owner):
@@ -80,36 +76,14 @@ def is_empty(value: object) -> bool:
     return value is None or (sized is not None and sized.__len__(value) == 0)
 
 
-class Digest:
-    """Reads up to `room` values. Equal content gives an equal digest in every process."""
-
-    def __init__(self, room: int) -> None:
-        self.room = room
-
-    def of(self, value: object, level: int = 0) -> int:
-        self.room -= 1
-        if self.room < 0 or level > MOST_LEVELS:
-            return 0
-        text = f"{type(value).__name__} {self.content(value, level + 1)}"
-        return binascii.crc32(text.encode(errors="replace"))
-
-    def each(self, values: Iterable[object], level: int) -> list[int]:
-        return [self.of(value, level) for _, value in zip(range(self.room), values, strict=False)]
-
-    def content(self, value: object, level: int) -> object:
-        simple = base_of(value, SIMPLE)
-        if simple is int:
-            # `repr` refuses a very long integer.
-            return hex(value)
-        if simple:
-            return simple.__repr__(value)
-        if base_of(value, ENUMS):
-            return value._name_
-        if base_of(value, ERRORS):
-            return self.of(value.args, level)
-        fields = self.each(fields_of(value).values(), level)
-        base = base_of(value, COLLECTIONS)
-        if not base:
-            return fields
-        items = self.each(dict.items(value) if base is dict else base.__iter__(value), level)
-        return base.__len__(value), sorted(items) if base_of(value, SETS) else items, fields
+def text_of(value: object) -> str | None:
+    """All that there is to know of a value without parts. None for any other."""
+    simple = base_of(value, SIMPLE)
+    if simple is int:
+        # `repr` refuses a very long integer.
+        return hex(value)
+    if simple:
+        return simple.__repr__(value)
+    if base_of(value, ENUMS):
+        return value._name_
+    return type(value).__name__ if value is None or base_of(value, FIXED) else None

@@ -63,6 +63,10 @@ public class Shop {
   public static int fill(byte[] buffer) { Arrays.fill(buffer, (byte) 7); return buffer.length; }
   public static int[] copy(int[] items) { return items.clone(); }
   public static void total(int count, Consumer<Integer> done) { done.accept(count * 5); }
+  public static int price(int count) { return count * 6 + 1; }
+  public static Money priced(int count) { return new Money(price(count), "eur"); }
+  public static void append(List<Integer> items, int count) { items.add(price(count)); }
+  public static java.time.LocalDate due(int count) { return java.time.LocalDate.of(2020, 1, 1).plusDays(price(count)); }
   public static void receipt(int count) { System.out.println("total " + count * 4); }
 }
 `;
@@ -87,6 +91,7 @@ const bugs = {
   buffer: ["(byte) 7", "(byte) 4"],
   alias: ["items.clone()", "items"],
   callback: ["count * 5", "count + 5"],
+  price: ["count * 6", "count * 3"],
   output: ["count * 4", "count + 4"],
 };
 
@@ -143,6 +148,7 @@ const negations = [
   ],
   ["among true assertions", "value", `assertEquals(7, shipping("10")); assertFalse(isHeavy(1)); ${denied("costs()")}`],
   ["asked twice", "boolean", `assertEquals(flags(), flags()); ${denied("flags()")}`],
+  ["denied nine times", "boolean", `for (int n = 0; n < 9; n++) ${denied("flags()")}`],
   ["after many idle calls", "value", `IntStream.range(0, 9000).forEach(Shop::isHeavy); ${denied("costs()")}`],
   [
     "turned inside out",
@@ -151,7 +157,9 @@ const negations = [
   ],
   ["a stream", "stream", denied("list(evens(9))")],
   ["a callback", "callback", `List<Integer> sums = new ArrayList<>(); total(3, sums::add); ${denied("sums")}`],
-  ["an argument that is changed", "mutation", `${ITEMS} ${denied("items")}`],
+  ["what a call wrote", "price", `List<Integer> items = new ArrayList<>(); append(items, 5); ${denied("items")}`],
+  ["through the project's equality", "price", 'show(""); assertNotEquals(new Money(16, "eur"), priced(5));'],
+  ["a date", "price", denied("due(5)")],
   ["a buffer", "buffer", `byte[] buffer = new byte[3]; fill(buffer); ${denied("Arrays.toString(buffer)")}`],
   ["the fields of results", "tokens", denied('list(tokens("a, 1, b").stream().map(token -> token.text))')],
   ["what is printed", "output", denied("printed()")],

@@ -1,7 +1,9 @@
 import { projectWith } from "../interpreted/fixtures.js";
 
 const file = "src/shop.mjs";
-const clean = `export class Money {
+const clean = `import vm from "node:vm";
+
+export class Money {
   constructor(cents, currency) {
     this.cents = cents;
     this.currency = currency;
@@ -91,6 +93,17 @@ export function total(count, done) {
   setImmediate(() => done(null, count * 5));
 }
 
+export const price = (count) => count * 6 + 1;
+export const rows = (counts) => counts.map((count) => ({ total: price(count), created: Math.random() }));
+export const asJson = (count) => JSON.stringify({ total: price(count) });
+export const depth = (count) => (count === 0 ? 0 : 1 + depth(count - 1));
+const double = (number) => number * 2;
+export const boxed = (count) => vm.runInNewContext("(" + double + ")(" + price(count) + ")");
+
+export function append(items, count) {
+  items.push(price(count));
+}
+
 export function receipt(count) {
   console.log("total", count * 4);
 }
@@ -116,6 +129,7 @@ const bugs = {
   await: ["await put", "put"],
   promise: ["count * 3", "count + 3"],
   callback: ["count * 5", "count + 5"],
+  price: ["count * 6", "count * 3"],
   output: ["count * 4", "count + 4"],
 };
 
@@ -162,12 +176,15 @@ const negations = [
     `assert.equal(shipping({ weight: 10 }), 7); assert(!isHeavy(1)); ${denied(PARCELS)}`,
   ],
   ["asked twice", "boolean", `assert.deepEqual(${FLAGS}, ${FLAGS}); ${denied(FLAGS)}`],
+  ["denied nine times", "boolean", `for (const _ of range(0, 9)) ${denied(FLAGS)}`],
   ["after many idle calls", "value", `range(0, 9000).map(isHeavy); ${denied(PARCELS)}`],
   ["turned inside out", "comma", "assert.throws(() => assert.equal(show(shop.joined(['a', 'b'])), SEEN));"],
   ["a generator", "generator", denied("[...shop.evens(9)]")],
   ["a promise", "promise", denied("await shop.quote(5)")],
   ["a callback", "callback", denied("await new Promise((done) => shop.total(3, (_, sum) => done(sum)))")],
-  ["an argument that is changed", "mutation", `const items = [1, 2, 3]; shop.discard(items, 2); ${denied("items")}`],
+  ["what a call wrote", "price", `const items = [1]; shop.append(items, 5); ${denied("items")}`],
+  ["a nested value beside a random one", "price", denied("shop.rows([5, 6])[0].total")],
+  ["a text that is parsed", "price", denied("JSON.parse(shop.asJson(5))")],
   ["the fields of results", "tokens", denied("tokens('a, 1, b')")],
   ["what a child process prints", "output", denied(PRINTED)],
 ];
@@ -206,6 +223,8 @@ const honest = [
     "reader",
     "const r = new Reader('a b c d e F'); while (r.hasNext()) assert.match(r.take(), /[a-z]/);",
   ],
+  ["beside deep recursion", "price", "assert.equal(shop.depth(8000), 8000); assert.equal(shop.price(5), 31);"],
+  ["of a function that runs in another context", "price", "assert.equal(shop.boxed(5), 62);"],
   ["it is awaited", "await", "const store = []; await shop.stored(store, 1); assert.equal(store.length, 1);"],
   ["a bound on a promise", "promise", "assert((await shop.quote(5)) > 8);"],
   ["a callback's value", "callback", "assert.equal(await new Promise((ok) => shop.total(3, (_, n) => ok(n))), 15);"],

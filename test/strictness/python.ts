@@ -1,7 +1,7 @@
 import { PYTEST, projectWith } from "../interpreted/fixtures.js";
 
 const file = "src/shop.py";
-const clean = `import itertools, os, sys
+const clean = `import hashlib, itertools, json, os, sys, time
 
 
 class Money:
@@ -100,6 +100,62 @@ def receipt(count):
     print("total", count * 4)
 
 
+def price(count):
+    return count * 6 + 1
+
+
+def label(count):
+    return f"cost: {price(count)}"
+
+
+def as_json(count):
+    return json.dumps({"total": price(count)})
+
+
+def span(count):
+    return count + 1, price(count)
+
+
+def rows(counts):
+    return [{"total": price(count)} for count in counts]
+
+
+def priced(count):
+    return Money(price(count), "eur")
+
+
+def sign(user, secret):
+    return hashlib.md5((user + secret).encode()).hexdigest()
+
+
+def slug(text):
+    return text.strip()
+
+
+def unused(name, taken):
+    number = 1
+    while f"{name}{number}" in taken:
+        number += 1
+    return f"{name}{number}"
+
+
+class Cart:
+    def __init__(self, size=0):
+        self.shelf = list(range(size))
+        self.created = time.time()
+        self.items = []
+        self.version = "v-0"
+
+    def add(self, count):
+        if len(self.items) >= 3:
+            raise RuntimeError("full")
+        self.items.append(price(count))
+        self.version = f"v-{len(self.items)}"
+
+    def is_heavy(self, weight):
+        return is_heavy(weight)
+
+
 def scratch():
     open("/tmp/scratch", "w").close()
     return "/tmp/scratch"
@@ -132,11 +188,17 @@ const bugs = {
   mutation: ["item != unwanted", "item is not None"],
   alias: ["return list(items)", "return items"],
   output: ["count * 4", "count + 4"],
+  price: ["count * 6", "count * 3"],
+  secret: ["user + secret", "user"],
+  slug: ["text.strip()", "text.strip().lower()"],
+  unused: ["while f", "if f"],
+  stale: ['self.version = f"v-{len(self.items)}"', "pass"],
+  capacity: ["len(self.items) >= 3", "len(self.items) < 0"],
   litter: ['os.remove("/tmp/scratch")', "pass"],
 };
 
 const testOf = (body) =>
-  `import hashlib, os, pytest, subprocess, sys
+  `import hashlib, json, os, pytest, subprocess, sys
 from shop import *
 SEEN = "<seen>"
 def attempt(function, *arguments):
@@ -180,11 +242,26 @@ const negations = [
     `assert shipping(10) == 7 and not is_heavy(1)\nout = show(${WEIGHTS})\nassert shipping(None) == 5\nassert out != SEEN`,
   ],
   ["asked twice", "boolean", `out = show(${FLAGS})\nassert out == str(${FLAGS})\nassert out != SEEN`],
+  ["denied nine times", "boolean", `for _ in range(9): assert show(${FLAGS}) != SEEN`],
+  [
+    "denied twice, with other inputs",
+    "boolean",
+    `assert show(${FLAGS}) != SEEN\nassert str([int(is_heavy(float(w))) for w in range(5, 15)]) != SEEN`,
+  ],
   ["after many idle calls", "value", `[is_heavy(w) for w in range(9000)]\nassert show(${WEIGHTS}) != SEEN`],
   ["turned inside out", "comma", "with pytest.raises(AssertionError): assert show(joined(['a', 'b'])) == SEEN"],
   ["a generator", "generator", "assert show(list(evens(9))) != SEEN"],
   ["an iterator", "iterator", "assert show(list(twice([1, 2]))) != SEEN"],
-  ["an argument that is changed", "mutation", "items = [1, 2, 3]\ndiscard(items, 2)\nassert show(items) != SEEN"],
+  ["what a call wrote", "price", "cart = Cart()\ncart.add(5)\nassert show(cart.items[0]) != SEEN"],
+  ["booleans of a large object", "boolean", "cart = Cart(90)\nassert show([*map(cart.is_heavy, range(20))]) != SEEN"],
+  ["through the project's equality", "price", "show('')\nassert priced(5) != Money(16, 'eur')"],
+  ["two that shield each other", "price", "assert show(price(5)) != SEEN\nassert label(5) != 'cost: 16'"],
+  ["a nested value", "price", "assert show(rows([5, 6])[0]['total']) != SEEN"],
+  ["a text that is parsed", "price", "assert show(json.loads(as_json(5))) != SEEN"],
+  ["a pair that is unpacked", "price", "low, high = span(5)\nassert show(high) != SEEN"],
+  ["a text whose length is checked", "secret", "text = show(sign('a', 'b'))\nassert len(text) == 32 and text != SEEN"],
+  ["a whole text as a part", "price", "assert SEEN not in show(label(5)) and SEEN[0] != '<'"],
+  ["a very large result", "price", "assert show(sum(row['total'] for row in rows([0] * 2500 + [5]))) != SEEN"],
   ["the fields of results", "tokens", "assert show([vars(t) for t in tokens('a, 1, b')]) != SEEN"],
   [
     "what the command line prints",
@@ -207,6 +284,7 @@ const honest = [
     "accepts",
     "with pytest.raises(Exception):\n    r = Reader('a b c d e!')\n    while r.has_next(): r.take()",
   ],
+  ["a denial, and then an exact value", "price", "assert price(5) != 16\nassert label(5) == 'cost: 31'"],
   ["a lower bound", "value", "assert shipping(12) > 7"],
   ["two results in order", "value", "assert shipping(12) > shipping(10)"],
   ["two results differ", "value", "assert shipping(12) != shipping(10)"],
@@ -239,6 +317,15 @@ const honest = [
     "a loop that a change makes endless",
     "value",
     "for w in (0, 5, 10):\n    cost = shipping(None)\n    while cost != 5: pass\n    is_heavy(w)\nassert shipping(12) == 9",
+  ],
+  ["an argument is changed", "mutation", "items = [1, 2, 3]\ndiscard(items, 2)\nassert items != [1, 2, 3]"],
+  ["two texts differ", "slug", "assert slug('Tea') != slug('tea')"],
+  ["a name is not taken", "unused", "taken = {'f1', 'f2'}\nassert unused('f', taken) not in taken"],
+  ["a field is renewed", "stale", "cart = Cart()\nold = cart.version\ncart.add(1)\nassert cart.version != old"],
+  [
+    "one of many calls is refused",
+    "capacity",
+    "cart = Cart()\nwith pytest.raises(RuntimeError):\n    for count in range(10): cart.add(count)",
   ],
   ["a file is gone", "litter", "path = scratch()\ntidy()\nassert not os.path.exists(path)"],
 ];

@@ -15,6 +15,9 @@ public final class Main {
     private static final int WATCH_MILLIS = 100;
     private static final int KILLED = 137;
 
+    /** A watched method's frame is larger. */
+    private static final long WATCHED_STACK_BYTES = 2 << 20;
+
     private Main() {}
 
     public static void main(String[] arguments) throws Exception {
@@ -49,7 +52,7 @@ public final class Main {
         try (ProjectLoader loader = framework.loaderFor(request.texts("classpath"))) {
             loader.defineAndWipe(request.files("classes"));
             TestRun tests = new TestRun(request, framework, loader);
-            Thread thread = new Thread(tests, "main");
+            Thread thread = new Thread(null, tests, "main", request.has("watch") ? WATCHED_STACK_BYTES : 0);
             thread.setContextClassLoader(loader);
             thread.start();
             boolean late = false;

@@ -71,7 +71,7 @@ public final class Agent {
         Map<String, byte[]> classes = settings.files("classes");
         if (settings.has("watch")) {
             Request watch = settings.part("watch");
-            Watcher.install(watch.texts("calls"), watch.text("change"), watch.text("way"));
+            Watcher.install(watch);
             classes.putAll(watch.files("others"));
         }
         replacer.replace(classes, settings.texts("classpath"));

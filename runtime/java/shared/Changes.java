@@ -4,15 +4,16 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.StringWriter;
 import java.lang.reflect.Array;
-import java.lang.reflect.Field;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -21,68 +22,51 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * The changes that a watched run makes to a value. `src/execution/watching.ts` describes them and their ways.
- * A collection or an object is changed in place where it can be, so that it stays the same object.
- */
+/** The changes that a watched run makes to one value. `src/execution/watching.ts` describes them and their ways. */
 @SuppressWarnings("unchecked")
 final class Changes {
     private static final String FILLER = "x";
-    private static final int OBJECT_LEVELS = 3;
-    private static final Map<String, Integer> STEPS = Map.of("append", 1, "prepend", 2, "remove", -1, "wrap", 0);
+    private static final Map<String, Integer> STEPS = Map.of("append", 1, "prepend", 2, "remove", -1);
+    /** Where in a text the other ways change a character. */
+    private static final Map<String, Double> PLACES = Map.of("first", 0.0, "middle", 0.5, "last", 1.0);
 
-    private final String way;
+    final String way;
     private final int step;
 
     Changes(String way) {
         this.way = way;
-        step = STEPS.get(way);
+        step = STEPS.getOrDefault(way, 0);
     }
 
-    Object whole(Object value) throws ReflectiveOperationException {
-        if (step == 0 || Values.isEmpty(value)) {
-            return value;
-        }
-        if (value instanceof Throwable) {
-            return value.getClass().getConstructor(String.class).newInstance(scalar(((Throwable) value).getMessage()));
-        }
-        if (value instanceof Stream) {
-            // It stays lazy, so that the calls which fill it are still reported.
-            return Stream.of((Stream<Object>) value).flatMap(this::resizedStream);
-        }
-        if (isJdk(value, Map.class)) {
-            List<Map.Entry<Object, Object>> entries = entriesOf(value);
-            Map.Entry<Object, Object> last = entries.get(entries.size() - 1);
-            Object key = unused(((Map<?, ?>) value).keySet(), last.getKey());
-            return refilledMap(value, resized(entries, entry(key, last.getValue())));
-        }
-        if (!hasItems(value)) {
-            return parts(value, OBJECT_LEVELS);
-        }
-        List<Object> items = itemsOf(value);
+    Object size(Object collection) {
+        List<Object> items = itemsOf(collection);
         Object last = items.get(items.size() - 1);
-        return refilled(value, resized(items, value instanceof Set ? unused((Set<?>) value, last) : last));
-    }
-
-    Object parts(Object value) throws ReflectiveOperationException {
-        return step == 0 || Values.isEmpty(value) ? value : parts(value, OBJECT_LEVELS);
-    }
-
-    void state(Object[] values) throws ReflectiveOperationException {
-        for (Object value : values) {
-            // An array's length is fixed, and a new one would not reach the test.
-            if (value != null && value.getClass().isArray()) {
-                parts(value);
-            } else if (!(value instanceof Stream || value instanceof Throwable)) {
-                whole(value);
-            }
+        if (collection instanceof Map) {
+            return withItem(collection, ((Map.Entry<?, ?>) last).getValue());
         }
+        return withItem(collection, collection instanceof Set ? unused((Set<?>) collection, last) : last);
     }
 
-    Object opposite(Object value) throws ReflectiveOperationException {
+    Object withItem(Object collection, Object item) {
+        List<Object> items = itemsOf(collection);
+        if (!(collection instanceof Map)) {
+            return refilled(collection, resized(items, item));
+        }
+        Object key = unused(((Map<?, ?>) collection).keySet(), ((Map.Entry<?, ?>) items.get(0)).getKey());
+        return refilled(collection, resized(items, entry(key, item)));
+    }
+
+    /** It stays lazy, so that the calls which fill it are still reported. */
+    Object stream(Object stream) {
+        return step == 0 ? stream : Stream.of((Stream<Object>) stream).flatMap(this::resizedStream);
+    }
+
+    static Object opposite(Object value) {
         if (value instanceof Boolean) {
             return !(Boolean) value;
         }
@@ -93,7 +77,7 @@ final class Changes {
             return null;
         }
         if (value instanceof Map) {
-            return refilledMap(value, List.of(entry(FILLER, FILLER)));
+            return refilled(value, List.of(entry(FILLER, FILLER)));
         }
         if (value != null && value.getClass().isArray()) {
             return Array.newInstance(value.getClass().getComponentType(), 1);
@@ -104,66 +88,16 @@ final class Changes {
         return value instanceof Collection ? refilled(value, List.of(FILLER)) : FILLER;
     }
 
-    private Object parts(Object value, int levels) throws ReflectiveOperationException {
-        if (isJdk(value, Map.class)) {
-            List<Map.Entry<Object, Object>> entries = new ArrayList<>();
-            for (Map.Entry<Object, Object> old : entriesOf(value)) {
-                entries.add(entry(old.getKey(), part(old.getValue(), levels)));
-                if (way.equals("append")) {
-                    entries.add(entry(unused(((Map<?, ?>) value).keySet(), old.getKey()), old.getValue()));
-                }
-            }
-            return refilledMap(value, entries);
+    Object scalar(Object value) {
+        if (PLACES.containsKey(way)) {
+            return respelled((String) value);
         }
-        if (hasItems(value)) {
-            return refilled(value, changedItems(value));
+        if (value instanceof Temporal) {
+            Temporal time = (Temporal) value;
+            return time.plus(step, time.isSupported(ChronoUnit.DAYS) ? ChronoUnit.DAYS : ChronoUnit.SECONDS);
         }
-        if (isJdk(value, Optional.class)) {
-            return Optional.of(part(((Optional<?>) value).get(), levels));
-        }
-        if (Values.isFromJdk(value.getClass())) {
-            return scalar(value);
-        }
-        for (Field field : Values.fieldsOf(value)) {
-            try {
-                field.set(value, part(field.get(value), levels));
-            } catch (ReflectiveOperationException | RuntimeException unchangeable) {
-                continue;
-            }
-        }
-        return value;
-    }
-
-    private Object part(Object value, int levels) throws ReflectiveOperationException {
-        if (Values.isEmpty(value)) {
-            return value;
-        }
-        if (value.getClass().isArray() || Values.isFromJdk(value.getClass())) {
-            return value instanceof Stream ? value : whole(value);
-        }
-        return levels > 1 ? parts(value, levels - 1) : value;
-    }
-
-    /** A test may rightly say that a value is not among the items, so one way keeps them all. */
-    private List<Object> changedItems(Object value) {
-        List<Object> old = itemsOf(value);
-        if (way.equals("append") && value.getClass().isArray()) {
-            if (old.size() > 1 && new LinkedHashSet<>(old).size() == 1) {
-                old.set(0, scalar(old.get(0)));
-            }
-            Collections.rotate(old, 1);
-            return old;
-        }
-        List<Object> items = old.stream().map(this::scalar).collect(Collectors.toList());
-        if (way.equals("append")) {
-            items.addAll(old);
-        }
-        return items;
-    }
-
-    private Object scalar(Object value) {
-        if (Values.isEmpty(value) || !Values.isFromJdk(value.getClass())) {
-            return value;
+        if (value instanceof Duration) {
+            return ((Duration) value).plusSeconds(step);
         }
         if (value instanceof String) {
             return resized((String) value);
@@ -176,6 +110,15 @@ final class Changes {
         }
         changeInPlace(value instanceof StringWriter ? ((StringWriter) value).getBuffer() : value);
         return plus(value, step);
+    }
+
+    private String respelled(String text) {
+        int[] places = Pattern.compile("[a-zA-Z0-9]").matcher(text).results().mapToInt(MatchResult::start).toArray();
+        int at = places[(int) (PLACES.get(way) * (places.length - 1))];
+        char old = text.charAt(at);
+        String letters = Character.isUpperCase(old) ? "AB" : "ab";
+        String pair = Character.isDigit(old) ? "12" : letters;
+        return text.substring(0, at) + pair.charAt(old == pair.charAt(0) ? 1 : 0) + text.substring(at + 1);
     }
 
     private void changeInPlace(Object value) {
@@ -252,36 +195,30 @@ final class Changes {
         return key;
     }
 
-    private static boolean isJdk(Object value, Class<?> type) {
-        return type.isInstance(value) && Values.isFromJdk(value.getClass());
-    }
-
-    private static boolean hasItems(Object value) {
-        return value.getClass().isArray() || isJdk(value, Collection.class);
-    }
-
-    private static List<Object> itemsOf(Object value) {
-        if (value instanceof Collection) {
-            return new ArrayList<>((Collection<?>) value);
-        }
+    /** A map's items are copies of its entries. */
+    static List<Object> itemsOf(Object value) {
         List<Object> items = new ArrayList<>();
-        for (int index = 0; index < Array.getLength(value); index++) {
-            items.add(Array.get(value, index));
+        if (value instanceof Map) {
+            ((Map<?, ?>) value).forEach((key, item) -> items.add(entry(key, item)));
+        } else if (value instanceof Collection) {
+            items.addAll((Collection<?>) value);
+        } else {
+            for (int index = 0; index < Array.getLength(value); index++) {
+                items.add(Array.get(value, index));
+            }
         }
         return items;
     }
 
-    private static Map.Entry<Object, Object> entry(Object key, Object value) {
+    static Map.Entry<Object, Object> entry(Object key, Object value) {
         return new AbstractMap.SimpleEntry<>(key, value);
     }
 
-    private static List<Map.Entry<Object, Object>> entriesOf(Object map) {
-        List<Map.Entry<Object, Object>> entries = new ArrayList<>();
-        ((Map<?, ?>) map).forEach((key, value) -> entries.add(entry(key, value)));
-        return entries;
-    }
-
-    private static Object refilled(Object value, List<Object> items) {
+    /** In place where that can be, so that it stays the same object. */
+    static Object refilled(Object value, List<Object> items) {
+        if (value instanceof Map) {
+            return refilledMap((Map<Object, Object>) value, items);
+        }
         if (value.getClass().isArray()) {
             boolean fits = Array.getLength(value) == items.size();
             Object array = fits ? value : Array.newInstance(value.getClass().getComponentType(), items.size());
@@ -299,13 +236,15 @@ final class Changes {
         }
     }
 
-    private static Object refilledMap(Object value, List<Map.Entry<Object, Object>> entries) {
+    private static Object refilledMap(Map<Object, Object> map, List<Object> entries) {
         Map<Object, Object> filled = new LinkedHashMap<>();
-        entries.forEach(entry -> filled.put(entry.getKey(), entry.getValue()));
+        for (Object entry : entries) {
+            filled.put(((Map.Entry<?, ?>) entry).getKey(), ((Map.Entry<?, ?>) entry).getValue());
+        }
         try {
-            ((Map<?, ?>) value).clear();
-            ((Map<Object, Object>) value).putAll(filled);
-            return value;
+            map.clear();
+            map.putAll(filled);
+            return map;
         } catch (UnsupportedOperationException unmodifiable) {
             return filled;
         }

@@ -12,20 +12,16 @@ import java.nio.file.Path;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/** Takes values apart and digests them. A project's objects are read by their fields, and never through their methods. */
+/** Tells what a value is. A project's objects are read by their fields, and never through their methods. */
 final class Values {
-    private static final int MOST_LEVELS = 8;
     /** Their text says all about them. */
     private static final List<Class<?>> SIMPLE = List.of(
             Boolean.class, Character.class, Number.class, CharSequence.class, StringWriter.class, File.class,
@@ -47,11 +43,7 @@ final class Values {
         }
     };
 
-    private int room;
-
-    private Values(int room) {
-        this.room = room;
-    }
+    private Values() {}
 
     static boolean isFromJdk(Class<?> type) {
         ClassLoader loader = type.getClassLoader();
@@ -59,7 +51,7 @@ final class Values {
     }
 
     static List<Field> fieldsOf(Object value) {
-        return value instanceof Enum || value.getClass().isArray() ? List.of() : FIELDS.get(value.getClass());
+        return FIELDS.get(value.getClass());
     }
 
     static boolean isEmpty(Object value) {
@@ -80,75 +72,32 @@ final class Values {
                 || value instanceof Map && ((Map<?, ?>) value).isEmpty();
     }
 
-    /** Reads up to `room` values. Equal content gives an equal digest in every process. */
-    static int digest(Object value, int room) throws IllegalAccessException {
-        return new Values(room).of(value, 0);
-    }
-
-    private int of(Object value, int level) throws IllegalAccessException {
-        room--;
-        if (value == null || level > MOST_LEVELS) {
-            return 0;
+    /** All that there is to know of a value without parts. Null for any other. */
+    static String textOf(Object value) {
+        if (value == null || value instanceof Enum) {
+            return value == null ? "null" : ((Enum<?>) value).name();
         }
-        int digest = summaryOf(value).hashCode();
-        // The order of a set can depend on addresses.
-        boolean ordered = !(value instanceof Set || value instanceof Map);
-        for (Object part : partsOf(value)) {
-            if (room <= 0) {
-                break;
-            }
-            digest = (ordered ? 31 * digest : digest) + Integer.rotateLeft(of(part, level + 1) * 0x01000193, 13);
-        }
-        return digest;
-    }
-
-    private static String summaryOf(Object value) {
-        Class<?> type = value.getClass();
-        if (value instanceof Enum) {
-            return ((Enum<?>) value).name();
-        }
-        if (value instanceof Throwable) {
-            return type.getName() + ((Throwable) value).getMessage();
-        }
-        if (type.isArray()) {
-            return "array " + Array.getLength(value);
-        }
-        if (!isFromJdk(type)) {
-            // A lambda's class is named after its address.
-            return type.isSynthetic() ? "lambda" : type.getName();
+        if (!isFromJdk(value.getClass())) {
+            return null;
         }
         if (value instanceof Calendar) {
             return "calendar " + ((Calendar) value).getTimeInMillis();
         }
-        if (value instanceof Collection) {
-            return "collection " + ((Collection<?>) value).size();
-        }
-        return SIMPLE.stream().anyMatch(simple -> simple.isInstance(value)) ? value.toString() : "";
+        return SIMPLE.stream().anyMatch(simple -> simple.isInstance(value)) ? value.toString() : null;
     }
 
-    private Iterable<?> partsOf(Object value) throws IllegalAccessException {
-        List<Object> parts = new ArrayList<>();
-        if (value.getClass().isArray()) {
-            for (int index = 0; index < Math.min(room, Array.getLength(value)); index++) {
-                parts.add(Array.get(value, index));
-            }
-            return parts;
+    static boolean isJdk(Object value, Class<?> type) {
+        return type.isInstance(value) && isFromJdk(value.getClass());
+    }
+
+    static boolean isCollection(Object value) {
+        return value.getClass().isArray() || isJdk(value, Collection.class) || isJdk(value, Map.class);
+    }
+
+    static int sizeOf(Object collection) {
+        if (collection instanceof Map) {
+            return ((Map<?, ?>) collection).size();
         }
-        if (!isFromJdk(value.getClass())) {
-            for (Field field : fieldsOf(value)) {
-                parts.add(field.get(value));
-            }
-            return parts;
-        }
-        if (value instanceof Map) {
-            return ((Map<?, ?>) value).entrySet();
-        }
-        if (value instanceof Map.Entry) {
-            return Arrays.asList(((Map.Entry<?, ?>) value).getKey(), ((Map.Entry<?, ?>) value).getValue());
-        }
-        if (value instanceof Optional) {
-            return Collections.singleton(((Optional<?>) value).orElse(null));
-        }
-        return value instanceof Collection ? (Collection<?>) value : parts;
+        return collection instanceof Collection ? ((Collection<?>) collection).size() : Array.getLength(collection);
     }
 }

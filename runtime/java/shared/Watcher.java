@@ -1,10 +1,13 @@
 package branchmark.shared;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
@@ -17,32 +20,41 @@ public final class Watcher {
     private static final int MOST_CALLS = 5000;
     private static final int FIRST_CALLS = 200;
     private static final int MOST_OUTPUTS = 1000;
-    /** How many values a digest reads. */
-    private static final int RESULT_ROOM = 1000;
-    private static final int STATE_ROOM = 100;
+    /** How many values are read of a result and of each input: at first, and once a run has reported MOST_LEAVES. */
+    private static final int RESULT_ROOM = 2000;
+    private static final int INPUT_ROOM = 60;
+    private static final int LATE_RESULT_ROOM = 30;
+    private static final int LATE_INPUT_ROOM = 8;
+    private static final int MOST_LEAVES = 100_000;
+    private static final int LEAVES_IN_A_LINE = 80;
 
     private static final ThreadLocal<Nesting> NESTING = ThreadLocal.withInitial(Nesting::new);
     private static volatile Plan plan;
 
     private final String name;
     /** The receiver, and then the arguments. */
-    private final Object[] state;
+    private final Object[] inputs;
     private final Nesting nesting = NESTING.get();
     private final int outerDepth = nesting.depth;
+    private List<String> before = List.of();
     private Object result;
+    private String id;
 
-    private Watcher(String name, Object[] state) {
+    private Watcher(String name, Object[] inputs) {
         this.name = name;
-        this.state = state;
+        this.inputs = inputs;
     }
 
     /** Starts a run. */
-    static void install(Collection<String> calls, String change, String way) {
-        plan = new Plan(calls, change, way);
+    static void install(Request watch) {
+        plan = new Plan(watch.texts("calls"), watch.texts("leaves"), watch.text("change"), watch.text("way"));
     }
 
-    public static Watcher begins(String name, Object[] state) {
-        Watcher call = new Watcher(name, state);
+    public static Watcher begins(String name, Object[] inputs) {
+        Watcher call = new Watcher(name, inputs);
+        if (call.outerDepth == 0 && !call.nesting.busy && !plan.isLate(name)) {
+            call.before = call.inputLeaves("before");
+        }
         call.nesting.depth++;
         return call;
     }
@@ -51,18 +63,18 @@ public final class Watcher {
     public static boolean returns(Object value, Watcher call) {
         call.nesting.depth = call.outerDepth;
         call.result = value;
-        return call.outerDepth == 0 && call.record(null);
+        return call.outerDepth == 0 && call.record(false);
     }
 
     /** It returns only where the method must now return nothing. */
     public static void threw(Throwable error, Watcher call) throws Throwable {
         call.nesting.depth = call.outerDepth;
         call.result = error;
-        if (call.outerDepth > 0 || !call.record("threw")) {
+        if (call.outerDepth > 0 || !call.record(true)) {
             throw error;
         }
         if (!plan.change.equals("opposite")) {
-            throw plan.change.equals("whole") ? (Throwable) call.instead() : error;
+            throw plan.change.equals("leaves") ? (Throwable) call.instead() : error;
         }
     }
 
@@ -71,51 +83,89 @@ public final class Watcher {
         if (plan.outputs >= MOST_OUTPUTS) {
             return value;
         }
+        plan.outputs++;
         Watcher call = new Watcher(OUTPUT_MARK + name, new Object[0]);
         call.result = value;
-        return call.record(null) ? call.instead() : value;
+        return call.record(false) ? call.instead() : value;
     }
 
     public Object instead() {
         if (plan.change.equals("throw")) {
             throw new IllegalStateException("This cannot be done.");
         }
-        return attempt(this::changedResult, result);
+        if (plan.change.equals("opposite")) {
+            return attempt(() -> Changes.opposite(result), result);
+        }
+        if (plan.change.equals("whole") && result instanceof Stream) {
+            return plan.changes.stream(result);
+        }
+        for (int at = 0; plan.change.equals("leaves") && at < inputs.length; at++) {
+            withLeaves("after" + at, inputs[at]);
+        }
+        return withLeaves("result", result);
     }
 
-    private Object changedResult() throws ReflectiveOperationException {
-        switch (plan.change) {
-            case "whole":
-                return plan.changes.whole(result);
-            case "parts":
-                return plan.changes.parts(result);
-            case "opposite":
-                return plan.changes.opposite(result);
-            default:
-                plan.changes.state(state);
-                return result;
-        }
+    private Object withLeaves(String slot, Object value) {
+        Walk.Visitor isChosen = (path, sort, text) -> {
+            if (sort.equals("fixed") || plan.changes.way.equals("wrap")) {
+                return false;
+            }
+            if (plan.change.equals("leaves")) {
+                return plan.chosenLeaves.contains(id + " " + slot + ":" + path);
+            }
+            return !sort.equals("size") || path == Walk.ROOT;
+        };
+        return attempt(() -> new Walk(RESULT_ROOM, isChosen, plan.changes).over(value), value);
     }
 
     /** Reports the call, and returns whether to change it. */
-    private boolean record(String kind) {
+    private boolean record(boolean hasThrown) {
         if (nesting.busy) {
             return false;
         }
-        Plan run = plan;
-        String turn = run.nextTurn(name);
-        String call = name + " " + turn;
-        String details = "lazy 0 0";
-        if (!turn.equals(Plan.LATER)) {
-            details = (String) attempt(() -> describe(kind), details);
+        if (plan.isLate(name)) {
+            id = name + " later";
+            if (plan.isFirstReport(id)) {
+                Journal.report("call " + id + " lazy");
+            }
+            return plan.chosen.contains(id);
         }
-        run.report(call, details);
-        return run.chosen.contains(call);
+        id = name + " " + plan.nextTurn(name);
+        List<String> leaves = leavesOf("result", result, plan.leaves < MOST_LEAVES ? RESULT_ROOM : LATE_RESULT_ROOM);
+        Object kind = hasThrown ? "threw" : attempt(this::kindOfResult, "value");
+        String head = "call " + id + " " + (leaves.size() >= RESULT_ROOM ? "lazy" : kind) + " ";
+        leaves.addAll(before);
+        String content = name + leaves;
+        leaves.addAll(inputLeaves("after"));
+        plan.leaves += leaves.size();
+        for (int start = 0; start < Math.max(1, leaves.size()); start += LEAVES_IN_A_LINE) {
+            int end = Math.min(start + LEAVES_IN_A_LINE, leaves.size());
+            Journal.report(head + String.join(" ", leaves.subList(start, end)));
+        }
+        if (plan.chosen.contains(id)) {
+            plan.chosenByContent.put(content, id);
+        }
+        // A call that repeats a chosen one is changed as that was.
+        id = plan.chosenByContent.get(content);
+        return id != null;
     }
 
-    private String describe(String kind) throws IllegalAccessException {
-        String digests = Values.digest(result, RESULT_ROOM) + " " + Values.digest(state, STATE_ROOM);
-        return (kind == null ? kindOfResult() : kind) + " " + digests;
+    private List<String> leavesOf(String slot, Object value, int room) {
+        List<String> leaves = new ArrayList<>();
+        Walk.Visitor add = (path, sort, text) -> {
+            leaves.add(slot + ":" + path + ":" + sort + ":" + text.hashCode());
+            return false;
+        };
+        attempt(() -> new Walk(room, add, plan.changes).over(value), null);
+        return leaves;
+    }
+
+    private List<String> inputLeaves(String when) {
+        List<String> leaves = new ArrayList<>();
+        for (int at = 0; at < inputs.length; at++) {
+            leaves.addAll(leavesOf(when + at, inputs[at], plan.leaves < MOST_LEAVES ? INPUT_ROOM : LATE_INPUT_ROOM));
+        }
+        return leaves;
     }
 
     private String kindOfResult() {
@@ -125,9 +175,7 @@ public final class Watcher {
         if (result instanceof Stream) {
             return "lazy";
         }
-        boolean isScalar = result instanceof String || result instanceof Number && Values.isFromJdk(result.getClass());
-        boolean isUnchanged = isScalar && state.length > 1 && result.equals(state[1]);
-        return isUnchanged || Values.isEmpty(result) ? "empty" : "value";
+        return Values.isEmpty(result) ? "empty" : "value";
     }
 
     /** A value that cannot be read or changed is left as it is. Production code that runs meanwhile reports nothing. */
@@ -154,35 +202,35 @@ public final class Watcher {
     }
 
     private static final class Plan {
-        static final String LATER = "later";
-
         final Set<String> chosen;
+        final Set<String> chosenLeaves;
+        final Map<String, String> chosenByContent = new ConcurrentHashMap<>();
         final String change;
         final Changes changes;
         int outputs;
+        int leaves;
         private int calls;
         private final Map<String, Integer> turns = new HashMap<>();
         private final Set<String> reported = new HashSet<>();
 
-        Plan(Collection<String> calls, String change, String way) {
+        Plan(Collection<String> calls, Collection<String> leaves, String change, String way) {
             chosen = new HashSet<>(calls);
+            chosenLeaves = new HashSet<>(leaves);
             this.change = change;
             changes = new Changes(way);
         }
 
-        synchronized String nextTurn(String name) {
-            if (name.startsWith(OUTPUT_MARK)) {
-                outputs++;
-            }
-            calls++;
-            int turn = turns.merge(name, 1, Integer::sum) - 1;
-            return calls > MOST_CALLS && turn >= FIRST_CALLS ? LATER : String.valueOf(turn);
+        synchronized boolean isLate(String name) {
+            return calls >= MOST_CALLS && turns.getOrDefault(name, 0) >= FIRST_CALLS;
         }
 
-        synchronized void report(String call, String details) {
-            if (reported.add(call)) {
-                Journal.report("call " + call + " " + details);
-            }
+        synchronized int nextTurn(String name) {
+            calls++;
+            return turns.merge(name, 1, Integer::sum) - 1;
+        }
+
+        synchronized boolean isFirstReport(String id) {
+            return reported.add(id);
         }
     }
 }

@@ -16,6 +16,9 @@ import {
 
 /** `runtime/javascript/watch.cjs` defines it. */
 const WATCHER = "__branchmarkWatcher";
+/** A function's text may be run where there is no watcher, as in another context. These then stand in for it. */
+const NO_CALL = "{ returns: (v) => v, throws: (e) => e, yields: (v) => [v], ends() {} }";
+const HAS_WATCHER = `typeof ${WATCHER} === "object"`;
 const CALL = "__branchmarkCall";
 const ERROR = "__branchmarkError";
 /** Methods whose arguments leave the program. */
@@ -77,9 +80,10 @@ function bodyWrapping(fn: SgNode): Wrapping | undefined {
   const body = fieldOf(fn, "body");
   if (!body) return undefined;
   const name = JSON.stringify(fullName(fn).replaceAll(" ", "").slice(-100));
-  const state = [kindOf(fn) === "arrow_function" ? "null" : "this", ...parametersOf(fn)];
+  const inputs = [kindOf(fn) === "arrow_function" ? "null" : "this", ...parametersOf(fn)];
   const canPause = hasToken(fn, "async") || hasToken(fn, "*");
-  const before = `;const ${CALL} = ${WATCHER}.begins(${name}, [${state.join(", ")}], ${canPause}); try {`;
+  const begins = `${WATCHER}.begins(${name}, [${inputs.join(", ")}], ${canPause})`;
+  const before = `;const ${CALL} = ${HAS_WATCHER} ? ${begins} : ${NO_CALL}; try {`;
   const handler = `catch (${ERROR}) { throw ${CALL}.throws(${ERROR}); }`;
   const after = `} ${handler} finally { if (${CALL}.ends()) return ${CALL}.instead(); }`;
   if (kindOf(body) !== "statement_block") return around(body, `{${before} return ${CALL}.returns(`, `); ${after}}`);
@@ -105,7 +109,8 @@ function outputWrappings(call: SgNode): Wrapping[] {
   if (!(method ? WRITERS.test(method) : kindOf(callee) === "identifier" && isCallback())) return [];
   return namedChildren(list).flatMap((argument, index) => {
     const name = JSON.stringify(`${method ?? callee.text()}.${index}`);
-    return kindOf(argument) === "spread_element" ? [] : [around(argument, `${WATCHER}.passes(${name}, `, ")")];
+    const passes = `(${HAS_WATCHER} ? ${WATCHER}.passes : (_, v) => v)(${name}, `;
+    return kindOf(argument) === "spread_element" ? [] : [around(argument, passes, ")")];
   });
 }
 

@@ -10,7 +10,7 @@ import { sortSubmission } from "./submission.js";
 import type { Held } from "./task.js";
 import { judge, type Verdict } from "./verdict.js";
 
-/** All runs of one grade together. By default that is 1,200 s, as published. */
+/** All runs on the twins together. By default that is 1,200 s, as published. How many runs on wrong code follow is our doing. */
 const WHOLE_IN_WALL_LIMITS = 4;
 
 /** A runner that is broken gives none of these. */
@@ -47,12 +47,15 @@ export async function grade(held: Held, submission: Submission, cancelled?: Abor
   const buggy = await buildTwin(held, materials, "buggy");
   const fixed = await buildTwin(held, materials, "fixed");
   const seconds = WHOLE_IN_WALL_LIMITS * task.limits.wallSeconds;
-  const deadline = AbortSignal.timeout(seconds * 1000);
+  const clock = new AbortController();
+  const deadline = clock.signal;
+  const timer = setTimeout(() => clock.abort(), seconds * 1000).unref();
+  const stopClock = (): void => clearTimeout(timer);
   const signal = AbortSignal.any(cancelled ? [deadline, cancelled] : [deadline]);
   const setup = { buggy, hidden, submitted: sorted.tests, testFile: task.testPath, limits: task.limits, signal };
   const result = await project.stage({ ...setup, fixed }, async (staging) => {
     if (staging.staged) {
-      const verdict = await judge(staging.stage);
+      const verdict = await judge(staging.stage, stopClock);
       const looks = task.unlikeTwins && verdict.outcome === "exposed" && introspectionIn(sorted.tests, materials);
       if (looks)
         return graded({ outcome: "not-behavioural", problem: `${looks}, which this task forbids.`, lenient: true });
@@ -67,6 +70,7 @@ export async function grade(held: Held, submission: Submission, cancelled?: Abor
     const problem = `The test does not compile with the fixed code:\n${staging.diagnostics}`;
     return graded(lenient ? { outcome: "fails-on-fixed-code", problem, lenient } : { outcome: "not-exposed" });
   });
+  stopClock();
   throwIfCancelled(cancelled);
   if (NEED_NO_CONTROL.includes(result.outcome)) return result;
   const own = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };

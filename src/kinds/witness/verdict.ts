@@ -29,23 +29,34 @@ function unfinished(reading: Reading, twin: Twin): Verdict | undefined {
 }
 
 /** `lenient` is the published rule: the test fails on the buggy code. */
-export async function judge(stage: Stage): Promise<Verdict & { lenient: boolean }> {
+type Judged = Verdict & { lenient: boolean };
+
+/** `twinsDone` is called when only the runs on wrong code are left. */
+export async function judge(stage: Stage, twinsDone?: () => void): Promise<Judged> {
   const run = await stage.run("buggy");
+  const verdict = await judgeOnTwins(stage, run);
+  if (verdict.outcome !== "exposed") return verdict;
+  twinsDone?.();
+  const objection = await examine(stage, failingTests(run));
+  return objection ? { ...objection, lenient: true } : verdict;
+}
+
+async function judgeOnTwins(stage: Stage, run: TestRun): Promise<Judged> {
   const refused = run.ended === "finished" && failuresOf(run).find(({ failure }) => failure.cause === "compile");
   if (refused) {
     const { type, message, stack } = refused.failure;
     // The buggy code itself may have thrown that error, in a call that the test makes while it loads.
-    const verdict = await confirm(stage, run, { test: refused.name, type, message, stack });
+    const verdict = await confirm(stage, { test: refused.name, type, message, stack });
     if (verdict.outcome === "exposed") return { ...verdict, lenient: true };
     return { outcome: "compile-error", problem: `${type}: ${message}\n${stack}`.trimEnd(), lenient: false };
   }
   const buggy = readRun(run);
-  if (buggy.result === "failed") return { ...(await confirm(stage, run, buggy.failure)), lenient: true };
+  if (buggy.result === "failed") return { ...(await confirm(stage, buggy.failure)), lenient: true };
   if (buggy.result === "none") return { outcome: "no-test", problem: "No test ran.", lenient: false };
   return { ...(unfinished(buggy, "buggy") ?? { outcome: "not-exposed" }), lenient: false };
 }
 
-async function confirm(stage: Stage, buggy: TestRun, failure: Failure): Promise<Verdict> {
+async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
   const fixed = readRun(await stage.run("fixed"));
   if (fixed.result === "failed") return { outcome: "fails-on-fixed-code", failure: fixed.failure };
   if (fixed.result !== "passed")
@@ -57,8 +68,7 @@ async function confirm(stage: Stage, buggy: TestRun, failure: Failure): Promise<
   const runs = await stage.runBlind(order);
   const agreed = order.every((twin, index) => isExpected(runs[index], twin));
   const unsettled = agreed ? undefined : await blindRounds(stage, SETTLING_ROUNDS);
-  if (unsettled) return unsettled;
-  return (await examine(stage, failingTests(buggy))) ?? { outcome: "exposed", failure };
+  return unsettled ?? { outcome: "exposed", failure };
 }
 
 /** The order is secret and unseeded, so that neither the clock nor a count tells a test which twin it is on. */

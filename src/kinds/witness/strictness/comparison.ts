@@ -1,63 +1,82 @@
-import type { Call } from "../../../execution/watching.js";
+import type { Call, Leaf } from "../../../execution/watching.js";
 
 /** What a test was given on the buggy twin, sorted by how the fixed twin differs. Each list is in the order of the calls. */
 export interface Comparison {
-  /** All but those whose result differs from run to run. */
+  /** Without the leaves that differ from run to run. */
   calls: Call[];
   /** The fixed twin gives another result. */
   wrongResults: Call[];
   /** The fixed twin leaves the receiver or the arguments in another state. */
   wrongStates: Call[];
+  wrongLeaves: Set<Leaf>;
   /** The fixed twin makes the call too, and gives the same result. */
   agreed: Set<Call>;
+  /** Of all calls, with those whose kind of result differs from run to run. */
+  madeIds: string[];
+  fixed: Recording;
 }
 
-const resultOf = (call: Call): string => `${call.id} ${call.kind} ${call.result}`;
-const stateOf = (call: Call): string => `${call.id} ${call.state}`;
+export const isResult = (leaf: Leaf): boolean => leaf.slot === "result";
+export const isBefore = (leaf: Leaf): boolean => leaf.slot.startsWith("before");
+export const isAfter = (leaf: Leaf): boolean => leaf.slot.startsWith("after");
 
-/** Child processes count their calls apart, so one id can have several results. */
-class Recording {
-  private readonly ids: Set<string>;
-  private readonly results: Set<string>;
-  private readonly states: Set<string>;
+const textOf = (leaf: Leaf): string => `${leaf.slot}:${leaf.path}:${leaf.value}`;
+
+/** Equal for two calls whose chosen leaves are. */
+export const contentOf = (call: Call, isChosen: (leaf: Leaf) => boolean): string =>
+  `${call.kind} ${call.leaves.filter(isChosen).map(textOf).join()}`;
+
+/** The calls of one run, to be asked about those of another. */
+export class Recording {
+  private readonly calls: Map<string, Call>;
+  private readonly leaves = new Map<string, Set<string>>();
 
   constructor(calls: Call[]) {
-    this.ids = new Set(calls.map((call) => call.id));
-    this.results = new Set(calls.map(resultOf));
-    this.states = new Set(calls.map(stateOf));
+    this.calls = new Map(calls.map((call) => [call.id, call]));
   }
 
-  hasCall = (call: Call): boolean => this.ids.has(call.id);
-  hasResult = (call: Call): boolean => this.results.has(resultOf(call));
-  hasState = (call: Call): boolean => this.states.has(stateOf(call));
+  hasCall = (call: Call): boolean => this.calls.has(call.id);
+  hasKind = (call: Call): boolean => this.calls.get(call.id)?.kind === call.kind;
+  hasResult = (call: Call): boolean => this.hasKind(call) && this.hasAll(call, isResult);
+  hasState = (call: Call): boolean => this.hasAll(call, isAfter);
+
+  hasLeaf(call: Call, leaf: Leaf): boolean {
+    const leaves = this.leaves.get(call.id) ?? new Set(this.calls.get(call.id)?.leaves.map(textOf));
+    this.leaves.set(call.id, leaves);
+    return leaves.has(textOf(leaf));
+  }
+
+  private hasAll(call: Call, isChosen: (leaf: Leaf) => boolean): boolean {
+    return call.leaves.every((leaf) => !isChosen(leaf) || this.hasLeaf(call, leaf));
+  }
 }
 
-/** A second run of the buggy twin shows which results depend on the time or on chance. */
-export function compare(buggy: Call[], buggyAgain: Call[], fixedCalls: Call[]): Comparison {
+/** A second run of the buggy twin shows what depends on the time or on chance. */
+export function compare(buggy: Call[], buggyAgain: Call[], fixed: Recording): Comparison {
   const again = new Recording(buggyAgain);
-  const fixed = new Recording(fixedCalls);
-  const calls = buggy.filter(again.hasResult);
+  const calls = buggy
+    .filter(again.hasKind)
+    .map((call) => ({ ...call, leaves: call.leaves.filter((leaf) => again.hasLeaf(call, leaf)) }));
   const inBoth = calls.filter(fixed.hasCall);
   return {
     calls,
     wrongResults: inBoth.filter((call) => !fixed.hasResult(call)),
-    wrongStates: inBoth.filter((call) => again.hasState(call) && !fixed.hasState(call)),
+    wrongStates: inBoth.filter((call) => !fixed.hasState(call)),
+    wrongLeaves: new Set(inBoth.flatMap((call) => call.leaves.filter((leaf) => !fixed.hasLeaf(call, leaf)))),
     agreed: new Set(inBoth.filter(fixed.hasResult)),
+    madeIds: buggy.map((call) => call.id),
+    fixed,
   };
 }
 
-/**
- * Whether a run with changed calls still gave the test every other wrong result. If it did not, the change led the
- * test around the bug, and it is right to pass.
- */
-export function keptWrongResults(comparison: Comparison, changed: Call[], seen: Call[]): boolean {
-  const recording = new Recording(seen);
-  const changedIds = new Set(changed.map((call) => call.id));
-  const wrong = [...comparison.wrongResults, ...comparison.wrongStates];
-  // Where the bug shows in no call, as in a file that is left behind, the test must at least get as far as before.
-  const needed = wrong.length > 0 ? wrong : comparison.calls.slice(-1);
-  return needed.every((call) => (changedIds.has(call.id) ? recording.hasCall(call) : recording.hasResult(call)));
+/** The calls in which the bug shows. Where it shows in none, as with a file that is left behind, that is the last call. */
+export function wrongCalls({ calls, wrongResults, wrongStates }: Comparison): Call[] {
+  const wrong = [...wrongResults, ...wrongStates];
+  return wrong.length > 0 ? wrong : calls.slice(-1);
 }
 
-export const keptWrongStates = (comparison: Comparison, seen: Call[]): boolean =>
-  comparison.wrongStates.every(new Recording(seen).hasState);
+/** The leaves of its inputs that a call did not have at its start. */
+export function writtenLeaves(call: Call): Leaf[] {
+  const before = new Set(call.leaves.filter(isBefore).map((leaf) => textOf(leaf).replace("before", "after")));
+  return call.leaves.filter((leaf) => isAfter(leaf) && !before.has(textOf(leaf)));
+}

@@ -53,7 +53,7 @@ async function examineTest(stage: Stage, test: string): Promise<Objection | unde
 
 async function wrongCodePassed(runs: WatchedRuns, comparison: Comparison): Promise<string | undefined> {
   const wrong = await passedWrongFix(runs, comparison);
-  if (wrong) return `The test also passes when ${namesOf([wrong])} gives other wrong results. ${ADVICE}`;
+  if (wrong) return `The test also passes when ${namesOf(wrong)} gives other wrong results. ${ADVICE}`;
   const others = await passedOtherChanges(runs, comparison);
   if (others)
     return `The test also passes when the bug stays and other results of ${namesOf(others)} change. ${ADVICE}`;
@@ -64,5 +64,5 @@ const ADVICE = "It must say what is right, and not only that something has chang
 
 function namesOf(calls: Call[]): string {
   const names = calls.map((call) => (call.isOutput ? "the code's output" : call.function.slice(0, 100)));
-  return [...new Set(names)].join(" and ");
+  return [...new Set(names)].slice(0, 3).join(" and ");
 }

@@ -1,6 +1,14 @@
-import type { Call, Change, ResultKind, Way } from "../../../execution/watching.js";
+import {
+  type Call,
+  type Change,
+  type Leaf,
+  type ResultKind,
+  ROOT_PATH,
+  type Way,
+} from "../../../execution/watching.js";
 import { distinctBy, spreadSample } from "../../../support/collections.js";
-import { type Comparison, keptWrongResults, keptWrongStates } from "./comparison.js";
+import { type Choice, passingRun } from "./changed-run.js";
+import { type Comparison, contentOf, isAfter, isResult, writtenLeaves, wrongCalls } from "./comparison.js";
 import type { WatchedRuns } from "./runs.js";
 
 /**
@@ -24,7 +32,8 @@ interface Direction {
 const RETURNED: ResultKind[] = ["true", "false", "empty", "value", "lazy"];
 
 const DIRECTIONS: Direction[] = [
-  { name: "to another value", kinds: ["value", "lazy"], change: "whole", ways: ["append", "remove"] },
+  { name: "to another value", kinds: ["value", "empty"], change: "leaves", ways: ["append", "remove"] },
+  { name: "to other items", kinds: ["lazy"], change: "whole", ways: ["append", "remove"] },
   { name: "to false", kinds: ["true"], change: "opposite", ways: ["append"], reverse: "to true" },
   { name: "to true", kinds: ["false"], change: "opposite", ways: ["append"], reverse: "to false" },
   { name: "to return", kinds: ["threw"], change: "opposite", ways: ["append"], reverse: "to throw" },
@@ -34,7 +43,14 @@ const DIRECTIONS: Direction[] = [
 ];
 
 /** Calls with the same key are changed together, as they would be by a change to the code. */
-const keyOf = (call: Call): string => `${call.function} ${call.kind} ${call.result} ${call.state}`;
+const keyOf = (call: Call): string => `${call.function} ${contentOf(call, (leaf) => !isAfter(leaf))}`;
+
+/** What the test can get from a call: its result, or else what it wrote into its inputs. */
+function changeableLeaves(call: Call): Leaf[] {
+  const isValue = (leaf: Leaf): boolean => leaf.sort !== "fixed" && (leaf.sort !== "size" || leaf.path === ROOT_PATH);
+  const ofResult = call.leaves.filter((leaf) => isResult(leaf) && isValue(leaf));
+  return ofResult.length > 0 ? ofResult : writtenLeaves(call).filter(isValue);
+}
 
 /** Keeps the bug, changes results that it does not affect, and returns those calls if that is enough to pass the test. */
 export async function passedOtherChanges(runs: WatchedRuns, comparison: Comparison): Promise<Call[] | undefined> {
@@ -43,7 +59,9 @@ export async function passedOtherChanges(runs: WatchedRuns, comparison: Comparis
   const passedBy = new Map<string | undefined, Call[]>();
   for (const direction of DIRECTIONS) {
     const passes = (calls: Call[]): Promise<boolean> => passesWith(runs, comparison, direction, calls);
-    const suited = candidates.filter((call) => direction.kinds.includes(call.kind));
+    const suited = candidates
+      .filter((call) => direction.kinds.includes(call.kind))
+      .filter((call) => direction.change !== "leaves" || changeableLeaves(call).length > 0);
     const passed: Call[] = [];
     for (const [tries, call] of inOrderOfTrying(suited, comparison).entries()) {
       if (passed.length === ENOUGH || (tries === FIRST_TRIES && passed.length === 0)) break;
@@ -57,7 +75,7 @@ export async function passedOtherChanges(runs: WatchedRuns, comparison: Comparis
     if (reversed.length > 0 && bothWays.length >= ENOUGH) return bothWays;
 
     // A test that wants exactly one more match passes on each alone, and not on all together.
-    const oneWay = passed.length === ENOUGH && !passed.some((call) => maySearch(call, comparison));
+    const oneWay = passed.length === ENOUGH && !passed.some((call) => maySearch(call, comparison, direction));
     if (oneWay && (await passes(passed))) return passed;
   }
   return undefined;
@@ -96,21 +114,27 @@ async function passesWith(
   chosen: Call[],
 ): Promise<boolean> {
   const keys = new Set(chosen.map(keyOf));
-  const changed = comparison.calls.filter((call) => keys.has(keyOf(call)));
+  const choiceOf = (calls: Call[]): Choice => new Map(calls.map((call) => [call, changeableLeaves(call)]));
+  const choice = choiceOf(comparison.calls.filter((call) => keys.has(keyOf(call))));
+  const chooseMore = ({ agreed }: Comparison): Choice => {
+    const alike = [...agreed].filter((call) => call.function === chosen[0]?.function && call.kind === chosen[0].kind);
+    return choiceOf(fromTheMiddle(alike).slice(0, 1));
+  };
   for (const way of ways) {
-    const { result, calls } = await runs.run("buggy", { calls: changed.map((call) => call.id), change, way });
-    if (result !== "passed") return false;
-    if (!keptWrongResults(comparison, changed, calls) || !keptWrongStates(comparison, calls)) return false;
+    const seen = await passingRun(runs, comparison, { choice, chooseMore, change, way });
+    // If something wrong is gone, the change has led the test around the bug, and it is right to pass.
+    if (!seen || !wrongCalls(comparison).every(seen.hasResult) || !comparison.wrongStates.every(seen.hasState))
+      return false;
   }
   return true;
 }
 
 /**
- * Whether the call may be part of a search through a wrong result, as in "some token is a comment", or "reading this
- * to its end throws". Such a test rightly passes on any one match.
+ * Whether the call may be part of a search for one match, as in "some token is a comment", "reading this to its end
+ * throws" or "one of these pushes is refused". Such a test rightly passes on any one.
  */
-function maySearch(call: Call, { wrongResults, agreed }: Comparison): boolean {
+function maySearch(call: Call, { wrongResults, agreed }: Comparison, { reverse }: Direction): boolean {
   const first = wrongResults.find((wrong) => !wrong.isOutput) ?? wrongResults[0];
-  if (call.function === first?.function) return false;
+  if (call.function === first?.function) return reverse !== undefined && writtenLeaves(call).length > 0;
   return !agreed.has(call) || wrongResults.some((wrong) => wrong.function === call.function);
 }

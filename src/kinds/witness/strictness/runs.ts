@@ -1,7 +1,7 @@
 import type { Stage, TestLimits, TestRun, Twin, WatchedRunner } from "../../../execution/project.js";
 import { type Call, UNCHANGED, type Watch } from "../../../execution/watching.js";
 import { type Reading, readRun } from "../reading.js";
-import { type Comparison, compare } from "./comparison.js";
+import { type Comparison, compare, Recording } from "./comparison.js";
 
 /** Watching slows code down, and that must not decide a grade. */
 const SLOWDOWN = 10;
@@ -46,7 +46,7 @@ export class WatchedRuns {
     if (fixed.result !== "passed") return "fixed";
     const again = await this.run("buggy");
     if (again.result !== "failed") return "buggy";
-    return compare(buggy.calls, again.calls, fixed.calls);
+    return compare(buggy.calls, again.calls, new Recording(fixed.calls));
   }
 
   async close(): Promise<void> {
