@@ -23,3 +23,4 @@ changes-failure: The buggy version fails tests that it passed, or fails them in 
 too-large: The edit is too large.
 unconfirmed: The test does not tell the two versions apart by their behaviour alone, each time. Keep their difference to plain statements in the body of a function.
 weak-test: The failing test only says that a result has changed, and passes on other wrong code. Make a bug that another test meets.
+has-copy: Another file of the project is a copy of this one, and would give the bug away.

@@ -1,20 +1,15 @@
 import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import type { Workspace } from "../core/agent.js";
 import type { GivenFile } from "../core/audit.js";
 import type { TaskInHand } from "../core/kind.js";
+import { filesIn } from "../kinds/copies/given.js";
 import { kindNamed } from "../kinds/registry.js";
 import { WORKSPACE } from "../kinds/workspace.js";
 import { withEpisode } from "../suites/episodes.js";
 import { groupBy } from "../support/collections.js";
-import { listTree } from "../support/tree.js";
 
 const HISTORY = /(^|\/)\.(git|hg|svn)\//;
-
-const filesIn = (dir: string, as: string): GivenFile[] =>
-  listTree(dir).flatMap(({ path, type, size }) =>
-    type === "file" ? [{ path: posix.join(as, path), host: join(dir, path), size }] : [],
-  );
 
 /** Shared folders are the cache's, and never change. */
 async function sharedFiles({ context }: TaskInHand, { shared }: Workspace): Promise<GivenFile[]> {
@@ -32,12 +27,12 @@ export async function leaksOf(held: TaskInHand): Promise<string[]> {
   answers.delete(0);
   const fixedCode = (await audit.fixedCode?.(held)) ?? [];
   // It needs the tar library, which other commands should not wait for.
-  const { findCopies } = await import("./copies/finder.js");
+  const { findCopies } = await import("../kinds/copies/finder.js");
   const leaks = new Set<string>();
   for (const [index, { name }] of modes.entries()) {
     await withEpisode(held, name, async ({ workspace }) => {
       const shared = await sharedFiles(held, workspace);
-      const given = [...filesIn(workspace.dir, ""), ...shared];
+      const given = [...filesIn(workspace.dir), ...shared];
       const copies = findCopies(index === 0 ? fixedCode : [], given);
       for (const { path, host, size } of given) {
         const answer = answers.get(size)?.find(([, bytes]) => readFileSync(host).equals(bytes));

@@ -2,12 +2,16 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { contentsOf } from "../../src/audit/copies/contents.js";
+import { leaksOf } from "../../src/audit/workspace.js";
+import { contentsOf } from "../../src/kinds/copies/contents.js";
+import { answerOf, packAnswer } from "../../src/kinds/witness/task.js";
+import { Suite } from "../../src/suites/suite.js";
 import { listTree } from "../../src/support/tree.js";
 import { folder } from "../support/folders.js";
-import { cli, library } from "../support/product.js";
+import { cli, library, testContext } from "../support/product.js";
 
 const branchmark = library();
+const context = testContext();
 const SECRET = "NOT-FOR-ANYONE";
 const CORE = "def shipping(weight):\n    if weight > 20:\n        return 15 + weight // 4\n    return 5\n";
 const project = (files, source = "{ path: . }") =>
@@ -65,11 +69,10 @@ test("nothing that a working checkout ignores reaches a suite, a workspace or an
 });
 
 test("a key that was named may be exported, and one in an older suite is refused", async () => {
-  const files = { ".env": SECRET, "notes/core.txt": CORE.replaceAll("    ", "\t") };
+  const files = { ".env": SECRET };
   const { work, suite } = await made(project(files, "{ path: ., include: .env }"));
   const problems = async () =>
     (await branchmark.check(suite, { repeats: 1 })).problems.map(({ check, detail }) => `${check}: ${detail}`);
-  const copy = "workspace: notes/core.txt holds a copy of the fixed shop/core.py";
   const named = folder();
   cpSync(work, named, { recursive: true });
   await exportAll(named)[0]();
@@ -80,5 +83,14 @@ test("a key that was named may be exported, and one in an older suite is refused
   for (const write of exportAll(work)) await expect(write()).rejects.toThrow(refusal);
   for (const [format, from] of Object.entries({ atif: join(work, "run"), "dis-bench": suite }))
     await expect(branchmark.export({ format, from, out: join(work, format) })).rejects.toThrow(refusal);
-  expect(await problems()).toEqual([expect.stringContaining(`keys: ${refusal}`), copy]);
+  expect(await problems()).toEqual([expect.stringContaining(`keys: ${refusal}`)]);
+});
+
+test("a committed copy of the code is hidden, and check finds one that an older task shows", async () => {
+  const { suite } = await made(project({ "notes/core.txt": CORE.replaceAll("    ", "\t") }));
+  const [{ id }] = await branchmark.tasks(suite);
+  const held = await (await Suite.open(suite)).hold(context, id);
+  expect(await leaksOf(held)).toEqual([]);
+  const older = { ...held, secrets: packAnswer({ ...answerOf(held), exposing: ["tests/test_core.py"] }) };
+  expect(await leaksOf(older)).toEqual(["notes/core.txt holds a copy of the fixed shop/core.py"]);
 });

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { sha256 } from "../../src/support/hash.js";
 import { corpus, fixtureTarget } from "../support/fixtures.js";
@@ -51,6 +51,16 @@ describe("injected faults", () => {
     const target = fixtureTarget("ledger", { seeds: "seed" }, { seed: "cy" });
     const options = { from: ["injected"], corpus: [inputs], faultType: ["dropped-null-check"] };
     await expect(make(target, options)).rejects.toThrow(/all 1 place that the corpus reaches.*Dropped: 1 too-easy/s);
+  });
+
+  test("a copy of the clean code is hidden", async () => {
+    const options = { from: ["injected"], corpus: [inputs], faultType: ["dropped-null-check"] };
+    const { out, tasks } = await make(targetFolder({ ...LEDGER, "dist/all.c": `// Generated.\n${FIXED}` }), options);
+    const workspace = join(folder(), "task");
+    await branchmark.open(out, tasks[0].id, workspace);
+    const names = readdirSync(workspace, { recursive: true }).map((path) => basename(path));
+    expect(names).toContain("ledger.c");
+    expect(names).not.toContain("all.c");
   });
 
   test("a large file of the source that sets one off is hidden, and code that does so drops it", async () => {

@@ -6,7 +6,7 @@ import { plural } from "../../support/text.js";
 import { crashingAmong } from "./making/giveaways.js";
 import { Scorecard } from "./scorecard.js";
 import { sourceOf } from "./source.js";
-import { type CrashTask, referencesOf, targetOf, versionsOf } from "./task.js";
+import { type CrashTask, fixedFilesOf, referencesOf, targetOf, versionsOf } from "./task.js";
 import { isCode } from "./view.js";
 
 const ORIGINS = { given: "bugs as given", fixes: "published fixes taken out", injected: "injected faults" };
@@ -27,12 +27,7 @@ export const audit: Audit<CrashTask> = {
 
   answers: async ({ secrets }) => new Map([...secrets].filter(([name]) => /^reference-|\.patch$/.test(name))),
 
-  async fixedCode(held) {
-    const source = await sourceOf(held.context, held.target);
-    const { buggy, fixed } = await versionsOf(held);
-    const changed = source.between(buggy, fixed.at(-1)?.edits ?? buggy);
-    return [...changed].map(([path, bytes]) => ({ path, buggy: source.reader(buggy)(path), fixed: bytes }));
-  },
+  fixedCode: async (held) => fixedFilesOf(await sourceOf(held.context, held.target), await versionsOf(held)),
 
   async giveaway(held, given) {
     const versions = await versionsOf(held);

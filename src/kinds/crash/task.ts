@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { FixedFile } from "../../core/audit.js";
 import type { TaskInHand } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import { type Files, TaskFields } from "../../core/task.js";
@@ -45,17 +46,24 @@ export const BUG = "bug.patch";
 const fixFile = (index: number): string => `fix-${index + 1}.patch`;
 
 const HIDDEN = "hidden.json";
-const hiddenFormat = new StoredFormat("crash-hidden", 1, z.object({ sha256: z.array(Sha256) }));
+const Hidden = z.object({
+  /** Inputs. A file of code is shown all the same. */
+  sha256: z.array(Sha256),
+  /** Files that hold the fixed code. */
+  copies: z.array(Sha256).default([]),
+});
+type Hidden = z.infer<typeof Hidden>;
+const hiddenFormat = new StoredFormat("crash-hidden", 1, Hidden);
 
-/** `hidden` has the hashes of further inputs that no agent may see. */
+/** `hidden` has the hashes of further files that no agent may see. */
 export function packSecrets(
   source: Source,
   { buggy, fixed }: Versions,
   references: Uint8Array[],
-  hidden: string[],
+  hidden: Hidden,
 ): Files {
   const secrets = new Map(references.map((input, index) => [`reference-${index + 1}`, input]));
-  secrets.set(HIDDEN, Buffer.from(hiddenFormat.stringify({ sha256: [...new Set(hidden)].sort() })));
+  secrets.set(HIDDEN, Buffer.from(hiddenFormat.stringify({ ...hidden, sha256: [...new Set(hidden.sha256)].sort() })));
   const steps = [{ file: BUG, edits: buggy }, ...fixed.map(({ edits }, index) => ({ file: fixFile(index), edits }))];
   for (const [index, { file, edits }] of steps.entries()) {
     const before = steps[index - 1]?.edits ?? new Map();
@@ -83,5 +91,11 @@ export function referencesOf({ secrets }: Held): Uint8Array[] {
     .map(([, input]) => input);
 }
 
-export const hiddenOf = ({ task, secrets }: Held): string[] =>
-  hiddenFormat.parse(decodeText(secrets.get(HIDDEN) ?? new Uint8Array()), `${task.id}/${HIDDEN}`).sha256;
+export const hiddenOf = ({ task, secrets }: Held): Hidden =>
+  hiddenFormat.parse(decodeText(secrets.get(HIDDEN) ?? new Uint8Array()), `${task.id}/${HIDDEN}`);
+
+/** The files that the fixes change. */
+export function fixedFilesOf(source: Source, { buggy, fixed }: Versions): FixedFile[] {
+  const changed = source.between(buggy, fixed.at(-1)?.edits ?? buggy);
+  return [...changed].map(([path, bytes]) => ({ path, buggy: source.reader(buggy)(path), fixed: bytes }));
+}

@@ -29,13 +29,17 @@ export async function agentFolders(held: Held, { folders }: Subject): Promise<Re
     ...referencesOf(held),
     ...listInputs(existsSync(own) ? [own] : []).map(({ path }) => readFileSync(path)),
   ];
-  const hashes = new Set([...answers.map(sha256), ...hiddenOf(held)]);
-  const key = digestOf([folders, [...hashes], GIVEAWAY_FOLDER.source, GIVEAWAY_NAME.source]);
+  const { sha256: inputs, copies } = hiddenOf(held);
+  const hashes = new Set([...answers.map(sha256), ...inputs]);
+  const key = digestOf([folders, [...hashes], copies, GIVEAWAY_FOLDER.source, GIVEAWAY_NAME.source]);
   const dir = await held.context.cache.entry("crash-views", key, async (dir) => {
     for (const [name, from] of Object.entries(folders)) {
-      const isAnswer = (path: string, type: TreeEntry["type"]): boolean =>
-        isGiveaway(path.replace(`${held.target.name}/`, "")) ||
-        (type === "file" && !isCode(path) && hashes.has(sha256(readFileSync(join(from, path)))));
+      const isAnswer = (path: string, type: TreeEntry["type"]): boolean => {
+        if (isGiveaway(path.replace(`${held.target.name}/`, ""))) return true;
+        if (type !== "file") return false;
+        const hash = sha256(readFileSync(join(from, path)));
+        return copies.includes(hash) || (!isCode(path) && hashes.has(hash));
+      };
       const isShown = ({ path, type }: TreeEntry): boolean =>
         type !== "dir" && (name === "seeds" || !isAnswer(path, type));
       await copyTree(from, join(dir, name), listTree(from).filter(isShown));

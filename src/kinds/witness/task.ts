@@ -88,7 +88,7 @@ export interface Answer {
   fixPatch: Uint8Array;
   /** The test of `testPath` that the context is of. Left out where it is of the whole file. */
   test?: string;
-  /** The test files that expose the bug, or might. */
+  /** The test files that expose the bug, or might, and any file that holds a copy of the clean code. */
   exposing: string[];
   /** In the order of first entry. */
   context: Place[];

@@ -1,12 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import type { GivenFile } from "../../../core/audit.js";
 import type { FaultRules } from "../../../core/faults.js";
 import type { FaultRunner, Subject } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
 import { withRunner } from "../../../execution/faults/subjects.js";
-import { listTree } from "../../../support/tree.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
+import { filesIn } from "../../copies/given.js";
 
 interface CrashingFile {
   file: GivenFile;
@@ -33,14 +32,14 @@ export async function* crashingAmong(
   }
 }
 
+export function sourceFiles(subject: Subject): GivenFile[] {
+  const { seeds: _, ...folders } = subject.folders;
+  return Object.values(folders).flatMap((dir) => filesIn(dir));
+}
+
 /** The files in the source that crash it, such as a regression test's input. An agent could hand those in. */
 export function crashingFiles(subject: Subject): Promise<GivenFile[]> {
-  const { seeds: _, ...folders } = subject.folders;
-  const files = Object.values(folders).flatMap((dir) =>
-    listTree(dir)
-      .filter(({ type }) => type === "file")
-      .map(({ path, size }) => ({ path, size, host: join(dir, path) })),
-  );
+  const files = sourceFiles(subject);
   return withRunner(subject, async (runner) => {
     const crashing: GivenFile[] = [];
     for await (const { file } of crashingAmong(runner, subject.rules, files)) crashing.push(file);

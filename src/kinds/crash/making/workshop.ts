@@ -1,16 +1,18 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import type { GivenFile } from "../../../core/audit.js";
 import type { MakeJob, Yield } from "../../../core/kind.js";
 import { countBy } from "../../../support/collections.js";
 import { digestFiles, digestOf, sha256 } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { listInputs } from "../../../targets/inputs.js";
+import { copiesAmong } from "../../copies/given.js";
 import type { NamedInput } from "../../idle-inputs.js";
 import { type Source, sourceOf } from "../source.js";
-import { type CrashTask, packSecrets, type Versions } from "../task.js";
+import { type CrashTask, fixedFilesOf, packSecrets, type Versions } from "../task.js";
 import { isCode } from "../view.js";
-import { crashingFiles } from "./giveaways.js";
+import { crashingFiles, sourceFiles } from "./giveaways.js";
 import type { CrashOptions } from "./options.js";
 import type { Proof } from "./proof.js";
 
@@ -99,7 +101,13 @@ export class Workshop {
       disabledChecks: buggy.rules.disabledChecks,
     };
     const offered = readInputs(this.options.references).map(({ bytes }) => sha256(bytes));
-    const hidden = [...offered, ...crashing.map(({ host }) => sha256(readFileSync(host)))];
+    const fixedFiles = fixedFilesOf(this.source, versions);
+    // The build may have edited the buggy file itself, which must still be shown.
+    const own = fixedFiles.flatMap(({ path }) => [path, `${this.job.target.name}/${path}`]);
+    const others = sourceFiles(buggy).filter(({ path }) => !own.includes(path));
+    const copies = await copiesAmong(fixedFiles, others);
+    const hashOf = ({ host }: GivenFile): string => sha256(readFileSync(host));
+    const hidden = { sha256: [...offered, ...crashing.map(hashOf)], copies: copies.map(hashOf) };
     await this.job.add([{ task, secrets: packSecrets(this.source, versions, [...references.values()], hidden) }]);
     this.tasks.push(task);
     await this.drop(candidate, KEPT);

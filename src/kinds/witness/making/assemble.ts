@@ -10,7 +10,7 @@ import type { Author, Injected, Order, Transformed } from "./author.js";
 import type { Opening } from "./candidates.js";
 import { confirm } from "./confirm.js";
 import { bugDigestOf } from "./duplicates.js";
-import { exposingFiles } from "./hiding.js";
+import { copiesOfClean, exposingFiles } from "./hiding.js";
 import { limitsFor } from "./options.js";
 import type { TestName } from "./witness.js";
 import { Dropped, type Workshop } from "./workshop.js";
@@ -34,7 +34,8 @@ export async function assemble<O extends Opening>(shop: Workshop, author: Author
   for (const depth of order.depths) {
     const transformed = await lineage.extendTo(depth);
     const { exposure, distant = [] } = transformed;
-    const exposing = [...new Set([...suspects, ...distant, ...exposingFiles(exposure)])].sort();
+    const copies = await copiesOfClean(shop, exposure.buggy.edits, witness.file.path);
+    const exposing = [...new Set([...suspects, ...distant, ...copies, ...exposingFiles(exposure)])].sort();
     const made = describe(shop, lineage, transformed, exposing);
     if (storedBytes(made) >= (transformed.injector ? MAX_AGENT_TASK_BYTES : MAX_TASK_BYTES))
       throw new Dropped("too-large");

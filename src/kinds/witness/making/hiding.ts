@@ -1,9 +1,11 @@
 import { posix } from "node:path";
+import type { Files } from "../../../core/task.js";
 import { failuresOf } from "../../../execution/project.js";
 import { closure } from "../../../support/collections.js";
+import { copiesAmong, filesIn } from "../../copies/given.js";
 import { readClean } from "../materials.js";
 import { type Exposure, type Failed, selectionOf } from "./exposure.js";
-import type { Workshop } from "./workshop.js";
+import { Dropped, type Workshop } from "./workshop.js";
 
 const filesOf = (failures: Failed[]): string[] => failures.flatMap(({ file, declaredIn }) => [file, ...declaredIn]);
 
@@ -34,4 +36,14 @@ export async function suspectFiles(
     for (const path of run.ended === "finished" ? filesOf(failuresOf(run)) : [file.path]) suspects.add(path);
   }
   return [...suspects];
+}
+
+/** The files to hide since they show the clean code, as a committed bundle does. Production code cannot be hidden. */
+export async function copiesOfClean({ project }: Workshop, edits: Files, testFile: string): Promise<string[]> {
+  const fixedFiles = [...edits].map(([path, buggy]) => ({ path, buggy, fixed: readClean(project, path) }));
+  const others = filesIn(project.root).filter(({ path }) => !edits.has(path));
+  const copies = (await copiesAmong(fixedFiles, others)).map(({ path }) => path);
+  const needed = copies.find((path) => path === testFile || project.roleOf(path, testFile) === "production");
+  if (needed) throw new Dropped("has-copy", `${needed} holds a copy of the clean code.`);
+  return copies;
 }

@@ -38,6 +38,7 @@ export type Reason =
   | "too-large"
   | "unconfirmed"
   | "weak-test"
+  | "has-copy"
   | "duplicate"
   | "excluded"
   | Refusal;
