@@ -155,7 +155,11 @@ export interface Assignment {
     placeReference(): Promise<boolean>;
     fuzz?(seed: number, clock: Clock): Promise<void>;
   };
+  /** Whether a program that SIGKILL ends is an error, with the words `KILLED_AGENT`, and not its own failure. */
+  doubtsKill?: boolean;
 }
+
+export const KILLED_AGENT = "was ended by SIGKILL, perhaps from outside. If that happens again, the trial is graded.";
 
 export interface Agent {
   name: string;

@@ -11,7 +11,7 @@ import { lackOfRoom } from "./disk.js";
 import type { TrialPlan } from "./plan.js";
 
 /** What the attempts of a trial share. */
-interface TrialState extends Pick<Assignment, "record" | "allowance"> {
+interface TrialState extends Pick<Assignment, "record" | "allowance" | "doubtsKill"> {
   dir: string;
   signal: AbortSignal;
 }
@@ -73,7 +73,7 @@ export async function closeEpisode(episode: Episode): Promise<void> {
 async function runAgent(
   { id, agent, budget }: TrialPlan,
   attempt: number,
-  { signal, record, allowance }: TrialState,
+  { signal, record, allowance, doubtsKill }: TrialState,
   { brief, tools, workspace, answer, remind, placeReference, fuzz }: Episode,
   clock: AttemptClock,
   memory: Memory | undefined,
@@ -90,7 +90,12 @@ async function runAgent(
   });
   const given = { brief, tools, workspace, answer, remind, memory, budget, clock, allowance, record: metered };
   try {
-    const reason = await agent.run({ ...given, seed: seedFrom(id, attempt), baselines: { placeReference, fuzz } });
+    const reason = await agent.run({
+      ...given,
+      doubtsKill,
+      seed: seedFrom(id, attempt),
+      baselines: { placeReference, fuzz },
+    });
     throwIfCancelled(signal);
     // An agent whose files could not be written has not had a fair attempt.
     const full = lackOfRoom(workspace.dir);

@@ -1,4 +1,4 @@
-import { type Allowance, limitReached, type TranscriptEvent } from "../core/agent.js";
+import { type Allowance, KILLED_AGENT, limitReached, type TranscriptEvent } from "../core/agent.js";
 import type { TaskInHand } from "../core/kind.js";
 import type { Submission } from "../core/task.js";
 import type { Attempt, Trial } from "../core/trial.js";
@@ -30,6 +30,9 @@ export async function runTrial(
   { signal = held.context.signal, onEvent }: Oversight = {},
 ): Promise<Trial> {
   const dir = await makeDir(trialDir(run, plan.id));
+  // A kill that comes again is the agent's own.
+  const earlier = await trialFormat.readIfPresent(trialFile(run, plan.id)).catch(() => undefined);
+  const doubtsKill = !(earlier?.status === "error" && earlier.error.endsWith(KILLED_AGENT));
   const terms = digestOf([plan.budget, settingsOf(plan.agent, plan.kind)]);
   const progress = await resumeProgress(dir, terms);
   const transcript = await startTranscript(
@@ -76,7 +79,7 @@ export async function runTrial(
       return [last, { files: await keptSubmission(dir, attempt, last.submission), refused: last.refused }];
     }
     const budget = { ...plan.budget, seconds: Math.min(seconds, secondsLeft()) };
-    const state = { dir, signal, record, allowance };
+    const state = { dir, signal, record, allowance, doubtsKill };
     const { submission, ...ended } = await runAttempt(held, { ...plan, budget }, attempt, state);
     const kept = await keepSubmission(dir, attempt, submission.files);
     const last = { ...ended, refused: submission.refused, submission: kept };

@@ -77,7 +77,7 @@ export function piped(argv: string[]): string[] {
 export const KILLED = 128 + constants.signals.SIGKILL;
 
 /** Whether it ended by a SIGKILL that was not ours: the machine's, as when memory is short, or the command's own. */
-export const wasKilled = (ending: Ending): boolean => ending.ended === "exited" && ending.code === KILLED;
+export const wasKilled = (ending: CommandEnding): boolean => ending.ended === "exited" && ending.code === KILLED;
 
 export function succeeded(ending: CommandEnding): boolean {
   return ending.ended === "exited" && ending.code === 0;

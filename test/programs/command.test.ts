@@ -188,3 +188,14 @@ test.each([
   const endpoints = [resolveEndpoint(MODEL, (await scripted([])).env)];
   await expect(createAgents(context, [{ command: "true", dir: folder(files) }], endpoints)).rejects.toThrow(problem);
 });
+
+test("a program that is killed is an error once, and is graded if that happens again", async () => {
+  const out = join(folder(), "run");
+  const agents = [{ name: "killed", command: "kill -9 $$" }];
+  const again = async () => {
+    await branchmark.run({ suite: made.suite, agents, out });
+    return (await storedTrials(out)).map(({ trial }) => trial);
+  };
+  expect(await again()).toMatchObject([{ status: "error", error: expect.stringContaining("SIGKILL") }]);
+  expect(await again()).toMatchObject([{ status: "graded", attempts: [{ stop: "agent-failed" }] }]);
+});
