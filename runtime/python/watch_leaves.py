@@ -1,4 +1,4 @@
-"""Goes through the leaves of a value, to list them or to change some. `src/execution/watching.ts` says what a leaf is."""
+"""Goes through the leaves of a value, to list or change them. `src/execution/watching.ts` says what a leaf is."""
 
 import binascii
 import contextlib
