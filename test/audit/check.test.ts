@@ -166,17 +166,13 @@ describe("a crash suite", async () => {
 describe("a witness suite", () => {
   const options = { bugType: ["missing-hashcode"], depth: [0], count: 1 };
 
-  test("whose project has a second copy of the clean code fails for that alone", async () => {
+  test("whose project has a second copy of the clean code is sound, since agents are not shown it", async () => {
     const copies = Object.entries(STOCK).flatMap(([path, text]) =>
       path.startsWith("src/") ? [[`old/${path}`, text]] : [],
     );
-    const { suite, tasks } = await witnessSuite(
-      branchmark,
-      options,
-      javaFolder({ ...STOCK, ...Object.fromEntries(copies) }),
-    );
+    const { suite } = await witnessSuite(branchmark, options, javaFolder({ ...STOCK, ...Object.fromEntries(copies) }));
     const card = await branchmark.check(suite, { repeats: 1 });
-    expect(card.problems.map(({ detail }) => detail)).toEqual([`old/${tasks[0].file} is the clean ${tasks[0].file}`]);
+    expect(card.problems).toEqual([]);
     expect(scores(card)).toEqual(SOUND);
   });
 });
