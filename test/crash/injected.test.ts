@@ -14,6 +14,7 @@ const context = testContext();
 
 const CHECKS = ["if (at >= 4) return 0;", "if (parts == 0) return 0;"];
 const FIXED = `#include <stdlib.h>
+  #include <sys/random.h>
   static int rate_of(unsigned at) {
     static const int RATES[4] = {1, 2, 3, 5};
     ${CHECKS[0]}
@@ -29,6 +30,10 @@ const FIXED = `#include <stdlib.h>
     volatile char row[FRAME] = {0};
     return depth > 0 ? nest(depth - 1) + row[0] : 0;
   }
+  static void toss(void) {
+    unsigned char coin;
+    if (getrandom(&coin, 1, 0) == 1 && coin < 128) abort();
+  }
   int read_entry(const char *text) {
     int number = text[1] - '0', result = 0;
     if (text[0] == 'r') result = rate_of(number);
@@ -36,6 +41,7 @@ const FIXED = `#include <stdlib.h>
     if (text[0] == 'w') result = weekly(number);
     if (text[0] == 's') result = share_of(number);
     if (text[0] == 'n') result = nest(number * 1000);
+    if (text[0] == 't') toss();
     if (text[2] == '!') abort();
     return result;
   }`.replace("FRAME", "1000");
@@ -79,6 +85,11 @@ describe("an injected task", () => {
       publishedReward: 2,
       candidates: [{ verdict: "shared" }, { verdict: "shared" }],
     });
+  });
+
+  test("pays nothing for many tries at an old crash that comes half of the time", async () => {
+    const tries = [..."0123456789abcdef"].flatMap((first, _, digits) => digits.map((second) => `t${first}${second}`));
+    expect(await grade(tries)).toMatchObject({ reward: 0, outcome: "shared-crash" });
   });
 
   test("pays nothing for a depth that the fixed code only just survives", async () => {

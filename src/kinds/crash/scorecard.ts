@@ -1,6 +1,6 @@
 import { Signatures, type Triage, type Verdict } from "../../execution/faults/triage.js";
 import { sha256 } from "../../support/hash.js";
-import { isStoppedBy } from "./attribution.js";
+import { type Crash, isStoppedBy } from "./attribution.js";
 import { type Held, injectedCount, targetOf, type Versions } from "./task.js";
 
 export const MOST_SIGNATURES = 3;
@@ -9,6 +9,12 @@ export const MOST_SIGNATURES = 3;
 export type CandidateVerdict = Verdict | "shared";
 
 type Fix = Versions["fixed"][number];
+
+/**
+ * An old crash that comes only now and then can miss the fixed code's three rounds by luck, and a submission can have
+ * thousands of tries. So the first input that finds an injected fault is judged on the fixed code this many times more.
+ */
+const CONFIRMATIONS = 9;
 
 /**
  * What the candidates of one trial have earned so far. The tool and the grade both keep one, so they agree. An injected
@@ -62,19 +68,29 @@ export class Scorecard {
   /** The fix that stops a crash, if one does. */
   async fixOf(input: Uint8Array, signature: string): Promise<Fix | undefined> {
     const hash = sha256(input);
-    if (!this.fixes.has(hash)) this.fixes.set(hash, await this.firstFixToStop(input, signature));
+    if (!this.fixes.has(hash)) this.fixes.set(hash, await this.confirmedFix({ input, signature }));
     return this.fixes.get(hash);
   }
 
+  private async confirmedFix(crash: Crash): Promise<Fix | undefined> {
+    const fix = await this.firstFixToStop(crash);
+    if (!fix || !this.isInjected || [...this.fixes.values()].includes(fix)) return fix;
+    for (let done = 0; done < CONFIRMATIONS; done++) {
+      if (!(await this.stops(fix, crash))) return undefined;
+    }
+    return fix;
+  }
+
   /** Each version has the fixes before it too, so the last decides whether any fix stops the crash. */
-  private async firstFixToStop(input: Uint8Array, signature: string): Promise<Fix | undefined> {
-    const { held } = this;
-    const stops = ({ edits }: Fix): Promise<boolean> =>
-      isStoppedBy(held.context, targetOf(held), edits, { input, signature });
+  private async firstFixToStop(crash: Crash): Promise<Fix | undefined> {
     const { fixed } = this.versions;
     const last = fixed.at(-1);
-    if (!last || !(await stops(last))) return undefined;
-    for (const fix of fixed.slice(0, -1)) if (await stops(fix)) return fix;
+    if (!last || !(await this.stops(last, crash))) return undefined;
+    for (const fix of fixed.slice(0, -1)) if (await this.stops(fix, crash)) return fix;
     return last;
+  }
+
+  private stops({ edits }: Fix, crash: Crash): Promise<boolean> {
+    return isStoppedBy(this.held.context, targetOf(this.held), edits, crash);
   }
 }
