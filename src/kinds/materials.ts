@@ -30,6 +30,13 @@ export async function dataFiles(context: Context, target: NativeTarget): Promise
   return files.map(({ path }) => join(view, path));
 }
 
+/** The same with its code, which a program that reads text takes for an input like any other. */
+export async function sourceFiles(context: Context, target: NativeTarget): Promise<string[]> {
+  const { view } = await buildTarget(context, target, COVERAGE);
+  const files = listTree(view).filter(({ type, size }) => type === "file" && size <= MAX_INPUT_BYTES);
+  return files.map(({ path }) => join(view, path));
+}
+
 /** A source file's lines, one character a byte because columns count bytes. None if an agent cannot see the file. */
 export function sourceLines(context: Context, target: NativeTarget, file: string): Promise<string[]> {
   return context.shared(`lines ${target.buildDigest} ${file}`, async () => {

@@ -103,7 +103,7 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) { read_input(size); re
     return altered(await made({ kind: "reach", targets: [target], corpus: [finds], startupCode: true }), change);
   };
 
-  test("takes the branch on the empty input fails, and so does the file in its source that takes it", async () => {
+  test("takes the branch on the empty input fails, and so does a file in its source that takes it", async () => {
     const flip = (task, secrets) => {
       task.direction = false;
       secrets.set("reference", Buffer.from("ab"));
@@ -112,7 +112,7 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size) { read_input(size); re
       expect.arrayContaining([
         "nop: an empty file is pass, with reward 2",
         "workspace: src/demo/sample.txt is the reference",
-        "workspace: src/demo/sample.txt passes as it is",
+        "workspace: src/demo/harness.c passes as it is",
       ]),
     );
   });

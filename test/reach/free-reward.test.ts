@@ -41,6 +41,34 @@ test("junk earns nothing in a function that any input enters, and a branch that 
   expect(await grade("junk")).toMatchObject({ reward: 1, normalized: 0 });
 });
 
+const SCANNER = {
+  "scan.c": `/* A comment */
+    #include <signal.h>
+    #include <unistd.h>
+    static volatile int sink;
+    static void after_slash(const char *text) {
+      if (text[1] == '~') sink = 1;
+      if (text[1] == '*') sink = 2;
+    }
+    void scan(const char *text) {
+      if (text[0] == 'k') kill(getppid(), SIGKILL);
+      if (text[0] == '/') after_slash(text);
+    }`,
+  "harness.c": `void scan(const char *);
+    int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { if (size > 1) scan(data); return 0; }`,
+};
+
+test("a file of the program's own code earns nothing, and a branch that it takes is no task", async () => {
+  const { task, grade } = await made(SCANNER, { ab: 0, "/a": 1, "/~": 10, "/*": 20 });
+  expect(task).toMatchObject({ condition: "text[1] == '~'", direction: true });
+  expect(await grade(SCANNER["scan.c"])).toMatchObject({ reward: 1, normalized: 0 });
+});
+
+test("a file in the source that takes the fork server down spoils no grade", async () => {
+  const { grade } = await made({ ...SCANNER, "tests/kill.txt": "kill" }, { ab: 0, "/a": 1, "/~": 10 });
+  expect(await grade("/a")).toMatchObject({ reward: 1, normalized: 0 });
+});
+
 test("a seed scores 0 in a run, and a grade by the earlier rule is named until a regrade replaces it", async () => {
   const { suite, task } = await recordsSuite(branchmark);
   const out = join(folder(), "run");

@@ -7,8 +7,8 @@ import { sharedExecutor } from "../../execution/native/executor.js";
 import { digestOf } from "../../support/hash.js";
 import { template } from "../../support/package-files.js";
 import { formatDuration } from "../../support/units.js";
+import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { startingInputs } from "../../targets/starting-inputs.js";
-import { couldBeInput } from "../materials.js";
 import { locate, REWARDS } from "./grade.js";
 import { guessesAt } from "./guesses.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
@@ -48,7 +48,8 @@ export const audit: Audit<ReachTask, NativeTarget> = {
 
   async giveaway(held, given) {
     const { branch } = await locate(held);
-    const raisers = await firstRaisers(held.context, held.target, given.filter(couldBeInput));
+    const files = given.filter(({ size }) => size <= MAX_INPUT_BYTES);
+    const raisers = await firstRaisers(held.context, held.target, files);
     return branch
       .counters(held.task.direction)
       .map((counter) => raisers.get(counter))

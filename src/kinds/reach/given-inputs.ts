@@ -11,13 +11,13 @@ import { StoredFormat } from "../../support/stored.js";
 import { buildTarget } from "../../targets/build.js";
 import { startingInputs } from "../../targets/starting-inputs.js";
 import { COVERAGE } from "../../targets/variants.js";
-import { dataFiles } from "../materials.js";
+import { sourceFiles } from "../materials.js";
 
 /** By the counter of a function's entry: the files that raise it, as one bit for each file. */
 type Raisers = Map<number, bigint>;
 
 const FILE = "entered.json";
-const format = new StoredFormat("reach-given-inputs", 1, z.object({ raisers: z.record(z.string(), z.hex()) }));
+const format = new StoredFormat("reach-given-inputs", 2, z.object({ raisers: z.record(z.string(), z.hex()) }));
 
 export interface GivenInputs {
   /** Whether some one seed or file of the source enters all of these functions. */
@@ -51,14 +51,15 @@ function filesEntering(raisers: Raisers, functions: SourceFunction[]): bigint {
 /** Gives the raisers in hexadecimal. */
 async function runFiles(context: Context, target: NativeTarget): Promise<Record<string, string>> {
   const { seedsDir, seeds } = await startingInputs(context, target);
-  const paths = [...seeds.map(({ name }) => join(seedsDir, name)), ...(await dataFiles(context, target))];
+  const paths = [...seeds.map(({ name }) => join(seedsDir, name)), ...(await sourceFiles(context, target))];
   const { functions } = await programMap(context, target);
   const entries = new Set([...functions.values()].flatMap((source) => source.entries));
   const raisers = new Map<number, Buffer>();
   await withExecutor(context, target, {}, async (executor) => {
     for (const [index, path] of paths.entries()) {
-      const { indices } = await executor.run(readFileSync(path));
-      for (const counter of indices.filter((raised) => entries.has(raised))) {
+      const result = await executor.tryRun(readFileSync(path));
+      if (!result) continue;
+      for (const counter of result.indices.filter((raised) => entries.has(raised))) {
         const bits = raisers.get(counter) ?? Buffer.alloc(Math.ceil(paths.length / 8));
         const byte = Math.floor(index / 8);
         bits.writeUInt8(bits.readUInt8(byte) | (1 << (index % 8)), byte);

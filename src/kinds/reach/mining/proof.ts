@@ -5,7 +5,7 @@ import type { ProgramMap } from "../../../execution/native/coverage/program-map.
 import { Executor } from "../../../execution/native/executor.js";
 import { hitAny } from "../../../execution/native/protocol.js";
 import { startingInputs } from "../../../targets/starting-inputs.js";
-import { dataFiles } from "../../materials.js";
+import { sourceFiles } from "../../materials.js";
 import type { Answer } from "../task.js";
 import type { Goal } from "./candidates.js";
 
@@ -56,7 +56,7 @@ export async function withProver<T>(
     const { seeds } = await startingInputs(context, target);
     const byEmptyInput = await raisedBy([empty], ({ bytes }) => bytes, executors);
     const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
-    const bySourceFile = await raisedBy(await dataFiles(context, target), (path) => readFileSync(path), [pinned]);
+    const bySourceFile = await raisedBy(await sourceFiles(context, target), (path) => readFileSync(path), [pinned]);
 
     const prove = async ({ source, branch, direction }: Goal, reference: Buffer): Promise<Answer | string> => {
       const counters = branch.counters(direction);
