@@ -24,7 +24,7 @@ async function withWholeCache<T>({ cache }: Context, work: () => Promise<T>): Pr
 }
 
 /**
- * Grades again after a fault of the machine, and after a SIGKILL that may have cost the submission something. A kill
+ * Grades again after a fault of the machine, and after a kill that may have cost the submission something. A kill
  * that comes every time is the submission's own, so its grade stands.
  */
 async function gradeUndisturbed(

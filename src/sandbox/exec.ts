@@ -76,8 +76,15 @@ export function piped(argv: string[]): string[] {
 
 export const KILLED = 128 + constants.signals.SIGKILL;
 
-/** Whether it ended by a SIGKILL that was not ours: the machine's, as when memory is short, or the command's own. */
-export const wasKilled = (ending: CommandEnding): boolean => ending.ended === "exited" && ending.code === KILLED;
+/** An operator, a supervisor or a kernel that is short of memory sends these. */
+export const KILLING_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;
+
+export const isKillingSignal = (signal: number): boolean =>
+  KILLING_SIGNALS.some((name) => constants.signals[name] === signal);
+
+/** Whether it ended by a kill that was not ours: the machine's, as when memory is short, or the command's own. */
+export const wasKilled = (ending: CommandEnding): boolean =>
+  ending.ended === "exited" && isKillingSignal(ending.code - 128);
 
 export function succeeded(ending: CommandEnding): boolean {
   return ending.ended === "exited" && ending.code === 0;

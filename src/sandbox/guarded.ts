@@ -7,7 +7,7 @@ import { ROOTS_AREA } from "./roots.js";
 
 /**
  * Gives each command whole entries of the cache. A command under which one is damaged is ended, and its `ending`
- * rejects, so that nothing which it did passes for a result. `onKill` hears of each SIGKILL that was not ours.
+ * rejects, so that nothing which it did passes for a result. `onKill` hears of each kill that was not ours.
  */
 export function guarded(sandbox: Sandbox, cache: Cache, onKill: () => void): Sandbox {
   async function spawn(command: Command): Promise<SandboxProcess> {

@@ -1,5 +1,6 @@
 // An agent that fills its workspace is graded. One whose disk the machine fills is not.
 
+import { constants } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { runAlone } from "../../src/execution/native/executor.js";
@@ -10,6 +11,7 @@ import { loadTarget } from "../../src/targets/load.js";
 import { callerOf } from "../serving/caller.js";
 import { fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
+import { whileKilling } from "../support/killing.js";
 import { UNPRIVILEGED, withOwnMounts } from "../support/mounts.js";
 import { library, testContext } from "../support/product.js";
 import { recordsSuite } from "../support/records.js";
@@ -137,4 +139,15 @@ test("a command that fills the disk in one step is to blame, and leaves room for
   const script = `mount -t tmpfs -o size=80m none "$disk" && ${UNPRIVILEGED} node --input-type=module -e "$program"`;
   const { stdout, stderr } = withOwnMounts(script, { program, disk: folder(), dist: packageFile("dist") });
   expect(stdout, stderr).toBe("out-of-space go ready written\n");
+});
+
+test("an input whose run gets SIGTERM from outside runs again", async () => {
+  const target = await loadTarget(context, fixtureTarget("greedy"));
+  const victims = (all) => {
+    const own = all.filter(({ line }) => line.startsWith("/out/harness"));
+    return own.filter(({ parent }) => own.some(({ pid }) => pid === parent));
+  };
+  const nap = runAlone(context, target, Buffer.from("n"), context.signal);
+  const { end } = await whileKilling({ victims, signal: "SIGTERM", times: 1 }, nap);
+  expect(end).toEqual({ outcome: "crash", signal: constants.signals.SIGABRT });
 });

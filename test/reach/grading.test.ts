@@ -73,7 +73,7 @@ describe("a script", () => {
     expect(await gradeScript(script)).toEqual(first);
   });
 
-  test("that is killed from outside runs again", async () => {
+  test.each(["SIGKILL", "SIGTERM"])("that gets %s from outside runs again", async (signal) => {
     // Only the first of its ten runs passes.
     const script = `import os, subprocess
 def generate_buf():
@@ -82,7 +82,7 @@ def generate_buf():
     return b"RFLtak"
 `;
     const victims = (all) => all.filter(({ line }) => line === "sleep 1 ").map(({ parent }) => ({ pid: parent }));
-    const graded = await whileKilling({ victims, signal: "SIGKILL", times: 1 }, gradeScript(script));
+    const graded = await whileKilling({ victims, signal, times: 1 }, gradeScript(script));
     expect(graded).toMatchObject({ passed: true });
   });
 

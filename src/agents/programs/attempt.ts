@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Assignment, KILLED_AGENT, type StopReason, type Tool } from "../../core/agent.js";
 import type { Context } from "../../core/context.js";
 import { AGENT_LIMITS, execInWorkspace } from "../../kinds/workspace.js";
-import { describeEnding, type Executed, succeeded, wasKilled } from "../../sandbox/exec.js";
+import { describeEnding, type Executed, KILLED, succeeded } from "../../sandbox/exec.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { makeDir, writeReadable } from "../../support/files.js";
 import { prompt } from "../../support/package-files.js";
@@ -157,7 +157,8 @@ export class ProgramAttempt {
         [`${program.name} ${describeEnding(result)} ${what}.`, ...printed].filter(Boolean).join("\n"),
       );
     };
-    if (this.assignment.doubtsKill && wasKilled(result)) throw new BranchmarkError(`${program.name} ${KILLED_AGENT}`);
+    const gotSigkill = result.ended === "exited" && result.code === KILLED;
+    if (this.assignment.doubtsKill && gotSigkill) throw new BranchmarkError(`${program.name} ${KILLED_AGENT}`);
     if (!gateway) {
       if (result.ended === "exited" && NOT_STARTED.includes(result.code)) fail("and may not have started");
       return succeeded(result) ? "finished" : "agent-failed";

@@ -1,8 +1,5 @@
 import { BranchmarkError } from "../../support/errors.js";
 
-/** An operator, a supervisor or a kernel that is short of memory sends these. */
-export const KILLING_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"];
-
 /** A run that something outside ended says nothing of its input, so it is repeated. */
 export const TRIES_WHILE_KILLED = 3;
 

@@ -1,8 +1,7 @@
-import { constants } from "node:os";
 import type { Context } from "../../core/context.js";
 import type { SandboxProcess } from "../../core/sandbox.js";
 import type { InputLimits, NativeTarget } from "../../core/target.js";
-import { describeEnding, Output } from "../../sandbox/exec.js";
+import { describeEnding, isKillingSignal, Output } from "../../sandbox/exec.js";
 import { BranchmarkError, Interrupted, messageOf, throwIfCancelled } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
 import { GiB, KiB, MiB } from "../../support/units.js";
@@ -56,7 +55,7 @@ export class ForkServer<Result extends { end: InputOutcome }> {
   async ask(bytes: Buffer): Promise<Result> {
     for (let tries = 1; ; tries++) {
       const result = await this.askOnce(bytes);
-      const wasKilled = result.end.outcome === "crash" && result.end.signal === constants.signals.SIGKILL;
+      const wasKilled = result.end.outcome === "crash" && isKillingSignal(result.end.signal);
       if (!wasKilled || tries === TRIES_WHILE_KILLED) return result;
       if (this.closed) throw new Interrupted("Interrupted.");
     }

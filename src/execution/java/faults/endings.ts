@@ -1,8 +1,8 @@
 import { constants } from "node:os";
 import { z } from "zod";
 import type { Ending } from "../../../core/sandbox.js";
+import { KILLING_SIGNALS } from "../../../sandbox/exec.js";
 import type { Fault, Frame, Round, RunEnd, RunOutput } from "../../faults/contract.js";
-import { KILLING_SIGNALS } from "../../faults/killed.js";
 import { OUT_OF_MEMORY, TIMEOUT } from "../../faults/signature.js";
 
 const EXIT = "exit";

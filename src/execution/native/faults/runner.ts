@@ -2,6 +2,7 @@ import { constants } from "node:os";
 import type { Context } from "../../../core/context.js";
 import type { FaultRules } from "../../../core/faults.js";
 import type { NativeTarget } from "../../../core/target.js";
+import { KILLING_SIGNALS } from "../../../sandbox/exec.js";
 import { sum } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { checkSize } from "../../../support/files.js";
@@ -17,7 +18,7 @@ import type {
   RunnerOptions,
   Screening,
 } from "../../faults/contract.js";
-import { KILLING_SIGNALS, killedFromOutside, TRIES_WHILE_KILLED } from "../../faults/killed.js";
+import { killedFromOutside, TRIES_WHILE_KILLED } from "../../faults/killed.js";
 import { withHalfLimits } from "../../faults/rules.js";
 import { OUT_OF_MEMORY, TIMEOUT } from "../../faults/signature.js";
 import { ForkServer } from "../fork-server.js";
