@@ -2,6 +2,7 @@
 // a target could forge them.
 #include "faults.h"
 
+#include <errno.h>
 #include <sanitizer/common_interface_defs.h>
 #include <signal.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@
 extern int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void *, size_t),
                                                      void (*)(const volatile void *));
 
-extern int __real_raise(int), __real_kill(pid_t, int);
+extern int __real_raise(int), __real_kill(pid_t, int), __real_pthread_kill(pthread_t, int);
 
 // No process has so many files open, so a sanitizer's own copy of its report goes nowhere.
 #define NO_DESCRIPTOR (1 << 30)
@@ -21,7 +22,7 @@ extern int __real_raise(int), __real_kill(pid_t, int);
 #define NEAR_THE_STACK (64 << 10)
 
 struct fault_record *branchmark_record;
-static pid_t reporter;
+static pid_t reporter, server;
 
 // A sanitizer calls this with all that it prints. The functions that it intercepts cannot be used here.
 void __sanitizer_on_print(const char *text) {
@@ -76,10 +77,23 @@ int __wrap_raise(int number) {
   return __real_raise(number);
 }
 
+int __wrap_pthread_kill(pthread_t thread, int number) {
+  if (branchmark_record) branchmark_record->signalled_itself = (uint32_t)number;
+  return __real_pthread_kill(thread, number);
+}
+
 int __wrap_kill(pid_t pid, int number) {
-  if (branchmark_record && (pid <= 0 || pid == reporter)) branchmark_record->signalled_itself = (uint32_t)number;
+  if (!branchmark_record) return __real_kill(pid, number);
+  // The record would die with the server, and the input would get an error in place of its verdict.
+  if (number != 0 && (pid == server || pid == -1)) {
+    errno = EPERM;
+    return -1;
+  }
+  if (pid <= 0 || pid == reporter) branchmark_record->signalled_itself = (uint32_t)number;
   return __real_kill(pid, number);
 }
+
+int __wrap_killpg(pid_t group, int number) { return __wrap_kill(-group, number); }
 
 static void dying(void) {
   if (getpid() == reporter) branchmark_report->sanitizer_ended_it = 1;
@@ -111,6 +125,7 @@ void branchmark_report_to(struct fault_record *record) {
   branchmark_allow_sampling();
   branchmark_record = record;
   reporter = getpid();
+  server = getppid();
   __sanitizer_set_report_fd((void *)(intptr_t)NO_DESCRIPTOR);
   __sanitizer_set_death_callback(dying);
   __sanitizer_install_malloc_and_free_hooks(allocated, freed);

@@ -129,7 +129,8 @@ export function sanitized(checking: Checking): Variant {
       replace: OUR_ENGINE,
       observeDirections: false,
       link: [
-        ...["--wrap=_exit", "--wrap=_Exit", "--wrap=raise", "--wrap=kill", "-z", "now"],
+        ...["_exit", "_Exit", "raise", "kill", "killpg", "pthread_kill"].map((name) => `--wrap=${name}`),
+        ...["-z", "now"],
         ...objects("fault_server", "serving", "reports", "samples", "switches", "children", "io"),
       ],
     }),

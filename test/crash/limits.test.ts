@@ -3,7 +3,7 @@ import { subjectOf, withRunner } from "../../src/execution/faults/subjects.js";
 import { loadTarget } from "../../src/targets/load.js";
 import { corpus, fixtureTarget } from "../support/fixtures.js";
 import { whileKilling } from "../support/killing.js";
-import { library, testContext } from "../support/product.js";
+import { library, targetFolder, testContext } from "../support/product.js";
 
 const branchmark = library();
 const context = testContext();
@@ -42,6 +42,24 @@ test("those that the target uses up are, with the harness's allocator too", asyn
 // A busy machine makes each page cost more CPU time. This input needs three times its limit on any machine.
 test("a run that is filling its memory when its time is up runs out of memory", async () => {
   expect(await outcomes(["g"])).toEqual(["out-of-memory"]);
+});
+
+test("a signal that the target sends, to itself or to its server, is no error", async () => {
+  const sender = targetFolder({
+    "harness.c": `#include <pthread.h>
+      #include <signal.h>
+      #include <unistd.h>
+      int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+        if (size == 0) return 0;
+        if (data[0] == 't') pthread_kill(pthread_self(), SIGTERM);
+        if (data[0] == 'g') killpg(0, SIGTERM);
+        if (data[0] == 's') kill(getppid(), SIGKILL);
+        if (data[0] == 'a') kill(-1, SIGKILL);
+        return 0;
+      }`,
+  });
+  const results = await triage(["t", "g", "s", "a"], sender);
+  expect(results.map(({ verdict }) => verdict)).toEqual(["invalid", "invalid", "clean", "clean"]);
 });
 
 describe("a signal from outside", () => {
