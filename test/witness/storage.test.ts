@@ -27,8 +27,8 @@ test("a patch gives back any bytes at any path", () => {
 test("a patch for other text, or of another version, is an error", () => {
   const patch = makePatch(new Map([["A.java", Buffer.from("b\n")]]), () => Buffer.from("a\n"));
   expect(() => patched(patch, () => Buffer.from("c\n"))).toThrow("does not apply to A.java");
-  const later = Buffer.from(patch.toString().replace("version: 1", "version: 2"));
-  expect(() => patched(later, () => Buffer.from("a\n"))).toThrow("version: 1");
+  const later = Buffer.from(patch.toString().replace("version: 1", "version: 3"));
+  expect(() => patched(later, () => Buffer.from("a\n"))).toThrow("format version 3");
 });
 
 test("a line that is mapped is the same on both sides", () => {

@@ -4,8 +4,8 @@ import type { FaultRules } from "../../../core/faults.js";
 import type { FaultRunner, Subject } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
 import { withRunner } from "../../../execution/faults/subjects.js";
+import { filesIn } from "../../../targets/copies/given.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
-import { filesIn } from "../../copies/given.js";
 
 interface CrashingFile {
   file: GivenFile;

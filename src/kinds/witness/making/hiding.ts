@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Files } from "../../../core/task.js";
 import { failuresOf } from "../../../execution/project.js";
 import { closure } from "../../../support/collections.js";
-import { copiesAmong, filesIn } from "../../copies/given.js";
+import { copiesAmong, filesIn } from "../../../targets/copies/given.js";
 import { readClean } from "../materials.js";
 import { type Exposure, type Failed, selectionOf } from "./exposure.js";
 import { Dropped, type Workshop } from "./workshop.js";

@@ -56,6 +56,7 @@ function changeableLeaves(call: Call): Leaf[] {
 export async function passedOtherChanges(runs: WatchedRuns, comparison: Comparison): Promise<Call[] | undefined> {
   const candidates = candidatesOf(comparison);
   if (candidates.length < ENOUGH) return undefined;
+  const firstTries = runs.isSlow ? 1 : FIRST_TRIES;
   const passedBy = new Map<string | undefined, Call[]>();
   for (const direction of DIRECTIONS) {
     const passes = (calls: Call[]): Promise<boolean> => passesWith(runs, comparison, direction, calls);
@@ -64,7 +65,7 @@ export async function passedOtherChanges(runs: WatchedRuns, comparison: Comparis
       .filter((call) => direction.change !== "leaves" || changeableLeaves(call).length > 0);
     const passed: Call[] = [];
     for (const [tries, call] of inOrderOfTrying(suited, comparison).entries()) {
-      if (passed.length === ENOUGH || (tries === FIRST_TRIES && passed.length === 0)) break;
+      if (passed.length === ENOUGH || (tries === firstTries && passed.length === 0)) break;
       if (await passes([call])) passed.push(call);
     }
     if (passed.length === 0) continue;

@@ -8,6 +8,8 @@ const SLOWDOWN = 10;
 /** A change can send a test into a loop or a wait. Such a run gets these, and `SLOWDOWN` times what the test needed. */
 const CHANGED_RUN_LIMITS: TestLimits = { cpuSeconds: 3, wallSeconds: 20 };
 
+const SLOW_CPU_SECONDS = 3;
+
 export interface Watched {
   result: Reading["result"];
   calls: Call[];
@@ -25,6 +27,11 @@ export class WatchedRuns {
     /** Whether each run gets a new sandbox. That is slower, and needed where one run disturbs the next. */
     private readonly isolated: boolean,
   ) {}
+
+  /** Whether each run takes so long that fewer should be made. */
+  get isSlow(): boolean {
+    return this.needed.cpuSeconds > SLOW_CPU_SECONDS;
+  }
 
   async run(twin: Twin, watch: Watch = UNCHANGED): Promise<Watched> {
     let run = await this.runOnce(twin, watch);
