@@ -38,7 +38,7 @@ async function examineTest(stage: Stage, test: string): Promise<Objection | unde
     const runs = new WatchedRuns(stage, only, isolated);
     try {
       const comparison = await runs.compareTwins();
-      if (typeof comparison === "string") continue;
+      if (!comparison) continue;
       const problem = await wrongCodePassed(runs, comparison);
       if (problem) return { outcome: "passes-on-wrong-code", problem };
       // Its failures mean nothing if, by now, it fails on anything.

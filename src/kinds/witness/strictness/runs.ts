@@ -45,14 +45,14 @@ export class WatchedRuns {
     return { result: readRun(run).result, calls: run.calls ?? [] };
   }
 
-  /** Runs both twins with nothing changed. A twin is returned if the test has another result on it than it had unwatched. */
-  async compareTwins(): Promise<Comparison | Twin> {
+  /** Runs both twins with nothing changed. Undefined if the test has another result on either than it had unwatched. */
+  async compareTwins(): Promise<Comparison | undefined> {
     const buggy = await this.run("buggy");
-    if (buggy.result !== "failed") return "buggy";
+    if (buggy.result !== "failed") return undefined;
     const fixed = await this.run("fixed");
-    if (fixed.result !== "passed") return "fixed";
+    if (fixed.result !== "passed") return undefined;
     const again = await this.run("buggy");
-    if (again.result !== "failed") return "buggy";
+    if (again.result !== "failed") return undefined;
     return compare(buggy.calls, again.calls, new Recording(fixed.calls));
   }
 
