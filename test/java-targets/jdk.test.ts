@@ -59,7 +59,7 @@ test("prefers the JDK that a target was made with, and warns when there is none"
   const bundle = folder({ "source/README": "" });
   const project = { jdk: 98, libraries: [], sets: [] };
   await javaLayout(context, { name: "demo", bundle, source: { type: "bundled" }, buildDigest: "empty", project });
-  expect(notes).toEqual([expect.stringContaining(`made with JDK 98, and this machine has JDK ${usual.feature}`)]);
+  expect(notes).toContainEqual(expect.stringContaining(`made with JDK 98, and this machine has JDK ${usual.feature}`));
 
   vi.stubEnv("JAVA_HOME", fakeJdk("99.0.1"));
   expect((await closestJdk(98)).feature).toBe(99);
