@@ -81,13 +81,13 @@ public final class Main {
     }
 
     private Map<String, Object> run(Request request) throws Exception {
-        boolean screening = request.has("on");
+        boolean screening = request.has("screening");
         Echo stdout = new Echo(out);
         Echo stderr = new Echo(err);
         surroundings.reset(stdout, stderr);
         Harness harness = kept == null ? new Harness(subject) : kept;
         Object argument = harness.argumentFor(request.bytes("input"));
-        Switch.turnOn(screening ? request.number("on") : 0);
+        Switch.turnOn(request.has("on") ? request.number("on") : 0);
         Stopwatch clock = new Stopwatch();
         current = new InputRun(harness, argument);
         Map<String, Object> ending = current.watch(request, clock, screening && kept == null ? LOADING_MILLIS : 0);

@@ -6,12 +6,17 @@ import java.util.List;
 /** Lets one build hold many faults, of which at most one is on. It must stay one class file, which is copied alone. */
 public final class Switch {
     private static final boolean[] FELT = new boolean[65_536];
+    /** No switch has this number. It asks for every switch that a run reaches. */
+    private static final int SURVEY = FELT.length - 1;
     private static int active;
     private static boolean changedStatics;
 
     private Switch() {}
 
     public static boolean pick(int id, boolean original, boolean changed) {
+        if (active == SURVEY) {
+            FELT[id] = true;
+        }
         return original != changed && on(id) ? changed : original;
     }
 

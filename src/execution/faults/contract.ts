@@ -54,10 +54,11 @@ export interface Screening {
 
 /** Runs inputs one at a time, in the order of the calls. No run leaves state for the next. A failure of ours is a throw. */
 export interface FaultRunner {
-  run(input: Uint8Array): Promise<Round>;
+  /** A build's source may have fault switches, which are numbered from 1. `on` is the one to turn on, or 0 for none. */
+  run(input: Uint8Array, on?: number): Promise<Round>;
   /**
-   * A quick run of a build whose source has fault switches, which are numbered from 1. `on` is 0 for none. The result
-   * only suggests what to try in a real build, so it may come from a process that earlier inputs have used.
+   * A quick run of a build with switches. The result only suggests what to try in a real build, so it may come from a
+   * process that earlier inputs have used.
    */
   screen(input: Uint8Array, on: number): Promise<Screening>;
   /** Read from the build when it is first needed. */

@@ -16,19 +16,20 @@ export type Triage = { output: RunOutput } & (
 
 export type Verdict = Exclude<Triage["verdict"], "crash"> | "new" | "duplicate";
 
-async function runRound(runner: FaultRunner, input: Uint8Array): Promise<Round> {
+async function runRound(runner: FaultRunner, input: Uint8Array, on: number): Promise<Round> {
   for (let tries = 1; ; tries++) {
-    const result = await runner.run(input);
+    const result = await runner.run(input, on);
     if (result.ended !== "silent" || tries === TRIES_WHILE_SILENT) return result;
   }
 }
 
-export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint8Array): Promise<Triage> {
+/** `on` is the fault switch to turn on, in a build that has any. */
+export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint8Array, on = 0): Promise<Triage> {
   const signatures: string[] = [];
   let shown: RunOutput | undefined;
   let recursion: Recursion | undefined;
   for (let round = 1; ; round++) {
-    const result = await runRound(runner, input);
+    const result = await runRound(runner, input, on);
     const { output } = result;
     // No later round can make these score, and a hang is slow to repeat.
     if (result.ended === "silent") return { verdict: "invalid", problem: "it died with no output at all", output };

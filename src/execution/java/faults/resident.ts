@@ -15,8 +15,9 @@ const EXIT_SECONDS = 10;
 export interface InputRequest {
   /** Without one, the harness is only loaded. */
   input?: Uint8Array;
-  /** Given for a screening alone. */
+  /** The fault switch to turn on. */
   on?: number;
+  screening?: 1;
   cpuSeconds: number;
 }
 

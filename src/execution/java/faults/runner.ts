@@ -35,15 +35,15 @@ export class JvmRunner implements FaultRunner {
     this.screenings = new Resident(context, this.program, LIFETIME.screenings, stackBytes);
   }
 
-  run(input: Uint8Array): Promise<Round> {
+  run(input: Uint8Array, on = 0): Promise<Round> {
     return this.inTurn(async () => {
-      const hash = sha256(input);
+      const hash = `${on} ${sha256(input)}`;
       if (this.runs.isUsed && this.latest?.input === hash) {
-        const again = await this.runOnce(input);
+        const again = await this.runOnce(input, on);
         if (keyOf(again) === this.latest.ending) return again;
       }
       await this.runs.close();
-      const round = await this.runOnce(input);
+      const round = await this.runOnce(input, on);
       this.latest = { input: hash, ending: keyOf(round) };
       return round;
     });
@@ -54,7 +54,7 @@ export class JvmRunner implements FaultRunner {
       if (!Number.isInteger(on) || on < 0 || on > MAX_SWITCH)
         throw new RangeError(`A switch is numbered from 1 to ${MAX_SWITCH}, not ${on}.`);
       const cpuSeconds = this.program.rules.cpuSeconds / 10;
-      const { round, record } = await this.screenings.run({ input, on, cpuSeconds });
+      const { round, record } = await this.screenings.run({ input, on, screening: 1, cpuSeconds });
       const felt = record?.felt ?? [];
       return round.ended === "fault" ? { fault: round.fault.class, felt } : { felt };
     });
@@ -71,8 +71,8 @@ export class JvmRunner implements FaultRunner {
     });
   }
 
-  private async runOnce(input: Uint8Array): Promise<Round> {
-    return (await this.runs.run({ input, cpuSeconds: this.program.rules.cpuSeconds })).round;
+  private async runOnce(input: Uint8Array, on: number): Promise<Round> {
+    return (await this.runs.run({ input, on, cpuSeconds: this.program.rules.cpuSeconds })).round;
   }
 }
 

@@ -94,8 +94,8 @@ export class NativeRunner implements FaultRunner {
     });
   }
 
-  async run(input: Uint8Array): Promise<Round> {
-    const reply = await this.ask(input, [0, 0]);
+  async run(input: Uint8Array, on = 0): Promise<Round> {
+    const reply = await this.ask(input, [0, on]);
     const { end, stdout, stderr, report, durationMs } = reply;
     const output = {
       stdout,

@@ -10,7 +10,7 @@ import { BuildFailure } from "../../../support/errors.js";
 import { shuffled } from "../../../support/random.js";
 import type { Workshop } from "./workshop.js";
 
-const MAX_SWITCHES = 65_535;
+const MAX_SWITCHES = 65_534;
 const MAX_BUILDS = 8;
 
 export interface Candidate extends Site {
