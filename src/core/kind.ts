@@ -25,6 +25,12 @@ export interface NewTask<T extends Task = Task> {
   secrets: Files;
 }
 
+/** An input that an agent handed in, and the first task that it was handed in for. */
+export interface EarlierInput {
+  bytes: Uint8Array;
+  task: string;
+}
+
 export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
   context: Context;
   target: Tgt;
@@ -39,6 +45,13 @@ export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
   excludes?(footprint: Footprint): Promise<boolean>;
   /** Present where the user named an agent to make the tasks. */
   agent?: HiredAgent;
+  /**
+   * Present where the user named earlier runs: the distinct inputs that their agents handed in for this target, in a
+   * stable order, from tasks of any kind. There may be none. An input may crash or hang.
+   */
+  earlier?: () => Promise<EarlierInput[]>;
+  /** Present with `earlier`: the tasks of this kind and target that those runs were on. */
+  earlierTasks?: () => Promise<TaskInHand<T, Tgt>[]>;
 }
 
 /** What became of the candidates for tasks, over all commands with the same options. */
@@ -162,6 +175,8 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   begin(held: TaskInHand<T, Tgt>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
   readSubmission(path: string, held: TaskInHand<T, Tgt>): Promise<Submission>;
+  /** For a kind whose submissions are inputs to the target: those of one. Such a kind can be made after a run. */
+  inputsOf?(held: TaskInHand<T, Tgt>, files: Files): Promise<Uint8Array[]>;
   /** Throws on a failure of ours. It never turns one into a grade. `signal` ends the work early, with `Interrupted`. */
   grade(held: TaskInHand<T, Tgt>, submission: Submission, signal?: AbortSignal): Promise<Grade>;
   remote: Remote<T, TaskInHand<T, Tgt>>;

@@ -1,11 +1,12 @@
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Usage } from "../core/agent.js";
-import type { Context } from "../core/context.js";
+import { activity, type Context } from "../core/context.js";
 import { type Dispatch, defaultJobs } from "../core/dispatch.js";
 import type { HiredAgent } from "../core/errand.js";
 import type { Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
+import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
 import { sum } from "../support/collections.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../support/errors.js";
@@ -31,13 +32,24 @@ export interface MakeRequest {
   jobs?: number;
   /** Suites with which no task may share a function or a bug. */
   exclude?: string[];
+  /** Runs on these targets. The new tasks start from what their agents handed in. */
+  after?: string[];
 }
+
+/** Reads the runs of `after`, which this layer cannot, and gives what was done on each target by its name. */
+export type ReadEarlier = (
+  context: Context,
+  runs: string[],
+  kind: string,
+  targets: Target[],
+) => Promise<Map<string, EarlierWork>>;
 
 export interface MakeResult {
   suite: string;
   /** Of this kind and these targets, with those that were there already. */
   tasks: number;
-  targets: { name: string; tasks: number; yield?: Yield }[];
+  /** `earlierInputs` counts the distinct inputs that were taken from the runs of `after`. */
+  targets: { name: string; tasks: number; yield?: Yield; earlierInputs?: number }[];
   /** Where an agent makes the tasks: all that agents have spent on this suite, with the candidates that were dropped. */
   usage?: Usage;
 }
@@ -51,10 +63,14 @@ export async function makeSuite(
   request: MakeRequest,
   agent?: HiredAgent,
   dispatch?: Dispatch,
+  readEarlier?: ReadEarlier,
 ): Promise<MakeResult> {
   if (agent && dispatch) throw new UsageError("An injector works on this machine alone. Leave out --temporal.");
-  const { kind: kindName, targets: names, out, jobs: wantedJobs, exclude = [], ...rest } = request;
+  const { kind: kindName, targets: names, out, jobs: wantedJobs, exclude = [], after = [], ...rest } = request;
   const kind = kindNamed(kindName);
+  if (after.length > 0 && !kind.inputsOf)
+    throw new UsageError(`--after goes on from agents' inputs, and ${kind.name} tasks take none.`);
+  if (after.length > 0 && !readEarlier) throw new UsageError("--after needs a reader of runs.");
   const options = validate(
     kind.make.options,
     agent ? { ...rest, injector: agent.terms } : rest,
@@ -70,13 +86,14 @@ export async function makeSuite(
   }
   const targets = await loadAll(context, names);
   const stages = kind.make.plan(options, targets);
+  const earlier = after.length > 0 ? await readEarlier?.(context, after, kind.name, targets) : undefined;
 
   return withOutputFolder(out, "suite", async () => {
-    const earlier = await Suite.openOrCreate(out);
+    const opened = await Suite.openOrCreate(out);
     const excluded = await allExcluded(out, exclude);
     const apart = excluded.length > 0 && { exclude: excluded };
     if (apart) {
-      await checkExclusion(context, excluded, targets, earlier);
+      await checkExclusion(context, excluded, targets, opened);
       await rememberExcluded(out, excluded);
     }
     for (const target of targets) await changeSuite(context, out, (suite) => suite.addTarget(target));
@@ -91,8 +108,20 @@ export async function makeSuite(
       return (done as { yield?: Yield }).yield;
     };
     const yields = new Map<Target, Yield>();
+    const earlierInputs = new Map<Target, number>();
     await inParallel(targets, jobs, async (target) => {
-      const shared = { branchmark: packageVersion(), suite: resolve(out), kind: kind.name, target: target.name };
+      const work = earlier?.get(target.name);
+      if (work) {
+        const keep = (): Promise<number> => keepEarlier(opened.workDir(target.name, kind.name), work);
+        earlierInputs.set(target, await activity(context, `Reading agents' inputs to ${target.name}`, keep));
+      }
+      const shared = {
+        branchmark: packageVersion(),
+        suite: resolve(out),
+        kind: kind.name,
+        target: target.name,
+        ...(work && { after: work.digest }),
+      };
       for (const [stage, units] of stages.entries()) {
         await inParallel([...units.entries()], jobs, async ([index, unit]) => {
           const made = await limit(perform, { type: "unit", ...shared, ...apart, place: [stage, index], unit });
@@ -107,6 +136,7 @@ export async function makeSuite(
       name: target.name,
       tasks: (await suite.tasks((task) => task.kind === kind.name && task.target === target.name)).length,
       ...(yields.has(target) && { yield: yields.get(target) }),
+      ...(earlierInputs.has(target) && { earlierInputs: earlierInputs.get(target) }),
     }));
     const tasks = sum(counts.map((count) => count.tasks));
     const usage = await agent?.spent();

@@ -3,14 +3,17 @@ import { z } from "zod";
 import type { Context } from "../core/context.js";
 import type { HiredAgent } from "../core/errand.js";
 import type { Footprint } from "../core/footprint.js";
-import type { Yield } from "../core/kind.js";
+import type { MakeJob, Yield } from "../core/kind.js";
+import { earlierDir, keptInputs, keptTasks } from "../kinds/earlier.js";
 import { kindNamed } from "../kinds/registry.js";
+import { groupBy } from "../support/collections.js";
 import { FatalError } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
 import { withLock } from "../support/lock.js";
 import { packageVersion } from "../support/package-files.js";
+import { inParallel } from "../support/parallel.js";
 import { suiteFolder } from "../support/starters.js";
-import { Name } from "../support/validation.js";
+import { Name, Sha256 } from "../support/validation.js";
 import { Exclusion } from "./parts/exclusion.js";
 import { Suite } from "./suite.js";
 
@@ -26,6 +29,8 @@ export const UnitJob = z.object({
   unit: z.unknown(),
   /** Suites with which no new task may share anything. */
   exclude: z.array(z.string()).optional(),
+  /** The digest of what earlier runs did on the target, which has been copied into the suite. */
+  after: Sha256.optional(),
 });
 export type UnitJob = z.infer<typeof UnitJob>;
 
@@ -37,15 +42,13 @@ export function changeSuite<T>(context: Context, dir: string, change: (suite: Su
 /** `jobs` is how much of its own work the unit may do side by side. */
 export async function performUnit(
   context: Context,
-  { branchmark, suite: dir, kind, target: name, place, unit, exclude = [] }: UnitJob,
+  { branchmark, suite: dir, kind, target: name, place, unit, exclude = [], after }: UnitJob,
   jobs: () => number,
   agent?: HiredAgent,
 ): Promise<{ yield?: Yield }> {
   if (branchmark !== packageVersion())
     throw new FatalError(`It has Branchmark ${packageVersion()}, and the suite is being made with ${branchmark}.`);
-  for (const needed of [dir, ...exclude])
-    if (!(await statIfPresent(join(suiteFolder(needed), "suite.json"))))
-      throw new FatalError(`It cannot see ${needed}. Every machine needs that folder at the same path.`);
+  for (const needed of [dir, ...exclude]) await checkVisible(needed);
   const suite = await Suite.open(dir);
   const workDir = suite.workDir(name, kind);
   const target = await suite.target(name, context);
@@ -58,9 +61,30 @@ export async function performUnit(
   return withLock(join(workDir, `.unit-${place.join("-")}.lock`), context.signal, async () => ({
     yield: await kindNamed(kind).make.perform(unit, {
       ...{ context, workDir, jobs, agent, target },
+      ...(after && earlierWork(context, earlierDir(workDir, after))),
       excludes: exclude.length > 0 ? excludes : undefined,
       existing: async () => (await Suite.open(dir)).tasks((task) => task.kind === kind && task.target === name),
       add: (tasks) => changeSuite(context, dir, (current) => current.addTasks(tasks)),
     }),
   }));
+}
+
+async function checkVisible(suite: string): Promise<void> {
+  if (!(await statIfPresent(join(suiteFolder(suite), "suite.json"))))
+    throw new FatalError(`It cannot see ${suite}. Every machine needs that folder at the same path.`);
+}
+
+function earlierWork(context: Context, dir: string): Pick<MakeJob, "earlier" | "earlierTasks"> {
+  return {
+    earlier: () => keptInputs(dir),
+    async earlierTasks() {
+      const bySuite = groupBy(await keptTasks(dir), ({ suite }) => suite);
+      const held = await inParallel([...bySuite], 1, async ([path, places]) => {
+        await checkVisible(path);
+        const suite = await Suite.open(path);
+        return inParallel(places, 16, ({ id }) => suite.hold(context, id));
+      });
+      return held.flat();
+    },
+  };
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { MakeOptions } from "../../branchmark.js";
 import type { Hiring } from "../../runs/hire.js";
+import type { MakeResult } from "../../suites/make.js";
 import { spendingLines, yieldLines } from "../../suites/yield-text.js";
 import { UsageError } from "../../support/errors.js";
 import { plural } from "../../support/text.js";
@@ -24,6 +25,11 @@ export function addMake(program: Command): void {
     .option("--seed <n>", "for all random choices (default: 0)", number)
     .option("--jobs <n>", "units of work at a time (default: one for each core)", number)
     .option("--exclude <suite>", "share no function or bug with its tasks; it can be repeated", repeated)
+    .option(
+      "--after <run>",
+      "reach, arena, crash: go on from the inputs that its agents handed in; it can be repeated",
+      repeated,
+    )
     .option("--engine <name>", "reach, arena: libfuzzer or afl (default: libfuzzer)")
     .option(
       "--corpus <dir>",
@@ -44,6 +50,7 @@ export function addMake(program: Command): void {
     .optionsGroup("Options for crash:")
     .option("--from <origins>", "given, fixes or injected (default: all that suit the target)", listed)
     .option("--references <path>", "inputs to try as references; it can be repeated", repeated)
+    .option("--faults <n>", "independent faults in each injected task (default: to suit the program's size)", number)
     .option("--fault-type <names>", "inject only these (default: all)", listed)
     .optionsGroup("Options for witness:")
     .option("--bug-type <names>", "only these bug types (default: all that the language has)", listed)
@@ -72,12 +79,17 @@ export function addMake(program: Command): void {
         const made = await branchmark.make({ kind, targets, ...rest, injector: injectorOf(forAgent) } as MakeOptions);
         const each = made.targets.map(({ name, tasks }) => `${name} ${tasks}`).join(", ");
         const total = `${made.suite} has ${plural(made.tasks, `${kind} task`)}: ${each}.`;
+        const lines = made.targets.flatMap((target) => [...earlierLines(target), ...yieldLines(target)]);
         return {
           json: made,
-          text: [...made.targets.flatMap(yieldLines), ...spendingLines(made.usage), total].join("\n"),
+          text: [...lines, ...spendingLines(made.usage), total].join("\n"),
         };
       }),
   );
+}
+
+function earlierLines({ name, earlierInputs }: MakeResult["targets"][number]): string[] {
+  return earlierInputs === undefined ? [] : [`${name}: took ${plural(earlierInputs, "input")} from earlier agents.`];
 }
 
 const INJECTOR_FLAGS = ["injector", "command", "commandDir", "editTime", "turns", "queries"];

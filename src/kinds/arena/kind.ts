@@ -13,7 +13,7 @@ import { type ArenaUnit, maker } from "./making/make.js";
 import type { ArenaOptions } from "./making/options.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, findingsOf, METRICS } from "./score.js";
-import { readSubmission } from "./submission.js";
+import { readSubmission, unpackSubmission } from "./submission.js";
 import { summary } from "./summary.js";
 import { ArenaTask, storedInputs } from "./task.js";
 
@@ -46,6 +46,10 @@ export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> =
   },
   begin,
   readSubmission,
+  async inputsOf(held, files) {
+    const { inputs, findings } = unpackSubmission(held, files);
+    return [...inputs, ...findings].map(({ bytes }) => bytes);
+  },
   grade,
   remote,
   score: meanNormalized,

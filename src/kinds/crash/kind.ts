@@ -42,6 +42,7 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   },
   begin,
   readSubmission,
+  inputsOf: async (_, files) => [...files.values()],
   grade,
   remote,
   score,

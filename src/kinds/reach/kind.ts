@@ -9,6 +9,7 @@ import { evidence } from "./evidence.js";
 import { footprintIn, identity } from "./footprint.js";
 import { givenInputs } from "./given-inputs.js";
 import { grade } from "./grade.js";
+import { inputsOf } from "./inputs.js";
 import { maker, type ReachUnit } from "./make.js";
 import type { ReachOptions } from "./mining/options.js";
 import { remote } from "./remote.js";
@@ -44,6 +45,7 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> =
   },
   begin,
   readSubmission,
+  inputsOf,
   grade,
   remote,
   score: meanNormalized,
