@@ -133,7 +133,9 @@ export class Branchmark {
   }
 
   async open(suite: string, task: string, dir: string, options: { mode?: string } = {}): Promise<OpenedTask> {
-    return openTask(await (await Suite.open(suite)).hold(this.#context, task), dir, options.mode);
+    const opened = await Suite.open(suite);
+    const held = await opened.hold(this.#context, task);
+    return openTask(held, opened.budgetOf(held.task.kind), dir, options.mode);
   }
 
   /** `submission` is a file or a workspace folder, or the submission's files by name. */
@@ -170,7 +172,9 @@ export class Branchmark {
   /** Serves one task's tools to an MCP client, and grades the result when the client leaves. */
   async mcp(suite: string, task: string, options: ServeOptions = {}): Promise<Grade> {
     const { serveTask } = await import("./runs/serve-task.js");
-    return serveTask(await (await Suite.open(suite)).hold(this.#context, task), options);
+    const opened = await Suite.open(suite);
+    const held = await opened.hold(this.#context, task);
+    return serveTask(held, opened.budgetOf(held.task.kind), options);
   }
 
   /** Serves a suite's tasks and rewards over HTTP, until it or this library is closed. */

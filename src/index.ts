@@ -56,6 +56,7 @@ export type { ServiceOptions } from "./serving/options.js";
 export type { Service } from "./serving/service.js";
 export type { Evolution } from "./studies/evolution.js";
 export type { RealismRequest, RealismResult } from "./studies/realism/study.js";
+export type { BudgetOptions, DefaultBudget } from "./suites/budgets.js";
 export type { MakeResult } from "./suites/make.js";
 export type { OpenedTask } from "./suites/open.js";
 export type { MergeRequest, MergeResult } from "./suites/parts/merge.js";

@@ -4,6 +4,7 @@ import type { DryRun } from "../runs/dry-run.js";
 import { groupBy, sum } from "../support/collections.js";
 import { plural } from "../support/text.js";
 import { formatDollars } from "../support/units.js";
+import { describeBudget } from "./budget-options.js";
 
 const cost = (dollars: number | null): string => (dollars === null ? "unknown" : formatDollars(dollars));
 
@@ -18,11 +19,18 @@ export function formatDryRun({ trials, reused, mostDollars }: DryRun): string {
   const groups = [...groupBy(trials, contestantKey).values()].map((own) => {
     const [first] = own;
     const total = first.mostDollars === null ? null : sum(own.map((trial) => trial.mostDollars ?? 0));
-    return [contestantName(first), first.kind, first.mode, String(own.length), cost(total)];
+    return [
+      contestantName(first),
+      first.kind,
+      first.mode,
+      describeBudget(first.budget),
+      String(own.length),
+      cost(total),
+    ];
   });
   const tables = [
     table([["Task", "Agent", "Mode", "Sample", "At most"], ...each], 3),
-    table([["Agent", "Kind", "Mode", "Trials", "At most"], ...groups], 3),
+    table([["Agent", "Kind", "Mode", "Budget", "Trials", "At most"], ...groups], 4),
   ];
   const bound =
     mostDollars === null

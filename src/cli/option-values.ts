@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import type { Selection } from "../report/selection.js";
 
 export function number(text: string): number {
   if (!/^-?\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError("It must be a number.");
@@ -12,5 +13,11 @@ export const listed = (value: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...value.split(",").map((item) => item.trim()),
 ];
+
+export function condition(text: string, earlier: Selection = {}): Selection {
+  const [, field, value] = /^(\w+)=(.+)$/s.exec(text) ?? [];
+  if (!field || !value) throw new InvalidArgumentError("It must be FIELD=VALUE, such as program=lua.");
+  return { ...earlier, [field]: [...(Object.hasOwn(earlier, field) ? (earlier[field] ?? []) : []), value] };
+}
 
 export const numbers = (text: string, earlier: number[] = []): number[] => [...earlier, ...listed(text).map(number)];

@@ -1,3 +1,4 @@
+import type { Budget } from "../core/agent.js";
 import type { Context } from "../core/context.js";
 import type { Contestant } from "../core/trial.js";
 import { Suite } from "../suites/suite.js";
@@ -9,7 +10,7 @@ import { type RunRequest, resolveRequest } from "./request.js";
 export interface DryRun {
   run: string;
   /** Those that the request would run. `mostDollars` is null where nothing bounds the cost, or the price is unknown. */
-  trials: (Contestant & { id: string; task: string; sample: number; mostDollars: number | null })[];
+  trials: (Contestant & { id: string; task: string; sample: number; budget: Budget; mostDollars: number | null })[];
   /** Those that an earlier command has finished. */
   reused: number;
   /** For all of them, within what the run's own limit leaves. */
@@ -31,8 +32,8 @@ export async function dryRun(context: Context, request: RunRequest, forWorkers =
   return {
     run: resolved.out,
     trials: pending.map((plan) => {
-      const { id, contestant, task, sample } = plan;
-      return { id, ...contestant, task: task.id, sample, mostDollars: orNull(mostDollars(plan)) };
+      const { id, contestant, task, sample, budget } = plan;
+      return { id, ...contestant, task: task.id, sample, budget, mostDollars: orNull(mostDollars(plan)) };
     }),
     reused: reused.length,
     mostDollars: orNull(Math.min(sum(pending.map(mostDollars)), withinLimit)),

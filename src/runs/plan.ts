@@ -1,3 +1,4 @@
+import { isBaseline } from "../agents/baselines/names.js";
 import type { MadeAgent } from "../agents/recipe.js";
 import type { Agent, Budget } from "../core/agent.js";
 import type { Mode, TaskKind } from "../core/kind.js";
@@ -42,7 +43,7 @@ export async function planTrials(suite: Suite, { lineups, runDollars }: Resolved
     const own = new Set(tasks.filter(({ id }) => (ids.size === 0 || ids.has(id)) && ofTargets.has(id)));
     if (own.size === 0) throw new UsageError(`None of the tasks is of ${lineup.targets.join(" or ")}.`);
     const kinds = [...new Set([...own].map(({ kind }) => kind))].map(kindNamed);
-    return { own, samples: lineup.samples, entries: entriesOf(lineup, kinds) };
+    return { own, samples: lineup.samples, entries: entriesOf(suite, lineup, kinds) };
   });
   checkEntries(
     parts.flatMap(({ entries }) => entries),
@@ -65,13 +66,13 @@ export async function planTrials(suite: Suite, { lineups, runDollars }: Resolved
 }
 
 /** A mode applies to the kinds that have it. A kind that has none of those named is left out. */
-function entriesOf(lineup: Lineup, kinds: TaskKind[]): Entry[] {
+function entriesOf(suite: Suite, lineup: Lineup, kinds: TaskKind[]): Entry[] {
   const offered = [...new Map(kinds.flatMap(({ modes }) => modes).map((mode) => [mode.name, mode])).values()];
   for (const name of lineup.modes) choose(`${kinds.map(({ name }) => name).join(" or ")} mode`, name, offered);
   return kinds.flatMap((kind) => {
     const asked = lineup.modes.flatMap((name) => kind.modes.filter((mode) => mode.name === name));
     return (lineup.modes.length > 0 ? asked : [kind.modes[0]]).flatMap((mode) =>
-      lineup.agents.map((agent) => entryOf(kind, mode, agent, budgetOf(kind, lineup))),
+      lineup.agents.map((agent) => entryOf(kind, mode, agent, budgetOf(suite, kind, agent, lineup))),
     );
   });
 }
@@ -83,9 +84,11 @@ function entryOf(kind: TaskKind, mode: Mode, agent: Agent, budget: Budget): Entr
   return { kind, agent, budget, contestant: { agent: name, model, effort, kind: kind.name, mode: mode.name } };
 }
 
-function budgetOf({ budget, attempts: allowed }: TaskKind, lineup: Lineup): Budget {
+function budgetOf(suite: Suite, { name, attempts: allowed }: TaskKind, agent: Agent, lineup: Lineup): Budget {
+  const budget = suite.budgetOf(name);
   const { time: seconds = budget.seconds, turns = budget.turns, queries = budget.queries } = lineup;
-  const { attempts = allowed, tokens, dollars } = lineup;
+  const spendsTokens = !isBaseline({ agent: agent.name, model: agent.model ?? null });
+  const { attempts = allowed, tokens = spendsTokens ? budget.tokens : undefined, dollars } = lineup;
   return {
     seconds,
     turns,

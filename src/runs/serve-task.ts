@@ -3,7 +3,7 @@ import type { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { z } from "zod";
 import { Toolbox } from "../agents/mcp/server.js";
-import type { Tool } from "../core/agent.js";
+import type { Budget, Tool } from "../core/agent.js";
 import type { Episode, TaskInHand } from "../core/kind.js";
 import type { Grade } from "../core/task.js";
 import { kindNamed, modeOf } from "../kinds/registry.js";
@@ -26,7 +26,7 @@ export interface ServeOptions {
 }
 
 /** Serves one attempt at a task to an MCP client, untimed, and grades it when the client closes `input`. */
-export async function serveTask(held: TaskInHand, options: ServeOptions): Promise<Grade> {
+export async function serveTask(held: TaskInHand, budget: Budget, options: ServeOptions): Promise<Grade> {
   const { context } = held;
   const kind = kindNamed(held.task.kind);
   const { out, input = process.stdin, output = process.stdout } = options;
@@ -35,14 +35,14 @@ export async function serveTask(held: TaskInHand, options: ServeOptions): Promis
     throw new UsageError(`The mode ${mode} has no tools to serve.`);
   const queries = validate(
     Count,
-    options.queries ?? kind.budget.queries,
+    options.queries ?? budget.queries,
     (problem) => new UsageError(`queries: ${problem}`),
   );
   if (out !== undefined) await checkNewOrEmpty(out);
   await kind.prepare(held);
 
   return context.cache.withScratch(async (dir) => {
-    const episode = await kind.begin(held, { mode, budget: { ...kind.budget, queries }, dir, record: () => {} });
+    const episode = await kind.begin(held, { mode, budget: { ...budget, queries }, dir, record: () => {} });
     const over = new AbortController();
     const signal = AbortSignal.any([context.signal, over.signal]);
     const keep = out === undefined ? async (): Promise<void> => {} : keeper(episode, await makeDir(out));

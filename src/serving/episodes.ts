@@ -121,7 +121,7 @@ export class Episodes {
     const [kind, { modes }] = [this.shelf.kindOf(task), this.shelf.task(task)];
     if (mode !== undefined && !modes.includes(mode))
       throw new Refusal("unknown-mode", `This task has no mode ${quoted(mode)}. Choose from: ${modes.join(", ")}.`);
-    return { kind, mode: mode ?? kind.modes[0].name, budget: { ...kind.budget, ...budget } };
+    return { kind, mode: mode ?? kind.modes[0].name, budget: { ...this.shelf.suite.budgetOf(kind.name), ...budget } };
   }
 
   /** Lasts from the start of an episode until its `over` has aborted and all is cleared away. */

@@ -1,3 +1,4 @@
+import type { Budget } from "../core/agent.js";
 import type { Episode, TaskInHand } from "../core/kind.js";
 import { kindNamed, modeOf } from "../kinds/registry.js";
 
@@ -6,11 +7,12 @@ export function withEpisode<T>(
   held: TaskInHand,
   modeName: string | undefined,
   work: (episode: Episode) => Promise<T>,
+  budget: Budget = kindNamed(held.task.kind).budget,
 ): Promise<T> {
   const kind = kindNamed(held.task.kind);
   const mode = modeOf(kind, modeName);
   return held.context.cache.withScratch(async (dir) => {
-    const episode = await kind.begin(held, { mode, budget: kind.budget, dir, record: () => {} });
+    const episode = await kind.begin(held, { mode, budget, dir, record: () => {} });
     try {
       return await work(episode);
     } finally {

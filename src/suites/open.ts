@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
-import type { TaskInHand } from "../core/kind.js";
+import type { Budget } from "../core/agent.js";
+import type { Episode, TaskInHand } from "../core/kind.js";
 import { kindNamed, modeOf } from "../kinds/registry.js";
 import { WORKSPACE } from "../kinds/workspace.js";
 import { checkNewOrEmpty } from "../support/output-folder.js";
@@ -13,12 +14,13 @@ export interface OpenedTask {
 }
 
 /** Writes out the workspace of a real episode, so it is exactly what an agent gets. */
-export async function openTask(held: TaskInHand, dir: string, modeName?: string): Promise<OpenedTask> {
+export async function openTask(held: TaskInHand, budget: Budget, dir: string, modeName?: string): Promise<OpenedTask> {
   const mode = modeOf(kindNamed(held.task.kind), modeName);
   await checkNewOrEmpty(dir);
-  return withEpisode(held, mode, async ({ workspace, tools }) => {
+  const writeOut = async ({ workspace, tools }: Episode): Promise<OpenedTask> => {
     await copyTree(workspace.dir, dir);
     for (const { host, path } of workspace.shared) await copyTree(host, join(dir, posix.relative(WORKSPACE, path)));
     return { dir, mode, tools: tools.map((tool) => tool.name) };
-  });
+  };
+  return withEpisode(held, mode, writeOut, budget);
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { z } from "zod";
+import type { Budget } from "../core/agent.js";
 import type { Context } from "../core/context.js";
 import type { NewTask, TaskInHand } from "../core/kind.js";
 import { Panel } from "../core/panel.js";
@@ -17,6 +18,7 @@ import { MAX_STORED_BYTES, StoredFormat } from "../support/stored.js";
 import { decodeText } from "../support/text.js";
 import { InnerPath, Name, Sha256 } from "../support/validation.js";
 import { openBundle } from "../targets/bundle.js";
+import { DefaultBudget, type DefaultBudgets } from "./budgets.js";
 import { restoreBundle, storeBundle } from "./stored-bundle.js";
 
 /** With these digests, a suite that was damaged or edited gives an error and never a different verdict. */
@@ -32,10 +34,13 @@ const Index = z.object({
   targets: z.array(z.object({ name: Name, digest: Sha256 })),
   tasks: z.array(Listing),
   panel: Panel.optional(),
+  budgets: z.record(z.string(), DefaultBudget).optional(),
 });
 type Index = z.infer<typeof Index>;
 
-const indexFormat = new StoredFormat("suite", 1, Index);
+/** Version 2 added `budgets`, which an earlier release would ignore. A suite without them is written as version 1. */
+const indexFormat = new StoredFormat("suite", 2, Index, 1);
+const plainIndexFormat = new StoredFormat("suite", 1, Index);
 
 function taskFormat(kind: string): StoredFormat<Task> {
   const { taskVersion = 1, schema } = kindNamed(kind);
@@ -78,6 +83,9 @@ export class Suite {
     const unknown = index.tasks.find((task) => !KINDS.some((kind) => kind.name === task.kind));
     if (unknown)
       throw new BranchmarkError(`${path} lists a task of kind "${unknown.kind}", which this Branchmark does not know.`);
+    const stray = Object.keys(index.budgets ?? {}).find((key) => !KINDS.some((kind) => kind.name === key));
+    if (stray !== undefined)
+      throw new BranchmarkError(`${path} has a budget for "${stray}", which is no kind of task.`);
     return new Suite(name, dir, index);
   }
 
@@ -85,7 +93,7 @@ export class Suite {
   static async openOrCreate(dir: string): Promise<Suite> {
     await keepWholeInGit(dir, "suite");
     if (!(await statIfPresent(join(dir, "suite.json"))))
-      await indexFormat.write(join(dir, "suite.json"), { id: randomUUID(), targets: [], tasks: [] });
+      await plainIndexFormat.write(join(dir, "suite.json"), { id: randomUUID(), targets: [], tasks: [] });
     return Suite.open(dir);
   }
 
@@ -103,6 +111,24 @@ export class Suite {
     return this.index.tasks
       .filter(({ target }) => targets.length === 0 || targets.includes(target))
       .map(({ id }) => id);
+  }
+
+  get kinds(): string[] {
+    return [...new Set(this.index.tasks.map(({ kind }) => kind))];
+  }
+
+  get budgets(): DefaultBudgets {
+    return this.index.budgets ?? {};
+  }
+
+  /** What a task of this kind gets where the user gives no other limit. */
+  budgetOf(kind: string): Budget {
+    return { ...kindNamed(kind).budget, ...this.budgets[kind] };
+  }
+
+  setBudgets(budgets: DefaultBudgets): Promise<void> {
+    this.index.budgets = Object.keys(budgets).length > 0 ? budgets : undefined;
+    return this.save();
   }
 
   get panel(): Panel | undefined {
@@ -200,7 +226,10 @@ export class Suite {
   }
 
   private save(): Promise<void> {
-    const write = (): Promise<void> => indexFormat.write(join(this.dir, "suite.json"), this.index);
+    const write = (): Promise<void> => {
+      const format = this.index.budgets ? indexFormat : plainIndexFormat;
+      return format.write(join(this.dir, "suite.json"), this.index);
+    };
     this.saved = this.saved.then(write, write);
     return this.saved;
   }

@@ -22,7 +22,11 @@ const unpacked = (...archives) =>
 test("a task has a separate verifier, a sidecar and a solution, and its agent is given no answer", async () => {
   const out = join(folder(), "tasks");
   const options = ["--mode", "guided", "--time", "2h", "--allow-host", "Models.example"];
-  expect(await cliJson(["export", "harbor", suite, "--out", out, ...options])).toMatchObject({ ids: [task] });
+  const limited = await branchmark.merge({ suites: [suite], out: folder(), time: "1m", turns: 137, tokens: 9000 });
+  expect(await cliJson(["export", "harbor", limited.suite, "--out", out, ...options])).toMatchObject({
+    ids: [task],
+    notes: expect.arrayContaining([expect.stringContaining("9,000 tokens")]),
+  });
   const inTask = (...path) => join(out, task, ...path);
   const read = (path) => readFileSync(inTask(path), "utf8");
 
@@ -36,6 +40,7 @@ test("a task has a separate verifier, a sidecar and a solution, and its agent is
     verifier: { environment_mode: "separate", environment: { network_mode: "no-network" } },
   });
   expect(read("instruction.md")).toMatch(/`verify`.*is_plain/s);
+  expect(read("instruction.md")).toMatch(/\b137\b/);
   expect(read("solution/files/final_seed")).toBe(REFERENCE);
 
   const added = (dir) => [...read(`${dir}/Dockerfile`).matchAll(/^(?:ADD|COPY) (\S+)/gm)].map(([, from]) => from);

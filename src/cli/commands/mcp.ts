@@ -10,7 +10,7 @@ export function addMcp(program: Command): void {
     .argument("<suite>")
     .argument("<task>")
     .option("--mode <mode>", "as for run")
-    .option("--queries <n>", "verifier queries (default: the kind's)", number)
+    .option("--queries <n>", "verifier queries (default: the suite's, or the kind's)", number)
     .option("--out <dir>", "keep the submission here after each call, for `grade`")
     .action((suite: string, task: string, options: ServeOptions, command: Command) =>
       perform(

@@ -1,10 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import type { ExportFormat } from "../../report/export.js";
 import type { ReportOptions } from "../../report/request.js";
-import type { Selection } from "../../report/selection.js";
 import { formatReport, warningLines } from "../../report/terminal.js";
 import { UsageError } from "../../support/errors.js";
-import { listed, repeated } from "../option-values.js";
+import { condition, listed, repeated } from "../option-values.js";
 import { perform } from "../perform.js";
 
 interface Options extends Omit<ReportOptions, "suites"> {
@@ -13,12 +12,6 @@ interface Options extends Omit<ReportOptions, "suites"> {
   suite?: string[];
   html?: string;
   answers?: boolean;
-}
-
-function condition(text: string, earlier: Selection = {}): Selection {
-  const [, field, value] = /^(\w+)=(.+)$/s.exec(text) ?? [];
-  if (!field || !value) throw new InvalidArgumentError("It must be FIELD=VALUE, such as program=lua.");
-  return { ...earlier, [field]: [...(Object.hasOwn(earlier, field) ? (earlier[field] ?? []) : []), value] };
 }
 
 export const movedSuites = (): Option =>

@@ -39,7 +39,7 @@ export function addRun(program: Command): void {
     .option("--command-dir <dir>", "a folder that it sees as /opt/agent")
     .optionsGroup("The model:");
   addModelOptions(run)
-    .optionsGroup("Budgets:")
+    .optionsGroup("Budgets, in place of the suite's or the kind's own:")
     .option("--time <duration>", "for each attempt (reach: 30m)")
     .option("--turns <n>", "model calls for each attempt (reach: 250)", number)
     .option("--queries <n>", "verifier queries for each attempt (reach: 100)", number)

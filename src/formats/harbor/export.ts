@@ -34,8 +34,8 @@ export const harborExport = converter({
   flags: [
     { usage: "--task <ids>", description: "only these tasks", value: "list" },
     { usage: "--mode <names>", description: "one mode for each kind, where not its default", value: "list" },
-    { usage: "--time <duration>", description: "the agent's time, where not the kind's own" },
-    { usage: "--queries <n>", description: "the calls of a verifier, where not the kind's own", value: "number" },
+    { usage: "--time <duration>", description: "the agent's time, where not the suite's own" },
+    { usage: "--queries <n>", description: "the calls of a verifier, where not the suite's own", value: "number" },
     {
       usage: "--allow-host <hosts>",
       description: "hosts that the agent may reach, such as its model's",
@@ -71,7 +71,7 @@ export const harborExport = converter({
             skipped.push({ what: task.id, reason: "it runs in an image of its own, which a verifier cannot start" });
             continue;
           }
-          const usual = kindNamed(task.kind).budget;
+          const { tokens: _, ...usual } = suite.budgetOf(task.kind);
           const budget = {
             ...usual,
             seconds: options.time ?? usual.seconds,
@@ -90,11 +90,22 @@ export const harborExport = converter({
       const notes = [
         "The folders hold the answers. Only environment/given/ goes into an agent's image.",
         ...(unproven > 0 ? [`Unproven, and so without a solution: ${plural(unproven, "task")}.`] : []),
+        ...lostTokenLimits(suite, written),
       ];
       return { ids: written.map(({ id }) => id), skipped, notes };
     });
   },
 });
+
+function lostTokenLimits(suite: Suite, tasks: Task[]): string[] {
+  return [...new Set(tasks.map(({ kind }) => kind))].flatMap((kind) => {
+    const tokens = suite.budgetOf(kind).tokens?.toLocaleString("en-US");
+    if (!tokens) return [];
+    return [
+      `The suite gives its ${kind} tasks ${tokens} tokens, which a Harbor task cannot state. Limit the agent itself.`,
+    ];
+  });
+}
 
 /** By kind. */
 function chooseModes(tasks: Task[], wanted: string[]): Map<string, string> {

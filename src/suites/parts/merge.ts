@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import { kindNamed } from "../../kinds/registry.js";
@@ -7,16 +8,20 @@ import { digestOf } from "../../support/hash.js";
 import { withOutputFolder } from "../../support/output-folder.js";
 import { inParallel } from "../../support/parallel.js";
 import { digestTree, listTree } from "../../support/tree.js";
+import { validate } from "../../support/validation.js";
 import { DEFINITION_FILE } from "../../targets/bundle.js";
+import { BudgetOptions, commonBudgets, type DefaultBudgets } from "../budgets.js";
 import { Suite } from "../suite.js";
 import { copyTasks } from "./copy.js";
 import { linked } from "./linked.js";
 
-export interface MergeRequest {
-  suites: string[];
+const MergeRequest = z.object({
+  suites: z.array(z.string()),
   /** A new suite, or one to add to. */
-  out: string;
-}
+  out: z.string(),
+  ...BudgetOptions.shape,
+});
+export type MergeRequest = z.input<typeof MergeRequest>;
 
 export interface MergeResult {
   suite: string;
@@ -24,6 +29,7 @@ export interface MergeResult {
   tasks: number;
   added: number;
   duplicates: number;
+  budgets: DefaultBudgets;
   warnings: string[];
 }
 
@@ -37,21 +43,26 @@ interface Entry {
 }
 
 /** Adds each task once. Of its copies, one that `out` has already stays, or else the first that is proven. */
-export async function mergeSuites(context: Context, { suites, out }: MergeRequest): Promise<MergeResult> {
+export async function mergeSuites(context: Context, request: MergeRequest): Promise<MergeResult> {
+  const { suites, out, ...limits } = validate(MergeRequest, request, (problems) => new UsageError(problems));
   if (suites.length === 0) throw new UsageError("Name at least one suite.");
   const sources = await inParallel(suites, 1, (dir) => Suite.open(dir));
   const offered = (await inParallel(sources, 1, (suite) => entriesOf(context, suite))).flat();
+  // Sources that disagree are refused before `out` is made.
   refuseTwoVersions(offered);
+  commonBudgets(sources, limits);
 
   return withOutputFolder(out, "suite", async () => {
     const merged = await Suite.openOrCreate(out);
     const all = [...(await entriesOf(context, merged)), ...offered];
     refuseTwoVersions(all);
+    const budgets = commonBudgets([merged, ...sources], limits);
     const firstChoice = (copies: Entry[]): Entry | undefined =>
       copies.find(({ suite }) => suite === merged) ?? copies.find(({ proven }) => proven) ?? copies[0];
     const kept = new Set(linked(all, ({ id, content }) => [`id ${id}`, content]).map(firstChoice));
     const added = offered.filter((entry) => kept.has(entry));
     await activity(context, `Writing ${out}`, async () => {
+      await merged.setBudgets(budgets);
       for (const [suite, own] of groupBy(added, (entry) => entry.suite)) {
         const ids = own.map(({ id }) => id);
         await copyTasks(context, suite, ids, merged);
@@ -61,7 +72,7 @@ export async function mergeSuites(context: Context, { suites, out }: MergeReques
       .filter((suite) => added.some((entry) => entry.suite === suite && suite.panel?.difficulty[entry.id]))
       .map(({ dir }) => `The panel of ${dir} was not taken over. \`branchmark calibrate\` gives ${out} its own.`);
     const duplicates = offered.length - added.length;
-    return { suite: out, tasks: merged.ids.length, added: added.length, duplicates, warnings };
+    return { suite: out, tasks: merged.ids.length, added: added.length, duplicates, budgets, warnings };
   });
 }
 

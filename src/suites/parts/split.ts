@@ -11,6 +11,7 @@ import { checkNewOrEmpty, withOutputFolder } from "../../support/output-folder.j
 import { inParallel } from "../../support/parallel.js";
 import { plural } from "../../support/text.js";
 import { Seed, validate } from "../../support/validation.js";
+import { commonBudgets } from "../budgets.js";
 import { Suite } from "../suite.js";
 import { copyTasks } from "./copy.js";
 import { marksOf, placeAll } from "./marks.js";
@@ -90,6 +91,7 @@ function writePart(context: Context, from: Suite, tasks: Marked[], dir: string):
     const part = await Suite.openOrCreate(dir);
     const ids = new Set(tasks.map(({ id }) => id));
     await copyTasks(context, from, [...ids], part);
+    await part.setBudgets(commonBudgets([{ name: from.name, kinds: part.kinds, budgets: from.budgets }], {}));
     const known = Object.entries(from.panel?.difficulty ?? {}).filter(([id]) => ids.has(id));
     if (from.panel && known.length > 0) await part.setPanel({ ...from.panel, difficulty: Object.fromEntries(known) });
   });
