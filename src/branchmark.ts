@@ -21,6 +21,7 @@ import type { HtmlOptions } from "./report/site/offline.js";
 import type { Viewer, ViewOptions } from "./report/site/server.js";
 import { calibrate } from "./runs/calibrate.js";
 import { type DryRun, dryRun } from "./runs/dry-run.js";
+import { readEarlier } from "./runs/earlier.js";
 import { type Decision, type RunFindings, reviewFindings } from "./runs/findings.js";
 import { type Hiring, hire } from "./runs/hire.js";
 import { type RegradeOptions, type RegradeResult, regrade } from "./runs/regrade.js";
@@ -115,7 +116,9 @@ export class Branchmark {
 
   async make({ injector, ...request }: MakeOptions): Promise<MakeResult> {
     const agent = injector && (await hire(this.#context, injector, errandsDir(request.out)));
-    return maybeDispatched(this.#context, request, (rest, dispatch) => makeSuite(this.#context, rest, agent, dispatch));
+    return maybeDispatched(this.#context, request, (rest, dispatch) =>
+      makeSuite(this.#context, rest, agent, dispatch, readEarlier),
+    );
   }
 
   async tasks(suite: string): Promise<Task[]> {
