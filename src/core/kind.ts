@@ -3,6 +3,7 @@ import type { Budget, Clock, Reminder, Tool, TranscriptEvent, Workspace } from "
 import type { Analysis } from "./analysis.js";
 import type { Cheat, FixedFile, GivenFile } from "./audit.js";
 import type { Context } from "./context.js";
+import type { SnapshotGrading } from "./curve.js";
 import type { HiredAgent } from "./errand.js";
 import type { Exhibit } from "./evidence.js";
 import type { Footprint } from "./footprint.js";
@@ -106,6 +107,8 @@ export interface Episode {
   /** Fuzzes until the clock runs out, and puts the best result in place. */
   fuzz?(seed: number, clock: Clock): Promise<void>;
   collect(): Promise<Submission>;
+  /** Files that score as those of `collect` would now. It is called while the agent works, and must change nothing. By default it is `collect`. */
+  peek?(): Promise<Submission>;
   /** Ends the processes that its tools started. */
   close?(): Promise<void>;
 }
@@ -179,6 +182,8 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   inputsOf?(held: TaskInHand<T, Tgt>, files: Files): Promise<Uint8Array[]>;
   /** Throws on a failure of ours. It never turns one into a grade. `signal` ends the work early, with `Interrupted`. */
   grade(held: TaskInHand<T, Tgt>, submission: Submission, signal?: AbortSignal): Promise<Grade>;
+  /** By default, up to 20 snapshots of an attempt are graded, each by `grade`. */
+  snapshots?: SnapshotGrading<TaskInHand<T, Tgt>>;
   remote: Remote<T, TaskInHand<T, Tgt>>;
   /** The kind's headline figure over graded trials. */
   score(trials: Scored[]): number | null;
