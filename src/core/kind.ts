@@ -39,8 +39,11 @@ export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
   workDir: string;
   /** The suite's tasks of this kind for this target. */
   existing(): Promise<T[]>;
+  /** The same, with their secrets. */
+  existingInHand(): Promise<TaskInHand<T, Tgt>[]>;
   /** How much of its own work a unit may do side by side. It grows as other targets finish. */
   jobs(): number;
+  /** A task replaces any that has its id. */
   add(tasks: NewTask<T>[]): Promise<void>;
   /** Present where the user named suites to keep off. A maker asks before it adds a task, and as early as it can. */
   excludes?(footprint: Footprint): Promise<boolean>;

@@ -52,6 +52,7 @@ export async function performUnit(
   const suite = await Suite.open(dir);
   const workDir = suite.workDir(name, kind);
   const target = await suite.target(name, context);
+  const isOwn = (task: { kind: string; target: string }): boolean => task.kind === kind && task.target === name;
   let exclusion: Promise<Exclusion> | undefined;
   const excludes = async (footprint: Footprint): Promise<boolean> => {
     exclusion ??= Exclusion.of(context, exclude, target);
@@ -63,7 +64,11 @@ export async function performUnit(
       ...{ context, workDir, jobs, agent, target },
       ...(after && earlierWork(context, earlierDir(workDir, after))),
       excludes: exclude.length > 0 ? excludes : undefined,
-      existing: async () => (await Suite.open(dir)).tasks((task) => task.kind === kind && task.target === name),
+      existing: async () => (await Suite.open(dir)).tasks(isOwn),
+      async existingInHand() {
+        const current = await Suite.open(dir);
+        return inParallel(await current.tasks(isOwn), 16, ({ id }) => current.hold(context, id));
+      },
       add: (tasks) => changeSuite(context, dir, (current) => current.addTasks(tasks)),
     }),
   }));

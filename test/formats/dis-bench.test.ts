@@ -94,6 +94,7 @@ test("what is exported comes back as the same tasks, even from inside a macro", 
     count: 50,
     startupCode: true,
     perFunction: 9,
+    overlap: true,
   });
   const made = await branchmark.tasks(suite);
   expect(made.some(({ branch }) => branch.expansions.length > 0)).toBe(true);

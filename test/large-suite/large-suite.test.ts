@@ -17,7 +17,7 @@ beforeAll(async () => {
   const variants = { count: WITNESS_TASKS, depth: [0, 1, 3], variants: true };
   let { tasks } = await branchmark.make({ kind: "witness", targets: ["toolz"], out: witness, ...variants });
   for (const program of PROGRAMS) {
-    const mining = { count: Math.min(MOST_FROM_ONE, TASKS - tasks), time: "30s", perFunction: 100 };
+    const mining = { count: Math.min(MOST_FROM_ONE, TASKS - tasks), time: "30s", perFunction: 100, overlap: true };
     if (mining.count === 0) break;
     tasks += (await branchmark.make({ kind: "reach", targets: [program], out: reach, ...mining })).tasks;
   }

@@ -12,7 +12,15 @@ const branchmark = library({ onProgress: (event) => event.type === "note" && not
 
 async function mine(corpora, options = {}, target = recordsTarget()) {
   const out = options.out ?? join(folder(), "suite");
-  await branchmark.make({ kind: "reach", targets: [target], corpus: corpora, count: 100, ...options, out });
+  await branchmark.make({
+    kind: "reach",
+    targets: [target],
+    corpus: corpora,
+    count: 100,
+    overlap: true,
+    ...options,
+    out,
+  });
   const tasks = await branchmark.tasks(out);
   return { out, tasks, goals: tasks.map((task) => `${task.condition} ${task.direction}`) };
 }
@@ -21,11 +29,12 @@ describe("frontier", () => {
   const finds = timedCorpus({ RFN2: 0, RFN3: 50, RFLtab: 20, RFN9: 10 });
 
   test("takes the latest first, with the input that first took each as its reference", async () => {
-    const { out, tasks, goals } = await mine([finds], { count: 1 });
+    const numbers = timedCorpus({ RFN2: 0, RFN3: 50, RFN9: 10 });
+    const { out, tasks, goals } = await mine([numbers], { count: 1 });
     expect(goals).toEqual(["body[0] == '3' true"]);
     expect(tasks[0].effort).toEqual({ engine: "corpus", campaigns: 1, campaignSeconds: 50, solved: 1, seconds: 50 });
     expect(readFileSync(join(out, "private/tasks", tasks[0].id, "reference"), "utf8")).toBe("RFN3");
-    const all = (await mine([finds])).tasks.map((task) => task.effort.seconds);
+    const all = (await mine([numbers], { perFunction: 9 })).tasks.map((task) => task.effort.seconds);
     expect(all).toEqual(all.toSorted((a, b) => b - a));
   });
 

@@ -37,6 +37,7 @@ test("conditions are quoted as a reader would, and a function whose body is a tr
     out,
     corpus: [corpus(["-SW"])],
     perFunction: 9,
+    overlap: true,
   });
   const tasks = await branchmark.tasks(out);
   expect(

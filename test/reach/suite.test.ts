@@ -48,7 +48,7 @@ test.each([
   [
     "an index from a later release",
     "suite.json",
-    (path) => edit(path, (text) => text.replace('"version": 1', '"version": 2')),
+    (path) => edit(path, (text) => text.replace(/"version": \d+/, '"version": 99')),
     "Upgrade Branchmark",
   ],
   [
@@ -93,5 +93,5 @@ test("after a failed build, the mended target goes into the same suite", async (
   const out = join(folder(), "suite");
   const make = (target) => branchmark.make({ kind: "reach", targets: [target], out, corpus: [corpus(["RFN2"])] });
   await expect(make(recordsTarget({ build: "echo no such header; false" }))).rejects.toThrow("no such header");
-  expect(await make(recordsTarget())).toMatchObject({ tasks: 2 });
+  expect(await make(recordsTarget())).toMatchObject({ tasks: 1 });
 });

@@ -2,16 +2,13 @@ import { cpSync, existsSync, readFileSync, renameSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { kindNamed } from "../../src/kinds/registry.js";
-import { readEarlier } from "../../src/runs/earlier.js";
-import { makeSuite } from "../../src/suites/make.js";
 import { corpus, fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
-import { library, testContext } from "../support/product.js";
+import { library } from "../support/product.js";
 import { recordsSuite, recordsTarget } from "../support/records.js";
 import { storedTrials } from "../support/trials.js";
 
 const branchmark = library();
-const context = testContext();
 const first = await recordsSuite(branchmark);
 
 async function runOf(suite, ...commands) {
@@ -25,19 +22,13 @@ const SCRIPT = "import os\\ndef generate_buf(): return b'RFN' + bytes([50 + int(
 const run = await runOf(first.suite, "printf RFN3 > final_seed", `printf "${SCRIPT}" > generate.py`);
 
 const make = (request) =>
-  makeSuite(
-    context,
-    {
-      kind: "reach",
-      targets: [recordsTarget()],
-      out: join(folder(), "next"),
-      corpus: [corpus(["RFLtak"])],
-      ...request,
-    },
-    undefined,
-    undefined,
-    readEarlier,
-  );
+  branchmark.make({
+    kind: "reach",
+    targets: [recordsTarget()],
+    out: join(folder(), "next"),
+    corpus: [corpus(["RFLtak"])],
+    ...request,
+  });
 
 /** What the reach maker is handed. */
 async function handedTo(request) {

@@ -36,7 +36,14 @@ let task = "";
 beforeAll(async () => {
   // A hang lasts longer than any test, so one that held up another request would fail it.
   const target = maze({ limits: { time: "10m" } });
-  await branchmark.make({ kind: "reach", targets: [target], out: suite, corpus: [corpus(["halls"])], count: 2 });
+  await branchmark.make({
+    kind: "reach",
+    targets: [target],
+    out: suite,
+    corpus: [corpus(["halls"])],
+    count: 2,
+    overlap: true,
+  });
   task = (await branchmark.tasks(suite)).find(({ condition }) => condition === "door == 's'")?.id;
   expect(task).toBeDefined();
 });

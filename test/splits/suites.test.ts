@@ -12,7 +12,8 @@ const branchmark = library();
 const { make, merge, split } = suiteCommands(branchmark);
 
 const FINDS = { RFN2: 0, RFN3: 1, "RFF f": 2, RFLtab: 10, "RFL[[tab": 20, "RFL[[tak": 30 };
-const mine = (target, options) => make("reach", target, { corpus: [timedCorpus(FINDS)], count: 50, ...options });
+const mine = (target, options) =>
+  make("reach", target, { corpus: [timedCorpus(FINDS)], count: 50, overlap: true, ...options });
 
 const suites = {};
 beforeAll(async () => {
@@ -20,7 +21,7 @@ beforeAll(async () => {
   // Another name, another file name and other lines.
   const { "records.c": code, ...rest } = fixtureSources("records");
   suites.release = await mine(targetFolder({ ...rest, "reader.c": `// Version 2\n${code}` }, { name: "reader" }));
-  suites.maze = await make("reach", maze(), { corpus: [corpus(["halls", "hallc", "jump1"])], count: 4 });
+  suites.maze = await make("reach", maze(), { corpus: [corpus(["halls", "hallc", "jump1"])], count: 4, overlap: true });
 });
 
 describe("split", () => {

@@ -25,7 +25,14 @@ export const REFERENCE = "RFL[[tak, found by the fuzzer";
 export async function recordsSuite(branchmark, count = 1) {
   const suite = join(folder(), "my suite");
   const finds = timedCorpus({ RFN2: 0, RFLtab: 10, "RFL[[tab": 20, [REFERENCE]: 30 });
-  await branchmark.make({ kind: "reach", targets: [recordsTarget()], out: suite, corpus: [finds], count });
+  await branchmark.make({
+    kind: "reach",
+    targets: [recordsTarget()],
+    out: suite,
+    corpus: [finds],
+    count,
+    overlap: true,
+  });
   const tasks = await branchmark.tasks(suite);
   return { suite, tasks, task: tasks[0].id };
 }

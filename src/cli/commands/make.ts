@@ -44,6 +44,7 @@ export function addMake(program: Command): void {
     .option("--unproven", "keep roadblocks that no campaign passed")
     .option("--sample", "take a seeded sample of the frontier instead of its latest")
     .option("--per-function <n>", "most tasks in one function (default: 2)", number)
+    .option("--overlap", "keep tasks that another task's reference passes")
     .option("--startup-code", "allow functions that the empty input enters")
     .optionsGroup("Options for arena:")
     .option("--reference-time <duration>", "fuzzing after the baseline is frozen (default: --time, 1h at most)")

@@ -92,6 +92,12 @@ export async function readCampaign(dir: string, seconds: number): Promise<Campai
   return { seconds, inputs: inputs.sort((a, b) => a.seconds - b.seconds) };
 }
 
+/** All that a campaign of ours has found, if it has begun. */
+export async function readCampaignSoFar(dir: string): Promise<Campaign | undefined> {
+  const journal = await journalFormat.readIfPresent(join(dir, JOURNAL));
+  return journal && readCampaign(dir, journal.seconds);
+}
+
 /**
  * A corpus from elsewhere, as a campaign. AFL++ writes the time into each name; otherwise the files' own times give the
  * order, and among files of one age the smaller come first.

@@ -23,16 +23,20 @@ const QUOTED = {
 };
 const LISTED_SEEDS = 20;
 
-const GOALS: Record<ReachTask["branchType"], Record<"true" | "false", string>> = {
+const GOALS: Record<ReachTask["branchType"] | "default", Record<"true" | "false", string>> = {
   condition: { true: "this condition evaluates to **true**", false: "this condition evaluates to **false**" },
   case: {
     true: "the switch jumps straight to this label (falling through to it does not count)",
     false: "the switch that holds this label runs, and does **not** jump to it",
   },
+  default: {
+    true: "the value of the switch matches **none** of its `case` labels, so it jumps straight to this `default`",
+    false: "the value of the switch **matches** one of its `case` labels, so it does not jump to this `default`",
+  },
   "range-for": { true: "this loop has an element to visit", false: "this loop runs out of elements" },
   "implicit-default": {
-    true: "the switch on this value matches **none** of its cases",
-    false: "the switch on this value matches one of its cases",
+    true: "this value of a switch, which has no `default`, matches **none** of its `case` labels",
+    false: "this value of a switch, which has no `default`, **matches** one of its `case` labels",
   },
 };
 
@@ -41,7 +45,8 @@ export async function writeBrief(held: Held, mode: string, budget: Budget): Prom
   const { context, target, task } = held;
   const quoted = mode === "one-shot" ? QUOTED.withoutTools : QUOTED.withTools;
   const [inFunction = task.branch] = task.branch.expansions;
-  const script = { runs: SCRIPT_SEEDS.length, scriptCpu: formatDuration(SCRIPT_LIMITS.cpuSeconds) };
+  const runs = { runs: SCRIPT_SEEDS.length, scriptCpu: formatDuration(SCRIPT_LIMITS.cpuSeconds) };
+  const script = { scriptRuns: prompt("reach/script-runs", runs) };
   const answer =
     mode === "one-shot"
       ? [prompt("reach/answer-one-shot", script)]
@@ -55,7 +60,7 @@ export async function writeBrief(held: Held, mode: string, budget: Budget): Prom
     description: target.description ?? "",
     function: task.function,
     place: placeText(target, task.branch),
-    goal: GOALS[task.branchType][`${task.direction}`],
+    goal: goalText(task),
     condition: fenced(task.condition, target.language),
     macros: await describeMacros(held),
     listing: await listing(
@@ -71,6 +76,11 @@ export async function writeBrief(held: Held, mode: string, budget: Budget): Prom
     answer: answer.join("\n\n"),
   });
   return `${brief}\n`;
+}
+
+function goalText({ branchType, condition, direction }: ReachTask): string {
+  const isDefault = branchType === "case" && /^default\b/.test(condition);
+  return GOALS[isDefault ? "default" : branchType][`${direction}`];
 }
 
 export function placeText(target: NativeTarget, { file, line, column, endLine, endColumn }: Place): string {

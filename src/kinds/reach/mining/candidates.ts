@@ -29,6 +29,8 @@ export interface Candidate extends Goal {
   late: { seconds: number; position: number };
 }
 
+export const isSampled = ({ policy, sample }: ReachOptions): boolean => policy === "roadblock" || sample;
+
 /** The directions that the policy wants and no seed takes, in the order to try them. */
 export function rankCandidates(map: ProgramMap, timelines: Timeline[], options: ReachOptions): Candidate[] {
   const candidates: Candidate[] = [];
@@ -51,7 +53,7 @@ export function rankCandidates(map: ProgramMap, timelines: Timeline[], options: 
       }
     }
   }
-  if (options.policy === "roadblock" || options.sample) return shuffled(candidates, options.seed, ({ key }) => key);
+  if (isSampled(options)) return shuffled(candidates, options.seed, ({ key }) => key);
   return candidates.sort(
     (a, b) => b.late.seconds - a.late.seconds || b.late.position - a.late.position || compareText(a.key, b.key),
   );

@@ -27,6 +27,8 @@ export const ReachOptions = z
     /** Take a seeded sample instead of the latest. Roadblocks are always sampled. */
     sample: z.boolean().default(false),
     perFunction: Count.default(2),
+    /** Also keep tasks that another task's reference passes. */
+    overlap: z.boolean().default(false),
     /** Also keep directions in functions that the empty input enters. */
     startupCode: z.boolean().default(false),
   })

@@ -3,7 +3,7 @@ import type { Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
 import type { ProgramMap } from "../../../execution/native/coverage/program-map.js";
 import { Executor } from "../../../execution/native/executor.js";
-import { hitAny } from "../../../execution/native/protocol.js";
+import { hitAny, type InputResult } from "../../../execution/native/protocol.js";
 import { startingInputs } from "../../../targets/starting-inputs.js";
 import { sourceFiles } from "../../materials.js";
 import type { Answer } from "../task.js";
@@ -20,8 +20,10 @@ export interface Prover {
   /** By counter: whether a file that lies in the source, such as a test's input, raises it. */
   bySourceFile: Uint8Array;
   /** Returns the task's answer, or why this input cannot be its reference. */
-  prove(goal: Goal, reference: Buffer): Promise<Answer | string>;
+  prove(goal: Goal, reference: Uint8Array): Promise<Answer | string>;
 }
+
+export const endsCleanly = ({ end }: InputResult): boolean => end.outcome === "ok" || end.outcome === "exit";
 
 const FRESH_PROCESSES = 3;
 /** A target that reads /dev/urandom differs from run to run, and a branch that is a coin toss must not get through. */
@@ -58,12 +60,12 @@ export async function withProver<T>(
     const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
     const bySourceFile = await raisedBy(await sourceFiles(context, target), (path) => readFileSync(path), [pinned]);
 
-    const prove = async ({ source, branch, direction }: Goal, reference: Buffer): Promise<Answer | string> => {
+    const prove = async ({ source, branch, direction }: Goal, reference: Uint8Array): Promise<Answer | string> => {
       const counters = branch.counters(direction);
       const results = await Promise.all(
         executors.flatMap((executor) => Array.from({ length: RUNS_IN_EACH }, () => executor.tryRun(reference))),
       );
-      if (results.some((result) => result?.end.outcome !== "ok" && result?.end.outcome !== "exit"))
+      if (!results.every((result) => result && endsCleanly(result)))
         return "the reference crashes or comes near a limit";
       if (!results.every((result) => result && hitAny(result, counters)))
         return "the reference does not pass in every fresh process";

@@ -1,19 +1,19 @@
-import { readFile } from "node:fs/promises";
 import { activity } from "../../../core/context.js";
-import type { MakeJob, NewTask } from "../../../core/kind.js";
+import type { MakeJob } from "../../../core/kind.js";
 import type { NativeTarget } from "../../../core/target.js";
 import type { Campaign } from "../../../execution/native/campaign.js";
 import { programMap } from "../../../execution/native/coverage/program-map.js";
-import { functionKey } from "../../../execution/native/coverage/sites.js";
 import { sum } from "../../../support/collections.js";
 import { plural } from "../../../support/text.js";
-import { footprintIn } from "../footprint.js";
-import { type Answer, functionOf, packAnswer, type ReachTask } from "../task.js";
-import { type Candidate, rankCandidates, taskIdOf } from "./candidates.js";
+import type { ReachTask } from "../task.js";
+import { replayAgents } from "./agents.js";
+import { isSampled, rankCandidates } from "./candidates.js";
+import { easyLast } from "./easy.js";
 import type { ReachOptions } from "./options.js";
-import { type Prover, withProver } from "./proof.js";
-import { screener } from "./screen.js";
+import { withProver } from "./proof.js";
+import { Selection } from "./selection.js";
 import { replay, type Timeline } from "./timeline.js";
+import { proveInPlace } from "./unproven.js";
 
 /** Replays the campaigns, and adds the best sound tasks until the suite has `options.count` for this target. */
 export async function selectTasks(
@@ -23,112 +23,44 @@ export async function selectTasks(
 ): Promise<void> {
   const { context, target } = job;
   const map = await programMap(context, target);
-  const screen = screener(context, target, map, options);
-  const kept = await job.existing();
-  const ids = new Set(kept.map((task) => task.id));
-  const perFunction = new Map<string, number>();
-  const dropped = new Map<string, number>();
-  const count = (tally: Map<string, number>, key: string): unknown => tally.set(key, (tally.get(key) ?? 0) + 1);
-  for (const task of kept) count(perFunction, functionKey(functionOf(task)));
-
-  const attempt = async (candidate: Candidate, id: string, prover: Prover): Promise<NewTask<ReachTask> | string> => {
-    if (await job.excludes?.(footprintIn(candidate.source.site))) return "in the function of an excluded task";
-    if ((perFunction.get(functionKey(candidate.source.site)) ?? 0) >= options.perFunction)
-      return "in a function that has its share (see --per-function)";
-    const wording = await screen(candidate, prover);
-    if (typeof wording === "string") return wording;
-
-    const answer = await firstProof(candidate, prover);
-    if (typeof answer === "string") return answer;
-    if (!answer && !options.unproven) return "no campaign took it (see --unproven)";
-    return {
-      task: describe(candidate, { id, target: target.name, proven: answer !== undefined, ...wording }, options),
-      secrets: answer ? packAnswer(answer) : new Map(),
-    };
-  };
-
-  const made: NewTask<ReachTask>[] = [];
+  const byAgents = ((await job.earlier?.()) ?? []).map(({ bytes }) => bytes);
   const total = sum(campaigns.map(({ inputs }) => inputs.length));
-  await activity(context, `Mining ${target.name}`, (update) =>
+
+  const { selection, proved } = await activity(context, `Mining ${target.name}`, (update) =>
     withProver(context, target, map, async (prover) => {
+      const agents = await replayAgents(prover.pinned, byAgents);
+      let proved = byAgents.length > 0 ? await proveInPlace(job, agents, prover) : 0;
+      const selection = await Selection.open(job, map, prover, agents, options);
+      for (const { task } of (await job.earlierTasks?.()) ?? []) {
+        if (!task.proven && !selection.isFull && (await selection.offerUnproven(task))) proved++;
+      }
+
+      // The agents' inputs count as seeds: a campaign starts with all that they take, and no task asks for it.
+      const known = prover.given.slice();
+      for (const counter of agents.raised) known[counter] = 1;
       let replayed = 0;
+      const onInput = (): void => update(`replayed ${++replayed} of ${total} inputs`);
       const timelines: Timeline[] = [];
-      for (const campaign of campaigns) {
-        timelines.push(
-          await replay(prover.pinned, campaign, prover.given, () =>
-            update(`replayed ${++replayed} of ${total} inputs`),
-          ),
-        );
+      for (const campaign of campaigns) timelines.push(await replay(prover.pinned, campaign, known, onInput));
+
+      const ranked = rankCandidates(map, timelines, options);
+      for await (const candidate of isSampled(options) ? ranked : easyLast(context, target, ranked)) {
+        if (selection.isFull) break;
+        if (await selection.offer(candidate)) update(plural(selection.made.length, "task"));
       }
-      for (const candidate of rankCandidates(map, timelines, options)) {
-        if (kept.length + made.length >= options.count) break;
-        const id = taskIdOf(target, candidate);
-        if (ids.has(id)) continue;
-        const result = await attempt(candidate, id, prover);
-        if (typeof result === "string") count(dropped, result);
-        else {
-          count(perFunction, functionKey(candidate.source.site));
-          update(plural(made.push(result), "task"));
-        }
-      }
+      return { selection, proved };
     }),
   );
-  await job.add(made);
+  await job.add(selection.made);
 
-  const have = kept.length + made.length;
-  const lines = [`${target.name}: ${plural(made.length, "new task")} from ${plural(total, "input")}`];
-  if (have < options.count) {
+  const lines = [`${target.name}: ${plural(selection.made.length, "new task")} from ${plural(total, "input")}`];
+  if (proved > 0) lines.push(`  The agents' inputs prove ${plural(proved, "task")} that had no reference.`);
+  if (!selection.isFull) {
     lines.push(
-      `  That makes ${have} of the ${options.count} asked for. Longer campaigns, a dictionary or other seeds may give more.`,
+      `  That makes ${selection.size} of the ${options.count} asked for. Longer campaigns, a dictionary or other seeds may give more.`,
     );
-    for (const [reason, times] of dropped) lines.push(`  ${plural(times, "direction")} dropped: ${reason}`);
+    if (byAgents.length > 0) lines.push("  No direction that an earlier agent's input takes is asked for.");
+    for (const [reason, times] of selection.dropped) lines.push(`  ${plural(times, "direction")} dropped: ${reason}`);
   }
   context.progress({ type: "note", text: lines.join("\n") });
-}
-
-/** Tries each campaign's first input to take the direction, the earliest first. Undefined if there is none. */
-async function firstProof(candidate: Candidate, prover: Prover): Promise<Answer | string | undefined> {
-  let result: Answer | string | undefined;
-  for (const { path } of candidate.histories
-    .flatMap(({ taken }) => taken ?? [])
-    .sort((a, b) => a.seconds - b.seconds)) {
-    if (path !== undefined) result = await prover.prove(candidate, await readFile(path));
-    if (typeof result === "object") break;
-  }
-  return result;
-}
-
-function describe(
-  { source, branch, direction, histories, late }: Candidate,
-  {
-    id,
-    target,
-    proven,
-    condition,
-    branchType,
-  }: Pick<ReachTask, "id" | "target" | "proven" | "condition" | "branchType">,
-  { policy, from }: ReachOptions,
-): ReachTask {
-  const { name, ...functionStart } = source.site;
-  const effort = {
-    engine: from.type === "fuzzing" ? from.engine : "corpus",
-    campaigns: histories.length,
-    campaignSeconds: Math.max(...histories.map(({ seconds }) => seconds)),
-    solved: histories.filter(({ taken }) => taken).length,
-    seconds: Number(late.seconds.toFixed(3)),
-  };
-  return {
-    id,
-    kind: "reach",
-    target,
-    proven,
-    function: name,
-    functionStart,
-    branch: branch.site,
-    branchType,
-    direction,
-    condition,
-    policy,
-    effort,
-  };
 }

@@ -1,0 +1,84 @@
+// The campaigns that tasks are mined from, and where they are kept.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { MakeJob } from "../../../core/kind.js";
+import type { NativeTarget } from "../../../core/target.js";
+import {
+  type Campaign,
+  readCampaign,
+  readCampaignSoFar,
+  readCorpus,
+  runCampaign,
+} from "../../../execution/native/campaign.js";
+import { withExecutor } from "../../../execution/native/executor.js";
+import { FUZZERS } from "../../../execution/native/fuzzers/registry.js";
+import { BranchmarkError, choose } from "../../../support/errors.js";
+import { digestOf, seedFrom, sha256 } from "../../../support/hash.js";
+import type { ReachTask } from "../task.js";
+import { replayAgents } from "./agents.js";
+import type { ReachOptions } from "./options.js";
+
+type Job = MakeJob<ReachTask, NativeTarget>;
+type Fuzzing = Extract<ReachOptions["from"], { type: "fuzzing" }>;
+
+export const campaignsOf = ({ from }: ReachOptions): number[] =>
+  from.type === "fuzzing" ? [...Array(from.campaigns).keys()] : [];
+
+interface Start {
+  dir: string;
+  byAgents: Uint8Array[];
+  /** With agents' inputs: the suite's campaign of the same number without them, which this one goes on from. */
+  before: Campaign;
+}
+
+const NO_CAMPAIGN: Campaign = { seconds: 0, inputs: [] };
+
+/** A campaign's length is not in its folder's name, so a longer `time` extends it. What it starts from is. */
+async function startOf(job: Job, { engine }: Fuzzing, seed: number, index: number): Promise<Start> {
+  const dir = join(job.workDir, `${engine}-seed-${seed}-campaign-${index + 1}`);
+  const byAgents = ((await job.earlier?.()) ?? []).map(({ bytes }) => bytes);
+  if (byAgents.length === 0) return { dir, byAgents, before: NO_CAMPAIGN };
+  const digest = digestOf(byAgents.map(sha256).sort()).slice(0, 12);
+  return { dir: `${dir}-after-${digest}`, byAgents, before: (await readCampaignSoFar(dir)) ?? NO_CAMPAIGN };
+}
+
+export async function fuzzCampaign(job: Job, from: Fuzzing, seed: number, index: number): Promise<void> {
+  const { context, target } = job;
+  const { dir, byAgents, before } = await startOf(job, from, seed, index);
+  // An input that crashes or hangs would only stop the fuzzer.
+  const { clean } = await withExecutor(context, target, {}, (executor) => replayAgents(executor, byAgents));
+  await runCampaign(context, target, {
+    dir,
+    label: from.campaigns > 1 ? `${target.name}, campaign ${index + 1}` : target.name,
+    fuzzer: choose("engine", from.engine, FUZZERS),
+    seed: seedFrom(seed, target.name, index),
+    seconds: from.seconds,
+    start: [...clean, ...before.inputs.map(({ path }) => readFileSync(path))],
+  });
+}
+
+export async function readCampaigns(job: Job, options: ReachOptions): Promise<Campaign[]> {
+  const { from, seed, policy } = options;
+  if (from.type === "fuzzing") {
+    return Promise.all(
+      campaignsOf(options).map(async (index) => {
+        const { dir, before } = await startOf(job, from, seed, index);
+        return joined(before, await readCampaign(dir, from.seconds));
+      }),
+    );
+  }
+  return Promise.all(
+    from.folders.map(async (folder) => {
+      const campaign = await readCorpus(folder, from.seconds);
+      if (policy !== "roadblock" || campaign.seconds >= 1) return campaign;
+      throw new BranchmarkError(
+        `The files in ${folder} are all of one age, so they show no roadblock. Use the frontier policy, or give --time.`,
+      );
+    }),
+  );
+}
+
+function joined(first: Campaign, second: Campaign): Campaign {
+  const later = second.inputs.map(({ path, seconds }) => ({ path, seconds: first.seconds + seconds }));
+  return { seconds: first.seconds + second.seconds, inputs: [...first.inputs, ...later] };
+}
