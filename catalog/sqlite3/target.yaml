@@ -30,6 +30,8 @@ inputFormat: >-
 seeds: seeds
 dictionary: sql.dict
 crash:
+  # Its destructors are called through pointers of other types.
+  disabledChecks: [function]
   leaks: true
   fixes:
     - debian: bookworm/41-fix_a_bug_in_the_NOT_NULL-IS_NULL_optimization.patch
