@@ -1,0 +1,66 @@
+import { extname } from "node:path";
+import { KiB, MiB } from "../../support/units.js";
+import { CODE } from "../../targets/source-view.js";
+import { captureParts } from "./captures.js";
+import { databaseValues } from "./database.js";
+import { embeddedTexts } from "./embedded.js";
+import type { SourceFile } from "./source-files.js";
+import { statementsOf, topLevelBlocks } from "./statements.js";
+import { stubsFor } from "./stubs.js";
+
+/** Something in the source that may be an input, or part of one. */
+export interface Piece {
+  file: string;
+  /** One character a byte. */
+  text: string;
+  /** Pieces of one sort tend to be all of use or all useless: they were found in one way, in files of one type. */
+  sort: string;
+}
+
+export const MAX_LIFTED_BYTES = 64 * KiB;
+export const MAX_PIECE_BYTES = 16 * KiB;
+const MAX_SEARCHED_BYTES = 4 * MiB;
+
+const isCode = (path: string): boolean => CODE.test(path) || path.endsWith(".java");
+
+function pieceOf(file: string, how: string, text: string): Piece {
+  return { file, text, sort: `${how} ${extname(file)}` };
+}
+
+/** Empty for a file that is not searched: a binary one, or a very large one. */
+function textOf({ bytes }: SourceFile): string {
+  return bytes.length > MAX_SEARCHED_BYTES || bytes.subarray(0, KiB).includes(0) ? "" : bytes.toString("latin1");
+}
+
+/** A file that is not code, as it is. A long one is cut short. */
+export function wholeFile({ path, bytes }: SourceFile): Piece[] {
+  return isCode(path) ? [] : [pieceOf(path, "file", bytes.toString("latin1", 0, MAX_LIFTED_BYTES))];
+}
+
+/** What a file of many records holds: the values in a database, or the packets of a capture. */
+export function storedValues({ path, bytes }: SourceFile): Piece[] {
+  const values = [...databaseValues(bytes, MAX_LIFTED_BYTES), ...captureParts(bytes)];
+  return values.map((value) => pieceOf(path, "stored", value.toString("latin1", 0, MAX_LIFTED_BYTES)));
+}
+
+export function embeddedPieces(file: SourceFile): Piece[] {
+  return embeddedTexts(file.path, textOf(file), MAX_PIECE_BYTES).map((text) => pieceOf(file.path, "embedded", text));
+}
+
+/** The statements of the texts inside a file, in order. */
+export function embeddedStatements(file: SourceFile): Piece[] {
+  return embeddedPieces(file).flatMap(({ text, sort }) =>
+    statementsOf(text).map((statement) => ({ file: file.path, text: statement, sort })),
+  );
+}
+
+/** The file taken for a script in the program's own language: stubs for the helpers that it lacks, and then its blocks. */
+export function scriptBlocks(file: SourceFile): Piece[] {
+  const { path } = file;
+  if (isCode(path)) return [];
+  const text = textOf(file);
+  const blocks = path.endsWith(".sql") ? statementsOf(text) : topLevelBlocks(text);
+  return [...stubsFor(path, text), ...blocks]
+    .filter((block) => block.length <= MAX_PIECE_BYTES)
+    .map((block) => pieceOf(path, "block", block));
+}

@@ -1,0 +1,109 @@
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+import { z } from "zod";
+import type { Context } from "../../core/context.js";
+import type { Target } from "../../core/target.js";
+import { sum } from "../../support/collections.js";
+import { BranchmarkError, messageOf } from "../../support/errors.js";
+import { checkSize, readInside } from "../../support/files.js";
+import { sha256 } from "../../support/hash.js";
+import { StoredFormat } from "../../support/stored.js";
+import { GiB } from "../../support/units.js";
+import { InnerPath, Sha256 } from "../../support/validation.js";
+import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+import { obtainSource } from "../../targets/source.js";
+import { MAX_FILE_BYTES, readSourceFiles } from "./source-files.js";
+import { SourceIndex } from "./source-index.js";
+
+const Size = z.int().min(0);
+/** So many of the literal bytes, or a range of a file: its place in `files`, a start and a length. */
+const Part = z.union([Size, z.tuple([Size, Size, Size])]);
+type Part = z.infer<typeof Part>;
+
+/** The stored file is compressed with Brotli. It holds one line of this JSON, and then all literal bytes in order. */
+const recipesFormat = new StoredFormat(
+  "recipes",
+  1,
+  z.object({ files: z.array(InnerPath), inputs: z.array(z.object({ sha256: Sha256, parts: z.array(Part) })) }),
+);
+
+const MAX_TOTAL_BYTES = GiB;
+const NEWLINE = 0x0a;
+
+const lengthOf = (part: Part): number => (typeof part === "number" ? part : part[2]);
+
+/**
+ * Stores inputs without the source's text: as ranges of its files, and literal bytes for the rest. No run of a file that
+ * is longer than `LONGEST_UNFOUND_RUN` is among the literal bytes of an input.
+ */
+export async function packAgainstSource(context: Context, target: Target, inputs: Uint8Array[]): Promise<Uint8Array> {
+  checkSizes(inputs.map(({ length }) => length));
+  const index = new SourceIndex(await readSourceFiles(context, target));
+  const files = new Map<string, number>();
+  const literals: Uint8Array[] = [];
+  const recipes = inputs.map((input) => {
+    const parts: Part[] = [];
+    const addLiteral = (from: number, to: number): void => {
+      if (from === to) return;
+      parts.push(to - from);
+      literals.push(input.subarray(from, to));
+    };
+    let done = 0;
+    for (const { from, to, file, start } of index.matches(input)) {
+      addLiteral(done, from);
+      const place = files.get(file.path) ?? files.size;
+      files.set(file.path, place);
+      parts.push([place, start, to - from]);
+      done = to;
+    }
+    addLiteral(done, input.length);
+    return { sha256: sha256(input), parts };
+  });
+  const line = JSON.stringify({ ...recipesFormat.header, files: [...files.keys()], inputs: recipes });
+  return brotliCompressSync(Buffer.concat([Buffer.from(`${line}\n`), ...literals]), {
+    params: { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 },
+  });
+}
+
+/** Gives the inputs back, in their order. It needs the pinned source and nothing else. */
+export async function unpackAgainstSource(context: Context, target: Target, packed: Uint8Array): Promise<Uint8Array[]> {
+  const what = `The file of recipes for ${target.name}`;
+  const body = decompress(packed, what);
+  let literalsAt = body.indexOf(NEWLINE) + 1;
+  const { files, inputs } = recipesFormat.parse(body.toString("utf8", 0, literalsAt), what);
+  checkSizes(inputs.map(({ parts }) => sum(parts.map(lengthOf))));
+
+  const root = await obtainSource(context, target);
+  const contents: Buffer[] = [];
+  for (const path of files) {
+    const bytes = await readInside(root, path, MAX_FILE_BYTES);
+    if (!bytes) throw new BranchmarkError(`${what} names ${path}, which is not in the source.`);
+    contents.push(bytes);
+  }
+  const bytesOf = (part: Part): Uint8Array => {
+    if (typeof part !== "number") {
+      const [file, start, length] = part;
+      return contents[file]?.subarray(start, start + length) ?? new Uint8Array();
+    }
+    literalsAt += part;
+    return body.subarray(literalsAt - part, literalsAt);
+  };
+  return inputs.map((input, index) => {
+    const bytes = Buffer.concat(input.parts.map(bytesOf));
+    if (sha256(bytes) !== input.sha256)
+      throw new BranchmarkError(`${what} does not fit the source: input ${index + 1} comes out with another hash.`);
+    return bytes;
+  });
+}
+
+function checkSizes(sizes: number[]): void {
+  for (const size of sizes) checkSize("An input", size, MAX_INPUT_BYTES);
+  checkSize("The set of inputs", sum(sizes), MAX_TOTAL_BYTES);
+}
+
+function decompress(packed: Uint8Array, what: string): Buffer {
+  try {
+    return brotliDecompressSync(packed, { maxOutputLength: 2 * MAX_TOTAL_BYTES });
+  } catch (error) {
+    throw new BranchmarkError(`${what} is damaged: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,84 @@
+import type { Context } from "../../core/context.js";
+import type { NativeTarget } from "../../core/target.js";
+import { countTable } from "../../execution/native/coverage/count-table.js";
+import { withExecutor } from "../../execution/native/executor.js";
+import { startingInputs } from "../../targets/starting-inputs.js";
+import { compose } from "./compose.js";
+import { type Frames, framed, framesOf, pairs } from "./frames.js";
+import { Keeper, type Lifted } from "./keeper.js";
+import { findMarker } from "./marker.js";
+import {
+  embeddedPieces,
+  embeddedStatements,
+  MAX_LIFTED_BYTES,
+  type Piece,
+  scriptBlocks,
+  storedValues,
+  wholeFile,
+} from "./pieces.js";
+import { Sorts } from "./sorts.js";
+import type { SourceFile } from "./source-files.js";
+import { Trials } from "./trials.js";
+
+/** Each stage stops after this much work, as `Trials` counts it. */
+const WORK_OF_A_STAGE = 25e9;
+/** Far more than a run of the most work takes, so that the machine's speed does not decide what is kept. */
+const MOST_CPU_SECONDS = 1;
+
+/** Runs what the source holds through the coverage build, and returns the best `count` inputs. */
+export async function searchByCoverage(
+  context: Context,
+  target: NativeTarget,
+  files: SourceFile[],
+  count: number,
+): Promise<Lifted[]> {
+  const table = await countTable(context, target);
+  const { seeds } = await startingInputs(context, target);
+  const frames = framesOf(seeds.map(({ bytes }) => bytes.toString("latin1")));
+  const entries = new Set([...table.map.functions.values()].flatMap(({ entries }) => entries));
+  const limits = { ...target.limits, cpuSeconds: Math.min(target.limits.cpuSeconds, MOST_CPU_SECONDS) };
+  const keeper = new Keeper(table);
+
+  await withExecutor(context, target, { limits }, async (executor) => {
+    const trials = new Trials(executor);
+    const startStage = (): (() => boolean) => {
+      const end = trials.work + WORK_OF_A_STAGE;
+      return () => trials.work < end;
+    };
+    /** Without `sorts`, every piece is tried. */
+    const runEach = async (pieces: Iterable<Piece>, sorts?: Sorts): Promise<void> => {
+      const hasTime = startStage();
+      for (const piece of pieces) {
+        if (!hasTime()) return;
+        if (piece.text.length > MAX_LIFTED_BYTES || sorts?.isWorthTrying(piece) === false) continue;
+        const counts = await trials.run(piece.text);
+        const isNew = counts !== undefined && keeper.offer(piece, counts);
+        sorts?.record(piece, isNew);
+      }
+    };
+
+    await trials.run("");
+    const marker = await findMarker(trials, entries);
+    if (marker) {
+      const composing = { trials, marker, keeper, sorts: new Sorts() };
+      for (const split of [scriptBlocks, embeddedStatements]) {
+        const hasTime = startStage();
+        for (const file of files) if (hasTime()) await compose(composing, split(file), hasTime);
+      }
+    } else await runEach(piecesOf(files, embeddedPieces), new Sorts());
+    await runEach(piecesOf(files, storedValues));
+    await runEach(piecesOf(files, wholeFile));
+    if (frames) await runEach(inFrames(frames, files), new Sorts());
+  });
+  return keeper.best(count);
+}
+
+function* piecesOf(files: SourceFile[], split: (file: SourceFile) => Piece[]): Generator<Piece> {
+  for (const file of files) yield* split(file);
+}
+
+function* inFrames(frames: Frames, files: SourceFile[]): Generator<Piece> {
+  yield* pairs(frames, files.flatMap(wholeFile));
+  for (const split of [wholeFile, embeddedPieces])
+    for (const piece of piecesOf(files, split)) yield* framed(frames, piece);
+}
