@@ -19,7 +19,7 @@ import { Board } from "./board.js";
 import { writeBrief } from "./brief.js";
 import { LIMITS } from "./limits.js";
 import { Store } from "./store.js";
-import { CORPUS, FINDINGS, INPUTS, packSubmission, Room, unpackSubmission } from "./submission.js";
+import { CORPUS, type Contents, FINDINGS, INPUTS, packSubmission, Room, unpackSubmission } from "./submission.js";
 import { type Held, inputOf, storedInputs } from "./task.js";
 import { arenaTools, type Desk } from "./tools.js";
 
@@ -82,6 +82,7 @@ export async function begin(
     tools: [shellTool(context, workspace, { sparseMemory: hasFuzzer }), ...arenaTools(desk)],
     remind: reminder(),
     collect: () => desk.inTurn(async () => collect(desk, await board)),
+    peek: async () => peek(desk, await board),
     close: () => executor.close(),
     fuzz: (seed, time) => fuzzOn(desk, seed, time),
     async placeReference() {
@@ -102,8 +103,8 @@ function reminder(): Reminder {
   };
 }
 
-/** What the tools took, and whatever else the agent left in its two folders. */
-async function collect({ held, workspace, store, clock }: Desk, board: Board | undefined): Promise<Submission> {
+/** What lies in the agent's two folders. */
+async function readFolders({ held, workspace }: Desk): Promise<Contents & { problems: string[] }> {
   await unlock(workspace);
   const left = new Map<string, Uint8Array>();
   const problems: string[] = [];
@@ -114,7 +115,23 @@ async function collect({ held, workspace, store, clock }: Desk, board: Board | u
       else left.set(found.path, found.bytes);
     }
   }
-  const { inputs, findings } = unpackSubmission(held, left);
+  return { ...unpackSubmission(held, left), problems };
+}
+
+/** The inputs that `collect` would take now. It keeps none, since the agent may yet remove them or offer them itself. */
+async function peek(desk: Desk, board: Board | undefined): Promise<Submission> {
+  const { inputs } = await readFolders(desk);
+  const kept = desk.store.inputs;
+  const untried = inputs.filter((input) => !kept.has(input.sha256) && !board?.hasRun(input));
+  const room = new Room();
+  const taken = [...kept.values(), ...untried].filter(({ bytes }) => room.take(bytes));
+  return { files: new Map(taken.map(({ sha256, bytes }) => [`${INPUTS}/${sha256}`, bytes])) };
+}
+
+/** What the tools took, and whatever else the agent left in its two folders. */
+async function collect(desk: Desk, board: Board | undefined): Promise<Submission> {
+  const { store, clock } = desk;
+  const { inputs, findings, problems } = await readFolders(desk);
   const seconds = clock.secondsUsed();
   for (const input of inputs) {
     if (store.inputs.has(input.sha256) || board?.hasRun(input)) continue;

@@ -20,6 +20,8 @@ export interface Replay<T extends Input> {
   picked: { input: T; failure: Failure }[];
   /** Whether any coverage differed between two rounds. */
   varied: boolean;
+  /** The counts that a replay of only some of the inputs gives. `added` is the sum of their profiles in the first round. */
+  countsWith(some: Iterable<T>, added: Float64Array): Float64Array;
 }
 
 /** The summed counts of the baseline. An input that a slower machine stops keeps what it reached, so that it is no gain. */
@@ -42,6 +44,8 @@ export async function replay<T extends Input>(
   baseline: Input[],
   inputs: T[],
   signal?: AbortSignal,
+  /** Gets each input that ends by itself in the first round, and the baseline's counts in that round. */
+  onRun?: (input: T, profile: Profile, counts: Float64Array) => void,
 ): Promise<Replay<T>> {
   const table = await countTable(context, target);
   const picker = new FailurePicker();
@@ -63,6 +67,7 @@ export async function replay<T extends Input>(
         continue;
       }
       addProfile(added, profile);
+      onRun?.(input, profile, counts);
       const claim = filterProfile(profile, (slot) => counts[slot] === 0);
       if (claim.slots.length > 0) claims.set(input, claim);
     }
@@ -96,10 +101,16 @@ export async function replay<T extends Input>(
     ledger.add(filterProfile(claim, (slot) => ledger.values[slot] === 0));
     steps.push({ input, totals: ledger.totals() });
   }
-  // A derived count can be negative, so the true sum may be zero where one of its parts is not.
-  const final = ledger.values.map((value, slot) => {
-    const isFromLaterRound = first[slot] === 0 && base[slot] !== 0;
-    return value === 0 || isFromLaterRound ? value : (first[slot] ?? 0) + (added[slot] ?? 0);
-  });
-  return { ...result, baseline: before, final: new Ledger(table, final).totals(), steps };
+  const countsWith: Replay<T>["countsWith"] = (some, sums) => {
+    const isClaimed = new Uint8Array(table.size);
+    for (const input of some) for (const slot of claims.get(input)?.slots ?? []) isClaimed[slot] = 1;
+    // A derived count can be negative, so the true sum may be zero where one of its parts is not.
+    return base.map((value, slot) => {
+      const isUncovered = value === 0 && !isClaimed[slot];
+      const isFromLaterRound = first[slot] === 0 && value !== 0;
+      return isUncovered || isFromLaterRound ? value : (first[slot] ?? 0) + (sums[slot] ?? 0);
+    });
+  };
+  const final = new Ledger(table, countsWith(inputs, added)).totals();
+  return { ...result, baseline: before, final, steps, countsWith };
 }
