@@ -1,11 +1,12 @@
 // What travels between a command and its workers. The tests with a real server are in test/temporal.
 import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Jobs } from "../../src/cluster/jobs.js";
 import { createContext } from "../../src/context.js";
+import { readEarlier } from "../../src/runs/earlier.js";
 import { runSuite } from "../../src/runs/run.js";
 import { readRun } from "../../src/runs/store.js";
 import { makeSuite } from "../../src/suites/make.js";
@@ -87,6 +88,19 @@ test("a suite that workers make is the one that this machine makes", async () =>
   const request = { kind: "reach", targets: [recordsTarget()], out: join(folder(), "suite"), corpus, count: 1 };
   expect(await makeSuite(context, request, undefined, dispatch({ workers: 2 }))).toMatchObject({ tasks: 1 });
   expect(await branchmark.tasks(request.out)).toEqual(tasks);
+});
+
+test("workers go on from an earlier run, which they need not see", async () => {
+  const run = newRun();
+  await branchmark.run({ suite, agents: [{ name: "solver", command: "printf RFLtak > final_seed" }], out: run });
+  const corpus = [timedCorpus({ RFN2: 0, RFLtak: 30 })];
+  const request = { kind: "reach", targets: [recordsTarget()], out: join(folder(), "suite"), corpus, after: [run] };
+  const edit = (job) => {
+    rmSync(run, { recursive: true, force: true });
+    return job;
+  };
+  await makeSuite(context, request, undefined, dispatch({ workers: 2, edit }), readEarlier);
+  expect(await branchmark.tasks(request.out)).toMatchObject([{ function: "read_number" }]);
 });
 
 test("an agent that is an object cannot travel", async () => {

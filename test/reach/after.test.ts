@@ -71,6 +71,17 @@ test("the next round has the task that an agent proved, and what fuzzing finds b
   expect(referenceOf(out, task)).toBe(KEY);
 });
 
+test("in the suite that has a campaign, the next one goes on from its end", async () => {
+  const { run } = await firstRound();
+  const fuzzing = { kind: "reach", targets: [target], out: join(folder(), "suite"), time: "1s" };
+  await branchmark.make({ ...fuzzing, policy: "roadblock", campaigns: 1, unproven: true });
+  await branchmark.make({ ...fuzzing, policy: "roadblock", campaigns: 1, unproven: true, after: [run] });
+  expect(await branchmark.tasks(fuzzing.out)).toMatchObject([
+    { function: "unlock", proven: true, effort: { campaignSeconds: 1 } },
+    { function: "inner", direction: true, effort: { campaignSeconds: 2 } },
+  ]);
+});
+
 test("in its own suite a task is proven in place, and the grades of its runs stay", async () => {
   const { suite, run, task } = await firstRound();
   await branchmark.make({ ...mining, out: suite, count: 1, after: [run] });

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { isRoadblock } from "../../src/kinds/reach/mining/policies.js";
 import { CXX_BUILD, corpus, fixtureSources, fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
-import { library, targetFolder } from "../support/product.js";
+import { BUILD, library, targetFolder } from "../support/product.js";
 import { recordsTarget, timedCorpus } from "../support/records.js";
 
 const notes = [];
@@ -88,6 +88,15 @@ describe("frontier", () => {
     const { goals } = await mine([corpus(["RFN2", "RFN3"])], { perFunction: 9 }, target);
     expect(goals).toContain("body[0] == '2' true");
     expect(goals).not.toContain("body[0] == '3' true");
+  });
+
+  test("drops a direction that an input inside a test takes, unless the build removes the test", async () => {
+    const sources = { ...fixtureSources("records"), "tests/test_numbers.py": 'check("RFN3, from a test")\n' };
+    const goalsWith = async (build) =>
+      (await mine([corpus(["RFN2", "RFN3"])], { perFunction: 9 }, targetFolder(sources, { build }))).goals;
+    expect(await goalsWith(`${BUILD}; rm -r tests`)).toContain("body[0] == '3' true");
+    expect(await goalsWith(BUILD)).not.toContain("body[0] == '3' true");
+    expect(notes.at(-1)).toContain("dropped: an input inside a test or a doc takes it");
   });
 
   test("drops a direction that its own condition's text or a grade's takes, and says so", async () => {

@@ -8,6 +8,7 @@ import { startingInputs } from "../../../targets/starting-inputs.js";
 import { sourceFiles } from "../../materials.js";
 import type { Answer } from "../task.js";
 import type { Goal } from "./candidates.js";
+import { inputsInsideFiles } from "./lifted.js";
 
 /** The executors that decide whether a task is sound, and what they saw of the inputs that every agent has. */
 export interface Prover {
@@ -19,6 +20,8 @@ export interface Prover {
   given: Uint8Array;
   /** By counter: whether a file that lies in the source, such as a test's input, raises it. */
   bySourceFile: Uint8Array;
+  /** By counter: whether an input inside a test or a doc raises it. */
+  byLiftedInput: Uint8Array;
   /** Returns the task's answer, or why this input cannot be its reference. */
   prove(goal: Goal, reference: Uint8Array): Promise<Answer | string>;
 }
@@ -59,6 +62,7 @@ export async function withProver<T>(
     const byEmptyInput = await raisedBy([empty], ({ bytes }) => bytes, executors);
     const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
     const bySourceFile = await raisedBy(await sourceFiles(context, target), (path) => readFileSync(path), [pinned]);
+    const byLiftedInput = await raisedBy(await inputsInsideFiles(context, target, map), (bytes) => bytes, [pinned]);
 
     const prove = async ({ source, branch, direction }: Goal, reference: Uint8Array): Promise<Answer | string> => {
       const counters = branch.counters(direction);
@@ -81,7 +85,7 @@ export async function withProver<T>(
       );
       return { reference, path: path.map(({ site }) => site) };
     };
-    return await work({ pinned, byEmptyInput, given, bySourceFile, prove });
+    return await work({ pinned, byEmptyInput, given, bySourceFile, byLiftedInput, prove });
   } finally {
     await Promise.all(executors.map((executor) => executor.close()));
   }

@@ -24,6 +24,7 @@ export function screener(
     if (!branch.observable) return "no counter shows the direction";
     if (raises(prover.given)) return "the empty input or a seed takes it";
     if (raises(prover.bySourceFile)) return "a file in the source takes it, and an agent could hand that in";
+    if (raises(prover.byLiftedInput)) return "an input inside a test or a doc takes it";
 
     const wording = quoteBranch(await sourceLines(context, target, branch.site.file), branch);
     if (typeof wording === "string") return wording;
