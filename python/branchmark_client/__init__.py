@@ -2,7 +2,7 @@
 
 from .client import Client, Episode, Files
 from .errors import BranchmarkError, InfrastructureError, Overloaded, RequestError, Unreachable
-from .records import Budget, Grade, Task, Tool, ToolResult
+from .records import Budget, Grade, Score, Spent, Step, Task, Tool, ToolResult, Usage
 
 __all__ = [
     "BranchmarkError",
@@ -14,8 +14,12 @@ __all__ = [
     "InfrastructureError",
     "Overloaded",
     "RequestError",
+    "Score",
+    "Spent",
+    "Step",
     "Task",
     "Tool",
     "ToolResult",
     "Unreachable",
+    "Usage",
 ]

@@ -3,11 +3,12 @@ import os
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any, TypeAlias
 from urllib.parse import urlencode
 
 from .errors import BranchmarkError, RequestError, error_for
-from .records import Budget, Grade, Task, Tool, ToolResult
+from .records import Budget, Grade, Spent, Step, Task, Tool, ToolResult, Usage
 from .transport import Transport
 
 Files: TypeAlias = bytes | str | Sequence[bytes | str] | Mapping[str, bytes | str]
@@ -69,18 +70,27 @@ class Client:
         seconds: float | None = None,
         turns: int | None = None,
         queries: int | None = None,
+        tokens: int | None = None,
+        dollars: float | None = None,
+        curve: bool = False,
     ) -> "Episode":
-        """Starts one attempt. Use it in a `with` block, which closes it."""
-        budget = _given(seconds=seconds, turns=turns, queries=queries)
-        started = self._transport.request("POST", "/episodes", _given(task=_id(task), mode=mode, budget=budget))
-        return Episode(self._transport, started)
+        """Starts one attempt. Use it in a `with` block, which closes it.
+
+        `tokens` and `dollars` limit the `usage` that you report. With `curve`, `submit` also grades each earlier state.
+        """
+        budget = _given(seconds=seconds, turns=turns, queries=queries, tokens=tokens, dollars=dollars)
+        request = _given(task=_id(task), mode=mode, budget=budget, curve=curve)
+        return Episode(self._transport, self._transport.request("POST", "/episodes", request))
 
     def close(self) -> None:
         self._transport.close()
 
 
 class Episode:
-    """One attempt at a task. In a mode without `tools`, the model's reply to the `brief` is its answer."""
+    """One attempt at a task. In a mode without `tools`, the model's reply to the `brief` is its answer.
+
+    Give each model call's `usage` once: with its first `call`, or else with `end_turn` or `submit`.
+    """
 
     def __init__(self, transport: Transport, data: Mapping[str, Any]) -> None:
         self._transport = transport
@@ -90,9 +100,12 @@ class Episode:
         self.mode: str = data["mode"]
         self.brief: str = data["brief"]
         self.tools = [Tool(tool["name"], tool["description"], tool["inputSchema"]) for tool in data["tools"]]
-        self.budget = Budget(data["budget"]["seconds"], data["budget"]["turns"], data["budget"]["queries"])
+        self.budget = Budget(*(data["budget"].get(field.name) for field in fields(Budget)))
+        self.spent = Spent.read(data["spent"])
+        self.curve: list[Step] | None = None
+        """The score against what was spent. `submit` sets it, if the episode was started with `curve`."""
         self.stop: str | None = None
-        """Why the agent's work is over, once it is: `finished`, `time-limit`, `turn-limit` or `disk-limit`."""
+        """Why the agent's work is over, once it is: `finished`, or a limit such as `time-limit` or `token-limit`."""
 
     def __enter__(self) -> "Episode":
         return self
@@ -102,33 +115,41 @@ class Episode:
         with suppress(BranchmarkError):
             self.close()
 
-    def call(self, tool: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
+    def call(
+        self, tool: str, arguments: Mapping[str, Any] | str | None = None, *, usage: Usage | None = None
+    ) -> ToolResult:
         """`arguments` can be JSON text, as a model wrote it. A mistake of the model's is a result, not an exception."""
         try:
             given = json.loads(arguments or "{}") if isinstance(arguments, str) else dict(arguments or {})
             json.dumps(given, allow_nan=False)
         except (ValueError, RecursionError) as error:
+            self._count(usage)
             return ToolResult(f"Error: the arguments are not JSON: {error}", is_error=True)
         try:
-            return ToolResult(self._post("calls", {"tool": tool, "input": given})["output"])
+            return ToolResult(self._post("calls", {"tool": tool, "input": given}, usage)["output"])
         except RequestError as error:
             if error.code not in ("invalid-tool-call", "episode-stopped", "malformed-request", "too-large"):
                 raise
-            if error.code == "episode-stopped":
-                self.stop = self._transport.request("GET", f"/episodes/{self.id}")["stop"]
+            if error.code in ("malformed-request", "too-large"):
+                self._count(usage)
+            else:
+                self._follow(self._transport.request("GET", f"/episodes/{self.id}"))
             return ToolResult(error.message, is_error=True)
 
-    def end_turn(self, *, stopping: bool = False) -> str | None:
+    def end_turn(self, *, stopping: bool = False, usage: Usage | None = None) -> str | None:
         """Counts one model call, after its tool calls. `stopping` says that it made none.
 
         Returns a message to give the model, if there is one. Go on until `stop` is set.
         """
-        reminder: str | None = self._post("turns", {"stopping": stopping})["reminder"]
+        reminder: str | None = self._post("turns", {"stopping": stopping}, usage)["reminder"]
         return reminder
 
-    def submit(self, reply: str | None = None) -> Grade:
+    def submit(self, reply: str | None = None, *, usage: Usage | None = None) -> Grade:
         """Grades the workspace, or `reply` in a mode without tools. After an exception it is safe to call again."""
-        return Grade.read(self._post("submit", _given(reply=reply))["grade"])
+        result = self._post("submit", _given(reply=reply), usage)
+        if "curve" in result:
+            self.curve = [Step.read(step) for step in result["curve"]]
+        return Grade.read(result["grade"])
 
     def close(self) -> None:
         try:
@@ -137,14 +158,31 @@ class Episode:
             if error.code not in ("episode-closed", "unknown-episode"):
                 raise
 
-    def _post(self, action: str, body: object) -> dict[str, Any]:
+    def _post(self, action: str, body: dict[str, object], usage: Usage | None) -> dict[str, Any]:
+        if usage:
+            body = {**body, "usage": _given(tokens=usage.tokens, dollars=usage.dollars)}
         reply = self._transport.request("POST", f"/episodes/{self.id}/{action}", body)
-        self.stop = reply["stop"]
+        self._follow(reply)
         return reply
 
+    def _follow(self, reply: Mapping[str, Any]) -> None:
+        self.stop = reply["stop"]
+        self.spent = Spent.read(reply["spent"])
 
-def _given(**fields: object) -> dict[str, object]:
-    return {name: value for name, value in fields.items() if value is not None}
+    def _count(self, usage: Usage | None) -> None:
+        """A model call is paid for even if its tool call cannot be sent, so its usage goes with a call of no tool."""
+        if not usage:
+            return
+        try:
+            self._post("calls", {"tool": ""}, usage)
+        except RequestError as error:
+            if error.code not in ("invalid-tool-call", "episode-stopped"):
+                raise
+            self._follow(self._transport.request("GET", f"/episodes/{self.id}"))
+
+
+def _given(**values: object) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _id(task: Task | str) -> str:

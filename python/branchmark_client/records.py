@@ -13,10 +13,13 @@ class Task:
     """False where no reference shows that the task can be solved."""
     modes: tuple[str, ...]
     """The first is the default."""
+    solve_rate: float | None = None
+    """From `branchmark calibrate`, where it has rated the task."""
 
     @staticmethod
     def read(data: Mapping[str, Any]) -> "Task":
-        return Task(data["id"], data["kind"], data["target"], data["language"], data["proven"], tuple(data["modes"]))
+        fields = [data[name] for name in ("id", "kind", "target", "language", "proven")]
+        return Task(*fields, modes=tuple(data["modes"]), solve_rate=data.get("solveRate"))
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,52 @@ class Budget:
     seconds: float
     turns: int
     queries: int
+    tokens: int | None = None
+    dollars: float | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one model call cost."""
+
+    tokens: int
+    """Input and output, cached ones included."""
+    dollars: float | None = None
+
+
+@dataclass(frozen=True)
+class Spent:
+    """What you have not reported is None."""
+
+    tokens: int | None
+    dollars: float | None
+    turns: int | None
+    tool_calls: int
+
+    @staticmethod
+    def read(data: Mapping[str, Any]) -> "Spent":
+        return Spent(data["tokens"], data["dollars"], data["turns"], data["toolCalls"])
+
+
+@dataclass(frozen=True)
+class Score:
+    passed: bool
+    reward: float
+    normalized: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """The grade of what was in place once this much was spent. It holds until the next step."""
+
+    spent: Spent
+    score: Score | None
+    """None where it is not known."""
+
+    @staticmethod
+    def read(data: Mapping[str, Any]) -> "Step":
+        score = data["score"]
+        return Step(Spent.read(data), score and Score(score["passed"], score["reward"], score["normalized"]))
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from branchmark_client import Client, InfrastructureError, Task, Tool
+from branchmark_client import Client, InfrastructureError, Task, Tool, Usage
 
 Message = dict[str, Any]
 
 
-def ask_model(options: argparse.Namespace, messages: list[Message], tools: list[Tool]) -> Message:
+def ask_model(options: argparse.Namespace, messages: list[Message], tools: list[Tool]) -> tuple[Message, Usage | None]:
     """Put your trainer's own sampling here."""
     body: Message = {"model": options.model, "messages": messages}
     if tools:
@@ -31,8 +31,9 @@ def ask_model(options: argparse.Namespace, messages: list[Message], tools: list[
         headers["Authorization"] = f"Bearer {key}"
     url = f"{options.base_url.rstrip('/')}/chat/completions"
     with urllib.request.urlopen(urllib.request.Request(url, json.dumps(body).encode(), headers), timeout=600) as reply:
-        message: Message = json.load(reply)["choices"][0]["message"]
-    return message
+        answer = json.load(reply)
+    usage = answer.get("usage")
+    return answer["choices"][0]["message"], Usage(usage["total_tokens"]) if usage else None
 
 
 def roll_out(client: Client, task: Task, options: argparse.Namespace) -> Message:
@@ -40,13 +41,13 @@ def roll_out(client: Client, task: Task, options: argparse.Namespace) -> Message
         messages: list[Message] = [{"role": "user", "content": episode.brief}]
         reply: Message = {}
         while not episode.stop:
-            reply = ask_model(options, messages, episode.tools)
+            reply, usage = ask_model(options, messages, episode.tools)
             messages.append(reply)
             calls = reply.get("tool_calls") or []
             for call in calls:
                 result = episode.call(call["function"]["name"], call["function"]["arguments"])
                 messages.append({"role": "tool", "tool_call_id": call["id"], "content": result.output})
-            if reminder := episode.end_turn(stopping=not calls):
+            if reminder := episode.end_turn(stopping=not calls, usage=usage):
                 messages.append({"role": "user", "content": reminder})
         grade = episode.submit(reply.get("content") or "")
         return {"task": task.id, "reward": grade.normalized, "stop": episode.stop, "messages": messages}

@@ -112,7 +112,7 @@ export interface Allowance {
   dollars: number;
 }
 
-export function limitReached({ tokens, dollars }: Allowance): StopReason | undefined {
+export function limitReached({ tokens, dollars }: Allowance): "token-limit" | "cost-limit" | undefined {
   return tokens <= 0 ? "token-limit" : dollars <= 0 ? "cost-limit" : undefined;
 }
 
@@ -133,6 +133,12 @@ export interface Memory {
   save(state: string): Promise<void>;
 }
 
+/** One model call, announced before it is sent, so that the score before it can be told from the score after it. */
+export interface ModelCall {
+  /** Takes the call's `usage` event, in place of the assignment's `record`. */
+  record(event: TranscriptEvent): void;
+}
+
 export interface Assignment {
   brief: string;
   tools: Tool[];
@@ -150,6 +156,11 @@ export interface Assignment {
   /** Differs between tasks, samples and attempts, and is the same whenever one of them is run again. */
   seed: number;
   record(event: TranscriptEvent): void;
+  /**
+   * Present in a trial. An agent awaits it before each model call, and the clock stands still meanwhile. The score of an
+   * agent that does not is known only at its end.
+   */
+  beginCall?(): Promise<ModelCall>;
   /** For the baselines alone. An agent under test must not call these. */
   baselines: {
     placeReference(): Promise<boolean>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { StopReason, Usage } from "./agent.js";
+import { Step } from "./curve.js";
 import { Grade } from "./task.js";
 
 /** Who is measured, and on what terms: one row of a leaderboard. */
@@ -20,12 +21,21 @@ export const Attempt = z.object({
   refused: z.string().optional(),
   /** How many files were handed in, and their digest. A trial of version 1 has neither. */
   submission: z.object({ files: z.int(), digest: z.string() }).optional(),
+  /** The digest of its snapshots. An attempt that called no model has none, nor has a trial of version 1. */
+  history: z.string().optional(),
   grade: Grade,
+  /** From the snapshots: the score against what this attempt alone had spent. The last step is the attempt's end. */
+  curve: z.array(Step).min(1).optional(),
 });
 export type Attempt = z.infer<typeof Attempt>;
 
 /** The grades that a trial had until a regrade gave others. */
-const Replaced = z.object({ at: z.string(), grade: Grade, attempts: z.array(Grade) });
+const Replaced = z.object({
+  at: z.string(),
+  grade: Grade,
+  attempts: z.array(Grade),
+  curves: z.array(z.array(Step).nullable()).optional(),
+});
 
 /** A defect that an agent came upon. It is reported, and never scored. */
 export const Finding = z.object({

@@ -1,6 +1,7 @@
 // Apart from the schemas, since the viewer needs this and not them.
 import { sum } from "../support/collections.js";
 import type { Usage } from "./agent.js";
+import type { Spent } from "./curve.js";
 
 export function totalUsage(parts: Usage[]): Usage {
   const total = (field: keyof Usage): number => sum(parts.map((part) => part[field] ?? 0));
@@ -11,4 +12,19 @@ export function totalUsage(parts: Usage[]): Usage {
     outputTokens: total("outputTokens"),
     dollars: parts.some((part) => part.dollars === null) ? null : total("dollars"),
   };
+}
+
+export const tokensIn = ({ inputTokens, outputTokens }: Usage): number => inputTokens + outputTokens;
+
+export const NOTHING_SPENT: Spent = { tokens: 0, dollars: 0, turns: 0 };
+
+/** On one model call. */
+export const spentOn = (usage: Usage): Spent => ({ tokens: tokensIn(usage), dollars: usage.dollars, turns: 1 });
+
+export function addSpent(first: Spent, second: Spent): Spent {
+  const tokens = first.tokens + second.tokens;
+  const turns = first.turns + second.turns;
+  if (first.dollars === null || second.dollars === null) return { tokens, dollars: null, turns };
+  // Without rounding, $0.10 and $0.20 would not fit into a budget of $0.30.
+  return { tokens, dollars: Number((first.dollars + second.dollars).toFixed(12)), turns };
 }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "../core/agent.js";
 import type { Context } from "../core/context.js";
+import type { SnapshotGrading } from "../core/curve.js";
 import type { Episode, EpisodeSetup, TaskInHand, TaskKind } from "../core/kind.js";
 import type { Grade, Submission } from "../core/task.js";
 import { Interrupted, isLackOfRoom, MachineFault, throwIfCancelled } from "../support/errors.js";
@@ -14,6 +15,7 @@ export function guarded(kind: TaskKind): TaskKind {
   return {
     ...kind,
     grade: (held, submission, signal) => gradeUndisturbed(kind, held, submission, signal),
+    snapshots: kind.snapshots && snapshotsUndisturbed(kind.snapshots),
     begin: (held, setup) => beginUndisturbed(kind, held, setup),
   };
 }
@@ -23,24 +25,44 @@ async function withWholeCache<T>({ cache }: Context, work: () => Promise<T>): Pr
   return cache.failOnDamage(work);
 }
 
-/**
- * Grades again after a fault of the machine, and after a kill that may have cost the submission something. A kill
- * that comes every time is the submission's own, so its grade stands.
- */
-async function gradeUndisturbed(
+function gradeUndisturbed(
   kind: TaskKind,
   held: TaskInHand,
   submission: Submission,
   signal: AbortSignal | undefined,
 ): Promise<Grade> {
+  const isDoubtful = (grade: Grade, sawKill: boolean): boolean =>
+    grade.normalized < 1 && (sawKill || hintsAtKill(grade));
+  return undisturbed(held, signal, (whole) => kind.grade(whole, submission, signal), isDoubtful);
+}
+
+function snapshotsUndisturbed({ most, scoreAll }: SnapshotGrading<TaskInHand>): SnapshotGrading<TaskInHand> {
+  if (!scoreAll) return { most };
+  const isDoubtful = (_: unknown, sawKill: boolean): boolean => sawKill;
+  return {
+    most,
+    scoreAll: (held, snapshots, last, signal) =>
+      undisturbed(held, signal, (whole) => scoreAll(whole, snapshots, last, signal), isDoubtful),
+  };
+}
+
+/**
+ * Grades again after a fault of the machine, and after a kill that may have cost the submission something. A kill
+ * that comes every time is the submission's own, so its grade stands.
+ */
+async function undisturbed<T>(
+  held: TaskInHand,
+  signal: AbortSignal | undefined,
+  grade: (held: TaskInHand) => Promise<T>,
+  isDoubtful: (result: T, sawKill: boolean) => boolean,
+): Promise<T> {
   const { context } = held;
   for (let tries = 1; ; tries++) {
     const killsBefore = context.kills();
     const sawKill = (): boolean => context.kills() > killsBefore;
     try {
-      const grade = await withWholeCache(context, () => kind.grade(sinceLastRepair(held), submission, signal));
-      const isDoubtful = grade.normalized < 1 && (sawKill() || hintsAtKill(grade));
-      if (!isDoubtful || tries === TRIES) return grade;
+      const result = await withWholeCache(context, () => grade(sinceLastRepair(held)));
+      if (!isDoubtful(result, sawKill()) || tries === TRIES) return result;
     } catch (error) {
       const isTransient = error instanceof MachineFault || isLackOfRoom(error) || sawKill();
       if (error instanceof Interrupted || !isTransient || tries === TRIES) throw error;
@@ -89,5 +111,6 @@ async function beginUndisturbed(kind: TaskKind, held: TaskInHand, setup: Episode
     tools: episode.tools.map(guard),
     placeReference: () => withWholeCache(context, () => episode.placeReference()),
     collect: () => withWholeCache(context, () => episode.collect()),
+    peek: () => withWholeCache(context, episode.peek ?? episode.collect),
   };
 }

@@ -55,6 +55,15 @@ export interface TrialRef {
 /** A trial's time budget is divided into this many steps for its progress. */
 export const STEPS = 100;
 
+/** What a trial had in place once it had spent this much. Each field but `tokens` is null where it is not known. */
+export interface TrialStep {
+  tokens: number;
+  dollars: number | null;
+  turns: number | null;
+  score: number | null;
+  passed: boolean | null;
+}
+
 export interface Result {
   outcome: string;
   passed: boolean;
@@ -65,6 +74,8 @@ export interface Result {
   values: (number | null)[];
   /** For each step by which something had changed: the step, and then each series' value. */
   progress?: number[][];
+  /** Each holds until the next, and the last is the trial's end. Absent where the trial has no snapshots. */
+  steps?: TrialStep[];
 }
 
 export interface TrialInfo extends TrialRef {

@@ -38,4 +38,4 @@ export const terminal: Writer = (tables, warnings) =>
 
 /** For a terminal. `tables` are ids, or "all". */
 export const formatReport = (report: Report, tables?: string[]): string =>
-  terminal(chooseTables(report, tables, ["leaderboard", "neighbours"]), report.warnings);
+  terminal(chooseTables(report, tables, ["leaderboard", "neighbours", "cost-neighbours"]), report.warnings);

@@ -1,25 +1,32 @@
 import { type Assignment, limitReached, type Memory, StopReason, type TranscriptEvent } from "../core/agent.js";
 import type { Episode, TaskInHand } from "../core/kind.js";
 import type { Submission } from "../core/task.js";
-import { BranchmarkError, causedBy, Interrupted, throwIfCancelled } from "../support/errors.js";
+import { BranchmarkError, causedBy, Interrupted, messageOf, throwIfCancelled } from "../support/errors.js";
 import { makeDir } from "../support/files.js";
 import { seedFrom } from "../support/hash.js";
 import { validate } from "../support/validation.js";
 import { Checkpoint } from "./checkpoint.js";
 import { AttemptClock } from "./clock.js";
 import { lackOfRoom } from "./disk.js";
+import { CallLog } from "./history/call-log.js";
+import { thinned } from "./history/history.js";
+import { keepHistory } from "./history/stored.js";
 import type { TrialPlan } from "./plan.js";
 
 /** What the attempts of a trial share. */
 interface TrialState extends Pick<Assignment, "record" | "allowance" | "doubtsKill"> {
   dir: string;
   signal: AbortSignal;
+  /** The tokens of this attempt that count against the budget, by the transcript. */
+  tokensCharged(): number;
 }
 
 interface Worked {
   stop: StopReason;
   seconds: number;
   submission: Submission;
+  /** The digest of the history that was kept, if any. */
+  history: string | undefined;
 }
 
 export async function checkpointOf(dir: string, plan: TrialPlan, attempt: number): Promise<Checkpoint | undefined> {
@@ -39,27 +46,48 @@ export async function runAttempt(
   const earlier = checkpoint?.earlier;
   record(earlier ? { type: "resume", seconds: earlier.seconds } : { type: "attempt", attempt });
 
+  const keepCalls = async (log: CallLog, { files }: Submission): Promise<string | undefined> => {
+    const history = log.history();
+    if (history.spent.tokens !== trial.tokensCharged())
+      throw new BranchmarkError("The record of its model calls is not whole.");
+    return history.spent.turns === 0 ? undefined : keepHistory(dir, attempt, thinned(history, kind), files);
+  };
   const runIn = async (episodeDir: string): Promise<Worked> => {
     const clock = new AttemptClock(budget.seconds, signal, earlier?.seconds);
     let episode: Episode | undefined;
+    let calls: CallLog | undefined;
     try {
       const setup = { mode: contestant.mode, budget, dir: episodeDir, clock, record };
       const begun = await clock.paused(() => kind.begin(held, setup));
       episode = begun;
+      const log = await clock.paused(() => CallLog.open(episodeDir, begun, clock, checkpoint !== undefined));
+      calls = log;
       const work = (memory?: Memory): Promise<StopReason | undefined> =>
-        runAgent(plan, attempt, trial, begun, clock, memory);
+        runAgent(plan, attempt, trial, begun, clock, log, memory);
       const stop = earlier?.stop ?? (await (checkpoint ? checkpoint.during(clock, work) : work()));
       clock.stop();
       if (!stop) throw new Interrupted("Interrupted.");
 
       await closeTools(episode);
-      return { stop, seconds: Number(clock.secondsUsed().toFixed(3)), submission: await episode.collect() };
+      await log.settled();
+      const submission = await episode.collect();
+      const history = await keepCalls(log, submission).catch((error: unknown) => {
+        noteLostCurve(held, plan, error);
+        return undefined;
+      });
+      return { stop, seconds: Number(clock.secondsUsed().toFixed(3)), submission, history };
     } finally {
       clock.stop();
+      await calls?.settled();
       if (episode) await closeEpisode(episode);
     }
   };
   return checkpoint ? runIn(await makeDir(checkpoint.episodeDir)) : held.context.cache.withScratch(runIn);
+}
+
+/** The grade does not rest on the curve, so such a failure is no error of the trial. */
+export function noteLostCurve({ context }: TaskInHand, { id }: TrialPlan, error: unknown): void {
+  context.progress({ type: "note", text: `${id}: some scores before its end are unknown. ${messageOf(error)}` });
 }
 
 export const closeTools = ({ tools }: Episode): Promise<unknown> => Promise.all(tools.map((tool) => tool.close?.()));
@@ -76,6 +104,7 @@ async function runAgent(
   { signal, record, allowance, doubtsKill }: TrialState,
   { brief, tools, workspace, answer, remind, placeReference, fuzz }: Episode,
   clock: AttemptClock,
+  calls: CallLog,
   memory: Memory | undefined,
 ): Promise<StopReason | undefined> {
   let overspent: StopReason | undefined;
@@ -88,10 +117,15 @@ async function runAgent(
     overspent ??= "disk-limit";
     clock.stop();
   });
-  const given = { brief, tools, workspace, answer, remind, memory, budget, clock, allowance, record: metered };
+  const given = { brief, tools, workspace, answer, remind, memory, budget, clock, allowance };
   try {
     const reason = await agent.run({
       ...given,
+      record(event) {
+        calls.charge(event);
+        metered(event);
+      },
+      beginCall: () => calls.begin(metered),
       doubtsKill,
       seed: seedFrom(id, attempt),
       baselines: { placeReference, fuzz },

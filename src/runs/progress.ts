@@ -4,10 +4,10 @@ import { Attempt } from "../core/trial.js";
 import { BranchmarkError } from "../support/errors.js";
 import { listIfPresent, removeTree } from "../support/files.js";
 import { StoredFormat } from "../support/stored.js";
-import { submissionFolder } from "./store.js";
+import { historyFolder, submissionFolder } from "./store.js";
 import { keptSubmission } from "./submissions.js";
 
-export const Ungraded = Attempt.omit({ grade: true });
+export const Ungraded = Attempt.omit({ grade: true, curve: true });
 export type Ungraded = z.infer<typeof Ungraded>;
 
 /**
@@ -34,7 +34,8 @@ export const forgetProgress = (dir: string): Promise<void> => removeTree(join(di
 export async function resumeProgress(dir: string, terms: string): Promise<Progress | undefined> {
   const names = await listIfPresent(dir);
   const saved = names.includes(FILE) ? await format.read(join(dir, FILE)).catch(() => undefined) : undefined;
-  const folders = Array.from({ length: (saved?.graded.length ?? 0) + 1 }, (_, index) => submissionFolder(index + 1));
+  const attempts = Array.from({ length: (saved?.graded.length ?? 0) + 1 }, (_, index) => index + 1);
+  const folders = attempts.flatMap((attempt) => [submissionFolder(attempt), historyFolder(attempt)]);
   const progress = saved?.terms === terms && (await hasItsSubmissions(dir, names, saved)) ? saved : undefined;
   const isStale = (name: string): boolean =>
     progress

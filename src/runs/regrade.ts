@@ -12,6 +12,7 @@ import { digestOf } from "../support/hash.js";
 import { withOutputFolder } from "../support/output-folder.js";
 import { inParallel } from "../support/parallel.js";
 import { Count, validate } from "../support/validation.js";
+import { keptCurve } from "./history/stored.js";
 import {
   readRecord,
   readRun,
@@ -83,19 +84,31 @@ async function regradeTrial(
   { trustFiles = false }: RegradeOptions,
 ): Promise<Grade> {
   const dir = trialDir(run, trial.id);
+  const kind = kindNamed(trial.kind);
+  const onFailure = (error: unknown): never => {
+    throw error;
+  };
+  const job = { kind, held, signal: held.context.signal, onFailure };
   const attempts: Attempt[] = [];
   for (const [index, attempt] of trial.attempts.entries()) {
     const files = await keptSubmission(dir, index + 1, attempt.submission);
-    const grade = await kindNamed(trial.kind).grade(held, { files, refused: attempt.refused });
+    const grade = await kind.grade(held, { files, refused: attempt.refused });
     const doubt = attempt.submission ? undefined : doubtAbout(files, attempt.grade, grade, trustFiles);
     if (doubt) throw new BranchmarkError(`${join(dir, submissionFolder(index + 1))} ${doubt}`);
-    attempts.push({ ...attempt, grade });
+    const curve = await keptCurve(job, dir, index + 1, attempt.history, { files, grade });
+    attempts.push({ ...attempt, grade, curve });
   }
   // A trial ends at its first pass.
   const { grade } = attempts.find((attempt) => attempt.grade.passed) ?? attempts.at(-1) ?? trial;
-  const earlier = trial.attempts.map((attempt) => attempt.grade);
-  if (digestOf(attempts.map((attempt) => attempt.grade)) === digestOf(earlier)) return grade;
-  const replaced = [...(trial.replaced ?? []), { at: new Date().toISOString(), grade: trial.grade, attempts: earlier }];
+  if (digestOf(attempts) === digestOf(trial.attempts)) return grade;
+  const curves = trial.attempts.map(({ curve }) => curve ?? null);
+  const earlier = {
+    at: new Date().toISOString(),
+    grade: trial.grade,
+    attempts: trial.attempts.map((attempt) => attempt.grade),
+    ...(curves.some(Boolean) && { curves }),
+  };
+  const replaced = [...(trial.replaced ?? []), earlier];
   await trialFormat.write(trialFile(run, trial.id), { ...trial, attempts, grade, replaced });
   return grade;
 }

@@ -31,13 +31,14 @@ export const RunRecord = z.object({
 export type RunRecord = z.infer<typeof RunRecord>;
 
 export const runFormat = new StoredFormat("run", 1, RunRecord);
-/** Version 2 added the digests of submissions, and the grades that were replaced. */
+/** Version 2 added the digests of submissions, the curves, and the grades that were replaced. */
 export const trialFormat = new StoredFormat("trial", 2, Trial, 1);
 
 export const runFile = (run: string): string => join(run, "run.json");
 export const suiteOf = (run: string, { suite }: RunRecord): string => absoluteSuite(suite.path, run);
 export const trialDir = (run: string, id: string): string => join(run, "trials", id);
 export const submissionFolder = (attempt: number): string => (attempt === 1 ? "submission" : `submission-${attempt}`);
+export const historyFolder = (attempt: number): string => `${submissionFolder(attempt)}-history`;
 /** A trial is finished once this file exists. */
 export const trialFile = (run: string, id: string): string => join(trialDir(run, id), "trial.json");
 

@@ -2,14 +2,16 @@ import { type Allowance, KILLED_AGENT, limitReached, type TranscriptEvent } from
 import type { TaskInHand } from "../core/kind.js";
 import type { Submission } from "../core/task.js";
 import type { Attempt, Trial } from "../core/trial.js";
+import { tokensIn } from "../core/usage.js";
 import { sum } from "../support/collections.js";
 import { FatalError, messageOf, throwIfCancelled } from "../support/errors.js";
 import { makeDir } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
-import { checkpointOf, runAttempt } from "./attempt.js";
+import { checkpointOf, noteLostCurve, runAttempt } from "./attempt.js";
 import { Checkpoint } from "./checkpoint.js";
 import { explainFullDisk } from "./disk.js";
 import { settingsOf } from "./entrants.js";
+import { keptCurve } from "./history/stored.js";
 import type { TrialPlan } from "./plan.js";
 import { forgetProgress, resumeProgress, saveProgress, type Ungraded } from "./progress.js";
 import { trialDir, trialFile, trialFormat } from "./store.js";
@@ -79,18 +81,28 @@ export async function runTrial(
       return [last, { files: await keptSubmission(dir, attempt, last.submission), refused: last.refused }];
     }
     const budget = { ...plan.budget, seconds: Math.min(seconds, secondsLeft()) };
-    const state = { dir, signal, record, allowance, doubtsKill };
+    // A first attempt that is resumed has its earlier calls in the transcript.
+    const before = attempt === 1 ? 0 : tokensIn(transcript.charged());
+    const tokensCharged = (): number => tokensIn(transcript.charged()) - before;
+    const state = { dir, signal, record, allowance, doubtsKill, tokensCharged };
     const { submission, ...ended } = await runAttempt(held, { ...plan, budget }, attempt, state);
     const kept = await keepSubmission(dir, attempt, submission.files);
     const last = { ...ended, refused: submission.refused, submission: kept };
     await saveProgress(dir, { terms, graded: attempts, last, transcriptBytes: transcript.bytes() });
     return [last, submission];
   };
+  const graded = async (attempt: number): Promise<Attempt> => {
+    const [ungraded, submission] = await work(attempt);
+    const grade = await plan.kind.grade(held, submission);
+    const onFailure = (error: unknown): void => noteLostCurve(held, plan, error);
+    const job = { kind: plan.kind, held, signal: held.context.signal, onFailure };
+    const curve = await keptCurve(job, dir, attempt, ungraded.history, { files: submission.files, grade });
+    return { ...ungraded, grade, curve };
+  };
   let last: Attempt;
   try {
     do {
-      const [ungraded, submission] = await work(attempts.length + 1);
-      last = { ...ungraded, grade: await plan.kind.grade(held, submission) };
+      last = await graded(attempts.length + 1);
     } while (attempts.push(last) < most && !last.grade.passed && secondsLeft() > 0 && !limitReached(allowance()));
   } catch (thrown) {
     throwIfCancelled(signal);

@@ -82,19 +82,19 @@ export class Episodes {
     return this.using(id, signal, (driven, either) => this.orFail(id, either, driven.call(call, this.calls, either)));
   }
 
-  endTurn(id: string, stopping: boolean, signal: AbortSignal): Promise<api.TurnResult> {
-    return this.using(id, signal, async (driven) => driven.endTurn(stopping));
+  endTurn(id: string, turn: api.Turn, signal: AbortSignal): Promise<api.TurnResult> {
+    return this.using(id, signal, async (driven) => driven.endTurn(turn));
   }
 
   /** It can be repeated: after a failure of the grader it grades the same files, and after a grade it gives that again. */
-  async submit(id: string, reply: string | undefined, signal: AbortSignal): Promise<api.Submitted> {
+  async submit(id: string, handIn: api.HandIn, signal: AbortSignal): Promise<api.Submitted> {
     const earlier = this.closed.get(id)?.result;
     if (earlier) return earlier;
     try {
       const result = await this.using(id, signal, async (driven, either) => {
         this.grading.refuseIfFull(driven.task);
-        const { submission, ...rest } = await this.orFail(id, either, driven.collect(reply));
-        return { grade: await this.grading.grade(driven.task, either, () => submission), ...rest };
+        const { submission, history, ...rest } = await this.orFail(id, either, driven.collect(handIn));
+        return { ...(await this.grading.gradeEpisode(driven.task, either, submission, history)), ...rest };
       });
       await this.end(id, { how: "was submitted", result });
       return result;
@@ -117,11 +117,16 @@ export class Episodes {
     await Promise.all(this.lives);
   }
 
-  private termsOf({ task, mode, budget }: api.EpisodeRequest): Terms {
+  private termsOf({ task, mode, budget, curve = false }: api.EpisodeRequest): Terms {
     const [kind, { modes }] = [this.shelf.kindOf(task), this.shelf.task(task)];
     if (mode !== undefined && !modes.includes(mode))
       throw new Refusal("unknown-mode", `This task has no mode ${quoted(mode)}. Choose from: ${modes.join(", ")}.`);
-    return { kind, mode: mode ?? kind.modes[0].name, budget: { ...this.shelf.suite.budgetOf(kind.name), ...budget } };
+    return {
+      kind,
+      mode: mode ?? kind.modes[0].name,
+      budget: { ...this.shelf.suite.budgetOf(kind.name), ...budget },
+      curve,
+    };
   }
 
   /** Lasts from the start of an episode until its `over` has aborted and all is cleared away. */

@@ -1,13 +1,15 @@
 import type { TaskInHand, TaskKind } from "../core/kind.js";
 import type { Files, Grade, Submission as Handed } from "../core/task.js";
 import { KINDS } from "../kinds/registry.js";
-import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
+import { curveOf } from "../runs/history/curve.js";
+import { type History, thinned } from "../runs/history/history.js";
+import { BranchmarkError, messageOf, throwIfCancelled } from "../support/errors.js";
 import { UnusableFile } from "../support/files.js";
 import { inParallel } from "../support/parallel.js";
 import { Lane } from "./lane.js";
 import type { Limits } from "./options.js";
 import { quoted, Refusal } from "./refusal.js";
-import type { BatchResults, Problem, Submission } from "./schemas.js";
+import type { BatchResults, Problem, Spent, Submission, Submitted } from "./schemas.js";
 import type { Shelf } from "./shelf.js";
 
 /** Each kind has a lane of its own, so grades that take a millisecond never wait for those that take seconds. */
@@ -47,27 +49,55 @@ export class Grading {
     });
   }
 
-  /** Grades what `take` gives when its turn comes, and leaves out of the grade all that the kind does not disclose. */
-  grade(task: string, signal: AbortSignal, take: (held: TaskInHand) => Handed): Promise<Grade> {
-    const kind = this.shelf.kindOf(task);
-    return this.laneOf(task).run(signal, async () => {
-      const held = await this.shelf.hold(task);
-      const grade = await kind.grade(held, take(held), signal);
-      // A run that was ended from outside can look like the submission's own failure.
-      throwIfCancelled(signal);
-      throwIfCancelled(held.context.signal);
-      const { passed, reward, normalized, outcome } = grade;
-      return { passed, reward, normalized, outcome, ...kind.remote.disclose(grade) };
+  /** With a history, it also grades the snapshots. A failure there leaves their scores unknown, and costs no grade. */
+  gradeEpisode(
+    task: string,
+    signal: AbortSignal,
+    submission: Handed,
+    history: History<Spent> | undefined,
+  ): Promise<Pick<Submitted, "grade" | "curve">> {
+    return this.inLane(task, signal, async (kind, held) => {
+      const grade = await gradeWhole(kind, held, submission, signal);
+      if (!history) return { grade: disclosed(kind, grade) };
+      const onFailure = (error: unknown): void =>
+        held.context.progress({ type: "note", text: `Grading a snapshot of ${task} failed: ${messageOf(error)}` });
+      const job = { kind, held, signal: AbortSignal.any([signal, held.context.signal]), onFailure };
+      const curve = await curveOf(job, thinned(history, kind), { files: submission.files, grade });
+      return { grade: disclosed(kind, grade), curve };
     });
   }
 
   private sent({ task, files }: Submission, signal: AbortSignal): Promise<Grade> {
-    return this.grade(task, signal, (held) => ({ files: unpack(this.shelf.kindOf(task), held, files) }));
+    return this.inLane(task, signal, async (kind, held) =>
+      disclosed(kind, await gradeWhole(kind, held, { files: unpack(kind, held, files) }, signal)),
+    );
+  }
+
+  private inLane<T>(
+    task: string,
+    signal: AbortSignal,
+    work: (kind: TaskKind, held: TaskInHand) => Promise<T>,
+  ): Promise<T> {
+    return this.laneOf(task).run(signal, async () => work(this.shelf.kindOf(task), await this.shelf.hold(task)));
   }
 
   private laneOf(task: string): Lane {
     return this.lanes.get(this.shelf.kindOf(task)) as Lane;
   }
+}
+
+async function gradeWhole(kind: TaskKind, held: TaskInHand, submission: Handed, signal: AbortSignal): Promise<Grade> {
+  const grade = await kind.grade(held, submission, signal);
+  // A run that was ended from outside can look like the submission's own failure.
+  throwIfCancelled(signal);
+  throwIfCancelled(held.context.signal);
+  return grade;
+}
+
+/** Leaves out of a grade all that the kind does not disclose. */
+function disclosed({ remote }: TaskKind, grade: Grade): Grade {
+  const { passed, reward, normalized, outcome } = grade;
+  return { passed, reward, normalized, outcome, ...remote.disclose(grade) };
 }
 
 function unpack({ remote }: TaskKind, held: TaskInHand, sent: Submission["files"]): Files {

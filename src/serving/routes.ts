@@ -120,7 +120,7 @@ export const ROUTES: Route[] = [
     input: api.Turn,
     reply: api.TurnResult,
     errors: OF_EPISODE,
-    handle: ({ episodes }, { id, input, signal }) => episodes.endTurn(id, input.stopping, signal),
+    handle: ({ episodes }, { id, input, signal }) => episodes.endTurn(id, input, signal),
   }),
   route({
     name: "submitEpisode",
@@ -130,7 +130,7 @@ export const ROUTES: Route[] = [
     input: api.HandIn,
     reply: api.Submitted,
     errors: OF_EPISODE,
-    handle: ({ episodes }, { id, input, signal }) => episodes.submit(id, input.reply, signal),
+    handle: ({ episodes }, { id, input, signal }) => episodes.submit(id, input, signal),
   }),
   route({
     name: "closeEpisode",

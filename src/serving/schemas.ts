@@ -1,5 +1,6 @@
 // These parse the requests, type the replies, and make the OpenAPI description.
 import { z } from "zod";
+import { Score } from "../core/curve.js";
 import { Grade as AnyGrade } from "../core/task.js";
 import { Count, InnerPath } from "../support/validation.js";
 import { STATUSES } from "./refusal.js";
@@ -7,6 +8,7 @@ import { STATUSES } from "./refusal.js";
 export const MAX_BATCH = 1000;
 const MAX_FILES = 25_000;
 const MAX_PAGE = 10_000;
+const MAX_USAGE = 1e9;
 const MAX_SECONDS = 14 * 86_400;
 
 export const NAMED = z.registry<{ id: string }>();
@@ -67,6 +69,12 @@ export const Task = named(
     language: z.string(),
     proven: z.boolean().describe("False where no reference shows that the task can be solved."),
     modes: z.array(z.string()).describe("The first is the default."),
+    solveRate: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe("From `branchmark calibrate`, where it has rated the task."),
   }),
 );
 export type Task = z.infer<typeof Task>;
@@ -117,24 +125,59 @@ const budget = {
   seconds: z.number().positive().max(MAX_SECONDS).describe("Wall time, but not builds or waits in a queue."),
   turns: Count.describe("Model calls, as the caller reports them."),
   queries: Count.describe("Calls of the tool that runs a submission."),
+  tokens: Count.optional().describe("Input and output, as the caller reports them in `usage`."),
+  dollars: z.number().positive().optional().describe("As the caller reports them in `usage`."),
 };
+
+const Usage = named(
+  "Usage",
+  z
+    .strictObject({
+      tokens: z.int().min(0).max(MAX_USAGE).describe("Input and output, cached ones included."),
+      dollars: z.number().min(0).max(MAX_USAGE).optional().describe("Without it, the cost is unknown from here on."),
+    })
+    .describe("What one model call cost. Send it once: with that call's first tool call, or else with its turn."),
+);
+export type Usage = z.infer<typeof Usage>;
+
+const spent = {
+  tokens: z.int().nullable().describe("Null unless the caller reports `usage`."),
+  dollars: z.number().nullable().describe("Null unless each `usage` has them."),
+  turns: z.int().nullable().describe("Null unless the caller reports turns or `usage`."),
+  toolCalls: z.int(),
+};
+const Spent = named("Spent", z.object(spent));
+export type Spent = z.infer<typeof Spent>;
+
+const Step = named(
+  "Step",
+  z
+    .object({ ...spent, score: Score.nullable().describe("Null where it is not known.") })
+    .describe(
+      "The grade of what was in place once this much was spent. It holds until the next step. After a turn without `usage`, tokens and dollars are null.",
+    ),
+);
 
 export const EpisodeRequest = named(
   "EpisodeRequest",
   z.strictObject({
     task: z.string(),
     mode: z.string().optional(),
-    budget: z.strictObject(budget).partial().optional().describe("The kind's own by default."),
+    budget: z.strictObject(budget).partial().optional().describe("The suite's own by default, or else the kind's."),
+    curve: z.boolean().optional().describe("Whether `submit` also grades what was in place after each tool call."),
   }),
 );
 export type EpisodeRequest = z.infer<typeof EpisodeRequest>;
 
-const Stop = z.enum(["time-limit", "turn-limit", "disk-limit", "finished"]);
+const Stop = z.enum(["time-limit", "turn-limit", "token-limit", "cost-limit", "disk-limit", "finished"]);
 export type Stop = z.infer<typeof Stop>;
 
 const progress = {
   secondsLeft: z.number(),
   turnsLeft: z.int(),
+  tokensLeft: z.int().nullable().describe("Null where there is no such limit."),
+  dollarsLeft: z.number().nullable().describe("Null where there is no such limit."),
+  spent: Spent,
   stop: Stop.nullable().describe("Once it is set, all that is left is to submit."),
 };
 export type Progress = z.infer<z.ZodObject<typeof progress>>;
@@ -165,7 +208,11 @@ export type Episode = z.infer<typeof Episode>;
 
 export const ToolCall = named(
   "ToolCall",
-  z.strictObject({ tool: z.string(), input: z.unknown().default({}).describe("As the tool's `inputSchema` says.") }),
+  z.strictObject({
+    tool: z.string(),
+    input: z.unknown().default({}).describe("As the tool's `inputSchema` says."),
+    usage: Usage.optional(),
+  }),
 );
 export type ToolCall = z.infer<typeof ToolCall>;
 
@@ -174,8 +221,12 @@ export type ToolResult = z.infer<typeof ToolResult>;
 
 export const Turn = named(
   "Turn",
-  z.strictObject({ stopping: z.boolean().default(false).describe("Whether the model called no tool.") }),
+  z.strictObject({
+    stopping: z.boolean().default(false).describe("Whether the model called no tool."),
+    usage: Usage.optional(),
+  }),
 );
+export type Turn = z.infer<typeof Turn>;
 
 export const TurnResult = named(
   "TurnResult",
@@ -187,8 +238,22 @@ export const HandIn = named(
   "HandIn",
   z.strictObject({
     reply: z.string().optional().describe("The model's reply. It counts only in a mode without tools."),
+    usage: Usage.optional(),
   }),
 );
+export type HandIn = z.infer<typeof HandIn>;
 
-export const Submitted = named("Submitted", z.object({ grade: Grade, stop: Stop, seconds: z.number() }));
+export const Submitted = named(
+  "Submitted",
+  z.object({
+    grade: Grade,
+    stop: Stop,
+    seconds: z.number(),
+    spent: Spent,
+    curve: z
+      .array(Step)
+      .optional()
+      .describe("Where the episode was started with `curve`. Its last step has the grade."),
+  }),
+);
 export type Submitted = z.infer<typeof Submitted>;

@@ -25,6 +25,15 @@ export const times = (count, value) => Array(count).fill(value);
 export const grades = (letters) =>
   [...letters].map((letter) => ({ p: PASS, c: CONSTRAINT, n: NAVIGATION, e: "error", ".": undefined })[letter]);
 
+/** The last of these grades, with the curve through them. Each is by its tokens, and takes one turn. Null is unknown. */
+export function along(byTokens) {
+  const curve = Object.entries(byTokens).map(([tokens, grade], turns) => ({
+    ...{ tokens: Number(tokens), dollars: tokens / 1000, turns },
+    score: grade && { passed: grade.passed, reward: grade.reward, normalized: grade.normalized },
+  }));
+  return { ...Object.values(byTokens).at(-1), curve };
+}
+
 function write(path, text) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);
@@ -55,8 +64,8 @@ export function madeUpRun(contestants, options = {}) {
         toolCalls,
         queries,
       };
-      const { earlier = [], ...last } = grade === "error" ? {} : grade;
-      const attempts = [...earlier, last].map((own) => ({ stop, seconds, grade: own }));
+      const { earlier = [], curve, ...last } = grade === "error" ? {} : grade;
+      const attempts = [...earlier, last].map((own) => ({ stop, seconds, grade: own, curve }));
       const end =
         grade === "error" ? { status: "error", error: "Broken" } : { status: "graded", attempts, grade: last };
       write(trialFile(dir, id), trialFormat.stringify({ ...common, ...end, usage: { ...totalUsage([]), ...usage } }));

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { folder } from "../support/folders.js";
 import { library } from "../support/product.js";
 import { rowsOf, startBrowser, textOf } from "./browser.js";
-import { grades, madeUpRun } from "./made-up.js";
+import { along, grades, madeUpRun, NAVIGATION, PASS, times } from "./made-up.js";
 
 const branchmark = library();
 const open = await startBrowser();
@@ -103,6 +103,41 @@ test("an HTML file works offline, and each page has its charts and fits a phone"
   await page.locator("#trials .link").first().click();
   expect(await textOf(page, "p.notice")).toContain("holds no transcript");
   expect(requests).toHaveLength(1);
+});
+
+test("offline too, a saturated suite is compared on cost, and the score against tokens is a chart that saves", async () => {
+  const costing = (model, tokens, early) => ({
+    model,
+    results: times(4, along({ 0: NAVIGATION, [tokens / 10]: early, [tokens]: PASS })),
+    usage: { inputTokens: tokens },
+  });
+  const file = join(folder(), "report.html");
+  await branchmark.reportHtml(
+    [madeUpRun([costing(HOSTILE, 20_000, null), costing("x/terse", 2000, NAVIGATION)])],
+    file,
+  );
+  const { page } = await open(pathToFileURL(file).href, { offline: true, viewport: { width: 360, height: 640 } });
+  expect(await textOf(page, "#leaderboard .note")).toContain("The suite is saturated");
+  expect((await rowsOf(page, "cost-neighbours"))[0].slice(2, 5)).toEqual(["4", "10.00x", "first is cheaper"]);
+
+  await page.getByRole("navigation").getByRole("link", { name: "Cost" }).click();
+  await page.locator("#score-by-turns svg").waitFor();
+  expect((await rowsOf(page, "score-by-tokens")).map((row) => row.slice(-4))).toEqual([
+    ["unknown", "unknown", "1.000", "1.000"],
+    times(4, "1.000"),
+  ]);
+  expect(await page.locator("main").innerHTML()).not.toContain("NaN");
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.locator("#score-by-tokens").getByRole("button", { name: "SVG" }).click(),
+  ]);
+  const svg = readFileSync(await download.path(), "utf8");
+  expect(svg).toContain("Budget of a trial (tokens)");
+  expect(svg.match(/aria-label="area"/g)).toHaveLength(2);
+  // The line breaks where the score is unknown.
+  const lines = [...svg.matchAll(/aria-label="line".*? d="([^"]*)"/g)].map(([, path]) => path.match(/M/g).length);
+  expect(lines).toEqual([2, 1]);
 });
 
 test("the page follows a run from an empty folder on, and a transcript as it grows", async () => {

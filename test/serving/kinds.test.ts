@@ -56,6 +56,13 @@ test("the Python client plays an episode of each kind, and gets the grade that `
     expect(seen[kind]).toEqual({
       brief: readFileSync(join(dir, "TASK.md"), "utf8"),
       errors: [false, false, true, true],
+      curve: [
+        [0, 0, 0, 0, 0],
+        // These two kinds take only what their tool has run.
+        ["arena", "crash"].includes(kind) ? [200, 1, 2, 2, reward] : [100, 0.5, 1, 1, reward],
+        [210, null, 3, 4, reward],
+      ],
+      tokens: [210, 1000],
       reminded: kind === "arena",
       grades: [grade, grade],
       refusals: ["Overloaded overloaded", "RequestError unknown-task", "unknown-task"],

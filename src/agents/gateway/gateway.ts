@@ -133,13 +133,15 @@ export class Gateway {
     const { clock, record } = this.assignment;
     const { endpoint } = this.route;
     const body = JSON.stringify(call.body);
+    const announced = await this.assignment.beginCall?.();
+    const charge = announced?.record ?? record;
     while (!signal.aborted) {
       const [started, secondsLeft] = [performance.now(), clock.secondsLeft()];
       const vigil = new Vigil(signal, this.assignment);
       const result = await exchange(call, body, sink, this.hide, vigil).finally(() => vigil.end());
       const { heard, failure, relayed, working } = result;
       const failed = failure !== undefined && isPassing(failure) && (vigil.kept ? !working : !signal.aborted);
-      if (relayed || heard.tokens || signal.aborted) this.meter.charge(heard, body.length, failed);
+      if (relayed || heard.tokens || signal.aborted) charge(this.meter.usageOf(heard, body.length, failed));
       if (failed && vigil.kept && !vigil.signal.aborted)
         throw new BranchmarkError(`The time ran out while the provider hung. ${describeFailure(endpoint, failure)}`);
       // Failed calls are off the clock, so an agent that has had a turn has used its time by itself.

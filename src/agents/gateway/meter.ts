@@ -1,4 +1,4 @@
-import { type Assignment, limitReached, type StopReason } from "../../core/agent.js";
+import { type Assignment, limitReached, type StopReason, type TranscriptEvent } from "../../core/agent.js";
 import { type Tokens, tariffOf } from "../models/prices.js";
 import type { Heard } from "../protocols/protocol.js";
 import type { Route } from "./route.js";
@@ -46,7 +46,7 @@ export class Meter {
   }
 
   /** A provider charges for a reply that breaks off or that the agent leaves, but reports little or nothing of it. */
-  charge({ tokens, text, reasoning, calls, ending }: Heard, requestLength: number, failed: boolean): void {
+  usageOf({ tokens, text, reasoning, calls, ending }: Heard, requestLength: number, failed: boolean): TranscriptEvent {
     const written = [text, reasoning, ...[...calls.values()].map(({ input }) => input)].join("").length;
     const guess = (characters: number): number => Math.ceil(characters / CHARACTERS_A_TOKEN);
     const exact = ending && tokens?.inputTokens ? tokens : undefined;
@@ -58,12 +58,12 @@ export class Meter {
       outputTokens: Math.max(tokens?.outputTokens ?? 0, guess(written)),
     };
     const { hourWriteTokens: _, ...usage } = counted;
-    this.assignment.record({
+    return {
       type: "usage",
       usage: { ...usage, dollars: this.route.pricing.dollars(counted) },
       ...(!exact && { estimated: true }),
       ...(failed && { failed }),
-    });
+    };
   }
 
   private hasRoom(): boolean {

@@ -58,7 +58,7 @@ export const runExport = converter({
       for (const secrets of tasks.map((id) => `private/tasks/${id}`))
         if (await statIfPresent(join(suite, secrets))) yield* tree(join(suite, secrets), `${SUITE_FOLDER}/${secrets}`);
       const isWanted = ({ path }: TreeEntry): boolean =>
-        /^(trial\.json$|submission(-\d+)?(\/|$))/.test(path) || (transcripts && isTranscript(path));
+        /^(trial\.json$|submission(-\d+)?(-history)?(\/|$))/.test(path) || (transcripts && isTranscript(path));
       let done = 0;
       for (const id of finished) {
         yield* tree(trialDir(run, id), `trials/${id}`, isWanted);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { activity, type Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import { TrialScanner } from "../../runs/scan.js";
-import { type RunRecord, submissionFolder, trialDir } from "../../runs/store.js";
+import { historyFolder, type RunRecord, submissionFolder, trialDir } from "../../runs/store.js";
 import { Suite } from "../../suites/suite.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
 import type { Skipped } from "../contract.js";
@@ -36,9 +36,10 @@ export async function finishedTrials(
   const scanner = new TrialScanner(run, (trial) => {
     const attempts = trial.status === "graded" ? trial.attempts : [];
     // Git keeps no empty folder.
-    const folders = attempts.flatMap(({ submission }, index) =>
-      submission?.files === 0 ? [] : [submissionFolder(index + 1)],
-    );
+    const folders = attempts.flatMap(({ submission, history }, index) => [
+      ...(submission?.files === 0 ? [] : [submissionFolder(index + 1)]),
+      ...(history === undefined ? [] : [historyFolder(index + 1)]),
+    ]);
     const missing = folders.find((name) => !existsSync(join(trialDir(run, trial.id), name)));
     if (missing) throw new Error(`its ${missing}/ is missing`);
   });

@@ -13,6 +13,7 @@ import { type ArenaUnit, maker } from "./making/make.js";
 import type { ArenaOptions } from "./making/options.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, findingsOf, METRICS } from "./score.js";
+import { snapshots } from "./snapshots.js";
 import { readSubmission, unpackSubmission } from "./submission.js";
 import { summary } from "./summary.js";
 import { ArenaTask, storedInputs } from "./task.js";
@@ -51,6 +52,7 @@ export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> =
     return [...inputs, ...findings].map(({ bytes }) => bytes);
   },
   grade,
+  snapshots,
   remote,
   score: meanNormalized,
   findings: findingsOf,

@@ -10,6 +10,7 @@ import { makeTasks } from "./making/make.js";
 import { CrashOptions, plan } from "./making/options.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, difficulty, METRICS, score } from "./score.js";
+import { snapshots } from "./snapshots.js";
 import { readSubmission } from "./submission.js";
 import { CrashTask, targetOf, versionsOf } from "./task.js";
 
@@ -44,6 +45,7 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   readSubmission,
   inputsOf: async (_, files) => [...files.values()],
   grade,
+  snapshots,
   remote,
   score,
   difficulty,

@@ -47,6 +47,7 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> =
   readSubmission,
   inputsOf,
   grade,
+  snapshots: { most: 100 },
   remote,
   score: meanNormalized,
   rankedBy: "passRate",

@@ -6,7 +6,7 @@ import { type Difference, differenceOf, type Pair, type Player, pairsOf, reading
 import { allBut, namesOf, POOLED } from "./groups.js";
 
 /** Pairs grow with the square of the contestants, so each meets only this many of those below it. */
-const MOST_RIVALS = 40;
+export const MOST_RIVALS = 40;
 
 export interface Comparison {
   /** The first is the higher on the leaderboard. */

@@ -1,10 +1,13 @@
 import type { BoardData, Dataset, KindInfo } from "../dataset.js";
 import { type Breakdown, byFacets, byFactors } from "./breakdowns.js";
+import { type BudgetCurve, budgetCurvesOf } from "./budgets.js";
 import { type Comparison, comparisonsOf, type Gain, gainsOf } from "./comparisons.js";
 import { playersOf, type Sampling } from "./figures.js";
 import { type FindingCount, findingsOf } from "./findings.js";
 import { type Curve, curvesOf } from "./progress.js";
 import { outcomesOf, type Row, rowOf } from "./rows.js";
+import { type Saturation, saturationOf } from "./saturation.js";
+import { type Solving, solvingOf } from "./solving.js";
 
 /** The analyses of one kind of task on one suite. */
 export interface Board {
@@ -19,6 +22,11 @@ export interface Board {
   gains: Gain[];
   breakdowns: Breakdown[];
   progress: Curve[];
+  /** For each unit of spending, one for each contestant that calls a model. */
+  budgets: BudgetCurve[];
+  solving: Solving[];
+  /** Null unless a contestant that is no baseline is near 100%. */
+  saturation: Saturation | null;
   findings: FindingCount[];
 }
 
@@ -50,6 +58,9 @@ export function analyseBoard(data: BoardData, sampling: Sampling): Analysed {
     gains: gainsOf(data, players),
     breakdowns: [...byFactors(data, players), ...byFacets(data, players)],
     progress: curvesOf(kind, players),
+    budgets: budgetCurvesOf(kind, players),
+    solving: solvingOf(kind, players),
+    saturation: saturationOf(kind, players),
     findings: findingsOf(data, players),
   };
   return { board, rows: ranked.map(({ row }) => row) };

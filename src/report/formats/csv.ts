@@ -13,11 +13,12 @@ export const csv: Writer = (tables) => {
         ["table", id],
       ]);
       for (const [index, { key }] of columns.entries()) {
-        const { value = null, low, high } = row[index] ?? {};
+        const { value = null, least, most, low, high } = row[index] ?? {};
         let name = key;
         // A contestant's name can be a heading, and can be anything.
         while (record.has(name)) name += "_";
         record.set(name, typeof value === "string" ? inert(value) : value);
+        if (least !== undefined && most !== undefined) record.set(`${name}_least`, least).set(`${name}_most`, most);
         if (low !== undefined && high !== undefined) record.set(`${name}_low`, low).set(`${name}_high`, high);
       }
       return record;

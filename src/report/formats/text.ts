@@ -1,5 +1,5 @@
 import { printable } from "../../support/text.js";
-import { formatInterval, formatValue } from "../tables/numbers.js";
+import { formatCell, formatInterval } from "../tables/numbers.js";
 import type { Column, Table, TableCell } from "../tables/table.js";
 
 /** A way to write tables down. */
@@ -18,5 +18,5 @@ export interface Written {
 export const writtenRow = ({ columns }: Table, row: TableCell[]): Written[] =>
   columns.map((column, index) => {
     const cell = row[index] ?? { value: null };
-    return { column, value: formatValue(cell.value, column), interval: formatInterval(cell, column) };
+    return { column, value: formatCell(cell, column), interval: formatInterval(cell, column) };
   });

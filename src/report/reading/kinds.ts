@@ -4,6 +4,7 @@ import { contestantKey, type Trial } from "../../core/trial.js";
 import { kindNamed } from "../../kinds/registry.js";
 import { sum } from "../../support/collections.js";
 import { type KindInfo, type Result, STEPS, type TrialInfo } from "../dataset.js";
+import { stepsOf } from "./steps.js";
 
 export function describeKind({ name, rankedBy, modes, metrics, analysis, difficulty, findings }: TaskKind): KindInfo {
   return {
@@ -71,7 +72,8 @@ export function summarise(trial: Trial, scale: Scale): Kept {
     if ([...values, ...(progress?.flat() ?? [])].some((value) => value !== null && !Number.isFinite(value)))
       throw new Error("A figure is no number");
     const { outcome, passed, reward } = grade;
-    info.result = { outcome, passed, reward, stop: attempts.at(-1)?.stop ?? "finished", seconds, values, progress };
+    const stop = attempts.at(-1)?.stop ?? "finished";
+    info.result = { outcome, passed, reward, stop, seconds, values, progress, steps: stepsOf(attempts) };
     const hasFindings = attempts.some((it) => kind.findings?.(it.grade).length);
     return { contestant, program, hasFindings, isOutdated: kind.analysis.isOutdated?.(grade), info };
   } catch (cause) {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isBaseline } from "../../agents/baselines/names.js";
 import type { Panel } from "../../core/panel.js";
 import { contestantKey } from "../../core/trial.js";
 import { KINDS } from "../../kinds/registry.js";
@@ -16,7 +17,6 @@ import { type Kept, summarise } from "./kinds.js";
 import { TaskReader } from "./tasks.js";
 import type { Terms } from "./terms.js";
 
-const BASELINES = ["oracle", "fuzzer", "nop"];
 const MOST_PROBLEMS = 10;
 
 export interface RunData {
@@ -131,7 +131,7 @@ export class RunReader {
       const begun = open.get(trialId("", entrant, 0).slice(0, -1)) ?? [];
       return {
         ...{ agent, model, effort, kind, mode, run: this.dir, runName: this.name, trials },
-        baseline: model === null && BASELINES.includes(agent),
+        baseline: isBaseline(entrant),
         budgetSeconds: budget.seconds,
         terms: { budget, settings, versions },
         pending: Math.max(begun.length, planned - trials.length),

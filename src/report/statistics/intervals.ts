@@ -59,3 +59,14 @@ export function differenceInterval(observations: Observation[], confidence = 0.9
     clusters,
   };
 }
+
+/** The geometric mean of paired ratios above zero, with Student's t interval on their logarithms. The widest level holds. */
+export function ratioInterval(observations: Observation[], confidence = 0.95): Interval {
+  const logarithms = observations.map((it) => ({ ...it, value: Math.log(it.value) }));
+  const centre = weightedMean(logarithms);
+  const spreads = spreadsOf(logarithms, centre);
+  const halves = spreads.map((it) => studentQuantile(confidence, it.effective) * Math.sqrt(it.variance));
+  const half = spreads.length === 0 ? Number.POSITIVE_INFINITY : Math.max(...halves);
+  const { level: over, clusters } = spreads.at(-1) ?? ALONE;
+  return { value: Math.exp(centre), low: Math.exp(centre - half), high: Math.exp(centre + half), over, clusters };
+}

@@ -1,12 +1,31 @@
 import { UsageError } from "../../support/errors.js";
 import type { Report } from "../analysis/report.js";
+import { scoreByBudget, toSolve } from "./budgets.js";
 import { findings, progress } from "./discoveries.js";
+import { costComparisons } from "./saturation.js";
 import { breakdowns, gains } from "./slices.js";
 import { spending } from "./spending.js";
 import { comparisons, leaderboard, outcomes, passAtK, stops } from "./standings.js";
 import type { Table } from "./table.js";
 
-const MAKERS = [leaderboard, comparisons, outcomes, passAtK, gains, breakdowns, progress, findings, spending, stops];
+const MAKERS = [
+  leaderboard,
+  comparisons,
+  costComparisons,
+  outcomes,
+  passAtK,
+  gains,
+  breakdowns,
+  progress,
+  findings,
+  scoreByBudget,
+  toSolve,
+  spending,
+  stops,
+];
+
+/** Each has some rows of another table, so "all" leaves them out. */
+const EXCERPTS = ["neighbours", "cost-neighbours"];
 
 /** `ids` may hold "all". One that the report lacks is an error, unless it was not the user's choice. */
 export function chooseTables({ boards, rows }: Report, ids: string[] | undefined, usual: string[]): Table[] {
@@ -18,5 +37,5 @@ export function chooseTables({ boards, rows }: Report, ids: string[] | undefined
   if (unknown !== undefined && all.length > 0)
     throw new UsageError(`These runs give no table "${unknown}". Choose from: ${[...known].join(", ")}.`);
   const wanted = ids ?? usual;
-  return all.filter(({ id }) => wanted.includes(id) || (wanted.includes("all") && id !== "neighbours"));
+  return all.filter(({ id }) => wanted.includes(id) || (wanted.includes("all") && !EXCERPTS.includes(id)));
 }

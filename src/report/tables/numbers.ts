@@ -21,6 +21,7 @@ const FORMS: Record<Unit, (value: number) => string> = {
   score: (value) => rounded(value, 3, 1),
   dollars: (value) => `$${rounded(value, 2)}`,
   seconds: formatDuration,
+  ratio: (value) => `${rounded(value, 2, 1)}x`,
 };
 
 type Form = Pick<Column, "unit" | "signed">;
@@ -33,6 +34,13 @@ export function formatValue(value: TableCell["value"] | undefined, form: Form): 
   return `${bare(value, form)}${form.unit !== "share" ? "" : form.signed ? " pp" : "%"}`;
 }
 
+export function formatCell({ value, least, most }: TableCell, form: Form): string {
+  if (least === undefined || most === undefined) return formatValue(value, form);
+  return `${formatValue(least, form)} to ${formatValue(most, form)}`;
+}
+
 /** Empty where there is none. */
-export const formatInterval = ({ low, high }: Pick<TableCell, "low" | "high">, form: Form): string =>
-  low === undefined || high === undefined ? "" : `[${bare(low, form)}, ${bare(high, form)}]`;
+export function formatInterval({ low, high }: Pick<TableCell, "low" | "high">, form: Form): string {
+  if (low === undefined || high === undefined) return "";
+  return `[${bare(low, form)}, ${Number.isFinite(high) ? bare(high, form) : "inf"}]`;
+}

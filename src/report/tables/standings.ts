@@ -3,6 +3,7 @@ import type { Comparison } from "../analysis/comparisons.js";
 import type { Difference } from "../analysis/figures.js";
 import type { Analysed, Board } from "../analysis/report.js";
 import type { Row } from "../analysis/rows.js";
+import { SATURATED_FROM } from "../analysis/saturation.js";
 import type { KindInfo, Measure } from "../dataset.js";
 import type { Selection } from "../selection.js";
 import { type ColumnOf, column, type Table, tableOf } from "./table.js";
@@ -13,14 +14,16 @@ export const measureOf = ({ measures }: KindInfo, key: string): Measure =>
 export const nameColumn = column<{ name: string }>("contestant", "Contestant", "text", ({ name }) => name);
 export const ofRow = ({ name }: { name: string }): Selection => ({ contestant: [name] });
 
-export function verdictOf(difference: Difference | null | undefined, above: string, below: string): string {
+type Judged = Pick<Difference, "value" | "withinNoise" | "withinNoiseOverTasks">;
+
+export function verdictOf(difference: Judged | null | undefined, above: string, below: string): string {
   if (!difference) return "no shared task";
   if (difference.withinNoise) return difference.withinNoiseOverTasks ? "within noise" : "within noise across programs";
   return difference.value > 0 ? above : below;
 }
 
 /** A sentence for a table's note, if one of its verdicts needs it. */
-export const acrossPrograms = (differences: (Difference | null | undefined)[]): string =>
+export const acrossPrograms = (differences: (Judged | null | undefined)[]): string =>
   differences.some((it) => it?.withinNoise && !it.withinNoiseOverTasks)
     ? " A difference within noise across programs holds for these programs, and may not for others."
     : "";
@@ -30,6 +33,13 @@ function intervalNote({ tasks, programs, sampling }: Board): string {
   const basis =
     programs > 1 && sampling === "programs" ? "clustered by program" : tasks > 1 ? "over tasks" : "over trials";
   return `${plural(tasks, "task")} of ${plural(programs, "program")}. Brackets are 95% intervals, ${basis}.`;
+}
+
+function saturationNote({ saturation, kind }: Board): string {
+  if (!saturation) return "";
+  const { label } = measureOf(kind, kind.rankedBy);
+  const reached = `${saturation.contestants.join(", ")} reached ${100 * SATURATED_FROM}% or more`;
+  return ` The suite is saturated: in ${label.toLowerCase()}, ${reached}. At that level, compare on cost.`;
 }
 
 export function leaderboard({ board, rows }: Analysed): Table[] {
@@ -69,7 +79,12 @@ export function leaderboard({ board, rows }: Analysed): Table[] {
     ),
   ];
   return tableOf(
-    { id: "leaderboard", board: board.id, title: "Leaderboard", note: intervalNote(board) },
+    {
+      id: "leaderboard",
+      board: board.id,
+      title: "Leaderboard",
+      note: `${intervalNote(board)}${saturationNote(board)}`,
+    },
     rows,
     columns,
     ofRow,

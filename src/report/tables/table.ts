@@ -1,7 +1,7 @@
-import type { Difference, Figure } from "../analysis/figures.js";
+import type { Figure } from "../analysis/figures.js";
 import type { Selection } from "../selection.js";
 
-export type Unit = "text" | "count" | "number" | "share" | "score" | "dollars" | "seconds";
+export type Unit = "text" | "count" | "number" | "share" | "score" | "dollars" | "seconds" | "ratio";
 
 export interface Column {
   /** Its heading in CSV. */
@@ -15,7 +15,11 @@ export interface Column {
 export interface TableCell {
   /** Null where no trial bears on it. */
   value: string | number | null;
+  /** In place of a value, where only these bounds on it are known. */
+  least?: number;
+  most?: number;
   low?: number;
+  /** It is infinite where the interval has no upper end. */
   high?: number;
   /** The trials behind it. */
   where?: Selection;
@@ -32,7 +36,7 @@ export interface Table {
 }
 
 export interface ColumnOf<T> extends Column {
-  of(item: T): string | number | Figure | Difference | null | undefined;
+  of(item: T): string | number | (TableCell & Pick<Figure, "clusters">) | null | undefined;
   /** Narrows the trials behind the item to those behind this cell. */
   where?(item: T): Selection;
 }
@@ -60,7 +64,8 @@ export function tableOf<T>(
     if (found === null || typeof found !== "object") return { value: found, where: behind };
     // One reward says nothing of how rewards vary.
     const lone = found.clusters === 1 && own.unit === "score";
-    return { value: found.value, ...(!lone && { low: found.low, high: found.high }), where: behind };
+    const { value, least, most, low, high } = found;
+    return { value, ...(value === null && { least, most }), ...(!lone && { low, high }), where: behind };
   };
   return [
     {

@@ -1,6 +1,7 @@
 // Which chart goes with which of the report's tables.
 import type { Analysed } from "../../../src/report/analysis/report.js";
 import type { Spending } from "../../../src/report/analysis/rows.js";
+import type { BudgetUnit } from "../../../src/report/analysis/tracks.js";
 import type { Selection } from "../../../src/report/selection.js";
 import { measureOf, ofRow } from "../../../src/report/tables/standings.js";
 import type { Table, TableCell } from "../../../src/report/tables/table.js";
@@ -10,7 +11,7 @@ import { type Look, lookOf, outcomeColour, seriesLook, type Theme } from "../the
 import { heatMap, type Matrix, stackedBars } from "./areas.js";
 import type { Axis, Chart } from "./canvas.js";
 import { type Estimate, forest } from "./forest.js";
-import { lines, scatter } from "./lines.js";
+import { bands, lines, scatter } from "./lines.js";
 
 /** Past these, a chart of intervals gives way to a heat map. */
 const MOST = { lines: 48, series: 7 };
@@ -21,6 +22,12 @@ const EXPENSES: { label: string; of(spent: Spending): number | null }[] = [
   { label: "Tokens of a trial", of: ({ inputTokens, outputTokens }) => inputTokens + outputTokens },
   { label: "Time of a trial (s)", of: ({ seconds }) => seconds },
 ];
+
+const BUDGET_LABELS: Record<BudgetUnit, string> = {
+  tokens: "Budget of a trial (tokens)",
+  dollars: "Budget of a trial (US$)",
+  turns: "Budget of a trial (turns)",
+};
 
 /** Each method gives undefined where there is nothing to draw. */
 export class Charts {
@@ -162,6 +169,27 @@ export class Charts {
           points: curve.seconds.map((time, step) => ({ x: time / length, y: curve.values[series.key]?.[step] ?? 0 })),
         })),
         true,
+      );
+  }
+
+  budget(unit: BudgetUnit): Chart {
+    const curves = this.analysed.board.budgets.filter((curve) => curve.unit === unit);
+    const x = {
+      label: BUDGET_LABELS[unit],
+      type: "log",
+      tickFormat: unit === "tokens" ? "~s" : ",~r",
+      inset: 8,
+    } as const;
+    return (canvas) =>
+      bands(
+        canvas,
+        { x, y: { label: "Score", unit: "score" } },
+        curves.map(({ name, points }) => ({
+          ...{ name, look: this.look(canvas.theme, name), href: this.link(ofRow({ name })) },
+          points: points.flatMap(({ budget, value, low, high }) =>
+            budget > 0 ? [{ x: budget, y: value, low, high }] : [],
+          ),
+        })),
       );
   }
 

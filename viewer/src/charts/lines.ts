@@ -45,11 +45,11 @@ function frame(canvas: Canvas, { x, y, height }: Axes, named: Series[], marks: P
   });
 }
 
-const dots = ({ linked }: Canvas, { look, href }: Series, points: Point[]): Plot.Markish =>
+const dots = ({ linked }: Canvas, { look, href }: Series, points: Point[], r = 4): Plot.Markish =>
   Plot.dot(points, {
     x: "x",
     y: "y",
-    r: 4,
+    r,
     fill: look.colour,
     symbol: look.symbol,
     href: linked && href ? () => href : undefined,
@@ -71,6 +71,28 @@ export function lines(canvas: Canvas, axes: Axes, all: Series[], steps = false):
     ];
   });
   return frame(canvas, axes, all, marks);
+}
+
+export interface Band extends Omit<Series, "points"> {
+  /** `y` is null where only the band is known. */
+  points: (Omit<Point, "y"> & { y: number | null })[];
+}
+
+/** A line through each series' known points, over the band of its intervals. */
+export function bands(canvas: Canvas, axes: Axes, all: Band[]): Element {
+  const known = all.map((series) => ({
+    ...series,
+    points: series.points.flatMap(({ y, ...point }) => (y === null ? [] : [{ ...point, y }])),
+  }));
+  const areas = all.map(({ look, points }) =>
+    Plot.areaY(points, { x: "x", y1: "low", y2: "high", fill: look.colour, fillOpacity: 0.1 }),
+  );
+  const strokes = all.map(({ look, points }) =>
+    Plot.line(points, { x: "x", y: "y", stroke: look.colour, strokeWidth: 1.8 }),
+  );
+  // A point between two unknown ones has no line.
+  const marks = known.map((series) => dots(canvas, series, series.points, 2.5));
+  return frame(canvas, axes, known, [...areas, ...strokes, ...marks]);
 }
 
 /** `levels` are baselines, which cost nothing. A line joins the points that nothing cheaper beats. */

@@ -1,7 +1,10 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Analysed, analyseBoard } from "../../../src/report/analysis/report.js";
+import { BUDGET_UNITS } from "../../../src/report/analysis/tracks.js";
+import { scoreBy, toSolve } from "../../../src/report/tables/budgets.js";
 import { findings, progress } from "../../../src/report/tables/discoveries.js";
+import { costComparisons } from "../../../src/report/tables/saturation.js";
 import { breakdown, gains } from "../../../src/report/tables/slices.js";
 import { spending } from "../../../src/report/tables/spending.js";
 import { comparisons, leaderboard, outcomes, passAtK, stops } from "../../../src/report/tables/standings.js";
@@ -36,6 +39,7 @@ export const Leaderboard = pageOf(
     ...comparisons(analysed).map((table, index) =>
       index === 0 ? { table, chart: charts.differences(table) } : { table, folded: true },
     ),
+    ...costComparisons(analysed).map((table, index) => ({ table, folded: index > 0 })),
     ...outcomes(analysed).map((table) => ({ table, chart: charts.outcomes(table) })),
     ...passAtK(analysed).map((table) => ({ table, chart: charts.passAtK() })),
     ...progress(analysed).map((table, index) => ({ table, chart: charts.progress(index) })),
@@ -63,6 +67,8 @@ export const Breakdowns = pageOf(
 
 export const Cost = pageOf(
   (analysed, charts) => [
+    ...BUDGET_UNITS.flatMap((unit) => scoreBy(unit, analysed).map((table) => ({ table, chart: charts.budget(unit) }))),
+    ...toSolve(analysed).map((table) => ({ table })),
     ...spending(analysed).map((table, index) => ({ table, chart: index === 0 ? charts.cost() : undefined })),
     ...stops(analysed).map((table) => ({ table })),
   ],

@@ -1,0 +1,98 @@
+// The score that each contestant would have had with a smaller budget.
+import type { KindInfo, Result } from "../dataset.js";
+import { type Cell, type Figure, figureOf, type Player, readingOf } from "./figures.js";
+import { BUDGET_UNITS, type BudgetUnit, callsAModel, endOf, type Tracks, tracksOf } from "./tracks.js";
+
+/** The budgets of each power of ten. */
+const RUNGS = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9];
+const MOST_POWERS = 6;
+
+const LIMIT_OF: Record<BudgetUnit, string> = { tokens: "token-limit", dollars: "cost-limit", turns: "turn-limit" };
+
+/** A figure to which some trials may add an unknown amount. It lies from `least` to `most`, and the interval holds for both. */
+export interface Bounded extends Omit<Figure, "value"> {
+  /** Null unless the two bounds are equal. */
+  value: number | null;
+  least: number;
+  most: number;
+}
+
+export interface BudgetPoint extends Bounded {
+  budget: number;
+  /** Those whose score at this budget is not known. */
+  unknownTrials: number;
+}
+
+export interface BudgetCurve {
+  name: string;
+  unit: BudgetUnit;
+  /** Whether the run's own limit in this unit stopped a trial. The curve then ends at the most that a trial spent. */
+  limited: boolean;
+  points: BudgetPoint[];
+}
+
+export function budgetCurvesOf(kind: KindInfo, players: Player[]): BudgetCurve[] {
+  return BUDGET_UNITS.flatMap((unit) => {
+    const tracked = players
+      .filter(callsAModel)
+      .map((player) => ({ player, tracks: tracksOf(kind, player, unit) }))
+      .filter(({ tracks }) => tracks.size > 0);
+    const amounts = tracked.flatMap(({ tracks }) => [...tracks.values()].flat().map(({ at }) => at));
+    const ladder = ladderOver(amounts, unit !== "dollars");
+    if (ladder.length === 0) return [];
+    return tracked.map(({ player, tracks }) => {
+      const end = [...tracks.values()].reduce((most, track) => Math.max(most, endOf(track)), 0);
+      const limited = [...tracks.keys()].some(({ stop }) => stop === LIMIT_OF[unit]);
+      const budgets = [...new Set([...ladder, end])].filter((budget) => !limited || budget <= end);
+      budgets.sort((a, b) => a - b);
+      return { name: player.entry.name, unit, limited, points: pointsOf(kind, player, tracks, budgets) };
+    });
+  });
+}
+
+/** Round budgets from just below the least amount above zero, and then the greatest amount itself. */
+function ladderOver(amounts: number[], isWhole: boolean): number[] {
+  const greatest = amounts.reduce((most, amount) => Math.max(most, amount), 0);
+  if (greatest === 0) return [];
+  const least = amounts.reduce((lowest, amount) => (amount > 0 ? Math.min(lowest, amount) : lowest), greatest);
+  const top = Math.floor(Math.log10(greatest));
+  const powers = Array.from({ length: MOST_POWERS + 1 }, (_, index) => top - MOST_POWERS + index);
+  const rungs = powers
+    .flatMap((power) => RUNGS.map((rung) => Number(`${rung}e${power}`)))
+    .filter((rung) => rung < greatest && (!isWhole || Number.isInteger(rung)));
+  const lastBelow = rungs.findLastIndex((rung) => rung < least);
+  return [...rungs.slice(Math.max(0, lastBelow)), greatest];
+}
+
+function pointsOf(kind: KindInfo, { cells }: Player, tracks: Tracks, budgets: number[]): BudgetPoint[] {
+  const all = [...cells.values()];
+  const results = all.flatMap((cell) => cell.results);
+  const scores = new Map<Result, number | null>();
+  const points: BudgetPoint[] = [];
+  for (const budget of budgets) {
+    let hasChanged = false;
+    for (const result of results) {
+      const score = tracks.get(result)?.findLast(({ at }) => at <= budget)?.score ?? null;
+      hasChanged ||= scores.get(result) !== score;
+      scores.set(result, score);
+    }
+    const point = hasChanged ? pointOf(kind, all, scores) : points.at(-1);
+    if (point) points.push({ ...point, budget });
+  }
+  return points;
+}
+
+function pointOf(
+  kind: KindInfo,
+  cells: Cell[],
+  scores: Map<Result, number | null>,
+): Omit<BudgetPoint, "budget"> | null {
+  const unknownTrials = [...scores.values()].filter((score) => score === null).length;
+  const withUnknownAs = (value: number): Figure | null =>
+    figureOf(cells, { ...readingOf(kind, "score"), of: (result) => scores.get(result) ?? value });
+  const worst = withUnknownAs(0);
+  const best = unknownTrials === 0 ? worst : withUnknownAs(1);
+  if (!worst || !best) return null;
+  const value = unknownTrials === 0 ? worst.value : null;
+  return { ...worst, value, high: best.high, least: worst.value, most: best.value, unknownTrials };
+}

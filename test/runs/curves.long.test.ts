@@ -1,0 +1,55 @@
+// The model is a script on loopback; all else is real.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { FEES_TEST, feesTarget, feesTest } from "../support/fees.js";
+import { corpus, fixtureTarget } from "../support/fixtures.js";
+import { folder } from "../support/folders.js";
+import { library } from "../support/product.js";
+import { storedTrials } from "../support/trials.js";
+import { announcing, rewardsByTurn, shell, trueCurve } from "./curves.js";
+
+const branchmark = library();
+
+test.each([[["t"]], [["cc", "sx"]]])(
+  "an arena curve is true where counts cancel out between inputs, from the baseline %j",
+  async (baseline) => {
+    const suite = join(folder(), "suite");
+    const making = { kind: "arena", targets: [fixtureTarget("longjmp")], referenceTime: "1ms" };
+    await branchmark.make({ ...making, out: suite, corpus: [corpus(baseline)] });
+    const add = (input) => shell(`printf ${input} > inputs/${input}`);
+    const script = [
+      ...["c", "cc", "t", "tt", "s", "sx"].map(add),
+      shell("rm inputs/c inputs/t"),
+      { tool: "add_inputs", input: {} },
+      ...["o", "oo", "b"].map(add),
+    ];
+    const { curve } = await trueCurve(branchmark, suite, script);
+    expect(new Set(rewardsByTurn(curve)).size).toBeGreaterThan(4);
+  },
+);
+
+test("a witness trial's attempts add up, and a test counts only while the grader accepts it", async () => {
+  const tests = join(folder(), "suite");
+  const bugs = { bugType: ["guard-inversion"], depth: [0], count: 1 };
+  await branchmark.make({ kind: "witness", targets: [feesTarget()], out: tests, ...bugs });
+  const [{ testPath }] = await branchmark.tasks(tests);
+  const write = (text) => [`cat > ${testPath} <<'END'\n${text}\nEND`];
+  // `run_test` would show this one failing, as it does the right one.
+  const alwaysFails = write(feesTest('test("no", () => assert.fail());'));
+  const plays = [
+    [alwaysFails, write(FEES_TEST), alwaysFails],
+    [["ls"], write(FEES_TEST), ["ls"]],
+  ];
+  const run = (assignment) => announcing("", plays.shift()).run(assignment);
+  const out = join(folder(), "run");
+  await branchmark.run({ suite: tests, agents: [{ name: "twice", run }], out });
+  const [{ trial }] = await storedTrials(out);
+  expect(trial.attempts.map(({ curve }) => rewardsByTurn(curve))).toEqual([
+    [0, 0, 1, 0],
+    [0, 0, 1, 1],
+  ]);
+  const [{ budgets, solving }] = (await branchmark.report([out])).boards;
+  const { points } = budgets.find(({ unit }) => unit === "turns");
+  expect(points.map(({ value }) => value)).toEqual([0, 1, 0, 0, 1, 1]);
+  expect(solving[0].tokens).toMatchObject({ median: { least: 50, most: 50 }, perSolved: 60 });
+});
