@@ -1,25 +1,49 @@
+import { basename, dirname, join } from "node:path";
+import { z } from "zod";
 import { activity, type Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { ProgramMap } from "../../../execution/native/coverage/program-map.js";
+import { programMap } from "../../../execution/native/coverage/program-map.js";
+import { withExecutor } from "../../../execution/native/executor.js";
+import { digestOf } from "../../../support/hash.js";
+import { packageVersion } from "../../../support/package-files.js";
+import { StoredFormat } from "../../../support/stored.js";
 import { listTree } from "../../../support/tree.js";
 import { buildTarget } from "../../../targets/build.js";
 import { inView } from "../../../targets/source-view.js";
 import { COVERAGE } from "../../../targets/variants.js";
 import { searchByCoverage } from "../../lifting/search.js";
-import { readSourceFiles } from "../../lifting/source-files.js";
+import { readSourceFiles, type SourceFile } from "../../lifting/source-files.js";
+
+const FILE = "raised.json";
+const format = new StoredFormat("reach-lifted", 1, z.object({ counters: z.array(z.int()) }));
+
+/** The counters that the inputs inside tests and docs raise. The search can take minutes, so it is kept in the cache. */
+export async function raisedByLifted(context: Context, target: NativeTarget): Promise<number[]> {
+  const { out } = await buildTarget(context, target, COVERAGE);
+  const key = digestOf([packageVersion(), target.digest, basename(dirname(out))]);
+  const dir = await context.cache.entry("reach-lifted", key, (dir) =>
+    activity(context, `Lifting inputs from the source of ${target.name}`, async () => {
+      const lifted = await searchByCoverage(context, target, await searchedFiles(context, target), 0);
+      const raised = new Set<number>();
+      await withExecutor(context, target, {}, async (executor) => {
+        for await (const [, result] of executor.runAll(lifted, ({ text }) => Buffer.from(text, "latin1")))
+          for (const counter of result?.indices ?? []) raised.add(counter);
+      });
+      await format.write(join(dir, FILE), { counters: [...raised] });
+    }),
+  );
+  return (await format.read(join(dir, FILE))).counters;
+}
 
 /**
- * The inputs inside the tests and docs that an agent sees. A build may remove its tests, so that what they take can be
- * asked. The program's own code is not searched: to find the constant that a branch needs is the task.
+ * Only what an agent sees counts: a build may remove its tests, so that what they take can be asked. The program's own
+ * code is left out too, since finding the constant that a branch needs is the task.
  */
-export async function inputsInsideFiles(context: Context, target: NativeTarget, map: ProgramMap): Promise<Buffer[]> {
+async function searchedFiles(context: Context, target: NativeTarget): Promise<SourceFile[]> {
   const { view } = await buildTarget(context, target, COVERAGE);
   const shown = new Set(listTree(view).map(({ path }) => path));
-  const compiled = new Set([...map.functions.values()].map(({ site }) => site.file));
+  const { functions } = await programMap(context, target);
+  const compiled = new Set([...functions.values()].map(({ site }) => site.file));
   const files = await readSourceFiles(context, target);
-  const searched = files.filter(({ path }) => shown.has(inView(target, path)) && !compiled.has(path));
-  const lifted = await activity(context, `Lifting inputs from the source of ${target.name}`, () =>
-    searchByCoverage(context, target, searched, 0),
-  );
-  return lifted.map(({ text }) => Buffer.from(text, "latin1"));
+  return files.filter(({ path }) => shown.has(inView(target, path)) && !compiled.has(path));
 }

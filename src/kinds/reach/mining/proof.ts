@@ -8,7 +8,7 @@ import { startingInputs } from "../../../targets/starting-inputs.js";
 import { sourceFiles } from "../../materials.js";
 import type { Answer } from "../task.js";
 import type { Goal } from "./candidates.js";
-import { inputsInsideFiles } from "./lifted.js";
+import { raisedByLifted } from "./lifted.js";
 
 /** The executors that decide whether a task is sound, and what they saw of the inputs that every agent has. */
 export interface Prover {
@@ -62,7 +62,8 @@ export async function withProver<T>(
     const byEmptyInput = await raisedBy([empty], ({ bytes }) => bytes, executors);
     const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
     const bySourceFile = await raisedBy(await sourceFiles(context, target), (path) => readFileSync(path), [pinned]);
-    const byLiftedInput = await raisedBy(await inputsInsideFiles(context, target, map), (bytes) => bytes, [pinned]);
+    const byLiftedInput = new Uint8Array(map.counterCount);
+    for (const counter of await raisedByLifted(context, target)) byLiftedInput[counter] = 1;
 
     const prove = async ({ source, branch, direction }: Goal, reference: Uint8Array): Promise<Answer | string> => {
       const counters = branch.counters(direction);
