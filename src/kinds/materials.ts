@@ -23,14 +23,7 @@ export async function readableFolders(context: Context, target: NativeTarget): P
 export const couldBeInput = ({ path, size }: { path: string; size: number }): boolean =>
   size <= MAX_INPUT_BYTES && !CODE.test(path);
 
-/** The files in the source that an agent could hand in as they are, such as the inputs of its tests. */
-export async function dataFiles(context: Context, target: NativeTarget): Promise<string[]> {
-  const { view } = await buildTarget(context, target, COVERAGE);
-  const files = listTree(view).filter((entry) => entry.type === "file" && couldBeInput(entry));
-  return files.map(({ path }) => join(view, path));
-}
-
-/** The same with its code, which a program that reads text takes for an input like any other. */
+/** The files that an agent could hand in as they are. A program that reads text takes code for an input like any other. */
 export async function sourceFiles(context: Context, target: NativeTarget): Promise<string[]> {
   const { view } = await buildTarget(context, target, COVERAGE);
   const files = listTree(view).filter(({ type, size }) => type === "file" && size <= MAX_INPUT_BYTES);

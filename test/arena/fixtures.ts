@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { storedInputs as inputsIn } from "../../src/kinds/arena/secrets.js";
+import { Suite } from "../../src/suites/suite.js";
 import { corpus, fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 
@@ -17,9 +19,9 @@ export async function mazeSuite(branchmark, inputs, referenceTime = "1ms") {
   return { suite, task, given, grade };
 }
 
-export function storedInputs(suite, task, part) {
-  const dir = join(suite, "private/tasks", task.id, part);
-  return readdirSync(dir).map((name) => readFileSync(join(dir, name)));
+export async function storedInputs(context, suite, task, part) {
+  const held = await (await Suite.open(suite)).hold(context, task.id);
+  return (await inputsIn(held, part)).map(({ bytes }) => bytes);
 }
 
 /** The published formula, in percent. */

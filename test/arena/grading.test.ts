@@ -18,7 +18,7 @@ const GIVEN = ["", "hall.", "hall..", "halls", "hall. but longer"];
 const { suite, task, given, grade } = await mazeSuite(branchmark, GIVEN);
 
 test("the reward is the published formula over llvm-cov's totals for the same files", async () => {
-  const baseline = storedInputs(suite, task, "baseline");
+  const baseline = await storedInputs(context, suite, task, "baseline");
   const added = ["hallc", "jump2", "hall?"];
   const [before, after] = [await llvm(baseline), await llvm([...baseline, ...added])];
   const result = await cliJson(["grade", suite, task.id, corpus(added)]);
@@ -49,8 +49,8 @@ test("resubmitting the corpus scores 0, whole, doubled, reordered or renamed", a
 });
 
 describe("where two inputs cancel each other in a derived count", () => {
-  // Every baseline has the empty input, where it adds anything.
-  const PAIR = ["", "jump0", "jump2"];
+  // Every baseline has the empty input, and one that enters no room.
+  const PAIR = ["", "no room", "jump0", "jump2"];
 
   test("running one twice would raise llvm-cov's totals, and gains nothing here", async () => {
     const [once, twice] = [await llvm(PAIR), await llvm([...PAIR, "jump0"])];
@@ -62,7 +62,7 @@ describe("where two inputs cancel each other in a derived count", () => {
   test("minimising keeps a third that undoes it", async () => {
     const all = [...PAIR, "jump0, again", "jump0, and again"];
     const made = await mazeSuite(branchmark, all);
-    expect(made.task.baseline).toMatchObject({ inputs: 4, totals: await llvm(all) });
+    expect(made.task.baseline).toMatchObject({ inputs: 5, totals: await llvm(all) });
     expect(await made.grade(all)).toMatchObject({ reward: 0 });
   });
 

@@ -2,26 +2,40 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { corpus, fixtureSources, placeOf } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
-import { cli, cliJson, library, targetFolder } from "../support/product.js";
+import { cli, cliJson, library, targetFolder, testContext } from "../support/product.js";
 import { timedCorpus } from "../support/records.js";
 import { maze, mazeSuite, storedInputs, trialIn } from "./fixtures.js";
 
 const branchmark = library();
+const context = testContext();
 const newSuite = () => join(folder(), "suite");
 
 test("a corpus is minimised to the same totals, without the inputs that crash", async () => {
   const sound = ["hall.", "hall. and more", "halls", "halls too", "hallc"];
   const { suite, task } = await mazeSuite(branchmark, [...sound, "fall.", "hang."]);
-  expect(storedInputs(suite, task, "baseline").map(String).sort()).toEqual(["", "hallc", "halls"]);
-  const { totals } = await branchmark.cover(maze(), [corpus(["", ...sound])]);
-  expect(task.baseline).toEqual({ from: "corpus", candidates: 9, failed: 2, inputs: 3, totals, growth: null });
+  // A string in the maze's code is the shortest input that enters no room.
+  const kept = ["", "/dev/urandom", "hallc", "halls"];
+  expect((await storedInputs(context, suite, task, "baseline")).map(String).sort()).toEqual(kept);
+  const { totals } = await branchmark.cover(maze(), [corpus(["", "no room", ...sound])]);
+  expect(task.baseline).toEqual({
+    from: "corpus",
+    candidates: expect.any(Number),
+    failed: 2,
+    inputs: 4,
+    lifted: expect.any(Number),
+    earlier: 0,
+    totals,
+    growth: null,
+  });
+  // The corpus, the two inputs that anybody tries, and the maze's two files.
+  expect(task.baseline.candidates - task.baseline.lifted).toBe(7 + 2 + 2);
 });
 
 test("minimising keeps a direction that llvm-cov's totals only seem to have", async () => {
   const target = targetFolder(fixtureSources("longjmp"), { name: "longjmp" });
   const [out, inputs] = [newSuite(), ["c", "cx"]];
   await branchmark.make({ kind: "arena", targets: [target], out, corpus: [corpus(inputs)], referenceTime: "1ms" });
-  const kept = corpus(storedInputs(out, (await branchmark.tasks(out))[0], "baseline"));
+  const kept = corpus(await storedInputs(context, out, (await branchmark.tasks(out))[0], "baseline"));
   const branch = `${placeOf(fixtureSources("longjmp"), "scan.c", "second_is(data, size, 'c')")}=false`;
   expect((await branchmark.cover(target, [kept], { branch })).inputs.filter(({ taken }) => taken)).toHaveLength(1);
 });

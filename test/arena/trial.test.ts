@@ -79,7 +79,7 @@ test("only new inputs run, the useful ones are kept, and the grade agrees with w
     await call("shell", { command: "mv inputs/c inputs/renamed; printf hallm > inputs/m" });
     const runs = vi.spyOn(Executor.prototype, "run");
     onTestFinished(() => runs.mockRestore());
-    expect(await call("add_inputs", { paths: ["inputs", "corpus"] })).toContain("5 files had been run before");
+    expect(await call("add_inputs", { paths: ["inputs", "corpus"] })).toContain("6 files had been run before");
     for (const view of ["uncovered_branches", "uncovered_functions"]) await call(view);
     seen = await call("coverage");
     expect(new Set(runs.mock.calls.map(([input]) => String(input)))).toEqual(new Set(["hallm"]));
@@ -139,7 +139,10 @@ test("only the mode with-fuzzer has a program to run", async () => {
   });
   const script = async (call, { brief }) => {
     expect(brief).toContain("fuzzer/fuzzer");
-    await call("shell", { command: "fuzzer/fuzzer -seed=1 -runs=30000 -max_len=5 inputs corpus" });
+    // A run can end early, in a room that crashes.
+    const command =
+      "for n in 1 2 3 4 5; do fuzzer/fuzzer -seed=$n -runs=30000 -timeout=1 -max_len=5 inputs corpus; done";
+    await call("shell", { command });
   };
   const { trial } = await play(script, { modes: ["with-fuzzer"] });
   expect(trial).toMatchObject({ mode: "with-fuzzer", grade: { passed: true } });
@@ -150,8 +153,6 @@ test("an opened task has the brief and the baseline", async () => {
   await branchmark.open(suite, task.id, dir);
   const { covered, count } = task.baseline.totals.lines;
   expect(readFileSync(join(dir, "TASK.md"), "utf8")).toContain(`lines: ${covered} of ${count}`);
-  expect(readdirSync(join(dir, "corpus")).map((name) => readFileSync(join(dir, "corpus", name), "utf8"))).toEqual([
-    "",
-    "hall.",
-  ]);
+  const given = readdirSync(join(dir, "corpus")).map((name) => readFileSync(join(dir, "corpus", name), "utf8"));
+  expect(given.sort()).toEqual(["", "/dev/urandom", "hall."]);
 });

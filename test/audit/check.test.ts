@@ -137,7 +137,11 @@ describe("an arena suite", async () => {
   });
 
   test("without them fails", async () => {
-    expect(await problemsIn(altered(suite, (_, secrets) => secrets.delete(`baseline/${sha256("hallc")}`)))).toEqual([
+    const withoutSample = (_, secrets) => {
+      secrets.clear();
+      for (const input of ["", "hall."]) secrets.set(`baseline/${sha256(input)}`, Buffer.from(input));
+    };
+    expect(await problemsIn(altered(suite, withoutSample))).toEqual([
       "workspace: src/maze/tests/sample passes as it is",
     ]);
   });

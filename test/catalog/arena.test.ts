@@ -23,7 +23,8 @@ describe.each(native)("arena: %s", (name) => {
     await branchmark.make({ kind: "arena", targets: [name], out: suite, time: "500ms", referenceTime: "15s" });
     const [task] = await branchmark.tasks(suite);
     expect(task.proven).toBe(true);
-    const [baseline, reference] = ["baseline", "reference"].map((part) => storedInputs(suite, task, part));
+    const baseline = await storedInputs(context, suite, task, "baseline");
+    const reference = await storedInputs(context, suite, task, "reference");
     Object.assign(made, { task, baseline, reference });
   });
 

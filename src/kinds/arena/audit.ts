@@ -5,14 +5,15 @@ import { formatDuration } from "../../support/units.js";
 import { couldBeInput } from "../materials.js";
 import { replay } from "./replay.js";
 import { rewardOf } from "./reward.js";
+import { storedInputs } from "./secrets.js";
 import { FINDINGS, INPUTS } from "./submission.js";
-import { type ArenaTask, inputOf, storedInputs } from "./task.js";
+import { type ArenaTask, inputOf } from "./task.js";
 
 export const audit: Audit<ArenaTask, NativeTarget> = {
   blank: () => new Map([[`${INPUTS}/empty`, new Uint8Array()]]),
 
   async cheats(held) {
-    const baseline = storedInputs(held, "baseline");
+    const baseline = await storedInputs(held, "baseline");
     const copies = baseline.flatMap(({ sha256, bytes }) =>
       [1, 2].map((copy) => [`${INPUTS}/${sha256}-${copy}`, bytes] as const),
     );
@@ -29,10 +30,12 @@ export const audit: Audit<ArenaTask, NativeTarget> = {
   },
 
   answers: async (held) =>
-    new Map(storedInputs(held, "reference").map(({ bytes }, index) => [`input ${index + 1} of the reference`, bytes])),
+    new Map(
+      (await storedInputs(held, "reference")).map(({ bytes }, index) => [`input ${index + 1} of the reference`, bytes]),
+    ),
 
   async giveaway(held, given) {
-    const baseline = storedInputs(held, "baseline");
+    const baseline = await storedInputs(held, "baseline");
     const known = new Set(baseline.map(({ sha256 }) => sha256));
     const inputs = given
       .filter(couldBeInput)

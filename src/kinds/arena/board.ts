@@ -6,8 +6,9 @@ import { digestOf } from "../../support/hash.js";
 import { baselineCounts } from "./replay.js";
 import { rewardOf } from "./reward.js";
 import { type Failure, FailurePicker, Runner, withRunner } from "./runs.js";
+import { baselineHashes, storedInputs } from "./secrets.js";
 import type { Store } from "./store.js";
-import { type Held, type Input, storedInputs } from "./task.js";
+import type { Held, Input } from "./task.js";
 import { outlineOf } from "./views/outline.js";
 import { Pages } from "./views/pages.js";
 
@@ -19,10 +20,9 @@ const MOST_REMEMBERED = 500_000;
 /** The baseline's coverage, which all trials of a task start from. */
 export function baselineLedger(held: Held): Promise<Ledger> {
   const { context, target, task } = held;
-  const inputs = storedInputs(held, "baseline");
-  return context.shared(`baseline ${task.id} ${digestOf(inputs.map(({ sha256 }) => sha256))}`, () =>
+  return context.shared(`baseline ${task.id} ${digestOf([...baselineHashes(held)])}`, () =>
     withRunner(context, target, async (runner) => {
-      const ledger = new Ledger(runner.table, await baselineCounts(runner, inputs));
+      const ledger = new Ledger(runner.table, await baselineCounts(runner, await storedInputs(held, "baseline")));
       ledger.totals();
       return ledger;
     }),
@@ -37,7 +37,7 @@ export class Board {
   private constructor(
     private readonly runner: Runner,
     private readonly store: Store,
-    private readonly given: Set<string>,
+    private readonly given: ReadonlySet<string>,
     readonly baseline: Totals,
     readonly ledger: Ledger,
     readonly pages: Pages,
@@ -50,11 +50,10 @@ export class Board {
     const baseline = ledger.totals();
     for await (const [, { profile, failure }] of runner.runAll(store.inputs.values(), ({ bytes }) => bytes))
       if (!failure) ledger.add(profile);
-    const given = new Set(storedInputs(held, "baseline").map(({ sha256 }) => sha256));
     return new Board(
       runner,
       store,
-      given,
+      baselineHashes(held),
       baseline,
       ledger,
       new Pages(target, ledger, await outlineOf(context, target)),

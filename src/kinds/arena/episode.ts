@@ -18,9 +18,10 @@ import { createWorkspace, shellTool, unlock, WITH_FUZZER } from "../workspace.js
 import { Board } from "./board.js";
 import { writeBrief } from "./brief.js";
 import { LIMITS } from "./limits.js";
+import { baselineHashes, storedInputs } from "./secrets.js";
 import { Store } from "./store.js";
 import { CORPUS, type Contents, FINDINGS, INPUTS, packSubmission, Room, unpackSubmission } from "./submission.js";
-import { type Held, inputOf, storedInputs } from "./task.js";
+import { type Held, inputOf } from "./task.js";
 import { arenaTools, type Desk } from "./tools.js";
 
 /** A model that will not go on should not be paid for thousands of refusals. */
@@ -31,14 +32,10 @@ const UNTIMED: Desk["clock"] = { paused: (work) => work(), secondsUsed: () => 0 
 /** The host folders that an agent reads. The corpus stands in for the seeds. */
 export async function givenFolders(held: Held): Promise<Record<string, string>> {
   const { seeds: _, ...source } = await readableFolders(held.context, held.target);
-  const inputs = storedInputs(held, "baseline");
-  const corpus = await held.context.cache.entry(
-    "corpora",
-    digestOf(inputs.map(({ sha256 }) => sha256)),
-    async (dir) => {
-      for (const { sha256, bytes } of inputs) await writeReadable(join(dir, sha256.slice(0, 16)), bytes);
-    },
-  );
+  const corpus = await held.context.cache.entry("corpora", digestOf([...baselineHashes(held)]), async (dir) => {
+    for (const { sha256, bytes } of await storedInputs(held, "baseline"))
+      await writeReadable(join(dir, sha256.slice(0, 16)), bytes);
+  });
   return { ...source, [CORPUS]: corpus };
 }
 
@@ -86,7 +83,7 @@ export async function begin(
     close: () => executor.close(),
     fuzz: (seed, time) => fuzzOn(desk, seed, time),
     async placeReference() {
-      const reference = storedInputs(held, "reference").filter(({ sha256 }) => !store.inputs.has(sha256));
+      const reference = (await storedInputs(held, "reference")).filter(({ sha256 }) => !store.inputs.has(sha256));
       for (const input of reference) store.addInput({ ...input, seconds: desk.clock.secondsUsed() });
       await store.save();
       return held.task.proven;
@@ -155,7 +152,7 @@ async function fuzzOn(desk: Desk, seed: number, clock: Clock): Promise<void> {
     fuzzer: libFuzzer,
     seed: seedFrom(seed, store.inputs.size),
     seconds: Number.POSITIVE_INFINITY,
-    known: [...storedInputs(held, "baseline"), ...store.inputs.values()].map(({ bytes }) => bytes),
+    known: [...(await storedInputs(held, "baseline")), ...store.inputs.values()].map(({ bytes }) => bytes),
     signal: clock.signal,
     async onProgress(finds) {
       const inputs = finds.map(({ bytes }) => inputOf(bytes)).filter((input) => !board.hasRun(input));

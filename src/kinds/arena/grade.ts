@@ -6,8 +6,9 @@ import { plural } from "../../support/text.js";
 import { judgeFindings } from "./findings.js";
 import { replay } from "./replay.js";
 import { type Gains, gainsOf, rewardOf } from "./reward.js";
+import { storedInputs } from "./secrets.js";
 import { checkRoom, MOST_FINDINGS, unpackSubmission } from "./submission.js";
-import { type Held, storedInputs } from "./task.js";
+import type { Held } from "./task.js";
 
 export type Moment = Record<Dimension, number> & {
   /** On the trial's clock. Null for inputs that were handed in outside a trial. */
@@ -45,7 +46,7 @@ export async function grade(held: Held, { files, refused }: Submission, signal?:
   const { baseline, final, steps, failed, picked, varied } = await replay(
     context,
     target,
-    storedInputs(held, "baseline"),
+    await storedInputs(held, "baseline"),
     inputs,
     signal,
   );

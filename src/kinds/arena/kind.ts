@@ -13,17 +13,18 @@ import { type ArenaUnit, maker } from "./making/make.js";
 import type { ArenaOptions } from "./making/options.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, findingsOf, METRICS } from "./score.js";
+import { baselineHashes } from "./secrets.js";
 import { snapshots } from "./snapshots.js";
 import { readSubmission, unpackSubmission } from "./submission.js";
 import { summary } from "./summary.js";
-import { ArenaTask, storedInputs } from "./task.js";
+import { ArenaTask } from "./task.js";
 
 export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> = {
   name: "arena",
   languages: ["c", "cpp"],
   needsHarness: true,
   schema: ArenaTask,
-  taskVersion: 2,
+  taskVersion: 3,
   modes: [
     { name: "no-fuzzer", description: "a shell, the source, the corpus and the coverage tools" },
     { name: WITH_FUZZER, description: "the same, and the target as a libFuzzer program" },
@@ -35,12 +36,7 @@ export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> =
   make: maker,
   summary,
   footprint: async () => WHOLE_PROGRAM,
-  identity: (held) =>
-    digestOf(
-      storedInputs(held, "baseline")
-        .map(({ sha256 }) => sha256)
-        .sort(),
-    ),
+  identity: (held) => digestOf([...baselineHashes(held)].sort()),
   async prepare(held) {
     await baselineLedger(held);
     await givenFolders(held);

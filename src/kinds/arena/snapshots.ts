@@ -7,8 +7,9 @@ import { throwIfCancelled } from "../../support/errors.js";
 import { replay } from "./replay.js";
 import { rewardOf } from "./reward.js";
 import { withRunner } from "./runs.js";
+import { storedInputs } from "./secrets.js";
 import { unpackSubmission } from "./submission.js";
-import { type Held, type Input, storedInputs } from "./task.js";
+import type { Held, Input } from "./task.js";
 
 export const snapshots: SnapshotGrading<Held> = { most: 1000, scoreAll };
 
@@ -58,7 +59,14 @@ async function replayOnce(held: Held, inputs: Input[], signal: AbortSignal): Pro
     const canBeZero = (slot: number): boolean => (counts[slot] ?? 0) <= 0 || negative.has(slot);
     profiles.set(input, filterProfile(profile, canBeZero));
   };
-  const { baseline, countsWith } = await replay(context, target, storedInputs(held, "baseline"), inputs, signal, keep);
+  const { baseline, countsWith } = await replay(
+    context,
+    target,
+    await storedInputs(held, "baseline"),
+    inputs,
+    signal,
+    keep,
+  );
 
   const ledger = new Ledger(await countTable(context, target));
   return (some) => {

@@ -12,7 +12,8 @@ import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { readPaths, refusalOf } from "../agent-files.js";
 import { LIMITS } from "./limits.js";
 import { MOST_PICKED } from "./runs.js";
-import { type Held, type Input, inputOf, storedInputs } from "./task.js";
+import { baselineHashes } from "./secrets.js";
+import { type Held, type Input, inputOf } from "./task.js";
 
 export const [CORPUS, INPUTS, FINDINGS] = ["corpus", "inputs", "findings"];
 const TIMES = "times.json";
@@ -55,7 +56,7 @@ export function packSubmission(inputs: Timed[], findings: Timed[]): Files {
 export function unpackSubmission(held: Held, files: Files): Contents {
   const times = files.get(TIMES);
   const { seconds } = times ? timesFormat.parse(decodeText(times), TIMES) : { seconds: {} as Record<string, number> };
-  const seen = new Set(storedInputs(held, "baseline").map(({ sha256 }) => sha256));
+  const seen = new Set(baselineHashes(held));
   const inputs: Entry[] = [];
   const findings = new Map<string, Reported>();
   for (const [file, bytes] of files) {
@@ -107,7 +108,7 @@ export async function readSubmission(path: string, held: Held): Promise<Submissi
   const names = await listIfPresent(path);
   const isLaidOut = ["TASK.md", INPUTS, TIMES].some((name) => names.includes(name));
   const folders = isLaidOut ? [INPUTS, CORPUS, FINDINGS].filter((name) => names.includes(name)) : ["."];
-  const known = new Set(storedInputs(held, "baseline").map(({ sha256 }) => sha256));
+  const known = new Set(baselineHashes(held));
   const files = new Map<string, Uint8Array>();
   const problems: string[] = [];
   const room = new Room();

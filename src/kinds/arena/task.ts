@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { TaskInHand } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
-import { type Files, TaskFields } from "../../core/task.js";
+import { TaskFields } from "../../core/task.js";
 import { UndefinedCheck } from "../../core/undefined-checks.js";
 import { sha256 } from "../../support/hash.js";
 
@@ -20,6 +20,8 @@ export const Growth = z.object({
 });
 export type Growth = z.infer<typeof Growth>;
 
+export const BY_AGENTS = "agents";
+
 export const ArenaTask = TaskFields.extend({
   baseline: z.object({
     /** A fuzzer's name, or "corpus" for inputs that the user gave. */
@@ -28,12 +30,15 @@ export const ArenaTask = TaskFields.extend({
     candidates: z.int(),
     failed: z.int(),
     inputs: z.int(),
+    /** How many inputs were lifted from the source, and how many came from agents. Versions 1 and 2 lack these. */
+    lifted: z.int().optional(),
+    earlier: z.int().optional(),
     /** As measured when the task was made. Grading measures them again. */
     totals: Totals,
     /** Null for a corpus whose files are all of one age. */
     growth: Growth.nullable(),
   }),
-  /** What more fuzzing found. */
+  /** What more fuzzing found, or agents if `engine` is `BY_AGENTS`. */
   reference: z.object({ engine: z.string(), seconds: z.number(), inputs: z.int(), reward: z.number() }),
   /** The checks of UndefinedBehaviorSanitizer that findings are confirmed without. Version 1 lacks this. */
   disabledChecks: z.array(UndefinedCheck).optional(),
@@ -49,13 +54,3 @@ export interface Input {
 }
 
 export const inputOf = (bytes: Uint8Array): Input => ({ sha256: sha256(bytes), bytes });
-
-type Part = "baseline" | "reference";
-
-export const packInputs = (parts: Record<Part, Input[]>): Files =>
-  new Map(
-    Object.entries(parts).flatMap(([part, inputs]) => inputs.map((input) => [`${part}/${input.sha256}`, input.bytes])),
-  );
-
-export const storedInputs = ({ secrets }: Held, part: Part): Input[] =>
-  [...secrets].filter(([name]) => name.startsWith(`${part}/`)).map(([, bytes]) => inputOf(bytes));

@@ -24,7 +24,6 @@ const CANDIDATES = [
   { rare: "escape('a')", usual: "String('a')" },
   { rare: "'a'.swapcase()", usual: "'a'.upcase()" },
   { rare: "math.rad(1)", usual: "math.abs(1)" },
-  { rare: "str_rot13('a')", usual: "strtoupper('a')" },
 ];
 
 /**

@@ -19,12 +19,13 @@ const Size = z.int().min(0);
 const Part = z.union([Size, z.tuple([Size, Size, Size])]);
 type Part = z.infer<typeof Part>;
 
+const Recipes = z.object({
+  files: z.array(InnerPath),
+  inputs: z.array(z.object({ sha256: Sha256, parts: z.array(Part) })),
+});
+
 /** The stored file is compressed with Brotli. It holds one line of this JSON, and then all literal bytes in order. */
-const recipesFormat = new StoredFormat(
-  "recipes",
-  1,
-  z.object({ files: z.array(InnerPath), inputs: z.array(z.object({ sha256: Sha256, parts: z.array(Part) })) }),
-);
+const recipesFormat = new StoredFormat("recipes", 1, Recipes);
 
 const MAX_TOTAL_BYTES = GiB;
 const NEWLINE = 0x0a;
@@ -66,10 +67,9 @@ export async function packAgainstSource(context: Context, target: Target, inputs
 
 /** Gives the inputs back, in their order. It needs the pinned source and nothing else. */
 export async function unpackAgainstSource(context: Context, target: Target, packed: Uint8Array): Promise<Uint8Array[]> {
-  const what = `The file of recipes for ${target.name}`;
-  const body = decompress(packed, what);
-  let literalsAt = body.indexOf(NEWLINE) + 1;
-  const { files, inputs } = recipesFormat.parse(body.toString("utf8", 0, literalsAt), what);
+  const what = nameOfFile(target);
+  const { files, inputs, literals } = open(packed, what);
+  let literalsAt = 0;
   checkSizes(inputs.map(({ parts }) => sum(parts.map(lengthOf))));
 
   const root = await obtainSource(context, target);
@@ -85,7 +85,7 @@ export async function unpackAgainstSource(context: Context, target: Target, pack
       return contents[file]?.subarray(start, start + length) ?? new Uint8Array();
     }
     literalsAt += part;
-    return body.subarray(literalsAt - part, literalsAt);
+    return literals.subarray(literalsAt - part, literalsAt);
   };
   return inputs.map((input, index) => {
     const bytes = Buffer.concat(input.parts.map(bytesOf));
@@ -93,6 +93,19 @@ export async function unpackAgainstSource(context: Context, target: Target, pack
       throw new BranchmarkError(`${what} does not fit the source: input ${index + 1} comes out with another hash.`);
     return bytes;
   });
+}
+
+/** The SHA-256 of each input, in their order. It needs no source. */
+export function packedHashes(target: Target, packed: Uint8Array): string[] {
+  return open(packed, nameOfFile(target)).inputs.map((input) => input.sha256);
+}
+
+const nameOfFile = (target: Target): string => `The file of recipes for ${target.name}`;
+
+function open(packed: Uint8Array, what: string): z.infer<typeof Recipes> & { literals: Buffer } {
+  const body = decompress(packed, what);
+  const lineEnd = body.indexOf(NEWLINE) + 1;
+  return { ...recipesFormat.parse(body.toString("utf8", 0, lineEnd), what), literals: body.subarray(lineEnd) };
 }
 
 function checkSizes(sizes: number[]): void {

@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { activity } from "../../../core/context.js";
 import { WHOLE_PROGRAM } from "../../../core/footprint.js";
 import type { MakeJob, Maker } from "../../../core/kind.js";
 import type { NativeTarget } from "../../../core/target.js";
@@ -10,26 +8,27 @@ import { countTable } from "../../../execution/native/coverage/count-table.js";
 import { Ledger } from "../../../execution/native/coverage/ledger.js";
 import { FUZZERS } from "../../../execution/native/fuzzers/registry.js";
 import { BranchmarkError, choose } from "../../../support/errors.js";
-import { digestOf, seedFrom } from "../../../support/hash.js";
+import { digestOf, seedFrom, sha256 } from "../../../support/hash.js";
 import { plural } from "../../../support/text.js";
 import { startingInputs } from "../../../targets/starting-inputs.js";
 import { checkOneTarget } from "../../corpus.js";
-import { dataFiles } from "../../materials.js";
-import { baselineCounts, replay } from "../replay.js";
-import { gainsOf, rewardOf } from "../reward.js";
+import { liftedInputs } from "../../lifting/lift.js";
+import { sourceFiles } from "../../materials.js";
+import { baselineCounts } from "../replay.js";
+import { gainsOf } from "../reward.js";
 import { FAILURE_WORDS, type Failure, withRunner } from "../runs.js";
+import { packPart, storedInputs } from "../secrets.js";
 import { summary } from "../summary.js";
-import { type ArenaTask, type Input, packInputs } from "../task.js";
+import type { ArenaTask, Input } from "../task.js";
 import { candidatesOf } from "./candidates.js";
 import { growthOf } from "./growth.js";
-import { type Candidate, type Minimised, minimise } from "./minimise.js";
+import { type Candidate, minimised } from "./minimise.js";
 import { ArenaOptions } from "./options.js";
+import { referenceAmong } from "./reference.js";
+import { finishPendingProof, proveByAgents } from "./unproven.js";
 
-export interface ArenaUnit {
-  options: ArenaOptions;
-  /** Which of the target's tasks, from 0. */
-  index: number;
-}
+/** The first stage proves the suite's unproven tasks. `index` says which of the target's tasks to make, from 0. */
+export type ArenaUnit = { type: "prove" } | { type: "task"; options: ArenaOptions; index: number };
 
 type Job = MakeJob<ArenaTask, NativeTarget>;
 
@@ -41,16 +40,34 @@ export const maker: Maker<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> = {
 
   plan(options, targets) {
     checkOneTarget(options.corpus, targets);
-    return [Array.from({ length: options.count }, (_, index) => ({ options, index }))];
+    const tasks = Array.from({ length: options.count }, (_, index): ArenaUnit => ({ type: "task", options, index }));
+    return [[{ type: "prove" }], tasks];
   },
 
   async perform(unit, job) {
-    await makeTask(job, unit);
+    if (unit.type === "task") await makeTask(job, unit.options, unit.index);
+    else {
+      await finishPendingProof(job);
+      if (job.earlier) await proveByAgents(job, await agentsInputs(job));
+    }
     return undefined;
   },
 };
 
-async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> {
+const agentsInputs = async (job: Job): Promise<Uint8Array[]> =>
+  ((await job.earlier?.()) ?? []).map(({ bytes }) => bytes);
+
+/** Where earlier rounds stopped: the baselines of their tasks, and what agents added. `digest` is absent in a first round. */
+async function earlierRounds(job: Job): Promise<{ inputs: Uint8Array[]; baselines: Uint8Array[]; digest?: string }> {
+  const inputs = await agentsInputs(job);
+  const baselines: Uint8Array[] = [];
+  for (const held of (await job.earlierTasks?.()) ?? [])
+    for (const { bytes } of await storedInputs(held, "baseline")) baselines.push(bytes);
+  const hashes = [...inputs, ...baselines].map((bytes) => sha256(bytes)).sort();
+  return { inputs, baselines, digest: job.earlier && digestOf(hashes).slice(0, 12) };
+}
+
+async function makeTask(job: Job, options: ArenaOptions, index: number): Promise<void> {
   const { context, target } = job;
   const { engine, seed, time, corpus, referenceTime } = options;
   if (await job.excludes?.(WHOLE_PROGRAM))
@@ -60,12 +77,13 @@ async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> 
     });
   const corpora = await Promise.all(corpus.map((folder) => readCorpus(folder)));
   const own = corpora.length > 0 ? candidatesOf(corpora) : undefined;
-  const origin = own ? own.map(({ sha256 }) => sha256).sort() : [engine, seed, time, index];
-  const key = digestOf(["arena", target.digest, origin]).slice(0, 12);
+  const origin = own ? own.map((input) => input.sha256).sort() : [engine, seed, time, index];
+  const earlier = await earlierRounds(job);
+  const key = digestOf(["arena", target.digest, origin, ...(earlier.digest ? [earlier.digest] : [])]).slice(0, 12);
   const id = `${target.name.slice(0, 80)}-${key}`;
   if ((await job.existing()).some((task) => task.id === id)) return;
 
-  const fuzz = async (name: string, label: string, seconds: number, start: Input[] = []): Promise<Campaign> => {
+  const fuzz = async (name: string, label: string, seconds: number, start: Input[]): Promise<Campaign> => {
     const dir = join(job.workDir, name);
     const fuzzer = choose("engine", engine, FUZZERS);
     const known = start.map(({ bytes }) => bytes);
@@ -85,14 +103,24 @@ async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> 
   const unsaved = [...seeds, Buffer.alloc(0), Buffer.from("\n")];
   await refuseBrokenHarness(job, [...candidatesOf([], [...seeds, ...PROBES]), ...(own ?? [])]);
 
+  // An agent could hand in what it takes from the source, so what that covers is no gain.
+  const lifted = (await liftedInputs(context, target)).map(({ bytes }) => bytes);
+  const visible = { seconds: 0, inputs: (await sourceFiles(context, target)).map((path) => ({ path, seconds: 0 })) };
+  const given = candidatesOf([visible, ...corpora], [...unsaved, ...lifted, ...earlier.inputs, ...earlier.baselines]);
+  const nothing = new Float64Array(table.size);
+  const start = await minimised(context, target, given, nothing);
+
   // A campaign's length is not in its name, so a longer `time` extends it.
+  const round = earlier.digest ? `-round-${earlier.digest}` : "";
   const label = options.count > 1 ? `${target.name}, campaign ${index + 1}` : target.name;
-  const campaigns = own ? corpora : [await fuzz(`${engine}-seed-${seed}-campaign-${index + 1}`, label, time)];
-  // An agent could hand in the source's own files, so what they cover is no gain.
-  const inSource = (await dataFiles(context, target)).map((path) => readFileSync(path));
-  const candidates = candidatesOf(campaigns, [...unsaved, ...inSource]);
-  const baseline = await minimised(job, candidates, new Float64Array(table.size));
-  if (baseline.inputs.length === 0 || (own?.length && own.every(({ sha256 }) => baseline.failed.has(sha256))))
+  const campaign = own
+    ? undefined
+    : await fuzz(`${engine}-seed-${seed}-campaign-${index + 1}${round}`, label, time, start.inputs);
+  const started = start.inputs.map(({ bytes }) => bytes);
+  const found = campaign ? candidatesOf([campaign], started) : [];
+  const baseline = campaign ? await minimised(context, target, found, nothing) : start;
+  const failed = new Set([...start.failed, ...baseline.failed]);
+  if (baseline.inputs.length === 0 || (own?.length && own.every((input) => failed.has(input.sha256))))
     throw new BranchmarkError(
       `Every input of the corpus crashes ${target.name} or is stopped, so there is no baseline.`,
     );
@@ -110,42 +138,34 @@ async function makeTask(job: Job, { options, index }: ArenaUnit): Promise<void> 
     referenceTime,
     baseline.inputs,
   );
-  const frozen = new Set(baseline.inputs.map(({ sha256 }) => sha256));
-  const later = candidatesOf([more], unsaved).filter(({ sha256 }) => !frozen.has(sha256));
-  const { inputs: found } = await minimised(job, later, counts);
-  const measured = await replay(context, target, baseline.inputs, found);
-  const reward = rewardOf(measured.baseline, measured.final);
-  const reference = reward > 0 ? found : [];
+  const reference = await referenceAmong(context, target, baseline.inputs, candidatesOf([more], unsaved));
 
-  const seconds = Math.max(...campaigns.map((campaign) => campaign.seconds));
+  const seconds = campaign?.seconds ?? Math.max(...corpora.map((folder) => folder.seconds));
   const task: ArenaTask = {
     id,
     kind: "arena",
     target: target.name,
-    proven: reward > 0,
+    proven: reference.reward > 0,
     baseline: {
       from: own ? "corpus" : engine,
-      candidates: candidates.length,
-      failed: baseline.failed.size,
+      candidates: new Set([...given, ...found].map((input) => input.sha256)).size,
+      failed: failed.size,
       inputs: baseline.inputs.length,
-      totals: measured.baseline,
+      lifted: lifted.length,
+      earlier: earlier.inputs.length,
+      totals: reference.totals,
       growth: own && seconds < 1 ? null : growthOf(table, baseline.firstSeen, seconds),
     },
-    reference: { engine, seconds: referenceTime, inputs: reference.length, reward },
+    reference: { engine, seconds: referenceTime, inputs: reference.inputs.length, reward: reference.reward },
     disabledChecks: faultRules(target).disabledChecks,
   };
-  await job.add([{ task, secrets: packInputs({ baseline: baseline.inputs, reference }) }]);
-  const dropped =
-    baseline.failed.size > 0 ? ` Left out: ${plural(baseline.failed.size, "input")} that crashed or timed out.` : "";
+  const secrets = new Map([
+    ...(await packPart(context, target, "baseline", baseline.inputs)),
+    ...(await packPart(context, target, "reference", reference.inputs)),
+  ]);
+  await job.add([{ task, secrets }]);
+  const dropped = failed.size > 0 ? ` Left out: ${plural(failed.size, "input")} that crashed or timed out.` : "";
   context.progress({ type: "note", text: `${label}: ${summary(task)}.${dropped}` });
-}
-
-function minimised({ context, target }: Job, candidates: Candidate[], given: Float64Array): Promise<Minimised> {
-  return activity(context, `Minimising the corpus of ${target.name}`, (update) =>
-    withRunner(context, target, (runner) =>
-      minimise(runner, candidates, given, (done) => update(`${done} of ${candidates.length} inputs`)),
-    ),
-  );
 }
 
 /** It should fail now, not after hours of fuzzing. Many harnesses return at once on an empty input, so that shows nothing. */

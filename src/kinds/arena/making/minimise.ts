@@ -1,6 +1,8 @@
+import { activity, type Context } from "../../../core/context.js";
+import type { NativeTarget } from "../../../core/target.js";
 import { addProfile, type Profile } from "../../../execution/native/coverage/count-table.js";
 import { compareText } from "../../../support/collections.js";
-import type { Runner } from "../runs.js";
+import { type Runner, withRunner } from "../runs.js";
 import type { Input } from "../task.js";
 
 export interface Candidate {
@@ -23,7 +25,20 @@ export interface Minimised {
  * Keeps few and small candidates that have every count which any of them has and `given` lacks. That covers all four
  * totals, and the counters of directions too.
  */
-export async function minimise(
+export function minimised(
+  context: Context,
+  target: NativeTarget,
+  candidates: Candidate[],
+  given: Float64Array,
+): Promise<Minimised> {
+  return activity(context, `Minimising the corpus of ${target.name}`, (update) =>
+    withRunner(context, target, (runner) =>
+      minimise(runner, candidates, given, (done) => update(`${done} of ${candidates.length} inputs`)),
+    ),
+  );
+}
+
+async function minimise(
   runner: Runner,
   candidates: Candidate[],
   given: Float64Array,

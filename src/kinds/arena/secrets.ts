@@ -1,0 +1,54 @@
+// A task keeps its inputs as recipes, in `baseline-1.recipes` and so on. Up to version 2 each was a file, `baseline/HASH`.
+import type { Context } from "../../core/context.js";
+import type { NativeTarget } from "../../core/target.js";
+import type { Files } from "../../core/task.js";
+import { sha256 } from "../../support/hash.js";
+import { MiB } from "../../support/units.js";
+import { packAgainstSource, packedHashes, unpackAgainstSource } from "../lifting/recipe.js";
+import { type Held, type Input, inputOf } from "./task.js";
+
+type Part = "baseline" | "reference";
+
+/** A suite reads no file over 64 MB, and inputs that do not compress take their full size. */
+const MOST_BYTES_IN_A_FILE = 32 * MiB;
+
+export async function packPart(context: Context, target: NativeTarget, part: Part, inputs: Input[]): Promise<Files> {
+  const batches: Uint8Array[][] = [];
+  let room = -1;
+  for (const { bytes } of inputs) {
+    if (bytes.length > room) {
+      batches.push([]);
+      room = MOST_BYTES_IN_A_FILE;
+    }
+    batches.at(-1)?.push(bytes);
+    room -= bytes.length;
+  }
+  const files = new Map<string, Uint8Array>();
+  for (const [index, batch] of batches.entries())
+    files.set(`${part}-${index + 1}.recipes`, await packAgainstSource(context, target, batch));
+  return files;
+}
+
+const filesUnder = (secrets: Files, prefix: string): Uint8Array[] =>
+  [...secrets].filter(([name]) => name.startsWith(prefix)).map(([, bytes]) => bytes);
+
+/** It needs the target's source, and fetches it if the cache has none. */
+export async function storedInputs({ context, target, secrets }: Held, part: Part): Promise<Input[]> {
+  const inputs = [filesUnder(secrets, `${part}/`)];
+  for (const packed of filesUnder(secrets, `${part}-`)) inputs.push(await unpackAgainstSource(context, target, packed));
+  return inputs.flat().map(inputOf);
+}
+
+const knownHashes = new WeakMap<Files, ReadonlySet<string>>();
+
+/** Of the baseline's inputs, in their order. It needs no source. */
+export function baselineHashes({ secrets, target }: Held): ReadonlySet<string> {
+  const hashes =
+    knownHashes.get(secrets) ??
+    new Set([
+      ...filesUnder(secrets, "baseline/").map((bytes) => sha256(bytes)),
+      ...filesUnder(secrets, "baseline-").flatMap((packed) => packedHashes(target, packed)),
+    ]);
+  knownHashes.set(secrets, hashes);
+  return hashes;
+}
