@@ -1,10 +1,13 @@
 // The model is a script on loopback; all else is real.
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { mazeSuite } from "../arena/fixtures.js";
 import { FEES_TEST, feesTarget, feesTest } from "../support/fees.js";
 import { corpus, fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
-import { library } from "../support/product.js";
+import { startMockModel } from "../support/mock-model.js";
+import { cliJson, library, startCli } from "../support/product.js";
 import { storedTrials } from "../support/trials.js";
 import { announcing, rewardsByTurn, shell, trueCurve } from "./curves.js";
 
@@ -52,4 +55,42 @@ test("a witness trial's attempts add up, and a test counts only while the grader
   const { points } = budgets.find(({ unit }) => unit === "turns");
   expect(points.map(({ value }) => value)).toEqual([0, 1, 0, 0, 1, 1]);
   expect(solving[0].tokens).toMatchObject({ median: { least: 50, most: 50 }, perSolved: 60 });
+});
+
+test("after kill -9 an arena trial's curve has the calls and the snapshots of both tries", async () => {
+  const { suite, grade } = await mazeSuite(branchmark, ["hall."]);
+  const commands = [
+    "printf hallc > inputs/c",
+    "rm inputs/c; touch waiting; sleep 1000",
+    "printf hallm > inputs/m",
+    "ls",
+  ];
+  const mock = await startMockModel(commands.map((command) => shell(command)));
+  onTestFinished(mock.stop);
+  const out = join(folder(), "run");
+  const args = [
+    "run",
+    suite,
+    "--agent",
+    "builtin",
+    "--model",
+    "anthropic/claude-sonnet-4-5",
+    "--turns",
+    "4",
+    "--out",
+    out,
+  ];
+  const first = startCli(args, { env: mock.env });
+  const isWaiting = () =>
+    existsSync(out) && readdirSync(out, { recursive: true }).some((it) => it.endsWith("/waiting"));
+  await vi.waitUntil(isWaiting, { timeout: 200_000, interval: 100 });
+  first.child.kill("SIGKILL");
+  await first.done;
+  await cliJson(args, { env: mock.env });
+
+  const [{ trial }] = await storedTrials(out);
+  const [{ curve }] = trial.attempts;
+  const [early, late] = [await grade(["hallc"]), await grade(["hallm"])];
+  expect(rewardsByTurn(curve)).toEqual([0, early.reward, 0, late.reward, late.reward]);
+  expect(curve.at(-1).dollars).toBeCloseTo(trial.usage.dollars, 9);
 });

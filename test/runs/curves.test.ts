@@ -75,6 +75,23 @@ test("with concurrent calls, work counts only once the call that did it is paid 
   ]);
 });
 
+test("a program's concurrent calls through the gateway leave no score unknown", async () => {
+  const main = `
+import json, os, urllib.request
+from concurrent.futures import ThreadPoolExecutor
+def ask(_):
+    body = json.dumps({"model": os.environ["BRANCHMARK_MODEL"], "messages": [{"role": "user", "content": "Go."}]})
+    urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body.encode()).read()
+for answer in ["RFLtak", "RFLtab"]:
+    list(ThreadPoolExecutor(4).map(ask, range(4)))
+    with open("final_seed", "w") as seed:
+        seed.write(answer)
+`;
+  const agents = [{ command: OWN_COMMAND, dir: folder({ "main.py": main }) }];
+  const { curve } = await scriptedTrial(branchmark, suite, [], { agents, turns: 100 });
+  expect(rewardsByTurn(curve)).toEqual([0, 0, 0, 0, 2, 2, 2, 2, 1]);
+});
+
 test("an agent that does not announce its calls has a score only at its end", async () => {
   const run = async ({ tools, clock, record }) => {
     await tools[0].call({ command: RIGHT }, clock.signal);

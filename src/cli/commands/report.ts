@@ -23,7 +23,7 @@ export function addReport(program: Command): void {
     .description("print the leaderboard and the analyses, or write them as one web page")
     .argument("<runs...>")
     .addOption(new Option("--format <format>").choices(["text", "json", "csv", "markdown", "latex"]).default("text"))
-    .option("--table <ids>", "such as all, comparisons, cost or by-program", listed)
+    .option("--table <ids>", "such as all, comparisons, score-by-tokens, to-solve, cost or by-program", listed)
     .option("--where <field=value>", "only these trials, such as program=lua; can be repeated", condition)
     .addOption(new Option("--intervals <over>", "what intervals take as a sample").choices(["programs", "tasks"]))
     .option("--html <file>", "also write the viewer as one file that works offline")

@@ -50,6 +50,8 @@ export function analyseBoard(data: BoardData, sampling: Sampling): Analysed {
     .map((player) => ({ player, row: rowOf(data, player, outcomes) }))
     .sort((a, b) => lead(a.row, b.row, kind.rankedBy) || lead(a.row, b.row, "score"));
   const players = ranked.map(({ player }) => player);
+  let budgets: BudgetCurve[] | undefined;
+  let solving: Solving[] | undefined;
   const board = {
     ...{ id, suite, kind, sampling, outcomes },
     tasks: tasks.length,
@@ -58,8 +60,15 @@ export function analyseBoard(data: BoardData, sampling: Sampling): Analysed {
     gains: gainsOf(data, players),
     breakdowns: [...byFactors(data, players), ...byFacets(data, players)],
     progress: curvesOf(kind, players),
-    budgets: budgetCurvesOf(kind, players),
-    solving: solvingOf(kind, players),
+    // These two take ten times as long as all the rest, so they are worked out when they are first read.
+    get budgets(): BudgetCurve[] {
+      budgets ??= budgetCurvesOf(kind, players);
+      return budgets;
+    },
+    get solving(): Solving[] {
+      solving ??= solvingOf(kind, players);
+      return solving;
+    },
     saturation: saturationOf(kind, players),
     findings: findingsOf(data, players),
   };

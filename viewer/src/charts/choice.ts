@@ -1,4 +1,5 @@
 // Which chart goes with which of the report's tables.
+import type { BudgetPoint } from "../../../src/report/analysis/budgets.js";
 import type { Analysed } from "../../../src/report/analysis/report.js";
 import type { Spending } from "../../../src/report/analysis/rows.js";
 import type { BudgetUnit } from "../../../src/report/analysis/tracks.js";
@@ -11,7 +12,7 @@ import { type Look, lookOf, outcomeColour, seriesLook, type Theme } from "../the
 import { heatMap, type Matrix, stackedBars } from "./areas.js";
 import type { Axis, Chart } from "./canvas.js";
 import { type Estimate, forest } from "./forest.js";
-import { bands, lines, scatter } from "./lines.js";
+import { type Band, bands, lines, scatter } from "./lines.js";
 
 /** Past these, a chart of intervals gives way to a heat map. */
 const MOST = { lines: 48, series: 7 };
@@ -28,6 +29,12 @@ const BUDGET_LABELS: Record<BudgetUnit, string> = {
   dollars: "Budget of a trial (US$)",
   turns: "Budget of a trial (turns)",
 };
+
+function banded({ budget, value, least, most, low, high, clusters }: BudgetPoint): Band["points"][number] {
+  // One reward says nothing of how rewards vary, and the long interval of nothing but zeros would squeeze small scores together.
+  const hasInterval = clusters !== 1 && value !== 0;
+  return { x: budget, y: value, ...(hasInterval ? { low, high } : { low: least, high: most }) };
+}
 
 /** Each method gives undefined where there is nothing to draw. */
 export class Charts {
@@ -186,9 +193,7 @@ export class Charts {
         { x, y: { label: "Score", unit: "score" } },
         curves.map(({ name, points }) => ({
           ...{ name, look: this.look(canvas.theme, name), href: this.link(ofRow({ name })) },
-          points: points.flatMap(({ budget, value, low, high }) =>
-            budget > 0 ? [{ x: budget, y: value, low, high }] : [],
-          ),
+          points: points.filter(({ budget }) => budget > 0).map(banded),
         })),
       );
   }
