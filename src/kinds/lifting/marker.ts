@@ -21,7 +21,7 @@ const REPEATS = 150;
 const CANDIDATES = [
   { rare: "SELECT 1 WHERE sign(1) IS NULL", usual: "SELECT 1 WHERE abs(1) IS NULL" },
   { rare: "Math.clz32(1)", usual: "Math.abs(1)" },
-  { rare: "escape('a')", usual: "String('a')" },
+  { rare: "Math.atan2(1, 2)", usual: "Math.pow(1, 2)" },
   { rare: "'a'.swapcase()", usual: "'a'.upcase()" },
   { rare: "math.rad(1)", usual: "math.abs(1)" },
 ];
