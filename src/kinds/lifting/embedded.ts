@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { decodeEscapes, decodeHexBytes, decodeMarkup, MARKUP } from "./decoding.js";
 
 /** Text that lies inside a file of another language. All text here has one character a byte. */
 interface Found {
@@ -7,7 +8,6 @@ interface Found {
 }
 
 const TCL = /^\.(tcl|test|tm|exp)$/;
-const MARKUP = /^\.(html?|xhtml|xml)$/;
 const MOST_BRACES_DEEP = 64;
 
 /** The texts inside a file that could be inputs, in the file's order. None is longer than `maxLength`. */
@@ -81,12 +81,8 @@ function braceBlocks(text: string): Found[] {
 const tclStrings = (text: string): Found[] =>
   bodies(text, /(?<=\s)"(?<body>(?:[^"\\]|\\[\s\S]){0,8000})"(?=[\s\];}])/g, decodeEscapes);
 
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
-
 const markedUpCode = (text: string): Found[] =>
-  bodies(text, /<(pre|programlisting)\b[^<>]*>(?<body>[\s\S]{0,16000}?)<\/\1>/g, (body) =>
-    body.replace(/<[^<>]*>/g, "").replace(/&(\w+);/g, (entity, name: string) => ENTITIES[name] ?? entity),
-  );
+  bodies(text, /<(pre|programlisting)\b[^<>]*>(?<body>[\s\S]{0,16000}?)<\/\1>/g, decodeMarkup);
 
 const LITERAL = new RegExp(
   [
@@ -117,17 +113,4 @@ function stringLiterals(text: string): Found[] {
 
 /** Such as `{0x89, 0x50, 0x4e, ...}`. */
 const byteArrays = (text: string): Found[] =>
-  bodies(text, /[{[]\s*(?<body>(?:(?:\(byte\) ?)?0x[0-9a-f]{1,2}\b[,\s]*){8,8000})[}\]]/gi, (body) =>
-    String.fromCharCode(...Array.from(body.matchAll(/0x\w+/gi), ([hex]) => Number(hex))),
-  );
-
-const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v", "\n": "" };
-
-function decodeEscapes(body: string): string {
-  return body.replace(/\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|[\s\S])/g, (_, code: string) => {
-    if (/^[0-7]/.test(code)) return String.fromCharCode(Number.parseInt(code, 8) & 0xff);
-    if (code.length === 1) return ESCAPES[code] ?? code;
-    const character = String.fromCharCode(Number.parseInt(code.slice(1), 16));
-    return code.startsWith("x") ? character : Buffer.from(character).toString("latin1");
-  });
-}
+  bodies(text, /[{[]\s*(?<body>(?:(?:\(byte\) ?)?0x[0-9a-f]{1,2}\b[,\s]*){8,8000})[}\]]/gi, decodeHexBytes);

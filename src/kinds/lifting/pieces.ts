@@ -1,10 +1,10 @@
 import { extname } from "node:path";
-import { KiB, MiB } from "../../support/units.js";
+import { KiB } from "../../support/units.js";
 import { CODE } from "../../targets/source-view.js";
 import { captureParts } from "./captures.js";
 import { databaseValues } from "./database.js";
 import { embeddedTexts } from "./embedded.js";
-import type { SourceFile } from "./source-files.js";
+import { isSearchedText, type SourceFile } from "./source-files.js";
 import { statementsOf, topLevelBlocks } from "./statements.js";
 import { stubsFor } from "./stubs.js";
 
@@ -19,7 +19,6 @@ export interface Piece {
 
 export const MAX_LIFTED_BYTES = 64 * KiB;
 export const MAX_PIECE_BYTES = 16 * KiB;
-const MAX_SEARCHED_BYTES = 4 * MiB;
 
 const isCode = (path: string): boolean => CODE.test(path) || path.endsWith(".java");
 
@@ -27,10 +26,7 @@ function pieceOf(file: string, how: string, text: string): Piece {
   return { file, text, sort: `${how} ${extname(file)}` };
 }
 
-/** Empty for a file that is not searched: a binary one, or a very large one. */
-function textOf({ bytes }: SourceFile): string {
-  return bytes.length > MAX_SEARCHED_BYTES || bytes.subarray(0, KiB).includes(0) ? "" : bytes.toString("latin1");
-}
+const textOf = (file: SourceFile): string => (isSearchedText(file) ? file.bytes.toString("latin1") : "");
 
 /** A file that is not code, as it is. A long one is cut short. */
 export function wholeFile({ path, bytes }: SourceFile): Piece[] {

@@ -11,7 +11,8 @@ import { GiB } from "../../support/units.js";
 import { InnerPath, Sha256 } from "../../support/validation.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { obtainSource } from "../../targets/source.js";
-import { MAX_FILE_BYTES, readSourceFiles } from "./source-files.js";
+import { decodedFile } from "./decoding.js";
+import { isSearchedText, MAX_FILE_BYTES, readSourceFiles, type SourceFile } from "./source-files.js";
 import { SourceIndex } from "./source-index.js";
 
 const Size = z.int().min(0);
@@ -20,7 +21,8 @@ const Part = z.union([Size, z.tuple([Size, Size, Size])]);
 type Part = z.infer<typeof Part>;
 
 const Recipes = z.object({
-  files: z.array(InnerPath),
+  /** Each is a file as it is, or as `decodedFile` gives it. */
+  files: z.array(z.union([InnerPath, z.object({ decoded: InnerPath })])),
   inputs: z.array(z.object({ sha256: Sha256, parts: z.array(Part) })),
 });
 
@@ -33,13 +35,15 @@ const NEWLINE = 0x0a;
 const lengthOf = (part: Part): number => (typeof part === "number" ? part : part[2]);
 
 /**
- * Stores inputs without the source's text: as ranges of its files, and literal bytes for the rest. No run of a file that
- * is longer than `LONGEST_UNFOUND_RUN` is among the literal bytes of an input.
+ * Stores inputs without the source's text: as ranges of its files, and literal bytes for the rest. No run of a file, as
+ * it is or decoded, that is longer than `LONGEST_UNFOUND_RUN` is among the literal bytes of an input.
  */
 export async function packAgainstSource(context: Context, target: Target, inputs: Uint8Array[]): Promise<Uint8Array> {
   checkSizes(inputs.map(({ length }) => length));
-  const index = new SourceIndex(await readSourceFiles(context, target));
-  const files = new Map<string, number>();
+  const plain = await readSourceFiles(context, target);
+  const decoded = new Set(plain.filter(isSearchedText).flatMap(decodedIfDifferent));
+  const index = new SourceIndex([...decoded, ...plain]);
+  const places = new Map<SourceFile, number>();
   const literals: Uint8Array[] = [];
   const recipes = inputs.map((input) => {
     const parts: Part[] = [];
@@ -51,18 +55,24 @@ export async function packAgainstSource(context: Context, target: Target, inputs
     let done = 0;
     for (const { from, to, file, start } of index.matches(input)) {
       addLiteral(done, from);
-      const place = files.get(file.path) ?? files.size;
-      files.set(file.path, place);
+      const place = places.get(file) ?? places.size;
+      places.set(file, place);
       parts.push([place, start, to - from]);
       done = to;
     }
     addLiteral(done, input.length);
     return { sha256: sha256(input), parts };
   });
-  const line = JSON.stringify({ ...recipesFormat.header, files: [...files.keys()], inputs: recipes });
+  const files = [...places.keys()].map((file) => (decoded.has(file) ? { decoded: file.path } : file.path));
+  const line = JSON.stringify({ ...recipesFormat.header, files, inputs: recipes });
   return brotliCompressSync(Buffer.concat([Buffer.from(`${line}\n`), ...literals]), {
     params: { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 },
   });
+}
+
+function decodedIfDifferent({ path, bytes }: SourceFile): SourceFile[] {
+  const decoded = decodedFile(path, bytes);
+  return decoded.equals(bytes) ? [] : [{ path, bytes: decoded }];
 }
 
 /** Gives the inputs back, in their order. It needs the pinned source and nothing else. */
@@ -74,10 +84,11 @@ export async function unpackAgainstSource(context: Context, target: Target, pack
 
   const root = await obtainSource(context, target);
   const contents: Buffer[] = [];
-  for (const path of files) {
+  for (const file of files) {
+    const path = typeof file === "string" ? file : file.decoded;
     const bytes = await readInside(root, path, MAX_FILE_BYTES);
     if (!bytes) throw new BranchmarkError(`${what} names ${path}, which is not in the source.`);
-    contents.push(bytes);
+    contents.push(typeof file === "string" ? bytes : decodedFile(path, bytes));
   }
   const bytesOf = (part: Part): Uint8Array => {
     if (typeof part !== "number") {

@@ -4,7 +4,7 @@ import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { listTree } from "../../support/tree.js";
-import { formatSize, GiB, MiB } from "../../support/units.js";
+import { formatSize, GiB, KiB, MiB } from "../../support/units.js";
 import { obtainSource } from "../../targets/source.js";
 
 export interface SourceFile {
@@ -16,6 +16,11 @@ export interface SourceFile {
 /** A larger file is not read: nothing is lifted from it, and no recipe names it. */
 export const MAX_FILE_BYTES = 64 * MiB;
 const MAX_SOURCE_BYTES = GiB;
+const MAX_SEARCHED_BYTES = 4 * MiB;
+
+/** Nothing is lifted from inside a binary file, or a very large one, unless its format is known. */
+export const isSearchedText = ({ bytes }: SourceFile): boolean =>
+  bytes.length <= MAX_SEARCHED_BYTES && !bytes.subarray(0, KiB).includes(0);
 
 /** The regular files of the source as it was published, before any build changed it, in a fixed order. */
 export async function readSourceFiles(context: Context, target: Target): Promise<SourceFile[]> {

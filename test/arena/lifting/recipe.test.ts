@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { brotliCompressSync, brotliDecompressSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { embeddedTexts } from "../../../src/kinds/lifting/embedded.js";
 import { packAgainstSource, unpackAgainstSource } from "../../../src/kinds/lifting/recipe.js";
 import { loadTarget } from "../../../src/targets/load.js";
 import { targetFolder, testContext } from "../../support/product.js";
@@ -55,4 +56,25 @@ test("another source, a damaged file, a path that leads out and a later version 
     [target, edited('"version":1', '"version":2'), "Upgrade Branchmark"],
   ])
     await expect(unpackAgainstSource(context, within, file)).rejects.toThrow(problem);
+});
+
+test("what lifting decodes is stored as ranges too, and recipes of this version keep their meaning", async () => {
+  const data = noise("data", 40);
+  const spelt = (spell) => Array.from(data, (byte) => spell(byte.toString(16).padStart(2, "0")));
+  const escapes = spelt((hex) => `\\x${hex}`);
+  const files = {
+    "list.c": `char list[] = {${spelt((hex) => `0x${hex}`)
+      .reverse()
+      .join(",\n ")}};`,
+    "text.c": `char *text = "${escapes.slice(0, 20).join("")}"\n  "${escapes.slice(20).join("")}";`,
+    "page.html": "<pre>&lt;one <b>a</b>=&quot;1&quot;&gt;&lt;two/&gt;&lt;/one&gt;&lt;three/&gt;</pre>",
+  };
+  const inputs = Object.entries(files).map(([path, text]) => Buffer.from(embeddedTexts(path, text, 100)[0], "latin1"));
+  const within = await load(files);
+  const packed = await packAgainstSource(context, within, inputs);
+  expect(await unpackAgainstSource(context, within, packed)).toEqual(inputs);
+  expect(JSON.parse(brotliDecompressSync(packed))).toMatchObject({
+    files: Object.keys(files).map((decoded) => ({ decoded })),
+    inputs: [{ parts: [[0, 15, 40]] }, { parts: [[1, 14, 40]] }, { parts: [[2, 0, 31]] }],
+  });
 });
