@@ -2,9 +2,8 @@ import { type Card, type CheckOptions, checkSuite } from "./audit/check.js";
 import { type ClusterOptions, maybeDispatched, work } from "./cluster/request.js";
 import type { WorkerOptions } from "./cluster/worker-options.js";
 import { type ContextOptions, createContext } from "./context.js";
-import type { Panel } from "./core/panel.js";
 import type { Language } from "./core/target.js";
-import type { Grade, Task } from "./core/task.js";
+import type { Grade } from "./core/task.js";
 import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
 import { type TriagedInput, triageInputs } from "./execution/faults/inputs.js";
 import { parseBranchQuery } from "./execution/native/branch-query.js";
@@ -19,7 +18,7 @@ import type { Report } from "./report/analysis/report.js";
 import type { ReportOptions } from "./report/request.js";
 import type { HtmlOptions } from "./report/site/offline.js";
 import type { Viewer, ViewOptions } from "./report/site/server.js";
-import { calibrate } from "./runs/calibrate.js";
+import { type CalibrateOptions, type Calibration, calibrate } from "./runs/calibrate.js";
 import { type DryRun, dryRun } from "./runs/dry-run.js";
 import { readEarlier } from "./runs/earlier.js";
 import { type Decision, type RunFindings, reviewFindings } from "./runs/findings.js";
@@ -27,6 +26,14 @@ import { type Hiring, hire } from "./runs/hire.js";
 import { type RegradeOptions, type RegradeResult, regrade } from "./runs/regrade.js";
 import type { RunRequest } from "./runs/request.js";
 import { type RunResult, runSuite } from "./runs/run.js";
+import {
+  listTasks,
+  type RatedTask,
+  type SelectRequest,
+  type SelectResult,
+  selectSuite,
+  type TaskFilters,
+} from "./runs/select.js";
 import type { ServeOptions } from "./runs/serve-task.js";
 import type { ServiceOptions } from "./serving/options.js";
 import type { Service } from "./serving/service.js";
@@ -121,8 +128,13 @@ export class Branchmark {
     );
   }
 
-  async tasks(suite: string): Promise<Task[]> {
-    return (await Suite.open(suite)).tasks();
+  tasks(suite: string, filters: TaskFilters = {}): Promise<RatedTask[]> {
+    return listTasks(this.#context, suite, filters);
+  }
+
+  /** Writes some of a suite's tasks as a new suite. */
+  select(request: SelectRequest): Promise<SelectResult> {
+    return selectSuite(this.#context, request);
   }
 
   /** Puts the tasks of several suites into one, each task once. */
@@ -192,9 +204,9 @@ export class Branchmark {
     return regrade(this.#context, run, options);
   }
 
-  /** Freezes the difficulty of a suite's crash tasks, with the contestants of `runs` as the panel. */
-  calibrate(suite: string, runs: string[], { replace = false } = {}): Promise<Panel> {
-    return calibrate(suite, runs, replace);
+  /** Stores the solve rates that `runs` give a suite's tasks, and freezes the difficulty of its crash tasks if they cover all. */
+  calibrate(suite: string, runs: string[], options: CalibrateOptions = {}): Promise<Calibration> {
+    return calibrate(this.#context, suite, runs, options);
   }
 
   async report(runs: string[], options: ReportOptions = {}): Promise<Report> {

@@ -20,6 +20,7 @@ import { addRealism } from "./commands/realism.js";
 import { addRegrade } from "./commands/regrade.js";
 import { addReport } from "./commands/report.js";
 import { addRun } from "./commands/run.js";
+import { addSelect } from "./commands/select.js";
 import { addServe } from "./commands/serve.js";
 import { addSplit } from "./commands/split.js";
 import { addTargets } from "./commands/targets.js";
@@ -37,6 +38,7 @@ const COMMANDS = [
   addTasks,
   addMerge,
   addSplit,
+  addSelect,
   addOpen,
   addGrade,
   addCheck,

@@ -1,72 +1,117 @@
+import { z } from "zod";
+import type { Context } from "../core/context.js";
 import type { Panel } from "../core/panel.js";
-import { Contestant, contestantKey, contestantName, type Trial } from "../core/trial.js";
+import type { Contestant, Trial } from "../core/trial.js";
 import { kindNamed } from "../kinds/registry.js";
+import { readSolveRates, type SolveRate, writeSolveRates } from "../suites/solve-rates.js";
 import { Suite } from "../suites/suite.js";
-import { groupBy } from "../support/collections.js";
 import { BranchmarkError, UsageError } from "../support/errors.js";
 import { withOutputFolder } from "../support/output-folder.js";
-import { plural } from "../support/text.js";
-import { readRun } from "./store.js";
+import { isStarter } from "../support/starters.js";
+import { validate } from "../support/validation.js";
+import { formPanel } from "./panel.js";
+import { type Played, playedOn } from "./played.js";
+import { NO_RATES, rateTasks } from "./rating.js";
 
-/** One always finds the answer and the other never does, so neither says how hard a task is. */
-const NOT_MEMBERS = ["oracle", "nop"];
+const Options = z.strictObject({
+  /** Drops the earlier rates of the tasks that these runs do not cover, and replaces the panel. */
+  replace: z.boolean().default(false),
+  /** Leaves the panel, or the lack of one, as it is. */
+  ratesOnly: z.boolean().default(false),
+  /** Counts only the contestants that have, for each field, one of its values. It implies `ratesOnly`. */
+  where: z.record(z.string(), z.array(z.string()).min(1, "must have a value")).default({}),
+  /** Where the runs' suites are, if they have moved. */
+  suites: z.array(z.string()).default([]),
+});
+export type CalibrateOptions = z.input<typeof Options>;
 
-type Graded = Trial & { status: "graded" };
+/** `members` and `difficulty` are those of the suite's panel, and empty where it has none. */
+export interface Calibration extends Panel {
+  /** By task id, those that these runs gave. */
+  solveRates: Record<string, SolveRate>;
+  /** How many of the other tasks keep an earlier rate, and how many have none. */
+  kept: number;
+  unrated: number;
+  /** Whether this call froze the panel, which changes the scores of all runs of the suite. */
+  frozePanel: boolean;
+  warnings: string[];
+}
 
-/** Works out each task's difficulty from the contestants of `runs`, and freezes it into the suite. */
-export async function calibrate(dir: string, runs: string[], replace: boolean): Promise<Panel> {
+/** As a report spells them. */
+const CONTESTANT_FIELDS = new Map<string, (contestant: Contestant) => string>([
+  ["agent", ({ agent }) => agent],
+  ["model", ({ model }) => model ?? "none"],
+  ["effort", ({ effort }) => effort ?? "default"],
+  ["mode", ({ mode }) => mode],
+]);
+
+/** Stores the solve rate of each task that `runs` cover, and freezes a panel where they make one. */
+export async function calibrate(
+  context: Context,
+  dir: string,
+  runs: string[],
+  options: CalibrateOptions,
+): Promise<Calibration> {
+  const { replace, ratesOnly, where, suites } = validate(Options, options, (problems) => new UsageError(problems));
   if (runs.length === 0) throw new UsageError("Name at least one run.");
   await Suite.open(dir);
+  if (isStarter(dir))
+    throw new UsageError(
+      `A starter suite cannot be changed. For a copy with solve rates: branchmark select ${dir} --rates-from RUN --out DIR`,
+    );
   return withOutputFolder(dir, "suite", async () => {
     const suite = await Suite.open(dir);
-    if (suite.panel && !replace)
-      throw new BranchmarkError(
-        `${dir} already has a panel. Another would change every score; to do that, give --replace.`,
-      );
-    const tasks = await suite.tasks(({ kind }) => kindNamed(kind).difficulty !== undefined);
-    if (tasks.length === 0) throw new BranchmarkError(`${dir} has no task whose score depends on a panel.`);
+    const played = await playedOn(context, suite, runs, suites);
+    const rates = await rateTasks(suite, trialsWhere(played.trials, where));
+    const leavesPanel = ratesOnly || Object.keys(where).length > 0;
+    const { panel, warnings } = leavesPanel ? { warnings: [] } : await newPanel(suite, played, replace);
+    if (rates.size === 0 && !panel) throw new BranchmarkError([NO_RATES, ...warnings].join(" "));
 
-    const trials = (await panelTrials(suite, runs)).filter(({ kind }) => kindNamed(kind).difficulty);
-    const members = [...groupBy(trials, contestantKey).values()];
-    if (members.length === 0)
-      throw new BranchmarkError(
-        `These runs have no contestant for a panel. ${NOT_MEMBERS.join(" and ")} do not count.`,
-      );
-    const byTask = members.map((own) => ({
-      member: own[0],
-      graded: groupBy(
-        own.filter((trial): trial is Graded => trial.status === "graded"),
-        ({ task }) => task,
-      ),
-    }));
-    const difficulty = tasks.map(({ id, kind }) => {
-      const grades = byTask
-        .filter(({ member }) => member.kind === kind)
-        .map(({ member, graded }) => {
-          const own = graded.get(id);
-          if (own) return own.map(({ grade }) => grade);
-          const name = contestantName(member);
-          const missing = plural(tasks.filter((task) => task.kind === kind && !graded.has(task.id)).length, "task");
-          throw new BranchmarkError(`${name} has no grade for ${missing}, such as ${id}. Finish its run first.`);
-        });
-      return [id, kindNamed(kind).difficulty?.(grades) ?? 1] as const;
-    });
-    const panel = {
-      members: members.map(([trial]) => Contestant.parse(trial)),
-      difficulty: Object.fromEntries(difficulty),
+    const earlier = replace ? [] : await readSolveRates(suite);
+    const all = new Map([...earlier, ...rates]);
+    await writeSolveRates(suite, all);
+    if (panel) await suite.setPanel(panel);
+    return {
+      solveRates: Object.fromEntries(rates),
+      kept: all.size - rates.size,
+      unrated: suite.ids.length - all.size,
+      frozePanel: panel !== undefined,
+      ...(suite.panel ?? { members: [], difficulty: {} }),
+      warnings: rates.size === 0 ? [NO_RATES] : warnings,
     };
-    await suite.setPanel(panel);
-    return panel;
   });
 }
 
-async function panelTrials(suite: Suite, runs: string[]): Promise<Trial[]> {
-  const all: Trial[] = [];
-  for (const run of runs) {
-    const { suite: own, trials, damaged } = await readRun(run);
-    if (own.id !== suite.id) throw new BranchmarkError(`${run} is a run of another suite (${own.path}).`);
-    if (damaged[0]) throw new BranchmarkError(damaged[0]);
-    all.push(...trials.filter(({ agent }) => !NOT_MEMBERS.includes(agent)));
+function trialsWhere(trials: Trial[], where: Record<string, string[]>): Trial[] {
+  let left = trials;
+  for (const [field, values] of Object.entries(where)) {
+    const read = CONTESTANT_FIELDS.get(field);
+    if (!read)
+      throw new UsageError(
+        `Unknown field "${field}" in --where. Choose from: ${[...CONTESTANT_FIELDS.keys()].join(", ")}.`,
+      );
+    left = left.filter((trial) => values.includes(read(trial)));
+    const absent = values.find((value) => !left.some((trial) => read(trial) === value));
+    if (absent !== undefined) throw new UsageError(`--where ${field}=${absent} matches no trial of these runs.`);
   }
-  return all;
+  return left;
+}
+
+/** The panel to freeze, if there is one. A suite's panel is never replaced unasked, nor by less than a whole one. */
+async function newPanel(
+  suite: Suite,
+  played: Played,
+  replace: boolean,
+): Promise<{ panel?: Panel; warnings: string[] }> {
+  const tasks = await suite.tasks(({ kind }) => kindNamed(kind).difficulty !== undefined);
+  if (tasks.length === 0) return { warnings: [] };
+  if (suite.panel && !replace)
+    return { warnings: ["The suite keeps its panel. Another would change every score; to do that, give --replace."] };
+  const formed = formPanel(tasks, played);
+  if (!("obstacle" in formed)) return { panel: formed, warnings: [] };
+  if (suite.panel)
+    throw new BranchmarkError(
+      `These runs cannot replace the panel. ${formed.obstacle} To replace the solve rates alone, add --rates-only.`,
+    );
+  return { warnings: [`No panel was frozen, so scores are as they were. ${formed.obstacle}`] };
 }

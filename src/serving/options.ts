@@ -1,12 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { z } from "zod";
+import { TaskFilters } from "../runs/select.js";
 import { Count, Duration } from "../support/validation.js";
 
 /** A wall-clock backstop is ten times its limit on CPU time, or more. With more work for a core, load could decide a verdict. */
 const JOBS_FOR_A_CORE = 8;
 
 export const ServiceOptions = z.strictObject({
+  ...TaskFilters.shape,
   host: z.string().min(1, "must not be empty").default("127.0.0.1"),
   /** 0 takes any free port. */
   port: z.int("expected a whole number").min(0).max(65_535).default(7576),

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Context } from "../core/context.js";
+import { chooseTasks } from "../runs/select.js";
 import { Suite } from "../suites/suite.js";
 import { BranchmarkError, messageOf, systemCode, throwIfCancelled, UsageError } from "../support/errors.js";
 import { validate } from "../support/validation.js";
@@ -29,7 +30,9 @@ const TIMEOUTS = { keepAliveTimeout: 120_000, keepAlive: true, keepAliveInitialD
 const BACKLOG = 4096;
 
 export async function startService(context: Context, dir: string, options: ServiceOptions): Promise<Service> {
-  const { host, port, token, ...limits } = validate(ServiceOptions, options, (problem) => new UsageError(problem));
+  const parsed = validate(ServiceOptions, options, (problem) => new UsageError(problem));
+  const { host, port, token, jobs, queue, episodes: mostEpisodes, idle, ...filters } = parsed;
+  const limits = { jobs, queue, episodes: mostEpisodes, idle };
   const warn = (text: string): void => context.progress({ type: "note", text });
   // The cause may quote a patch, a compiler's view of the fixed code or a hidden path, so it stays on this machine.
   const explain = (error: unknown): Problem => {
@@ -39,7 +42,10 @@ export async function startService(context: Context, dir: string, options: Servi
     const message = `Branchmark failed, and this is no verdict. The server's log has the cause, as incident ${incident}.`;
     return { code: "infrastructure-error", message };
   };
-  const shelf = await Shelf.open(context, await Suite.open(dir));
+  const suite = await Suite.open(dir);
+  const { tasks, rates, warnings } = await chooseTasks(context, suite, filters);
+  for (const warning of warnings) warn(warning);
+  const shelf = await Shelf.open(context, suite, tasks, rates);
   const grading = new Grading(shelf, limits);
   const episodes = new Episodes(shelf, grading, limits, warn);
   const server = createServer(TIMEOUTS, listenerFor({ shelf, grading, episodes, limits, explain }, token));

@@ -1,7 +1,9 @@
 import type { z } from "zod";
 import { activity, type Context } from "../core/context.js";
 import type { TaskInHand, TaskKind } from "../core/kind.js";
+import type { Task as StoredTask } from "../core/task.js";
 import { kindNamed } from "../kinds/registry.js";
+import type { SolveRates } from "../suites/solve-rates.js";
 import type { Suite } from "../suites/suite.js";
 import { groupBy } from "../support/collections.js";
 import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
@@ -23,10 +25,11 @@ export class Shelf {
   }
 
   /** It prepares one task of each kind and target, so that a target which does not build fails now. */
-  static async open(context: Context, suite: Suite): Promise<Shelf> {
-    const tasks = await inParallel(await suite.tasks(), 1, async ({ id, kind, target, proven }) => {
+  static async open(context: Context, suite: Suite, chosen: StoredTask[], rates: SolveRates): Promise<Shelf> {
+    const tasks = await inParallel(chosen, 1, async ({ id, kind, target, proven }) => {
       const modes = kindNamed(kind).modes.map(({ name }) => name);
-      return { id, kind, target, language: (await suite.target(target, context)).language, proven, modes };
+      const { language } = await suite.target(target, context);
+      return { id, kind, target, language, proven, modes, solveRate: rates.get(id)?.rate };
     });
     if (tasks.length === 0) throw new BranchmarkError(`The suite ${suite.dir} has no tasks.`);
     const shelf = new Shelf(context, suite, tasks);
@@ -43,7 +46,7 @@ export class Shelf {
 
   task(id: string): Task {
     const task = this.byId.get(id);
-    if (!task) throw new Refusal("unknown-task", `The suite has no task ${quoted(id)}.`);
+    if (!task) throw new Refusal("unknown-task", `No task ${quoted(id)} is served here.`);
     return task;
   }
 

@@ -25,6 +25,7 @@ export const BudgetOptions = z.object({
   tokens: Count.optional(),
 });
 export type BudgetOptions = z.input<typeof BudgetOptions>;
+export type GivenLimits = z.output<typeof BudgetOptions>;
 
 const OPTION_OF_LIMIT = { seconds: "time", turns: "turns", queries: "queries", tokens: "tokens" } as const;
 
@@ -38,7 +39,7 @@ interface Source {
  * The budgets of a suite that takes tasks from `sources`. A run gives all tasks of one kind the same budget, so the sources
  * with that kind must agree on each limit that is not `given`.
  */
-export function commonBudgets(sources: Source[], given: z.output<typeof BudgetOptions>): DefaultBudgets {
+export function commonBudgets(sources: Source[], given: GivenLimits): DefaultBudgets {
   const budgets: DefaultBudgets = {};
   for (const kind of new Set(sources.flatMap(({ kinds }) => kinds))) {
     const owners = sources.filter(({ kinds }) => kinds.includes(kind));

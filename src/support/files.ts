@@ -127,13 +127,14 @@ export async function writeAtomic(path: string, data: string | Uint8Array): Prom
 }
 
 /** Creates the folder `path` whole or not at all. The caller makes sure that it is the only writer. */
-export async function createAtomic(path: string, fill: (dir: string) => Promise<void>): Promise<void> {
+export async function createAtomic<T>(path: string, fill: (dir: string) => Promise<T>): Promise<T> {
   const partial = join(dirname(path), `.${basename(path)}.partial`);
   await removeTree(partial);
   await makeDir(partial);
   try {
-    await fill(partial);
+    const result = await fill(partial);
     await rename(partial, path);
+    return result;
   } catch (error) {
     throw namingPath(error, path);
   } finally {

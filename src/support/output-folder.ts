@@ -9,10 +9,14 @@ export const OUTPUT_MARK = ".branchmark";
 
 type Output = "suite" | "run" | "study";
 
-/** Refuses a folder that holds anything else. */
-export async function checkOutputFolder(dir: string, what: Output): Promise<void> {
+export function refuseStarter(dir: string): void {
   if (isStarter(dir))
     throw new UsageError(`A starter suite cannot be changed. For a copy: branchmark merge ${dir} --out DIR`);
+}
+
+/** Refuses a folder that holds anything else. */
+export async function checkOutputFolder(dir: string, what: Output): Promise<void> {
+  refuseStarter(dir);
   if ((await statIfPresent(dir))?.isDirectory() === false)
     throw new BranchmarkError(`${dir} is a file, and a ${what} is a folder.`);
   const names = (await listIfPresent(dir)).filter((name) => !name.startsWith("."));

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import type { ServiceOptions } from "../../serving/options.js";
 import { plural } from "../../support/text.js";
+import { addFilterOptions, type WithFilterFlags } from "../filter-options.js";
 import { number } from "../option-values.js";
 import { perform } from "../perform.js";
 
 export function addServe(program: Command): void {
-  program
+  const serve = program
     .command("serve")
     .description("serve a suite's tasks and rewards over HTTP; the token is $BRANCHMARK_TOKEN, or a new one")
     .argument("<suite>")
@@ -14,11 +15,12 @@ export function addServe(program: Command): void {
     .option("--jobs <n>", "grades of each kind, and tool calls, at a time (default: 8 for each core)", number)
     .option("--queue <n>", "how many more may wait, before it answers 429 (default: 1024)", number)
     .option("--episodes <n>", "open episodes at a time (default: 256)", number)
-    .option("--idle <duration>", "an episode expires after this long without a request (default: 10m)")
-    .action((suite: string, options: ServiceOptions, command: Command) =>
+    .option("--idle <duration>", "an episode expires after this long without a request (default: 10m)");
+  addFilterOptions(serve).action(
+    (suite: string, { task, ...options }: WithFilterFlags<ServiceOptions>, command: Command) =>
       perform(command, async (branchmark) => {
         const given = process.env.BRANCHMARK_TOKEN || undefined;
-        const { url, token, tasks, closed } = await branchmark.serve(suite, { ...options, token: given });
+        const { url, token, tasks, closed } = await branchmark.serve(suite, { ...options, tasks: task, token: given });
         const made = given === undefined ? token : undefined;
         const lines = [
           `Serving ${plural(tasks, "task")}. Ctrl-C stops it. A client needs${made ? "" : " the same BRANCHMARK_TOKEN, and"}:`,
@@ -29,5 +31,5 @@ export function addServe(program: Command): void {
         await closed;
         return undefined;
       }),
-    );
+  );
 }

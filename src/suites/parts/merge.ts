@@ -1,18 +1,15 @@
 import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
-import type { Target } from "../../core/target.js";
-import { kindNamed } from "../../kinds/registry.js";
 import { groupBy } from "../../support/collections.js";
-import { BranchmarkError, throwIfCancelled, UsageError } from "../../support/errors.js";
-import { digestOf } from "../../support/hash.js";
+import { BranchmarkError, UsageError } from "../../support/errors.js";
 import { withOutputFolder } from "../../support/output-folder.js";
 import { inParallel } from "../../support/parallel.js";
-import { digestTree, listTree } from "../../support/tree.js";
 import { validate } from "../../support/validation.js";
-import { DEFINITION_FILE } from "../../targets/bundle.js";
 import { BudgetOptions, commonBudgets, type DefaultBudgets } from "../budgets.js";
+import { readSolveRates, type SolveRate, writeSolveRates } from "../solve-rates.js";
 import { Suite } from "../suite.js";
 import { copyTasks } from "./copy.js";
+import { type Entry, entriesOf } from "./entries.js";
 import { linked } from "./linked.js";
 
 const MergeRequest = z.object({
@@ -33,15 +30,6 @@ export interface MergeResult {
   warnings: string[];
 }
 
-interface Entry {
-  suite: Suite;
-  id: string;
-  proven: boolean;
-  target: Target;
-  /** The same for one task under any id, and under any name of its target. */
-  content: string;
-}
-
 /** Adds each task once. Of its copies, one that `out` has already stays, or else the first that is proven. */
 export async function mergeSuites(context: Context, request: MergeRequest): Promise<MergeResult> {
   const { suites, out, ...limits } = validate(MergeRequest, request, (problems) => new UsageError(problems));
@@ -51,22 +39,30 @@ export async function mergeSuites(context: Context, request: MergeRequest): Prom
   // Sources that disagree are refused before `out` is made.
   refuseTwoVersions(offered);
   commonBudgets(sources, limits);
+  const offeredRates = await ratesByContent(offered);
 
   return withOutputFolder(out, "suite", async () => {
     const merged = await Suite.openOrCreate(out);
-    const all = [...(await entriesOf(context, merged)), ...offered];
+    const present = await entriesOf(context, merged);
+    const all = [...present, ...offered];
     refuseTwoVersions(all);
     const budgets = commonBudgets([merged, ...sources], limits);
     const firstChoice = (copies: Entry[]): Entry | undefined =>
       copies.find(({ suite }) => suite === merged) ?? copies.find(({ proven }) => proven) ?? copies[0];
     const kept = new Set(linked(all, ({ id, content }) => [`id ${id}`, content]).map(firstChoice));
     const added = offered.filter((entry) => kept.has(entry));
+    const rates = new Map(await readSolveRates(merged));
+    for (const { id, content } of [...present, ...added]) {
+      const rate = rates.get(id) ?? offeredRates.get(content);
+      if (rate) rates.set(id, rate);
+    }
     await activity(context, `Writing ${out}`, async () => {
       await merged.setBudgets(budgets);
       for (const [suite, own] of groupBy(added, (entry) => entry.suite)) {
         const ids = own.map(({ id }) => id);
         await copyTasks(context, suite, ids, merged);
       }
+      await writeSolveRates(merged, rates);
     });
     const warnings = sources
       .filter((suite) => added.some((entry) => entry.suite === suite && suite.panel?.difficulty[entry.id]))
@@ -76,23 +72,17 @@ export async function mergeSuites(context: Context, request: MergeRequest): Prom
   });
 }
 
-function entriesOf(context: Context, suite: Suite): Promise<Entry[]> {
-  const contents = new Map<Target, string>();
-  return activity(context, `Reading ${suite.dir}`, () =>
-    inParallel(suite.ids, 16, async (id) => {
-      throwIfCancelled(context.signal);
-      const held = await suite.hold(context, id);
-      const { target, task } = held;
-      if (!contents.has(target)) contents.set(target, contentOf(target));
-      const content = digestOf([contents.get(target), task.kind, kindNamed(task.kind).identity(held)]);
-      return { suite, id, proven: task.proven, target, content };
-    }),
-  );
-}
-
-function contentOf({ name, description, domain, bundle, digest, buildDigest, ...definition }: Target): string {
-  const files = listTree(bundle).filter(({ path }) => path !== DEFINITION_FILE);
-  return digestOf([definition, digestTree(bundle, files)]);
+/** Of a task's copies, the first that has a solve rate gives it. */
+async function ratesByContent(entries: Entry[]): Promise<Map<string, SolveRate>> {
+  const found = new Map<string, SolveRate>();
+  for (const [suite, own] of groupBy(entries, (entry) => entry.suite)) {
+    const rates = await readSolveRates(suite);
+    for (const { id, content } of own) {
+      const rate = rates.get(id);
+      if (rate && !found.has(content)) found.set(content, rate);
+    }
+  }
+  return found;
 }
 
 function refuseTwoVersions(entries: Entry[]): void {

@@ -1,22 +1,18 @@
-import { realpath } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
-import { activity, type Context } from "../../core/context.js";
+import type { Context } from "../../core/context.js";
 import { countBy } from "../../support/collections.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
-import { createAtomic, unlessMissing } from "../../support/files.js";
-import { sha256 } from "../../support/hash.js";
-import { withLock } from "../../support/lock.js";
-import { checkNewOrEmpty, withOutputFolder } from "../../support/output-folder.js";
+import { checkNewOrEmpty } from "../../support/output-folder.js";
 import { inParallel } from "../../support/parallel.js";
 import { plural } from "../../support/text.js";
 import { Seed, validate } from "../../support/validation.js";
-import { commonBudgets } from "../budgets.js";
+import { readSolveRates } from "../solve-rates.js";
 import { Suite } from "../suite.js";
-import { copyTasks } from "./copy.js";
 import { marksOf, placeAll } from "./marks.js";
 import { groupsOf, LEVELS, type Level, type Marked, testPart } from "./partition.js";
 import { Programs } from "./programs.js";
+import { createWhole, writeSubset } from "./subset.js";
 
 const BETWEEN = "must be above 0 and below 1";
 const SplitRequest = z.strictObject({
@@ -47,17 +43,10 @@ export interface SplitResult {
 
 /** Writes two suites that share no task, and nothing of what `by` names. They appear together or not at all. */
 export async function splitSuite(context: Context, request: SplitRequest): Promise<SplitResult> {
-  const parsed = validate(SplitRequest, request, (text) => new UsageError(text));
-  // Two splits into one folder could leave a part of each.
-  const lock = join(context.cache.dir, "locks", `split-${sha256(resolve(parsed.out))}`);
-  return withLock(lock, context.signal, () => split(context, parsed));
-}
-
-async function split(
-  context: Context,
-  { suite: dir, by, out, testShare, seed }: z.output<typeof SplitRequest>,
-): Promise<SplitResult> {
+  const { suite: dir, by, out, testShare, seed } = validate(SplitRequest, request, (text) => new UsageError(text));
   const suite = await Suite.open(dir);
+  const rates = await readSolveRates(suite);
+  // Placing the tasks can take minutes, so a wrong folder is refused first.
   await checkNewOrEmpty(out);
 
   const placed = await placeAll(context, suite);
@@ -71,12 +60,10 @@ async function split(
 
   const inTest = testPart(groups, testShare, seed);
   const parts = { train: tasks.filter(({ id }) => !inTest.has(id)), test: tasks.filter(({ id }) => inTest.has(id)) };
-  const place = (await unlessMissing(realpath(out))) ?? resolve(out);
-  await activity(context, `Writing ${out}`, () =>
-    createAtomic(place, async (partial) => {
-      for (const [name, own] of Object.entries(parts)) await writePart(context, suite, own, join(partial, name));
-    }),
-  );
+  await createWhole(context, out, async (partial) => {
+    for (const [name, own] of Object.entries(parts))
+      await writeSubset(context, join(partial, name), { from: suite, ids: own.map(({ id }) => id), rates });
+  });
   const describe = (name: keyof typeof parts): Part => ({
     suite: join(out, name),
     tasks: parts[name].length,
@@ -84,17 +71,6 @@ async function split(
   });
   const largestGroup = groups.reduce((most, { length }) => Math.max(most, length), 0);
   return { by, groups: groups.length, largestGroup, train: describe("train"), test: describe("test") };
-}
-
-function writePart(context: Context, from: Suite, tasks: Marked[], dir: string): Promise<void> {
-  return withOutputFolder(dir, "suite", async () => {
-    const part = await Suite.openOrCreate(dir);
-    const ids = new Set(tasks.map(({ id }) => id));
-    await copyTasks(context, from, [...ids], part);
-    await part.setBudgets(commonBudgets([{ name: from.name, kinds: part.kinds, budgets: from.budgets }], {}));
-    const known = Object.entries(from.panel?.difficulty ?? {}).filter(([id]) => ids.has(id));
-    if (from.panel && known.length > 0) await part.setPanel({ ...from.panel, difficulty: Object.fromEntries(known) });
-  });
 }
 
 function whyInseparable(tasks: Marked[], by: Level): string {

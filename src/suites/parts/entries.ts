@@ -1,0 +1,38 @@
+import { activity, type Context } from "../../core/context.js";
+import type { Target } from "../../core/target.js";
+import { kindNamed } from "../../kinds/registry.js";
+import { throwIfCancelled } from "../../support/errors.js";
+import { digestOf } from "../../support/hash.js";
+import { inParallel } from "../../support/parallel.js";
+import { digestTree, listTree } from "../../support/tree.js";
+import { DEFINITION_FILE } from "../../targets/bundle.js";
+import type { Suite } from "../suite.js";
+
+/** A task, with what tells whether another suite has it too. */
+export interface Entry {
+  suite: Suite;
+  id: string;
+  proven: boolean;
+  target: Target;
+  /** The same for one task under any id, and under any name of its target. */
+  content: string;
+}
+
+export function entriesOf(context: Context, suite: Suite, ids = suite.ids): Promise<Entry[]> {
+  const contents = new Map<Target, string>();
+  return activity(context, `Reading ${suite.dir}`, () =>
+    inParallel(ids, 16, async (id) => {
+      throwIfCancelled(context.signal);
+      const held = await suite.hold(context, id);
+      const { target, task } = held;
+      if (!contents.has(target)) contents.set(target, contentOf(target));
+      const content = digestOf([contents.get(target), task.kind, kindNamed(task.kind).identity(held)]);
+      return { suite, id, proven: task.proven, target, content };
+    }),
+  );
+}
+
+function contentOf({ name, description, domain, bundle, digest, buildDigest, ...definition }: Target): string {
+  const files = listTree(bundle).filter(({ path }) => path !== DEFINITION_FILE);
+  return digestOf([definition, digestTree(bundle, files)]);
+}
