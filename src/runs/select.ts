@@ -26,7 +26,7 @@ export type RatedTask = Task & { solveRate?: number; ratedOn?: Omit<SolveRate, "
 const SelectRequest = TaskFilters.extend({
   suite: z.string(),
   /** A new or empty folder. */
-  out: z.string(),
+  out: z.string().min(1, "must not be empty"),
   ...BudgetOptions.shape,
 });
 export type SelectRequest = z.input<typeof SelectRequest>;

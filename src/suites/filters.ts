@@ -136,5 +136,5 @@ function ratesAmong(tasks: Task[], rates: SolveRates): string {
   const [lowest] = known;
   if (lowest === undefined) return "None of them has a solve rate.";
   const highest = known.at(-1) ?? lowest;
-  return `The rates of the ${known.length} with one run from ${formatRate(lowest)} to ${formatRate(highest)}.`;
+  return `Their solve rates are from ${formatRate(lowest)} to ${formatRate(highest)}.`;
 }

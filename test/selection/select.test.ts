@@ -101,6 +101,7 @@ describe("a refusal names its cause, and nothing is written", () => {
     [{ seed: 1 }, "--seed is for --count"],
     [{ suite: "starter:arena", solved: "0..1" }, "starter:arena has none"],
     [{ out: "starter:arena" }, "cannot be changed"],
+    [{ out: "" }, "out: must not be empty"],
     [{ out: suite }, "already holds something"],
   ])("%j", async (request, message) => {
     const parent = folder();

@@ -19,7 +19,7 @@ const SplitRequest = z.strictObject({
   suite: z.string(),
   by: z.enum(LEVELS, "expected program, function or family"),
   /** A new or empty folder, which gets the suites `train` and `test`. */
-  out: z.string(),
+  out: z.string().min(1, "must not be empty"),
   /** Of each kind's tasks. Tasks move in groups, so it is met as nearly as they allow. */
   testShare: z.number().gt(0, BETWEEN).lt(1, BETWEEN).default(0.2),
   seed: Seed,
