@@ -10,6 +10,7 @@ export type {
   Budget,
   Clock,
   Memory,
+  ModelCall,
   StopReason,
   Tariff,
   Tool,
@@ -18,6 +19,7 @@ export type {
   Workspace,
 } from "./core/agent.js";
 export type { ProgressEvent } from "./core/context.js";
+export type { Score, Spent, Step } from "./core/curve.js";
 export type { Panel } from "./core/panel.js";
 export type { Command, Ending, Limits, Mount, Quota, Root, Sandbox, SandboxProcess } from "./core/sandbox.js";
 export type { Grade, Task } from "./core/task.js";
@@ -36,9 +38,12 @@ export type { ReachGrade } from "./kinds/reach/grade.js";
 export type { ReachTask } from "./kinds/reach/task.js";
 export type { WitnessGrade } from "./kinds/witness/grade.js";
 export type { WitnessTask } from "./kinds/witness/task.js";
+export type { BudgetCurve, BudgetPoint } from "./report/analysis/budgets.js";
 export type { Difference, Figure } from "./report/analysis/figures.js";
 export type { Board, Report } from "./report/analysis/report.js";
 export type { Row } from "./report/analysis/rows.js";
+export type { Saturation } from "./report/analysis/saturation.js";
+export type { Solving } from "./report/analysis/solving.js";
 export { type ExportFormat, exportReport } from "./report/export.js";
 export type { ReportOptions } from "./report/request.js";
 export type { HtmlOptions } from "./report/site/offline.js";
