@@ -95,6 +95,8 @@ function sanitizerFlags({ sanitizers, disabledChecks }: Checking): string[] {
     `-fsanitize=${sanitizers.join(",")}`,
     `-fno-sanitize=${disabled.join(",")}`,
     "-fno-sanitize-recover=all",
+    // A generator that the build runs may break a rule too. It goes on, and our own runs ask to stop at the first report.
+    ...(sanitizers.includes("undefined") ? ["-fsanitize-recover=undefined"] : []),
     "-fno-sanitize-trap=all",
   ];
 }

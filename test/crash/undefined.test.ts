@@ -65,6 +65,13 @@ test("a check that a target turns off gives no crash, the brief says so, and an 
   expect(classesOf((await crash.grade(version1, { files })).candidates)).toEqual(["clean", "clean", "clean", "segv"]);
 });
 
+test("a tool that the build runs may break a rule", async () => {
+  const tool = "int main(int count, char **_) { volatile int most = 2147483647; most += count; }";
+  const build = `echo '${tool}' | $CC -xc - -o tool\n./tool\n$CC $CFLAGS *.c $LIB_FUZZING_ENGINE -o $OUT/harness`;
+  const { inputs } = await branchmark.triage(targetFolder(SOURCES, { build }), [corpus(["m.."])]);
+  expect(classesOf(inputs)).toEqual([CLASSES[0]]);
+});
+
 test("the check called null needs no quotes in a list", async () => {
   const target = targetFolder(SOURCES, { crash: { disabledChecks: [null] } });
   expect(classesOf((await branchmark.triage(target, [corpus(["n.."])])).inputs)).toEqual(["segv"]);

@@ -7,7 +7,7 @@ export function sanitizerOptions({ leaks }: FaultRules, ...more: string[]): Reco
   return {
     ASAN_OPTIONS: [...common, `detect_leaks=${Number(leaks)}`, "print_legend=0"].join(":"),
     LSAN_OPTIONS: "max_leaks=20",
-    UBSAN_OPTIONS: [...common, "print_stacktrace=1", "report_error_type=1"].join(":"),
+    UBSAN_OPTIONS: [...common, "halt_on_error=1", "print_stacktrace=1", "report_error_type=1"].join(":"),
     MSAN_OPTIONS: common.join(":"),
   };
 }
