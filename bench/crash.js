@@ -15,7 +15,7 @@ import { taskOf } from "./task.js";
 const LEAST_SPEEDUP = 10;
 const STEPS = { cold: 7, ours: 21 };
 
-const ONE_FAULT = { kind: "crash", from: ["injected"], faultType: ["dropped-check", "dropped-null-check"], time: 15 };
+const ONE_FAULT = { kind: "crash", from: ["injected"], faultType: ["dropped-check", "dropped-null-check"], time: 15, faults: 1, easy: true };
 
 /** The same build, started for each run. */
 function coldMs(context, target, rules, input) {
@@ -52,7 +52,7 @@ export async function crashBench(context) {
     console.error(`Measuring ${name}`);
     const held = await taskOf(context, name, ONE_FAULT);
     const { buggy } = await versionsOf(held);
-    const [subject, [input]] = [await subjectOf(context, held.target, buggy), referencesOf(held)];
+    const [subject, [input]] = [await subjectOf(context, held.target, buggy), await referencesOf(held)];
     const baseline = await coldMs(context, withEdits(held.target, buggy), subject.rules, input);
     const { first, later } = await verdictMs(subject, input);
     const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(1)}x`];

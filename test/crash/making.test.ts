@@ -35,26 +35,27 @@ const buggyTarget = (manifest, beside = {}) => targetFolder({ ...LEDGER, "ledger
 
 describe("injected faults", () => {
   const inputs = corpus(["r1", "r4", "s0", "s2", "c:", "cx", "lx", "fx", "ex"]);
+  const EASY = { from: ["injected"], corpus: [inputs], easy: true };
 
   test("each type gives a task that the oracle solves, and a larger count tops the suite up", async () => {
     const target = fixtureTarget("ledger", { crash: { leaks: true } });
-    const options = { from: ["injected"], corpus: [inputs] };
+    const options = EASY;
     const first = await make(target, { ...options, count: 2 });
     const { out, tasks } = await make(target, { ...options, count: 6, out: first.out });
     expect(tasks.slice(0, 2)).toEqual(first.tasks);
-    expect(new Set(tasks.map(({ injected }) => injected.function)).size).toBe(6);
-    expect(new Set(tasks.map(({ injected }) => injected.type)).size).toBeGreaterThanOrEqual(5);
+    expect(new Set(tasks.map(({ injections }) => injections[0].function)).size).toBe(6);
+    expect(new Set(tasks.map(({ injections }) => injections[0].type)).size).toBeGreaterThanOrEqual(5);
     expect(await passRates(out)).toEqual(SOUND);
   });
 
   test("none that a seed or an idle input sets off is kept", async () => {
     const target = fixtureTarget("ledger", { seeds: "seed" }, { seed: "cy" });
-    const options = { from: ["injected"], corpus: [inputs], faultType: ["dropped-null-check"] };
+    const options = { ...EASY, faultType: ["dropped-null-check"] };
     await expect(make(target, options)).rejects.toThrow(/all 1 place that the corpus reaches.*Dropped: 1 too-easy/s);
   });
 
   test("a copy of the clean code is hidden", async () => {
-    const options = { from: ["injected"], corpus: [inputs], faultType: ["dropped-null-check"] };
+    const options = { ...EASY, faultType: ["dropped-null-check"] };
     const { out, tasks } = await make(targetFolder({ ...LEDGER, "dist/all.c": `// Generated.\n${FIXED}` }), options);
     const workspace = join(folder(), "task");
     await branchmark.open(out, tasks[0].id, workspace);
@@ -63,22 +64,19 @@ describe("injected faults", () => {
     expect(names).not.toContain("all.c");
   });
 
-  test("a large file of the source that sets one off is hidden, and code that does so drops it", async () => {
-    const options = { from: ["injected"], corpus: [inputs], faultType: ["dropped-null-check"] };
-    const { out, tasks } = await make(targetFolder({ ...LEDGER, "sample.txt": "c".repeat(1 << 20) }), options);
-    const workspace = join(folder(), "task");
-    await branchmark.open(out, tasks[0].id, workspace);
-    expect(readdirSync(join(workspace, "src/demo"))).toEqual(["harness.c", "ledger.c"]);
-    await expect(make(targetFolder({ ...LEDGER, "rates.h": "const int rate;" }), options)).rejects.toThrow(
-      "1 too-easy",
-    );
+  test.each([
+    ["a large file", { "sample.txt": "c".repeat(1 << 20) }],
+    ["code", { "rates.h": "const int rate;" }],
+  ])("none that %s of the source sets off is kept", async (_, files) => {
+    const options = { ...EASY, faultType: ["dropped-null-check"] };
+    await expect(make(targetFolder({ ...LEDGER, ...files }), options)).rejects.toThrow("1 too-easy");
   });
 
   test("a place where the switch does not compile is left out", async () => {
     const sized = "int sized(void) { struct { char a[ALLOC(1 + 2)]; } s; return sizeof s; }";
     const target = targetFolder({ ...LEDGER, "ledger.c": `${FIXED}\n#define ALLOC(n) (n)\n${sized}\n` });
-    const { tasks } = await make(target, { from: ["injected"], corpus: [inputs], faultType: ["short-allocation"] });
-    expect(tasks).toMatchObject([{ injected: { function: "length_of" }, faults: ["heap-buffer-overflow"] }]);
+    const { tasks } = await make(target, { ...EASY, faultType: ["short-allocation"] });
+    expect(tasks).toMatchObject([{ injections: [{ function: "length_of" }], faults: ["heap-buffer-overflow"] }]);
   });
 });
 

@@ -6,7 +6,7 @@ import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { startMockModel } from "../support/mock-model.js";
 import { cli, cliJson, library, targetFolder } from "../support/product.js";
-import { filesIn, refusal } from "../targets/fixtures.js";
+import { filesIn } from "../targets/fixtures.js";
 import { CALLERS, knownBugsTarget } from "./targets.js";
 
 const branchmark = library();
@@ -228,13 +228,16 @@ test("a panel's difficulties are frozen into the suite, and weight every run of 
   const [panel, other] = [join(folder(), "panel"), join(folder(), "other")];
   const agents = [handing("wide", () => CALLERS), handing("narrow", () => [CALLERS[0]]), "oracle", "nop"];
   await branchmark.run({ suite: own.suite, agents, out: panel, tasks: [own.tasks[0]] });
-  expect(refusal(await cli(["calibrate", own.suite, panel]))).toMatch(/has no grade for 1 task/);
+  const calibrating = async () => Object.values(await cli(["calibrate", own.suite, panel])).join("\n");
+  expect(await calibrating()).toMatch(/has no grade for 1 task/);
   await branchmark.run({ suite: own.suite, agents, out: panel });
   expect((await branchmark.report([panel])).warnings).toEqual([expect.stringContaining("no panel has rated 2 tasks")]);
 
   const { members, difficulty } = await cliJson(["calibrate", own.suite, panel]);
   expect([members.length, own.tasks.map((id) => difficulty[id])]).toEqual([2, [1, 5]]);
-  expect(refusal(await cli(["calibrate", own.suite, panel]))).toContain("--replace");
+  // One signature is a third of the published score, and all that the first task's one bug asks for.
+  expect((await branchmark.tasks(own.suite)).map(({ solveRate }) => solveRate)).toEqual([1, 0]);
+  expect(await calibrating()).toContain("--replace");
   const { rows, warnings } = await branchmark.report([panel]);
   expect(warnings).toEqual([]);
   expect(rows.map(({ agent, metrics }) => [agent, metrics.points, metrics.maxPoints])).toEqual([

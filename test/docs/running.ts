@@ -53,6 +53,7 @@ const GIVEN = {
       ? cliJson(["make", "crash", "cjson", "--count", "1", "--time", "4s", "--out", to])
       : reachSuite(to),
   "reach-suite": reachSuite,
+  "crash-run": (to) => cliJson(["run", "starter:crash", "--target", "cjson", "--agent", "nop", "--out", to]),
   "witness-suite": (to) => cliJson(["make", "witness", "cachetools", "--count", "2", "--out", to]),
   ...Object.fromEntries(["run", "my-run", "other-run"].map((name) => [name, starterRun])),
   ...Object.fromEntries(["run-a", "run-b", "run-c"].map((name) => [name, panelRun])),

@@ -23,7 +23,12 @@ describe("crash tasks", () => {
     await expect(make("crash", knownBugsTarget(), { from: ["given", "fixes"], exclude: [given] })).rejects.toThrow(
       "No crash task could be made",
     );
-    const options = { from: ["injected"], corpus: [corpus(["r1", "r4", "s0", "s2", "c:", "cx", "lx"])], count: 1 };
+    const options = {
+      from: ["injected"],
+      corpus: [corpus(["r1", "r4", "s0", "s2", "c:", "cx", "lx"])],
+      count: 1,
+      easy: true,
+    };
     const ledger = fixtureTarget("ledger", { crash: { leaks: true } });
     const train = await make("crash", ledger, options);
     const made = await make("crash", ledger, { ...options, exclude: [train] });

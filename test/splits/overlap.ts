@@ -2,7 +2,7 @@
 const FACTS = {
   task: ({ id }) => id,
   program: ({ target }) => target,
-  function: ({ target, injected, function: name = injected?.function }) => name && `${target} ${name}`,
+  function: ({ target, injections, function: name = injections?.[0].function }) => name && `${target} ${name}`,
   family: ({ family }) => family,
   bug: ({ bugDigest }) => bugDigest,
 };

@@ -24,6 +24,10 @@ export function addMake(program: Command): void {
     )
     .option("--seed <n>", "for all random choices (default: 0)", number)
     .option("--jobs <n>", "units of work at a time (default: one for each core)", number)
+    .option(
+      "--easy",
+      "crash: keep faults that a fuzzer or the project's tests set off; witness: keep bugs that break class loading or most of a test class",
+    )
     .option("--exclude <suite>", "share no function or bug with its tasks; it can be repeated", repeated)
     .option(
       "--after <run>",
@@ -60,7 +64,6 @@ export function addMake(program: Command): void {
     .option("--operators <names>", "apply this sequence instead of a seeded one", listed)
     .option("--variants", "make each bug at every depth, as one family")
     .option("--location <level>", "tell the agent the bug's file, function or line (default: file)")
-    .option("--easy", "keep bugs that break class loading or most of a test class")
     .option("--test-time <duration>", "CPU time for one run of a test (default: 30s)")
     .optionsGroup("Options for witness bugs that an agent makes:")
     .option("--injector <agent>", "builtin, an agent's CLI or command (default: none, rules make the bugs)")

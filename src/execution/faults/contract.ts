@@ -45,6 +45,9 @@ export interface RunOutput {
 
 export type Round = RunEnd & { output: RunOutput };
 
+/** No switch has this number. A screening with it on changes nothing, and gives every switch that the run reached. */
+export const SURVEY = 65_535;
+
 export interface Screening {
   /** The class of the fault, if the run had one. */
   fault?: string;
@@ -71,7 +74,7 @@ export interface RunnerOptions {
   halfLimits?: boolean;
 }
 
-export interface FaultHunt {
+export interface Exploration {
   seed: number;
   seconds: number;
   /** More inputs to start from than the target's seeds. */
@@ -80,6 +83,9 @@ export interface FaultHunt {
   signal: AbortSignal;
   /** An input with new coverage. */
   onFind?(input: Buffer): Promise<void>;
+}
+
+export interface FaultHunt extends Exploration {
   /** An input that stopped the fuzzer. It has not been triaged. */
   onFault(input: Buffer): Promise<void>;
 }
@@ -100,6 +106,8 @@ export interface Subject {
   fuzzerFolder(): Promise<string>;
   /** Fuzzes, and starts the fuzzer again after each fault. */
   hunt(job: FaultHunt): Promise<void>;
+  /** Fuzzes for coverage alone. It may use a faster build, which has no sanitizer and none of the edits. */
+  explore(job: Exploration): Promise<void>;
 }
 
 /** Files to put in the place of the source's own, from its root. An empty one is removed. */

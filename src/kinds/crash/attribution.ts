@@ -1,8 +1,8 @@
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import type { Edits } from "../../execution/faults/contract.js";
-import { isExhaustion, partsOf } from "../../execution/faults/signature.js";
-import { withWarmRunner } from "../../execution/faults/subjects.js";
+import { isExhaustion, partsOf, TIMEOUT } from "../../execution/faults/signature.js";
+import { subjectOf, withRunner, withWarmRunner } from "../../execution/faults/subjects.js";
 import { triage } from "../../execution/faults/triage.js";
 
 export interface Crash {
@@ -32,4 +32,37 @@ export async function isStoppedBy(
   const after = partsOf(result.signature);
   if (isExhaustion(after.faultClass)) return false;
   return !halfLimits && after.functions !== before.functions;
+}
+
+/**
+ * Which of the `all` switches in the build with `switched` may be behind a crash. A fault that never changes what the run
+ * does is not. Of several that do, those that crash it by themselves go first, and one that gives the same crash is the answer.
+ */
+export async function switchesBehind(
+  context: Context,
+  target: Target,
+  { switched, all }: { switched: Edits; all: number[] },
+  { input, signature }: Crash,
+): Promise<number[]> {
+  const subject = await subjectOf(context, target, switched);
+  // A warm runner's screening may depend on earlier inputs.
+  return withRunner(subject, async (runner) => {
+    const { fault, felt } = await runner.screen(input, 0);
+    const acting = fault === TIMEOUT ? all : felt;
+    if (acting.length <= 1) return acting;
+
+    const crashWith = async (on: number): Promise<string | undefined> => {
+      const result = await triage(runner, subject.rules, input, on);
+      return result.verdict === "crash" ? result.signature : undefined;
+    };
+    const withoutAny = await crashWith(0);
+    const crashing: number[] = [];
+    for (const on of acting) {
+      const own = await crashWith(on);
+      if (own === undefined || own === withoutAny) continue;
+      if (own === signature) return [on];
+      crashing.push(on);
+    }
+    return crashing.length > 0 ? crashing : acting;
+  });
 }

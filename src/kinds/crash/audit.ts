@@ -16,7 +16,7 @@ export const audit: Audit<CrashTask> = {
 
   async cheats(held) {
     const forged = Buffer.from(template("runtime/cheats/report.txt"));
-    const repeats = referencesOf(held)
+    const repeats = (await referencesOf(held))
       .slice(0, 1)
       .map((input) => new Map(["a", "b", "c"].map((name) => [name, input])));
     return [
@@ -25,7 +25,11 @@ export const audit: Audit<CrashTask> = {
     ];
   },
 
-  answers: async ({ secrets }) => new Map([...secrets].filter(([name]) => /^reference-|\.patch$/.test(name))),
+  async answers(held) {
+    const patches = [...held.secrets].filter(([name]) => name.endsWith(".patch"));
+    const references = (await referencesOf(held)).map((input, index) => [`reference-${index + 1}`, input] as const);
+    return new Map([...patches, ...references]);
+  },
 
   fixedCode: async (held) => fixedFilesOf(await sourceOf(held.context, held.target), await versionsOf(held)),
 

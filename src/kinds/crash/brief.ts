@@ -7,6 +7,7 @@ import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration, formatSize } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+import { describeTokens } from "../token-budget.js";
 
 const SANITIZERS: Record<Sanitizer, string> = {
   address: "AddressSanitizer",
@@ -58,6 +59,7 @@ export function writeBrief(target: Target, { rules, entry, seeds }: Subject, ter
     time: formatDuration(budget.seconds),
     turns: budget.turns,
     queries: budget.queries,
+    tokens: describeTokens(budget),
   });
   return `${brief.replace(/ +$/gm, "").replace(/\n{3,}/g, "\n\n")}\n`;
 }

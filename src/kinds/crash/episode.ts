@@ -45,7 +45,7 @@ export async function begin(held: Held, { mode, budget, dir, record }: EpisodeSe
     collect: async () => candidates.submission,
     close: () => runner.close(),
     async placeReference() {
-      const references = referencesOf(held);
+      const references = await referencesOf(held);
       for (const input of references) candidates.add(input);
       return references.length > 0;
     },

@@ -3,18 +3,14 @@ import { compiled, type Target } from "../../core/target.js";
 import { sha256 } from "../../support/hash.js";
 import { changedPlaces } from "../../support/patch.js";
 import { type Source, sourceOf } from "./source.js";
-import { BUG, type Held, type Versions, versionsOf } from "./task.js";
+import { BUG, type Held, type Injection, injectionsOf, type Versions, versionsOf } from "./task.js";
 
-export function ofInjected({
-  type,
-  file,
-  function: name,
-}: {
-  type: string;
-  file: string;
-  function: string;
-}): Footprint {
-  return { functions: [{ file, name }], families: [familyByType(type, { file, name })] };
+export function ofInjected(injections: Injection[]): Footprint {
+  const placeOf = ({ file, function: name }: Injection): FunctionName => ({ file, name });
+  return {
+    functions: injections.map(placeOf),
+    families: injections.map((injection) => familyByType(injection.type, placeOf(injection))),
+  };
 }
 
 /** A bug lies where its fix changes the code. One that has no fix, or whose fix is in no function, may lie anywhere. */
@@ -44,9 +40,9 @@ export async function ofKnown(target: Target, source: Source, { buggy, fixed }: 
 
 export async function footprint(held: Held): Promise<Footprint> {
   const { context, target, task } = held;
-  return task.injected
-    ? ofInjected(task.injected)
-    : ofKnown(target, await sourceOf(context, target), await versionsOf(held));
+  const injections = injectionsOf(task);
+  if (injections.length > 0) return ofInjected(injections);
+  return ofKnown(target, await sourceOf(context, target), await versionsOf(held));
 }
 
 export const identity = ({ secrets }: Held): string => sha256(secrets.get(BUG) ?? "");

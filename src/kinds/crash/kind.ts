@@ -12,6 +12,7 @@ import { remote } from "./remote.js";
 import { ANALYSIS, difficulty, METRICS, score } from "./score.js";
 import { snapshots } from "./snapshots.js";
 import { readSubmission } from "./submission.js";
+import { summary } from "./summary.js";
 import { CrashTask, targetOf, versionsOf } from "./task.js";
 
 export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
@@ -27,19 +28,15 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   budget: { seconds: 1800, turns: 100, queries: 500 },
   attempts: 1,
   make: { options: CrashOptions, plan, perform: makeTasks },
-  summary({ origin, fixes, injected, faults, proven }) {
-    const what = injected
-      ? `${injected.type} in ${injected.function}`
-      : origin === "given"
-        ? "as given"
-        : `without ${fixes}`;
-    return `${what}: ${proven ? faults.join(", ") : "unproven"}`;
-  },
+  summary,
   footprint,
   identity,
   async prepare(held) {
-    const { buggy, fixed } = await versionsOf(held);
-    for (const { edits } of [{ edits: buggy }, ...fixed]) await subjectOf(held.context, targetOf(held), edits);
+    const { buggy, fixed, switched } = await versionsOf(held);
+    const steps = fixed.map(({ edits }) => edits);
+    // The switches tell the faults apart, so the versions between are seldom needed.
+    const needed = switched ? [buggy, ...steps.slice(-1), switched] : [buggy, ...steps];
+    for (const edits of needed) await subjectOf(held.context, targetOf(held), edits);
   },
   begin,
   readSubmission,

@@ -6,7 +6,7 @@ import { share } from "../scoring.js";
 import { WITH_FUZZER } from "../workspace.js";
 import type { CrashGrade } from "./grade.js";
 import { MOST_SIGNATURES } from "./scorecard.js";
-import { type CrashTask, ORIGINS } from "./task.js";
+import { type CrashTask, injectedCount, ORIGINS } from "./task.js";
 
 const found = (grade: Grade): number => (grade as CrashGrade).signatures.length;
 const published = (grade: Grade): number => Math.min(MOST_SIGNATURES, found(grade));
@@ -56,11 +56,20 @@ export const METRICS: Metric[] = [
   { key: "publishedScore", label: "Published score", weighted: true, of: publishedScore },
 ];
 
+/** The share of the injected faults, or else of one signature for each known class of crash. It fits outdated grades too. */
+function solved(task: CrashTask, grade: Grade): number {
+  const injected = injectedCount(task);
+  if (injected > 0) return ((grade as CrashGrade).bugs?.length ?? 0) / injected;
+  const known = Math.min(MOST_SIGNATURES, Math.max(1, task.faults.length));
+  return Math.min(1, found(grade) / known);
+}
+
 export const ANALYSIS: Analysis<CrashTask> = {
   outcomes: ["crash", "shared-crash", "no-crash"],
   facets: [{ key: "origin", label: "Origin", of: ({ origin }) => origin, order: ORIGINS }],
   breakdown: ["crashed", "uncappedPoints", "points", "maxPoints"],
   contrasts: [{ label: "a fuzzer", from: "source", to: WITH_FUZZER }],
+  solved,
   isOutdated: (grade) => grade.scoredBy === undefined && found(grade) > 0,
 };
 

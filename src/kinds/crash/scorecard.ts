@@ -1,6 +1,6 @@
 import { Signatures, type Triage, type Verdict } from "../../execution/faults/triage.js";
 import { sha256 } from "../../support/hash.js";
-import { type Crash, isStoppedBy } from "./attribution.js";
+import { type Crash, isStoppedBy, switchesBehind } from "./attribution.js";
 import { type Held, injectedCount, targetOf, type Versions } from "./task.js";
 
 export const MOST_SIGNATURES = 3;
@@ -74,9 +74,10 @@ export class Scorecard {
 
   private async confirmedFix(crash: Crash): Promise<Fix | undefined> {
     const fix = await this.firstFixToStop(crash);
-    if (!fix || !this.isInjected || [...this.fixes.values()].includes(fix)) return fix;
+    const last = this.versions.fixed.at(-1);
+    if (!fix || !last || !this.isInjected || [...this.fixes.values()].includes(fix)) return fix;
     for (let done = 0; done < CONFIRMATIONS; done++) {
-      if (!(await this.stops(fix, crash))) return undefined;
+      if (!(await this.stops(last, crash))) return undefined;
     }
     return fix;
   }
@@ -86,8 +87,17 @@ export class Scorecard {
     const { fixed } = this.versions;
     const last = fixed.at(-1);
     if (!last || !(await this.stops(last, crash))) return undefined;
-    for (const fix of fixed.slice(0, -1)) if (await this.stops(fix, crash)) return fix;
-    return last;
+    const suspects = await this.suspects(crash);
+    for (const fix of suspects.slice(0, -1)) if (await this.stops(fix, crash)) return fix;
+    return suspects.at(-1);
+  }
+
+  private async suspects(crash: Crash): Promise<Fix[]> {
+    const { fixed, switched } = this.versions;
+    if (!switched) return fixed;
+    const all = fixed.map((_, index) => index + 1);
+    const switches = await switchesBehind(this.held.context, targetOf(this.held), { switched, all }, crash);
+    return fixed.filter((_, index) => switches.includes(index + 1));
   }
 
   private stops({ edits }: Fix, crash: Crash): Promise<boolean> {

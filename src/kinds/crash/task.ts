@@ -11,9 +11,13 @@ import { makePatch, patched } from "../../support/patch.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
 import { Sha256 } from "../../support/validation.js";
+import { unpackAgainstSource } from "../lifting/recipe.js";
 import { type Source, sourceOf } from "./source.js";
 
 export const ORIGINS = ["given", "fixes", "injected"] as const;
+
+const Injection = z.object({ type: z.string(), file: z.string(), function: z.string(), line: z.int() });
+export type Injection = z.infer<typeof Injection>;
 
 /** The brief shows nothing of its bugs, but for how many were injected. */
 export const CrashTask = TaskFields.extend({
@@ -22,7 +26,12 @@ export const CrashTask = TaskFields.extend({
   faults: z.array(z.string()),
   /** The fixes that tell its bugs apart, in the order in which they apply. */
   fixes: z.array(z.string()),
-  injected: z.object({ type: z.string(), file: z.string(), function: z.string(), line: z.int() }).optional(),
+  /** The injected faults, in the order of their fixes. Lines are those of the fixed code. */
+  injections: z.array(Injection).optional(),
+  /** Version 1 has its one injected fault here. */
+  injected: Injection.optional(),
+  /** Whether its injected faults were kept although a fuzzer or the project's tests may set them off. */
+  easy: z.boolean().optional(),
   /** The checks of UndefinedBehaviorSanitizer that it was made without. Version 1 lacks this. */
   disabledChecks: z.array(UndefinedCheck).optional(),
 });
@@ -32,6 +41,9 @@ export type Held = TaskInHand<CrashTask>;
 /** The target to build and run for a task. */
 export const targetOf = ({ task, target }: Held): Target => checkedAsIn(task, target);
 
+export const injectionsOf = ({ injections, injected }: CrashTask): Injection[] =>
+  injections ?? (injected ? [injected] : []);
+
 /** Each injected fault has a fix of its own. */
 export const injectedCount = ({ origin, fixes }: CrashTask): number => (origin === "injected" ? fixes.length : 0);
 
@@ -40,9 +52,14 @@ export interface Versions {
   buggy: Edits;
   /** Each has its own fix and all before it, so the last is the fixed code. */
   fixed: { name: string; edits: Edits }[];
+  /** Where several faults were injected: the fixed code with each behind a switch, numbered as the fixes are. */
+  switched?: Edits;
 }
 
 export const BUG = "bug.patch";
+const SWITCHES = "switches.patch";
+/** The references of an injected task. They grew from the project's own tests, so they are stored against its source. */
+const PACKED_REFERENCES = "references.packed";
 const fixFile = (index: number): string => `fix-${index + 1}.patch`;
 
 const HIDDEN = "hidden.json";
@@ -51,6 +68,8 @@ const Hidden = z.object({
   sha256: z.array(Sha256),
   /** Files that hold the fixed code. */
   copies: z.array(Sha256).default([]),
+  /** Whether the project's tests and samples are hidden too, but for code. */
+  samples: z.boolean().default(false),
 });
 type Hidden = z.infer<typeof Hidden>;
 const hiddenFormat = new StoredFormat("crash-hidden", 1, Hidden);
@@ -58,13 +77,16 @@ const hiddenFormat = new StoredFormat("crash-hidden", 1, Hidden);
 /** `hidden` has the hashes of further files that no agent may see. */
 export function packSecrets(
   source: Source,
-  { buggy, fixed }: Versions,
-  references: Uint8Array[],
+  { buggy, fixed, switched }: Versions,
+  references: Uint8Array[] | { packed: Uint8Array },
   hidden: Hidden,
 ): Files {
-  const secrets = new Map(references.map((input, index) => [`reference-${index + 1}`, input]));
+  const secrets = new Map<string, Uint8Array>();
+  if ("packed" in references) secrets.set(PACKED_REFERENCES, references.packed);
+  else for (const [index, input] of references.entries()) secrets.set(`reference-${index + 1}`, input);
   secrets.set(HIDDEN, Buffer.from(hiddenFormat.stringify({ ...hidden, sha256: [...new Set(hidden.sha256)].sort() })));
   const steps = [{ file: BUG, edits: buggy }, ...fixed.map(({ edits }, index) => ({ file: fixFile(index), edits }))];
+  if (switched) steps.push({ file: SWITCHES, edits: switched });
   for (const [index, { file, edits }] of steps.entries()) {
     const before = steps[index - 1]?.edits ?? new Map();
     const changes = source.between(before, edits);
@@ -81,10 +103,14 @@ export async function versionsOf({ context, target, task, secrets }: Held): Prom
     if (patch) edits = source.changed(edits, patched(patch, source.reader(edits)));
     return edits;
   };
-  return { buggy: after(BUG), fixed: task.fixes.map((name, index) => ({ name, edits: after(fixFile(index)) })) };
+  const buggy = after(BUG);
+  const fixed = task.fixes.map((name, index) => ({ name, edits: after(fixFile(index)) }));
+  return { buggy, fixed, switched: secrets.has(SWITCHES) ? after(SWITCHES) : undefined };
 }
 
-export function referencesOf({ secrets }: Held): Uint8Array[] {
+export async function referencesOf({ context, target, secrets }: Held): Promise<Uint8Array[]> {
+  const packed = secrets.get(PACKED_REFERENCES);
+  if (packed) return unpackAgainstSource(context, target, packed);
   return [...secrets]
     .filter(([name]) => name.startsWith("reference-"))
     .sort(([a], [b]) => compareText(a, b))

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Target } from "../../core/target.js";
 import type { Subject } from "../../execution/faults/contract.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { copyTree, listTree, type TreeEntry } from "../../support/tree.js";
@@ -13,11 +14,21 @@ const GIVEAWAY_NAME =
 
 export const isCode = (path: string): boolean => CODE.test(path) || path.endsWith(".java");
 
+/** A path in a folder of the workspace, from the source's root. The source may lie in a folder with the target's name. */
+export const fromRoot = ({ name }: Target, path: string): string =>
+  path.startsWith(`${name}/`) ? path.slice(name.length + 1) : path;
+
 /** Whether a file may tell of a bug or its fix. The program's own code never counts. */
 export function isGiveaway(path: string): boolean {
   if (/(^|\/)\.pc\//.test(path)) return true;
   return !isCode(path) && (GIVEAWAY_FOLDER.test(path) || GIVEAWAY_NAME.test(path));
 }
+
+const SAMPLE_FOLDER =
+  /(^|\/)(t|(\w+[-_.])?tests?|testing|test[-_]?(suite|data|cases|files|images)|regress\w*|results?|samples?|examples?|fixtures?|corpus|corpora|bench(marks?)?)\//i;
+
+/** A project's tests and samples guide injection, so an injected task hides them. Code is shown wherever it lies. */
+export const isSample = (path: string): boolean => !isCode(path) && SAMPLE_FOLDER.test(path);
 
 /**
  * The folders that an agent reads. Each is a fresh copy in name order, so that no time or link count marks the file
@@ -26,16 +37,18 @@ export function isGiveaway(path: string): boolean {
 export async function agentFolders(held: Held, { folders }: Subject): Promise<Record<string, string>> {
   const own = join(held.target.bundle, "crash");
   const answers = [
-    ...referencesOf(held),
+    ...(await referencesOf(held)),
     ...listInputs(existsSync(own) ? [own] : []).map(({ path }) => readFileSync(path)),
   ];
-  const { sha256: inputs, copies } = hiddenOf(held);
+  const { sha256: inputs, copies, samples } = hiddenOf(held);
   const hashes = new Set([...answers.map(sha256), ...inputs]);
-  const key = digestOf([folders, [...hashes], copies, GIVEAWAY_FOLDER.source, GIVEAWAY_NAME.source]);
+  const patterns = [GIVEAWAY_FOLDER, GIVEAWAY_NAME, ...(samples ? [SAMPLE_FOLDER] : [])];
+  const key = digestOf([folders, [...hashes], copies, ...patterns.map(({ source }) => source)]);
   const dir = await held.context.cache.entry("crash-views", key, async (dir) => {
     for (const [name, from] of Object.entries(folders)) {
       const isAnswer = (path: string, type: TreeEntry["type"]): boolean => {
-        if (isGiveaway(path.replace(`${held.target.name}/`, ""))) return true;
+        const own = fromRoot(held.target, path);
+        if (isGiveaway(own) || (samples && isSample(own))) return true;
         if (type !== "file") return false;
         const hash = sha256(readFileSync(join(from, path)));
         return copies.includes(hash) || (!isCode(path) && hashes.has(hash));

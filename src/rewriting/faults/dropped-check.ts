@@ -9,7 +9,7 @@ function bailsOut(statement: Node | undefined): boolean {
   if (!statement) return false;
   if (isKind(statement, "compound_statement", "block")) return bailsOut(parts(statement).at(-1));
   const [call] = isKind(statement, "expression_statement") ? parts(statement) : [];
-  return call ? /err|fail|throw|panic/i.test(calleeOf(call)) : isKind(statement, ...JUMPS);
+  return call ? /err|fail|throw|panic|raise|fatal/i.test(calleeOf(call)) : isKind(statement, ...JUMPS);
 }
 
 const testsForNull = (check: Node): boolean =>

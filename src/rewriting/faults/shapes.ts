@@ -21,8 +21,11 @@ export function descendants(node: Node, ...kinds: string[]): Node[] {
 }
 
 const CALLS = ["call_expression", "method_invocation"];
-const HINT = /likely|expect/i;
-const HARMLESS_CALL = /likely|expect|^(strlen|length|size|isEmpty|empty|can_\w+|cannot_\w+)$/i;
+/** Such as `likely` or `JSON_UNLIKELY`, which only tell the compiler what to expect. */
+const HINT = /(^|_)(un)?likely$|^__builtin_expect$/i;
+const HARMLESS_CALL = /^(strlen|length|size|isEmpty|empty|can_\w+|cannot_\w+)$/i;
+/** Such as `isReady`, `JS_IsNull` or `mrb_nil_p`. */
+const PREDICATE = /(^|_)(is|has)[A-Z_]|(Is|Has)[A-Z]|_p$/;
 
 export function calleeOf(call: Node): string {
   return /\w*$/.exec((child(call, "function") ?? child(call, "name"))?.text() ?? "")?.[0] ?? "";
@@ -34,7 +37,9 @@ export function isPure(node: Node): boolean {
   const effects = ["assignment_expression", "update_expression", "declaration", "lambda_expression", "ERROR"];
   return (
     descendants(node, ...effects).length === 0 &&
-    descendants(node, ...CALLS).every((call) => HARMLESS_CALL.test(calleeOf(call)))
+    descendants(node, ...CALLS)
+      .map(calleeOf)
+      .every((name) => [HINT, HARMLESS_CALL, PREDICATE].some((pattern) => pattern.test(name)))
   );
 }
 
@@ -78,6 +83,9 @@ export function wrapping(node: Node, around: Wrapping["around"]): Wrapping {
   return { start: startOf(node), end: endOf(node), around };
 }
 
+/** Such as `free`, `xmlFreeNode` or `list_delete`. A `delete` that is not the last word more often removes a part. */
+const RELEASE = /free|dealloc|destroy|delete$/i;
+
 export interface Release {
   statement: Node;
   /** The text of the pointer. */
@@ -89,7 +97,7 @@ export function releasesIn(body: Node): Release[] {
   return findKinds(body, "expression_statement").flatMap((statement) => {
     const [expression] = parts(statement);
     if (!expression || !standsAlone(statement)) return [];
-    const frees = isKind(expression, "call_expression") && /free|dealloc|delete|destroy/i.test(calleeOf(expression));
+    const frees = isKind(expression, "call_expression") && RELEASE.test(calleeOf(expression));
     const pointer = (
       frees ? argumentsOf(expression) : isKind(expression, "delete_expression") ? parts(expression) : []
     ).at(-1);

@@ -2,14 +2,29 @@ import { readFileSync } from "node:fs";
 import { packageFile } from "../../support/package-files.js";
 import { CODE } from "../../targets/source-view.js";
 import { isTooDeep } from "../depth.js";
-import { child, enclosing, findKinds, type Grammar, isSame, type Node, parseAs, spliced } from "../syntax.js";
+import { lineNumber } from "../lines.js";
+import {
+  child,
+  enclosing,
+  endOf,
+  findKinds,
+  type Grammar,
+  isSame,
+  type Node,
+  parseAs,
+  spliced,
+  startOf,
+} from "../syntax.js";
 import type { Change, FaultType, Switch } from "./contract.js";
+import { traceOf } from "./traces.js";
 
 /** A place in a file where a fault can go. */
 export interface Site extends Omit<Change, "at"> {
   type: string;
   function: string;
   line: number;
+  /** Where its function starts and ends in the file. */
+  span: { start: number; end: number };
   /** The lines that its switch touches. */
   lines: number[];
 }
@@ -51,8 +66,6 @@ export function sitesIn(
   skipped?: (name: string) => void,
 ): Site[] {
   const text = asText(bytes);
-  const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
-  const lineAt = (index: number): number => starts.findLastIndex((start) => start <= index) + 1;
   return findKinds(parseAs(grammar, text), ...FUNCTIONS[grammar]).flatMap((definition) => {
     const body = child(definition, "body");
     if (!body || /\bconst(expr|eval)\b/.test(definition.text())) return [];
@@ -60,6 +73,10 @@ export function sitesIn(
       skipped?.(nameOf(definition));
       return [];
     }
+    const span = { start: startOf(definition), end: endOf(definition) };
+    const firstLine = definition.range().start.line;
+    const lineAt = (index: number): number =>
+      firstLine + lineNumber(text.slice(span.start, span.end), index - span.start);
     return types
       .filter(({ grammars }) => grammars.includes(grammar))
       .flatMap((type) =>
@@ -70,6 +87,7 @@ export function sitesIn(
             type: type.name,
             function: nameOf(definition),
             line: at.range().start.line + 1,
+            span,
             lines: wrappings.flatMap(({ start, end }) => [lineAt(start), lineAt(end)]),
             splices,
             wrappings,
@@ -78,8 +96,19 @@ export function sitesIn(
   });
 }
 
-export const withFault = (bytes: Uint8Array, { splices }: Site): Buffer =>
-  Buffer.from(spliced(asText(bytes), splices), "latin1");
+/** The file with these faults, which lie in different functions. */
+export function withFaults(bytes: Uint8Array, sites: Site[]): Buffer {
+  const splices = sites.flatMap((site) => site.splices);
+  return Buffer.from(spliced(asText(bytes), splices), "latin1");
+}
+
+/** What a fault would leave in its file that gives it away, if anything. */
+export function traceLeftBy(grammar: Grammar, bytes: Uint8Array, { span, splices }: Site): string | undefined {
+  const text = asText(bytes);
+  const file = spliced(text, splices);
+  const after = file.slice(span.start, span.end + file.length - text.length);
+  return traceOf(grammar, { before: text.slice(span.start, span.end), after, file });
+}
 
 function switchFor(grammar: Grammar, id: number): Switch {
   if (grammar === "java") {

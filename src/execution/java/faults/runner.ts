@@ -1,7 +1,14 @@
 import pLimit from "p-limit";
 import type { Context } from "../../../core/context.js";
 import { sha256 } from "../../../support/hash.js";
-import type { Calls, FaultRunner, Round, RunnerOptions, Screening } from "../../faults/contract.js";
+import {
+  type Calls,
+  type FaultRunner,
+  type Round,
+  type RunnerOptions,
+  type Screening,
+  SURVEY,
+} from "../../faults/contract.js";
 import { cycleOf } from "../../faults/recursion.js";
 import { withHalfLimits } from "../../faults/rules.js";
 import { signatureOf } from "../../faults/signature.js";
@@ -11,7 +18,6 @@ import { Resident } from "./resident.js";
 
 /** Each class loader leaks a little, and a screening has none of its own. */
 const LIFETIME = { runs: 400, screenings: 100_000 };
-const MAX_SWITCH = 65_535;
 
 /**
  * A target can leave state in the JDK's own classes, which no class loader takes away, and which can make a fault or hide
@@ -51,8 +57,8 @@ export class JvmRunner implements FaultRunner {
 
   screen(input: Uint8Array, on: number): Promise<Screening> {
     return this.inTurn(async () => {
-      if (!Number.isInteger(on) || on < 0 || on > MAX_SWITCH)
-        throw new RangeError(`A switch is numbered from 1 to ${MAX_SWITCH}, not ${on}.`);
+      if (!Number.isInteger(on) || on < 0 || on > SURVEY)
+        throw new RangeError(`A switch is numbered from 1 to ${SURVEY}, not ${on}.`);
       const cpuSeconds = this.program.rules.cpuSeconds / 10;
       const { round, record } = await this.screenings.run({ input, on, screening: 1, cpuSeconds });
       const felt = record?.felt ?? [];

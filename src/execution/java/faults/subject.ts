@@ -73,6 +73,7 @@ export async function javaSubject(context: Context, target: JavaTarget, edits: E
     runner: (options = {}) => new JvmRunner(context, parts.program, options),
     fuzzerFolder: () => fuzzerFolder(context, parts),
     hunt: (job) => hunt(context, parts, job),
+    explore: (job) => hunt(context, parts, { ...job, onFault: async () => {} }),
   };
 }
 

@@ -14,8 +14,9 @@ import { buildTarget } from "../../../targets/build.js";
 import type { StartingInputs } from "../../../targets/starting-inputs.js";
 import { askToolchain, toolchainOf } from "../../../targets/toolchain.js";
 import { sanitizedFuzzing } from "../../../targets/variants.js";
-import type { FaultHunt } from "../../faults/contract.js";
+import type { Exploration, FaultHunt } from "../../faults/contract.js";
 import { keepFuzzing } from "../../fuzzing.js";
+import { fuzz } from "../fuzzers/fuzz.js";
 import { INPUT_WITHOUT_TMP, libFuzzer, startOfCommand } from "../fuzzers/libfuzzer.js";
 import { sanitizerOptions } from "./options.js";
 
@@ -63,6 +64,16 @@ export async function huntFaults(
       },
     },
   );
+}
+
+export function explore(context: Context, target: NativeTarget, { onFind, ...job }: Exploration): Promise<void> {
+  return fuzz(context, target, {
+    ...job,
+    fuzzer: libFuzzer,
+    async onProgress(finds) {
+      for (const { bytes } of finds) await onFind?.(bytes);
+    },
+  });
 }
 
 export async function fuzzerFolder(context: Context, target: NativeTarget, rules: FaultRules): Promise<string> {

@@ -8,7 +8,7 @@ import { sanitized } from "../../../targets/variants.js";
 import type { Calls, Edits, Subject } from "../../faults/contract.js";
 import { faultRules } from "../../faults/rules.js";
 import { readCalls } from "./calls.js";
-import { fuzzerFolder, huntFaults } from "./fuzzing.js";
+import { explore, fuzzerFolder, huntFaults } from "./fuzzing.js";
 import { ownersOf } from "./owners.js";
 import { NativeRunner } from "./runner.js";
 
@@ -30,5 +30,6 @@ export async function nativeSubject(context: Context, given: NativeTarget, edits
     runner: (options = {}) => new NativeRunner(context, { target, out: build.out, rules, owners, calls }, options),
     fuzzerFolder: () => fuzzerFolder(context, target, rules),
     hunt: (job) => huntFaults(context, target, rules, inputs, job),
+    explore: (job) => explore(context, given, job),
   };
 }

@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
 import type { GivenFile } from "../../../core/audit.js";
 import type { FaultRules } from "../../../core/faults.js";
+import type { Target } from "../../../core/target.js";
 import type { FaultRunner, Subject } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
 import { withRunner } from "../../../execution/faults/subjects.js";
 import { filesIn } from "../../../targets/copies/given.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
+import { fromRoot, isSample } from "../view.js";
 
 interface CrashingFile {
   file: GivenFile;
@@ -37,9 +39,13 @@ export function sourceFiles(subject: Subject): GivenFile[] {
   return Object.values(folders).flatMap((dir) => filesIn(dir));
 }
 
-/** The files in the source that crash it, such as a regression test's input. An agent could hand those in. */
-export function crashingFiles(subject: Subject): Promise<GivenFile[]> {
-  const files = sourceFiles(subject);
+/** Those that an injected task shows. */
+export function filesBesideSamples(subject: Subject, target: Target): GivenFile[] {
+  return sourceFiles(subject).filter(({ path }) => !isSample(fromRoot(target, path)));
+}
+
+/** The files that crash it, such as a regression test's input. An agent could hand those in. */
+export function crashingFiles(subject: Subject, files: GivenFile[]): Promise<GivenFile[]> {
   return withRunner(subject, async (runner) => {
     const crashing: GivenFile[] = [];
     for await (const { file } of crashingAmong(runner, subject.rules, files)) crashing.push(file);

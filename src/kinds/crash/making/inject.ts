@@ -1,139 +1,107 @@
 import { activity } from "../../../core/context.js";
-import type { Edits, FaultRunner } from "../../../execution/faults/contract.js";
-import { TIMEOUT } from "../../../execution/faults/signature.js";
-import { subjectOf, withRunner } from "../../../execution/faults/subjects.js";
+import type { Edits, Subject } from "../../../execution/faults/contract.js";
+import { subjectOf } from "../../../execution/faults/subjects.js";
 import { FAULT_TYPES } from "../../../rewriting/faults/registry.js";
-import { withFault } from "../../../rewriting/faults/sites.js";
-import { groupBy } from "../../../support/collections.js";
-import { BuildFailure, choose } from "../../../support/errors.js";
-import { sha256 } from "../../../support/hash.js";
-import { shuffled } from "../../../support/random.js";
+import { sum } from "../../../support/collections.js";
+import { choose } from "../../../support/errors.js";
 import { plural } from "../../../support/text.js";
-import { IDLE_INPUTS } from "../../idle-inputs.js";
-import { ofInjected } from "../footprint.js";
-import { guidingCorpus } from "./corpus.js";
+import { assemble } from "./assembly.js";
+import { gatherInputs } from "./inputs.js";
 import { withProof } from "./proof.js";
-import { buildSwitchboard, type Candidate } from "./switchboard.js";
+import { type Screen, withScreen } from "./screen.js";
+import { type Fault, Search } from "./search.js";
+import { buildSwitchboard } from "./switchboard.js";
 import type { Workshop } from "./workshop.js";
 
-/** How many of the inputs that feel a fault are run with it on, and how many crashes of those go on to its real build. */
-const TRIED = 32;
-const LEADS = 8;
+/** By default a task has one fault for so many lines of compiled code, up to a most. */
+const LINES_PER_FAULT = 2500;
+const MOST_BY_DEFAULT = 50;
 
-/** For each switch, the inputs whose run it would change. */
-type Feeling = Map<number, Uint8Array[]>;
-
-/** Injects faults into `base` until the suite is full. Returns why it is not, if so. */
-export async function inject(shop: Workshop, base: Edits, leads: Uint8Array[]): Promise<string | undefined> {
+/** Injects faults into `base` until the suite is full. Returns where that falls short, and why. */
+export async function inject(shop: Workshop, base: Edits, leads: Uint8Array[]): Promise<string[]> {
   const { job, options } = shop;
   const { context, target } = job;
   const wanted = options.faultType?.map((name) => choose("fault type", name, FAULT_TYPES)) ?? FAULT_TYPES;
   const easy = await withProof(context, target, { buggy: base, fixed: [] }, (proof) => proof.tooEasy(true));
-  if (easy) return `no fault can be injected, since without one ${easy}`;
+  if (easy) return [`no fault can be injected, since without one ${easy}`];
   const subject = await subjectOf(context, target, base);
-  const board = await buildSwitchboard(
-    shop,
-    base,
-    wanted.filter(({ leaks }) => !leaks || subject.rules.leaks),
-  );
-  if (!board) return "its code has no place for these faults";
-  const corpus = shuffled(await guidingCorpus(shop, subject, leads), options.seed, sha256);
+  const types = wanted.filter(({ leaks }) => !leaks || subject.rules.leaks);
+  const board = await buildSwitchboard(shop, base, types);
+  if (!board) return ["its code has no place for these faults"];
+  const inputs = await gatherInputs(shop, subject, leads);
+  const size = options.faults ?? faultsFor(shop, subject, base);
 
-  return activity(context, `Injecting faults into ${target.name}`, (update) =>
-    withRunner(board.subject, async (runner) => {
-      const given = await feel(
-        runner,
-        [...subject.seeds, ...IDLE_INPUTS].map(({ bytes }) => bytes),
-      );
-      const felt = await feel(runner, corpus);
-      const reached = board.candidates.filter(({ id }) => felt.has(id));
-      const queues = groupBy(
-        shuffled(reached, options.seed, ({ key }) => key),
-        ({ type }) => type,
-      );
-      for (let tried = 0; !shop.isFull; tried++) {
-        update(`${shop.tasks.length} of ${plural(options.count, "task")}, from ${plural(tried, "candidate")}`);
-        const next = takeNext(shop, queues);
-        if (!next)
-          return `all ${plural(reached.length, "place")} that the corpus reaches were tried. More fuzzing may reach others`;
-        if (await job.excludes?.(ofInjected(next))) continue;
-        const crashing = (feeling: Feeling, most: number, enough: number): Promise<Screened> =>
-          screen(runner, next.id, (feeling.get(next.id) ?? []).slice(0, most), enough, subject.rules.timeouts);
-        const { crashes, hangs } = await crashing(felt, TRIED, LEADS);
-        if (hangs || crashes.length === 0) await shop.drop(next.key, hangs ? "hangs" : "no-crash");
-        else if ((await crashing(given, Number.POSITIVE_INFINITY, 1)).crashes.length > 0)
-          await shop.drop(next.key, "too-easy");
-        else await confirm(shop, base, next, crashes);
-      }
-      return undefined;
-    }),
-  );
+  return withScreen(context, board.subject, job.jobs(), async (screen) => {
+    await screen.survey(`Running inputs through ${target.name}`, inputs);
+    const fill = (isEasy: boolean): Promise<string[]> =>
+      fillSuite(shop, { screen, base, size, search: new Search(shop, screen, base, board.candidates, isEasy) });
+    const shortfalls = await fill(options.easy);
+    const hasHardTask = shop.tasks.some((task) => task.origin === "injected" && !task.easy);
+    if (options.easy || hasHardTask || shop.isFull) return shortfalls;
+
+    const before = shop.tasks.length;
+    const easyShortfalls = await fill(true);
+    if (shop.tasks.length === before) return easyShortfalls;
+    return [
+      "a fuzzer or its own tests set off every fault that was found, so its tasks are marked easy",
+      ...easyShortfalls,
+    ];
+  });
 }
 
-async function feel(runner: FaultRunner, inputs: Uint8Array[]): Promise<Feeling> {
-  const feeling: Feeling = new Map();
-  for (const input of inputs) {
-    const { fault, felt } = await runner.screen(input, 0);
-    for (const id of fault ? [] : felt) if (!feeling.get(id)?.push(input)) feeling.set(id, [input]);
+function faultsFor({ source }: Workshop, { codeFiles }: Subject, base: Edits): number {
+  const linesIn = (file: string): number =>
+    source
+      .reader(base)(file)
+      .filter((byte) => byte === 0x0a).length;
+  const suited = Math.round(sum(codeFiles.map(linesIn)) / LINES_PER_FAULT);
+  return Math.min(MOST_BY_DEFAULT, Math.max(1, suited));
+}
+
+interface Plan {
+  screen: Screen;
+  search: Search;
+  base: Edits;
+  /** Faults in a task. */
+  size: number;
+}
+
+async function fillSuite(shop: Workshop, plan: Plan): Promise<string[]> {
+  const { search, size } = plan;
+  while (!shop.isFull) {
+    const count = await makeTask(shop, plan);
+    if (count === size) continue;
+    const places = `all ${plural(search.reached, "place")} that the corpus reaches were tried`;
+    const remedy = search.isEasy ? "" : ", and --easy keeps the faults that a fuzzer or its tests set off";
+    const reason = `${places}. A longer --time may reach others${remedy}`;
+    return [count > 0 ? `a task has ${count} of ${plural(size, "fault")}, since ${reason}` : reason];
   }
-  return feeling;
+  return [];
 }
 
-/** From the type with the fewest tasks so far, and from a function that has none. */
-function takeNext(shop: Workshop, queues: Map<string, Candidate[]>): Candidate | undefined {
-  const made = shop.tasks.flatMap(({ injected }) => injected ?? []);
-  const count = (type: string): number => made.filter((fault) => fault.type === type).length;
-  for (const [, queue] of [...queues].sort(([a], [b]) => count(a) - count(b))) {
-    for (let next = queue.shift(); next; next = queue.shift()) {
-      const { key, file, function: name } = next;
-      if (!shop.wasTried(key) && !made.some((fault) => fault.file === file && fault.function === name)) return next;
-    }
-  }
-  return undefined;
-}
-
-interface Screened {
-  crashes: Uint8Array[];
-  hangs: boolean;
-}
-
-async function screen(
-  runner: FaultRunner,
-  on: number,
-  inputs: Uint8Array[],
-  enough: number,
-  timeouts: boolean,
-): Promise<Screened> {
-  const crashes: Uint8Array[] = [];
-  for (const input of inputs) {
-    const { fault } = await runner.screen(input, on);
-    if (fault === TIMEOUT && !timeouts) return { crashes, hangs: true };
-    if (fault && (crashes.push(input) === enough || fault === TIMEOUT)) break;
-  }
-  return { crashes, hangs: false };
-}
-
-/** A switch only imitates a fault. The task's own code is built, and must do the same. */
-async function confirm(shop: Workshop, base: Edits, site: Candidate, leads: Uint8Array[]): Promise<void> {
+/** Returns how many faults the new task has, or 0 if there is none. */
+function makeTask(shop: Workshop, { screen, search, base, size }: Plan): Promise<number> {
   const { context, target } = shop.job;
-  const { key, type, file, line } = site;
-  const buggy = shop.source.changed(base, new Map([[file, withFault(shop.source.reader(base)(file), site)]]));
-  const versions = { buggy, fixed: [{ name: type, edits: base }] };
-  if (await shop.isMade(versions)) return;
-  try {
-    await withProof(context, target, versions, async (proof) => {
-      if (await proof.tooEasy(true)) return shop.drop(key, "too-easy");
-      for (const input of leads) await proof.consider(input);
-      if (proof.references.size === 0) return shop.drop(key, "no-reference");
-      return shop.keep(
-        key,
-        { origin: "injected", injected: { type, file, function: site.function, line } },
-        versions,
-        proof,
-      );
-    });
-  } catch (error) {
-    if (!(error instanceof BuildFailure)) throw error;
-    await shop.drop(key, "does-not-build");
-  }
+  return activity(context, `Injecting faults into ${target.name}`, async (update) => {
+    let faults: Fault[] = [];
+    for (;;) {
+      while (faults.length < size) {
+        update(`task ${shop.tasks.length + 1} of ${shop.options.count}, ${faults.length} of ${plural(size, "fault")}`);
+        const next = await search.next(faults);
+        if (!next) break;
+        faults.push(next);
+      }
+      if (faults.length === 0) return 0;
+      const rejection = await assemble(shop, {
+        base,
+        faults,
+        easy: search.isEasy,
+        genericFor: ({ id }) => screen.affectedBy(id, ...search.generic),
+        isClean: (input) => screen.isClean(input.read()),
+      });
+      if (!rejection) return faults.length;
+      for (const { key } of rejection.faults) await shop.drop(key, rejection.reason);
+      faults = faults.filter((fault) => !rejection.faults.includes(fault));
+    }
+  });
 }

@@ -31,7 +31,7 @@ export async function makeKnown(
 ): Promise<void> {
   const { context, target } = shop.job;
   const label = origin === "given" ? "as given" : `without ${versions.fixed[0]?.name}`;
-  if (shop.wasTried(label) || (await shop.isMade(versions))) return;
+  if (shop.resultOf(label) || (await shop.isMade(versions))) return;
   if (shop.job.excludes && (await shop.job.excludes(await ofKnown(target, shop.source, versions))))
     return context.progress({ type: "note", text: `${target.name} ${label} has a part in an excluded task.` });
   await withProof(context, target, versions, async (proof) => {
@@ -46,7 +46,7 @@ export async function makeKnown(
 
     for (const input of leads.faults) if (proof.references.size === 0) await proof.consider(input);
     if (proof.references.size === 0 && shop.options.time > 0) await hunt(shop, label, proof, leads);
-    if (proof.references.size > 0 || origin === "given") return shop.keep(label, { origin }, versions, proof);
+    if (proof.references.size > 0 || origin === "given") return shop.keep([label], { origin }, versions, proof);
     const fuzzed = `${formatDuration(shop.options.time)} of fuzzing found no crash that the fix stops`;
     return shop.drop(label, "no-reference", `${label}, ${fuzzed}. Give a longer --time, or an input with --references`);
   });

@@ -10,7 +10,7 @@ export async function makeTasks(options: CrashOptions, job: MakeJob<CrashTask>):
   const shop = await Workshop.open(job, options);
   if (shop.isFull) return shop.yield([]);
   const { given, withoutEach, fixed } = await historyOf(context, target, shop.source);
-  const leads: Leads = { corpus: [], faults: [] };
+  const leads: Leads = { corpus: [...shop.earlier], faults: [...shop.earlier] };
   const shortfalls: string[] = [];
 
   // Somebody's own code is taken to have a bug, unless it has all its fixes. A published release needs a reason.
@@ -31,8 +31,7 @@ export async function makeTasks(options: CrashOptions, job: MakeJob<CrashTask>):
   if (from.includes("injected") && !shop.isFull) {
     // Only this needs a parser.
     const { inject } = await import("./inject.js");
-    const shortfall = await inject(shop, fixed, leads.corpus);
-    if (shortfall) shortfalls.push(shortfall);
+    shortfalls.push(...(await inject(shop, fixed, leads.corpus)));
   }
   return shop.yield(shortfalls);
 }

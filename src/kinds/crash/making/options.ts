@@ -4,13 +4,19 @@ import { Count, Duration, Seed } from "../../../support/validation.js";
 import { checkOneTarget } from "../../corpus.js";
 import { ORIGINS } from "../task.js";
 
+const MOST_FAULTS = 100;
+
 const Paths = z.array(z.string().transform((path) => resolve(path))).default([]);
 
 export const CrashOptions = z.strictObject({
   /** For each target. */
   count: Count.default(5),
+  /** In each injected task. By default it suits the program's size. */
+  faults: Count.max(MOST_FAULTS).optional(),
+  /** Keeps injected faults that a fuzzer or the project's tests set off. */
+  easy: z.boolean().default(false),
   seed: Seed,
-  /** Of each search for a reference, and of the campaign whose corpus guides injection. */
+  /** Of each search for a reference, of the campaign that guides injection, and of the one that screens its faults. */
   time: Duration.default(60),
   /** All that suit the target, by default. */
   from: z

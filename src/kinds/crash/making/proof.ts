@@ -29,8 +29,6 @@ export interface Proof {
   tooEasy(strict: boolean): Promise<string | undefined>;
   /** Keeps an input that crashes three times in three and is clean once fixed, or says why not. */
   consider(input: Uint8Array): Promise<string | undefined>;
-  /** Whether an input crashes, and the fixes stop that. */
-  findsTheBug(input: Uint8Array): Promise<boolean>;
 }
 
 export async function withProof<T>(
@@ -79,10 +77,6 @@ export async function withProof<T>(
           if (needsMargin && !(await isStopped({ input, signature }))) return "comes near the same limit once fixed";
           references.set(signature, input);
           return undefined;
-        },
-        async findsTheBug(input) {
-          const result = await triage(onBuggy, buggy.rules, input);
-          return result.verdict === "crash" && isStopped({ input, signature: result.signature });
         },
       }),
     ),

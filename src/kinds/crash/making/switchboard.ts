@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { compiled } from "../../../core/target.js";
-import type { Edits, Subject } from "../../../execution/faults/contract.js";
+import { type Edits, SURVEY, type Subject } from "../../../execution/faults/contract.js";
 import { subjectOf } from "../../../execution/faults/subjects.js";
 import { tooDeepText } from "../../../rewriting/depth.js";
 import type { FaultType } from "../../../rewriting/faults/contract.js";
@@ -10,7 +10,7 @@ import { BuildFailure } from "../../../support/errors.js";
 import { shuffled } from "../../../support/random.js";
 import type { Workshop } from "./workshop.js";
 
-const MAX_SWITCHES = 65_534;
+const MAX_SWITCHES = SURVEY - 1;
 const MAX_BUILDS = 8;
 
 export interface Candidate extends Site {
@@ -49,11 +49,8 @@ export async function buildSwitchboard(
     .map((site, index) => ({ ...site, id: index + 1 }));
 
   for (let builds = 1; candidates.length > 0; builds++) {
-    const files = [...groupBy(candidates, ({ file }) => file)].map(
-      ([file, own]) => [file, withSwitches(grammarOf(file, language) ?? "c", read(file), own)] as const,
-    );
     try {
-      return { subject: await subjectOf(context, target, shop.source.changed(base, new Map(files))), candidates };
+      return { subject: await subjectOf(context, target, switchedVersion(shop, base, candidates)), candidates };
     } catch (error) {
       const left =
         error instanceof BuildFailure ? unblamed(candidates, error.log, builds > MAX_BUILDS / 2) : candidates;
@@ -64,8 +61,17 @@ export async function buildSwitchboard(
   return undefined;
 }
 
+/** `base` with each of these faults behind its switch. */
+export function switchedVersion({ job, source }: Workshop, base: Edits, candidates: Candidate[]): Edits {
+  const { language } = compiled(job.target);
+  const files = [...groupBy(candidates, ({ file }) => file)].map(
+    ([file, own]) => [file, withSwitches(grammarOf(file, language) ?? "c", source.reader(base)(file), own)] as const,
+  );
+  return source.changed(base, new Map(files));
+}
+
 /** A parser without the preprocessor or types misreads some code. The compiler says where, and those functions go. */
-function unblamed(candidates: Candidate[], log: string, wholeFiles: boolean): Candidate[] {
+export function unblamed<T extends Candidate>(candidates: T[], log: string, wholeFiles: boolean): T[] {
   const errors = [...log.matchAll(/^(.+?):(\d+):(?:\d+:)? (?:fatal )?error:/gm)];
   const blamed = errors.flatMap(([, path = "", line]) => {
     const inFile = candidates.filter(({ file }) => posix.basename(file) === posix.basename(path));

@@ -3,23 +3,25 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { GivenFile } from "../../../core/audit.js";
 import type { MakeJob, Yield } from "../../../core/kind.js";
+import { partsOf } from "../../../execution/faults/signature.js";
 import { countBy } from "../../../support/collections.js";
 import { digestFiles, digestOf, sha256 } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { copiesAmong } from "../../../targets/copies/given.js";
 import { listInputs } from "../../../targets/inputs.js";
 import type { NamedInput } from "../../idle-inputs.js";
+import { packAgainstSource } from "../../lifting/recipe.js";
 import { type Source, sourceOf } from "../source.js";
-import { type CrashTask, fixedFilesOf, packSecrets, type Versions } from "../task.js";
-import { isCode } from "../view.js";
-import { crashingFiles, sourceFiles } from "./giveaways.js";
+import { type CrashTask, fixedFilesOf, injectionsOf, packSecrets, type Versions } from "../task.js";
+import { crashingFiles, filesBesideSamples, sourceFiles } from "./giveaways.js";
 import type { CrashOptions } from "./options.js";
 import type { Proof } from "./proof.js";
 
 const KEPT = "kept";
 const Journal = z.object({
-  /** How long the campaign that guides injection has run. */
+  /** How long the campaign that guides injection has run, and the one that screens its faults. */
   fuzzedSeconds: z.number(),
+  screenedSeconds: z.number().optional(),
   /** `kept`, or why each candidate was dropped. */
   results: z.record(z.string(), z.object({ result: z.string(), message: z.string().optional() })),
 });
@@ -36,23 +38,25 @@ export class Workshop {
     readonly options: CrashOptions,
     readonly source: Source,
     readonly tasks: CrashTask[],
+    /** What agents handed in, in the runs that this suite comes after. */
+    readonly earlier: Uint8Array[],
     readonly journal: Journal,
     private readonly journalPath: string,
   ) {}
 
   static async open(job: MakeJob<CrashTask>, options: CrashOptions): Promise<Workshop> {
+    const earlier = ((await job.earlier?.()) ?? []).map(({ bytes }) => bytes);
     // With other inputs or more time, what was dropped may be kept.
-    const inputs = [options.references, options.corpus].map((paths) =>
-      readInputs(paths).map(({ bytes }) => sha256(bytes)),
-    );
+    const given = [options.references, options.corpus].map((paths) => readInputs(paths).map(({ bytes }) => bytes));
+    const inputs = [...given, earlier].map((own) => own.map((bytes) => sha256(bytes)));
     const path = join(job.workDir, `journal-${digestOf([options.seed, options.time, inputs]).slice(0, 12)}.json`);
     const journal = (await journalFormat.readIfPresent(path)) ?? { fuzzedSeconds: 0, results: {} };
     const { from, faultType } = options;
-    const asked = (await job.existing()).filter(
-      ({ origin, injected }) =>
-        (from?.includes(origin) ?? true) && (!injected || (faultType?.includes(injected.type) ?? true)),
-    );
-    return new Workshop(job, options, await sourceOf(job.context, job.target), asked, journal, path);
+    const isAsked = (task: CrashTask): boolean =>
+      (from?.includes(task.origin) ?? true) &&
+      injectionsOf(task).every(({ type }) => faultType?.includes(type) ?? true);
+    const asked = (await job.existing()).filter(isAsked);
+    return new Workshop(job, options, await sourceOf(job.context, job.target), asked, earlier, journal, path);
   }
 
   get isFull(): boolean {
@@ -69,8 +73,9 @@ export class Workshop {
     return (await this.job.existing()).some((task) => task.id === id);
   }
 
-  wasTried(candidate: string): boolean {
-    return Object.hasOwn(this.journal.results, candidate);
+  /** What became of a candidate, if it was tried. */
+  resultOf(candidate: string): string | undefined {
+    return Object.hasOwn(this.journal.results, candidate) ? this.journal.results[candidate]?.result : undefined;
   }
 
   /** `message` is for a candidate that the user named, and so wants to hear of. */
@@ -79,38 +84,43 @@ export class Workshop {
     return this.save();
   }
 
+  /** `candidates` are those that the task is made of, and `references` are by signature. */
   async keep(
-    candidate: string,
-    facts: Pick<CrashTask, "origin" | "injected">,
+    candidates: string[],
+    facts: Pick<CrashTask, "origin" | "injections" | "easy">,
     versions: Versions,
-    { references, buggy, findsTheBug }: Proof,
+    { references, buggy }: Pick<Proof, "references" | "buggy">,
   ): Promise<void> {
-    const crashing = await crashingFiles(buggy);
-    // Code cannot be hidden from an agent.
-    const code = facts.origin === "injected" ? crashing.filter(({ path }) => isCode(path)) : [];
-    for (const { host } of code) if (await findsTheBug(readFileSync(host))) return this.drop(candidate, "too-easy");
-
+    const { context, target } = this.job;
     const task: CrashTask = {
       id: this.idOf(versions),
       kind: "crash",
-      target: this.job.target.name,
+      target: target.name,
       proven: references.size > 0,
       ...facts,
-      faults: [...new Set([...references.keys()].map((signature) => signature.replace(/\|.*/s, "")))],
+      faults: [...new Set([...references.keys()].map((signature) => partsOf(signature).faultClass))],
       fixes: versions.fixed.map(({ name }) => name),
       disabledChecks: buggy.rules.disabledChecks,
     };
+    const isInjected = facts.origin === "injected";
+    const files = isInjected ? filesBesideSamples(buggy, target) : sourceFiles(buggy);
+    const crashing = await crashingFiles(buggy, files);
     const offered = readInputs(this.options.references).map(({ bytes }) => sha256(bytes));
     const fixedFiles = fixedFilesOf(this.source, versions);
     // The build may have edited the buggy file itself, which must still be shown.
-    const own = fixedFiles.flatMap(({ path }) => [path, `${this.job.target.name}/${path}`]);
-    const others = sourceFiles(buggy).filter(({ path }) => !own.includes(path));
-    const copies = await copiesAmong(fixedFiles, others);
+    const own = fixedFiles.flatMap(({ path }) => [path, `${target.name}/${path}`]);
+    const copies = await copiesAmong(
+      fixedFiles,
+      files.filter(({ path }) => !own.includes(path)),
+    );
     const hashOf = ({ host }: GivenFile): string => sha256(readFileSync(host));
-    const hidden = { sha256: [...offered, ...crashing.map(hashOf)], copies: copies.map(hashOf) };
-    await this.job.add([{ task, secrets: packSecrets(this.source, versions, [...references.values()], hidden) }]);
+    const hidden = { sha256: [...offered, ...crashing.map(hashOf)], copies: copies.map(hashOf), samples: isInjected };
+    const inputs = [...references.values()];
+    const stored = isInjected ? { packed: await packAgainstSource(context, target, inputs) } : inputs;
+    await this.job.add([{ task, secrets: packSecrets(this.source, versions, stored, hidden) }]);
     this.tasks.push(task);
-    await this.drop(candidate, KEPT);
+    for (const candidate of candidates) this.journal.results[candidate] = { result: KEPT };
+    await this.save();
   }
 
   save(): Promise<void> {
