@@ -16,6 +16,7 @@ const context = testContext();
 const RELEASED = {
   "starter:arena": ["7679dace-8aa2-4438-bda6-c831ead492f1", 3],
   "starter:crash": ["624019af-4aae-4c48-a875-ace188cb87bc", 16],
+  "starter:hard-arena": ["2d1f9d81-13d0-4f86-8caf-4063fa6d6c46", 5],
   "starter:reach": ["be4ab028-b7f0-45a2-87b8-47b76a1946c0", 555],
   "starter:witness": ["f6c95ca9-b46f-4a48-9aa8-bfdf80b3e49f", 20],
 };
@@ -35,6 +36,13 @@ test("the reach starter has 15 tasks of each program, and the catalog describes 
   expect(native.filter((one) => !(one.domain && one.description && one.inputFormat))).toEqual([]);
   const tasks = groupBy(await branchmark.tasks("starter:reach"), ({ target }) => target);
   expect(native.map(({ name }) => [name, tasks.get(name)?.length])).toEqual(native.map(({ name }) => [name, 15]));
+});
+
+test("the hard arena starter has a budget of tokens, and keeps its inputs as recipes alone", async () => {
+  const suite = await Suite.open("starter:hard-arena");
+  expect(suite.budgetOf("arena").tokens).toBe(2_000_000);
+  for (const id of suite.ids)
+    expect([...(await suite.hold(context, id)).secrets.keys()]).toEqual(["baseline-1.recipes", "reference-1.recipes"]);
 });
 
 test("a run of a starter holds no path, and is reported, regraded and exported after it has moved", async () => {
@@ -70,7 +78,7 @@ test("make keeps off a starter's tasks", async () => {
 });
 
 test.each([
-  [["tasks", "starter:other"], "Choose from: starter:arena, starter:crash, starter:reach, starter:witness"],
+  [["tasks", "starter:other"], `Choose from: ${Object.keys(RELEASED).join(", ")}`],
   [["tasks", "starter:../catalog"], "Unknown starter suite"],
   [
     ["run", "starter:reach", "--target", "jsoup", "--agent", "nop", "--out", "run"],
