@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { givenFolders } from "../dist/kinds/arena/episode.js";
 import { arena } from "../dist/kinds/arena/kind.js";
-import { storedInputs } from "../dist/kinds/arena/task.js";
+import { storedInputs } from "../dist/kinds/arena/secrets.js";
 import { table } from "../dist/report/terminal.js";
 import { COVERAGE } from "../dist/targets/variants.js";
 import { baselineMs } from "./baseline.js";
@@ -27,7 +27,7 @@ function queryMs(held) {
     const times = { totals: [], branches: [] };
     try {
       await call("uncovered_branches", {});
-      for (const { bytes } of storedInputs(held, "reference")) {
+      for (const { bytes } of await storedInputs(held, "reference")) {
         writeFileSync(join(workspace.dir, "next"), bytes);
         const start = performance.now();
         const reply = await call("add_inputs", { paths: ["next"] });
@@ -50,7 +50,7 @@ export async function arenaBench(context) {
   const misses = [];
   for (const name of ["lua", "sqlite3"]) {
     console.error(`Measuring ${name}`);
-    const held = await taskOf(context, name, { kind: "arena", time: 20 });
+    const held = await taskOf(context, name, { kind: "arena", time: 20, referenceTime: 60 });
     const [baseline, ours] = [await replayMs(held), await queryMs(held)];
     const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(0)}x`];
     const { inputs } = held.task.baseline;

@@ -18,7 +18,7 @@ export interface Piece {
 }
 
 export const MAX_LIFTED_BYTES = 64 * KiB;
-export const MAX_PIECE_BYTES = 16 * KiB;
+const MAX_PIECE_BYTES = 16 * KiB;
 
 const isCode = (path: string): boolean => CODE.test(path) || path.endsWith(".java");
 

@@ -36,7 +36,7 @@ const lengthOf = (part: Part): number => (typeof part === "number" ? part : part
 
 /**
  * Stores inputs without the source's text: as ranges of its files, and literal bytes for the rest. No run of a file, as
- * it is or decoded, that is longer than `LONGEST_UNFOUND_RUN` is among the literal bytes of an input.
+ * it is or decoded, that is longer than 22 bytes is among the literal bytes of an input.
  */
 export async function packAgainstSource(context: Context, target: Target, inputs: Uint8Array[]): Promise<Uint8Array> {
   checkSizes(inputs.map(({ length }) => length));

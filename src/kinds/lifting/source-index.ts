@@ -1,10 +1,9 @@
 import type { SourceFile } from "./source-files.js";
 
-/** The index holds the `WINDOW` bytes at every `STRIDE`th place of each file. */
+/** The index holds the `WINDOW` bytes at every `STRIDE`th place of each file. Any run of over 22 bytes contains such a window. */
 const WINDOW = 16;
 const STRIDE = 8;
-/** Any longer run of a file's bytes contains an indexed window, and so is found. */
-export const LONGEST_UNFOUND_RUN = WINDOW + STRIDE - 2;
+
 /** Of the places that have one window, this many are compared for the longest match. */
 const MOST_COMPARED = 24;
 const NONE = -1;
@@ -46,7 +45,7 @@ export class SourceIndex {
     }
   }
 
-  /** Matches that do not overlap, in order. What lies between them has no run longer than `LONGEST_UNFOUND_RUN`. */
+  /** Matches that do not overlap, in order. What lies between them has no run of over 22 bytes of a file. */
   matches(input: Uint8Array): Match[] {
     const found: Match[] = [];
     const view = viewOf(input);
