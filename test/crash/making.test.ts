@@ -140,6 +140,16 @@ describe("a target as given", () => {
     });
   });
 
+  test("hides a file of the source that leaks", async () => {
+    const leaking = FIXED.replace("  int last = copy[0];\n  free(copy);", "  int last = copy[0];\n  copy = 0;");
+    const files = { ...LEDGER, "ledger.c": leaking, "sample.txt": "end" };
+    const options = { from: ["given"], references: [corpus(["ex"])] };
+    const { out, tasks } = await make(targetFolder(files, { crash: { leaks: true } }), options);
+    const workspace = join(folder(), "task");
+    await branchmark.open(out, tasks[0].id, workspace);
+    expect(readdirSync(join(workspace, "src/demo"))).toEqual(["harness.c", "ledger.c"]);
+  });
+
   test.each([
     ["a seed crashes it", { seeds: "r4" }, /the seed r4 crashes with out-of-bounds-index\|rate_of/],
     ["its reference does not crash it", { crash: { references: "r1" } }, /no reference holds: r1 is clean/],

@@ -98,8 +98,8 @@ test("with no corpus, a hidden test leads to a fault that no other test sets off
 });
 
 test("a fault whose line other inputs run without a crash goes before rarer ones", async () => {
-  const ordinary = [..."012345"].map((digit) => `sesameb6x${digit}`);
-  const { functions } = await make({ corpus: [guides, corpus(ordinary)], faults: 1 });
+  const ordinary = corpus(["sesameb6", "sesameb6b6", "sesameb1"]);
+  const { functions } = await make({ corpus: [guides, ordinary], faults: 1 });
   expect(functions).toEqual(["bronze_share"]);
 });
 
@@ -131,11 +131,44 @@ test("a suite made after a run has no fault that its agents set off", async () =
   ]);
 });
 
+test("the same edit in copied code goes into two tasks, and not into one", async () => {
+  const share = (name) =>
+    `int ${name}(const char *text) {\n  int parts = digit(text);\n  if (!parts) return 0;\n  return 360 / parts;\n}\n`;
+  const code = `int digit(const char *text) { return text[1] - 70; }\n${share("left")}${share("right")}
+    int read_entry(const char *text, unsigned long size) { return text[0] == 1 ? left(text) : right(text); }`;
+  const from = targetFolder({ ...LEDGER, "ledger.c": code });
+  const options = { corpus: [corpus(["\x01F", "\x02F"])], easy: true, faults: 2 };
+  const first = await make(options, from);
+  expect(first.functions).toHaveLength(1);
+  await branchmark.make({ kind: "crash", targets: [from], ...OPTIONS, ...options, count: 2, out: first.out });
+  expect(await branchmark.tasks(first.out)).toHaveLength(2);
+});
+
+test("a seed that is too slow to be screened still rules its fault out", async () => {
+  const slow = VAULT["vault.c"].replace(
+    "  int total = 0;",
+    "  int total = 0;\n  if (size == 9) for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 4; ) continue;",
+  );
+  const files = { ...VAULT, "vault.c": `#include <time.h>\n${slow}` };
+  const from = targetFolder(files, { seeds: "seed", crash: { time: "1s" } }, { seed: "sesames4." });
+  const { functions } = await make({ faults: 5, easy: true }, from);
+  expect(functions).toContain("gold_share");
+  expect(functions).not.toContain("silver_price");
+});
+
+test("topping up with one type of fault puts none in a function that has one", async () => {
+  const options = { kind: "crash", targets: [targetFolder(LEDGER)], from: ["injected"], easy: true, count: 1 };
+  const inputs = { corpus: [corpus(["cx", "lx"])], out: join(folder(), "suite") };
+  await branchmark.make({ ...options, ...inputs, faults: 2, faultType: ["short-allocation", "dropped-null-check"] });
+  const again = await branchmark.make({ ...options, ...inputs, seed: 1, faultType: ["short-allocation"] });
+  expect(again.tasks).toBe(1);
+});
+
 test("a program in which a fuzzer finds every fault gives tasks that are marked easy, and says so", async () => {
   const options = { corpus: [corpus(["s0"])], time: "3s" };
   const { tasks, yield: result } = await make(options, targetFolder(LEDGER, { seeds: "seed" }, { seed: "s1" }));
   expect(tasks).toMatchObject([{ easy: true }]);
-  expect(result.shortfalls).toEqual([expect.stringContaining("so its tasks are marked easy")]);
+  expect(result.shortfalls).toEqual([expect.stringContaining("it has 1 easy task")]);
 });
 
 test.each(["0", "101", "1.5"])("--faults %s is refused", async (count) => {

@@ -48,6 +48,9 @@ export type Round = RunEnd & { output: RunOutput };
 /** No switch has this number. A screening with it on changes nothing, and gives every switch that the run reached. */
 export const SURVEY = 65_535;
 
+/** A screening with no switch on does not look for leaks. In a build that has no switches, one with this number does. */
+export const WITH_LEAKS = 1;
+
 export interface Screening {
   /** The class of the fault, if the run had one. */
   fault?: string;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { packageFile } from "../../support/package-files.js";
 import { CODE } from "../../targets/source-view.js";
 import { isTooDeep } from "../depth.js";
-import { lineNumber } from "../lines.js";
+import { lineEnd, lineNumber, lineStart } from "../lines.js";
 import {
   child,
   enclosing,
@@ -23,6 +23,8 @@ export interface Site extends Omit<Change, "at"> {
   type: string;
   function: string;
   line: number;
+  /** Equal for the same edit in code that was copied, such as one check after each call of a function. */
+  pattern: string;
   /** Where its function starts and ends in the file. */
   span: { start: number; end: number };
   /** The lines that its switch touches. */
@@ -58,6 +60,14 @@ export function functionsIn(grammar: Grammar, bytes: Uint8Array): { name: string
   });
 }
 
+/** The line at `index` without its spaces, and the first function that the line before it calls. */
+function patternAt(text: string, index: number): string {
+  const start = lineStart(text, index);
+  const before = text.slice(lineStart(text, Math.max(0, start - 1)), start);
+  const [call = ""] = /\w+\s*\(/.exec(before) ?? [];
+  return `${call}${text.slice(start, lineEnd(text, index))}`.replace(/\s+/g, "");
+}
+
 /** `skipped` gets the name of each function that nests too deeply to offer a site. */
 export function sitesIn(
   grammar: Grammar,
@@ -87,6 +97,7 @@ export function sitesIn(
             type: type.name,
             function: nameOf(definition),
             line: at.range().start.line + 1,
+            pattern: `${type.name} ${patternAt(text, startOf(at))}`,
             span,
             lines: wrappings.flatMap(({ start, end }) => [lineAt(start), lineAt(end)]),
             splices,

@@ -1,10 +1,11 @@
 // A switch only imitates a fault. So a task's own code is built, and must do the same.
-import type { Edits } from "../../../execution/faults/contract.js";
+import { type Edits, WITH_LEAKS } from "../../../execution/faults/contract.js";
 import { withRunner } from "../../../execution/faults/subjects.js";
+import { triage } from "../../../execution/faults/triage.js";
 import { withFaults } from "../../../rewriting/faults/sites.js";
 import { groupBy } from "../../../support/collections.js";
 import { BuildFailure } from "../../../support/errors.js";
-import { switchesBehind } from "../attribution.js";
+import { isStoppedBy, switchesBehind } from "../attribution.js";
 import type { Versions } from "../task.js";
 import type { TrialInput } from "./inputs.js";
 import { type Proof, withProof } from "./proof.js";
@@ -16,10 +17,9 @@ export interface Draft {
   base: Edits;
   faults: Fault[];
   easy: boolean;
-  /** The inputs that must not set a fault off, and whose run it changes. */
-  genericFor(fault: Fault): TrialInput[];
-  /** Whether one of those is clean without any fault. */
-  isClean(input: TrialInput): Promise<boolean>;
+  /** The inputs that must not set a fault off, and those of them whose run one of the faults changes. */
+  generic: TrialInput[];
+  affected: Set<TrialInput>;
 }
 
 export interface Rejection {
@@ -34,7 +34,7 @@ export async function assemble(shop: Workshop, draft: Draft): Promise<Rejection 
   const versions = versionsOf(shop, draft);
   try {
     return await withProof(context, target, versions, async (proof) => {
-      const rejection = (await unproven(shop, faults, versions, proof)) ?? (await setOffTogether(draft, proof));
+      const rejection = (await unproven(shop, faults, versions, proof)) ?? (await setOff(shop, draft, versions, proof));
       if (rejection) return rejection;
       const injections = faults.map(({ type, file, function: name, line }) => ({ type, file, function: name, line }));
       const keys = faults.map(({ key }) => key);
@@ -85,18 +85,31 @@ async function unproven(
   return failed.length > 0 ? { faults: failed, reason: "no-reference" } : undefined;
 }
 
-/** Faults that no generic input sets off one at a time may still crash one together, or in their real form. */
-function setOffTogether(draft: Draft, { buggy }: Proof): Promise<Rejection | undefined> {
-  return withRunner(buggy, async (runner) => {
-    const tried = new Set<TrialInput>();
-    for (const fault of draft.faults) {
-      for (const input of draft.genericFor(fault).filter((own) => !tried.has(own))) {
-        tried.add(input);
-        // No switch has this number here, and with none on a screening would not look for leaks.
-        const { fault: crash } = await runner.screen(input.read(), 1);
-        if (crash && (await draft.isClean(input))) return { faults: [fault], reason: "too-easy" };
-      }
+/**
+ * Every generic input runs on the real build. The switches miss a fault in a slow run, one in code that a JVM runs only
+ * once, and a crash that takes several faults.
+ */
+async function setOff(
+  { job: { context, target } }: Workshop,
+  { base, faults, generic, affected }: Draft,
+  { switched }: Versions,
+  { buggy }: Proof,
+): Promise<Rejection | undefined> {
+  const all = faults.map((_, index) => index + 1);
+  const blamed = new Set<number>();
+  await withRunner(buggy, async (runner) => {
+    for (const own of generic) {
+      const input = own.read();
+      const { fault } = await runner.screen(input, affected.has(own) ? WITH_LEAKS : 0);
+      if (!fault) continue;
+      const result = await triage(runner, buggy.rules, input);
+      if (result.verdict !== "crash") continue;
+      const crash = { input, signature: result.signature };
+      if (!(await isStoppedBy(context, target, base, crash))) continue;
+      const behind = switched ? await switchesBehind(context, target, { switched, all }, crash) : all;
+      for (const id of behind) blamed.add(id);
     }
-    return undefined;
   });
+  if (blamed.size === 0) return undefined;
+  return { faults: faults.filter((_, index) => blamed.has(index + 1)), reason: "too-easy" };
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { GivenFile } from "../../../core/audit.js";
 import type { FaultRules } from "../../../core/faults.js";
 import type { Target } from "../../../core/target.js";
-import type { FaultRunner, Subject } from "../../../execution/faults/contract.js";
+import { type FaultRunner, type Subject, WITH_LEAKS } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
 import { withRunner } from "../../../execution/faults/subjects.js";
 import { filesIn } from "../../../targets/copies/given.js";
@@ -15,7 +15,7 @@ interface CrashingFile {
 }
 
 async function crashes(runner: FaultRunner, rules: FaultRules, input: Uint8Array): Promise<boolean> {
-  const { fault } = await runner.screen(input, 0);
+  const { fault } = await runner.screen(input, WITH_LEAKS);
   if (fault !== TIMEOUT) return fault !== undefined;
   // A screening has only a part of the time.
   const round = await runner.run(input);

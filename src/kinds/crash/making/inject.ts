@@ -6,16 +6,17 @@ import { sum } from "../../../support/collections.js";
 import { choose } from "../../../support/errors.js";
 import { plural } from "../../../support/text.js";
 import { assemble } from "./assembly.js";
-import { gatherInputs } from "./inputs.js";
+import { gatherInputs, type TrialInput } from "./inputs.js";
+import { MOST_FAULTS } from "./options.js";
 import { withProof } from "./proof.js";
 import { type Screen, withScreen } from "./screen.js";
 import { type Fault, Search } from "./search.js";
 import { buildSwitchboard } from "./switchboard.js";
 import type { Workshop } from "./workshop.js";
 
-/** By default a task has one fault for so many lines of compiled code, up to a most. */
-const LINES_PER_FAULT = 2500;
-const MOST_BY_DEFAULT = 50;
+/** By default a task has one fault for so many lines of compiled code. With fewer, a strong model finds nearly all. */
+const LINES_PER_FAULT = 1000;
+const NEWLINE = 0x0a;
 
 /** Injects faults into `base` until the suite is full. Returns where that falls short, and why. */
 export async function inject(shop: Workshop, base: Edits, leads: Uint8Array[]): Promise<string[]> {
@@ -34,33 +35,25 @@ export async function inject(shop: Workshop, base: Edits, leads: Uint8Array[]): 
   return withScreen(context, board.subject, job.jobs(), async (screen) => {
     await screen.survey(`Running inputs through ${target.name}`, inputs);
     const fill = (isEasy: boolean): Promise<string[]> =>
-      fillSuite(shop, { screen, base, size, search: new Search(shop, screen, base, board.candidates, isEasy) });
+      fillSuite(shop, { screen, inputs, base, size, search: new Search(shop, screen, base, board.candidates, isEasy) });
     const shortfalls = await fill(options.easy);
     const hasHardTask = shop.tasks.some((task) => task.origin === "injected" && !task.easy);
-    if (options.easy || hasHardTask || shop.isFull) return shortfalls;
-
-    const before = shop.tasks.length;
-    const easyShortfalls = await fill(true);
-    if (shop.tasks.length === before) return easyShortfalls;
-    return [
-      "a fuzzer or its own tests set off every fault that was found, so its tasks are marked easy",
-      ...easyShortfalls,
-    ];
+    // In a small program a fuzzer gets everywhere, and easy tasks are better than none.
+    return options.easy || hasHardTask ? shortfalls : fill(true);
   });
 }
 
 function faultsFor({ source }: Workshop, { codeFiles }: Subject, base: Edits): number {
-  const linesIn = (file: string): number =>
-    source
-      .reader(base)(file)
-      .filter((byte) => byte === 0x0a).length;
+  const read = source.reader(base);
+  const linesIn = (file: string): number => read(file).filter((byte) => byte === NEWLINE).length;
   const suited = Math.round(sum(codeFiles.map(linesIn)) / LINES_PER_FAULT);
-  return Math.min(MOST_BY_DEFAULT, Math.max(1, suited));
+  return Math.min(MOST_FAULTS, Math.max(1, suited));
 }
 
 interface Plan {
   screen: Screen;
   search: Search;
+  inputs: TrialInput[];
   base: Edits;
   /** Faults in a task. */
   size: number;
@@ -71,16 +64,14 @@ async function fillSuite(shop: Workshop, plan: Plan): Promise<string[]> {
   while (!shop.isFull) {
     const count = await makeTask(shop, plan);
     if (count === size) continue;
-    const places = `all ${plural(search.reached, "place")} that the corpus reaches were tried`;
-    const remedy = search.isEasy ? "" : ", and --easy keeps the faults that a fuzzer or its tests set off";
-    const reason = `${places}. A longer --time may reach others${remedy}`;
+    const reason = search.shortfall;
     return [count > 0 ? `a task has ${count} of ${plural(size, "fault")}, since ${reason}` : reason];
   }
   return [];
 }
 
 /** Returns how many faults the new task has, or 0 if there is none. */
-function makeTask(shop: Workshop, { screen, search, base, size }: Plan): Promise<number> {
+function makeTask(shop: Workshop, { screen, search, inputs, base, size }: Plan): Promise<number> {
   const { context, target } = shop.job;
   return activity(context, `Injecting faults into ${target.name}`, async (update) => {
     let faults: Fault[] = [];
@@ -96,8 +87,8 @@ function makeTask(shop: Workshop, { screen, search, base, size }: Plan): Promise
         base,
         faults,
         easy: search.isEasy,
-        genericFor: ({ id }) => screen.affectedBy(id, ...search.generic),
-        isClean: (input) => screen.isClean(input.read()),
+        generic: inputs.filter(({ origin }) => search.generic.includes(origin)),
+        affected: new Set(faults.flatMap(({ id }) => screen.affectedBy(id, ...search.generic))),
       });
       if (!rejection) return faults.length;
       for (const { key } of rejection.faults) await shop.drop(key, rejection.reason);

@@ -26,7 +26,7 @@ export type InputOrigin = "given" | "fuzzer" | "sample" | "guide";
 
 export interface TrialInput {
   origin: InputOrigin;
-  /** Of a sample, the file that holds it. */
+  /** The file that holds it, if it was lifted from the source or is in the corpus. */
   file?: string;
   read(): Uint8Array;
 }

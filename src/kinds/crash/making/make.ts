@@ -1,4 +1,5 @@
 import type { MakeJob, Yield } from "../../../core/kind.js";
+import { plural } from "../../../support/text.js";
 import type { CrashTask } from "../task.js";
 import { historyOf } from "./history.js";
 import { type Leads, makeKnown, offeredReferences } from "./known-bugs.js";
@@ -8,7 +9,7 @@ import { Workshop } from "./workshop.js";
 export async function makeTasks(options: CrashOptions, job: MakeJob<CrashTask>): Promise<Yield> {
   const { context, target } = job;
   const shop = await Workshop.open(job, options);
-  if (shop.isFull) return shop.yield([]);
+  if (shop.isFull) return shop.yield(unwantedEasy(shop));
   const { given, withoutEach, fixed } = await historyOf(context, target, shop.source);
   const leads: Leads = { corpus: [...shop.earlier], faults: [...shop.earlier] };
   const shortfalls: string[] = [];
@@ -33,5 +34,12 @@ export async function makeTasks(options: CrashOptions, job: MakeJob<CrashTask>):
     const { inject } = await import("./inject.js");
     shortfalls.push(...(await inject(shop, fixed, leads.corpus)));
   }
-  return shop.yield(shortfalls);
+  return shop.yield([...shortfalls, ...unwantedEasy(shop)]);
+}
+
+function unwantedEasy({ options, tasks }: Workshop): string[] {
+  const count = tasks.filter(({ easy }) => easy).length;
+  if (options.easy || count === 0) return [];
+  const remedy = "Hard tasks need a new suite, and code that a fuzzer does not get to but a test or a --corpus does";
+  return [`it has ${plural(count, "easy task")}, whose faults a fuzzer or its own tests may set off. ${remedy}`];
 }

@@ -4,7 +4,7 @@ import { Count, Duration, Seed } from "../../../support/validation.js";
 import { checkOneTarget } from "../../corpus.js";
 import { ORIGINS } from "../task.js";
 
-const MOST_FAULTS = 100;
+export const MOST_FAULTS = 100;
 
 const Paths = z.array(z.string().transform((path) => resolve(path))).default([]);
 

@@ -3,9 +3,13 @@ import type { FaultRules } from "../../../core/faults.js";
 import { type FaultRunner, SURVEY, type Subject } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
 import { triage } from "../../../execution/faults/triage.js";
+import { spreadSample } from "../../../support/collections.js";
 import { throwIfCancelled } from "../../../support/errors.js";
 import { inParallel } from "../../../support/parallel.js";
 import type { InputOrigin, TrialInput } from "./inputs.js";
+
+/** So many of the inputs from files run a second time, to show which lines they reach. */
+const MOST_ASKED = 1500;
 
 export async function withScreen<T>(
   context: Context,
@@ -30,8 +34,10 @@ export class Screen {
   private readonly fuzzed = new Set<number>();
   /** Inputs that crash with no fault on. */
   private readonly crashing = new Set<TrialInput>();
-  /** The switches that an input reaches, for those that were asked about. */
-  private readonly reached = new Map<TrialInput, Uint16Array>();
+  /** By switch, the files whose inputs run its line. Only a sample of the files is asked. */
+  private readonly reaching = new Map<number, Set<string>>();
+  /** How many inputs have run with a fault on. */
+  runs = 0;
 
   constructor(
     private readonly context: Context,
@@ -42,6 +48,8 @@ export class Screen {
   /** Runs every input with no fault on. */
   async survey(label: string, inputs: TrialInput[]): Promise<void> {
     const results = new Map<TrialInput, number[]>();
+    const fromFiles = inputs.filter(({ file }) => file !== undefined);
+    const asked = new Set(spreadSample(fromFiles, MOST_ASKED));
     await activity(this.context, label, (update) =>
       this.visit(inputs, async (runner, input) => {
         update(`${results.size} of ${inputs.length} inputs`);
@@ -49,8 +57,7 @@ export class Screen {
         if (fault === TIMEOUT) return "go on";
         if (fault) this.crashing.add(input);
         results.set(input, felt);
-        if (input.origin === "fuzzer")
-          for (const id of (await runner.screen(input.read(), SURVEY)).felt) this.fuzzed.add(id);
+        if (input.origin === "fuzzer" || asked.has(input)) await this.recordReach(runner, input);
         return "go on";
       }),
     );
@@ -67,20 +74,12 @@ export class Screen {
     return this.fuzzed.has(id);
   }
 
-  affectedBy(id: number, ...origins: InputOrigin[]): TrialInput[] {
-    return (this.affected.get(id) ?? []).filter(({ origin }) => origins.includes(origin));
+  filesReaching(id: number): number {
+    return this.reaching.get(id)?.size ?? 0;
   }
 
-  /** Whether at least `count` of `inputs` run the code at a switch. */
-  async isReachedBy(id: number, inputs: TrialInput[], count: number): Promise<boolean> {
-    let found = 0;
-    await this.visit(inputs, async (runner, input) => {
-      const ids = this.reached.get(input) ?? Uint16Array.from((await runner.screen(input.read(), SURVEY)).felt);
-      this.reached.set(input, ids);
-      if (ids.includes(id)) found++;
-      return found >= count ? "stop" : "go on";
-    });
-    return found >= count;
+  affectedBy(id: number, ...origins: InputOrigin[]): TrialInput[] {
+    return (this.affected.get(id) ?? []).filter(({ origin }) => origins.includes(origin));
   }
 
   /** Those of `inputs` that the fault crashes, until they are `enough`. "hangs" if it makes one hang, and that does not count. */
@@ -92,6 +91,7 @@ export class Screen {
     const crashes: TrialInput[] = [];
     let hangs = false;
     await this.visit(inputs, async (runner, input) => {
+      this.runs++;
       const { fault } = await runner.screen(input.read(), id);
       hangs ||= fault === TIMEOUT && !this.rules.timeouts;
       if (hangs) return "stop";
@@ -106,18 +106,21 @@ export class Screen {
   async signatureOf(id: number, input: Uint8Array): Promise<string | undefined> {
     const [runner] = this.runners;
     const result = await triage(runner, this.rules, input, id);
-    return result.verdict === "crash" && (await this.isClean(input)) ? result.signature : undefined;
-  }
-
-  /** With no fault on. */
-  async isClean(input: Uint8Array): Promise<boolean> {
-    const result = await triage(this.runners[0], this.rules, input);
-    return result.verdict === "clean" && result.note === undefined;
+    if (result.verdict !== "crash") return undefined;
+    const without = await triage(runner, this.rules, input);
+    return without.verdict === "clean" && without.note === undefined ? result.signature : undefined;
   }
 
   /** The switches that would change the run of an input, while one fault is on. */
   async feltWith(id: number, input: Uint8Array): Promise<Set<number>> {
     return new Set((await this.runners[0].screen(input, id)).felt);
+  }
+
+  private async recordReach(runner: FaultRunner, { read, file }: TrialInput): Promise<void> {
+    for (const id of (await runner.screen(read(), SURVEY)).felt) {
+      if (file === undefined) this.fuzzed.add(id);
+      else this.reaching.set(id, (this.reaching.get(id) ?? new Set<string>()).add(file));
+    }
   }
 
   private async isOldCrash(runner: FaultRunner, input: TrialInput, id: number): Promise<boolean> {

@@ -12,7 +12,7 @@ import { listInputs } from "../../../targets/inputs.js";
 import type { NamedInput } from "../../idle-inputs.js";
 import { packAgainstSource } from "../../lifting/recipe.js";
 import { type Source, sourceOf } from "../source.js";
-import { type CrashTask, fixedFilesOf, injectionsOf, packSecrets, type Versions } from "../task.js";
+import { type CrashTask, fixedFilesOf, type Injection, injectionsOf, packSecrets, type Versions } from "../task.js";
 import { crashingFiles, filesBesideSamples, sourceFiles } from "./giveaways.js";
 import type { CrashOptions } from "./options.js";
 import type { Proof } from "./proof.js";
@@ -37,7 +37,10 @@ export class Workshop {
     readonly job: MakeJob<CrashTask>,
     readonly options: CrashOptions,
     readonly source: Source,
+    /** Those of the sort that was asked for. */
     readonly tasks: CrashTask[],
+    /** The faults of all its tasks, oldest first. */
+    readonly injections: Injection[],
     /** What agents handed in, in the runs that this suite comes after. */
     readonly earlier: Uint8Array[],
     readonly journal: Journal,
@@ -55,8 +58,9 @@ export class Workshop {
     const isAsked = (task: CrashTask): boolean =>
       (from?.includes(task.origin) ?? true) &&
       injectionsOf(task).every(({ type }) => faultType?.includes(type) ?? true);
-    const asked = (await job.existing()).filter(isAsked);
-    return new Workshop(job, options, await sourceOf(job.context, job.target), asked, earlier, journal, path);
+    const all = await job.existing();
+    const source = await sourceOf(job.context, job.target);
+    return new Workshop(job, options, source, all.filter(isAsked), all.flatMap(injectionsOf), earlier, journal, path);
   }
 
   get isFull(): boolean {
@@ -119,6 +123,7 @@ export class Workshop {
     const stored = isInjected ? { packed: await packAgainstSource(context, target, inputs) } : inputs;
     await this.job.add([{ task, secrets: packSecrets(this.source, versions, stored, hidden) }]);
     this.tasks.push(task);
+    this.injections.push(...injectionsOf(task));
     for (const candidate of candidates) this.journal.results[candidate] = { result: KEPT };
     await this.save();
   }
