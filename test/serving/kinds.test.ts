@@ -47,6 +47,8 @@ test("the Python client plays an episode of each kind, and gets the grade that `
     witness: { file: FEES_TEST, calls: [write(tasks.witness.testPath, FEES_TEST), ["run_test", {}]] },
   };
   const seen = JSON.parse(await python(packageFile("test/serving/play.py"), JSON.stringify(plays)));
+  const limit = " Your work also ends after 1,000 tokens. Each turn counts all that you have read so far.";
+  const limits = { arena: limit, crash: limit };
   // An imported task needs a container engine.
   for (const { name: kind } of KINDS.filter(({ name }) => name !== "harbor")) {
     const { passed, reward, normalized, outcome } = await gradeFile(kind, plays[kind].file);
@@ -54,7 +56,7 @@ test("the Python client plays an episode of each kind, and gets the grade that `
     const grade = { passed, reward, normalized, outcome, evidence: expect.any(Object) };
     const { dir } = await branchmark.open(suite, tasks[kind].id, folder());
     expect(seen[kind]).toEqual({
-      brief: readFileSync(join(dir, "TASK.md"), "utf8"),
+      brief: readFileSync(join(dir, "TASK.md"), "utf8").replace(/\n$/, `${limits[kind] ?? ""}\n`),
       errors: [false, false, true, true],
       curve: [
         [0, 0, 0, 0, 0],

@@ -7,6 +7,7 @@ import { formatDuration } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { inView } from "../../targets/source-view.js";
 import { describeRun, entryPoint } from "../materials.js";
+import { describeTokens } from "../token-budget.js";
 import { WITH_FUZZER } from "../workspace.js";
 import { LIMITS } from "./limits.js";
 import { Room } from "./submission.js";
@@ -32,6 +33,7 @@ export async function writeBrief({ context, target, task }: Held, mode: string, 
     time: formatDuration(budget.seconds),
     turns: budget.turns,
     queries: budget.queries,
+    tokens: describeTokens(budget),
   });
-  return `${brief}\n`;
+  return `${brief.trimEnd()}\n`;
 }
