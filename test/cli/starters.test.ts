@@ -17,6 +17,7 @@ const RELEASED = {
   "starter:arena": ["7679dace-8aa2-4438-bda6-c831ead492f1", 3],
   "starter:crash": ["624019af-4aae-4c48-a875-ace188cb87bc", 16],
   "starter:hard-arena": ["2d1f9d81-13d0-4f86-8caf-4063fa6d6c46", 5],
+  "starter:hard-crash": ["5e56ee4a-3ae0-4069-9039-fe6c89e54de2", 5],
   "starter:reach": ["be4ab028-b7f0-45a2-87b8-47b76a1946c0", 555],
   "starter:witness": ["f6c95ca9-b46f-4a48-9aa8-bfdf80b3e49f", 20],
 };
@@ -43,6 +44,16 @@ test("the hard arena starter has a budget of tokens, and keeps its inputs as rec
   expect(suite.budgetOf("arena").tokens).toBe(2_000_000);
   for (const id of suite.ids)
     expect([...(await suite.hold(context, id)).secrets.keys()]).toEqual(["baseline-1.recipes", "reference-1.recipes"]);
+});
+
+test("the hard crash starter has a budget of tokens, many hard faults, and its references as recipes alone", async () => {
+  const suite = await Suite.open("starter:hard-crash");
+  expect(suite.budgetOf("crash").tokens).toBe(2_000_000);
+  for (const id of suite.ids) {
+    const { task, secrets } = await suite.hold(context, id);
+    expect([task.easy, task.injections.length > 20]).toEqual([undefined, true]);
+    expect([...secrets.keys()].filter((name) => name.startsWith("reference"))).toEqual(["references.packed"]);
+  }
 });
 
 test("a run of a starter holds no path, and is reported, regraded and exported after it has moved", async () => {

@@ -1,0 +1,4 @@
+CREATE TABLE t(a, b);
+INSERT INTO t VALUES (1, 2);
+UPDATE t SET b = 3;
+DELETE FROM t WHERE a = 1;
