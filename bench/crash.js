@@ -15,7 +15,14 @@ import { taskOf } from "./task.js";
 const LEAST_SPEEDUP = 10;
 const STEPS = { cold: 7, ours: 21 };
 
-const ONE_FAULT = { kind: "crash", from: ["injected"], faultType: ["dropped-check", "dropped-null-check"], time: 15, faults: 1, easy: true };
+const ONE_FAULT = {
+  kind: "crash",
+  from: ["injected"],
+  faultType: ["dropped-check", "dropped-null-check"],
+  time: 15,
+  faults: 1,
+  easy: true,
+};
 
 /** The same build, started for each run. */
 function coldMs(context, target, rules, input) {
