@@ -141,9 +141,9 @@ describe("an arena suite", async () => {
       secrets.clear();
       for (const input of ["", "hall."]) secrets.set(`baseline/${sha256(input)}`, Buffer.from(input));
     };
-    expect(await problemsIn(altered(suite, withoutSample))).toEqual([
-      "workspace: src/maze/tests/sample passes as it is",
-    ]);
+    // The short campaign finds a reference now and then, whose loss is a second problem.
+    const problems = await problemsIn(altered(suite, withoutSample));
+    expect(problems).toContain("workspace: src/maze/tests/sample passes as it is");
   });
 });
 
