@@ -28,14 +28,20 @@ function quantity(parse: (text: string) => number | undefined, expected: string)
   });
 }
 
+const A_DURATION = "a duration such as 90s, 30m or 2h";
+
 /** Seconds, from a number or from text such as "30m". */
-export const LongDuration = quantity(parseDuration, "a duration such as 90s, 30m or 2h");
+export const LongDuration = quantity(parseDuration, A_DURATION);
+
+// Node's timers overflow at 24.8 days.
+const TimerSeconds = z.number().max(14 * 86400, "must be 14 days or less");
 
 /** One that a timer can wait for. */
-export const Duration = LongDuration.refine(
-  // Node's timers overflow at 24.8 days.
-  (seconds) => seconds <= 14 * 86400,
-  "must be 14 days or less",
+export const Duration = LongDuration.pipe(TimerSeconds);
+
+/** The same, where "0" or "0s" turns something off. */
+export const DurationOrZero = quantity((text) => (/^0s?$/.test(text) ? 0 : parseDuration(text)), A_DURATION).pipe(
+  TimerSeconds,
 );
 
 /** Bytes, from text such as "100MB". */

@@ -10,7 +10,7 @@ export const maze = (manifest = {}, beside = {}) =>
   fixtureTarget("maze", { limits: { time: "300ms" }, crash: { time: "500ms" }, ...manifest }, beside);
 
 /** A suite with one task, whose baseline is made from `inputs`. */
-export async function mazeSuite(branchmark, inputs, referenceTime = "1ms") {
+export async function mazeSuite(branchmark, inputs, referenceTime = 0) {
   const [suite, given] = [join(folder(), "my suite"), corpus(inputs)];
   await branchmark.make({ kind: "arena", targets: [maze()], out: suite, corpus: [given], referenceTime });
   const [task] = await branchmark.tasks(suite);

@@ -34,7 +34,7 @@ test("a corpus is minimised to the same totals, without the inputs that crash", 
 test("minimising keeps a direction that llvm-cov's totals only seem to have", async () => {
   const target = targetFolder(fixtureSources("longjmp"), { name: "longjmp" });
   const [out, inputs] = [newSuite(), ["c", "cx"]];
-  await branchmark.make({ kind: "arena", targets: [target], out, corpus: [corpus(inputs)], referenceTime: "1ms" });
+  await branchmark.make({ kind: "arena", targets: [target], out, corpus: [corpus(inputs)], referenceTime: 0 });
   const kept = corpus(await storedInputs(context, out, (await branchmark.tasks(out))[0], "baseline"));
   const branch = `${placeOf(fixtureSources("longjmp"), "scan.c", "second_is(data, size, 'c')")}=false`;
   expect((await branchmark.cover(target, [kept], { branch })).inputs.filter(({ taken }) => taken)).toHaveLength(1);
@@ -43,7 +43,7 @@ test("minimising keeps a direction that llvm-cov's totals only seem to have", as
 test("the growth of a corpus comes from the times of its files", async () => {
   const out = newSuite();
   const finds = timedCorpus({ "hall.": 0, halls: 15, hallc: 75, "hall. again": 100 });
-  await branchmark.make({ kind: "arena", targets: [maze()], out, corpus: [finds], referenceTime: "1ms" });
+  await branchmark.make({ kind: "arena", targets: [maze()], out, corpus: [finds], referenceTime: 0 });
   const [{ baseline }] = await branchmark.tasks(out);
   const all = baseline.totals.branches.covered;
   expect(baseline.growth).toEqual({

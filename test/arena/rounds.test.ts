@@ -20,7 +20,7 @@ test("statements from the source's tests earn nothing, and the suite does not ho
     targets: [tablesTarget()],
     out,
     corpus: [corpus(["x"])],
-    referenceTime: "1ms",
+    referenceTime: 0,
   });
   const [task] = await branchmark.tasks(out);
   const reward = async (query) =>
@@ -46,12 +46,12 @@ function copyOfFirst() {
   return out;
 }
 const secondRound = (out) =>
-  branchmark.make({ kind: "arena", targets: [maze()], out, after: [run], corpus: [first.given], referenceTime: "1ms" });
+  branchmark.make({ kind: "arena", targets: [maze()], out, after: [run], corpus: [first.given], referenceTime: 0 });
 
 test("a second round gives 0 to the first round's submission and to its corpus, and fuzzes on from them", async () => {
   expect(trial.grade.reward).toBeGreaterThan(0);
   const out = newSuite();
-  const args = ["make", "arena", maze(), "--after", run, "--time", "3s", "--reference-time", "1ms", "--out", out];
+  const args = ["make", "arena", maze(), "--after", run, "--time", "3s", "--reference-time", "0", "--out", out];
   await cliJson(args);
   expect(await cliJson(args)).toMatchObject({ tasks: 1 });
   const [{ id, baseline }] = await branchmark.tasks(out);

@@ -42,7 +42,7 @@ test("the list has directions really taken, page by page", async () => {
   sources["scan.c"] = sources["scan.c"].replace("  if (data[0] == 'c')", `${cases}\n$&`);
   const out = join(folder(), "suite");
   const targets = [targetFolder(sources)];
-  await branchmark.make({ kind: "arena", targets, out, corpus: [corpus(["c", "cc"])], referenceTime: "1ms" });
+  await branchmark.make({ kind: "arena", targets, out, corpus: [corpus(["c", "cc"])], referenceTime: 0 });
   await playTrial(branchmark, out, async (call) => {
     // The first input leaves this condition by longjmp, which llvm-cov counts as false.
     expect(await call("uncovered_branches", { function: "in_condition" })).toContain("'c')` is never false");

@@ -130,7 +130,7 @@ describe("an arena suite", async () => {
     { ...fixtureSources("maze"), "tests/sample": "hallc" },
     { name: "maze", limits: { time: "300ms" }, crash: { time: "500ms" } },
   );
-  const suite = await made({ kind: "arena", targets: [target], corpus: [corpus(["hall."])], referenceTime: "1ms" });
+  const suite = await made({ kind: "arena", targets: [target], corpus: [corpus(["hall."])], referenceTime: 0 });
 
   test("has the source's own inputs in its baseline, and is sound", async () => {
     expect(await problemsIn(suite)).toEqual([]);
@@ -141,9 +141,8 @@ describe("an arena suite", async () => {
       secrets.clear();
       for (const input of ["", "hall."]) secrets.set(`baseline/${sha256(input)}`, Buffer.from(input));
     };
-    // The short campaign finds a reference now and then, whose loss is a second problem.
     const problems = await problemsIn(altered(suite, withoutSample));
-    expect(problems).toContain("workspace: src/maze/tests/sample passes as it is");
+    expect(problems).toEqual(["workspace: src/maze/tests/sample passes as it is"]);
   });
 });
 

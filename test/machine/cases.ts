@@ -77,7 +77,7 @@ const CASES = {
   "reach input": { make: reach, files: () => ({ final_seed: "open" }) },
   "reach script": { make: reach, files: () => ({ "generate.py": SCRIPT }) },
   arena: {
-    make: () => ({ kind: "arena", targets: [gateTarget()], corpus: [corpus(["shut"])], referenceTime: "1ms" }),
+    make: () => ({ kind: "arena", targets: [gateTarget()], corpus: [corpus(["shut"])], referenceTime: 0 }),
     files: () => ({ "inputs/a": "open" }),
   },
   "crash in C": {

@@ -17,7 +17,7 @@ test.each([[["t"]], [["cc", "sx"]]])(
   "an arena curve is true where counts cancel out between inputs, from the baseline %j",
   async (baseline) => {
     const suite = join(folder(), "suite");
-    const making = { kind: "arena", targets: [fixtureTarget("longjmp")], referenceTime: "1ms" };
+    const making = { kind: "arena", targets: [fixtureTarget("longjmp")], referenceTime: 0 };
     await branchmark.make({ ...making, out: suite, corpus: [corpus(baseline)] });
     const add = (input) => shell(`printf ${input} > inputs/${input}`);
     const script = [

@@ -55,7 +55,7 @@ describe("split", () => {
   });
 
   test("an arena task takes its program with it", async () => {
-    const arena = await make("arena", maze(), { corpus: [corpus(["hall."])], referenceTime: "1ms" });
+    const arena = await make("arena", maze(), { corpus: [corpus(["hall."])], referenceTime: 0 });
     await expect(split(await merge(arena, suites.maze), "function")).rejects.toThrow(/maze-\w+ is about all of maze/);
     await expect(make("reach", maze(), { exclude: [arena] })).rejects.toThrow("An excluded task is about all of maze");
     await expect(make("arena", maze(), { exclude: [suites.maze] })).rejects.toThrow("No arena task could be made");

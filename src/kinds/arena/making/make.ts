@@ -132,13 +132,12 @@ async function makeTask(job: Job, options: ArenaOptions, index: number): Promise
       text: `${label}: the corpus covers all of it, so nothing is left to gain.`,
     });
 
-  const more = await fuzz(
-    `${engine}-seed-${seed}-after-${key}`,
-    `${label} for a reference`,
-    referenceTime,
-    baseline.inputs,
-  );
-  const reference = await referenceAmong(context, target, baseline.inputs, candidatesOf([more], unsaved));
+  const later: Campaign[] = [];
+  if (referenceTime > 0) {
+    const name = `${engine}-seed-${seed}-after-${key}`;
+    later.push(await fuzz(name, `${label} for a reference`, referenceTime, baseline.inputs));
+  }
+  const reference = await referenceAmong(context, target, baseline.inputs, candidatesOf(later, unsaved));
 
   const seconds = campaign?.seconds ?? Math.max(...corpora.map((folder) => folder.seconds));
   const task: ArenaTask = {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import { FUZZERS } from "../../../execution/native/fuzzers/registry.js";
-import { Count, Duration, Seed } from "../../../support/validation.js";
+import { Count, Duration, DurationOrZero, Seed } from "../../../support/validation.js";
 
 const LONGEST_DEFAULT_REFERENCE_SECONDS = 3600;
 
@@ -15,8 +15,8 @@ export const ArenaOptions = z
     time: Duration.default(60),
     /** Folders whose inputs together give the baseline, instead of a campaign. */
     corpus: z.array(z.string()).default([]),
-    /** How long fuzzing goes on after the baseline is frozen. */
-    referenceTime: Duration.optional(),
+    /** How long fuzzing goes on after the baseline is frozen. With 0, the task has no reference. */
+    referenceTime: DurationOrZero.optional(),
   })
   .refine(({ corpus, count }) => corpus.length === 0 || count === 1, {
     path: ["count"],
