@@ -12,6 +12,7 @@ const LAYERS = [
   "targets",
   "execution",
   "rewriting",
+  "languages",
   "kinds",
   "suites",
   "agents",

@@ -1,9 +1,21 @@
-/** Decodes a file that a person saved: UTF-8 or UTF-16, with or without a byte order mark, with any line ending. */
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+
+/** Decodes a file that a person saved, as a browser would: UTF-8, or UTF-16 with its byte order mark. Every line ends in `\n`. */
 export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const encoding =
-    first === 0xff && second === 0xfe ? "utf-16le" : first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  return legacyHookDecode(bytes).replace(/\r\n?/g, "\n");
+}
+
+/**
+ * Source code or an input as a string with one character for each byte, whatever its encoding.
+ * Offsets in it are byte offsets, and `bytesOf` gives back exactly the same bytes.
+ */
+export function byteView(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+}
+
+/** The bytes that a `byteView` stands for. */
+export function bytesOf(view: string): Buffer {
+  return Buffer.from(view, "latin1");
 }
 
 /** Spells out control and text-direction characters, so that text from a target or an agent cannot drive a terminal. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
+import { BUG_TYPES } from "../../src/languages/java/rewriting/bugs/registry.js";
+import { twins } from "../../src/languages/java/rewriting/twins.js";
 import type { BugType, Site, Twins } from "../../src/rewriting/contract.js";
-import { BUG_TYPES } from "../../src/rewriting/java/bugs/registry.js";
-import { twins } from "../../src/rewriting/java/twins.js";
 import { Random } from "../../src/support/random.js";
 
 /**

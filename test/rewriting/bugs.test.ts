@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { BUG_TYPES } from "../../src/rewriting/java/bugs/registry.js";
-import { findKinds, parseJava } from "../../src/rewriting/java/syntax.js";
+import { BUG_TYPES } from "../../src/languages/java/rewriting/bugs/registry.js";
+import { findKinds, parseJava } from "../../src/languages/java/rewriting/syntax.js";
 import { Random } from "../../src/support/random.js";
 import { folder } from "../support/folders.js";
 import { allTwins, EXAMPLES, formOf } from "./bug-examples.js";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { javaRewriter } from "../../src/languages/java/rewriting/rewriter.js";
+import { javascriptRewriter, typescriptRewriter } from "../../src/languages/javascript/rewriting/rewriter.js";
+import { pythonRewriter } from "../../src/languages/python/rewriting/rewriter.js";
 import { FAULT_TYPES } from "../../src/rewriting/faults/registry.js";
 import { sitesIn } from "../../src/rewriting/faults/sites.js";
-import { javaRewriter } from "../../src/rewriting/java/rewriter.js";
-import { javascriptRewriter, typescriptRewriter } from "../../src/rewriting/javascript/rewriter.js";
-import { pythonRewriter } from "../../src/rewriting/python/rewriter.js";
 
 const times = (count, text) => Array.from({ length: count }, (_, index) => text(index + 1)).join("");
 const SHAPES = {

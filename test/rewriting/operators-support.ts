@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { OPERATORS } from "../../src/languages/java/rewriting/operators/registry.js";
 import type { Dual, Operator, OperatorJob } from "../../src/rewriting/contract.js";
-import { OPERATORS } from "../../src/rewriting/java/operators/registry.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { Random } from "../../src/support/random.js";
 

@@ -1,8 +1,8 @@
 import { createPatch } from "diff";
 import { describe, expect, test } from "vitest";
+import { OPERATORS } from "../../src/languages/java/rewriting/operators/registry.js";
+import { twins } from "../../src/languages/java/rewriting/twins.js";
 import type { Dual, OperatorJob } from "../../src/rewriting/contract.js";
-import { OPERATORS } from "../../src/rewriting/java/operators/registry.js";
-import { twins } from "../../src/rewriting/java/twins.js";
 import { Random } from "../../src/support/random.js";
 import { allCandidates, firstCandidate, fixture, jobFor, operator } from "./operators-support.js";
 

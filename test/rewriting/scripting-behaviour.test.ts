@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { javascript, typescript } from "../../src/rewriting/javascript/dialect.js";
-import { python } from "../../src/rewriting/python/dialect.js";
+import { javascript, typescript } from "../../src/languages/javascript/rewriting/dialect.js";
+import { python } from "../../src/languages/python/rewriting/dialect.js";
 import { cutsOf } from "../../src/rewriting/scripting/refactor/cuts.js";
 import { Draft } from "../../src/rewriting/scripting/refactor/draft.js";
 import { extracting } from "../../src/rewriting/scripting/refactor/extract.js";

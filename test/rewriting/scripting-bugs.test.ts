@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { checkBug } from "../../src/kinds/witness/making/agent/inspection.js";
 import { builtInBugBriefs } from "../../src/kinds/witness/making/agent/specs.js";
 import { BUG_KINDS } from "../../src/kinds/witness/taxonomy.js";
+import { javaRewriter } from "../../src/languages/java/rewriting/rewriter.js";
 import type { Rewriter, Site } from "../../src/rewriting/contract.js";
-import { javaRewriter } from "../../src/rewriting/java/rewriter.js";
 import { Random } from "../../src/support/random.js";
 import { fixture, REWRITERS, sectionsOf, typeErrorsOf } from "./scripting-support.js";
 

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createPatch } from "diff";
+import { javascriptRewriter, typescriptRewriter } from "../../src/languages/javascript/rewriting/rewriter.js";
+import { pythonRewriter } from "../../src/languages/python/rewriting/rewriter.js";
 import type { Dual, OperatorJob, Rewriter } from "../../src/rewriting/contract.js";
-import { javascriptRewriter, typescriptRewriter } from "../../src/rewriting/javascript/rewriter.js";
-import { pythonRewriter } from "../../src/rewriting/python/rewriter.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { Random } from "../../src/support/random.js";
 import { folder } from "../support/folders.js";

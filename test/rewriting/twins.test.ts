@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { twins } from "../../src/rewriting/java/twins.js";
+import { twins } from "../../src/languages/java/rewriting/twins.js";
 
 const lines = (...all: string[]): string => `${all.join("\n")}\n`;
 const inMethod = (...body: string[]): string =>

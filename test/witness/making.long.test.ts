@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Branchmark } from "../../src/index.js";
 import { BUG_KINDS, bucketOf, OPERATOR_KINDS } from "../../src/kinds/witness/taxonomy.js";
-import { javaRewriter } from "../../src/rewriting/java/rewriter.js";
+import { javaRewriter } from "../../src/languages/java/rewriting/rewriter.js";
 import { folder } from "../support/folders.js";
 import { useSharedMavenRepository } from "../support/maven.js";
 import { cli, library } from "../support/product.js";

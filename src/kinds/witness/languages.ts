@@ -22,19 +22,19 @@ const runBy = (interpreter: InterpreterOf) => (context: Context, target: Interpr
 export const LANGUAGES: Record<WitnessTarget["language"], LanguageSupport> = {
   java: {
     project: javaProject,
-    rewriter: async () => (await import("../../rewriting/java/rewriter.js")).javaRewriter,
+    rewriter: async () => (await import("../../languages/java/rewriting/rewriter.js")).javaRewriter,
   },
   javascript: {
     project: runBy(nodeInterpreter),
-    rewriter: async () => (await import("../../rewriting/javascript/rewriter.js")).javascriptRewriter,
+    rewriter: async () => (await import("../../languages/javascript/rewriting/rewriter.js")).javascriptRewriter,
   },
   typescript: {
     project: runBy(nodeInterpreter),
-    rewriter: async () => (await import("../../rewriting/javascript/rewriter.js")).typescriptRewriter,
+    rewriter: async () => (await import("../../languages/javascript/rewriting/rewriter.js")).typescriptRewriter,
   },
   python: {
     project: runBy(pythonInterpreter),
-    rewriter: async () => (await import("../../rewriting/python/rewriter.js")).pythonRewriter,
+    rewriter: async () => (await import("../../languages/python/rewriting/rewriter.js")).pythonRewriter,
   },
 };
 
