@@ -18,11 +18,11 @@ import type { Report } from "./report/analysis/report.js";
 import type { ReportOptions } from "./report/request.js";
 import type { HtmlOptions } from "./report/site/offline.js";
 import type { Viewer, ViewOptions } from "./report/site/server.js";
+import { createAgentJobRunner, type Hiring } from "./runs/agent-job-runner.js";
 import { type CalibrateOptions, type Calibration, calibrate } from "./runs/calibrate.js";
 import { type DryRun, dryRun } from "./runs/dry-run.js";
 import { readEarlier } from "./runs/earlier.js";
 import { type Decision, type RunFindings, reviewFindings } from "./runs/findings.js";
-import { type Hiring, hire } from "./runs/hire.js";
 import { type RegradeOptions, type RegradeResult, regrade } from "./runs/regrade.js";
 import type { RunRequest } from "./runs/request.js";
 import { type RunResult, runSuite } from "./runs/run.js";
@@ -40,7 +40,7 @@ import type { Service } from "./serving/service.js";
 import { type Evolution, patchEvolution } from "./studies/evolution.js";
 import type { PatchFilter } from "./studies/injected.js";
 import { type RealismRequest, type RealismResult, studyRealism } from "./studies/realism/study.js";
-import { errandsDir, type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
+import { agentJobsDir, type MakeRequest, type MakeResult, makeSuite } from "./suites/make.js";
 import { type OpenedTask, openTask } from "./suites/open.js";
 import { type MergeRequest, type MergeResult, mergeSuites } from "./suites/parts/merge.js";
 import { type SplitRequest, type SplitResult, splitSuite } from "./suites/parts/split.js";
@@ -122,7 +122,7 @@ export class Branchmark {
   }
 
   async make({ injector, ...request }: MakeOptions): Promise<MakeResult> {
-    const agent = injector && (await hire(this.#context, injector, errandsDir(request.out)));
+    const agent = injector && (await createAgentJobRunner(this.#context, injector, agentJobsDir(request.out)));
     return maybeDispatched(this.#context, request, (rest, dispatch) =>
       makeSuite(this.#context, rest, agent, dispatch, readEarlier),
     );

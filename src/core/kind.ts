@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import type { Budget, Clock, Reminder, Tool, TranscriptEvent, Workspace } from "./agent.js";
+import type { AgentJobRunner } from "./agent-job.js";
 import type { Analysis } from "./analysis.js";
 import type { Cheat, FixedFile, GivenFile } from "./audit.js";
 import type { Context } from "./context.js";
 import type { SnapshotGrading } from "./curve.js";
-import type { HiredAgent } from "./errand.js";
 import type { Exhibit } from "./evidence.js";
 import type { Footprint } from "./footprint.js";
 import type { Remote } from "./remote.js";
@@ -48,7 +48,7 @@ export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
   /** Present where the user named suites to keep off. A maker asks before it adds a task, and as early as it can. */
   excludes?(footprint: Footprint): Promise<boolean>;
   /** Present where the user named an agent to make the tasks. */
-  agent?: HiredAgent;
+  agent?: AgentJobRunner;
   /**
    * Present where the user named earlier runs: the distinct inputs that their agents handed in for this target, in a
    * stable order, from tasks of any kind. There may be none. An input may crash or hang.

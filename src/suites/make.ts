@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Usage } from "../core/agent.js";
+import type { AgentJobRunner } from "../core/agent-job.js";
 import { activity, type Context } from "../core/context.js";
 import { type Dispatch, defaultJobs } from "../core/dispatch.js";
-import type { HiredAgent } from "../core/errand.js";
 import type { Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
@@ -54,14 +54,17 @@ export interface MakeResult {
   usage?: Usage;
 }
 
+/** Released suites keep the jobs of an injector in this folder, so its name cannot change. */
+const AGENT_JOBS_FOLDER = "private/errands";
+
 /** Where the agents that make a suite's tasks keep their transcripts, which hold its answers. */
-export const errandsDir = (suite: string): string => join(suite, "private/errands");
+export const agentJobsDir = (suite: string): string => join(suite, AGENT_JOBS_FOLDER);
 
 /** Makes tasks, or tops up the suite. The same request goes on after an interruption. Other fields go to the kind. */
 export async function makeSuite(
   context: Context,
   request: MakeRequest,
-  agent?: HiredAgent,
+  agent?: AgentJobRunner,
   dispatch?: Dispatch,
   readEarlier?: ReadEarlier,
 ): Promise<MakeResult> {

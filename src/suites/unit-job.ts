@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
+import type { AgentJobRunner } from "../core/agent-job.js";
 import type { Context } from "../core/context.js";
-import type { HiredAgent } from "../core/errand.js";
 import type { Footprint } from "../core/footprint.js";
 import type { MakeJob, Yield } from "../core/kind.js";
 import { earlierDir, keptInputs, keptTasks } from "../kinds/earlier.js";
@@ -44,7 +44,7 @@ export async function performUnit(
   context: Context,
   { branchmark, suite: dir, kind, target: name, place, unit, exclude = [], after }: UnitJob,
   jobs: () => number,
-  agent?: HiredAgent,
+  agent?: AgentJobRunner,
 ): Promise<{ yield?: Yield }> {
   if (branchmark !== packageVersion())
     throw new FatalError(`It has Branchmark ${packageVersion()}, and the suite is being made with ${branchmark}.`);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { MakeOptions } from "../../branchmark.js";
-import type { Hiring } from "../../runs/hire.js";
+import type { Hiring } from "../../runs/agent-job-runner.js";
 import type { MakeResult } from "../../suites/make.js";
 import { spendingLines, yieldLines } from "../../suites/yield-text.js";
 import { UsageError } from "../../support/errors.js";

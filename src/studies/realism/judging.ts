@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Usage } from "../../core/agent.js";
+import type { AgentJob, AgentJobRunner } from "../../core/agent-job.js";
 import { activity, type Context } from "../../core/context.js";
-import type { Errand, HiredAgent } from "../../core/errand.js";
 import { totalUsage } from "../../core/trial.js";
 import { createWorkspace } from "../../kinds/workspace.js";
 import { BranchmarkError } from "../../support/errors.js";
@@ -58,7 +58,7 @@ export function probabilityIn(reply: string): number | null {
 
 const Answer = z.object({ probability: z.number().nullable(), reply: z.string() });
 
-function errandFor({ brief, repeat }: Question, attempt: number): Errand<z.infer<typeof Answer>> {
+function jobFor({ brief, repeat }: Question, attempt: number): AgentJob<z.infer<typeof Answer>> {
   return {
     id: `${digestOf(brief).slice(0, 20)}-${repeat}-${attempt}`,
     result: Answer,
@@ -80,7 +80,7 @@ function errandFor({ brief, repeat }: Question, attempt: number): Errand<z.infer
 /** Asks every question in a context of its own, in a seeded order. `usage` is what these answers cost, whenever they were given. */
 export async function judgePairs(
   context: Context,
-  judge: HiredAgent,
+  judge: AgentJobRunner,
   pairs: Pair[],
   { seed, jobs }: { seed: number; jobs: number },
 ): Promise<{ judged: Judged[]; usage: Usage }> {
@@ -89,7 +89,7 @@ export async function judgePairs(
   const answers = new Map<Question, number | null>();
   let [usage, inARow] = [totalUsage([]), 0];
   const ask = async (question: Question, attempt = 1): Promise<number | null> => {
-    const { result, stop, usage: used } = await judge.perform(errandFor(question, attempt));
+    const { result, stop, usage: used } = await judge.perform(jobFor(question, attempt));
     usage = totalUsage([usage, used]);
     if (result.probability === null && attempt < TRIES) return ask(question, attempt + 1);
     inARow = result.probability === null ? inARow + 1 : 0;

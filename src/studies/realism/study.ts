@@ -1,9 +1,9 @@
 import { join, posix } from "node:path";
 import { z } from "zod";
 import type { Usage } from "../../core/agent.js";
+import { type AgentJobRunner, OutOfFunds } from "../../core/agent-job.js";
 import { activity, type Context } from "../../core/context.js";
-import { type HiredAgent, OutOfFunds } from "../../core/errand.js";
-import { type Hiring, hire } from "../../runs/hire.js";
+import { createAgentJobRunner, type Hiring } from "../../runs/agent-job-runner.js";
 import { groupBy, mean } from "../../support/collections.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
 import { withOutputFolder } from "../../support/output-folder.js";
@@ -55,7 +55,7 @@ export interface RealismResult {
   matching: Matching;
   /** No person has labelled anything here. */
   labels: "model-labelled";
-  judge?: HiredAgent["who"];
+  judge?: AgentJobRunner["who"];
   /** Present once all judgments are in. */
   figures?: Figures;
   /** What the judgments behind the figures cost. Where the study was `stopped`, all that its folder has cost. */
@@ -73,7 +73,7 @@ export async function studyRealism(
 ): Promise<RealismResult> {
   const request = validate(Request, rest, (problems) => new UsageError(problems));
   const { out, seed } = request;
-  const judge = hiring && (await hire(context, hiring, join(out, "judgments")));
+  const judge = hiring && (await createAgentJobRunner(context, hiring, join(out, "judgments")));
   const { pairs, matching } = await activity(context, "Matching patches", () => match(context, request));
   return withOutputFolder(out, "study", async () => {
     await studyFormat.write(join(out, "study.json"), { seed, pairs });

@@ -1,4 +1,4 @@
-import type { HiredAgent } from "../../../core/errand.js";
+import type { AgentJobRunner } from "../../../core/agent-job.js";
 import type { Yield } from "../../../core/kind.js";
 import type { Rewriter } from "../../../rewriting/contract.js";
 import { countBy } from "../../../support/collections.js";
@@ -17,7 +17,8 @@ import { ruleAuthor } from "./rules.js";
 import { traceLimits, traceProject } from "./trace.js";
 import { sourceText, type Workshop } from "./workshop.js";
 
-const nameOf = (who: HiredAgent["who"] | undefined): string => JSON.stringify([who?.agent, who?.model, who?.effort]);
+const nameOf = (who: AgentJobRunner["who"] | undefined): string =>
+  JSON.stringify([who?.agent, who?.model, who?.effort]);
 
 export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yield> {
   const journal = await Journal.open(job.workDir, options);

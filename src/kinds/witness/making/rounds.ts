@@ -1,5 +1,5 @@
+import { OutOfFunds } from "../../../core/agent-job.js";
 import { activity } from "../../../core/context.js";
-import { OutOfFunds } from "../../../core/errand.js";
 import type { MakeJob } from "../../../core/kind.js";
 import { groupBy } from "../../../support/collections.js";
 import { inParallel } from "../../../support/parallel.js";

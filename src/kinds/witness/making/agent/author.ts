@@ -1,4 +1,4 @@
-import type { HiredAgent } from "../../../../core/errand.js";
+import type { AgentJobRunner } from "../../../../core/agent-job.js";
 import { promptDigest } from "../../../../support/package-files.js";
 import type { Author } from "../author.js";
 import type { Register } from "../duplicates.js";
@@ -12,7 +12,7 @@ import { builtInOperatorBriefs, isFor } from "./specs.js";
 const PATIENCE = 6;
 
 /** Has an agent make bugs from written specifications. */
-export function agentAuthor(shop: Workshop, agent: HiredAgent, register: Register): Author<Lead> {
+export function agentAuthor(shop: Workshop, agent: AgentJobRunner, register: Register): Author<Lead> {
   const { options, rewriter, target } = shop;
   const operators = [
     ...options.specs.operators

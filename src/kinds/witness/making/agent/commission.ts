@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Tool, Usage } from "../../../../core/agent.js";
+import type { AgentJob, AgentJobRunner } from "../../../../core/agent-job.js";
 import { activity } from "../../../../core/context.js";
-import type { Errand, HiredAgent } from "../../../../core/errand.js";
 import { writeReadable } from "../../../../support/files.js";
 import { prompt } from "../../../../support/package-files.js";
 import { copyTree, listTree } from "../../../../support/tree.js";
@@ -40,7 +40,7 @@ export interface Delivery<T> {
 }
 
 /** The agent's `check` tool and the verdict on what it leaves are the same validation. */
-export async function commission<T>(shop: Workshop, agent: HiredAgent, job: Commission<T>): Promise<Delivery<T>> {
+export async function commission<T>(shop: Workshop, agent: AgentJobRunner, job: Commission<T>): Promise<Delivery<T>> {
   const { context, project } = shop;
   const verdicts = new Map<string, Promise<T | Dropped>>();
   const judge = async (left: Left): Promise<T | Dropped> => {
@@ -50,7 +50,7 @@ export async function commission<T>(shop: Workshop, agent: HiredAgent, job: Comm
     return verdict;
   };
 
-  const errand: Errand<Left> = {
+  const agentJob: AgentJob<Left> = {
     id: job.id,
     result: Left,
     async begin(dir, { queries }) {
@@ -88,7 +88,7 @@ export async function commission<T>(shop: Workshop, agent: HiredAgent, job: Comm
     },
   };
   const { result: left, usage } = await activity(context, `${agent.who.agent}: ${job.title}`, () =>
-    agent.perform(errand),
+    agent.perform(agentJob),
   );
   // A check that the agent left running must end before the project is closed.
   await Promise.all(verdicts.values());

@@ -1,6 +1,6 @@
 import { createPatch, OMIT_HEADERS } from "diff";
 import type { Usage } from "../../../../core/agent.js";
-import type { HiredAgent } from "../../../../core/errand.js";
+import type { AgentJobRunner } from "../../../../core/agent-job.js";
 import { totalUsage } from "../../../../core/trial.js";
 import type { Variant } from "../../../../execution/project.js";
 import { prompt } from "../../../../support/package-files.js";
@@ -29,7 +29,7 @@ export interface AgentBug extends Injected {
 /** Each try starts from the clean project, and is told what became of those before it. Throws `Dropped`. */
 export async function injectBug(
   shop: Workshop,
-  agent: HiredAgent,
+  agent: AgentJobRunner,
   register: Register,
   order: Order<Lead>,
 ): Promise<AgentBug & { tries: number; usage: Usage }> {

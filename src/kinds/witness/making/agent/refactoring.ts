@@ -1,4 +1,4 @@
-import type { HiredAgent } from "../../../../core/errand.js";
+import type { AgentJobRunner } from "../../../../core/agent-job.js";
 import { totalUsage } from "../../../../core/trial.js";
 import { digestOf } from "../../../../support/hash.js";
 import { prompt } from "../../../../support/package-files.js";
@@ -28,7 +28,7 @@ export class AgentChain {
   private readonly spurned = new Set<OperatorBrief>();
 
   constructor(
-    private readonly agent: HiredAgent,
+    private readonly agent: AgentJobRunner,
     private readonly bug: AgentBug,
     private readonly operators: OperatorBrief[],
     private injector: Injector,

@@ -5,8 +5,14 @@ import { ModelOptions, resolveEndpoint } from "../agents/models/endpoint.js";
 import { Sampling } from "../agents/models/sampling.js";
 import { type AgentChoice, createAgents } from "../agents/registry.js";
 import { type Agent, type Budget, StopReason, type TranscriptEvent, Usage } from "../core/agent.js";
+import {
+  type AgentJob,
+  type AgentJobResult,
+  type AgentJobRunner,
+  type AgentJobSetup,
+  OutOfFunds,
+} from "../core/agent-job.js";
 import type { Context } from "../core/context.js";
-import { type Briefing, type Errand, type Finished, type HiredAgent, OutOfFunds } from "../core/errand.js";
 import { totalUsage } from "../core/trial.js";
 import { isRecord } from "../support/collections.js";
 import { BranchmarkError, FatalError, throwIfCancelled, UsageError } from "../support/errors.js";
@@ -20,6 +26,9 @@ import { AttemptClock } from "./clock.js";
 import { lackOfRoom } from "./disk.js";
 import { startTranscript, usageIn } from "./transcript.js";
 
+/** Released suites and studies store the results of jobs under this format name, so it cannot change. */
+const RESULT_FORMAT_NAME = "errand";
+
 const Hiring = z.strictObject({
   agent: z
     .custom<AgentChoice>((agent) => typeof agent === "string" || isRecord(agent), "expected an agent's name")
@@ -28,17 +37,17 @@ const Hiring = z.strictObject({
   model: z.string().optional(),
   ...ModelOptions.shape,
   ...Sampling.shape,
-  /** These three are for each errand. */
+  /** These three are for each job. */
   time: Duration.default(1800),
   turns: Count.default(100),
   queries: Count.default(10),
-  /** For all errands in the folder, over all commands. */
+  /** For all jobs in the folder, over all commands. */
   dollars: z.number("expected a number of dollars").positive("must be more than 0").optional(),
 });
 export type Hiring = z.input<typeof Hiring>;
 
 /** Checks the request and makes its agent, whose transcripts and results go to `dir`. It calls no model and writes nothing. */
-export async function hire(context: Context, request: Hiring, dir: string): Promise<HiredAgent> {
+export async function createAgentJobRunner(context: Context, request: Hiring, dir: string): Promise<AgentJobRunner> {
   const {
     agent: choice,
     model,
@@ -61,11 +70,11 @@ export async function hire(context: Context, request: Hiring, dir: string): Prom
     throw new UsageError(
       `The price of ${agent.model} is unknown, so a limit in dollars cannot be kept. Give it with --price.`,
     );
-  return new Hired(context, agent, { seconds: time, turns, queries }, dollars, dir);
+  return new StoringJobRunner(context, agent, { seconds: time, turns, queries }, dollars, dir);
 }
 
-class Hired implements HiredAgent {
-  readonly who: HiredAgent["who"];
+class StoringJobRunner implements AgentJobRunner {
+  readonly who: AgentJobRunner["who"];
   readonly terms: string;
   private readonly halt = new AbortController();
   private readonly signal: AbortSignal;
@@ -89,11 +98,11 @@ class Hired implements HiredAgent {
     return (await this.openAccounts()).usage;
   }
 
-  async perform<T>({ id, result, begin }: Errand<T>): Promise<Finished<T>> {
+  async perform<T>({ id, result, begin }: AgentJob<T>): Promise<AgentJobResult<T>> {
     const dir = join(this.dir, `${id}-${this.terms}`);
-    const format = new StoredFormat("errand", 1, z.object({ result, stop: StopReason, usage: Usage }));
+    const format = new StoredFormat(RESULT_FORMAT_NAME, 1, z.object({ result, stop: StopReason, usage: Usage }));
     const earlier = await format.readIfPresent(join(dir, "result.json"));
-    if (earlier) return earlier as Finished<T>;
+    if (earlier) return earlier as AgentJobResult<T>;
 
     const accounts = await this.openAccounts();
     this.checkFunds(accounts.usage);
@@ -108,17 +117,17 @@ class Hired implements HiredAgent {
       this.checkFunds(accounts.usage);
     };
     const finished = await this.context.cache.withScratch(async (scratch) => {
-      const briefing = await begin(scratch, this.budget);
-      const closeTools = (): Promise<unknown> => Promise.all(briefing.tools.map((tool) => tool.close?.()));
-      const stop = await this.work(briefing, seedFrom(id), record).finally(closeTools);
-      return { result: await briefing.collect(), stop, usage: transcript.spent().usage };
+      const setup = await begin(scratch, this.budget);
+      const closeTools = (): Promise<unknown> => Promise.all(setup.tools.map((tool) => tool.close?.()));
+      const stop = await this.work(setup, seedFrom(id), record).finally(closeTools);
+      return { result: await setup.collect(), stop, usage: transcript.spent().usage };
     });
     await format.write(join(dir, "result.json"), finished);
     return finished;
   }
 
   private async work(
-    { brief, tools, workspace, answer }: Briefing<unknown>,
+    { brief, tools, workspace, answer }: AgentJobSetup<unknown>,
     seed: number,
     record: (event: TranscriptEvent) => void,
   ): Promise<StopReason> {
