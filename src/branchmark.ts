@@ -90,7 +90,7 @@ export class Branchmark {
   /** Shows the cache's sizes, after pruning or verifying it if that is the `action`. */
   async cache(request: CacheRequest = {}): Promise<CacheReport> {
     const { cache, signal } = this.#context;
-    return (await import("./support/cache-upkeep.js")).tendCache(cache.dir, request, signal);
+    return (await import("./support/cache-upkeep.js")).maintainCache(cache.dir, request, signal);
   }
 
   async targets(): Promise<CatalogEntry[]> {

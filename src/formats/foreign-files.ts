@@ -1,7 +1,7 @@
 import { closeSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Context } from "../core/context.js";
-import { holdInside } from "../support/descriptors.js";
+import { openInside } from "../support/descriptors.js";
 import { BranchmarkError, FatalError, throwIfCancelled, UsageError } from "../support/errors.js";
 import { isInside, readInside, statIfPresent } from "../support/files.js";
 import { listTree, type TreeEntry } from "../support/tree.js";
@@ -40,7 +40,7 @@ export async function readRequired(dir: string, name: string, maxBytes: number):
 export function leadsOut(root: string, path: string): boolean {
   const link = readlinkSync(join(root, path));
   if (isAbsolute(link) || !isInside("/root", join("/root", dirname(path), link))) return true;
-  const held = holdInside(root, path);
+  const held = openInside(root, path);
   if (typeof held === "number") closeSync(held);
   return held === "outside";
 }

@@ -3,9 +3,9 @@ import { opendir } from "node:fs/promises";
 import { join, posix } from "node:path";
 import type { Workspace } from "../core/agent.js";
 import { compareText } from "../support/collections.js";
-import { holdInside, pathOf } from "../support/descriptors.js";
+import { openInside, pathOf } from "../support/descriptors.js";
 import { systemCode } from "../support/errors.js";
-import { isInside, OWNERS_ERRORS, readHeld, UnusableFile } from "../support/files.js";
+import { isInside, OWNERS_ERRORS, readDescriptor, UnusableFile } from "../support/files.js";
 import { plural } from "../support/text.js";
 import { formatSize, MiB } from "../support/units.js";
 import { MAX_INPUT_BYTES } from "../targets/inputs.js";
@@ -79,11 +79,11 @@ async function look(
   most: number,
 ): Promise<{ bytes: Buffer } | { names: string[] } | { problem: string }> {
   try {
-    const held = holdInside(root, name);
+    const held = openInside(root, name);
     if (typeof held === "string") return { problem: MISSING };
     try {
       if (fstatSync(held).isDirectory()) return { names: await namesIn(pathOf(held), most) };
-      return { bytes: await readHeld(held, name, MAX_INPUT_BYTES) };
+      return { bytes: await readDescriptor(held, name, MAX_INPUT_BYTES) };
     } finally {
       closeSync(held);
     }

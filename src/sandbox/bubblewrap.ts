@@ -9,8 +9,8 @@ import { findProgram } from "../support/host-command.js";
 import { bubblewrapArguments, READY_FD, runsAsRoot } from "./bubblewrap-arguments.js";
 import { startFailure } from "./diagnosis.js";
 import { KILLED } from "./exec.js";
-import { handOver } from "./hand-over.js";
 import { InfoFile } from "./info-file.js";
+import { chownToSandboxUser } from "./ownership.js";
 import { killQuietly, MEMORY_CHECK_MS, treeGone, treeMemory, treeUnlinkedFiles } from "./process-tree.js";
 import { BASE_ENV, type HostRoot, type RootLayout, rootLayout } from "./roots.js";
 import { startSwept } from "./sweeper.js";
@@ -31,7 +31,8 @@ export class Bubblewrap implements Sandbox {
     const layout = this.layouts[command.root] ?? (await rootLayout(command.root, this.cache));
     this.layouts[command.root] = layout;
     // Root's sandbox has a real other user, who needs to own what it may write, with what the host has put there since.
-    if (runsAsRoot()) await handOver((command.mounts ?? []).flatMap(({ host, writable }) => (writable ? [host] : [])));
+    if (runsAsRoot())
+      await chownToSandboxUser((command.mounts ?? []).flatMap(({ host, writable }) => (writable ? [host] : [])));
 
     const info = new InfoFile();
     try {

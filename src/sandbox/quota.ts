@@ -10,7 +10,7 @@ import {
   unlinkSync,
 } from "node:fs";
 import type { Quota, SandboxProcess } from "../core/sandbox.js";
-import { hold, O_PATH, pathOf } from "../support/descriptors.js";
+import { O_PATH, openPath, pathOf } from "../support/descriptors.js";
 import { type Room, roomAt } from "../support/disk.js";
 import { systemCode } from "../support/errors.js";
 import { MiB } from "../support/units.js";
@@ -120,7 +120,7 @@ function measure(
       closeSync(folder);
     }
   };
-  for (const folder of folders) unlessChanged(() => visit(hold(folder), 1));
+  for (const folder of folders) unlessChanged(() => visit(openPath(folder), 1));
   for (const stats of unlinked) if (devices.has(stats.dev)) count(stats);
   return total;
 }

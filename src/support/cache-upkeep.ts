@@ -44,7 +44,7 @@ interface Found {
   usedAt: number;
 }
 
-export async function tendCache(dir: string, request: CacheRequest, signal: AbortSignal): Promise<CacheReport> {
+export async function maintainCache(dir: string, request: CacheRequest, signal: AbortSignal): Promise<CacheReport> {
   const { action, areas, unusedFor, dryRun } = validate(CacheRequest, request, (problem) => new UsageError(problem));
   if (existsSync(lockOf(dir, SCRATCH)) && !dryRun) await sweepScratch(dir, signal);
   const all = await findEntries(dir, signal);

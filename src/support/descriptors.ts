@@ -12,10 +12,10 @@ const MAX_STEPS = 256;
 /** A path to what the descriptor holds, wherever that has been moved. */
 export const pathOf = (descriptor: number): string => `/proc/self/fd/${descriptor}`;
 
-export const hold = (path: string): number => openSync(path, O_PATH);
+export const openPath = (path: string): number => openSync(path, O_PATH);
 
 /** Holds the entry itself, even if it is a link. Undefined if it is gone. */
-export function holdEntry(folder: number, name: string): number | undefined {
+export function openEntry(folder: number, name: string): number | undefined {
   return unlessChanged(() => openSync(`${pathOf(folder)}/${name}`, O_PATH | constants.O_NOFOLLOW));
 }
 
@@ -32,8 +32,8 @@ function unlessChanged<T>(operation: () => T): T | undefined {
  * Holds what `name` leads to from `root`, for the caller to close. Links are followed here and not by the kernel, so
  * nothing outside is ever looked up, and no answer depends on which files the host has.
  */
-export function holdInside(root: string, name: string): number | "missing" | "outside" | "too-deep" {
-  const top = unlessChanged(() => hold(root));
+export function openInside(root: string, name: string): number | "missing" | "outside" | "too-deep" {
+  const top = unlessChanged(() => openPath(root));
   if (top === undefined) return "missing";
   const held = [top];
   const release = (keep: number): void => {
@@ -50,7 +50,7 @@ export function holdInside(root: string, name: string): number | "missing" | "ou
         release(held.length - 1);
         continue;
       }
-      const entry = holdEntry(folder, step);
+      const entry = openEntry(folder, step);
       if (entry === undefined) return "missing";
       held.push(entry);
       if (!fstatSync(entry).isSymbolicLink()) continue;

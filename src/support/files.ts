@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, constants, fstatSync, type Stats } from "node:fs";
 import { chmod, mkdir, open, readdir, rename, rm, stat, unlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import { holdInside, pathOf } from "./descriptors.js";
+import { openInside, pathOf } from "./descriptors.js";
 import { BranchmarkError, namingPath, systemCode } from "./errors.js";
 import { runOnHost } from "./host-command.js";
 import { formatSize, GiB } from "./units.js";
@@ -78,8 +78,8 @@ async function readAs(shownPath: string, path: string, maxBytes: number): Promis
   }
 }
 
-/** Reads the file that a descriptor of `holdInside` holds. */
-export async function readHeld(descriptor: number, shownPath: string, maxBytes: number): Promise<Buffer> {
+/** Reads the file that a descriptor of `openInside` holds. */
+export async function readDescriptor(descriptor: number, shownPath: string, maxBytes: number): Promise<Buffer> {
   if (!fstatSync(descriptor).isFile()) throw new UnusableFile(shownPath, NOT_REGULAR);
   return readAs(shownPath, pathOf(descriptor), maxBytes);
 }
@@ -94,11 +94,11 @@ export const OWNERS_ERRORS = new Set<string | undefined>(["EACCES", "ENAMETOOLON
 export async function readInside(root: string, name: string, maxBytes: number): Promise<Buffer | undefined> {
   const path = join(root, name);
   try {
-    const held = holdInside(root, name);
+    const held = openInside(root, name);
     if (held === "missing") return undefined;
     if (held === "outside") throw new UnusableFile(path, "is a link that leads out of its folder");
     if (held === "too-deep") throw new UnusableFile(path, "cannot be read (ELOOP)");
-    return await unlessMissing(readHeld(held, path, maxBytes).finally(() => closeSync(held)));
+    return await unlessMissing(readDescriptor(held, path, maxBytes).finally(() => closeSync(held)));
   } catch (error) {
     if (OWNERS_ERRORS.has(systemCode(error))) throw new UnusableFile(path, `cannot be read (${systemCode(error)})`);
     throw error;

@@ -13,7 +13,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { hold, holdEntry, pathOf } from "./descriptors.js";
+import { openEntry, openPath, pathOf } from "./descriptors.js";
 import { BranchmarkError } from "./errors.js";
 import { makeDir } from "./files.js";
 import { formatSize, GiB } from "./units.js";
@@ -71,10 +71,10 @@ export function listTree(root: string, keep: (entry: TreeEntry) => boolean = () 
         refuse(`holds ${path}, of more than ${formatSize(TREE_LIMITS.fileBytes)}`);
       if (bytes > TREE_LIMITS.bytes) refuse(`holds more than ${formatSize(TREE_LIMITS.bytes)}`);
       if (entries.push(entry) > TREE_LIMITS.entries) refuse(`holds more than ${TREE_LIMITS.entries} files`);
-      if (type === "dir") enter(holdEntry(folder, name), path, depth + 1);
+      if (type === "dir") enter(openEntry(folder, name), path, depth + 1);
     }
   };
-  enter(hold(root), "", 1);
+  enter(openPath(root), "", 1);
   return entries;
 }
 

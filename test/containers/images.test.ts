@@ -75,7 +75,7 @@ describe("a target that comes as an image", () => {
 
 test("no container outlives a kill -9", async () => {
   const running = async () =>
-    (await podman.must("list", ["ps", "-aq", "--filter", "label=branchmark.owner"])).split("\n");
+    (await podman.runOrThrow("list", ["ps", "-aq", "--filter", "label=branchmark.owner"])).split("\n");
   const before = await running();
   const added = async () => (await running()).filter((id) => !before.includes(id));
   const { suite } = await recordsSuite(branchmark);

@@ -22,7 +22,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Cache } from "../../src/support/cache.js";
 import { sealOf } from "../../src/support/cache-seal.js";
-import { tendCache } from "../../src/support/cache-upkeep.js";
+import { maintainCache } from "../../src/support/cache-upkeep.js";
 import { writeReadable } from "../../src/support/files.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { digestTree, linkTree, listTree } from "../../src/support/tree.js";
@@ -223,7 +223,7 @@ test("an entry is whole for as long as its user lives, however pruning falls", a
   let pruned = 0;
   const pruning = (async () => {
     while (!done.signal.aborted)
-      pruned += (await tendCache(dir, { action: "prune" }, new AbortController().signal)).pruned.length;
+      pruned += (await maintainCache(dir, { action: "prune" }, new AbortController().signal)).pruned.length;
   })();
   try {
     for (let round = 0; round < 20 || pruned < 3; round++) {

@@ -56,7 +56,7 @@ export async function runScript<T>(
     ];
     const command = ["-c", template("runtime/harbor/run-script.sh"), "bash", folder, cwd, `/${script.path}`];
     const printed = await engine.withContainer([...options, image, ...command], async (container) => {
-      await engine.must("copy files into a container", ["cp", `${stage}/.`, `${container}:/`]);
+      await engine.runOrThrow("copy files into a container", ["cp", `${stage}/.`, `${container}:/`]);
       const late = AbortSignal.timeout(Math.ceil(script.seconds * 1000));
       const cancelled = AbortSignal.any([context.signal, ...(script.signal ? [script.signal] : [])]);
       const signal = AbortSignal.any([cancelled, late]);

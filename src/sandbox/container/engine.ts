@@ -59,7 +59,7 @@ export class Engine {
   }
 
   /** `what` completes "podman cannot". */
-  async must(what: string, args: string[], options?: HostOptions): Promise<string> {
+  async runOrThrow(what: string, args: string[], options?: HostOptions): Promise<string> {
     const result = await this.run(args, options);
     if (result.code !== 0) throw this.failure(what, result);
     return result.stdout;
@@ -112,7 +112,7 @@ export class Engine {
   /** Lends out a container that has not been started. `args` are its options, its image and its arguments. */
   async withContainer<T>(args: string[], work: (name: string) => Promise<T>): Promise<T> {
     const name = containerName();
-    await this.must("create a container", ["create", ...this.containerOptions(name), ...args]);
+    await this.runOrThrow("create a container", ["create", ...this.containerOptions(name), ...args]);
     return work(name).finally(() => this.remove(name));
   }
 

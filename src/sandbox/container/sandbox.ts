@@ -8,7 +8,7 @@ import { makeDir, statIfPresent } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
 import { runOnHost } from "../../support/host-command.js";
 import { runsAsRoot } from "../bubblewrap-arguments.js";
-import { handOver } from "../hand-over.js";
+import { chownToSandboxUser } from "../ownership.js";
 import { rootLayout } from "../roots.js";
 import { runArguments } from "./arguments.js";
 import { containerName, Engine, type EngineName } from "./engine.js";
@@ -40,7 +40,7 @@ export class ContainerSandbox implements Sandbox {
     const own = command.mounts ?? [];
     for (const { host } of own)
       if (!(await statIfPresent(host))) throw new BranchmarkError(`The sandbox cannot start: ${host} does not exist.`);
-    if (runsAsRoot()) await handOver(own.flatMap(({ host, writable }) => (writable ? [host] : [])));
+    if (runsAsRoot()) await chownToSandboxUser(own.flatMap(({ host, writable }) => (writable ? [host] : [])));
 
     const name = containerName();
     const [program, ...options] = engine.argv;
@@ -71,7 +71,7 @@ export class ContainerSandbox implements Sandbox {
         for (const [path, content] of Object.entries(links)) await symlink(content, join(root, path));
         const { code, stderr } = await runOnHost(["tar", "--owner=0", "--group=0", "-C", root, "-cf", archive, "."]);
         if (code !== 0) throw new BranchmarkError(`tar failed: ${stderr.trim()}`);
-        await engine.must("import an empty image", ["import", archive, tag]);
+        await engine.runOrThrow("import an empty image", ["import", archive, tag]);
       });
     }
     return (await engine.image(tag)).id;

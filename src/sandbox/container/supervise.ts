@@ -31,7 +31,9 @@ export function supervise(
   const timers = [setTimeout(() => client.kill("SIGKILL"), START_SECONDS * 1000)];
 
   const state = async (): Promise<z.infer<typeof State>> =>
-    State.parse(JSON.parse(await engine.must("find a container", ["inspect", "--format", "{{json .State}}", name])));
+    State.parse(
+      JSON.parse(await engine.runOrThrow("find a container", ["inspect", "--format", "{{json .State}}", name])),
+    );
   const destroy = (): void => void engine.run(["kill", name]).catch(() => {});
   // Until the container runs there is nothing to kill, so the kill waits.
   const stop = (ended: "timeout" | "out-of-memory" | "killed"): void => {

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, lchownSync, readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { hold, holdEntry, pathOf } from "../support/descriptors.js";
+import { openEntry, openPath, pathOf } from "../support/descriptors.js";
 import { BranchmarkError } from "../support/errors.js";
 import { runOnHost } from "../support/host-command.js";
 import { SANDBOX_UID } from "./roots.js";
@@ -9,8 +9,8 @@ import { SANDBOX_UID } from "./roots.js";
 const FEW_ENTRIES = 200;
 
 /** Gives folders to the sandbox's user, with all that is in them. No link is followed. Only root can do this. */
-export async function handOver(dirs: string[]): Promise<void> {
-  const large = dirs.filter((dir) => !handOverIfSmall(dir));
+export async function chownToSandboxUser(dirs: string[]): Promise<void> {
+  const large = dirs.filter((dir) => !chownIfSmall(dir));
   if (large.length === 0) return;
   const { stderr } = await runOnHost(["chown", "-hR", `${SANDBOX_UID}:${SANDBOX_UID}`, "--", ...large], {
     env: { PATH: "/usr/bin:/bin", LC_ALL: "C" },
@@ -21,10 +21,10 @@ export async function handOver(dirs: string[]): Promise<void> {
 }
 
 /** False where it meets anything unusual, which is left to `chown`. */
-function handOverIfSmall(dir: string): boolean {
+function chownIfSmall(dir: string): boolean {
   let left = FEW_ENTRIES;
   const give = (parent: number, name: string): boolean => {
-    const entry = holdEntry(parent, name);
+    const entry = openEntry(parent, name);
     if (entry === undefined) return false;
     try {
       lchownSync(`${pathOf(parent)}/${name}`, SANDBOX_UID, SANDBOX_UID);
@@ -37,7 +37,7 @@ function handOverIfSmall(dir: string): boolean {
     }
   };
   try {
-    const parent = hold(dirname(dir));
+    const parent = openPath(dirname(dir));
     try {
       return give(parent, basename(dir));
     } finally {
