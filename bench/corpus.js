@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readCampaign, runCampaign } from "../dist/execution/native/campaign.js";
-import { libFuzzer } from "../dist/execution/native/fuzzers/libfuzzer.js";
+import { readCampaign, runCampaign } from "../dist/execution/coverage/campaign.js";
+import { libFuzzer } from "../dist/languages/native/fuzzers/libfuzzer.js";
 import { writeReadable } from "../dist/support/files.js";
 import { sha256 } from "../dist/support/hash.js";
 import { shuffled } from "../dist/support/random.js";

@@ -1,5 +1,5 @@
+import { loadTarget } from "../dist/loading/load.js";
 import { table } from "../dist/report/terminal.js";
-import { loadTarget } from "../dist/targets/load.js";
 import { fuzzedInputs, writeBatch } from "./corpus.js";
 import { feedbackMs } from "./feedback.js";
 import { median } from "./median.js";

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { subjectOf, withRunner } from "../dist/execution/faults/subjects.js";
 import { triage } from "../dist/execution/faults/triage.js";
-import { sanitizerOptions } from "../dist/execution/native/faults/options.js";
 import { referencesOf, versionsOf } from "../dist/kinds/crash/task.js";
+import { subjectOf, withRunner } from "../dist/kinds/subjects.js";
+import { withEdits } from "../dist/languages/native/build/edits.js";
+import { sanitized } from "../dist/languages/native/build/variants.js";
+import { sanitizerOptions } from "../dist/languages/native/faults/options.js";
 import { table } from "../dist/report/terminal.js";
 import { llvmTool } from "../dist/setup/toolchain.js";
 import { writeReadable } from "../dist/support/files.js";
-import { withEdits } from "../dist/targets/edits.js";
-import { sanitized } from "../dist/targets/variants.js";
 import { baselineMs } from "./baseline.js";
 import { median } from "./median.js";
 import { taskOf } from "./task.js";

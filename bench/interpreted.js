@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { basename } from "node:path";
-import { NODE_ENV, nodeMount } from "../dist/execution/javascript/interpreter.js";
+import { installDependencies } from "../dist/languages/interpreted/dependencies.js";
+import { NODE_ENV, nodeMount } from "../dist/languages/javascript/interpreter.js";
 import { exec } from "../dist/sandbox/exec.js";
 import { lastLines } from "../dist/support/text.js";
 import { GiB } from "../dist/support/units.js";
-import { installDependencies } from "../dist/targets/interpreted/dependencies.js";
 
 /** Runs the project's own command in the sandbox, with none of Branchmark's runtime. */
 export async function interpretedTest(context, target, dir, command) {

@@ -1,12 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { reach } from "../dist/kinds/reach/kind.js";
+import { loadTarget } from "../dist/loading/load.js";
 import { makeSuite } from "../dist/suites/make.js";
 import { Suite } from "../dist/suites/suite.js";
 import { packageFile } from "../dist/support/package-files.js";
 import { Random } from "../dist/support/random.js";
 import { copyTree } from "../dist/support/tree.js";
-import { loadTarget } from "../dist/targets/load.js";
 import { fuzzedInputs, writeBatch } from "./corpus.js";
 
 const [TASKS, INPUTS_FOR_A_TASK] = [100, 20];

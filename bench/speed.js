@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { cover } from "../dist/execution/native/cover.js";
+import { cover } from "../dist/cover.js";
+import { withEdits } from "../dist/languages/native/build/edits.js";
+import { COVERAGE } from "../dist/languages/native/build/variants.js";
 import { packageFile } from "../dist/support/package-files.js";
-import { withEdits } from "../dist/targets/edits.js";
 import { listInputs } from "../dist/targets/inputs.js";
-import { COVERAGE } from "../dist/targets/variants.js";
 import { baselineMs } from "./baseline.js";
 
 const BASELINE_INPUTS = 30;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { loadTarget } from "../dist/loading/load.js";
 import { makeSuite } from "../dist/suites/make.js";
 import { Suite } from "../dist/suites/suite.js";
-import { loadTarget } from "../dist/targets/load.js";
 
 /** A suite with one task of a catalog program. It is kept in the cache. */
 export async function suiteOf(context, name, options) {

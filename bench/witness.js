@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { javaProject } from "../dist/execution/java/project.js";
 import { failuresOf } from "../dist/execution/project.js";
+import { javaProject } from "../dist/languages/java/testing/project.js";
+import { loadTarget } from "../dist/loading/load.js";
 import { table } from "../dist/report/terminal.js";
 import { copyTree } from "../dist/support/tree.js";
-import { loadTarget } from "../dist/targets/load.js";
 import { obtainSource } from "../dist/targets/source.js";
 import { mavenTest } from "./maven.js";
 import { median } from "./median.js";

@@ -4,16 +4,18 @@ import type { WorkerOptions } from "./cluster/worker-options.js";
 import { type ContextOptions, createContext } from "./context.js";
 import type { Language } from "./core/target.js";
 import type { Grade } from "./core/task.js";
+import { type Coverage, cover } from "./cover.js";
 import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
-import { type TriagedInput, triageInputs } from "./execution/faults/inputs.js";
-import { parseBranchQuery } from "./execution/native/branch-query.js";
-import { type Coverage, cover } from "./execution/native/cover.js";
+import { parseBranchQuery } from "./execution/coverage/branch-query.js";
 import type { Conversion, ExportRequest, ImportRequest } from "./formats/convert.js";
 import type { MakeArenaOptions } from "./kinds/arena/making/options.js";
 import type { MakeCrashOptions } from "./kinds/crash/making/options.js";
 import type { MakeReachOptions } from "./kinds/reach/mining/options.js";
 import { KINDS, kindNamed, unfitFor } from "./kinds/registry.js";
 import type { MakeWitnessOptions } from "./kinds/witness/making/options.js";
+import { catalogManifests } from "./loading/catalog.js";
+import { type InitResult, initTarget } from "./loading/init.js";
+import { findManifest, loadNativeTarget, loadTarget } from "./loading/load.js";
 import type { Report } from "./report/analysis/report.js";
 import type { ReportOptions } from "./report/request.js";
 import type { HtmlOptions } from "./report/site/offline.js";
@@ -47,11 +49,9 @@ import { type SplitRequest, type SplitResult, splitSuite } from "./suites/parts/
 import { Suite } from "./suites/suite.js";
 import type { CacheReport, CacheRequest } from "./support/cache-upkeep.js";
 import { UsageError } from "./support/errors.js";
-import { catalogManifests } from "./targets/catalog.js";
-import { type InitResult, initTarget } from "./targets/init.js";
 import { listInputs } from "./targets/inputs.js";
-import { findManifest, loadNativeTarget, loadTarget } from "./targets/load.js";
 import { readManifest, takesInputs } from "./targets/manifest.js";
+import { type TriagedInput, triageInputs } from "./triage.js";
 
 export interface CatalogEntry {
   name: string;

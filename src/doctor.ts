@@ -1,21 +1,21 @@
 import { join } from "node:path";
 import type { Context } from "./core/context.js";
 import { isNative, type Language } from "./core/target.js";
-import { NODE_ENV, nodeMount } from "./execution/javascript/interpreter.js";
+import { runClient } from "./languages/interpreted/package-manager.js";
+import { jdkPackages, mavenPackages } from "./languages/java/build/installed.js";
+import { hostJdk, portableJdk } from "./languages/java/build/jdk.js";
+import { compiledExtension, hostMaven } from "./languages/java/build/maven/run.js";
+import { NODE_ENV, nodeMount } from "./languages/javascript/interpreter.js";
+import { compilerVersion, toolchainOf } from "./languages/native/build/toolchain.js";
+import { findManifest } from "./loading/load.js";
 import { exec, succeeded } from "./sandbox/exec.js";
-import { jdkPackages, mavenPackages } from "./setup/java.js";
 import { missingPackages } from "./setup/packages.js";
 import { AFL_PACKAGES, llvmTool, NATIVE_PACKAGES, PIP_PACKAGES, SANDBOX_PACKAGES } from "./setup/toolchain.js";
 import { BranchmarkError, messageOf, throwIfCancelled } from "./support/errors.js";
 import { writeReadable } from "./support/files.js";
 import { lastLines } from "./support/text.js";
 import { GiB } from "./support/units.js";
-import { runClient } from "./targets/interpreted/package-manager.js";
-import { hostJdk, portableJdk } from "./targets/java/jdk.js";
-import { compiledExtension, hostMaven } from "./targets/java/maven/run.js";
-import { findManifest } from "./targets/load.js";
 import { readManifest } from "./targets/manifest.js";
-import { compilerVersion, toolchainOf } from "./targets/toolchain.js";
 
 export interface DoctorRequest {
   /** Also check the packages that these targets' builds need. If none is in C or C++, clang is not checked. */

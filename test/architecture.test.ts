@@ -13,6 +13,8 @@ const LAYERS = [
   "execution",
   "rewriting",
   "languages",
+  "loading",
+  "copies",
   "kinds",
   "suites",
   "agents",

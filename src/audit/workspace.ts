@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
+import { filesIn } from "../copies/given.js";
 import type { Workspace } from "../core/agent.js";
 import type { GivenFile } from "../core/audit.js";
 import type { TaskInHand } from "../core/kind.js";
@@ -7,7 +8,6 @@ import { kindNamed } from "../kinds/registry.js";
 import { WORKSPACE } from "../kinds/workspace.js";
 import { withEpisode } from "../suites/episodes.js";
 import { groupBy } from "../support/collections.js";
-import { filesIn } from "../targets/copies/given.js";
 
 const HISTORY = /(^|\/)\.(git|hg|svn)\//;
 
@@ -27,7 +27,7 @@ export async function leaksOf(held: TaskInHand): Promise<string[]> {
   answers.delete(0);
   const fixedCode = (await audit.fixedCode?.(held)) ?? [];
   // It needs the tar library, which other commands should not wait for.
-  const { findCopies } = await import("../targets/copies/finder.js");
+  const { findCopies } = await import("../copies/finder.js");
   const leaks = new Set<string>();
   for (const [index, { name }] of modes.entries()) {
     await withEpisode(held, name, async ({ workspace }) => {

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { JavaProject } from "../languages/java/definition.js";
 import { BranchmarkError } from "../support/errors.js";
 import { ImageName, InnerPath, Name, Sha256 } from "../support/validation.js";
 import { CrashSettings } from "./faults.js";
-import { JavaProject } from "./java-project.js";
 
 const ArchiveSource = z.object({
   type: z.literal("archive"),

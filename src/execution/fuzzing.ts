@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../core/context.js";
 import type { Command } from "../core/sandbox.js";
+import type { StartingInputs } from "../languages/native/build/starting-inputs.js";
 import { describeEnding, exec } from "../sandbox/exec.js";
 import { BranchmarkError } from "../support/errors.js";
 import { listIfPresent, makeDir, readInside, removeTree, writeReadable } from "../support/files.js";
 import { seedFrom, sha256 } from "../support/hash.js";
 import { lastLines } from "../support/text.js";
 import { MAX_INPUT_BYTES } from "../targets/inputs.js";
-import type { StartingInputs } from "../targets/starting-inputs.js";
 
 /**
  * A fuzzing engine. In its sandbox the inputs to start from are in `/start`, the dictionary is `/dictionary`, and

@@ -1,5 +1,5 @@
 import type { Exhibit, SourceLine } from "../core/evidence.js";
-import type { Place } from "../execution/native/coverage/sites.js";
+import type { Place } from "../execution/coverage/sites.js";
 import { asUtf8 } from "./source-text.js";
 
 /** None where no fact has a value. */

@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import type { Context } from "../core/context.js";
 import type { NativeTarget } from "../core/target.js";
-import type { ProgramMap } from "../execution/native/coverage/program-map.js";
-import type { FunctionSite } from "../execution/native/coverage/sites.js";
-import { entryName, harnessRule } from "../execution/native/harness.js";
-import { describeInvocation } from "../execution/native/invocation.js";
+import type { ProgramMap } from "../execution/coverage/program-map.js";
+import type { FunctionSite } from "../execution/coverage/sites.js";
+import { buildTarget } from "../languages/native/build/build.js";
+import { startingInputs, workspaceFolders } from "../languages/native/build/starting-inputs.js";
+import { COVERAGE } from "../languages/native/build/variants.js";
+import { entryName, harnessRule } from "../languages/native/harness.js";
+import { describeInvocation } from "../languages/native/invocation.js";
 import { readInside, UnusableFile } from "../support/files.js";
 import { prompt } from "../support/package-files.js";
 import { listTree, TREE_LIMITS } from "../support/tree.js";
 import { formatDuration, formatSize } from "../support/units.js";
-import { buildTarget } from "../targets/build.js";
 import { MAX_INPUT_BYTES } from "../targets/inputs.js";
 import { CODE, inView } from "../targets/source-view.js";
-import { startingInputs, workspaceFolders } from "../targets/starting-inputs.js";
-import { COVERAGE } from "../targets/variants.js";
 
 /** The host folders that an agent reads, by their names in its workspace. */
 export async function readableFolders(context: Context, target: NativeTarget): Promise<Record<string, string>> {

@@ -1,4 +1,4 @@
-import type { Place } from "../execution/native/coverage/sites.js";
+import type { Place } from "../execution/coverage/sites.js";
 
 export const asUtf8 = (latin1: string): string => Buffer.from(latin1, "latin1").toString();
 

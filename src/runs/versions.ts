@@ -4,10 +4,10 @@ import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import type { Context } from "../core/context.js";
 import type { Language } from "../core/target.js";
-import { defaultJdk } from "../setup/java.js";
+import { defaultJdk } from "../languages/java/build/installed.js";
+import { compilerVersion, toolchainOf } from "../languages/native/build/toolchain.js";
 import { llvmTool } from "../setup/toolchain.js";
 import { packageVersion } from "../support/package-files.js";
-import { compilerVersion, toolchainOf } from "../targets/toolchain.js";
 
 /** These form the built-in agent's requests, and give its context window. */
 const MODEL_LIBRARIES = [

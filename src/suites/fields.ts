@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Task } from "../core/task.js";
 import { kindNamed } from "../kinds/registry.js";
-import { DEFINITION_FILE, definitionFormat } from "../targets/bundle.js";
+import { DEFINITION_FILE, definitionFormat } from "../loading/bundle.js";
 import type { Suite } from "./suite.js";
 
 /** The value of a field that a task lacks. */

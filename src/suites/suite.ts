@@ -8,6 +8,7 @@ import { Panel } from "../core/panel.js";
 import type { Target } from "../core/target.js";
 import { type Files, type Task, TaskFields } from "../core/task.js";
 import { KINDS, kindNamed } from "../kinds/registry.js";
+import { openBundle } from "../loading/bundle.js";
 import { BranchmarkError, choose } from "../support/errors.js";
 import { createAtomic, readLimited, removeTree, statIfPresent, unlessMissing, writeAtomic } from "../support/files.js";
 import { escapeForGit, keepWholeInGit } from "../support/git-proof.js";
@@ -17,7 +18,6 @@ import { suiteFolder } from "../support/starters.js";
 import { MAX_STORED_BYTES, StoredFormat } from "../support/stored.js";
 import { decodeText } from "../support/text.js";
 import { InnerPath, Name, Sha256 } from "../support/validation.js";
-import { openBundle } from "../targets/bundle.js";
 import { DefaultBudget, type DefaultBudgets } from "./budgets.js";
 import { restoreBundle, storeBundle } from "./stored-bundle.js";
 

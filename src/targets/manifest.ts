@@ -3,13 +3,13 @@ import { z } from "zod";
 import { Sanitizer } from "../core/faults.js";
 import { INTERPRETED, isInterpreted, isNative, NODE_RUNNERS, SystemPackage } from "../core/target.js";
 import { UndefinedCheck } from "../core/undefined-checks.js";
+import { featureOf, splitLine } from "../languages/java/build/options.js";
 import { isRecord } from "../support/collections.js";
 import { BranchmarkError } from "../support/errors.js";
 import { readLimited } from "../support/files.js";
 import { decodeText } from "../support/text.js";
 import { GiB, KiB, MiB } from "../support/units.js";
 import { Duration, ImageName, InnerPath, Name, Sha256, Size, validate } from "../support/validation.js";
-import { featureOf, splitLine } from "./java/options.js";
 import { parseYaml } from "./yaml.js";
 
 export const MANIFEST = "target.yaml";

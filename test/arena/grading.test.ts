@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { rewardOf } from "../../src/kinds/arena/reward.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { llvmTotals } from "../support/llvm-cov.js";

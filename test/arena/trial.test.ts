@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Executor } from "../../src/execution/native/executor.js";
+import { Executor } from "../../src/execution/coverage/executor.js";
 import { corpus, fixtureSources } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { library, targetFolder } from "../support/product.js";

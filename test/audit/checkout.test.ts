@@ -3,10 +3,10 @@ import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { leaksOf } from "../../src/audit/workspace.js";
+import { contentsOf } from "../../src/copies/contents.js";
 import { answerOf, packAnswer } from "../../src/kinds/witness/task.js";
 import { Suite } from "../../src/suites/suite.js";
 import { listTree } from "../../src/support/tree.js";
-import { contentsOf } from "../../src/targets/copies/contents.js";
 import { folder } from "../support/folders.js";
 import { cli, library, testContext } from "../support/product.js";
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "vite";
 import { describe, expect, test } from "vitest";
+import { findCopies } from "../../src/copies/finder.js";
 import { listTree } from "../../src/support/tree.js";
-import { findCopies } from "../../src/targets/copies/finder.js";
 import { folder } from "../support/folders.js";
 import { archive } from "../targets/fixtures.js";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { isNative } from "../../src/core/target.js";
-import { catalogManifests } from "../../src/targets/catalog.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { catalogManifests } from "../../src/loading/catalog.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { publishedReward, storedInputs, trialIn } from "../arena/fixtures.js";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";

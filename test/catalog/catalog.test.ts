@@ -1,5 +1,5 @@
 import { isNative } from "../../src/core/target.js";
-import { catalogManifests } from "../../src/targets/catalog.js";
+import { catalogManifests } from "../../src/loading/catalog.js";
 import { describeRealPrograms } from "../support/real-program.js";
 
 const native = (await catalogManifests()).filter(isNative);

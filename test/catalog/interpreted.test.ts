@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isInterpreted } from "../../src/core/target.js";
-import { catalogManifests } from "../../src/targets/catalog.js";
+import { catalogManifests } from "../../src/loading/catalog.js";
 import { folder } from "../support/folders.js";
 import { cliJson } from "../support/product.js";
 

@@ -2,10 +2,10 @@ import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isNative } from "../../src/core/target.js";
+import { catalogManifests } from "../../src/loading/catalog.js";
 import { Suite } from "../../src/suites/suite.js";
 import { groupBy } from "../../src/support/collections.js";
 import { starterNames } from "../../src/support/starters.js";
-import { catalogManifests } from "../../src/targets/catalog.js";
 import { folder } from "../support/folders.js";
 import { cli, cliJson, library, testContext } from "../support/product.js";
 

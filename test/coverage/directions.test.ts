@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { CXX_BUILD, corpus, fixtureSources, fixtureTarget, placeOf } from "../support/fixtures.js";
 import { llvmCov } from "../support/llvm-cov.js";
 import { library, targetFolder, testContext } from "../support/product.js";

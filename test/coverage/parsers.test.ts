@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { plainName } from "../../src/execution/native/coverage/function-names.js";
-import { decodeFunction, evaluator } from "../../src/execution/native/coverage/regions.js";
-import { COVERAGE_REPLIES, ReplyDecoder } from "../../src/execution/native/protocol.js";
+import { decodeFunction, evaluator } from "../../src/execution/coverage/regions.js";
+import { plainName } from "../../src/languages/native/coverage/function-names.js";
+import { COVERAGE_REPLIES, ReplyDecoder } from "../../src/languages/native/protocol.js";
 
 test.each([
   ["shapes::clamp<int>", "shapes::clamp"],

@@ -1,10 +1,10 @@
 // Writes random C, and holds each branch's verdict against an interpreter of the same program.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { programMap } from "../../src/execution/native/coverage/program-map.js";
-import { sharedExecutor } from "../../src/execution/native/executor.js";
-import { hitAny } from "../../src/execution/native/protocol.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { sharedExecutor } from "../../src/execution/coverage/executor.js";
+import { programMap } from "../../src/execution/coverage/program-map.js";
+import { hitAny } from "../../src/languages/native/protocol.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { targetFolder, testContext } from "../support/product.js";
 
 const context = testContext();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { CXX_BUILD, corpus, fixtureTarget } from "../support/fixtures.js";
 import { llvmTotals } from "../support/llvm-cov.js";
 import { library, testContext } from "../support/product.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { historyOf } from "../../src/kinds/crash/making/history.js";
 import { sourceOf } from "../../src/kinds/crash/source.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { targetFolder, testContext } from "../support/product.js";
 import { patchOf } from "./targets.js";
 

@@ -1,5 +1,5 @@
-import { subjectOf } from "../../src/execution/faults/subjects.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { subjectOf } from "../../src/kinds/subjects.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { javaTarget } from "../java-targets/fixtures.js";
 import { fixtureSources } from "../support/fixtures.js";
 

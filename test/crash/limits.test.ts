@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { subjectOf, withRunner } from "../../src/execution/faults/subjects.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { subjectOf, withRunner } from "../../src/kinds/subjects.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { corpus, fixtureTarget } from "../support/fixtures.js";
 import { whileKilling } from "../support/killing.js";
 import { library, targetFolder, testContext } from "../support/product.js";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { subjectOf, withRunner } from "../../src/execution/faults/subjects.js";
-import { parseReport } from "../../src/execution/native/faults/report.js";
+import { subjectOf, withRunner } from "../../src/kinds/subjects.js";
+import { buildTarget } from "../../src/languages/native/build/build.js";
+import { sanitized } from "../../src/languages/native/build/variants.js";
+import { parseReport } from "../../src/languages/native/faults/report.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { exec } from "../../src/sandbox/exec.js";
 import { GiB } from "../../src/support/units.js";
-import { buildTarget } from "../../src/targets/build.js";
-import { loadTarget } from "../../src/targets/load.js";
-import { sanitized } from "../../src/targets/variants.js";
 import { CXX_BUILD, corpus, fixtureTarget } from "../support/fixtures.js";
 import { BUILD, cli, cliJson, library, targetFolder, testContext } from "../support/product.js";
 import { refusal } from "../targets/fixtures.js";

@@ -6,7 +6,7 @@ import { parseRows } from "../../src/formats/dis-bench/rows.js";
 import { parseBench } from "../../src/formats/fuzzingbrain/bench.js";
 import { parseCase, parseContext } from "../../src/formats/witnessgym/case.js";
 import { applyChanges, parseChanges } from "../../src/formats/witnessgym/changes.js";
-import { introspectionIn } from "../../src/kinds/witness/introspection.js";
+import { introspectionIn } from "../../src/languages/java/introspection.js";
 import { BranchmarkError } from "../../src/support/errors.js";
 import { decodeText } from "../../src/support/text.js";
 import { Name } from "../../src/support/validation.js";

@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { failuresOf } from "../../src/execution/project.js";
 import { projectOf } from "../../src/kinds/witness/languages.js";
 import { judge } from "../../src/kinds/witness/verdict.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { folder } from "../support/folders.js";
 
 export const LIMITS = { cpuSeconds: 20, wallSeconds: 200 };

@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
-import { blind, build } from "../../src/execution/javascript/texts.js";
 import { UnmergeableTwins } from "../../src/execution/project.js";
+import { blind, build } from "../../src/languages/javascript/instrumenting/texts.js";
 import { sha256 } from "../../src/support/hash.js";
 import { testContext } from "../support/product.js";
 import { bench, failing, LIMITS, projectWith } from "./fixtures.js";

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { javaLayout } from "../../src/targets/java/prepare.js";
-import { withoutPublished } from "../../src/targets/java/published.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { javaLayout } from "../../src/languages/java/build/prepare.js";
+import { withoutPublished } from "../../src/languages/java/build/published.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { folder } from "../support/folders.js";
 import { useSharedMavenRepository } from "../support/maven.js";
 import { testContext } from "../support/product.js";

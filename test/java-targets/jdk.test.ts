@@ -1,12 +1,12 @@
 import { chmodSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { closestJdk, defaultJdk } from "../../src/setup/java.js";
+import { closestJdk, defaultJdk } from "../../src/languages/java/build/installed.js";
+import { portableJdk } from "../../src/languages/java/build/jdk.js";
+import { javaLayout } from "../../src/languages/java/build/prepare.js";
 import { listIfPresent } from "../../src/support/files.js";
 import { isExecutable } from "../../src/support/host-command.js";
 import { listTree } from "../../src/support/tree.js";
-import { portableJdk } from "../../src/targets/java/jdk.js";
-import { javaLayout } from "../../src/targets/java/prepare.js";
 import { folder } from "../support/folders.js";
 import { cli, testContext } from "../support/product.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { mavenArtifact } from "../../src/targets/java/artifacts.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { mavenArtifact } from "../../src/languages/java/build/artifacts.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { useSharedMavenRepository } from "../support/maven.js";
 import { cli, testContext } from "../support/product.js";
 import { ADDER, dependency, JUNIT4, javaTarget, junit4Test, pom } from "./fixtures.js";

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadTarget } from "../../src/loading/load.js";
 import { listTree } from "../../src/support/tree.js";
-import { loadTarget } from "../../src/targets/load.js";
 import { folder } from "../support/folders.js";
 import { testContext } from "../support/product.js";
 import { asUser, dependency, JUNIT4, jarOf, mavenTarget, plugin, pom } from "./fixtures.js";

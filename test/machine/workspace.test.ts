@@ -3,11 +3,11 @@
 import { constants } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { runAlone } from "../../src/execution/native/executor.js";
+import { runAlone } from "../../src/execution/coverage/executor.js";
 import { createWorkspace, shellTool } from "../../src/kinds/workspace.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { MiB } from "../../src/support/units.js";
-import { loadTarget } from "../../src/targets/load.js";
 import { callerOf } from "../serving/caller.js";
 import { fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { programMap } from "../../src/execution/native/coverage/program-map.js";
+import { programMap } from "../../src/execution/coverage/program-map.js";
 import { reach } from "../../src/kinds/reach/kind.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { CXX_BUILD, fixtureSources, fixtureTarget, placeOf } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { library, testContext } from "../support/product.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { fuzz } from "../../src/execution/native/fuzzers/fuzz.js";
-import { libFuzzer } from "../../src/execution/native/fuzzers/libfuzzer.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { fuzz } from "../../src/languages/native/fuzzers/fuzz.js";
+import { libFuzzer } from "../../src/languages/native/fuzzers/libfuzzer.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { targetFolder, testContext } from "../support/product.js";
 
 const context = testContext();

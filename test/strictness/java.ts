@@ -1,5 +1,5 @@
 import { projectOf } from "../../src/kinds/witness/languages.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { javaFolder } from "../support/stock.js";
 
 const file = "src/shop/Shop.java";

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { stepsOf } from "../../src/kinds/witness/steps.js";
 import { packAnswer } from "../../src/kinds/witness/task.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { Suite } from "../../src/suites/suite.js";
 import { makePatch } from "../../src/support/patch.js";
-import { loadTarget } from "../../src/targets/load.js";
 import { folder } from "../support/folders.js";
 import { javaFolder } from "../support/stock.js";
 

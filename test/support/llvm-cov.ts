@@ -1,9 +1,9 @@
-import { invocation } from "../../src/execution/native/invocation.js";
+import { buildTarget } from "../../src/languages/native/build/build.js";
+import { invocation } from "../../src/languages/native/invocation.js";
 import { exec } from "../../src/sandbox/exec.js";
 import { llvmTool } from "../../src/setup/toolchain.js";
 import { shellQuote } from "../../src/support/text.js";
 import { GiB } from "../../src/support/units.js";
-import { buildTarget } from "../../src/targets/build.js";
 
 /** A coverage build with nothing of ours in it: plain clang, and libFuzzer to run the files. */
 const STOCK = {

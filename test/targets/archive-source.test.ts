@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { loadTarget } from "../../src/loading/load.js";
 import { sha256 } from "../../src/support/hash.js";
-import { loadTarget } from "../../src/targets/load.js";
 import { obtainSource } from "../../src/targets/source.js";
 import { folder } from "../support/folders.js";
 import { targetFolder, testContext } from "../support/product.js";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { buildTarget } from "../../src/targets/build.js";
-import { loadTarget } from "../../src/targets/load.js";
-import { COVERAGE, LIBFUZZER } from "../../src/targets/variants.js";
+import { buildTarget } from "../../src/languages/native/build/build.js";
+import { COVERAGE, LIBFUZZER } from "../../src/languages/native/build/variants.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { folder } from "../support/folders.js";
 import { BUILD, cli, library, targetFolder, testContext } from "../support/product.js";
 import { filesIn, HARNESS, input, refusal } from "./fixtures.js";

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
-import { loadTarget } from "../../src/targets/load.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { obtainSource } from "../../src/targets/source.js";
 import { folder } from "../support/folders.js";
 import { targetFolder, testContext } from "../support/product.js";

@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createContext } from "../../src/context.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { withOutputFolder } from "../../src/support/output-folder.js";
-import { loadTarget } from "../../src/targets/load.js";
 import { folder } from "../support/folders.js";
 import { targetFolder, testContext } from "../support/product.js";
 import { filesIn } from "./fixtures.js";

@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are npm's and pip's own placeholders
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { installDependencies } from "../../src/languages/interpreted/dependencies.js";
+import { checkNpmPins } from "../../src/languages/interpreted/pins.js";
 import { packageFile } from "../../src/support/package-files.js";
-import { installDependencies } from "../../src/targets/interpreted/dependencies.js";
-import { checkNpmPins } from "../../src/targets/interpreted/pins.js";
 import { folder } from "../support/folders.js";
 import { testContext } from "../support/product.js";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { loadTarget } from "../../src/targets/load.js";
-import { startingInputs } from "../../src/targets/starting-inputs.js";
+import { startingInputs } from "../../src/languages/native/build/starting-inputs.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { targetFolder, testContext } from "../support/product.js";
 import { archive } from "./fixtures.js";
 

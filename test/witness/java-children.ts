@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { javaProject } from "../../src/execution/java/project.js";
 import { failuresOf } from "../../src/execution/project.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { javaProject } from "../../src/languages/java/testing/project.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { bench } from "../interpreted/fixtures.js";
 import { javaFolder } from "../support/stock.js";
 

@@ -1,8 +1,8 @@
 // The resident JVMs, beneath the witness kind.
 import { expect, test } from "vitest";
-import { javaProject } from "../../src/execution/java/project.js";
 import { failuresOf } from "../../src/execution/project.js";
-import { loadTarget } from "../../src/targets/load.js";
+import { javaProject } from "../../src/languages/java/testing/project.js";
+import { loadTarget } from "../../src/loading/load.js";
 import { useSharedMavenRepository } from "../support/maven.js";
 import { testContext } from "../support/product.js";
 import { javaFolder } from "../support/stock.js";

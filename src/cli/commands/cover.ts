@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { CoveredInput } from "../../execution/native/cover.js";
+import type { CoveredInput } from "../../cover.js";
 import { percent, table } from "../../report/terminal.js";
 import { perform } from "../perform.js";
 

@@ -1,12 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { branchKey } from "../../execution/native/coverage/sites.js";
+import { branchKey } from "../../execution/coverage/sites.js";
 import { ReachTask } from "../../kinds/reach/task.js";
+import { DEFINITION_FILE, definitionFormat } from "../../loading/bundle.js";
 import { Suite } from "../../suites/suite.js";
 import { groupBy } from "../../support/collections.js";
 import { plural } from "../../support/text.js";
-import { DEFINITION_FILE, definitionFormat } from "../../targets/bundle.js";
 import { inView } from "../../targets/source-view.js";
 import { converter } from "../contract.js";
 import { refuseKeysIn } from "../keys.js";

@@ -1,5 +1,5 @@
-import type { ProgramMap } from "../../execution/native/coverage/program-map.js";
-import { branchKey, type Place } from "../../execution/native/coverage/sites.js";
+import type { ProgramMap } from "../../execution/coverage/program-map.js";
+import { branchKey, type Place } from "../../execution/coverage/sites.js";
 import type { Goal } from "../../kinds/reach/mining/candidates.js";
 import { groupBy } from "../../support/collections.js";
 import type { Row } from "./rows.js";

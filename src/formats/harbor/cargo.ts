@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
 import { isInterpreted, type Target } from "../../core/target.js";
-import { ASM } from "../../execution/java/runtime.js";
+import { installDependencies } from "../../languages/interpreted/dependencies.js";
+import { fetchArtifacts, jarEntry } from "../../languages/java/build/artifacts.js";
+import { JAZZER, JAZZER_API } from "../../languages/java/build/jazzer.js";
+import { ASM } from "../../languages/java/testing/runtime.js";
 import { Cache } from "../../support/cache.js";
 import { Sharing } from "../../support/sharing.js";
-import { installDependencies } from "../../targets/interpreted/dependencies.js";
-import { fetchArtifacts, jarEntry } from "../../targets/java/artifacts.js";
-import { JAZZER, JAZZER_API } from "../../targets/java/jazzer.js";
 import { obtainSource } from "../../targets/source.js";
 
 /** Downloads, which a container without a network cannot repeat, and builds, which it repeats only if its compiler differs. */

@@ -7,6 +7,7 @@ import type { ImageTarget } from "../../core/target.js";
 import type { Script } from "../../kinds/harbor/script.js";
 import { Folder, type HarborTask, Variables } from "../../kinds/harbor/task.js";
 import { AGENT_LIMITS } from "../../kinds/workspace.js";
+import { DEFINITION_FILE, definitionFormat, keepBundle } from "../../loading/bundle.js";
 import { sum } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { checkSize } from "../../support/files.js";
@@ -15,7 +16,6 @@ import { decodeText } from "../../support/text.js";
 import { copyTree, type TreeEntry } from "../../support/tree.js";
 import { KiB, MiB } from "../../support/units.js";
 import { ImageName, Name, validate } from "../../support/validation.js";
-import { DEFINITION_FILE, definitionFormat, keepBundle } from "../../targets/bundle.js";
 import { listShared, readRequired } from "../foreign-files.js";
 
 const LIMITS = { textBytes: 256 * KiB, scriptBytes: 256 * MiB, seconds: 14 * 86400 };

@@ -1,7 +1,7 @@
-import { countTable } from "../../execution/native/coverage/count-table.js";
-import { Ledger } from "../../execution/native/coverage/ledger.js";
-import type { Totals } from "../../execution/native/coverage/totals.js";
-import type { Executor } from "../../execution/native/executor.js";
+import { countTable } from "../../execution/coverage/count-table.js";
+import type { Executor } from "../../execution/coverage/executor.js";
+import { Ledger } from "../../execution/coverage/ledger.js";
+import type { Totals } from "../../execution/coverage/totals.js";
 import { digestOf } from "../../support/hash.js";
 import { baselineCounts } from "./replay.js";
 import { rewardOf } from "./reward.js";

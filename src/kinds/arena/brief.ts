@@ -1,6 +1,6 @@
 import type { Budget } from "../../core/agent.js";
-import { programMap } from "../../execution/native/coverage/program-map.js";
-import { DIMENSIONS } from "../../execution/native/coverage/totals.js";
+import { programMap } from "../../execution/coverage/program-map.js";
+import { DIMENSIONS } from "../../execution/coverage/totals.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";

@@ -1,7 +1,7 @@
 import type { Exhibit } from "../../core/evidence.js";
 import type { Evidence } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
-import { DIMENSIONS, type Tally } from "../../execution/native/coverage/totals.js";
+import { DIMENSIONS, type Tally } from "../../execution/coverage/totals.js";
 import { facts } from "../exhibits.js";
 import type { ArenaGrade } from "./grade.js";
 import { percentOf } from "./summary.js";

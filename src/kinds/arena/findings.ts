@@ -3,11 +3,11 @@ import type { NativeTarget } from "../../core/target.js";
 import type { Finding } from "../../core/trial.js";
 import type { Subject } from "../../execution/faults/contract.js";
 import { faultRules } from "../../execution/faults/rules.js";
-import { subjectOf, withRunner } from "../../execution/faults/subjects.js";
 import { type Triage, triage } from "../../execution/faults/triage.js";
 import { groupBy } from "../../support/collections.js";
 import { BuildFailure } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
+import { subjectOf, withRunner } from "../subjects.js";
 import type { Reported } from "./submission.js";
 
 export type Check = { signature: string } | { problem: string };

@@ -1,7 +1,7 @@
 import type { Submission } from "../../core/task.js";
 import type { Finding } from "../../core/trial.js";
+import { DIMENSIONS, type Dimension, type Totals } from "../../execution/coverage/totals.js";
 import { checkedAsIn } from "../../execution/faults/rules.js";
-import { DIMENSIONS, type Dimension, type Totals } from "../../execution/native/coverage/totals.js";
 import { plural } from "../../support/text.js";
 import { judgeFindings } from "./findings.js";
 import { replay } from "./replay.js";

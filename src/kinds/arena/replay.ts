@@ -1,8 +1,8 @@
 import type { Context } from "../../core/context.js";
 import type { NativeTarget } from "../../core/target.js";
-import { addProfile, countTable, filterProfile, type Profile } from "../../execution/native/coverage/count-table.js";
-import { Ledger } from "../../execution/native/coverage/ledger.js";
-import type { Totals } from "../../execution/native/coverage/totals.js";
+import { addProfile, countTable, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
+import { Ledger } from "../../execution/coverage/ledger.js";
+import type { Totals } from "../../execution/coverage/totals.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
 import { type Failure, FailurePicker, type Runner, withRunner } from "./runs.js";
 import type { Input } from "./task.js";

@@ -1,4 +1,4 @@
-import { DIMENSIONS, type Dimension, type Totals } from "../../execution/native/coverage/totals.js";
+import { DIMENSIONS, type Dimension, type Totals } from "../../execution/coverage/totals.js";
 import { sum } from "../../support/collections.js";
 
 /** The share of what the baseline left uncovered that is covered now. Null where it left nothing. */

@@ -1,13 +1,8 @@
 import type { Context } from "../../core/context.js";
 import type { NativeTarget } from "../../core/target.js";
-import {
-  type CountTable,
-  countTable,
-  filterProfile,
-  type Profile,
-} from "../../execution/native/coverage/count-table.js";
-import { type Executor, withExecutor } from "../../execution/native/executor.js";
-import type { InputResult } from "../../execution/native/protocol.js";
+import { type CountTable, countTable, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
+import { type Executor, withExecutor } from "../../execution/coverage/executor.js";
+import type { InputResult } from "../../languages/native/protocol.js";
 import { sum } from "../../support/collections.js";
 
 /** A run that does not end by itself writes no profile for llvm-cov, and adds no coverage here. */

@@ -3,7 +3,7 @@ import type { Analysis } from "../../core/analysis.js";
 import type { Metric } from "../../core/kind.js";
 import type { Grade } from "../../core/task.js";
 import { Finding } from "../../core/trial.js";
-import { DIMENSIONS } from "../../execution/native/coverage/totals.js";
+import { DIMENSIONS } from "../../execution/coverage/totals.js";
 import { meanOrNull, share } from "../scoring.js";
 import { WITH_FUZZER } from "../workspace.js";
 import type { ArenaGrade } from "./grade.js";

@@ -1,4 +1,4 @@
-import type { Tally } from "../../execution/native/coverage/totals.js";
+import type { Tally } from "../../execution/coverage/totals.js";
 import { plural } from "../../support/text.js";
 import { type ArenaTask, BY_AGENTS } from "./task.js";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Tool, Workspace } from "../../core/agent.js";
 import type { EpisodeSetup } from "../../core/kind.js";
+import { DIMENSIONS } from "../../execution/coverage/totals.js";
 import { checkedAsIn } from "../../execution/faults/rules.js";
-import { DIMENSIONS } from "../../execution/native/coverage/totals.js";
 import { groupBy } from "../../support/collections.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";

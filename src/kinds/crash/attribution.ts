@@ -2,8 +2,8 @@ import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import type { Edits } from "../../execution/faults/contract.js";
 import { isExhaustion, partsOf, TIMEOUT } from "../../execution/faults/signature.js";
-import { subjectOf, withRunner, withWarmRunner } from "../../execution/faults/subjects.js";
 import { triage } from "../../execution/faults/triage.js";
+import { subjectOf, withRunner, withWarmRunner } from "../subjects.js";
 
 export interface Crash {
   input: Uint8Array;

@@ -1,8 +1,8 @@
 import type { Audit } from "../../core/kind.js";
-import { subjectOf, withRunner } from "../../execution/faults/subjects.js";
 import { triage } from "../../execution/faults/triage.js";
 import { template } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
+import { subjectOf, withRunner } from "../subjects.js";
 import { crashingAmong } from "./making/giveaways.js";
 import { Scorecard } from "./scorecard.js";
 import { sourceOf } from "./source.js";

@@ -2,7 +2,7 @@ import type { Budget } from "../../core/agent.js";
 import type { Sanitizer } from "../../core/faults.js";
 import { isNative, type Target } from "../../core/target.js";
 import type { Subject } from "../../execution/faults/contract.js";
-import { describeInvocation } from "../../execution/native/invocation.js";
+import { describeInvocation } from "../../languages/native/invocation.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration, formatSize } from "../../support/units.js";

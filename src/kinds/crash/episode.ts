@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Budget, Reminder } from "../../core/agent.js";
 import type { Episode, EpisodeSetup } from "../../core/kind.js";
-import { subjectOf } from "../../execution/faults/subjects.js";
 import { type Triage, triage } from "../../execution/faults/triage.js";
 import { writeReadable } from "../../support/files.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
+import { subjectOf } from "../subjects.js";
 import { createWorkspace, shellTool, WITH_FUZZER } from "../workspace.js";
 import { writeBrief } from "./brief.js";
 import { Scorecard } from "./scorecard.js";

@@ -1,8 +1,8 @@
 import type { Exhibit } from "../../core/evidence.js";
 import type { Evidence } from "../../core/kind.js";
-import { subjectOf, withRunner } from "../../execution/faults/subjects.js";
 import { triage } from "../../execution/faults/triage.js";
 import { facts } from "../exhibits.js";
+import { subjectOf, withRunner } from "../subjects.js";
 import type { CrashGrade } from "./grade.js";
 import { type CrashTask, targetOf, versionsOf } from "./task.js";
 

@@ -1,8 +1,8 @@
 import type { Submission } from "../../core/task.js";
-import { withWarmRunner } from "../../execution/faults/subjects.js";
 import { triage } from "../../execution/faults/triage.js";
 import { compareText } from "../../support/collections.js";
 import { throwIfCancelled } from "../../support/errors.js";
+import { withWarmRunner } from "../subjects.js";
 import { type CandidateVerdict, Scorecard } from "./scorecard.js";
 import { type Held, targetOf, versionsOf } from "./task.js";
 

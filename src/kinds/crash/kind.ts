@@ -1,5 +1,5 @@
 import type { TaskKind } from "../../core/kind.js";
-import { subjectOf } from "../../execution/faults/subjects.js";
+import { subjectOf } from "../subjects.js";
 import { WITH_FUZZER } from "../workspace.js";
 import { audit } from "./audit.js";
 import { begin } from "./episode.js";

@@ -1,4 +1,4 @@
-import type { CountTable } from "../../execution/native/coverage/count-table.js";
+import type { CountTable } from "../../execution/coverage/count-table.js";
 import { KiB } from "../../support/units.js";
 import type { Piece } from "./pieces.js";
 import type { Counts } from "./trials.js";

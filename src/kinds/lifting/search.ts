@@ -1,8 +1,8 @@
 import type { Context } from "../../core/context.js";
 import type { NativeTarget } from "../../core/target.js";
-import { countTable } from "../../execution/native/coverage/count-table.js";
-import { withExecutor } from "../../execution/native/executor.js";
-import { startingInputs } from "../../targets/starting-inputs.js";
+import { countTable } from "../../execution/coverage/count-table.js";
+import { withExecutor } from "../../execution/coverage/executor.js";
+import { startingInputs } from "../../languages/native/build/starting-inputs.js";
 import { compose } from "./compose.js";
 import { type Frames, framed, framesOf, pairs } from "./frames.js";
 import { Keeper, type Lifted } from "./keeper.js";

@@ -1,14 +1,14 @@
 import type { Budget } from "../../core/agent.js";
 import type { TaskInHand } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
-import { programMap } from "../../execution/native/coverage/program-map.js";
-import type { Place } from "../../execution/native/coverage/sites.js";
+import { programMap } from "../../execution/coverage/program-map.js";
+import type { Place } from "../../execution/coverage/sites.js";
+import { type StartingInputs, startingInputs } from "../../languages/native/build/starting-inputs.js";
 import { prompt } from "../../support/package-files.js";
 import { fenced, plural } from "../../support/text.js";
 import { formatDuration, formatSize } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { inView } from "../../targets/source-view.js";
-import { type StartingInputs, startingInputs } from "../../targets/starting-inputs.js";
 import { describeRun, entryPoint, sourceLines } from "../materials.js";
 import { asUtf8, textAt } from "../source-text.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";

@@ -1,5 +1,5 @@
 import type { Footprint } from "../../core/footprint.js";
-import { branchKey, type FunctionSite, functionKey } from "../../execution/native/coverage/sites.js";
+import { branchKey, type FunctionSite, functionKey } from "../../execution/coverage/sites.js";
 import { functionOf, type ReachTask } from "./task.js";
 
 export const footprintIn = ({ file, name }: FunctionSite): Footprint => ({ functions: [{ file, name }], families: [] });

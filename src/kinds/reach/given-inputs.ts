@@ -4,13 +4,13 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
 import type { NativeTarget } from "../../core/target.js";
-import { programMap, type SourceFunction } from "../../execution/native/coverage/program-map.js";
-import { withExecutor } from "../../execution/native/executor.js";
+import { withExecutor } from "../../execution/coverage/executor.js";
+import { programMap, type SourceFunction } from "../../execution/coverage/program-map.js";
+import { buildTarget } from "../../languages/native/build/build.js";
+import { startingInputs } from "../../languages/native/build/starting-inputs.js";
+import { COVERAGE } from "../../languages/native/build/variants.js";
 import { digestOf } from "../../support/hash.js";
 import { StoredFormat } from "../../support/stored.js";
-import { buildTarget } from "../../targets/build.js";
-import { startingInputs } from "../../targets/starting-inputs.js";
-import { COVERAGE } from "../../targets/variants.js";
 import { sourceFiles } from "../materials.js";
 
 /** By the counter of a function's entry: the files that raise it, as one bit for each file. */

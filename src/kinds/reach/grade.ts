@@ -1,11 +1,11 @@
 import type { TaskInHand } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
 import type { Submission } from "../../core/task.js";
-import type { Branch } from "../../execution/native/coverage/branches.js";
-import { programMap, type SourceFunction } from "../../execution/native/coverage/program-map.js";
-import { branchKey, type FunctionSite, functionKey } from "../../execution/native/coverage/sites.js";
-import { runAlone } from "../../execution/native/executor.js";
-import { hitAny, type InputOutcome, type InputResult } from "../../execution/native/protocol.js";
+import type { Branch } from "../../execution/coverage/branches.js";
+import { runAlone } from "../../execution/coverage/executor.js";
+import { programMap, type SourceFunction } from "../../execution/coverage/program-map.js";
+import { branchKey, type FunctionSite, functionKey } from "../../execution/coverage/sites.js";
+import { hitAny, type InputOutcome, type InputResult } from "../../languages/native/protocol.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { givenInputs } from "./given-inputs.js";
 import { guessesAt } from "./guesses.js";

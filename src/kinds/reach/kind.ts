@@ -1,6 +1,6 @@
 import type { TaskKind } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
-import { programMap } from "../../execution/native/coverage/program-map.js";
+import { programMap } from "../../execution/coverage/program-map.js";
 import { readableFolders } from "../materials.js";
 import { meanNormalized } from "../scoring.js";
 import { audit } from "./audit.js";

@@ -1,6 +1,6 @@
 import type { Maker } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
-import { programMap } from "../../execution/native/coverage/program-map.js";
+import { programMap } from "../../execution/coverage/program-map.js";
 import { checkOneTarget } from "../corpus.js";
 import { harnessTest } from "../materials.js";
 import { campaignsOf, fuzzCampaign, readCampaigns } from "./mining/campaigns.js";

@@ -1,4 +1,4 @@
-import type { Branch } from "../../execution/native/coverage/branches.js";
+import type { Branch } from "../../execution/coverage/branches.js";
 import { asUtf8, textAt } from "../source-text.js";
 import type { ReachTask } from "./task.js";
 

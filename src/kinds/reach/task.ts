@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { TaskInHand } from "../../core/kind.js";
 import type { NativeTarget } from "../../core/target.js";
 import { type Files, TaskFields } from "../../core/task.js";
-import { BranchSite, FunctionSite } from "../../execution/native/coverage/sites.js";
+import { BranchSite, FunctionSite } from "../../execution/coverage/sites.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";

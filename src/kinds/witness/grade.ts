@@ -1,8 +1,8 @@
 import type { Submission } from "../../core/task.js";
 import type { Staging } from "../../execution/project.js";
+import { introspectionIn } from "../../languages/java/introspection.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { formatDuration } from "../../support/units.js";
-import { introspectionIn } from "./introspection.js";
 import { buildTwin, materialsOf } from "./materials.js";
 import { readRun } from "./reading.js";
 import { requireWorkingTask } from "./reference.js";

@@ -1,11 +1,11 @@
 import type { Context } from "../../core/context.js";
 import type { InterpretedTarget, JavaTarget } from "../../core/target.js";
-import type { InterpreterOf } from "../../execution/interpreted/interpreter.js";
-import { interpretedProject } from "../../execution/interpreted/project.js";
-import { javaProject } from "../../execution/java/project.js";
-import { nodeInterpreter } from "../../execution/javascript/interpreter.js";
 import type { Project } from "../../execution/project.js";
-import { pythonInterpreter } from "../../execution/python/interpreter.js";
+import type { InterpreterOf } from "../../languages/interpreted/testing/interpreter.js";
+import { interpretedProject } from "../../languages/interpreted/testing/project.js";
+import { javaProject } from "../../languages/java/testing/project.js";
+import { nodeInterpreter } from "../../languages/javascript/interpreter.js";
+import { pythonInterpreter } from "../../languages/python/interpreter.js";
 import type { Rewriter } from "../../rewriting/contract.js";
 
 export type WitnessTarget = JavaTarget | InterpretedTarget;

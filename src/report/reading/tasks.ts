@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { kindNamed } from "../../kinds/registry.js";
+import { DEFINITION_FILE, definitionFormat } from "../../loading/bundle.js";
 import type { Suite } from "../../suites/suite.js";
 import { messageOf } from "../../support/errors.js";
 import { inParallel } from "../../support/parallel.js";
-import { DEFINITION_FILE, definitionFormat } from "../../targets/bundle.js";
 import type { TaskInfo } from "../dataset.js";
 
 export type TaskFacts = Pick<TaskInfo, "program" | "family" | "facets" | "summary">;

@@ -1,11 +1,11 @@
 import { activity, type Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import { kindNamed } from "../../kinds/registry.js";
+import { DEFINITION_FILE } from "../../loading/bundle.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
 import { inParallel } from "../../support/parallel.js";
 import { digestTree, listTree } from "../../support/tree.js";
-import { DEFINITION_FILE } from "../../targets/bundle.js";
 import type { Suite } from "../suite.js";
 
 /** A task, with what tells whether another suite has it too. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { liftedInputs } from "../../../src/kinds/lifting/lift.js";
-import { loadTarget } from "../../../src/targets/load.js";
+import { loadTarget } from "../../../src/loading/load.js";
 import { folder } from "../../support/folders.js";
 import { useSharedMavenRepository } from "../../support/maven.js";
 import { targetFolder, testContext } from "../../support/product.js";

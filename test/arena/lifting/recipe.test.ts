@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { embeddedTexts } from "../../../src/kinds/lifting/embedded.js";
 import { packAgainstSource, unpackAgainstSource } from "../../../src/kinds/lifting/recipe.js";
-import { loadTarget } from "../../../src/targets/load.js";
+import { loadTarget } from "../../../src/loading/load.js";
 import { targetFolder, testContext } from "../../support/product.js";
 
 const context = testContext();

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Campaign } from "../../../execution/native/campaign.js";
+import type { Campaign } from "../../../execution/coverage/campaign.js";
 import { sha256 } from "../../../support/hash.js";
 import type { Candidate } from "./minimise.js";
 

@@ -1,5 +1,5 @@
-import type { CountTable } from "../../../execution/native/coverage/count-table.js";
-import { Ledger } from "../../../execution/native/coverage/ledger.js";
+import type { CountTable } from "../../../execution/coverage/count-table.js";
+import { Ledger } from "../../../execution/coverage/ledger.js";
 import type { Growth } from "../task.js";
 
 const STEPS = 10;

@@ -1,6 +1,6 @@
 import { activity, type Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
-import { addProfile, type Profile } from "../../../execution/native/coverage/count-table.js";
+import { addProfile, type Profile } from "../../../execution/coverage/count-table.js";
 import { compareText } from "../../../support/collections.js";
 import { type Runner, withRunner } from "../runs.js";
 import type { Input } from "../task.js";

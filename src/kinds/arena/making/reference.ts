@@ -1,6 +1,6 @@
 import type { Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { Totals } from "../../../execution/native/coverage/totals.js";
+import type { Totals } from "../../../execution/coverage/totals.js";
 import { baselineCounts, replay } from "../replay.js";
 import { rewardOf } from "../reward.js";
 import { withRunner } from "../runs.js";

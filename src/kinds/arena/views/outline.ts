@@ -1,8 +1,8 @@
 import type { Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
-import { programMap, type SourceFunction } from "../../../execution/native/coverage/program-map.js";
-import { mainFile, type Span } from "../../../execution/native/coverage/regions.js";
-import { lineCounts } from "../../../execution/native/coverage/totals.js";
+import { programMap, type SourceFunction } from "../../../execution/coverage/program-map.js";
+import { mainFile, type Span } from "../../../execution/coverage/regions.js";
+import { lineCounts } from "../../../execution/coverage/totals.js";
 import { closure, groupBy } from "../../../support/collections.js";
 import { fromSourceRoot } from "../../../targets/source-view.js";
 import { sourceLines } from "../../materials.js";

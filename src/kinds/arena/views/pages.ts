@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { NativeTarget } from "../../../core/target.js";
-import type { Ledger } from "../../../execution/native/coverage/ledger.js";
-import type { SourceFunction } from "../../../execution/native/coverage/program-map.js";
+import type { Ledger } from "../../../execution/coverage/ledger.js";
+import type { SourceFunction } from "../../../execution/coverage/program-map.js";
 import { groupBy, sum } from "../../../support/collections.js";
 import { plural } from "../../../support/text.js";
 import { inView } from "../../../targets/source-view.js";

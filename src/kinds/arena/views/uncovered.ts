@@ -1,7 +1,7 @@
-import type { Branch } from "../../../execution/native/coverage/branches.js";
-import type { Ledger } from "../../../execution/native/coverage/ledger.js";
-import type { SourceFunction } from "../../../execution/native/coverage/program-map.js";
-import type { Region } from "../../../execution/native/coverage/regions.js";
+import type { Branch } from "../../../execution/coverage/branches.js";
+import type { Ledger } from "../../../execution/coverage/ledger.js";
+import type { SourceFunction } from "../../../execution/coverage/program-map.js";
+import type { Region } from "../../../execution/coverage/regions.js";
 import { closure, groupBy, sum } from "../../../support/collections.js";
 import { guardedRegions } from "./guarded.js";
 import type { Outline } from "./outline.js";

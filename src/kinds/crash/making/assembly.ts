@@ -1,10 +1,10 @@
 // A switch only imitates a fault. So a task's own code is built, and must do the same.
 import { type Edits, WITH_LEAKS } from "../../../execution/faults/contract.js";
-import { withRunner } from "../../../execution/faults/subjects.js";
 import { triage } from "../../../execution/faults/triage.js";
 import { withFaults } from "../../../rewriting/faults/sites.js";
 import { groupBy } from "../../../support/collections.js";
 import { BuildFailure } from "../../../support/errors.js";
+import { withRunner } from "../../subjects.js";
 import { isStoppedBy, switchesBehind } from "../attribution.js";
 import type { Versions } from "../task.js";
 import type { TrialInput } from "./inputs.js";

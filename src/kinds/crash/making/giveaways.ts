@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
+import { filesIn } from "../../../copies/given.js";
 import type { GivenFile } from "../../../core/audit.js";
 import type { FaultRules } from "../../../core/faults.js";
 import type { Target } from "../../../core/target.js";
 import { type FaultRunner, type Subject, WITH_LEAKS } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
-import { withRunner } from "../../../execution/faults/subjects.js";
-import { filesIn } from "../../../targets/copies/given.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
+import { withRunner } from "../../subjects.js";
 import { fromRoot, isSample } from "../view.js";
 
 interface CrashingFile {

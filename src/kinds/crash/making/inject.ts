@@ -1,10 +1,10 @@
 import { activity } from "../../../core/context.js";
 import type { Edits, Subject } from "../../../execution/faults/contract.js";
-import { subjectOf } from "../../../execution/faults/subjects.js";
 import { FAULT_TYPES } from "../../../rewriting/faults/registry.js";
 import { sum } from "../../../support/collections.js";
 import { choose } from "../../../support/errors.js";
 import { plural } from "../../../support/text.js";
+import { subjectOf } from "../../subjects.js";
 import { assemble } from "./assembly.js";
 import { gatherInputs, type TrialInput } from "./inputs.js";
 import { MOST_FAULTS } from "./options.js";

@@ -3,9 +3,9 @@ import type { Target } from "../../../core/target.js";
 import { checkBehind } from "../../../core/undefined-checks.js";
 import type { Subject } from "../../../execution/faults/contract.js";
 import { isExhaustion, partsOf } from "../../../execution/faults/signature.js";
-import { subjectOf, withRunner } from "../../../execution/faults/subjects.js";
 import { type Triage, triage, whyNot } from "../../../execution/faults/triage.js";
 import { IDLE_INPUTS, type NamedInput } from "../../idle-inputs.js";
+import { subjectOf, withRunner } from "../../subjects.js";
 import { type Crash, isStoppedBy } from "../attribution.js";
 import type { Versions } from "../task.js";
 

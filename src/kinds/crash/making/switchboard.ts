@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { compiled } from "../../../core/target.js";
 import { type Edits, SURVEY, type Subject } from "../../../execution/faults/contract.js";
-import { subjectOf } from "../../../execution/faults/subjects.js";
 import { tooDeepText } from "../../../rewriting/depth.js";
 import type { FaultType } from "../../../rewriting/faults/contract.js";
 import { grammarOf, type Site, sitesIn, withSwitches } from "../../../rewriting/faults/sites.js";
 import { groupBy } from "../../../support/collections.js";
 import { BuildFailure } from "../../../support/errors.js";
 import { shuffled } from "../../../support/random.js";
+import { subjectOf } from "../../subjects.js";
 import type { Workshop } from "./workshop.js";
 
 const MAX_SWITCHES = SURVEY - 1;

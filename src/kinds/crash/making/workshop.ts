@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { copiesAmong } from "../../../copies/given.js";
 import type { GivenFile } from "../../../core/audit.js";
 import type { MakeJob, Yield } from "../../../core/kind.js";
 import { partsOf } from "../../../execution/faults/signature.js";
 import { countBy } from "../../../support/collections.js";
 import { digestFiles, digestOf, sha256 } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
-import { copiesAmong } from "../../../targets/copies/given.js";
 import { listInputs } from "../../../targets/inputs.js";
 import type { NamedInput } from "../../idle-inputs.js";
 import { packAgainstSource } from "../../lifting/recipe.js";

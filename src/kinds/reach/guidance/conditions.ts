@@ -1,8 +1,8 @@
 import type { TaskInHand } from "../../../core/kind.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { Branch } from "../../../execution/native/coverage/branches.js";
-import type { SourceFunction } from "../../../execution/native/coverage/program-map.js";
-import type { Place } from "../../../execution/native/coverage/sites.js";
+import type { Branch } from "../../../execution/coverage/branches.js";
+import type { SourceFunction } from "../../../execution/coverage/program-map.js";
+import type { Place } from "../../../execution/coverage/sites.js";
 import { sourceLines } from "../../materials.js";
 import { textAt } from "../../source-text.js";
 import { placeText } from "../brief.js";

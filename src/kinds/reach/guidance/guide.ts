@@ -1,13 +1,13 @@
 import type { TaskInHand } from "../../../core/kind.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { Branch } from "../../../execution/native/coverage/branches.js";
-import type { SourceFunction } from "../../../execution/native/coverage/program-map.js";
-import { hitAny, type InputOutcome, type InputResult } from "../../../execution/native/protocol.js";
+import type { Branch } from "../../../execution/coverage/branches.js";
+import type { SourceFunction } from "../../../execution/coverage/program-map.js";
+import { flowOf } from "../../../languages/native/coverage/control-flow.js";
+import { hitAny, type InputOutcome, type InputResult } from "../../../languages/native/protocol.js";
 import { inView } from "../../../targets/source-view.js";
 import { type GradedRun, locate } from "../grade.js";
 import type { ReachTask } from "../task.js";
 import { type Condition, type Direction, describeDirection, directionsByCounter } from "./conditions.js";
-import { flowOf } from "./flow.js";
 import { type Cause, findObstacle, type Obstacle, UNKNOWN } from "./obstacle.js";
 
 type Held = TaskInHand<ReachTask, NativeTarget>;

@@ -1,5 +1,5 @@
+import type { Step } from "../../../languages/native/coverage/control-flow.js";
 import { closure } from "../../../support/collections.js";
-import type { Step } from "./flow.js";
 
 export type Cause = "other-way" | "short-circuit" | "turned-away" | "interrupted" | "unknown";
 

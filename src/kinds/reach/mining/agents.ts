@@ -1,4 +1,4 @@
-import type { Executor } from "../../../execution/native/executor.js";
+import type { Executor } from "../../../execution/coverage/executor.js";
 import { endsCleanly } from "./proof.js";
 
 /** Of the inputs that take a direction, so many are tried as its reference. */

@@ -9,9 +9,9 @@ import {
   readCampaignSoFar,
   readCorpus,
   runCampaign,
-} from "../../../execution/native/campaign.js";
-import { withExecutor } from "../../../execution/native/executor.js";
-import { FUZZERS } from "../../../execution/native/fuzzers/registry.js";
+} from "../../../execution/coverage/campaign.js";
+import { withExecutor } from "../../../execution/coverage/executor.js";
+import { FUZZERS } from "../../../languages/native/fuzzers/registry.js";
 import { BranchmarkError, choose } from "../../../support/errors.js";
 import { digestOf, seedFrom, sha256 } from "../../../support/hash.js";
 import type { ReachTask } from "../task.js";

@@ -1,7 +1,7 @@
 import type { NativeTarget } from "../../../core/target.js";
-import type { Branch } from "../../../execution/native/coverage/branches.js";
-import type { ProgramMap, SourceFunction } from "../../../execution/native/coverage/program-map.js";
-import { branchKey, functionKey } from "../../../execution/native/coverage/sites.js";
+import type { Branch } from "../../../execution/coverage/branches.js";
+import type { ProgramMap, SourceFunction } from "../../../execution/coverage/program-map.js";
+import { branchKey, functionKey } from "../../../execution/coverage/sites.js";
 import { compareText } from "../../../support/collections.js";
 import { digestOf } from "../../../support/hash.js";
 import { shuffled } from "../../../support/random.js";

@@ -1,6 +1,6 @@
 // Finds the conditions that lead straight to an error, by the names and values that programs use for that.
 import type { NativeTarget } from "../../../core/target.js";
-import type { Place } from "../../../execution/native/coverage/sites.js";
+import type { Place } from "../../../execution/coverage/sites.js";
 import { calleeOf, isLogical } from "../../../rewriting/faults/shapes.js";
 import { grammarOf } from "../../../rewriting/faults/sites.js";
 import { child, findKinds, isKind, kindOf, type Node, operatorOf, parseAs, parts } from "../../../rewriting/syntax.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { FUZZERS } from "../../../execution/native/fuzzers/registry.js";
+import { FUZZERS } from "../../../languages/native/fuzzers/registry.js";
 import { Count, Duration, Seed } from "../../../support/validation.js";
 import { Policy } from "../task.js";
 

@@ -1,4 +1,4 @@
-import type { Executor } from "../../../execution/native/executor.js";
+import type { Executor } from "../../../execution/coverage/executor.js";
 import type { Goal } from "./candidates.js";
 
 /** Knows a target's tasks and their references, so that no task's reference comes to pass another task. */

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { ProgramMap } from "../../../execution/native/coverage/program-map.js";
-import { Executor } from "../../../execution/native/executor.js";
-import { hitAny, type InputResult } from "../../../execution/native/protocol.js";
-import { startingInputs } from "../../../targets/starting-inputs.js";
+import { Executor } from "../../../execution/coverage/executor.js";
+import type { ProgramMap } from "../../../execution/coverage/program-map.js";
+import { startingInputs } from "../../../languages/native/build/starting-inputs.js";
+import { hitAny, type InputResult } from "../../../languages/native/protocol.js";
 import { sourceFiles } from "../../materials.js";
 import type { Answer } from "../task.js";
 import type { Goal } from "./candidates.js";

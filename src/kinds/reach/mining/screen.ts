@@ -1,7 +1,7 @@
 import type { Context } from "../../../core/context.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { ProgramMap } from "../../../execution/native/coverage/program-map.js";
-import { hitAny } from "../../../execution/native/protocol.js";
+import type { ProgramMap } from "../../../execution/coverage/program-map.js";
+import { hitAny } from "../../../languages/native/protocol.js";
 import { harnessTest, sourceLines } from "../../materials.js";
 import { guessesAt } from "../guesses.js";
 import { quoteBranch } from "../quote.js";

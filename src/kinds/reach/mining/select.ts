@@ -1,8 +1,8 @@
 import { activity } from "../../../core/context.js";
 import type { MakeJob } from "../../../core/kind.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { Campaign } from "../../../execution/native/campaign.js";
-import { programMap } from "../../../execution/native/coverage/program-map.js";
+import type { Campaign } from "../../../execution/coverage/campaign.js";
+import { programMap } from "../../../execution/coverage/program-map.js";
 import { sum } from "../../../support/collections.js";
 import { plural } from "../../../support/text.js";
 import type { ReachTask } from "../task.js";

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import type { MakeJob, NewTask } from "../../../core/kind.js";
 import type { NativeTarget } from "../../../core/target.js";
-import type { ProgramMap } from "../../../execution/native/coverage/program-map.js";
-import { functionKey } from "../../../execution/native/coverage/sites.js";
+import type { ProgramMap } from "../../../execution/coverage/program-map.js";
+import { functionKey } from "../../../execution/coverage/sites.js";
 import { footprintIn } from "../footprint.js";
 import { type Answer, answerOf, packAnswer, type ReachTask } from "../task.js";
 import type { AgentCoverage } from "./agents.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import type { Campaign } from "../../../execution/native/campaign.js";
-import type { Executor } from "../../../execution/native/executor.js";
+import type { Campaign } from "../../../execution/coverage/campaign.js";
+import type { Executor } from "../../../execution/coverage/executor.js";
 
 /** The first input of a campaign to do something. Seeds come before all others, and have no path. */
 export interface Sighting {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { copiesAmong, filesIn } from "../../../copies/given.js";
 import type { Files } from "../../../core/task.js";
 import { failuresOf } from "../../../execution/project.js";
 import { closure } from "../../../support/collections.js";
-import { copiesAmong, filesIn } from "../../../targets/copies/given.js";
 import { readClean } from "../materials.js";
 import { type Exposure, type Failed, selectionOf } from "./exposure.js";
 import { Dropped, type Workshop } from "./workshop.js";

@@ -1,0 +1,123 @@
+import { readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import { activity, type Context } from "../../core/context.js";
+import type { NativeTarget } from "../../core/target.js";
+import { buildTarget } from "../../languages/native/build/build.js";
+import { fuzz } from "../../languages/native/fuzzers/fuzz.js";
+import type { Fuzzer } from "../../languages/native/fuzzers/fuzzer.js";
+import { compareText } from "../../support/collections.js";
+import { BranchmarkError, Interrupted } from "../../support/errors.js";
+import { makeDir, statIfPresent } from "../../support/files.js";
+import { seedFrom, sha256 } from "../../support/hash.js";
+import { StoredFormat } from "../../support/stored.js";
+import { plural } from "../../support/text.js";
+import { formatDuration } from "../../support/units.js";
+import { Sha256 } from "../../support/validation.js";
+import { listInputs } from "../../targets/inputs.js";
+
+/** The inputs that a fuzzer kept, in the order it found them. */
+export interface Campaign {
+  seconds: number;
+  inputs: { path: string; seconds: number }[];
+}
+
+const Journal = z.object({ seconds: z.number(), finds: z.array(z.object({ input: Sha256, seconds: z.number() })) });
+const journalFormat = new StoredFormat("campaign", 1, Journal);
+const JOURNAL = "campaign.json";
+
+export interface CampaignJob {
+  dir: string;
+  label: string;
+  fuzzer: Fuzzer;
+  seed: number;
+  seconds: number;
+  /** More inputs to start from than the target's seeds. */
+  start?: Uint8Array[];
+}
+
+/** Fuzzes until the campaign in `dir` is `seconds` long. It keeps what it finds as it goes, and goes on from there. */
+export async function runCampaign(
+  context: Context,
+  target: NativeTarget,
+  { dir, label, fuzzer, seed, seconds, start = [] }: CampaignJob,
+): Promise<void> {
+  const journal = (await journalFormat.readIfPresent(join(dir, JOURNAL))) ?? { seconds: 0, finds: [] };
+  const before = journal.seconds;
+  if (before >= seconds) return;
+  await buildTarget(context, target, fuzzer.variant);
+  const inputs = await makeDir(join(dir, "inputs"));
+  // A long campaign's journal is long too, so it is written less often.
+  const saveEvery = Math.min(60, Math.max(1, seconds / 300));
+  let savedAt = before;
+
+  await activity(context, `Fuzzing ${label}`, (update) =>
+    fuzz(context, target, {
+      fuzzer,
+      seed: seedFrom(seed, before),
+      seconds: seconds - before,
+      known: [...start, ...journal.finds.map(({ input }) => readFileSync(join(inputs, input)))],
+      signal: context.signal,
+      async onProgress(finds, elapsed) {
+        for (const find of finds) {
+          const input = sha256(find.bytes);
+          await writeFile(join(inputs, input), find.bytes);
+          journal.finds.push({ input, seconds: Number((before + find.seconds).toFixed(3)) });
+        }
+        journal.seconds = elapsed >= seconds - before ? seconds : before + elapsed;
+        update(
+          `${formatDuration(Math.floor(journal.seconds))} of ${formatDuration(seconds)}, ${plural(journal.finds.length, "input")}`,
+        );
+        if (journal.seconds - savedAt < saveEvery) return;
+        savedAt = journal.seconds;
+        await journalFormat.write(join(dir, JOURNAL), journal);
+      },
+    }),
+  ).finally(() => journalFormat.write(join(dir, JOURNAL), journal));
+  if (!context.signal.aborted) return;
+  context.progress({
+    type: "note",
+    text: `${label}: kept ${plural(journal.finds.length, "input")} from ${formatDuration(journal.seconds)} of fuzzing`,
+  });
+  throw new Interrupted("Interrupted.");
+}
+
+/** The first `seconds` of a campaign of ours. */
+export async function readCampaign(dir: string, seconds: number): Promise<Campaign> {
+  const { finds } = await journalFormat.read(join(dir, JOURNAL));
+  const inputs = finds
+    .filter((find) => find.seconds <= seconds)
+    .map((find) => ({ path: join(dir, "inputs", find.input), seconds: find.seconds }));
+  return { seconds, inputs: inputs.sort((a, b) => a.seconds - b.seconds) };
+}
+
+/** All that a campaign of ours has found, if it has begun. */
+export async function readCampaignSoFar(dir: string): Promise<Campaign | undefined> {
+  const journal = await journalFormat.readIfPresent(join(dir, JOURNAL));
+  return journal && readCampaign(dir, journal.seconds);
+}
+
+/**
+ * A corpus from elsewhere, as a campaign. AFL++ writes the time into each name; otherwise the files' own times give the
+ * order, and among files of one age the smaller come first.
+ */
+export async function readCorpus(dir: string, seconds?: number): Promise<Campaign> {
+  let queue = dir;
+  for (const inner of ["default/queue", "queue"])
+    if (await statIfPresent(join(dir, inner, "../fuzzer_stats"))) queue = join(dir, inner);
+  const files = listInputs([queue]);
+  if (files.length === 0) throw new BranchmarkError(`The corpus ${dir} holds no inputs.`);
+  const stamps = files.map(({ path }) => /^id[:_].*,time[:_](\d+)/.exec(basename(path))?.[1]);
+  const stamped = stamps.every((stamp) => stamp !== undefined);
+  const oldest = files.reduce((least, file) => Math.min(least, file.modifiedMs), Number.POSITIVE_INFINITY);
+  const inputs = files
+    .map(({ path, size, modifiedMs }, index) => ({
+      path,
+      size,
+      seconds: Math.round(stamped ? Number(stamps[index]) : modifiedMs - oldest) / 1000,
+    }))
+    .sort((a, b) => a.seconds - b.seconds || a.size - b.size || compareText(a.path, b.path));
+  const length = seconds ?? inputs.at(-1)?.seconds ?? 0;
+  return { seconds: length, inputs: inputs.filter((input) => input.seconds <= length) };
+}

@@ -1,0 +1,143 @@
+import { ByteReader } from "../../languages/native/coverage/byte-reader.js";
+
+/** A count as the mapping encodes it: the low two bits say zero, counter, difference or sum, and the rest is an index. */
+export type Count = number;
+export const ZERO: Count = 0;
+
+export type RegionKind = "code" | "expansion" | "skipped" | "gap" | "branch";
+
+export interface Span {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+export interface Region extends Span {
+  kind: RegionKind;
+  /** Index into the function's files. Each use of a macro is a file of its own. */
+  file: number;
+  /** For a branch, how often it was true. */
+  count: Count;
+  falseCount: Count;
+  /** For an expansion, the file that it stands for. */
+  expands: number;
+}
+
+/** One function's part of LLVM's coverage mapping. */
+export interface FunctionMapping {
+  files: string[];
+  /** Pairs of operands. */
+  expressions: [Count, Count][];
+  regions: Region[];
+}
+
+const GAP_BIT = 2 ** 31;
+const TAGGED_KINDS: Record<number, RegionKind> = { 0: "code", 2: "skipped", 4: "branch" };
+
+export function decodeFunction(bytes: Buffer, unitFiles: string[]): FunctionMapping {
+  const reader = new ByteReader(bytes);
+  const files = reader.list(() => unitFiles[reader.uleb()] ?? malformed("a file index"));
+  const expressions = reader.list((): [Count, Count] => [reader.uleb(), reader.uleb()]);
+  const regions = files.flatMap((_, file) => {
+    let line = 0;
+    return reader.list((): Region => {
+      const { kind, count, falseCount, expands } = decodeHead(reader);
+      line += reader.uleb();
+      const [column, lines, end] = [reader.uleb(), reader.uleb(), reader.uleb()];
+      const wholeLines = column === 0 && end % GAP_BIT === 0;
+      return {
+        kind: end >= GAP_BIT ? "gap" : kind,
+        count,
+        falseCount,
+        expands,
+        file,
+        line,
+        column: wholeLines ? 1 : column,
+        endLine: line + lines,
+        endColumn: wholeLines ? GAP_BIT : end % GAP_BIT,
+      };
+    });
+  });
+
+  // An expansion is not stored with a count. It ran as often as the first region of what it expands to.
+  const firstOfFile = new Map(regions.toReversed().map((region) => [region.file, region]));
+  for (const region of regions) {
+    let first: Region | undefined = region;
+    for (let depth = 0; first?.kind === "expansion"; depth++) {
+      first = depth < files.length ? firstOfFile.get(first.expands) : malformed("a macro that expands to itself");
+    }
+    region.count = first?.count ?? ZERO;
+  }
+  return { files, expressions, regions };
+}
+
+function decodeHead(reader: ByteReader): Pick<Region, "kind" | "count" | "falseCount" | "expands"> {
+  const head = reader.uleb();
+  if (head % 4 !== 0) return { kind: "code", count: head, falseCount: ZERO, expands: -1 };
+  if (head % 8 === 4) return { kind: "expansion", count: ZERO, falseCount: ZERO, expands: Math.floor(head / 8) };
+  const kind = TAGGED_KINDS[head / 8] ?? malformed("a kind of region (MC/DC is not supported)");
+  return {
+    kind,
+    count: kind === "branch" ? reader.uleb() : ZERO,
+    falseCount: kind === "branch" ? reader.uleb() : ZERO,
+    expands: -1,
+  };
+}
+
+function malformed(what: string): never {
+  throw new RangeError(`cannot read ${what}`);
+}
+
+interface Arithmetic<T> {
+  zero: T;
+  counter(index: number): T;
+  combine(left: T, right: T, sign: 1 | -1): T;
+}
+
+/** Evaluates counts, each shared expression once. A large switch is a chain thousands deep, so it does not recurse. */
+export function evaluator<T>(expressions: [Count, Count][], arithmetic: Arithmetic<T>): (count: Count) => T {
+  const known = new Map<Count, T>();
+  const lookUp = (count: Count): T | undefined =>
+    count % 4 === 0 ? arithmetic.zero : count % 4 === 1 ? arithmetic.counter(Math.floor(count / 4)) : known.get(count);
+  return (wanted) => {
+    const pending = [wanted];
+    for (;;) {
+      const result = lookUp(wanted);
+      if (result !== undefined) return result;
+      const count = pending.at(-1) ?? wanted;
+      const [left, right] = expressions[Math.floor(count / 4)] ?? malformed("an expression index");
+      const [a, b] = [lookUp(left), lookUp(right)];
+      if (a !== undefined && b !== undefined)
+        known.set(pending.pop() ?? count, arithmetic.combine(a, b, count % 4 === 2 ? -1 : 1));
+      else if (pending.push(a === undefined ? left : right) > 2 * expressions.length + 1)
+        malformed("an expression that contains itself");
+    }
+  };
+}
+
+/** Writes counts as sums of counters, each with its factor. */
+export function linearForms(expressions: [Count, Count][]): (count: Count) => Map<number, number> {
+  return evaluator<Map<number, number>>(expressions, {
+    zero: new Map(),
+    counter: (index) => new Map([[index, 1]]),
+    combine(left, right, sign) {
+      const terms = new Map(left);
+      for (const [index, factor] of right) {
+        const total = (terms.get(index) ?? 0) + sign * factor;
+        if (total === 0) terms.delete(index);
+        else terms.set(index, total);
+      }
+      return terms;
+    },
+  });
+}
+
+/** Clang gives a condition that is constant no counters, and llvm-cov does not count it. */
+export const isFolded = (branch: Region): boolean => branch.count === ZERO && branch.falseCount === ZERO;
+
+/** The file that holds the function's own text: the one that no macro expands to. */
+export function mainFile({ files, regions }: FunctionMapping): number {
+  const expanded = new Set(regions.map((region) => region.expands));
+  return files.findIndex((_, file) => !expanded.has(file));
+}

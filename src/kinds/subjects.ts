@@ -1,0 +1,40 @@
+import { availableParallelism } from "node:os";
+import type { Context } from "../core/context.js";
+import { compiled, type Target } from "../core/target.js";
+import type { Edits, FaultRunner, RunnerOptions, Subject } from "../execution/faults/contract.js";
+import { Warm } from "../execution/warm.js";
+import { javaSubject } from "../languages/java/faults/subject.js";
+import { nativeSubject } from "../languages/native/faults/subject.js";
+import { digestFiles } from "../support/hash.js";
+
+/** Builds the target with `edits`, or finds that build in the cache. Edits that do not compile throw `BuildFailure`. */
+export function subjectOf(context: Context, given: Target, edits: Edits = new Map()): Promise<Subject> {
+  const target = compiled(given);
+  return context.shared(`subject ${target.digest} ${digestFiles(edits)}`, () =>
+    target.language === "java" ? javaSubject(context, target, edits) : nativeSubject(context, target, edits),
+  );
+}
+
+export async function withRunner<T>(subject: Subject, work: (runner: FaultRunner) => Promise<T>): Promise<T> {
+  const runner = subject.runner();
+  return work(runner).finally(() => runner.close());
+}
+
+const MOST_IDLE = 4 * availableParallelism();
+
+/** Like `withRunner`, and keeps the runner for the next caller. */
+export async function withWarmRunner<T>(
+  context: Context,
+  target: Target,
+  edits: Edits,
+  work: (runner: FaultRunner, subject: Subject) => Promise<T>,
+  options: RunnerOptions = {},
+): Promise<T> {
+  const subject = await subjectOf(context, target, edits);
+  const warm = await context.shared("warm fault runners", async () => new Warm<FaultRunner>(MOST_IDLE));
+  return warm.use(
+    `${target.digest} ${digestFiles(edits)} ${JSON.stringify(options)}`,
+    () => subject.runner(options),
+    (runner) => work(runner, subject),
+  );
+}

@@ -1,0 +1,47 @@
+import type { Context } from "../../../core/context.js";
+import type { InterpretedTarget } from "../../../core/target.js";
+import type { CompileError, SourceFunction, TestFailure, Twin } from "../../../execution/project.js";
+import type { Launch } from "./resident.js";
+
+/** A file in the form in which a runner loads it from memory. */
+export type Code = string;
+
+/** What a runner says of a failure. `loading` is true where the test file itself could not be loaded. */
+export type RawFailure = Omit<TestFailure, "cause"> & { loading: boolean };
+
+/** All that is particular to one interpreted language. */
+export interface Interpreter {
+  /** Changes with the interpreter's version. */
+  id: string;
+  level: number;
+  isCode(path: string): boolean;
+  /** Whether the runner takes this file of test code for a file of tests. */
+  holdsTests(path: string, text: string): boolean;
+  /** Those of `files` that this one imports or reads. */
+  needs(path: string, text: string, files: ReadonlySet<string>): string[];
+  describe(testFile: string): { framework: string; testName: string; command: string };
+  causeOf(failure: RawFailure): TestFailure["cause"];
+
+  /** `api` has an entry for each public signature. */
+  build(path: string, source: Uint8Array): Promise<{ code: Code; api: string[] } | CompileError>;
+  /** Puts a probe in each function. They are numbered from `start`. */
+  trace(
+    path: string,
+    source: Uint8Array,
+    start: number,
+  ): Promise<{ code: Code; functions: Omit<SourceFunction, "path">[] } | CompileError>;
+  /** Both twins in one, once with each twin as the first side of every switch. Throws `UnmergeableTwins`. */
+  blind(path: string, twins: Record<Twin, Uint8Array>): Promise<Record<Twin, Code>>;
+  /** The file as it is, or merged where the twins differ, with its results handed to the watcher. Undefined if it cannot be. */
+  watch(path: string, twins: Record<Twin, Uint8Array>, leading: Twin): Promise<Code | undefined>;
+
+  /** The runner's process. The project is mounted at `/project`, where it starts. */
+  runner: Launch;
+  /** Whether one request can name several test files. */
+  batches: boolean;
+  /** Whether each of them then gets modules and globals of its own. */
+  isolatesFiles: boolean;
+  close(): Promise<void>;
+}
+
+export type InterpreterOf = (context: Context, target: InterpretedTarget, root: string) => Promise<Interpreter>;

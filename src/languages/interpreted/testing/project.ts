@@ -1,0 +1,123 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import type { Context } from "../../../core/context.js";
+import type { InterpretedTarget } from "../../../core/target.js";
+import type { Files } from "../../../core/task.js";
+import { Pool } from "../../../execution/pool.js";
+import type { CompileError, Project, Variant } from "../../../execution/project.js";
+import { SANDBOX_PACKAGES } from "../../../setup/toolchain.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { digestOf } from "../../../support/hash.js";
+import { StoredFormat } from "../../../support/stored.js";
+import type { Code, Interpreter, InterpreterOf } from "./interpreter.js";
+import { Layout, projectTree } from "./layout.js";
+import { runTests, startRunner } from "./runner.js";
+import { runtimeMount } from "./runtime.js";
+import { stageOf } from "./stage.js";
+import { WatchedCode } from "./watched-code.js";
+
+const RUNNER_LIFETIME = 400;
+
+const Index = z.object({
+  functions: z.array(z.object({ name: z.string(), path: z.string(), line: z.int(), lastLine: z.int() })),
+  /** By path, for each production file that can be read. */
+  traced: z.record(z.string(), z.string()),
+});
+type Index = z.infer<typeof Index>;
+const indexFormat = new StoredFormat("project-index", 1, Index);
+
+interface LoadedVariant extends Variant {
+  code: Record<string, Code>;
+}
+
+async function indexOf(interpreter: Interpreter, root: string, files: string[]): Promise<Index> {
+  const index: Index = { functions: [], traced: {} };
+  for (const path of files) {
+    const traced = await interpreter.trace(path, readFileSync(join(root, path)), index.functions.length);
+    if ("diagnostics" in traced) continue;
+    index.traced[path] = traced.code;
+    index.functions = index.functions.concat(traced.functions.map((entry) => ({ ...entry, path })));
+  }
+  return index;
+}
+
+/** A project whose runner loads changed files from memory, so that there is nothing to build on disk. */
+export function interpretedProject(
+  context: Context,
+  target: InterpretedTarget,
+  interpreterOf: InterpreterOf,
+): Promise<Project> {
+  return context.shared(`interpreted project ${target.digest}`, async (): Promise<Project> => {
+    await context.requirePackages([...SANDBOX_PACKAGES, ...target.packages]);
+    const root = await projectTree(context, target);
+    const interpreter = await interpreterOf(context, target, root);
+    const layout = new Layout(root, target.project, interpreter);
+    if (layout.testFiles.length === 0)
+      throw new BranchmarkError(
+        `${target.name} has no tests: ${target.runner} would run no file in ${target.project.tests.join(", ")}.`,
+      );
+
+    const id = digestOf([target.buildDigest, interpreter.id, basename((await runtimeMount(context)).host)]);
+    const dir = await context.cache.entry("indexes", id, async (dir) => {
+      const index = await indexOf(interpreter, root, layout.productionFiles).finally(() => interpreter.close());
+      await indexFormat.write(join(dir, "index.json"), index);
+    });
+    const { functions, traced } = await indexFormat.read(join(dir, "index.json"));
+    const runners = new Pool(() => startRunner(context, interpreter, root), RUNNER_LIFETIME);
+    const watchedCode = new WatchedCode(interpreter, root, Object.keys(traced));
+    const cleanApi = new Map<string, string[]>();
+
+    async function build(edits: Files): Promise<LoadedVariant | CompileError> {
+      const variant: LoadedVariant = { edits, changesApi: false, code: {} };
+      for (const [path, source] of edits) {
+        if (!interpreter.isCode(path) || !existsSync(join(root, path)))
+          return { diagnostics: `${path} is not one of the project's source files.` };
+        const built = await interpreter.build(path, source);
+        if ("diagnostics" in built) return built;
+        if (!cleanApi.has(path)) {
+          const clean = await interpreter.build(path, readFileSync(join(root, path)));
+          cleanApi.set(path, "api" in clean ? clean.api : []);
+        }
+        variant.code[path] = built.code;
+        variant.changesApi ||= cleanApi.get(path)?.some((entry) => !built.api.includes(entry)) === true;
+      }
+      return variant;
+    }
+
+    return {
+      id,
+      root,
+      functions,
+      productionFiles: Object.keys(traced),
+      unreadableFiles: layout.productionFiles.filter((path) => !Object.hasOwn(traced, path)),
+      testFiles: layout.testFiles,
+      isolatesFiles: interpreter.isolatesFiles,
+      unrunTestFiles: layout.unrunTestFiles,
+      testNeeds: layout.testNeeds,
+      roleOf: (path) => layout.roleOf(path),
+      levelOf: () => interpreter.level,
+      describe: interpreter.describe,
+      build,
+      run: (variant, selection) =>
+        runners.use(async (runner) => {
+          const load =
+            variant === "traced"
+              ? ({ code: traced, mode: "traced" } as const)
+              : ({ code: (variant as LoadedVariant).code, mode: "plain" } as const);
+          const result = await runTests(runner, interpreter, { ...selection, ...load, explain: false });
+          // A decorator can make a test seem to be declared in production code.
+          for (const test of result.ended === "finished" ? result.tests : [])
+            test.declaredIn = test.declaredIn.filter((path) => layout.testNeeds.has(path));
+          return { result, reusable: result.ended === "finished" };
+        }),
+      stage: (setup, work) =>
+        context.cache.withScratch((dir) =>
+          work({ staged: true, stage: stageOf(context, interpreter, root, watchedCode, setup, dir) }),
+        ),
+      async close() {
+        await Promise.all([runners.close(), interpreter.close()]);
+      },
+    };
+  });
+}

@@ -1,0 +1,97 @@
+import { z } from "zod";
+import type { Context } from "../../../core/context.js";
+import { enteredIn } from "../../../execution/journal.js";
+import { inTurn, type Selection, type TestRun } from "../../../execution/project.js";
+import { readCalls, type Watch } from "../../../execution/watching.js";
+import { describeEnding } from "../../../sandbox/exec.js";
+import type { Code, Interpreter } from "./interpreter.js";
+import { Resident } from "./resident.js";
+
+/** The runner keeps to the limits itself. This is for one that no longer can. */
+const GRACE_SECONDS = 30;
+
+export interface RunRequest extends Selection {
+  /** By path, what to load in place of the project's files. */
+  code: Record<string, Code>;
+  mode: "plain" | "traced" | "blind";
+  /** In a blind run, which side of each switch is taken. */
+  first?: boolean;
+  /** Only for a blind run of watched code. */
+  watch?: Watch;
+  /** Whether somebody will read the failures. */
+  explain: boolean;
+}
+
+const Entered = z.array(z.int());
+const Failure = z.object({ type: z.string(), message: z.string(), stack: z.string(), loading: z.boolean() });
+const Test = z.object({
+  file: z.string(),
+  name: z.string(),
+  entered: Entered,
+  failure: Failure.optional(),
+  declaredIn: z.array(z.string()).default([]),
+});
+const Reply = z
+  .discriminatedUnion("ended", [
+    z.object({
+      ended: z.literal("finished"),
+      cpuMillis: z.number(),
+      tests: z.array(Test),
+      skipped: z.int(),
+      entered: Entered,
+      /** What the run's processes and threads sent back, in order. */
+      lines: z.array(z.string()).default([]),
+    }),
+    z.object({ ended: z.literal("timeout") }),
+    z.object({ ended: z.literal("crashed"), reason: z.string() }),
+  ])
+  .and(z.object({ output: z.string() }));
+
+export function startRunner(
+  context: Context,
+  { runner }: Interpreter,
+  root: string,
+  signal?: AbortSignal,
+): Promise<Resident> {
+  const mounts = [{ host: root, path: "/project" }, ...(runner.mounts ?? [])];
+  return Resident.start(context, "The test runner", { ...runner, mounts, cwd: "/project" }, signal);
+}
+
+export function runTests(runner: Resident, interpreter: Interpreter, request: RunRequest): Promise<TestRun> {
+  const batches = interpreter.batches ? [request.files] : request.files.map((file) => [file]);
+  return inTurn(batches, (files) => runOnce(runner, interpreter, { ...request, files }));
+}
+
+async function runOnce(runner: Resident, interpreter: Interpreter, request: RunRequest): Promise<TestRun> {
+  const started = performance.now();
+  const answer = await runner.ask(request, request.limits.wallSeconds + GRACE_SECONDS);
+  const millis = performance.now() - started;
+  const crashed = (reason: string, output = runner.printed.text): TestRun => ({
+    ended: "crashed",
+    reason,
+    millis,
+    output,
+  });
+  if ("lost" in answer) {
+    if (answer.lost.ended === "timeout") return { ended: "timeout", millis, output: runner.printed.text };
+    return crashed(`The test's process ${describeEnding(answer.lost)}.`);
+  }
+  const { data: reply } = Reply.safeParse(answer.reply);
+  if (!reply) return crashed("The test damaged its runner's record.");
+  if (reply.ended !== "finished") return { ...reply, millis };
+  const tests = reply.tests.map(({ failure, ...test }) => {
+    if (!failure) return test;
+    const { type, message, stack } = failure;
+    return { ...test, failure: { type, message, stack, cause: interpreter.causeOf(failure) } };
+  });
+  const exhausted = tests.some((test) => "failure" in test && test.failure.cause === "memory");
+  if (exhausted) return crashed("The test ran out of memory.", reply.output);
+  const { lines, ...run } = reply;
+  return {
+    ...run,
+    tests,
+    millis,
+    calls: readCalls(lines),
+    entered: [...new Set([...run.entered, ...enteredIn(lines)])],
+  };
+}

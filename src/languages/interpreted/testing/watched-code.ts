@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Files } from "../../../core/task.js";
+import type { Twin } from "../../../execution/project.js";
+import type { Code, Interpreter } from "./interpreter.js";
+
+/** A project's production files in their watched form. Those that no twin edits are rewritten only once. */
+export class WatchedCode {
+  private readonly clean = new Map<string, Code | undefined>();
+
+  constructor(
+    private readonly interpreter: Interpreter,
+    private readonly root: string,
+    private readonly productionFiles: string[],
+  ) {}
+
+  /** By path. A file that cannot be rewritten is left out. */
+  async of(edits: Record<Twin, Files>, leading: Twin): Promise<Record<string, Code>> {
+    const code: Record<string, Code> = {};
+    for (const path of this.productionFiles) {
+      const isClean = !edits.buggy.has(path) && !edits.fixed.has(path);
+      const read = (twin: Twin): Uint8Array => edits[twin].get(path) ?? readFileSync(join(this.root, path));
+      const watched =
+        isClean && this.clean.has(path)
+          ? this.clean.get(path)
+          : await this.interpreter.watch(path, { buggy: read("buggy"), fixed: read("fixed") }, leading);
+      if (isClean) this.clean.set(path, watched);
+      if (watched !== undefined) code[path] = watched;
+    }
+    return code;
+  }
+}

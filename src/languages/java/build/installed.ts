@@ -1,0 +1,99 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { BranchmarkError } from "../../../support/errors.js";
+import { listIfPresent, statIfPresent, unlessMissing } from "../../../support/files.js";
+import { digestOf } from "../../../support/hash.js";
+import { findProgram, isExecutable, runOnHost } from "../../../support/host-command.js";
+import { lastLines } from "../../../support/text.js";
+
+const OLDEST_JDK = 11;
+const SYSTEM_JDKS = "/usr/lib/jvm";
+
+export interface InstalledJdk {
+  home: string;
+  /** Such as 17. */
+  feature: number;
+  id: string;
+}
+
+export interface InstalledMaven {
+  version: string;
+  home: string;
+  /** The folder with Maven's own jars. */
+  lib: string;
+}
+
+/** A JDK or Maven that the user installed another way is as good as Debian's. */
+export async function jdkPackages(): Promise<string[]> {
+  return process.env.JAVA_HOME || (await findProgram("javac")) ? [] : ["default-jdk-headless"];
+}
+
+export async function mavenPackages(): Promise<string[]> {
+  return (await findProgram("mvn")) ? [] : ["maven"];
+}
+
+async function versionLine(javac: string): Promise<string> {
+  const { stdout, stderr } = await runOnHost([javac, "-version"]);
+  return /^javac .*/m.exec(stdout + stderr)?.[0] ?? "";
+}
+
+async function readJdk(path: string): Promise<InstalledJdk | undefined> {
+  const javac = join(path, "bin/javac");
+  if (!(await isExecutable(javac))) return undefined;
+  // Some distributions ship no release file, and asking javac takes half a second.
+  const release = (await unlessMissing(readFile(join(path, "release"), "utf8"))) ?? (await versionLine(javac));
+  const feature = /^(?:JAVA_VERSION="|javac )(?:1\.)?(\d+)/m.exec(release)?.[1];
+  if (!feature) return undefined;
+  const home = await realpath(path);
+  const modules = await statIfPresent(join(home, "lib/modules"));
+  const launcher = await stat(javac);
+  return { home, feature: Number(feature), id: digestOf([release, modules?.size, launcher.mtimeMs]).slice(0, 16) };
+}
+
+/** The JDK that the user's own builds get: that of `JAVA_HOME`, or else the one on `PATH`. */
+export async function defaultJdk(): Promise<InstalledJdk> {
+  const chosen = process.env.JAVA_HOME;
+  const jdk = chosen ? await readJdk(chosen) : await jdkOnPath();
+  if (!jdk) {
+    throw new BranchmarkError(
+      chosen
+        ? `JAVA_HOME is ${chosen}, which is not a JDK: it has no bin/javac that runs.`
+        : "No JDK was found on PATH. Set JAVA_HOME, or run: branchmark doctor --java",
+    );
+  }
+  if (jdk.feature < OLDEST_JDK) {
+    throw new BranchmarkError(
+      `${jdk.home} is JDK ${jdk.feature}, and Branchmark needs ${OLDEST_JDK} or later. Set JAVA_HOME to a newer one.`,
+    );
+  }
+  return jdk;
+}
+
+async function jdkOnPath(): Promise<InstalledJdk | undefined> {
+  const javac = await findProgram("javac");
+  if (!javac) return undefined;
+  const direct = await readJdk(dirname(dirname(await realpath(javac))));
+  if (direct) return direct;
+  // A version manager puts a script on PATH, and only the JVM that it starts knows its home.
+  const { stderr } = await runOnHost([javac, "-J-XshowSettings:properties", "-version"]);
+  const home = /^\s*java\.home = (.*)$/m.exec(stderr)?.[1];
+  return home === undefined ? undefined : readJdk(home);
+}
+
+/** The default JDK if it has this feature version, or else an installed one that has, or else the default. */
+export async function closestJdk(feature: number): Promise<InstalledJdk> {
+  const usual = await defaultJdk().catch(() => undefined);
+  const others = await Promise.all((await listIfPresent(SYSTEM_JDKS)).map((name) => readJdk(join(SYSTEM_JDKS, name))));
+  return [usual, ...others].find((jdk) => jdk?.feature === feature) ?? defaultJdk();
+}
+
+export async function installedMaven(jdk: InstalledJdk): Promise<InstalledMaven> {
+  const { stdout, stderr } = await runOnHost(["mvn", "--batch-mode", "--version"], {
+    cwd: "/",
+    env: { ...process.env, JAVA_HOME: jdk.home },
+  });
+  const version = /Apache Maven (\d[\w.-]*)/.exec(stdout)?.[1];
+  const home = /^Maven home: (.*)$/m.exec(stdout)?.[1];
+  if (!version || !home) throw new BranchmarkError(`mvn does not run:\n${lastLines(stdout + stderr, 8)}`);
+  return { version, home, lib: join(home, "lib") };
+}

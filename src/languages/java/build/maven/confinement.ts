@@ -1,0 +1,158 @@
+import { existsSync, realpathSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
+import type { Context } from "../../../../core/context.js";
+import type { Mount } from "../../../../core/sandbox.js";
+import { BranchmarkError } from "../../../../support/errors.js";
+import { isInside, makeDir, statIfPresent, unlessMissing, writeReadable } from "../../../../support/files.js";
+import type { InstalledJdk, InstalledMaven } from "../installed.js";
+import { copyThroughLinks, portableJdk } from "../jdk.js";
+import type { BuildRecord, Element } from "./records.js";
+import type { MavenSettings } from "./settings.js";
+
+/** All of Maven's own lies under this folder of its sandbox. */
+export const MAVEN_FOLDER = "/maven";
+export const INSIDE = {
+  /** Copies that are made for one run. */
+  copies: `${MAVEN_FOLDER}/run`,
+  jdk: `${MAVEN_FOLDER}/jdk`,
+  extension: `${MAVEN_FOLDER}/extension`,
+  /** Where the extension reads its request and writes its answer. */
+  exchange: `${MAVEN_FOLDER}/exchange`,
+  repository: `${MAVEN_FOLDER}/repository`,
+  userRepository: `${MAVEN_FOLDER}/user-repository`,
+};
+
+/** Among the copies. The extension removes them all before a pom is read. */
+const SETTINGS_FILES = {
+  user: "home/.m2/settings.xml",
+  security: "home/.m2/settings-security.xml",
+  global: "maven/conf/settings.xml",
+} as const;
+const OPTIONS_FILE = "jvm-options";
+
+const KEY_STORES = ["javax.net.ssl.trustStore", "javax.net.ssl.keyStore"];
+/** The JDK's copy in the cache does not follow later changes to its certificates and proxies. */
+const JDK_SETTINGS = ["conf", "lib/security"];
+const NAME_SERVICE = ["/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/hosts"];
+
+const REPOSITORY = ["maven-repository", "files"] as const;
+
+/** A build writes here and not to the user's repository, whose jars the user's own Maven runs unconfined. */
+const ownRepository = ({ cache }: Context): string => join(cache.dir, ...REPOSITORY);
+
+export interface Confinement {
+  program: string;
+  mounts: Mount[];
+  env: Record<string, string>;
+}
+
+/** Lays out all that Maven's sandbox holds but for the project, with copies in `scratch`. */
+export async function confine(
+  context: Context,
+  { maven, jdk, settings }: { maven: InstalledMaven; jdk: InstalledJdk; settings: MavenSettings },
+  scratch: string,
+): Promise<Confinement> {
+  const copies = await makeDir(join(scratch, "run"));
+  await makeDir(join(copies, "home"));
+  await makeDir(join(copies, "maven"));
+  for (const part of ["bin", "boot", "conf/logging", "lib"])
+    await copyThroughLinks(join(maven.home, part), join(copies, "maven", part));
+  for (const part of ["user", "security", "global"] as const) {
+    const text = settings[part];
+    if (text !== undefined) await writeReadable(join(copies, SETTINGS_FILES[part]), text);
+  }
+  const options = await jvmOptions(settings, copies);
+  await writeReadable(join(copies, OPTIONS_FILE), options.map((option) => `${JSON.stringify(option)}\n`).join(""));
+
+  const userFolders = [
+    { host: settings.repository, path: INSIDE.userRepository },
+    ...settings.folders.map((host) => ({ host, path: resolve(host) })),
+  ];
+  return {
+    program: join(INSIDE.copies, "maven/bin/mvn"),
+    mounts: [
+      ...userFolders.filter(({ host }) => existsSync(host)),
+      { host: copies, path: INSIDE.copies, writable: true },
+      { host: await context.cache.folder(...REPOSITORY), path: INSIDE.repository, writable: true },
+      ...(await jdkMounts(context, jdk, scratch)),
+      ...(await nameServiceMounts(scratch)),
+    ],
+    env: {
+      PATH: `${INSIDE.jdk}/bin:${INSIDE.copies}/maven/bin:/usr/bin:/bin`,
+      JAVA_HOME: INSIDE.jdk,
+      MAVEN_OPTS: `@${join(INSIDE.copies, OPTIONS_FILE)}`,
+      MAVEN_SKIP_RC: "true",
+    },
+  };
+}
+
+async function jvmOptions(settings: MavenSettings, copies: string): Promise<string[]> {
+  const properties = new Map(settings.properties);
+  for (const name of KEY_STORES) {
+    const file = properties.get(name);
+    if (!file || !(await statIfPresent(file))) continue;
+    await writeReadable(join(copies, name), await readFile(file));
+    properties.set(name, join(INSIDE.copies, name));
+  }
+  const hidden = [...Object.values(SETTINGS_FILES), OPTIONS_FILE].map((file) => join(INSIDE.copies, file));
+  properties.set("user.home", join(INSIDE.copies, "home"));
+  properties.set("branchmark.settingsFiles", hidden.join(":"));
+  properties.set("branchmark.userRepository", INSIDE.userRepository);
+  const definitions = [...properties].map(([name, value]) => `-D${name}=${value}`);
+  // A run this short is over before the optimising compiler has paid for itself.
+  return ["-XX:TieredStopAtLevel=1", ...settings.memoryOptions, ...definitions];
+}
+
+async function jdkMounts(context: Context, jdk: InstalledJdk, scratch: string): Promise<Mount[]> {
+  const mounts = [{ host: (await portableJdk(context, jdk)).home, path: INSIDE.jdk }];
+  for (const part of JDK_SETTINGS) {
+    const host = join(scratch, "jdk", part);
+    await makeDir(dirname(host));
+    await copyThroughLinks(join(jdk.home, part), host);
+    mounts.push({ host, path: join(INSIDE.jdk, part) });
+  }
+  return mounts;
+}
+
+async function nameServiceMounts(scratch: string): Promise<Mount[]> {
+  const mounts: Mount[] = [];
+  for (const path of NAME_SERVICE) {
+    const text = await unlessMissing(readFile(path, "utf8"));
+    if (text === undefined) continue;
+    // Java looks up its own host's name, and waits long for a name server that does not know it.
+    await writeReadable(join(scratch, path), path === "/etc/hosts" ? `${text}\n127.0.0.1 sandbox\n` : text);
+    mounts.push({ host: join(scratch, path), path });
+  }
+  return mounts;
+}
+
+/**
+ * A classpath that Maven reported, with the paths of this machine. An element that Maven itself could not see is
+ * dropped, since a pom can name any file.
+ */
+export function onHost(context: Context, projectDir: string, elements: Element[]): Element[] {
+  const repository = realpathSync(ownRepository(context));
+  return elements.flatMap((element) => {
+    const isFetched = isInside(INSIDE.repository, element.path);
+    const path = isFetched ? join(repository, relative(INSIDE.repository, element.path)) : resolve(element.path);
+    const real = existsSync(path) ? realpathSync(path) : path;
+    return [repository, projectDir, "/usr"].some((folder) => isInside(folder, real)) ? [{ ...element, path }] : [];
+  });
+}
+
+/** The same for a record of a build, whose own files must all lie in the project. */
+export function recordOnHost(context: Context, projectDir: string, record: BuildRecord): BuildRecord {
+  const roots = record.type === "compilation" ? Object.entries(record.sources) : [];
+  const sources = roots.flatMap(([root, names]) => names.map((name) => join(root, name)));
+  const outside = [record.module, record.buildFolder, record.output, ...sources].find(
+    (path) => !isInside(projectDir, path),
+  );
+  if (outside !== undefined)
+    throw new BranchmarkError(
+      `The build uses ${outside}, which is outside the source. Make the source a folder that holds it.`,
+    );
+  const classpath = onHost(context, projectDir, record.classpath);
+  if (record.type === "tests" || !record.processorPath) return { ...record, classpath };
+  return { ...record, classpath, processorPath: onHost(context, projectDir, record.processorPath) };
+}

@@ -1,0 +1,44 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { activity, type Context } from "../../../../core/context.js";
+import { writeReadable } from "../../../../support/files.js";
+import { packageFile } from "../../../../support/package-files.js";
+import { plural } from "../../../../support/text.js";
+import { hostJdk } from "../jdk.js";
+import { INSIDE, onHost } from "./confinement.js";
+import { Element } from "./records.js";
+import { type MavenProject, runMaven } from "./run.js";
+
+export interface Resolution {
+  /** Also fetch what the jars depend on. Otherwise the result has one jar for each coordinate, in order. */
+  transitive?: boolean;
+  /** Use this project's repositories and settings. By default no pom of anybody else's is run. */
+  project?: MavenProject;
+}
+
+/** Fetches jars with one call of Maven. */
+export async function resolveJars(
+  context: Context,
+  coordinates: string[],
+  { transitive = false, project }: Resolution = {},
+): Promise<Element[]> {
+  if (coordinates.length === 0) return [];
+  const what = coordinates.length > 3 ? plural(coordinates.length, "jar") : coordinates.join(", ");
+  return context.cache.withScratch((scratch) =>
+    activity(context, `Fetching ${what}`, async () => {
+      const exchange = join(scratch, "exchange");
+      await writeReadable(join(exchange, "coordinates"), coordinates.join("\n"));
+      const args = [`-Dbranchmark.resolve=${INSIDE.exchange}`, `-Dbranchmark.transitive=${transitive}`, "validate"];
+      const asked = project ?? (await emptyProject(context, join(scratch, "project")));
+      await runMaven(context, asked, { args, exchange, failure: `Maven cannot fetch ${what}.` });
+      const jars = z.array(Element).parse(JSON.parse(await readFile(join(exchange, "jars.json"), "utf8")));
+      return onHost(context, asked.dir, jars);
+    }),
+  );
+}
+
+async function emptyProject(context: Context, dir: string): Promise<MavenProject> {
+  await writeReadable(join(dir, "pom.xml"), await readFile(packageFile("runtime/maven/pom.xml")));
+  return { dir, jdk: await hostJdk(context), args: [] };
+}

@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { isInside } from "../../../support/files.js";
+
+export const PROJECT = "/project";
+
+/** Splits a line of options at the spaces outside quotes, as Maven's plugins do. */
+export function splitLine(line: string): string[] {
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+}
+
+/** 8 for "1.8" and for "8". */
+export const featureOf = (version: string): number => Number.parseInt(version.replace(/^1\./, ""), 10);
+
+/** Keeps each option with the values that follow it. */
+function grouped(words: string[]): string[][] {
+  const groups: string[][] = [];
+  for (const word of words.map((text) => text.trim()).filter(Boolean)) {
+    const last = groups.at(-1);
+    if (last && !/^(-|[$@]\{)/.test(word)) last.push(word);
+    else groups.push([word]);
+  }
+  return groups;
+}
+
+const PLACEHOLDER = /[$@]\{[^}]*\}/;
+const MODULE_OPTION = /^(--(add-reads|patch-module|module-version|(upgrade-)?module-path|module-source-path)\b|-p$)/;
+const PATH_OPTION =
+  /^(-(cp|classpath|sourcepath|processorpath|bootclasspath|extdirs|endorseddirs|d|s|h)$|--(class|source|processor|processor-module|boot-class)-path|-Xbootclasspath|--system)/;
+/** Error Prone only checks, and it needs the options of a javac that runs in a JVM of its own. */
+const OUTSIDE_JAVAC = /^(-J|-Xplugin:ErrorProne|-Xep)/;
+const AGENT = /^-(javaagent|agentlib|agentpath|Xrun|Xbootclasspath)/;
+
+/** The project is compiled on the classpath, so what was opened to its module is opened to the unnamed one. */
+function toUnnamed(group: string[]): string[] {
+  if (!/^--add-(exports|opens)/.test(group[0] ?? "")) return group;
+  return group.map((word) => word.replace(/(\/[\w.]+)=[\w.,-]+$/, "$1=ALL-UNNAMED"));
+}
+
+const pathsIn = (word: string): string[] => word.split(/[=,]|:(?!\/\/)/).filter(isAbsolute);
+const IN_ANY_SANDBOX = /^\/(tmp\/?|dev\/.*)?$/;
+
+/** The options that mean the same on any machine. */
+export function portableJavacOptions(words: string[]): string[] {
+  const unfit = [MODULE_OPTION, PATH_OPTION, OUTSIDE_JAVAC];
+  return grouped(words)
+    .filter((group) => !group.some((word) => pathsIn(word).length > 0 || PLACEHOLDER.test(word)))
+    .filter(([option = ""]) => !unfit.some((pattern) => pattern.test(option)))
+    .flatMap(toUnnamed);
+}
+
+/** Moves paths from `root` to `/project`, and drops agents and what names an `absent` folder or a file of this machine. */
+export function portableJvmOptions(words: string[], root: string, absent: string[]): string[] {
+  const isLost = (path: string): boolean =>
+    absent.some((folder) => isInside(folder, path)) ||
+    (!isInside(root, path) && existsSync(path) && !IN_ANY_SANDBOX.test(path));
+  return grouped(words)
+    .filter((group) => !group.flatMap(pathsIn).some(isLost))
+    .map((group) => group.map((word) => word.replaceAll(root, PROJECT)))
+    .filter((group) => !group.some((word) => PLACEHOLDER.test(word)))
+    .filter(([option = ""]) => !AGENT.test(option) && !MODULE_OPTION.test(option))
+    .flatMap(toUnnamed);
+}
+
+/** From JDK 23 on, javac looks for processors on the classpath only when it is told to. */
+export function discoveringProcessors(options: string[], jdk: number): string[] {
+  return jdk < 23 || options.some((option) => option.startsWith("-proc:")) ? options : [...options, "-proc:full"];
+}

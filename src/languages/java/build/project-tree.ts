@@ -1,0 +1,59 @@
+import { existsSync, readFileSync } from "node:fs";
+import { readlink, realpath, rm } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { isInside } from "../../../support/files.js";
+import { copyTree, listTree, type TreeEntry } from "../../../support/tree.js";
+import { classesInJar, isAmong, outerClass } from "./classes.js";
+
+export const GRADLE_FILES = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+
+/** Each output folder, and the build files that it lies beside. */
+const OUTPUTS = new Map([
+  ["target", ["pom.xml"]],
+  ["build", GRADLE_FILES],
+  [".gradle", GRADLE_FILES],
+]);
+
+function isOutput(root: string, path: string): boolean {
+  const beside = (file: string): boolean => existsSync(join(root, dirname(path), file));
+  const isTestData = /(^|\/)src\/[^/]+\/resources\//.test(path);
+  const isModule = existsSync(join(root, path, "src"));
+  return Boolean(OUTPUTS.get(basename(path))?.some(beside)) && !isTestData && !isModule;
+}
+
+/** A filter for a project's tree that leaves out what its builds wrote, but for the folders in `needed`. */
+export function withoutOutput(root: string, needed: string[] = []): (entry: TreeEntry) => boolean {
+  return ({ path }) => {
+    const steps = path.split("/");
+    const index = steps.findIndex((step, at) => OUTPUTS.has(step) && isOutput(root, steps.slice(0, at + 1).join("/")));
+    if (index < 0) return true;
+    const output = steps.slice(0, index + 1).join("/");
+    return needed.some((dir) => isInside(output, dir) && (isInside(dir, path) || isInside(path, dir)));
+  };
+}
+
+/** Copies a project without its builds' output, and without links that dangle or lead out of it. */
+export async function copyProject(from: string, to: string, needed: string[] = []): Promise<void> {
+  await copyTree(from, to, listTree(from, withoutOutput(from, needed)));
+  await removeStrayLinks(to);
+}
+
+/** Removes the links that dangle, are absolute, or lead out of `dir`. */
+export async function removeStrayLinks(dir: string): Promise<void> {
+  const root = await realpath(dir);
+  for (const { path } of listTree(dir).filter(({ type }) => type === "link")) {
+    const link = join(dir, path);
+    const real = await realpath(link).catch(() => undefined);
+    if (!real || !isInside(root, real) || isAbsolute(await readlink(link))) await rm(link);
+  }
+}
+
+/** Removes class files and jars that hold any of `classes`, wherever an IDE or a script left them. */
+export async function removeCompiled(root: string, classes: Set<string>): Promise<void> {
+  const holdsOwn = (path: string): boolean =>
+    path.endsWith(".class")
+      ? isAmong(classes, outerClass(path))
+      : /\.[jw]ar$/.test(path) &&
+        [...(classesInJar(readFileSync(join(root, path))) ?? [])].some((name) => isAmong(classes, name));
+  for (const { path, type } of listTree(root)) if (type === "file" && holdsOwn(path)) await rm(join(root, path));
+}

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { InnerPath, Name, Sha256 } from "../../support/validation.js";
+
+/** `group:artifact:version`, or `group:artifact:version:classifier`. */
+export const COORDINATE = /^\w[\w.-]*:\w[\w.-]*:\w[\w.+-]*(:\w[\w.-]*)?$/;
+
+export const Library = z.object({
+  file: Name,
+  sha256: Sha256,
+  /** Without one, the jar lies in the bundle's `libraries/`. */
+  coordinate: z.string().regex(COORDINATE).optional(),
+});
+export type Library = z.infer<typeof Library>;
+
+const Classpath = z.array(z.union([z.object({ set: Name }), z.object({ library: Name })]));
+
+/** A layout's `SourceSet`, with where its resources come from. */
+export const StoredSet = z.object({
+  name: Name,
+  role: z.enum(["production", "test"]),
+  module: InnerPath,
+  roots: z.array(InnerPath),
+  files: z.array(InnerPath),
+  options: z.array(z.string()),
+  encoding: z.string(),
+  level: z.int(),
+  classpath: Classpath,
+  processorPath: Classpath.optional(),
+  tests: z
+    .object({
+      classpath: Classpath,
+      jvmOptions: z.array(z.string()),
+      files: z.array(InnerPath),
+      command: z.string().optional(),
+    })
+    .optional(),
+  /** Each resource's name, and the file of the source that it copies. Others lie in the bundle's `resources/SET/`. */
+  resources: z.record(InnerPath, InnerPath),
+});
+export type StoredSet = z.infer<typeof StoredSet>;
+
+/** How a Java project is compiled and tested. Sources that its build generated lie in the bundle's `generated/`. */
+export const JavaProject = z.object({
+  /** The feature version of the JDK that it was read with. */
+  jdk: z.int(),
+  libraries: z.array(Library),
+  sets: z.array(StoredSet),
+});
+export type JavaProject = z.infer<typeof JavaProject>;

@@ -1,0 +1,178 @@
+import { readFileSync, symlinkSync } from "node:fs";
+import { join, posix } from "node:path";
+import { z } from "zod";
+import { activity, type Context } from "../../../core/context.js";
+import type { JavaTarget } from "../../../core/target.js";
+import type { SourceFunction } from "../../../execution/project.js";
+import { groupBy } from "../../../support/collections.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { makeDir, statIfPresent, writeReadable } from "../../../support/files.js";
+import { digestOf } from "../../../support/hash.js";
+import { StoredFormat } from "../../../support/stored.js";
+import { linkTree } from "../../../support/tree.js";
+import { jarReader } from "../build/jars.js";
+import type { ClasspathEntry, JavaLayout, SourceSet } from "../build/layout.js";
+import { javaLayout } from "../build/prepare.js";
+import { classNames } from "./class-file.js";
+import { Compiler, type CompilerOutput } from "./compiler.js";
+import { type JavaRuntime, javaRuntime, RUNTIME_SOURCE } from "./runtime.js";
+
+/** Raise this when builds that are already cached would come out differently. */
+const CACHE_LAYOUT = 1;
+
+const Unit = z.object({
+  path: z.string(),
+  set: z.string(),
+  /** The internal names of the classes that it compiles to. */
+  classes: z.array(z.string()),
+  /** The project's source files whose classes it names, and those among them that it extends. */
+  uses: z.array(z.string()),
+  extends: z.array(z.string()),
+  /** A library on some classpath has one of its classes too, so a bug here would have a clean copy beside it. */
+  duplicated: z.boolean(),
+});
+export type Unit = z.infer<typeof Unit>;
+
+const indexFormat = new StoredFormat(
+  "java-build",
+  1,
+  z.object({
+    units: z.array(Unit),
+    functions: z.array(z.object({ name: z.string(), path: z.string(), line: z.int(), lastLine: z.int() })),
+  }),
+);
+
+/** The clean project, compiled. `dir` holds `classes/SET`, `traced/SET`, `drivers/SET` and `project`. */
+export interface JavaBuild {
+  id: string;
+  dir: string;
+  layout: JavaLayout;
+  runtime: JavaRuntime;
+  units: ReadonlyMap<string, Unit>;
+  functions: SourceFunction[];
+}
+
+/** Where a module's `target` folder leads in a sandbox. It is all of the project that tests can write to. */
+export const scratchOf = (module: string): string => posix.join("/tmp/project", module, "target");
+
+export async function javaBuild(context: Context, target: JavaTarget): Promise<JavaBuild> {
+  const layout = await javaLayout(context, target);
+  const runtime = await javaRuntime(context, layout.jdk);
+  const id = `${target.name}-${digestOf([CACHE_LAYOUT, target.buildDigest, layout.sets, runtime.id]).slice(0, 24)}`;
+  const dir = await context.cache.entry("java-builds", id, (dir) =>
+    activity(context, `Building ${target.name}`, async () => {
+      const compiler = new Compiler(context, layout, runtime, dir);
+      await fill(target, layout, compiler, dir).finally(() => compiler.close());
+    }),
+  );
+  const { units, functions } = await indexFormat.read(join(dir, "index.json"));
+  return { id, dir, layout, runtime, functions, units: new Map(units.map((unit) => [unit.path, unit])) };
+}
+
+async function fill(target: JavaTarget, layout: JavaLayout, compiler: Compiler, dir: string): Promise<void> {
+  const built: [SourceSet, CompilerOutput][] = [];
+  const functions: SourceFunction[] = [];
+  const write = async (area: string, set: SourceSet, files: Iterable<[string, Uint8Array]>): Promise<void> => {
+    const folder = await makeDir(join(dir, area, set.name));
+    for (const [path, bytes] of files) await writeReadable(join(folder, path), bytes);
+  };
+  for (const set of layout.sets) {
+    const resources = join(layout.resources, set.name);
+    await makeDir(join(dir, "classes", set.name));
+    const outputs = set.files.length === 0 ? [] : await compiler.compile(set, { files: set.files });
+    if ("diagnostics" in outputs)
+      throw new BranchmarkError(`${target.name} does not compile (${set.name}):\n${outputs.diagnostics.trimEnd()}`);
+    await write(
+      "classes",
+      set,
+      outputs.map(({ path, bytes }) => [path, bytes]),
+    );
+    if (await statIfPresent(resources)) {
+      const made = new Set(outputs.map(({ path }) => path));
+      linkTree(resources, join(dir, "classes", set.name), (path) => !made.has(path));
+    }
+    built.push(...outputs.map((output): [SourceSet, CompilerOutput] => [set, output]));
+
+    if (set.role === "production") {
+      const classes = outputs.flatMap(({ path, source }) => (source ? [{ name: nameOf(path), source }] : []));
+      const traced = await compiler.trace(set, classes, functions.length);
+      for (const found of traced.functions) functions.push(found);
+      await write(
+        "traced",
+        set,
+        [...traced.classes].map(([name, bytes]) => [`${name}.class`, bytes]),
+      );
+    } else if (set.tests?.files.length) {
+      const driver = await compileDriver(target, layout, compiler, set);
+      await write(
+        "drivers",
+        set,
+        driver.map(({ path, bytes }) => [path, bytes]),
+      );
+    }
+  }
+  linkTree(layout.project, join(dir, "project"));
+  for (const module of new Set(layout.sets.map((set) => set.module))) {
+    await makeDir(join(dir, "project", module));
+    symlinkSync(scratchOf(module), join(dir, "project", module, "target"));
+  }
+  await indexFormat.write(join(dir, "index.json"), { units: indexUnits(layout, built), functions });
+}
+
+export const nameOf = (classPath: string): string => classPath.slice(0, -".class".length);
+
+async function compileDriver(
+  target: JavaTarget,
+  layout: JavaLayout,
+  compiler: Compiler,
+  { name, tests }: SourceSet,
+): Promise<CompilerOutput[]> {
+  const classpath = tests?.classpath ?? [];
+  const file = `${libraryClasses(layout, classpath).has("org/junit/platform/launcher/Launcher") ? "Platform" : "JUnit4"}Driver.java`;
+  const source = new Map([[file, readFileSync(join(RUNTIME_SOURCE, "drivers", file))]]);
+  const outputs = await compiler.compileDriver({ edited: source }, classpath);
+  if (!("diagnostics" in outputs)) return outputs;
+  throw new BranchmarkError(
+    `${target.name}: the tests of ${name} have neither JUnit 4 nor the JUnit Platform's launcher on their classpath.`,
+  );
+}
+
+function libraryClasses(layout: JavaLayout, classpath: ClasspathEntry[]): Set<string> {
+  const jars = new Set(classpath.flatMap((entry) => ("library" in entry ? [entry.library] : [])));
+  return new Set([...jars].flatMap((jar) => [...jarReader()(join(layout.libraries, jar)).classes]));
+}
+
+function indexUnits(layout: JavaLayout, built: [SourceSet, CompilerOutput][]): Unit[] {
+  const classes = built.flatMap(([set, { path, source, bytes }]) =>
+    source ? [{ set, source, name: nameOf(path), ...classNames(bytes) }] : [],
+  );
+  const homes = groupBy(classes, ({ name }) => name);
+  const published = libraryClasses(
+    layout,
+    layout.sets.flatMap((set) => [...set.classpath, ...(set.tests?.classpath ?? [])]),
+  );
+
+  return [...groupBy(classes, ({ source }) => source)].map(([path, own]) => {
+    const { set } = own[0];
+    const visible = new Set([set.name, ...set.classpath.flatMap((entry) => ("set" in entry ? [entry.set] : []))]);
+    const sourcesOf = (names: string[]): string[] => {
+      const found = names.flatMap((name) => homes.get(name)?.find((home) => visible.has(home.set.name))?.source ?? []);
+      return [...new Set(found)].filter((source) => source !== path);
+    };
+    // A class file says nothing of an import that only a comment uses, and the source does not compile without it.
+    const imports = readFileSync(join(layout.project, path), "latin1").matchAll(
+      /^\s*import\s+(?:static\s+)?([\w.]+)/gm,
+    );
+    const imported = [...imports].flatMap(([, name = ""]) =>
+      name.split(".").map((_, index, steps) => steps.slice(0, index + 1).join("/")),
+    );
+    return {
+      path,
+      set: set.name,
+      classes: own.map(({ name }) => name),
+      uses: sourcesOf([...own.flatMap(({ mentioned }) => [...mentioned]), ...imported]),
+      extends: sourcesOf(own.flatMap(({ parents }) => parents)),
+      duplicated: own.some(({ name }) => published.has(name)),
+    };
+  });
+}

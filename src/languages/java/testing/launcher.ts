@@ -1,0 +1,35 @@
+import { readFile, symlink } from "node:fs/promises";
+import { join } from "node:path";
+import type { Context } from "../../../core/context.js";
+import type { Mount } from "../../../core/sandbox.js";
+import { writeReadable } from "../../../support/files.js";
+import { digestOf } from "../../../support/hash.js";
+import { packageFile } from "../../../support/package-files.js";
+import { runtimeMount } from "../../interpreted/testing/runtime.js";
+import type { Jdk } from "../build/layout.js";
+
+const JAVA = "/launcher/bin/java";
+const AGENT = "/runtime/classes/agent.jar";
+
+/** With the launcher's mounts, these start a JVM. That of blind runs has the agent, and a process to serve its children. */
+export const PLAIN_JAVA = [JAVA];
+export const BLIND_JAVA = [
+  ...["python3", "/scripts/python/java_runner.py"],
+  ...[JAVA, `-Xbootclasspath/a:${AGENT}`, `-javaagent:${AGENT}`],
+];
+
+/** Puts `java_launcher.py` in the place of the JDK's `java`, which moves to a folder of its own. */
+export async function launcherMounts(context: Context, jdk: Jdk): Promise<Mount[]> {
+  const script = await readFile(packageFile("runtime/python/java_launcher.py"), "utf8");
+  const dir = await context.cache.entry("runtimes", digestOf([script, jdk.id]), async (dir) => {
+    await writeReadable(join(dir, "java"), script, 0o755);
+    await writeReadable(join(dir, "bin/java"), await readFile(join(jdk.home, "bin/java")), 0o755);
+    // The program looks for the JDK beside its own folder.
+    await symlink("/jdk/lib", join(dir, "lib"));
+  });
+  return [
+    { host: dir, path: "/launcher" },
+    { host: join(dir, "java"), path: "/jdk/bin/java" },
+    { ...(await runtimeMount(context)), path: "/scripts" },
+  ];
+}

@@ -1,0 +1,169 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Context } from "../../../core/context.js";
+import type { JavaTarget } from "../../../core/target.js";
+import type { Files } from "../../../core/task.js";
+import { Pool } from "../../../execution/pool.js";
+import {
+  type CompileError,
+  inTurn,
+  type Project,
+  type Selection,
+  type SourceFunction,
+  type StageSetup,
+  type Staging,
+  type TestRun,
+  type Variant,
+} from "../../../execution/project.js";
+import { closure, groupBy } from "../../../support/collections.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { isUnder } from "../../../support/files.js";
+import type { SourceSet } from "../build/layout.js";
+import { withoutPublished } from "../build/published.js";
+import { type JavaBuild, javaBuild } from "./build.js";
+import { Compiler } from "./compiler.js";
+import type { Jvm } from "./jvm.js";
+import { runTests, startRunner, type TestSet } from "./runner.js";
+import { stage } from "./stage.js";
+import { buildVariant, type JavaVariant, visibleTo } from "./variant.js";
+
+const RUNNER_LIFETIME = 400;
+const HOLDS_TESTS = /@[\w.]*Test\w*\b|\bvoid\s+test/;
+
+export function javaProject(context: Context, target: JavaTarget): Promise<Project> {
+  return context.shared(`java project ${target.digest}`, async () => {
+    if (!target.project.sets.some(({ tests }) => tests?.files.length))
+      throw new BranchmarkError(`${target.name} has no tests: no JUnit test class is compiled and run.`);
+    return new JavaProject(context, await javaBuild(context, target));
+  });
+}
+
+class JavaProject implements Project {
+  readonly id: string;
+  readonly root: string;
+  readonly functions: SourceFunction[];
+  readonly testFiles: string[];
+  readonly unrunTestFiles: string[];
+  readonly testNeeds: ReadonlyMap<string, string[]>;
+  private readonly ownFiles: string[];
+  private unpublishedFiles: string[] | undefined;
+  private readonly compiler: Compiler;
+  private readonly runners = new Map<string, Pool<Jvm>>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly built: JavaBuild,
+  ) {
+    const { layout, units } = built;
+    const filesOf = (role: SourceSet["role"]): string[] =>
+      layout.sets.flatMap((set) => (set.role === role ? set.files.filter((path) => isUnder(set.roots, path)) : []));
+    const testCode = new Set(layout.sets.flatMap((set) => (set.role === "test" ? set.files : [])));
+    this.id = built.id;
+    this.root = layout.project;
+    this.functions = built.functions;
+    this.ownFiles = filesOf("production").filter((path) => units.get(path)?.duplicated === false);
+    this.testFiles = layout.sets.flatMap((set) => set.tests?.files.filter((path) => this.classOf(path)) ?? []);
+    this.testNeeds = new Map(
+      [...testCode].map((path) => [path, units.get(path)?.uses.filter((used) => testCode.has(used)) ?? []]),
+    );
+    const run = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
+    this.unrunTestFiles = [...testCode].filter(
+      (path) => !run.has(path) && HOLDS_TESTS.test(readFileSync(join(layout.project, path), "latin1")),
+    );
+    this.compiler = new Compiler(context, layout, built.runtime, built.dir);
+  }
+
+  roleOf(path: string, testFile: string): "production" | "test" | "other" {
+    const set = this.testSetOf(testFile);
+    const home = this.setOf(path);
+    if (home?.role === "production") return "production";
+    // Another module's test code, which a witness may extend, is compiled with the witness.
+    if (home || isUnder([...set.roots, ...set.resourceRoots], path)) return "test";
+    const isProduction = this.built.layout.sets.some(
+      ({ role, roots }) => role === "production" && isUnder(roots, path),
+    );
+    return isProduction && path.endsWith(".java") ? "production" : "other";
+  }
+
+  levelOf(path: string): number {
+    return this.setOf(path)?.level ?? 8;
+  }
+
+  describe(testFile: string): { framework: string; testName: string; command?: string } {
+    const { tests, name, level } = this.testSetOf(testFile);
+    const testName = this.classOf(testFile) ?? "";
+    const platform = existsSync(join(this.built.dir, "drivers", name, "branchmark/drivers/PlatformDriver.class"));
+    return {
+      framework: `Java ${level} and ${platform ? "the JUnit Platform (JUnit 5 or later)" : "JUnit 4"}`,
+      testName,
+      command: tests.command?.replace("{class}", () => testName),
+    };
+  }
+
+  /** Only making tasks needs these, and finding them reads every library. */
+  get productionFiles(): string[] {
+    this.unpublishedFiles ??= withoutPublished(this.built.layout, this.ownFiles);
+    return this.unpublishedFiles;
+  }
+
+  build(edits: Files): Promise<Variant | CompileError> {
+    return buildVariant(this.built, this.compiler, edits);
+  }
+
+  async run(code: Variant | "traced", { files, only, limits }: Selection): Promise<TestRun> {
+    return inTurn(
+      groupBy(files, (path) => this.testSetOf(path)),
+      ([set, own]) =>
+        this.runnerFor(set).use((jvm) =>
+          runTests(jvm, this.built, set, {
+            selected: new Map(own.map((path) => [this.classOf(path) ?? "", path])),
+            only,
+            classes: code === "traced" ? new Map() : visibleTo(set, set.tests.classpath, (code as JavaVariant).classes),
+            probes: code === "traced" ? "traced" : "none",
+            limits,
+          }),
+        ),
+    );
+  }
+
+  stage<T>(setup: StageSetup, work: (staging: Staging) => Promise<T>): Promise<T> {
+    const { context, built, compiler } = this;
+    const own = {
+      ...(setup as StageSetup & { buggy: JavaVariant; fixed?: JavaVariant }),
+      set: this.testSetOf(setup.testFile),
+      testClass: this.classOf(setup.testFile) ?? "",
+    };
+    return context.cache.withScratch(async (dir) => work(await stage(context, built, compiler, own, dir)));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.compiler, ...this.runners.values()].map((resident) => resident.close()));
+  }
+
+  private setOf(path: string): SourceSet | undefined {
+    const name = this.built.units.get(path)?.set;
+    return this.built.layout.sets.find((set) => set.name === name);
+  }
+
+  private testSetOf(testFile: string): TestSet {
+    const set = this.setOf(testFile);
+    if (!set?.tests) throw new BranchmarkError(`${testFile} is not one of the project's test files.`);
+    return set as TestSet;
+  }
+
+  /** The binary name of the class that a file is named after. */
+  private classOf(path: string): string | undefined {
+    const simple = posix.basename(path, ".java");
+    const classes = this.built.units.get(path)?.classes;
+    return classes?.find((name) => posix.basename(name) === simple)?.replaceAll("/", ".");
+  }
+
+  private runnerFor(set: TestSet): Pool<Jvm> {
+    const { context, built } = this;
+    const pool =
+      this.runners.get(set.name) ??
+      new Pool(() => startRunner(context, built, set, built.dir, { verify: false }), RUNNER_LIFETIME);
+    this.runners.set(set.name, pool);
+    return pool;
+  }
+}

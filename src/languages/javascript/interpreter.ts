@@ -1,0 +1,115 @@
+import { chmod, copyFile } from "node:fs/promises";
+import { basename, join, posix } from "node:path";
+import type { Context } from "../../core/context.js";
+import type { Mount } from "../../core/sandbox.js";
+import type { InterpretedTarget } from "../../core/target.js";
+import type { TestFailure } from "../../execution/project.js";
+import { makeDir } from "../../support/files.js";
+import { digestOf } from "../../support/hash.js";
+import { sharedLibraries } from "../../support/host-command.js";
+import { shellQuote } from "../../support/text.js";
+import { installDependencies } from "../interpreted/dependencies.js";
+import type { Interpreter, RawFailure } from "../interpreted/testing/interpreter.js";
+import { launcherMount, runtimeMount } from "../interpreted/testing/runtime.js";
+import { hasTestName, NODE_CODE } from "../interpreted/tree.js";
+
+/** The edition of ECMAScript that new code is written for. */
+const LEVEL = 2020;
+const RUNTIME = "/runtime/javascript";
+/** The sandbox's root has the C library already. */
+const IN_ROOT = /^(ld-|lib(c|m|dl|rt|pthread)\.so)/;
+const NULL_USE =
+  /\b(of|in) (null|undefined)\b|\b(null|undefined) is not iterable|is not iterable \(cannot read|^Cannot destructure|undefined or null to object|^\S+ is not iterable/;
+const NOT_THERE =
+  /^(Cannot find (module|package)|Failed to (resolve|load|parse)|Transform failed|Parse failure)|\[PARSE_ERROR\]/;
+
+/** The Node.js that runs Branchmark, with its libraries, for a root that has neither. */
+export async function nodeMount(context: Context): Promise<Mount> {
+  const host = await context.cache.entry("nodes", digestOf([process.execPath, process.versions]), async (dir) => {
+    const libraries = (await sharedLibraries([process.execPath])).filter((path) => !IN_ROOT.test(basename(path)));
+    await Promise.all(["bin", "lib"].map((name) => makeDir(join(dir, name))));
+    for (const path of [process.execPath, ...libraries]) {
+      const copy = join(dir, path === process.execPath ? "bin/node" : `lib/${basename(path)}`);
+      await copyFile(path, copy);
+      await chmod(copy, 0o755);
+    }
+  });
+  return { host, path: "/node" };
+}
+
+export const NODE_ENV = { PATH: "/node/bin:/usr/bin", LD_LIBRARY_PATH: "/node/lib", CI: "true", NO_COLOR: "1" };
+
+export async function nodeInterpreter(context: Context, target: InterpretedTarget): Promise<Interpreter> {
+  const { language, runner } = target;
+  const options = target.project.runnerOptions;
+  const packages = { host: await installDependencies(context, target), path: "/node_modules" };
+  const node = ["node", ...options];
+  const own = language === "typescript" ? [...node, "--import", "tsx"] : node;
+  const command =
+    runner === "vitest" ? ["npx", "vitest", "run", ...options] : runner === "tape" ? own : [...own, "--test"];
+  const reporter = runner === "node-test" ? [`--test-reporter=${RUNTIME}/node-test.cjs`] : [];
+  const runnerName = runner === "node-test" ? "node:test" : runner;
+  // Loaded on demand, since listing and opening tasks needs no parser.
+  const texts = () => import("./instrumenting/texts.js");
+
+  return {
+    id: process.version,
+    level: LEVEL,
+    isCode: (path) => NODE_CODE.test(path),
+    holdsTests: (path, text) => hasTestName(path) || (runner !== "vitest" && specifiersIn(text).includes(runnerName)),
+    needs,
+    describe: (testFile) => ({
+      framework: `Node.js ${Number.parseInt(process.versions.node, 10)} and ${runnerName}`,
+      testName: testFile,
+      command: [...command, testFile].map(shellQuote).join(" "),
+    }),
+    causeOf,
+    build: async (path, source) => (await texts()).build(path, source),
+    trace: async (path, source, start) => (await texts()).trace(path, source, start),
+    blind: async (path, twins) => (await texts()).blind(path, twins),
+    watch: async (path, twins, leading) => (await texts()).watch(path, twins, leading),
+    runner: {
+      argv:
+        runner === "vitest"
+          ? ["/node/bin/node", `${RUNTIME}/vitest-runner.mjs`, ...options]
+          : [
+              "python3",
+              "/runtime/python/node_runner.py",
+              ...options,
+              ...reporter,
+              `${RUNTIME}/run-file.cjs`,
+              runner,
+              language,
+            ],
+      mounts: [await runtimeMount(context), await nodeMount(context), await launcherMount(context, "node"), packages],
+      env: { ...NODE_ENV, PATH: "/launcher:/usr/bin" },
+    },
+    batches: runner === "vitest",
+    isolatesFiles: true,
+    close: async () => {},
+  };
+}
+
+const specifiersIn = (text: string): string[] =>
+  [...text.matchAll(/\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g)].map(([, specifier = ""]) => specifier);
+
+/** A snapshot and its test go together, since each gives the other away. */
+function needs(path: string, text: string, files: ReadonlySet<string>): string[] {
+  const { dir, base } = posix.parse(path);
+  const stem = (file: string): string => file.replace(/(\/index)?\.([cm]?[jt]sx?|json)$|\/$/, "");
+  const relative = specifiersIn(text).filter((specifier) => specifier.startsWith("."));
+  const imported = new Set(relative.map((specifier) => stem(posix.join(dir, specifier))));
+  const partner = base.endsWith(".snap")
+    ? posix.join(dir, "..", base.slice(0, -5))
+    : posix.join(dir, "__snapshots__", `${base}.snap`);
+  return [...files].filter((other) => other !== path && (other === partner || imported.has(stem(other))));
+}
+
+function causeOf({ type, message, loading }: RawFailure): TestFailure["cause"] {
+  if (loading)
+    return (type === "SyntaxError" && !/JSON|regular expression/.test(message)) || NOT_THERE.test(message)
+      ? "compile"
+      : "loading";
+  if (type === "TimeLimit") return "time";
+  return type === "TypeError" && NULL_USE.test(message) ? "null" : "other";
+}

@@ -1,0 +1,119 @@
+import { readFile, rename, symlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { BranchmarkError, messageOf } from "../../support/errors.js";
+import { makeDir, readLimited, unlessMissing, writeReadable } from "../../support/files.js";
+import { decodeText, lastLines } from "../../support/text.js";
+import { copyTree, listTree } from "../../support/tree.js";
+import { MiB } from "../../support/units.js";
+import { validate } from "../../support/validation.js";
+import type { Download } from "../../targets/download.js";
+import type { InterpretedManifest } from "../../targets/manifest.js";
+import { type PackageManager, runClient } from "../interpreted/package-manager.js";
+import { checkNpmPins } from "../interpreted/pins.js";
+
+const LOCK = "package-lock.json";
+const MAX_JSON_BYTES = 64 * MiB;
+/** Without git, no package can come from a repository, whose `prepare` script npm would run whatever it is told. */
+const SAFELY = ["--ignore-scripts", "--git=false", "--no-audit", "--no-fund", "--no-update-notifier"];
+const RESOLVING = ["--legacy-peer-deps", "--no-engine-strict", "--include=optional"];
+const RUNNER_PACKAGES: Record<string, Record<string, string>> = { vitest: { vitest: "^4" }, tape: { tape: "^5" } };
+
+const Ranges = z.record(z.string(), z.string()).optional();
+const PackageJson = z.object({
+  name: z.string().optional(),
+  dependencies: Ranges,
+  devDependencies: Ranges,
+  peerDependencies: Ranges,
+});
+export type PackageJson = z.infer<typeof PackageJson>;
+
+interface Lock {
+  packages: Record<string, { resolved?: string; funding?: unknown; integrity?: string; inBundle?: boolean }>;
+}
+
+const runNpm = (args: string[], cwd: string, signal: AbortSignal): Promise<string> =>
+  runClient(`npm ${args[0]}`, ["npm", ...args, ...SAFELY, "--prefix", cwd], { cwd, signal });
+
+const readText = async (path: string): Promise<string | undefined> => {
+  const bytes = await unlessMissing(readLimited(path, MAX_JSON_BYTES));
+  return bytes && decodeText(bytes);
+};
+
+export async function readPackageJson(root: string): Promise<PackageJson> {
+  const fail = (problem: string): Error => new BranchmarkError(`package.json: ${lastLines(problem, 1)}`);
+  const text = (await readText(join(root, "package.json"))) ?? "{}";
+  const value = await Promise.resolve(text)
+    .then(JSON.parse)
+    .catch((error: unknown) => Promise.reject(fail(messageOf(error))));
+  return validate(PackageJson, value, fail);
+}
+
+export function npmDownload(spec: string): Download {
+  return {
+    url: `npm ${spec}`,
+    async save(path, signal) {
+      const name = lastLines(await runNpm(["pack", spec, "--loglevel=error"], dirname(path), signal), 1);
+      await rename(join(dirname(path), name), path);
+    },
+  };
+}
+
+function wantedBy(manifest: InterpretedManifest, own: PackageJson): Record<string, string> {
+  const listed = manifest.dependencies?.map((spec) => /^(.[^@]*)@?(.*)$/s.exec(spec)?.slice(1) ?? []);
+  const needsLoader = manifest.language === "typescript" && manifest.runner !== "vitest";
+  const wanted: Record<string, string> = {
+    ...RUNNER_PACKAGES[manifest.runner],
+    ...(needsLoader && { tsx: "^4" }),
+    ...(listed ? Object.fromEntries(listed) : { ...own.peerDependencies, ...own.devDependencies, ...own.dependencies }),
+  };
+  for (const [name, range] of Object.entries(wanted)) {
+    if (!/^(@[\w.-]+\/)?\w[\w.-]*$/.test(name) || !/^(npm:(@[\w.-]+\/)?[\w.-]+@?)?(?!\.)[\w.^~<>=|*+ -]*$/.test(range))
+      throw new BranchmarkError(
+        `${name}${range && `@${range}`} is not a package in the registry. List what the tests need in dependencies, each as NAME@VERSION.`,
+      );
+  }
+  return wanted;
+}
+
+export const npm: PackageManager = {
+  async request(_, manifest, { root, dir }) {
+    const own = await readPackageJson(root);
+    const lock = (await readText(join(dir, LOCK))) ?? (await readText(join(root, LOCK)));
+    const wanted = { name: own.name ?? "project", dependencies: wantedBy(manifest, own) };
+    return { "package.json": `${JSON.stringify(wanted, null, 2)}\n`, ...(lock && { [LOCK]: lock }) };
+  },
+
+  async pin({ signal }, request, to) {
+    for (const [name, text] of Object.entries(request)) await writeReadable(join(to, name), text);
+    await runNpm(["install", "--package-lock-only", "--lockfile-version=3", ...RESOLVING], to, signal);
+    const lock = JSON.parse(await readFile(join(to, LOCK), "utf8")) as Lock;
+    for (const [path, entry] of Object.entries(lock.packages)) {
+      if (path !== "" && !entry.integrity && !entry.inBundle)
+        throw new BranchmarkError(`${path} has no hash, so it cannot be pinned. It must come from the registry.`);
+      // The address may be a private mirror's, with a password. Each machine asks its own registry.
+      delete entry.resolved;
+      delete entry.funding;
+    }
+    await writeReadable(join(to, LOCK), `${JSON.stringify(lock, null, 2)}\n`);
+    checkNpmPins(to);
+  },
+
+  install: ({ cache, signal }, pins, to) =>
+    cache.withScratch(async (dir) => {
+      checkNpmPins(pins);
+      await copyTree(pins, dir);
+      await runNpm(["ci", ...RESOLVING], dir, signal);
+      const installed = await makeDir(join(dir, "node_modules"));
+      const { name } = await readPackageJson(dir);
+      // A published copy of the project is a clean one, which a test could print or compare with.
+      const isCopy = (path: string): boolean => `/node_modules/${path}`.endsWith(`/node_modules/${name}`);
+      await copyTree(
+        installed,
+        to,
+        listTree(installed, ({ path }) => !isCopy(path)),
+      );
+      // Vite writes a configuration file there before it loads it.
+      await symlink("/tmp", join(to, ".vite-temp"));
+    }),
+};

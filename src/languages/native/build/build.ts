@@ -1,0 +1,159 @@
+import { existsSync, lutimesSync } from "node:fs";
+import { chmod, realpath } from "node:fs/promises";
+import { availableParallelism, totalmem } from "node:os";
+import { join } from "node:path";
+import { activity, type Context } from "../../../core/context.js";
+import { describeEnding, exec, piped, succeeded } from "../../../sandbox/exec.js";
+import { LLVM_BIN, NATIVE_PACKAGES } from "../../../setup/toolchain.js";
+import { BranchmarkError, BuildFailure, throwIfCancelled } from "../../../support/errors.js";
+import { isInside, makeDir, statIfPresent, writeAtomic, writeReadable } from "../../../support/files.js";
+import { digestOf } from "../../../support/hash.js";
+import { lastLines } from "../../../support/text.js";
+import { copyTree, listTree, TREE_LIMITS } from "../../../support/tree.js";
+import { MiB } from "../../../support/units.js";
+import { obtainSource } from "../../../targets/source.js";
+import { keepSourceView } from "../../../targets/source-view.js";
+import { addedFlags } from "../compiler/wrapper.js";
+import { applyEdits, type EditedTarget } from "./edits.js";
+import { objectCache } from "./object-cache.js";
+import { buildKit, type Kit } from "./support-files.js";
+import { compilerIdentity, requireTools, toolchainOf } from "./toolchain.js";
+import { KIT, type Variant } from "./variants.js";
+
+const BUILD_SECONDS = 4 * 3600;
+/** Raise this when builds that are already cached would come out differently. */
+const CACHE_LAYOUT = 1;
+
+export interface Build {
+  /** What the build left in `$OUT`. */
+  out: string;
+  /** The harness or command, on the host. */
+  program: string;
+  /** The source as an agent may see it, at the paths that the compiler saw, where the variant keeps it. */
+  view: string;
+}
+
+/** Builds a target, or finds the same build in the cache. */
+export function buildTarget(context: Context, target: EditedTarget, variant: Variant): Promise<Build> {
+  return context.shared(`build ${target.buildDigest} ${variant.name}`, async () => {
+    const root = toolchainOf(context, target);
+    await requireTools(context, root, [...NATIVE_PACKAGES, ...variant.packages, ...target.packages]);
+    const kit = await buildKit(context, root);
+    const recipe = [
+      variant.env,
+      variant.wrapper?.(target.entry),
+      await compilerIdentity(context, root, variant.compiler),
+    ];
+    const key = `${target.name}-${variant.name}-${digestOf([CACHE_LAYOUT, target.buildDigest, kit.digest, recipe]).slice(0, 24)}`;
+    const dir = await context.cache.entry("builds", key, async (dir) => {
+      const source = await obtainSource(context, target);
+      await activity(context, `Building ${target.name} (${variant.name})`, () =>
+        context.cache.withScratch((stage) => build(context, { target, variant, kit, source, stage, dir, key })),
+      );
+    });
+    return { out: join(dir, "out"), program: join(dir, "out", target.entry.program), view: join(dir, "view") };
+  });
+}
+
+interface BuildJob {
+  target: EditedTarget;
+  variant: Variant;
+  kit: Kit;
+  source: string;
+  stage: string;
+  dir: string;
+  key: string;
+}
+
+async function build(context: Context, { target, variant, kit, source, stage, dir, key }: BuildJob): Promise<void> {
+  const given = await stageSource(target, source, stage);
+  const objects = await objectCache(context, target, variant);
+  const wrapper = variant.wrapper?.(target.entry);
+  const jobs = String(availableParallelism());
+  const result = await exec(context.sandbox, {
+    argv: piped(["bash", "-eu", "/build.sh"]),
+    root: toolchainOf(context, target),
+    mounts: [
+      ...(await kit.mounts()),
+      ...(objects?.mounts ?? []),
+      { host: join(stage, "build.sh"), path: "/build.sh" },
+      ...["src", "work", "out"].map((name) => ({ host: join(stage, name), path: `/${name}`, writable: true })),
+    ],
+    cwd: `/src/${target.name}`,
+    env: {
+      ...variant.env,
+      ...objects?.env,
+      CXXFLAGS: variant.env.CFLAGS,
+      SRC: "/src",
+      WORK: "/work",
+      OUT: "/out",
+      PATH: wrapper ? `${KIT}/bin:/usr/bin:/bin:${LLVM_BIN}` : "/usr/bin:/bin",
+      MAKEFLAGS: `-j${jobs}`,
+      CMAKE_BUILD_PARALLEL_LEVEL: jobs,
+      SOURCE_DATE_EPOCH: String(STAGED_AT),
+      LLVM_PROFILE_FILE: "/dev/null",
+      ...(wrapper && { BRANCHMARK_WRAPPER: JSON.stringify(wrapper), BRANCHMARK_FLAGS: addedFlags(wrapper).join(" ") }),
+    },
+    limits: {
+      wallSeconds: BUILD_SECONDS,
+      memoryBytes: totalmem(),
+      sparseMemory: variant.sanitized,
+      processes: 4096,
+      fileBytes: TREE_LIMITS.bytes,
+    },
+    outputBytes: 16 * MiB,
+    signal: context.signal,
+  });
+  throwIfCancelled(context.signal);
+
+  const { type, program } = target.entry;
+  if (!succeeded(result) || !(await holdsFile(join(stage, "out"), program))) {
+    const log = join(context.cache.dir, "logs", `${key}.log`);
+    await writeAtomic(log, result.stdout.text);
+    const problem = succeeded(result)
+      ? `left no $OUT/${program}, which its ${type} field names. It must be a file, not a link out of $OUT`
+      : describeEnding(result);
+    throw new BuildFailure(
+      `The ${variant.name} build of ${target.name} ${problem}.\n${lastLines(result.stdout.text, 25)}\nThe whole log: ${log}`,
+      result.stdout.text,
+    );
+  }
+  await copyTree(join(stage, "out"), join(dir, "out"));
+  if (variant.keepsView) await keepSourceView(stage, given, join(dir, "view"));
+}
+
+/** Only `$OUT` is kept, so a link that leads out of it leads nowhere, or to a file of the host. */
+async function holdsFile(out: string, name: string): Promise<boolean> {
+  const path = join(out, name);
+  return Boolean((await statIfPresent(path))?.isFile()) && isInside(await realpath(out), await realpath(path));
+}
+
+const STAGED_AT = Date.UTC(2024, 0, 1) / 1000;
+
+/** Lays out `$SRC`, `$WORK` and `$OUT`, and returns the paths of the files that the build starts with. */
+async function stageSource(target: EditedTarget, source: string, stage: string): Promise<Set<string>> {
+  const files = join(target.bundle, "files");
+  if (existsSync(files)) await copyTree(files, join(stage, "src"));
+  if (existsSync(join(stage, "src", target.name))) {
+    throw new BranchmarkError(
+      `${target.name}: files: "${target.name}" would take the source's place in $SRC. Rename it.`,
+    );
+  }
+  await copyTree(source, join(stage, "src", target.name));
+  await applyEdits(join(stage, "src", target.name), target.edits ?? new Map());
+  const entries = listTree(stage);
+  const given = new Set(entries.flatMap((entry) => (entry.type === "dir" ? [] : [entry.path])));
+  const regular = new Set(entries.flatMap((entry) => (entry.type === "file" ? [entry.path] : [])));
+  for (const path of target.executables) {
+    const staged = path.replace(/^source\//, `src/${target.name}/`).replace(/^files\//, "src/");
+    if (regular.has(staged)) await chmod(join(stage, staged), 0o755);
+  }
+  // OSS-Fuzz runs this script through bash, so many projects keep it without the executable bit.
+  if (regular.has("src/build.sh")) await chmod(join(stage, "src/build.sh"), 0o755);
+  // With equal times, make regenerates nothing that came with the source, whatever order it was copied in.
+  for (const path of given) lutimesSync(join(stage, path), STAGED_AT, STAGED_AT);
+  await makeDir(join(stage, "work"));
+  await makeDir(join(stage, "out"));
+  await writeReadable(join(stage, "build.sh"), `${target.build}\n`);
+  return given;
+}

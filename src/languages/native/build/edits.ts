@@ -1,0 +1,37 @@
+import { lstat, realpath, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { NativeTarget } from "../../../core/target.js";
+import type { Files } from "../../../core/task.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { isInside, unlessMissing, writeReadable } from "../../../support/files.js";
+import { digestFiles, digestOf } from "../../../support/hash.js";
+
+/** A target with some files of its source replaced. All that takes a target takes this, and caches it apart. */
+export type EditedTarget = NativeTarget & { edits?: Files; uneditedDigest?: string };
+
+export function withEdits(target: NativeTarget, edits: Files): EditedTarget {
+  if (edits.size === 0) return target;
+  const own = digestFiles(edits);
+  return {
+    ...target,
+    edits,
+    uneditedDigest: target.buildDigest,
+    digest: digestOf([target.digest, own]),
+    buildDigest: digestOf([target.buildDigest, own]),
+  };
+}
+
+/** An empty file is removed. The source may hold links, and no edit follows one out of it. */
+export async function applyEdits(root: string, edits: Files): Promise<void> {
+  for (const [name, bytes] of edits) {
+    const path = join(root, name);
+    let existing = dirname(path);
+    while (!(await unlessMissing(lstat(existing)))) existing = dirname(existing);
+    const real = await unlessMissing(realpath(existing));
+    if (real === undefined || !isInside(await realpath(root), real))
+      throw new BranchmarkError(`A patch changes ${name}, which is outside the source.`);
+    const executable = ((await unlessMissing(lstat(path)))?.mode ?? 0) & 0o100;
+    await rm(path, { force: true });
+    if (bytes.length > 0) await writeReadable(path, bytes, executable ? 0o755 : 0o644);
+  }
+}

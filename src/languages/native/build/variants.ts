@@ -1,0 +1,168 @@
+import type { FaultRules, Sanitizer } from "../../../core/faults.js";
+import type { Entry } from "../../../core/target.js";
+import { AFL_PACKAGES, LLVM_BIN, llvmTool } from "../../../setup/toolchain.js";
+import { digestOf } from "../../../support/hash.js";
+import type { WrapperSettings } from "../compiler/wrapper.js";
+
+/** Where the kit of helpers appears in a build's sandbox. */
+export const KIT = "/branchmark";
+
+/** One way to compile a target. */
+export interface Variant {
+  name: string;
+  packages: string[];
+  /** The compiler whose version identifies the build. */
+  compiler: string;
+  env: Record<"CC" | "CXX" | "CFLAGS" | "LIB_FUZZING_ENGINE", string> & Record<string, string>;
+  wrapper?(entry: Entry): WrapperSettings;
+  /** Whether the source is kept as the build left it, for agents to read. */
+  keepsView?: boolean;
+  /** Whether the programs that the build runs may have a sanitizer. */
+  sanitized?: boolean;
+}
+
+const FUZZING = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION";
+const WRAPPED = { CC: `${KIT}/bin/clang`, CXX: `${KIT}/bin/clang++` };
+const objects = (...names: string[]): string[] => names.map((name) => `${KIT}/${name}.o`);
+const OUR_ENGINE = { "-fsanitize=fuzzer": objects("harness_main"), "-s": [], "-Wl,-s": [] };
+const SHARED_COUNTERS = ["--wrap=main", "-z", "now", "-z", "nostart-stop-gc", "-T", `${KIT}/counters.ld`];
+
+export const COVERAGE: Variant = {
+  name: "coverage",
+  keepsView: true,
+  packages: [],
+  compiler: llvmTool("clang"),
+  env: {
+    ...WRAPPED,
+    CFLAGS: FUZZING,
+    LIB_FUZZING_ENGINE: `${KIT}/harness_main.o`,
+    SANITIZER: "coverage",
+    FUZZING_ENGINE: "libfuzzer",
+  },
+  wrapper: () => ({
+    llvm: LLVM_BIN,
+    // An optimiser may move a counter across an instruction that faults, and it removes frames from the stack.
+    flags: [
+      "-fprofile-instr-generate",
+      "-fcoverage-mapping",
+      "-O0",
+      "-g0",
+      "-fno-discard-value-names",
+      "-fno-sanitize=all",
+      "-fasynchronous-unwind-tables",
+    ],
+    replace: OUR_ENGINE,
+    observeDirections: true,
+    link: [...SHARED_COUNTERS, ...objects("server", "serving", "children", "memory", "pins", "probe", "io")],
+  }),
+};
+
+export const LIBFUZZER = {
+  name: "libfuzzer",
+  packages: [],
+  compiler: llvmTool("clang"),
+  env: {
+    ...WRAPPED,
+    CFLAGS: `-O1 ${FUZZING}`,
+    LIB_FUZZING_ENGINE: "-fsanitize=fuzzer",
+    SANITIZER: "none",
+    FUZZING_ENGINE: "libfuzzer",
+  },
+  wrapper: (entry: Entry): WrapperSettings => ({
+    llvm: LLVM_BIN,
+    flags: ["-fsanitize=fuzzer-no-link", "-g0"],
+    replace: {},
+    observeDirections: false,
+    link:
+      entry.type === "harness"
+        ? []
+        : [
+            ...SHARED_COUNTERS,
+            ...objects("fuzz_command", "children", "io"),
+            `${KIT}/fuzzer_no_main.a`,
+            "-lstdc++",
+            "-lm",
+          ],
+  }),
+} satisfies Variant;
+
+type Checking = Pick<FaultRules, "sanitizers" | "disabledChecks">;
+
+function sanitizerFlags({ sanitizers, disabledChecks }: Checking): string[] {
+  // Verdicts come from a build without an optimiser, where `object-size` does nothing. A fuzzer must not stop at it either.
+  const disabled = ["object-size", ...disabledChecks];
+  return [
+    `-fsanitize=${sanitizers.join(",")}`,
+    `-fno-sanitize=${disabled.join(",")}`,
+    "-fno-sanitize-recover=all",
+    // A generator that the build runs may break a rule too. It goes on, and our own runs ask to stop at the first report.
+    ...(sanitizers.includes("undefined") ? ["-fsanitize-recover=undefined"] : []),
+    "-fno-sanitize-trap=all",
+  ];
+}
+
+/** Builds are told apart by this name. */
+function nameOf({ sanitizers, disabledChecks }: Checking): string {
+  const name = sanitizers.join("+");
+  return disabledChecks.length === 0 ? name : `${name}-${digestOf(disabledChecks).slice(0, 6)}`;
+}
+
+/** A build's own tools leak, as short-lived programs do. */
+const sanitizerEnv = (sanitizers: Sanitizer[]): Record<string, string> => ({
+  SANITIZER: sanitizers[0] ?? "none",
+  ASAN_OPTIONS: "detect_leaks=0",
+});
+
+const WITH_NAMES = ["-gline-tables-only", "-fdebug-info-for-profiling", "-fno-omit-frame-pointer"];
+
+/** The build that verdicts on crashes come from. */
+export function sanitized(checking: Checking): Variant {
+  return {
+    name: nameOf(checking),
+    keepsView: true,
+    sanitized: true,
+    packages: [],
+    compiler: llvmTool("clang"),
+    env: { ...COVERAGE.env, ...sanitizerEnv(checking.sanitizers) },
+    wrapper: () => ({
+      llvm: LLVM_BIN,
+      // An optimiser removes faults whose result is unused, and frames with them.
+      flags: ["-fno-sanitize=all", ...sanitizerFlags(checking), "-O0", ...WITH_NAMES, "-fasynchronous-unwind-tables"],
+      replace: OUR_ENGINE,
+      observeDirections: false,
+      link: [
+        ...["_exit", "_Exit", "raise", "kill", "killpg", "pthread_kill"].map((name) => `--wrap=${name}`),
+        ...["-z", "now"],
+        ...objects("fault_server", "serving", "reports", "samples", "switches", "children", "io"),
+      ],
+    }),
+  };
+}
+
+export function sanitizedFuzzing(checking: Checking): Variant {
+  return {
+    ...LIBFUZZER,
+    name: `libfuzzer+${nameOf(checking)}`,
+    sanitized: true,
+    env: { ...LIBFUZZER.env, ...sanitizerEnv(checking.sanitizers) },
+    wrapper: (entry) => ({
+      ...LIBFUZZER.wrapper(entry),
+      flags: [...sanitizerFlags(checking), "-fsanitize=fuzzer-no-link", ...WITH_NAMES],
+    }),
+  };
+}
+
+export const AFL: Variant = {
+  name: "afl",
+  packages: AFL_PACKAGES,
+  compiler: "/usr/bin/afl-clang-fast",
+  env: {
+    CC: "afl-clang-fast",
+    CXX: "afl-clang-fast++",
+    CFLAGS: `-O1 ${FUZZING}`,
+    LIB_FUZZING_ENGINE: "/usr/lib/afl/libAFLDriver.a",
+    SANITIZER: "none",
+    FUZZING_ENGINE: "afl",
+    AFL_QUIET: "1",
+  },
+};

@@ -1,0 +1,53 @@
+import { readFile } from "node:fs/promises";
+import type { Context } from "../../../core/context.js";
+import type { NativeTarget } from "../../../core/target.js";
+import { buildTarget } from "../build/build.js";
+import { COVERAGE } from "../build/variants.js";
+import { llvmHash } from "../compiler/directions.js";
+import { FLOW_SECTION, type Role } from "../compiler/flow.js";
+import { readSections } from "./elf.js";
+import type { Instantiation } from "./mapping.js";
+
+/** A node of a function's control flow graph. Counters are numbered as in the whole program. */
+export interface Step {
+  role: Role;
+  counter: number | undefined;
+  /** Where the step is one outcome of a branch or switch, the counters of all its outcomes. One array for each fork. */
+  fork: number[] | undefined;
+  next: Step[];
+  previous: Step[];
+}
+
+/** No steps where the build does not say how control flows in this copy of a function. */
+export async function flowOf(context: Context, target: NativeTarget, instantiation: Instantiation): Promise<Step[]> {
+  const stored = (await flowRecords(context, target)).get(llvmHash(Buffer.from(instantiation.name)));
+  const [base] = instantiation.bases;
+  if (!stored || base === undefined) return [];
+  const forks = instantiation.forks.map(({ outcomes }) => outcomes.map((outcome) => base + outcome));
+  const forkOf = new Map(forks.flatMap((fork) => fork.map((counter) => [counter, fork])));
+  const fields = stored.split(" ").map((step) => step.split(","));
+  const steps = fields.map(([role, index]): Step => {
+    const counter = index ? base + Number(index) : undefined;
+    return { role: role as Role, counter, fork: forkOf.get(counter ?? -1), next: [], previous: [] };
+  });
+  for (const [place, step] of steps.entries()) {
+    step.next = fields[place]?.slice(2).flatMap((to) => steps[Number(to)] ?? []) ?? [];
+    for (const next of step.next) next.previous.push(step);
+  }
+  return steps;
+}
+
+function flowRecords(context: Context, target: NativeTarget): Promise<Map<string, string>> {
+  return context.shared(`flow ${target.buildDigest}`, async () => {
+    const { program } = await buildTarget(context, target, COVERAGE);
+    const section = readSections(await readFile(program)).get(FLOW_SECTION);
+    const records = new Map<string, string>();
+    for (const record of section?.bytes.toString("latin1").split(";") ?? []) {
+      const split = record.indexOf(" ");
+      const [name, steps] = [record.slice(0, split), record.slice(split + 1)];
+      // Where two files compile an inline function differently, we cannot tell which copy the linker kept.
+      records.set(name, (records.get(name) ?? steps) === steps ? steps : "");
+    }
+    return records;
+  });
+}

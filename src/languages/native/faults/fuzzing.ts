@@ -1,0 +1,101 @@
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Context } from "../../../core/context.js";
+import type { FaultRules } from "../../../core/faults.js";
+import type { Command } from "../../../core/sandbox.js";
+import type { NativeTarget } from "../../../core/target.js";
+import type { Exploration, FaultHunt } from "../../../execution/faults/contract.js";
+import { keepFuzzing } from "../../../execution/fuzzing.js";
+import { makeDir, writeReadable } from "../../../support/files.js";
+import { digestOf } from "../../../support/hash.js";
+import { packageFile } from "../../../support/package-files.js";
+import { shellQuote } from "../../../support/text.js";
+import { copyTree, listTree } from "../../../support/tree.js";
+import { GiB, MiB } from "../../../support/units.js";
+import { buildTarget } from "../build/build.js";
+import type { StartingInputs } from "../build/starting-inputs.js";
+import { askToolchain, toolchainOf } from "../build/toolchain.js";
+import { sanitizedFuzzing } from "../build/variants.js";
+import { fuzz } from "../fuzzers/fuzz.js";
+import { INPUT_WITHOUT_TMP, libFuzzer, startOfCommand } from "../fuzzers/libfuzzer.js";
+import { sanitizerOptions } from "./options.js";
+
+/** A plain command's fault shows as a signal. */
+const fuzzingEnv = (rules: FaultRules): Record<string, string> =>
+  sanitizerOptions(rules, "symbolize=0", "abort_on_error=1", "quarantine_size_mb=32");
+
+export async function huntFaults(
+  context: Context,
+  target: NativeTarget,
+  rules: FaultRules,
+  { seeds, dictionary }: StartingInputs,
+  { onFind, ...job }: FaultHunt,
+): Promise<void> {
+  const { out } = await buildTarget(context, target, sanitizedFuzzing(rules));
+  // Where a hang does not count, it only costs time.
+  const limits = { ...rules, cpuSeconds: rules.timeouts ? rules.cpuSeconds : target.limits.cpuSeconds };
+  const megabytes = Math.ceil(rules.memoryBytes / MiB);
+  const command = (seed: number): Command => {
+    const { argv, env } = libFuzzer.command({
+      target: { ...target, limits },
+      seed,
+      hasDictionary: dictionary !== undefined,
+    });
+    return {
+      argv: [
+        ...argv,
+        `-malloc_limit_mb=${megabytes}`,
+        `-rss_limit_mb=${megabytes + 2048}`,
+        `-detect_leaks=${Number(rules.leaks)}`,
+      ],
+      env: { ...env, ...fuzzingEnv(rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
+      root: toolchainOf(context, target),
+      mounts: [{ host: out, path: "/out" }],
+      limits: { memoryBytes: rules.memoryBytes + 3 * GiB, sparseMemory: true, processes: 128, fileBytes: 256 * MiB },
+    };
+  };
+  await keepFuzzing(
+    context,
+    { engine: libFuzzer, targetName: target.name, seeds, dictionary, command },
+    {
+      ...job,
+      async onProgress(finds) {
+        for (const { bytes } of finds) await onFind?.(bytes);
+      },
+    },
+  );
+}
+
+export function explore(context: Context, target: NativeTarget, { onFind, ...job }: Exploration): Promise<void> {
+  return fuzz(context, target, {
+    ...job,
+    fuzzer: libFuzzer,
+    async onProgress(finds) {
+      for (const { bytes } of finds) await onFind?.(bytes);
+    },
+  });
+}
+
+export async function fuzzerFolder(context: Context, target: NativeTarget, rules: FaultRules): Promise<string> {
+  const { out } = await buildTarget(context, target, sanitizedFuzzing(rules));
+  const variables = Object.entries(fuzzingEnv(rules)).map(([name, value]) => `${name}=${value}`);
+  const script = (await readFile(packageFile("runtime/shell/fuzzer.sh"), "utf8"))
+    .replace("@ENV@", () => variables.map(shellQuote).join(" "))
+    .replace("@COMMAND@", () => startOfCommand(target, INPUT_WITHOUT_TMP).map(shellQuote).join(" "));
+  return context.cache.entry("fuzzers", digestOf([basename(dirname(out)), script]), async (dir) => {
+    await copyTree(
+      out,
+      join(dir, "out"),
+      listTree(out).filter(({ path }) => path === target.entry.program || /\.so(\.\d+)*$/.test(path)),
+    );
+    // The agent's root has the C library, which must match its loader.
+    const copier = await readFile(packageFile("runtime/shell/libraries.sh"), "utf8");
+    const argv = ["sh", "-c", copier, "sh", `/out/${target.entry.program}`, "/copies"];
+    const mounts = [
+      { host: out, path: "/out" },
+      { host: await makeDir(join(dir, "lib")), path: "/copies", writable: true },
+    ];
+    await askToolchain(context, toolchainOf(context, target), argv, { mounts });
+    await writeReadable(join(dir, "fuzzer"), script, 0o755);
+  });
+}

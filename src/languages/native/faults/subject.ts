@@ -1,0 +1,35 @@
+import type { Context } from "../../../core/context.js";
+import type { NativeTarget } from "../../../core/target.js";
+import type { Calls, Edits, Subject } from "../../../execution/faults/contract.js";
+import { faultRules } from "../../../execution/faults/rules.js";
+import { inView } from "../../../targets/source-view.js";
+import { buildTarget } from "../build/build.js";
+import { withEdits } from "../build/edits.js";
+import { startingInputs, workspaceFolders } from "../build/starting-inputs.js";
+import { sanitized } from "../build/variants.js";
+import { readCalls } from "./calls.js";
+import { explore, fuzzerFolder, huntFaults } from "./fuzzing.js";
+import { ownersOf } from "./owners.js";
+import { NativeRunner } from "./runner.js";
+
+export async function nativeSubject(context: Context, given: NativeTarget, edits: Edits): Promise<Subject> {
+  const target = withEdits(given, edits);
+  const rules = faultRules(target);
+  const variant = sanitized(rules);
+  const build = await buildTarget(context, target, variant);
+  const owners = await ownersOf(context, target, build);
+  const inputs = await startingInputs(context, target, variant);
+  const calls = (): Promise<Calls> =>
+    context.shared(`calls ${target.digest}`, () => readCalls(context, target, build, owners));
+  return {
+    rules,
+    folders: workspaceFolders(build, inputs),
+    entry: inView(target, owners.entryFile),
+    seeds: inputs.seeds,
+    codeFiles: owners.codeFiles,
+    runner: (options = {}) => new NativeRunner(context, { target, out: build.out, rules, owners, calls }, options),
+    fuzzerFolder: () => fuzzerFolder(context, target, rules),
+    hunt: (job) => huntFaults(context, target, rules, inputs, job),
+    explore: (job) => explore(context, given, job),
+  };
+}

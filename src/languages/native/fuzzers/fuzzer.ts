@@ -1,0 +1,15 @@
+import type { NativeTarget } from "../../../core/target.js";
+import type { Engine } from "../../../execution/fuzzing.js";
+import type { Variant } from "../build/variants.js";
+
+export interface FuzzSettings {
+  target: NativeTarget;
+  seed: number;
+  hasDictionary: boolean;
+}
+
+/** An engine for C and C++. In its sandbox the build is at `/out`. */
+export interface Fuzzer extends Engine {
+  variant: Variant;
+  command(settings: FuzzSettings): { argv: string[]; env?: Record<string, string> };
+}

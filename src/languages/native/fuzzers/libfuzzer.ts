@@ -1,0 +1,45 @@
+import type { NativeTarget } from "../../../core/target.js";
+import { isNamedByContent } from "../../../execution/fuzzing.js";
+import { LIBFUZZER } from "../build/variants.js";
+import { invocation } from "../invocation.js";
+import type { Fuzzer } from "./fuzzer.js";
+
+/** Where a plain command finds its input when the fuzzer shares `/tmp` with an agent or a user. */
+export const INPUT_WITHOUT_TMP = "/proc/self/fd/901";
+
+/** What comes before libFuzzer's flags. */
+export function startOfCommand(target: NativeTarget, inputPath?: string): string[] {
+  const adapter = ["--branchmark-fuzz", String(Math.round(target.limits.cpuSeconds * 1e6))];
+  return [...invocation(target, inputPath), ...(target.entry.type === "command" ? adapter : [])];
+}
+
+export const libFuzzer: Fuzzer = {
+  name: "libfuzzer",
+  variant: LIBFUZZER,
+  corpus: "corpus",
+  faultPrefix: "fault-",
+  isFind: isNamedByContent,
+  command({ target, seed, hasDictionary }) {
+    const { cpuSeconds } = target.limits;
+    const isCommand = target.entry.type === "command";
+    return {
+      argv: [
+        ...startOfCommand(target),
+        `-seed=${seed}`,
+        // A command's time is limited by our adapter, which lets fuzzing go on.
+        `-timeout=${isCommand ? 0 : Math.ceil(cpuSeconds)}`,
+        // The sandbox limits memory. With a thread for that, malloc would lock, and a fault within it would hang the fuzzer.
+        "-rss_limit_mb=0",
+        // Reducing replaces corpus files, which would hide when a branch was first taken.
+        "-reduce_inputs=0",
+        "-reload=0",
+        "-close_fd_mask=3",
+        "-artifact_prefix=/fuzz/fault-",
+        ...(hasDictionary ? ["-dict=/dictionary"] : []),
+        "/fuzz/corpus",
+        "/start",
+      ],
+      env: { UBSAN_OPTIONS: "symbolize=0", BRANCHMARK_OWNS_TMP: "1" },
+    };
+  },
+};

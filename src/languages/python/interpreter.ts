@@ -1,0 +1,124 @@
+import { existsSync } from "node:fs";
+import { readFile, realpath } from "node:fs/promises";
+import { basename, join, type ParsedPath, posix } from "node:path";
+import type { Context } from "../../core/context.js";
+import type { Mount } from "../../core/sandbox.js";
+import type { InterpretedTarget } from "../../core/target.js";
+import { Pool } from "../../execution/pool.js";
+import { type CompileError, type TestFailure, type Twin, UnmergeableTwins } from "../../execution/project.js";
+import { writeReadable } from "../../support/files.js";
+import { digestOf } from "../../support/hash.js";
+import { shellQuote } from "../../support/text.js";
+import { installDependencies } from "../interpreted/dependencies.js";
+import type { Interpreter, RawFailure } from "../interpreted/testing/interpreter.js";
+import { Resident } from "../interpreted/testing/resident.js";
+import { runtimeMount } from "../interpreted/testing/runtime.js";
+import { hasTestName, PYTHON_CODE } from "../interpreted/tree.js";
+
+const COMPILE_SECONDS = 600;
+const COMPILER_LIFETIME = 5000;
+/** The oldest minor version of Python 3 that new code is written for. */
+const LEVEL = 8;
+const RUN_CHILD_SETUP = 'exec(__import__("_io").open("/runtime/python/child.py", "rb").read(), {})';
+
+export async function pythonInterpreter(
+  context: Context,
+  target: InterpretedTarget,
+  root: string,
+): Promise<Interpreter> {
+  const runtime = await runtimeMount(context);
+  const packages = { host: await installDependencies(context, target), path: "/packages" };
+  const program = basename(await realpath("/usr/bin/python3"));
+  const version = program.replace("python", "Python ");
+  const { production, runnerOptions } = target.project;
+  const roots = [...new Set([...production.map((path) => importRootOf(root, path)), "."])];
+
+  const launch = { argv: ["python3", "/runtime/python/compiler.py"], mounts: [runtime] };
+  const compilers = new Pool(() => Resident.start(context, "Python's compiler", launch), COMPILER_LIFETIME);
+  const compile = <T>(work: string, path: string, sources: Uint8Array[], more = {}): Promise<T | CompileError> =>
+    compilers.use(async (compiler) => {
+      const encoded = sources.map((source) => Buffer.from(source).toString("base64"));
+      const answer = await compiler.ask({ work, path, sources: encoded, ...more }, COMPILE_SECONDS);
+      if ("lost" in answer) throw compiler.failure(`Compiling ${path}`, answer.lost);
+      return { result: answer.reply as T | CompileError, reusable: true };
+    });
+
+  return {
+    id: version,
+    level: LEVEL,
+    isCode: (path) => PYTHON_CODE.test(path),
+    holdsTests: (path, text) => hasTestName(path) && /\btest|Test/.test(text),
+    needs,
+    describe: (testFile) => ({
+      framework: `${version} and pytest`,
+      testName: testFile,
+      command: [
+        ...(roots.length > 1 ? [`PYTHONPATH=${roots.join(":")}`] : []),
+        ...["python3", "-m", "pytest", "-o", "addopts=", ...runnerOptions, testFile],
+      ]
+        .map(shellQuote)
+        .join(" "),
+    }),
+    causeOf,
+    build: (path, source) => compile("build", path, [source]),
+    trace: (path, source, start) => compile("trace", path, [source], { start }),
+    async blind(path, { buggy, fixed }) {
+      const forms = await compile<Record<Twin, string>>("blind", path, [buggy, fixed]);
+      if ("diagnostics" in forms) throw new UnmergeableTwins(`${path}: ${forms.diagnostics}`);
+      return forms;
+    },
+    async watch(path, { buggy, fixed }, leading) {
+      const reply = await compile<{ code: string }>("watch", path, [buggy, fixed], { buggyFirst: leading === "buggy" });
+      return "code" in reply ? reply.code : undefined;
+    },
+    runner: {
+      argv: ["python3", "-B", "/runtime/python/pytest_runner.py", ...runnerOptions],
+      mounts: [runtime, packages, await startUpMount(context, program)],
+      env: {
+        // It becomes PYTHONPATH once the runner has its own modules.
+        IMPORT_PATH: [...roots.map((path) => posix.join("/project", path)), "/packages"].join(":"),
+        // Otherwise the order of a set would differ from run to run.
+        PYTHONHASHSEED: "0",
+      },
+    },
+    batches: true,
+    isolatesFiles: false,
+    close: () => compilers.close(),
+  };
+}
+
+/** Has each Python in the sandbox run `child.py`. No option or variable keeps it from importing `encodings`. */
+async function startUpMount(context: Context, program: string): Promise<Mount> {
+  const path = `/usr/lib/${program}/encodings/__init__.py`;
+  const text = `${await readFile(path, "utf8")}\n${RUN_CHILD_SETUP}\n`;
+  const dir = await context.cache.entry("runtimes", digestOf(text), (dir) =>
+    writeReadable(join(dir, "encodings.py"), text),
+  );
+  return { host: join(dir, "encodings.py"), path };
+}
+
+/** The folder from which a production file or folder is imported. */
+function importRootOf(root: string, path: string): string {
+  const isPart = PYTHON_CODE.test(path) || existsSync(join(root, path, "__init__.py"));
+  return isPart && path !== "." ? importRootOf(root, posix.dirname(path)) : path;
+}
+
+/** Goes by a module's last name, since pytest's import modes give one file several full names. */
+function needs(path: string, text: string, files: ReadonlySet<string>): string[] {
+  const imports = text.match(/^[ \t]*(from[ \t]+\S+[ \t]+)?import[ \t]*(\([^)]*|(.|\\\r?\n)*)/gm) ?? [];
+  const names = new Set(imports.join(" ").match(/\w+/g));
+  const isImported = ({ dir, name }: ParsedPath): boolean =>
+    name === "__init__"
+      ? names.has(posix.basename(dir)) || (path.startsWith(`${dir}/`) && /^\s*from\s+\.+\s+import\b/m.test(text))
+      : names.has(name);
+  return [...files].filter((other) => other !== path && other.endsWith(".py") && isImported(posix.parse(other)));
+}
+
+function causeOf({ type, message, loading }: RawFailure): TestFailure["cause"] {
+  if (type === "MemoryError") return "memory";
+  if (loading) return /^(Syntax|Indentation|Tab|Import|ModuleNotFound)Error$/.test(type) ? "compile" : "loading";
+  if (/^(Type|Attribute)Error$/.test(type) && /\bNoneType\b/.test(message)) return "null";
+  // pytest-timeout's and Hypothesis's.
+  if ((type === "Failed" && message.startsWith("Timeout")) || type === "DeadlineExceeded") return "time";
+  return type === "IndexError" ? "bounds" : "other";
+}
