@@ -3,7 +3,7 @@ import type { Spent } from "../core/curve.js";
 import { addSpent, NOTHING_SPENT } from "../core/usage.js";
 import type * as api from "./schemas.js";
 
-/** A place in an episode. What its turn cost may be reported only later. */
+/** A point in an episode. It holds no cost, since the caller may report what its turn cost only later. */
 export interface Position {
   turns: number;
   toolCalls: number;
@@ -24,14 +24,15 @@ export class Account {
     return { turns: this.totals.length, toolCalls: this.toolCalls };
   }
 
-  /** Each model call has one `usage`, so a second one is of the next call. */
+  /** Each model call has one `usage`, so a second `usage` belongs to the next call. */
   beginsNextTurn(usage: api.Usage | undefined): boolean {
     return usage !== undefined && this.turnHasUsage;
   }
 
   addUsage({ tokens, dollars }: api.Usage): void {
     this.beginTurn();
-    this.totals.push(addSpent(this.totals.pop() ?? NOTHING_SPENT, { tokens, dollars: dollars ?? null, turns: 0 }));
+    const before = this.totals.pop() ?? NOTHING_SPENT;
+    this.totals.push(addSpent(before, { tokens, dollars: dollars ?? null, turns: 0 }));
     this.turnHasUsage = true;
     this.hasUsage = true;
     if (this.turnsReported === this.totals.length - 1) this.turnsReported++;
@@ -53,7 +54,10 @@ export class Account {
     return this.upTo(this.position, this.hasUsage);
   }
 
-  /** With all that the position's turn cost. After a turn without `usage` that is unknown, or its work would seem free. */
+  /**
+   * What was spent up to `position`, with the whole cost of its turn.
+   * From a turn without `usage` on, the cost is unknown. Otherwise that turn's work would seem free.
+   */
   spentAt(position: Position): api.Spent {
     return this.upTo(position, this.hasUsage && position.turns <= this.turnsReported);
   }
@@ -64,7 +68,8 @@ export class Account {
   }
 
   private upTo({ turns, toolCalls }: Position, isKnown: boolean): api.Spent {
-    const { tokens, dollars } = isKnown ? (this.totals[turns - 1] ?? NOTHING_SPENT) : { tokens: null, dollars: null };
+    const total = this.totals[turns - 1] ?? NOTHING_SPENT;
+    const { tokens, dollars } = isKnown ? total : { tokens: null, dollars: null };
     const countsTurns = this.hasUsage || this.turnsEnded > 0;
     return { tokens, dollars, turns: countsTurns ? turns : null, toolCalls };
   }

@@ -11,13 +11,13 @@ import type { History, Mark } from "../runs/history/history.js";
 import { Recorder } from "../runs/history/recorder.js";
 import { BranchmarkError, causedBy, throwIfCancelled } from "../support/errors.js";
 import { Account, type Position } from "./account.js";
-import type { Lane } from "./lane.js";
+import type { JobQueue } from "./queue.js";
 import { overloaded, Refusal } from "./refusal.js";
 import type * as api from "./schemas.js";
 
-const MOST_WAITING_CALLS = 16;
+const MAX_WAITING_CALLS = 16;
 
-export interface Terms {
+export interface EpisodeSettings {
   kind: TaskKind;
   mode: string;
   budget: Budget;
@@ -35,10 +35,10 @@ export interface Collected {
 
 /** One attempt at a task, with the tools, the clock and the reminders of `run`, for an agent that is somewhere else. */
 export class DrivenEpisode {
-  /** Kinds keep state between calls, and expect one at a time. */
-  private readonly inTurn = pLimit(1);
+  /** A kind's tools keep state between calls, so the calls must not overlap. */
+  private readonly oneAtATime = pLimit(1);
   private readonly account = new Account();
-  /** That of the last tool call that ran. Only a tool call or a reply changes what is in place. */
+  /** The position of the last tool call that ran. Only a tool call or a reply changes the submission. */
   private changedAt = this.account.position;
   private readonly marks: Mark<Position>[] = [];
   private ended: api.Stop | undefined;
@@ -46,24 +46,28 @@ export class DrivenEpisode {
 
   private constructor(
     readonly task: string,
-    private readonly terms: Terms,
+    private readonly settings: EpisodeSettings,
     private readonly episode: Episode,
     private readonly clock: AttemptClock,
     private readonly recorder: Recorder | undefined,
   ) {}
 
-  /** Lends out an episode for as long as `work` takes. Afterwards none of its processes and files is left. */
-  static lend(held: TaskInHand, terms: Terms, work: (driven: DrivenEpisode) => Promise<void>): Promise<void> {
-    const { kind, mode, budget } = terms;
-    return held.context.cache.withScratch(async (dir) => {
-      const clock = new AttemptClock(budget.seconds, held.context.signal);
+  /** Keeps an episode open while `work` runs. Afterwards none of its processes and files is left. */
+  static during(
+    loaded: TaskInHand,
+    settings: EpisodeSettings,
+    work: (driven: DrivenEpisode) => Promise<void>,
+  ): Promise<void> {
+    const { kind, mode, budget } = settings;
+    return loaded.context.cache.withScratch(async (dir) => {
+      const clock = new AttemptClock(budget.seconds, loaded.context.signal);
       try {
-        const episode = await clock.paused(() => kind.begin(held, { mode, budget, dir, clock, record: () => {} }));
-        const recorder = terms.curve ? new Recorder(dir, episode, clock) : undefined;
-        const driven = new DrivenEpisode(held.task.id, terms, episode, clock, recorder);
+        const episode = await clock.paused(() => kind.begin(loaded, { mode, budget, dir, clock, record: () => {} }));
+        const recorder = settings.curve ? new Recorder(dir, episode, clock) : undefined;
+        const driven = new DrivenEpisode(loaded.task.id, settings, episode, clock, recorder);
         await work(driven).finally(() => {
           clock.stop();
-          return driven.inTurn(() => closeEpisode(episode));
+          return driven.oneAtATime(() => closeEpisode(episode));
         });
       } finally {
         clock.stop();
@@ -72,7 +76,7 @@ export class DrivenEpisode {
   }
 
   describe(): Omit<api.Episode, "id"> {
-    const { kind, mode, budget } = this.terms;
+    const { kind, mode, budget } = this.settings;
     const tools = this.episode.tools.map(({ name, description, input }) => ({
       name,
       description,
@@ -81,29 +85,29 @@ export class DrivenEpisode {
     return { task: this.task, kind: kind.name, mode, brief: this.episode.brief, tools, budget, ...this.progress() };
   }
 
-  async call(call: api.ToolCall, lane: Lane, left: AbortSignal): Promise<api.ToolResult> {
+  async call(call: api.ToolCall, queue: JobQueue, cancelled: AbortSignal): Promise<api.ToolResult> {
     const read = readToolCall(call, this.episode.tools);
     // A caller sends a call again after these refusals, so its usage must not have been counted.
     if (!this.stop && "tool" in read) {
-      lane.refuseIfFull();
-      if (this.inTurn.pendingCount >= MOST_WAITING_CALLS)
-        throw overloaded(`This episode has ${MOST_WAITING_CALLS} calls waiting`);
+      queue.refuseIfFull();
+      if (this.oneAtATime.pendingCount >= MAX_WAITING_CALLS)
+        throw overloaded(`This episode has ${MAX_WAITING_CALLS} calls waiting`);
     }
-    this.count(call.usage);
+    this.countUsage(call.usage);
     this.refuseIfStopped();
     this.account.addToolCall();
     if ("problem" in read) throw new Refusal("invalid-tool-call", read.problem);
     const { position } = this.account;
-    const signal = AbortSignal.any([this.clock.signal, left]);
+    const signal = AbortSignal.any([this.clock.signal, cancelled]);
     try {
-      const output = await this.inTurn(async () => {
-        await this.clock.paused(() => lane.enter(signal));
+      const output = await this.oneAtATime(async () => {
+        await this.clock.paused(() => queue.enter(signal));
         try {
           await this.takeSnapshot();
           this.changedAt = position;
           return await read.tool.call(read.input, signal);
         } finally {
-          lane.leave();
+          queue.leave();
         }
       });
       return { output, ...this.progress() };
@@ -115,7 +119,7 @@ export class DrivenEpisode {
 
   /** Counts one model call, and says what the built-in agent would tell its model after it. */
   endTurn({ stopping, usage }: api.Turn): api.TurnResult {
-    this.count(usage);
+    this.countUsage(usage);
     if (this.stop) return { reminder: null, ...this.progress() };
     this.account.endTurn();
     const { limit } = this;
@@ -125,13 +129,13 @@ export class DrivenEpisode {
     return { reminder: reminder ?? null, ...this.progress() };
   }
 
-  /** Takes what the agent has left, once the calls before it have ended. The first reply stands. */
-  collect({ reply, usage }: api.HandIn): Promise<Collected> {
+  /** Collects the submission, once earlier tool calls have ended. A repeated call gives the first call's result. */
+  collect({ reply, usage }: api.SubmitRequest): Promise<Collected> {
     const { episode, clock } = this;
     if (!this.collected && episode.answer && reply === undefined)
-      throw new Refusal("malformed-request", `reply: is required in the mode ${this.terms.mode}`);
-    this.count(usage);
-    this.collected ??= this.inTurn(async () => {
+      throw new Refusal("malformed-request", `reply: is required in the mode ${this.settings.mode}`);
+    this.countUsage(usage);
+    this.collected ??= this.oneAtATime(async () => {
       const stop = this.stop ?? "finished";
       this.ended = stop;
       clock.stop();
@@ -139,8 +143,8 @@ export class DrivenEpisode {
       if (reply !== undefined && stop !== "time-limit") await episode.answer?.(reply);
       await closeTools(episode);
       // An agent whose files could not be written has not had a fair attempt.
-      const full = lackOfRoom(episode.workspace.dir);
-      if (full && stop !== "disk-limit") throw new BranchmarkError(full);
+      const diskProblem = lackOfRoom(episode.workspace.dir);
+      if (diskProblem && stop !== "disk-limit") throw new BranchmarkError(diskProblem);
       const submission = await episode.collect();
       throwIfCancelled(clock.cancelled);
       const seconds = Number(clock.secondsUsed().toFixed(3));
@@ -150,9 +154,9 @@ export class DrivenEpisode {
   }
 
   /** A model call counts even where its tool call is refused, since it was paid for. */
-  private count(usage: api.Usage | undefined): void {
+  private countUsage(usage: api.Usage | undefined): void {
     if (!usage || this.collected) return;
-    if (usage.dollars === undefined && this.terms.budget.dollars !== undefined)
+    if (usage.dollars === undefined && this.settings.budget.dollars !== undefined)
       throw new Refusal("malformed-request", "usage.dollars: is required, since the episode has a limit in dollars");
     if (this.account.beginsNextTurn(usage)) {
       this.account.endTurn();
@@ -176,8 +180,9 @@ export class DrivenEpisode {
 
   /** The limit that forbids another turn, if any. */
   private get limit(): api.Stop | undefined {
-    const { budget } = this.terms;
-    return this.account.turnsEnded >= budget.turns ? "turn-limit" : limitReached(this.account.allowance(budget));
+    const { budget } = this.settings;
+    if (this.account.turnsEnded >= budget.turns) return "turn-limit";
+    return limitReached(this.account.allowance(budget));
   }
 
   private get stop(): api.Stop | null {
@@ -188,12 +193,12 @@ export class DrivenEpisode {
 
   private progress(): api.Progress {
     const secondsLeft = Number(this.clock.secondsLeft().toFixed(3));
-    const { account, terms } = this;
-    const allowance = account.allowance(terms.budget);
+    const { account, settings } = this;
+    const allowance = account.allowance(settings.budget);
     const ifLimited = (left: number): number | null => (Number.isFinite(left) ? Math.max(0, left) : null);
     return {
       secondsLeft,
-      turnsLeft: Math.max(0, terms.budget.turns - account.turnsEnded),
+      turnsLeft: Math.max(0, settings.budget.turns - account.turnsEnded),
       tokensLeft: ifLimited(allowance.tokens),
       dollarsLeft: ifLimited(allowance.dollars),
       spent: account.spent,

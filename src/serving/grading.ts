@@ -1,35 +1,35 @@
 import type { TaskInHand, TaskKind } from "../core/kind.js";
-import type { Files, Grade, Submission as Handed } from "../core/task.js";
+import type { Files, Grade, Submission as SubmittedFiles } from "../core/task.js";
 import { KINDS } from "../kinds/registry.js";
 import { curveOf } from "../runs/history/curve.js";
 import { type History, thinned } from "../runs/history/history.js";
 import { BranchmarkError, messageOf, throwIfCancelled } from "../support/errors.js";
 import { UnusableFile } from "../support/files.js";
 import { inParallel } from "../support/parallel.js";
-import { Lane } from "./lane.js";
 import type { Limits } from "./options.js";
+import { JobQueue } from "./queue.js";
 import { quoted, Refusal } from "./refusal.js";
 import type { BatchResults, Problem, Spent, Submission, Submitted } from "./schemas.js";
-import type { Shelf } from "./shelf.js";
+import type { ServedTasks } from "./served-tasks.js";
 
-/** Each kind has a lane of its own, so grades that take a millisecond never wait for those that take seconds. */
+/** Grades submissions. Each kind has its own queue, so grades of a millisecond never wait for those of seconds. */
 export class Grading {
-  readonly lanes: Map<TaskKind, Lane>;
+  readonly queues: Map<TaskKind, JobQueue>;
 
   constructor(
-    private readonly shelf: Shelf,
+    private readonly served: ServedTasks,
     private readonly limits: Limits,
   ) {
-    this.lanes = new Map(KINDS.map((kind) => [kind, new Lane(`${kind.name} grades`, limits)]));
+    this.queues = new Map(KINDS.map((kind) => [kind, new JobQueue(`${kind.name} grades`, limits)]));
   }
 
   refuseIfFull(task: string): void {
-    this.laneOf(task).refuseIfFull();
+    this.queueOf(task).refuseIfFull();
   }
 
   one(submission: Submission, signal: AbortSignal): Promise<Grade> {
     this.refuseIfFull(submission.task);
-    return this.sent(submission, signal);
+    return this.gradeSent(submission, signal);
   }
 
   /** A batch takes at most half of the jobs, so that it leaves room for other callers whatever it holds. */
@@ -38,10 +38,12 @@ export class Grading {
     signal: AbortSignal,
     explain: (error: unknown) => Problem,
   ): Promise<BatchResults["results"]> {
-    for (const { task } of submissions) if (this.shelf.has(task)) this.refuseIfFull(task);
+    for (const { task } of submissions) {
+      if (this.served.has(task)) this.refuseIfFull(task);
+    }
     return inParallel(submissions, Math.ceil(this.limits.jobs / 2), async (submission) => {
       try {
-        return { grade: await this.sent(submission, signal) };
+        return { grade: await this.gradeSent(submission, signal) };
       } catch (error) {
         throwIfCancelled(signal);
         return { error: explain(error) };
@@ -49,48 +51,58 @@ export class Grading {
     });
   }
 
-  /** With a history, it also grades the snapshots. A failure there leaves their scores unknown, and costs no grade. */
+  /** With a history, this also grades the snapshots. A failure there leaves their scores unknown, and the grade stands. */
   gradeEpisode(
     task: string,
     signal: AbortSignal,
-    submission: Handed,
+    submission: SubmittedFiles,
     history: History<Spent> | undefined,
   ): Promise<Pick<Submitted, "grade" | "curve">> {
-    return this.inLane(task, signal, async (kind, held) => {
-      const grade = await gradeWhole(kind, held, submission, signal);
+    return this.inQueue(task, signal, async (kind, loaded) => {
+      const grade = await gradeUnlessCancelled(kind, loaded, submission, signal);
       if (!history) return { grade: disclosed(kind, grade) };
       const onFailure = (error: unknown): void =>
-        held.context.progress({ type: "note", text: `Grading a snapshot of ${task} failed: ${messageOf(error)}` });
-      const job = { kind, held, signal: AbortSignal.any([signal, held.context.signal]), onFailure };
+        loaded.context.progress({ type: "note", text: `Grading a snapshot of ${task} failed: ${messageOf(error)}` });
+      const job = { kind, held: loaded, signal: AbortSignal.any([signal, loaded.context.signal]), onFailure };
       const curve = await curveOf(job, thinned(history, kind), { files: submission.files, grade });
       return { grade: disclosed(kind, grade), curve };
     });
   }
 
-  private sent({ task, files }: Submission, signal: AbortSignal): Promise<Grade> {
-    return this.inLane(task, signal, async (kind, held) =>
-      disclosed(kind, await gradeWhole(kind, held, { files: unpack(kind, held, files) }, signal)),
-    );
+  private gradeSent({ task, files }: Submission, signal: AbortSignal): Promise<Grade> {
+    return this.inQueue(task, signal, async (kind, loaded) => {
+      const submission = { files: unpack(kind, loaded, files) };
+      const grade = await gradeUnlessCancelled(kind, loaded, submission, signal);
+      return disclosed(kind, grade);
+    });
   }
 
-  private inLane<T>(
+  private inQueue<T>(
     task: string,
     signal: AbortSignal,
-    work: (kind: TaskKind, held: TaskInHand) => Promise<T>,
+    work: (kind: TaskKind, loaded: TaskInHand) => Promise<T>,
   ): Promise<T> {
-    return this.laneOf(task).run(signal, async () => work(this.shelf.kindOf(task), await this.shelf.hold(task)));
+    return this.queueOf(task).run(signal, async () => {
+      const loaded = await this.served.load(task);
+      return work(this.served.kindOf(task), loaded);
+    });
   }
 
-  private laneOf(task: string): Lane {
-    return this.lanes.get(this.shelf.kindOf(task)) as Lane;
+  private queueOf(task: string): JobQueue {
+    return this.queues.get(this.served.kindOf(task)) as JobQueue;
   }
 }
 
-async function gradeWhole(kind: TaskKind, held: TaskInHand, submission: Handed, signal: AbortSignal): Promise<Grade> {
-  const grade = await kind.grade(held, submission, signal);
+async function gradeUnlessCancelled(
+  kind: TaskKind,
+  loaded: TaskInHand,
+  submission: SubmittedFiles,
+  signal: AbortSignal,
+): Promise<Grade> {
+  const grade = await kind.grade(loaded, submission, signal);
   // A run that was ended from outside can look like the submission's own failure.
   throwIfCancelled(signal);
-  throwIfCancelled(held.context.signal);
+  throwIfCancelled(loaded.context.signal);
   return grade;
 }
 
@@ -100,14 +112,16 @@ function disclosed({ remote }: TaskKind, grade: Grade): Grade {
   return { passed, reward, normalized, outcome, ...remote.disclose(grade) };
 }
 
-function unpack({ remote }: TaskKind, held: TaskInHand, sent: Submission["files"]): Files {
+function unpack({ remote }: TaskKind, loaded: TaskInHand, sent: Submission["files"]): Files {
   const files = new Map<string, Uint8Array>();
-  for (const [index, { path = remote.pathFor(held.task, index), text, base64 = "" }] of sent.entries()) {
+  for (const [index, file] of sent.entries()) {
+    const { text, base64 = "" } = file;
+    const path = file.path ?? remote.pathFor(loaded.task, index);
     if (files.has(path)) throw new Refusal("invalid-submission", `Two of the files are ${quoted(path)}.`);
     files.set(path, text === undefined ? Buffer.from(base64, "base64") : Buffer.from(text));
   }
   try {
-    remote.check(held, files);
+    remote.check(loaded, files);
   } catch (error) {
     if (!(error instanceof BranchmarkError)) throw error;
     throw new Refusal(error instanceof UnusableFile ? "too-large" : "invalid-submission", error.message);

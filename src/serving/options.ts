@@ -4,21 +4,24 @@ import { z } from "zod";
 import { TaskFilters } from "../runs/select.js";
 import { Count, Duration } from "../support/validation.js";
 
-/** A wall-clock backstop is ten times its limit on CPU time, or more. With more work for a core, load could decide a verdict. */
-const JOBS_FOR_A_CORE = 8;
+/**
+ * Each limit on wall time is at least ten times its limit on CPU time.
+ * With more jobs than that on one core, load could decide a verdict.
+ */
+const JOBS_PER_CORE = 8;
 
 export const ServiceOptions = z.strictObject({
   ...TaskFilters.shape,
   host: z.string().min(1, "must not be empty").default("127.0.0.1"),
   /** 0 takes any free port. */
   port: z.int("expected a whole number").min(0).max(65_535).default(7576),
-  /** A new random one by default. */
+  /** The default is a new random token. */
   token: z
     .string()
     .regex(/^[\x21-\x7e]{16,512}$/, "expected 16 to 512 printable ASCII characters, without spaces")
     .default(() => randomBytes(24).toString("base64url")),
-  /** Grades of each kind at a time. Tool calls and starts of episodes each have as many. */
-  jobs: Count.default(() => JOBS_FOR_A_CORE * availableParallelism()),
+  /** How many grades of each kind run at a time. Tool calls and starts of episodes each have the same limit. */
+  jobs: Count.default(() => JOBS_PER_CORE * availableParallelism()),
   /** How many more of each may wait. */
   queue: z.int("expected a whole number").min(0, "must be 0 or more").default(1024),
   /** Open episodes at a time. */

@@ -17,7 +17,7 @@ export const STATUSES = {
 } as const;
 export type Code = keyof typeof STATUSES;
 
-/** A failure whose message is meant for the caller. Any other may quote an answer. */
+/** A failure whose message is meant for the caller. The message of any other error may quote a task's answer. */
 export class Refusal extends Error {
   constructor(
     readonly code: Code,
@@ -29,5 +29,10 @@ export class Refusal extends Error {
 
 export const overloaded = (what: string): Refusal => new Refusal("overloaded", `${what}. Nothing was done; try again.`);
 
-/** A caller's text, short enough for a message. */
-export const quoted = (text: string): string => JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}...` : text);
+const MAX_QUOTED_LENGTH = 200;
+
+/** Quotes text that a caller sent, cut short enough for a message. */
+export function quoted(text: string): string {
+  const isLong = text.length > MAX_QUOTED_LENGTH;
+  return JSON.stringify(isLong ? `${text.slice(0, MAX_QUOTED_LENGTH)}...` : text);
+}

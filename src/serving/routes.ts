@@ -1,143 +1,142 @@
+// The service's routes. These declarations check each request, type each handler, and make the OpenAPI document.
+import { createRoute, type RouteConfig } from "@hono/zod-openapi";
 import { z } from "zod";
-import { sum } from "../support/collections.js";
-import { packageVersion } from "../support/package-files.js";
-import { MAX_REQUEST_BYTES } from "./bodies.js";
-import { describeApi } from "./openapi.js";
-import type { Code } from "./refusal.js";
-import type { Route } from "./route.js";
+import { groupBy } from "../support/collections.js";
+import { type Code, STATUSES } from "./refusal.js";
 import * as api from "./schemas.js";
 
-const route = <Input, Reply = void>(definition: Route<Input, Reply>): Route => definition as Route;
+const COMMON_ERRORS: Code[] = ["malformed-request", "unauthorized", "infrastructure-error"];
+const BODY_ERRORS: Code[] = ["too-large", "overloaded"];
+const EPISODE_ERRORS: Code[] = ["unknown-episode", "episode-closed"];
 
-const OF_EPISODE: Code[] = ["unknown-episode", "episode-closed"];
+const SUCCESS = "It worked.";
+const RETRY_AFTER = {
+  "Retry-After": { description: "Seconds to wait.", schema: { type: "integer" as const } },
+};
 
-export const ROUTES: Route[] = [
-  route({
-    name: "getDescription",
+const params = z.object({ id: z.string() });
+
+type JsonContent<S> = { content: { "application/json": { schema: S } } };
+
+function json<S extends z.ZodType>(schema: S): JsonContent<S> {
+  return { content: { "application/json": { schema } } };
+}
+
+/** An empty body counts as `{}`, so a body is required only where the schema refuses that. */
+function body<S extends z.ZodType>(schema: S): JsonContent<S> & { required: boolean } {
+  return { required: !schema.safeParse({}).success, ...json(schema) };
+}
+
+function success<S extends z.ZodType>(schema: S): JsonContent<S> & { description: string } {
+  return { description: SUCCESS, ...json(schema) };
+}
+
+/** One response for each HTTP status of `codes` and of the errors that any request can meet. */
+function failures(...codes: Code[]): RouteConfig["responses"] {
+  const responses: RouteConfig["responses"] = {};
+  for (const [status, group] of groupBy([...COMMON_ERRORS, ...codes], (code) => STATUSES[code])) {
+    const headers = group.includes("overloaded") ? RETRY_AFTER : undefined;
+    responses[status] = { description: group.join(", "), headers, ...json(api.Failure) };
+  }
+  return responses;
+}
+
+export const ROUTES = {
+  getDescription: createRoute({
+    operationId: "getDescription",
     method: "get",
     path: "/v1/openapi.json",
     summary: "This description",
-    reply: z.object({ openapi: z.string() }),
-    errors: [],
-    handle: () => describeApi(ROUTES),
+    responses: { 200: success(z.object({ openapi: z.string() })), ...failures() },
   }),
-  route({
-    name: "getStatus",
+  getStatus: createRoute({
+    operationId: "getStatus",
     method: "get",
     path: "/v1/status",
     summary: "The suite, the load and the limits",
-    reply: api.Status,
-    errors: [],
-    handle({ shelf, grading, episodes, limits: { idle, ...limits } }) {
-      const lanes = [...grading.lanes.values(), episodes.starts, episodes.calls];
-      return {
-        version: packageVersion(),
-        suite: shelf.suite.id,
-        tasks: shelf.tasks.length,
-        episodes: episodes.count,
-        running: sum(lanes.map(({ running }) => running)),
-        waiting: sum(lanes.map(({ waiting }) => waiting)),
-        limits: { ...limits, idleSeconds: idle, requestBytes: MAX_REQUEST_BYTES, batch: api.MAX_BATCH },
-      };
-    },
+    responses: { 200: success(api.Status), ...failures() },
   }),
-  route({
-    name: "listTasks",
+  listTasks: createRoute({
+    operationId: "listTasks",
     method: "get",
     path: "/v1/tasks",
     summary: "One page of the tasks, in the suite's order",
-    input: api.TaskQuery,
-    reply: api.TaskPage,
-    errors: [],
-    handle: ({ shelf }, { input }) => shelf.page(input),
+    request: { query: api.TaskQuery },
+    responses: { 200: success(api.TaskPage), ...failures() },
   }),
-  route({
-    name: "getTask",
+  getTask: createRoute({
+    operationId: "getTask",
     method: "get",
     path: "/v1/tasks/{id}",
     summary: "One task",
-    reply: api.Task,
-    errors: ["unknown-task"],
-    handle: ({ shelf }, { id }) => shelf.task(id),
+    request: { params },
+    responses: { 200: success(api.Task), ...failures("unknown-task") },
   }),
-  route({
-    name: "grade",
+  grade: createRoute({
+    operationId: "grade",
     method: "post",
     path: "/v1/grades",
     summary: "Grade one submission",
-    input: api.Submission,
-    reply: api.Graded,
-    errors: ["unknown-task", "invalid-submission"],
-    handle: async ({ grading }, { input, signal }) => ({ grade: await grading.one(input, signal) }),
+    request: { body: body(api.Submission) },
+    responses: { 200: success(api.Graded), ...failures(...BODY_ERRORS, "unknown-task", "invalid-submission") },
   }),
-  route({
-    name: "gradeBatch",
+  gradeBatch: createRoute({
+    operationId: "gradeBatch",
     method: "post",
     path: "/v1/grades/batch",
     summary: "Grade many submissions. One that fails has an error in the place of its grade",
-    input: api.Batch,
-    reply: api.BatchResults,
-    errors: [],
-    handle: async ({ grading, explain }, { input, signal }) => ({
-      results: await grading.batch(input.submissions, signal, explain),
-    }),
+    request: { body: body(api.Batch) },
+    responses: { 200: success(api.BatchResults), ...failures(...BODY_ERRORS) },
   }),
-  route({
-    name: "startEpisode",
+  startEpisode: createRoute({
+    operationId: "startEpisode",
     method: "post",
     path: "/v1/episodes",
     summary: "Start an attempt at a task, in a workspace of its own",
-    input: api.EpisodeRequest,
-    reply: api.Episode,
-    status: 201,
-    errors: ["unknown-task", "unknown-mode"],
-    handle: ({ episodes }, { input, signal }) => episodes.start(input, signal),
+    request: { body: body(api.EpisodeRequest) },
+    responses: { 201: success(api.Episode), ...failures(...BODY_ERRORS, "unknown-task", "unknown-mode") },
   }),
-  route({
-    name: "getEpisode",
+  getEpisode: createRoute({
+    operationId: "getEpisode",
     method: "get",
     path: "/v1/episodes/{id}",
     summary: "An open episode. Like any request to it, this keeps it from expiring",
-    reply: api.Episode,
-    errors: OF_EPISODE,
-    handle: ({ episodes }, { id, signal }) => episodes.describe(id, signal),
+    request: { params },
+    responses: { 200: success(api.Episode), ...failures(...EPISODE_ERRORS) },
   }),
-  route({
-    name: "callTool",
+  callTool: createRoute({
+    operationId: "callTool",
     method: "post",
     path: "/v1/episodes/{id}/calls",
     summary: "Call a tool. An episode's calls run one at a time",
-    input: api.ToolCall,
-    reply: api.ToolResult,
-    errors: [...OF_EPISODE, "episode-stopped", "invalid-tool-call"],
-    handle: ({ episodes }, { id, input, signal }) => episodes.call(id, input, signal),
+    request: { params, body: body(api.ToolCall) },
+    responses: {
+      200: success(api.ToolResult),
+      ...failures(...BODY_ERRORS, ...EPISODE_ERRORS, "episode-stopped", "invalid-tool-call"),
+    },
   }),
-  route({
-    name: "endTurn",
+  endTurn: createRoute({
+    operationId: "endTurn",
     method: "post",
     path: "/v1/episodes/{id}/turns",
     summary: "Count one model call, after its tool calls, and learn whether the model goes on",
-    input: api.Turn,
-    reply: api.TurnResult,
-    errors: OF_EPISODE,
-    handle: ({ episodes }, { id, input, signal }) => episodes.endTurn(id, input, signal),
+    request: { params, body: body(api.Turn) },
+    responses: { 200: success(api.TurnResult), ...failures(...BODY_ERRORS, ...EPISODE_ERRORS) },
   }),
-  route({
-    name: "submitEpisode",
+  submitEpisode: createRoute({
+    operationId: "submitEpisode",
     method: "post",
     path: "/v1/episodes/{id}/submit",
     summary: "Grade what the agent has left, and end the episode. It is safe to repeat",
-    input: api.HandIn,
-    reply: api.Submitted,
-    errors: OF_EPISODE,
-    handle: ({ episodes }, { id, input, signal }) => episodes.submit(id, input, signal),
+    request: { params, body: body(api.SubmitRequest) },
+    responses: { 200: success(api.Submitted), ...failures(...BODY_ERRORS, ...EPISODE_ERRORS) },
   }),
-  route({
-    name: "closeEpisode",
+  closeEpisode: createRoute({
+    operationId: "closeEpisode",
     method: "delete",
     path: "/v1/episodes/{id}",
     summary: "End an episode with no grade, or forget the grade of a submitted one",
-    errors: OF_EPISODE,
-    handle: ({ episodes }, { id }) => episodes.close(id),
+    request: { params },
+    responses: { 204: { description: SUCCESS }, ...failures(...EPISODE_ERRORS) },
   }),
-];
+};

@@ -1,4 +1,4 @@
-// These parse the requests, type the replies, and make the OpenAPI description.
+// These schemas parse the requests, type the replies, and are the components of the OpenAPI document.
 import { z } from "zod";
 import { Score } from "../core/curve.js";
 import { Grade as AnyGrade } from "../core/task.js";
@@ -11,14 +11,12 @@ const MAX_PAGE = 10_000;
 const MAX_USAGE = 1e9;
 const MAX_SECONDS = 14 * 86_400;
 
-export const NAMED = z.registry<{ id: string }>();
-
+/** Gives a schema its name among the components of the OpenAPI document. */
 function named<S extends z.ZodType>(id: string, schema: S): S {
-  NAMED.add(schema, { id });
-  return schema;
+  return schema.meta({ id, description: schema.description });
 }
 
-/** zod parses each item before it counts them, and millions of wrong ones would take seconds. */
+/** A list whose length is checked first. zod parses each item before it counts, and millions would take seconds. */
 function listOf<S extends z.ZodType>(item: S, most: number): z.ZodType<z.output<S>[]> {
   const countFirst = (value: unknown, context: z.RefinementCtx): unknown => {
     if (Array.isArray(value) && value.length > most) context.addIssue(`can have up to ${most} items`);
@@ -82,7 +80,8 @@ export type Task = z.infer<typeof Task>;
 export const TaskQuery = z.strictObject({
   kind: z.string().optional(),
   target: z.string().optional(),
-  offset: z.coerce.number().int().min(0).default(0),
+  // Without the type, the document would allow null, which coerces to 0.
+  offset: z.coerce.number().int().min(0).default(0).meta({ type: "integer", minimum: 0 }),
   limit: z.coerce.number().int().min(1).max(MAX_PAGE).default(1000),
 });
 
@@ -99,7 +98,7 @@ const SubmittedFile = named(
         .optional()
         .describe("As in the workspace. Without one, the file is an input, or for a witness task the test."),
       text: z.string().optional().describe("It is encoded as UTF-8."),
-      base64: z.base64("expected base64").optional(),
+      base64: z.base64("expected base64").meta({ format: "base64", contentEncoding: "base64" }).optional(),
     })
     .refine(({ text, base64 }) => (text === undefined) !== (base64 === undefined), "expected either text or base64")
     .describe("It has either `text` or `base64`."),
@@ -210,7 +209,7 @@ export const ToolCall = named(
   "ToolCall",
   z.strictObject({
     tool: z.string(),
-    input: z.unknown().default({}).describe("As the tool's `inputSchema` says."),
+    input: z.unknown().default({}).meta({ default: {}, description: "As the tool's `inputSchema` says." }),
     usage: Usage.optional(),
   }),
 );
@@ -234,14 +233,14 @@ export const TurnResult = named(
 );
 export type TurnResult = z.infer<typeof TurnResult>;
 
-export const HandIn = named(
+export const SubmitRequest = named(
   "HandIn",
   z.strictObject({
     reply: z.string().optional().describe("The model's reply. It counts only in a mode without tools."),
     usage: Usage.optional(),
   }),
 );
-export type HandIn = z.infer<typeof HandIn>;
+export type SubmitRequest = z.infer<typeof SubmitRequest>;
 
 export const Submitted = named(
   "Submitted",

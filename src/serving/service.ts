@@ -9,11 +9,12 @@ import { BranchmarkError, messageOf, systemCode, throwIfCancelled, UsageError } 
 import { validate } from "../support/validation.js";
 import { Episodes } from "./episodes.js";
 import { Grading } from "./grading.js";
+import type { Backend } from "./handlers.js";
 import { listenerFor } from "./http.js";
 import { ServiceOptions } from "./options.js";
 import { Refusal } from "./refusal.js";
-import type { Problem } from "./schemas.js";
-import { Shelf } from "./shelf.js";
+
+import { ServedTasks } from "./served-tasks.js";
 
 export interface Service {
   url: string;
@@ -26,16 +27,19 @@ export interface Service {
 
 /** A caller's model may think for long between two requests. A machine that vanishes is found by TCP's own probes. */
 const TIMEOUTS = { keepAliveTimeout: 120_000, keepAlive: true, keepAliveInitialDelay: 30_000 };
-/** A trainer opens all its connections at once. */
+/** A trainer opens all its connections at once, so many must be able to wait. */
 const BACKLOG = 4096;
 
+const LOOPBACK_URL = /^http:\/\/(127\.|\[::1\])/;
+
+/** Serves a suite's tasks, episodes and grades over HTTP, until it is closed or the context is cancelled. */
 export async function startService(context: Context, dir: string, options: ServiceOptions): Promise<Service> {
   const parsed = validate(ServiceOptions, options, (problem) => new UsageError(problem));
   const { host, port, token, jobs, queue, episodes: mostEpisodes, idle, ...filters } = parsed;
   const limits = { jobs, queue, episodes: mostEpisodes, idle };
   const warn = (text: string): void => context.progress({ type: "note", text });
   // The cause may quote a patch, a compiler's view of the fixed code or a hidden path, so it stays on this machine.
-  const explain = (error: unknown): Problem => {
+  const explain: Backend["explain"] = (error) => {
     if (error instanceof Refusal) return { code: error.code, message: error.message };
     const incident = randomUUID().slice(0, 8);
     warn(`Incident ${incident}: ${messageOf(error)}`);
@@ -45,13 +49,13 @@ export async function startService(context: Context, dir: string, options: Servi
   const suite = await Suite.open(dir);
   const { tasks, rates, warnings } = await chooseTasks(context, suite, filters);
   for (const warning of warnings) warn(warning);
-  const shelf = await Shelf.open(context, suite, tasks, rates);
-  const grading = new Grading(shelf, limits);
-  const episodes = new Episodes(shelf, grading, limits, warn);
-  const server = createServer(TIMEOUTS, listenerFor({ shelf, grading, episodes, limits, explain }, token));
+  const served = await ServedTasks.open(context, suite, tasks, rates);
+  const grading = new Grading(served, limits);
+  const episodes = new Episodes(served, grading, limits, warn);
+  const server = createServer(TIMEOUTS, listenerFor({ served, grading, episodes, limits, explain }, token));
   const url = await listen(server, host, port);
   server.on("error", (error) => warn(`A connection could not be accepted: ${error.message}`));
-  if (!/^http:\/\/(127\.|\[::1\])/.test(url))
+  if (!LOOPBACK_URL.test(url))
     warn(
       `${url} is open to other machines, and its traffic and token are not encrypted. Put it behind TLS or a tunnel.`,
     );
@@ -59,7 +63,7 @@ export async function startService(context: Context, dir: string, options: Servi
   const closed = new Promise((resolve) => server.on("close", resolve)).then(async () => {
     context.signal.removeEventListener("abort", close);
     await episodes.closeAll();
-    await Promise.all([...grading.lanes.values()].map((lane) => lane.drained()));
+    await Promise.all([...grading.queues.values()].map((queue) => queue.drained()));
   });
   const close = (): Promise<void> => {
     if (server.listening) server.close().closeAllConnections();
@@ -68,19 +72,18 @@ export async function startService(context: Context, dir: string, options: Servi
   context.signal.addEventListener("abort", close);
   if (context.signal.aborted) await close();
   throwIfCancelled(context.signal);
-  return { url, token, tasks: shelf.tasks.length, close, closed };
+  return { url, token, tasks: served.tasks.length, close, closed };
 }
 
 async function listen(server: Server, host: string, port: number): Promise<string> {
   try {
     await once(server.listen({ host, port, backlog: BACKLOG }), "listening");
   } catch (error) {
-    throw new BranchmarkError(
-      systemCode(error) === "EADDRINUSE"
-        ? `Port ${port} is in use. Choose another, or 0 for any.`
-        : `Cannot listen on ${host}, port ${port}: ${messageOf(error)}`,
-    );
+    if (systemCode(error) === "EADDRINUSE")
+      throw new BranchmarkError(`Port ${port} is in use. Choose another, or 0 for any.`);
+    throw new BranchmarkError(`Cannot listen on ${host}, port ${port}: ${messageOf(error)}`);
   }
-  const { address, family, port: taken } = server.address() as AddressInfo;
-  return `http://${family === "IPv6" ? `[${address}]` : address}:${taken}`;
+  const bound = server.address() as AddressInfo;
+  const name = bound.family === "IPv6" ? `[${bound.address}]` : bound.address;
+  return `http://${name}:${bound.port}`;
 }

@@ -14,12 +14,14 @@ export function callerOf({ url, token }) {
     });
     const text = await response.text();
     const reply = text ? JSON.parse(text) : {};
-    const route = ROUTES.find(
+    const route = Object.values(ROUTES).find(
       (own) =>
         own.method === method.toLowerCase() &&
         new RegExp(`^${own.path.replace("{id}", "[^/]+")}(\\?|$)`).test(`/v1${path}`),
     );
-    expect((response.ok ? route.reply : Failure)?.safeParse(reply).error).toBeUndefined();
+    if (route) expect(route.responses, line).toHaveProperty([response.status]);
+    const schema = route ? route.responses[response.status].content?.["application/json"].schema : Failure;
+    expect(schema?.safeParse(reply).error).toBeUndefined();
     return { status: response.status, headers: response.headers, text, ...reply };
   };
 }

@@ -130,6 +130,13 @@ describe("grades", () => {
       ["POST /grades", Buffer.from([0x22, 0xff, 0x22]), refusal(400, "malformed-request", "not UTF-8")],
       ["POST /grades", `${"[".repeat(1e5)}${"]".repeat(1e5)}`, refusal(400, "malformed-request", "32 levels")],
       ["POST /grades", { task, file: [] }, refusal(400, "malformed-request", 'unknown field "file"')],
+      ["POST /grades", undefined, refusal(400, "malformed-request", "task: is required")],
+      ["POST /grades", { task: 1, files: [] }, refusal(400, "malformed-request", "expected string")],
+      ["POST /grades", "null", refusal(400, "malformed-request", "expected object")],
+      [`POST /episodes/${randomUUID()}/turns`, undefined, refusal(404, "unknown-episode")],
+      [`POST /episodes/${randomUUID()}/turns`, { stopping: 1 }, refusal(400, "malformed-request", "stopping")],
+      ["GET /tasks?page=2", undefined, refusal(400, "malformed-request", 'unknown field "page"')],
+      ["GET /tasks?kind=reach&kind=crash", undefined, refusal(400, "malformed-request", "kind")],
       ["POST /grades", files({ base64: "?" }), refusal(400, "malformed-request", "files.0.base64")],
       ["POST /grades", files({}), refusal(400, "malformed-request", "either text or base64")],
       ["POST /grades", files({ path: "../x", text: "" }), refusal(400, "malformed-request", "relative path")],
@@ -150,6 +157,21 @@ describe("grades", () => {
     const chunked = await ask("POST /grades", Readable.from([large]), { duplex: "half" });
     expect(chunked).toMatchObject(refusal(413, "too-large"));
     expect((await ask("POST /grades", `\ufeff${JSON.stringify(input("halls"))}`)).grade.reward).toBe(2);
+  });
+
+  test.each([
+    undefined,
+    "application/json; charset=utf-8",
+    "application/x-www-form-urlencoded",
+    "text/plain, text/html",
+  ])("a body is read and checked as JSON with the content type %s", async (type) => {
+    const { service, ask, start } = await serve();
+    const headers = { authorization: `Bearer ${service.token}`, ...(type && { "content-type": type }) };
+    const post = (path, body) => ask(`POST ${path}`, Buffer.from(JSON.stringify(body)), { headers });
+    expect((await post("/grades", input("halls"))).grade.reward).toBe(2);
+    const { at } = await start();
+    expect(await post(`${at}/turns`, { usage: {} })).toMatchObject(refusal(400, "malformed-request", "usage.tokens"));
+    expect((await post(`${at}/turns`, { usage: { tokens: 7 } })).spent.tokens).toBe(7);
   });
 
   test("a hang delays no other, overload is a 429, and a caller that leaves frees its place", async () => {

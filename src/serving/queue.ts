@@ -1,26 +1,28 @@
 import { Interrupted, throwIfCancelled } from "../support/errors.js";
 import { overloaded } from "./refusal.js";
 
-/** Lets `jobs` pieces of work run at a time, and the others wait in order. Work whose caller has left gives up its place. */
-export class Lane {
+/** Runs `limits.jobs` jobs at a time, while the others wait in order. A job whose caller has left gives up its place. */
+export class JobQueue {
   running = 0;
-  private readonly queue = new Set<() => void>();
+  /** For each waiting job, the function that starts it. */
+  private readonly waiters = new Set<() => void>();
   private onDrained: (() => void) | undefined;
 
   constructor(
-    private readonly what: string,
+    /** What the jobs are, for messages: "tool calls". */
+    private readonly label: string,
     private readonly limits: { jobs: number; queue: number },
   ) {}
 
   get waiting(): number {
-    return this.queue.size;
+    return this.waiters.size;
   }
 
-  /** It is apart from `enter`, so that a request which has begun is never turned away half done. */
+  /** This check is separate from `enter`, so that a request which has begun is never refused half done. */
   refuseIfFull(): void {
     const { jobs, queue } = this.limits;
     if (this.running + this.waiting >= jobs + queue)
-      throw overloaded(`The limit on ${this.what} is reached: ${this.running} running and ${this.waiting} waiting`);
+      throw overloaded(`The limit on ${this.label} is reached: ${this.running} running and ${this.waiting} waiting`);
   }
 
   async run<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
@@ -32,6 +34,7 @@ export class Lane {
     }
   }
 
+  /** Waits for a free place. The caller must `leave` afterwards. */
   async enter(signal: AbortSignal): Promise<void> {
     throwIfCancelled(signal);
     if (this.running < this.limits.jobs) {
@@ -40,22 +43,28 @@ export class Lane {
     }
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
-        this.queue.delete(start);
+        this.waiters.delete(start);
         reject(new Interrupted("Interrupted."));
       };
       const start = (): void => {
         signal.removeEventListener("abort", giveUp);
         resolve();
       };
-      this.queue.add(start);
+      this.waiters.add(start);
       signal.addEventListener("abort", giveUp);
     });
   }
 
   leave(): void {
-    const [next] = this.queue;
-    if (next && this.queue.delete(next)) next();
-    else if (--this.running === 0) this.onDrained?.();
+    const [startNext] = this.waiters;
+    if (startNext) {
+      // The next job takes over the place, so `running` stays the same.
+      this.waiters.delete(startNext);
+      startNext();
+      return;
+    }
+    this.running--;
+    if (this.running === 0) this.onDrained?.();
   }
 
   /** Resolves once nothing is running. */

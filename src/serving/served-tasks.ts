@@ -12,9 +12,9 @@ import { quoted, Refusal } from "./refusal.js";
 import type { Task, TaskPage, TaskQuery } from "./schemas.js";
 
 /** The tasks that are served. A task's own fields say where its bug is, so a caller gets none but those of `Task`. */
-export class Shelf {
+export class ServedTasks {
   private readonly byId: Map<string, Task>;
-  private readonly ready = new Map<string, Promise<TaskInHand>>();
+  private readonly prepared = new Map<string, Promise<TaskInHand>>();
 
   private constructor(
     private readonly context: Context,
@@ -24,20 +24,20 @@ export class Shelf {
     this.byId = new Map(tasks.map((task) => [task.id, task]));
   }
 
-  /** It prepares one task of each kind and target, so that a target which does not build fails now. */
-  static async open(context: Context, suite: Suite, chosen: StoredTask[], rates: SolveRates): Promise<Shelf> {
+  /** Prepares one task of each kind and target, so that a target which does not build fails at the start. */
+  static async open(context: Context, suite: Suite, chosen: StoredTask[], rates: SolveRates): Promise<ServedTasks> {
     const tasks = await inParallel(chosen, 1, async ({ id, kind, target, proven }) => {
       const modes = kindNamed(kind).modes.map(({ name }) => name);
       const { language } = await suite.target(target, context);
       return { id, kind, target, language, proven, modes, solveRate: rates.get(id)?.rate };
     });
     if (tasks.length === 0) throw new BranchmarkError(`The suite ${suite.dir} has no tasks.`);
-    const shelf = new Shelf(context, suite, tasks);
+    const served = new ServedTasks(context, suite, tasks);
     for (const [what, [{ id }]] of groupBy(tasks, ({ kind, target }) => `${kind} tasks of ${target}`)) {
       throwIfCancelled(context.signal);
-      await activity(context, `Preparing the ${what}`, () => shelf.hold(id));
+      await activity(context, `Preparing the ${what}`, () => served.load(id));
     }
-    return shelf;
+    return served;
   }
 
   has(id: string): boolean {
@@ -55,23 +55,23 @@ export class Shelf {
   }
 
   page({ kind, target, offset, limit }: z.output<typeof TaskQuery>): z.infer<typeof TaskPage> {
-    const all = this.tasks.filter(
-      (task) => task.kind === (kind ?? task.kind) && task.target === (target ?? task.target),
-    );
+    const all = this.tasks
+      .filter((task) => kind === undefined || task.kind === kind)
+      .filter((task) => target === undefined || task.target === target);
     const end = offset + limit;
     return { tasks: all.slice(offset, end), total: all.length, next: end < all.length ? end : null };
   }
 
   /** A task is read and prepared once. After a failure, the next request tries again. */
-  hold(id: string): Promise<TaskInHand> {
-    const known = this.ready.get(id);
+  load(id: string): Promise<TaskInHand> {
+    const known = this.prepared.get(id);
     if (known) return known;
-    const held = this.suite.hold(this.context, id).then(async (read) => {
+    const loaded = this.suite.hold(this.context, id).then(async (read) => {
       await this.kindOf(id).prepare(read);
       return read;
     });
-    this.ready.set(id, held);
-    held.catch(() => this.ready.delete(id));
-    return held;
+    this.prepared.set(id, loaded);
+    loaded.catch(() => this.prepared.delete(id));
+    return loaded;
   }
 }
