@@ -23,7 +23,7 @@ describe.each(MODELS)("%s", (model) => {
     expect(server.requests).toHaveLength(1);
   });
 
-  test("a passing failure is retried", async () => {
+  test("a transient failure is retried", async () => {
     const relay = relayTo(await scripted([]));
     const server = await serving((response, request, count) =>
       count < 3 ? fail(response, 429, "Slow down") : relay(response, request),

@@ -61,10 +61,15 @@ test.each([
 
 test("a call that succeeds does not hide one that failed beside it", async () => {
   let release = () => {};
-  const held = (response) => {
+  const delayed = (response) => {
     release = () => answer(response);
   };
-  const { call, gateway, server } = await playing([answer, held, (response) => fail(response, 403, "Not now"), answer]);
+  const { call, gateway, server } = await playing([
+    answer,
+    delayed,
+    (response) => fail(response, 403, "Not now"),
+    answer,
+  ]);
   await call();
   const side = call();
   await vi.waitUntil(() => server.requests.length === 2, { timeout: 60_000 });

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { onTestFinished } from "vitest";
 import { Gateway } from "../../src/agents/gateway/gateway.js";
-import { Narrator } from "../../src/agents/gateway/narrator.js";
 import { gatewayServer } from "../../src/agents/gateway/server.js";
+import { Transcriber } from "../../src/agents/gateway/transcriber.js";
 import { resolveEndpoint } from "../../src/agents/models/endpoint.js";
 import { pricingOf } from "../../src/agents/models/prices.js";
 import { assignment } from "../agents/fixtures.js";
@@ -26,7 +26,7 @@ export async function gatewayTo(provider, protocol, { work = assignment(), sampl
   const [name, pathOf, bodyOf] = WIRES[protocol];
   const endpoint = resolveEndpoint(name, provider.env, model);
   const route = { endpoint, protocols: [protocol], sampling, pricing: await pricingOf(endpoint) };
-  const gateway = new Gateway(route, work, { narrator: new Narrator(work.record) });
+  const gateway = new Gateway(route, work, { transcriber: new Transcriber(work.record) });
   const server = gatewayServer(gateway);
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => {
@@ -45,6 +45,6 @@ export async function gatewayTo(provider, protocol, { work = assignment(), sampl
     }
   };
   /** Why an agent that has ended with `own` really stopped. */
-  const outcome = (own = "finished") => gateway.oversee(async () => own).catch((error) => error);
+  const outcome = (own = "finished") => gateway.supervise(async () => own).catch((error) => error);
   return { gateway, work, send, open, call, outcome };
 }

@@ -119,10 +119,10 @@ export async function expectPatience(name, context) {
   );
   const work = assignment({ tools: [{ ...shout, call: (input) => sleep(130_000, input).then(shout.call) }] });
   const stop = await attempt(context, name, provider, work).catch((error) => error.message);
-  const heard = !DIALECTS[name].mcp || provider.requests.at(-1).body.includes("LATE");
+  const wasReminded = !DIALECTS[name].mcp || provider.requests.at(-1).body.includes("LATE");
   expect
-    .soft({ name, stop, calls: provider.requests.length, heard })
-    .toEqual({ name, stop: "finished", calls: 2, heard: true });
+    .soft({ name, stop, calls: provider.requests.length, wasReminded })
+    .toEqual({ name, stop: "finished", calls: 2, wasReminded: true });
 }
 
 export function keepsItsTerms(name, context) {

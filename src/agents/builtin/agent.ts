@@ -24,7 +24,7 @@ export function createBuiltin(route: Route): Agent {
         paused: (work) => clock.paused(work),
         refund: (seconds) => clock.refund(seconds),
       };
-      return gateway.oversee(() => converse(model, { ...assignment, clock: haltable }));
+      return gateway.supervise(() => converse(model, { ...assignment, clock: haltable }));
     },
   };
 }

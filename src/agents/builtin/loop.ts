@@ -8,7 +8,7 @@ import { runToolCalls } from "./tool-calls.js";
 /** An error on a shorter history than this says little about the window. */
 const SMALLEST_WINDOW = 8000;
 /** A model that cannot get a usable reply out in this many tries in a row is not going to. */
-const MOST_SLIPS = 4;
+const MAX_SLIPS = 4;
 
 /** Lets the model work on an assignment until it is done or a budget runs out. */
 export async function converse(model: Model, assignment: Assignment): Promise<StopReason> {
@@ -57,7 +57,7 @@ export async function converse(model: Model, assignment: Assignment): Promise<St
       usable = results.some(({ failed }) => !failed);
     }
     slips = usable ? 0 : slips + 1;
-    if (slips === MOST_SLIPS) return cutOff ? "output-limit" : "malformed-calls";
+    if (slips === MAX_SLIPS) return cutOff ? "output-limit" : "malformed-calls";
     if (reply.calls.length === 0 && !stopping) say(prompt(cutOff ? "agent/cut-off" : "agent/malformed-call"));
     const [turnsLeft, secondsLeft] = [budget.turns - state.turns, clock.secondsLeft()];
     const reminder = turnsLeft > 0 && secondsLeft > 0 && assignment.remind?.({ turnsLeft, secondsLeft, stopping });

@@ -1,36 +1,41 @@
-import type { Exchange } from "./upstream.js";
+import type { Failure } from "../models/failures.js";
 
-/** Failures in a row, other than rate limits. With the doubling, that is about two minutes. */
-export const MOST_FAILURES = 8;
-/** A rate limit always ends, so it gets more patience. */
-const MOST_RATE_LIMITS = 60;
-const LONGEST_WAIT_SECONDS = 3600;
-const LONGEST_STEP_SECONDS = 60;
+/** The limit on failures in a row, other than rate limits. With doubling waits, they take about two minutes. */
+const MAX_FAILURES = 8;
+/** A rate limit always ends, so it gets more tries. */
+const MAX_RATE_LIMITS = 60;
+const MAX_TOTAL_WAIT_SECONDS = 3600;
+const MAX_STEP_SECONDS = 60;
+/** A wait is longer by a random share up to this, so that trials which failed together do not retry together. */
+const JITTER = 0.25;
 
-/** Counts an attempt's failed calls in a row. */
+/** Counts an attempt's failed calls in a row, and says how long to wait before each retry. */
 export class Backoff {
-  private failures = 0;
-  private rateLimits = 0;
-  private waited = 0;
+  private inARow = { failures: 0, rateLimits: 0 };
+  private secondsWaited = 0;
   private countedAt = 0;
 
-  /** Seconds until the next try, or undefined when it is time to give up. Calls that fail side by side count once. */
-  after({ failure, retryAfter }: Exchange, started: number): number | undefined {
-    const isNew = started >= this.countedAt;
-    const counter = failure?.status === 429 ? "rateLimits" : "failures";
-    if (isNew) [this[counter], this.countedAt] = [this[counter] + 1, performance.now()];
-    const tries = Math.max(1, this[counter]);
-    // Trials that failed together should not all come back together.
-    const seconds = (retryAfter ?? Math.min(2 ** (tries - 1), LONGEST_STEP_SECONDS)) * (1 + Math.random() / 4);
-    if (isNew) this.waited += seconds;
-    const hopeless =
-      this.failures >= MOST_FAILURES ||
-      this.rateLimits >= MOST_RATE_LIMITS ||
-      Math.max(this.waited, seconds) > LONGEST_WAIT_SECONDS;
-    return hopeless ? undefined : seconds;
+  /** Returns the seconds until the next try, or undefined when it is time to give up. */
+  nextWait(failure: Failure, retryAfter: number | undefined, startedAt: number): number | undefined {
+    const counter = failure.status === 429 ? "rateLimits" : "failures";
+    // Concurrent calls that fail together count once.
+    const isNew = startedAt >= this.countedAt;
+    if (isNew) {
+      this.inARow[counter]++;
+      this.countedAt = performance.now();
+    }
+    const tries = Math.max(1, this.inARow[counter]);
+    const step = retryAfter ?? Math.min(2 ** (tries - 1), MAX_STEP_SECONDS);
+    const seconds = step * (1 + JITTER * Math.random());
+    if (isNew) this.secondsWaited += seconds;
+
+    if (this.inARow.failures >= MAX_FAILURES || this.inARow.rateLimits >= MAX_RATE_LIMITS) return undefined;
+    if (Math.max(this.secondsWaited, seconds) > MAX_TOTAL_WAIT_SECONDS) return undefined;
+    return seconds;
   }
 
   reset(): void {
-    [this.failures, this.rateLimits, this.waited] = [0, 0, 0];
+    this.inARow = { failures: 0, rateLimits: 0 };
+    this.secondsWaited = 0;
   }
 }

@@ -1,6 +1,6 @@
 import type { Gateway } from "./gateway.js";
 
-/** The gateway for a client in this process. */
+/** Returns a `fetch` that hands each request to the gateway, for a client in this process. */
 export function fetchThrough(gateway: Gateway): typeof fetch {
   return (input, init) =>
     new Promise((resolve, reject) => {

@@ -1,60 +1,73 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Assignment, StopReason } from "../../core/agent.js";
+import type { Assignment, StopReason, TranscriptEvent } from "../../core/agent.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { type Endpoint, redactor } from "../models/endpoint.js";
-import {
-  deniesAccess,
-  describeFailure,
-  type Failure,
-  failureError,
-  isBadRequest,
-  isPassing,
-  stopReasonIn,
-} from "../models/failures.js";
-import type { Heard } from "../protocols/protocol.js";
+import { describeFailure, type Failure, failureError, isTransient, misconfiguredError } from "../models/failures.js";
+import type { ParsedReply, ReplyEnding } from "../protocols/protocol.js";
 import { Backoff } from "./backoff.js";
+import { LatestCall } from "./latest-call.js";
 import { Meter } from "./meter.js";
-import type { Narrator } from "./narrator.js";
+import { type Circumstances, classifyExchange, type ExchangeOutcome, failedAtProvider } from "./outcome.js";
 import type { Route } from "./route.js";
-import { type Asked, type Call, type Refusal, screen } from "./screen.js";
-import { type Exchange, exchange, type Sink } from "./upstream.js";
-import { ranOut, Vigil } from "./vigil.js";
+import { type AgentRequest, type ProviderRequest, type Refusal, screen } from "./screen.js";
+import { SilenceWatch } from "./silence-watch.js";
+import type { Transcriber } from "./transcriber.js";
+import { type Exchange, type Sink, sendOnce } from "./upstream.js";
 
-const MOST_NOTICES = 50;
-const NOTICE_LENGTH = 300;
+const MAX_NOTICES = 50;
+const MAX_REFUSAL_LENGTH = 300;
+const MAX_NOTICE_LENGTH = 600;
 
-/** An endpoint that has answered and then cannot be reached has an outage. One that never has is a wrong address. */
-const reached = new WeakSet<Endpoint>();
+/** The endpoints that have sent content to any trial of this process. */
+const answeringEndpoints = new WeakSet<Endpoint>();
 
-type Latest = { ending: Heard["ending"] } | { failure: Failure };
+/** Why the gateway stopped the agent. */
+type HaltCause = { stop: StopReason } | { error: unknown };
+
+/** One request of the agent's, which can take several tries. */
+interface Call {
+  request: ProviderRequest;
+  /** The request's body, as it is sent. */
+  body: string;
+  sink: Sink;
+  /** Aborts when the agent stops listening for the reply. */
+  signal: AbortSignal;
+  recordUsage(event: TranscriptEvent): void;
+}
+
+interface Try {
+  exchange: Exchange;
+  outcome: ExchangeOutcome;
+  startedAt: number;
+  /** What the agent's clock showed when the try began. */
+  secondsLeftAtStart: number;
+}
 
 export interface GatewayOptions {
-  /** For an agent that keeps no transcript of its own. */
-  narrator?: Narrator;
-  /** The turns that an earlier try of this attempt used. */
+  /** Present for an agent that is a program, which keeps no transcript of its own. */
+  transcriber?: Transcriber;
+  /** The turns that this attempt used before it was resumed. */
   turns?: number;
   afterTurn?(turns: number): Promise<void>;
 }
 
 /**
- * All calls of a model in one attempt pass through here, whoever makes them. It alone has the key. It meters and limits
- * the calls, waits out the provider's troubles, and tells an agent's own ending from one that the provider caused.
+ * All calls of a model in one attempt pass through here, whoever makes them. Only the gateway has the key. It meters
+ * and limits the calls, retries transient failures, and tells an agent's own ending from one that the provider caused.
  */
 export class Gateway {
   /** Aborts when the agent must stop. */
   readonly signal: AbortSignal;
-  /** Whether the agent left its latest call before the provider had said anything. */
+  /** Whether the agent left its latest call before the provider had sent any content. */
   abandoned = false;
   private readonly halted = new AbortController();
   private readonly meter: Meter;
   private readonly backoff = new Backoff();
-  private readonly hide: (text: string) => string;
+  private readonly latestCall = new LatestCall();
+  private readonly redact: (text: string) => string;
   private readonly notices = new Set<string>();
-  private readonly open = new Set<Promise<void>>();
-  private verdict: { stop: StopReason } | { error: unknown } | undefined;
-  /** What became of the latest call. Undefined until the provider has said anything. */
-  private latest: Latest | undefined;
-  private failedAt = 0;
+  private readonly openRequests = new Set<Promise<void>>();
+  private haltCause: HaltCause | undefined;
 
   constructor(
     private readonly route: Route,
@@ -63,8 +76,8 @@ export class Gateway {
   ) {
     this.signal = AbortSignal.any([this.halted.signal, assignment.clock.signal]);
     this.meter = new Meter(route, assignment, options.turns ?? 0);
-    this.hide = redactor(route.endpoint);
-    if (this.meter.turns > 0) this.latest = { ending: "complete" };
+    this.redact = redactor(route.endpoint);
+    if (this.meter.turns > 0) this.latestCall.ended("complete", performance.now());
   }
 
   get turns(): number {
@@ -72,8 +85,9 @@ export class Gateway {
   }
 
   /** Whether the latest call failed in a way that makes it worth asking again. */
-  get setback(): boolean {
-    return this.latest !== undefined && "failure" in this.latest && isPassing(this.latest.failure);
+  get canRetry(): boolean {
+    const { failure } = this.latestCall;
+    return failure !== undefined && isTransient(failure);
   }
 
   /** The limit that forbids another call, if any. */
@@ -81,135 +95,171 @@ export class Gateway {
     return this.meter.limit;
   }
 
-  /** How the latest call ended. Undefined if there was none. It throws if that call failed, which must not become a score. */
-  ending(): Heard["ending"] {
-    if (this.latest && "failure" in this.latest) throw failureError(this.route.endpoint, this.latest.failure);
-    return this.latest?.ending;
+  /** How the latest call ended, if there was one. Throws if that call failed, which must not become a score. */
+  ending(): ReplyEnding | undefined {
+    const { failure, ending } = this.latestCall;
+    if (failure) throw failureError(this.route.endpoint, failure);
+    return ending;
   }
 
-  /** Answers one request. `left` aborts if the agent stops listening. */
-  answer(asked: Asked, sink: Sink, left: AbortSignal): void {
-    const done = this.serve(asked, sink, AbortSignal.any([this.signal, left]))
+  /** Answers one request. `agentLeft` aborts if the agent stops listening. */
+  answer(request: AgentRequest, sink: Sink, agentLeft: AbortSignal): void {
+    const done = this.serve(request, sink, AbortSignal.any([this.signal, agentLeft]))
       .catch((error: unknown) => {
         this.halt({ error });
         sink.cut();
       })
-      .finally(() => this.open.delete(done));
-    this.open.add(done);
+      .finally(() => this.openRequests.delete(done));
+    this.openRequests.add(done);
   }
 
-  /** Runs an agent, which must stop when `signal` aborts, and gives the true reason why it did. */
-  async oversee(agent: () => Promise<StopReason>): Promise<StopReason> {
-    const own = await agent().finally(() => {
+  /** Runs an agent, which must stop when `signal` aborts, and returns the true reason why it stopped. */
+  async supervise(agent: () => Promise<StopReason>): Promise<StopReason> {
+    const agentsReason = await agent().finally(() => {
       this.halted.abort();
-      return Promise.all(this.open);
+      return Promise.all(this.openRequests);
     });
-    if (this.verdict && "error" in this.verdict) throw this.verdict.error;
-    const stop = this.verdict?.stop ?? own;
+    const cause = this.haltCause;
+    if (cause && "error" in cause) throw cause.error;
+    const stop = cause?.stop ?? agentsReason;
+    const metLimit = cause !== undefined || stop === "time-limit";
     // A dead endpoint must not score as a model that did nothing.
-    if ((this.verdict || stop === "time-limit") && !this.ending())
+    if (metLimit && !this.ending())
       throw new BranchmarkError(`The agent met its ${stop} before the model answered once. Check the provider.`);
     return stop;
   }
 
   /** Stops the agent. The first cause stands. */
-  halt(verdict: { stop: StopReason } | { error: unknown }): void {
-    if ("error" in verdict || !this.signal.aborted) this.verdict ??= verdict;
+  private halt(cause: HaltCause): void {
+    if ("error" in cause || !this.signal.aborted) this.haltCause ??= cause;
     this.halted.abort();
   }
 
-  private async serve(asked: Asked, sink: Sink, signal: AbortSignal): Promise<void> {
-    const call = screen(this.route, asked);
-    if ("refusal" in call) return this.refuse(sink, call);
-    for (const field of call.dropped) this.notice(`The field ${field} is not passed on to the provider.`);
-    this.options.narrator?.request(call.protocol.said(call.body));
-    const limit = await this.meter.admit(() => this.forward(call, sink, signal));
+  private async serve(agentRequest: AgentRequest, sink: Sink, signal: AbortSignal): Promise<void> {
+    const request = screen(this.route, agentRequest);
+    if ("refusal" in request) return this.refuse(sink, request);
+    for (const field of request.dropped) this.notice(`The field ${field} is not passed on to the provider.`);
+    this.options.transcriber?.request(request.protocol.requestParts(request.body));
+    const limit = await this.meter.admit(() => this.forward(request, sink, signal));
     if (!limit) return;
     this.halt({ stop: limit });
     sink.cut();
   }
 
-  private async forward(call: Call, sink: Sink, signal: AbortSignal): Promise<void> {
-    const { clock, record } = this.assignment;
+  /** Sends a request until it has an outcome other than a transient failure, and acts on that outcome. */
+  private async forward(request: ProviderRequest, sink: Sink, signal: AbortSignal): Promise<void> {
     const { endpoint } = this.route;
-    const body = JSON.stringify(call.body);
+    const body = JSON.stringify(request.body);
     const announced = await this.assignment.beginCall?.();
-    const charge = announced?.record ?? record;
+    const call = { request, body, sink, signal, recordUsage: announced?.record ?? this.assignment.record };
     while (!signal.aborted) {
-      const [started, secondsLeft] = [performance.now(), clock.secondsLeft()];
-      const vigil = new Vigil(signal, this.assignment);
-      const result = await exchange(call, body, sink, this.hide, vigil).finally(() => vigil.end());
-      const { heard, failure, relayed, working } = result;
-      const failed = failure !== undefined && isPassing(failure) && (vigil.kept ? !working : !signal.aborted);
-      if (relayed || heard.tokens || signal.aborted) charge(this.meter.usageOf(heard, body.length, failed));
-      if (failed && vigil.kept && !vigil.signal.aborted)
-        throw new BranchmarkError(`The time ran out while the provider hung. ${describeFailure(endpoint, failure)}`);
-      // Failed calls are off the clock, so an agent that has had a turn has used its time by itself.
-      const hadItsTime = signal.aborted && (working || (ranOut(clock) && this.meter.turns > 0));
-      if (relayed || hadItsTime) this.settle({ ending: heard.ending ?? "complete" }, started);
-      if (relayed) reached.add(endpoint);
-      this.abandoned = !relayed && signal.aborted;
-      // An agent that leaves a call has used its turn, or leaving would be a way around that limit.
-      if (!failure || signal.aborted) return this.complete(heard, sink, Boolean(failure));
-
-      if (result.misdirected && !reached.has(endpoint)) throw failureError(endpoint, failure, true);
-      if (!failed) return this.passOn(result, failure, sink, started);
-      this.settle({ failure }, started);
-      // Calls side by side lose the same time, and get it back once.
-      clock.refund(Math.max(0, secondsLeft - clock.secondsLeft()));
-      const seconds = this.backoff.after(result, started);
-      if (seconds === undefined) throw failureError(endpoint, failure);
-      record({ type: "wait", seconds: Number(seconds.toFixed(3)), reason: describeFailure(endpoint, failure) });
-      await clock.paused(() => sleep(seconds * 1000, undefined, { signal }).catch(() => {}));
-      if (relayed) return result.reported ? sink.end() : sink.cut();
-      if (this.meter.limit) this.halt({ stop: this.meter.limit });
+      const tried = await this.tryOnce(call);
+      const { exchange, outcome, startedAt } = tried;
+      switch (outcome.type) {
+        case "answered":
+          this.backoff.reset();
+          return this.finishTurn(exchange.reply, () => sink.end());
+        case "agent-left":
+          if (outcome.hadFairTurn) this.latestCall.ended(exchange.reply.ending ?? "complete", startedAt);
+          // An agent that leaves a call has used its turn, or leaving would be a way around the turn limit.
+          return this.finishTurn(exchange.reply, () => sink.cut());
+        case "provider-hung": {
+          const cause = describeFailure(endpoint, outcome.failure);
+          throw new BranchmarkError(`The time ran out while the provider hung. ${cause}`);
+        }
+        case "misconfigured":
+          throw misconfiguredError(endpoint, outcome.failure);
+        case "trial-impossible":
+          throw failureError(endpoint, outcome.failure);
+        case "bad-request":
+          this.notice(describeFailure(endpoint, outcome.failure));
+          this.latestCall.ended(outcome.ending, startedAt);
+          return relayFailure(exchange, sink);
+        case "conversation-rejected":
+          this.latestCall.ended(outcome.ending, startedAt);
+          return relayFailure(exchange, sink);
+        case "permanent-failure":
+          this.latestCall.failed(outcome.failure);
+          return relayFailure(exchange, sink);
+        case "transient-failure":
+          this.latestCall.failed(outcome.failure);
+          await this.waitBeforeRetry(outcome.failure, tried, signal);
+          // An agent that has seen a part of the reply must ask again by itself.
+          if (exchange.relayed) return exchange.failureIsInReply ? sink.end() : sink.cut();
+          if (this.meter.limit) this.halt({ stop: this.meter.limit });
+          break;
+        default:
+          outcome satisfies never;
+      }
     }
     sink.cut();
   }
 
-  /** Of calls side by side, one that succeeds says nothing of one that failed meanwhile. */
-  private settle(latest: Latest, started: number): void {
-    if ("failure" in latest) this.failedAt = performance.now();
-    if ("failure" in latest || started >= this.failedAt) this.latest = latest;
-  }
-
-  private async complete(heard: Heard, sink: Sink, left: boolean): Promise<void> {
-    this.meter.turns++;
-    if (!left) this.backoff.reset();
-    this.options.narrator?.reply(heard);
-    if (left) sink.cut();
-    else sink.end();
-    if (heard.ending) await this.options.afterTurn?.(this.meter.turns);
-  }
-
-  /** For a failure that asking again would not mend. */
-  private passOn({ held, relayed }: Exchange, failure: Failure, sink: Sink, started: number): void {
+  /** Makes one exchange with the provider, classifies it, and does the accounting that all outcomes share. */
+  private async tryOnce({ request, body, sink, signal, recordUsage }: Call): Promise<Try> {
     const { endpoint } = this.route;
-    const ending = stopReasonIn(failure);
-    // A first request is not the model's doing. If it is wrong, every trial's will be, unless this brief is too long.
-    if (deniesAccess(failure) || (this.meter.turns === 0 && ending !== "refused"))
-      throw failureError(endpoint, failure, !ending || /max_(\w+_)?tokens/.test(failure.reason));
-    // A program could otherwise turn any lost attempt into an error, by ending on a bad request.
-    const isAgents = this.options.narrator !== undefined && isBadRequest(failure);
-    if (isAgents) this.notice(describeFailure(endpoint, failure));
-    this.settle(ending || isAgents ? { ending: ending ?? "complete" } : { failure }, started);
-    if (!relayed) sink.begin(held.status, held.contentType);
-    sink.write(held.text);
-    sink.end();
+    const startedAt = performance.now();
+    const secondsLeftAtStart = this.assignment.clock.secondsLeft();
+    const watch = new SilenceWatch(signal, this.assignment);
+    const exchange = await sendOnce(request, body, sink, this.redact, watch).finally(() => watch.dispose());
+    const { reply, relayed } = exchange;
+    const circumstances: Circumstances = {
+      agent: watch.agentState,
+      hasHadTurn: this.meter.turns > 0,
+      endpointHasAnswered: answeringEndpoints.has(endpoint),
+      isProgram: this.options.transcriber !== undefined,
+    };
+    const outcome = classifyExchange(exchange, circumstances);
+
+    const agentHasLeft = circumstances.agent !== "listening";
+    const isBilled = relayed || reply.tokens !== undefined || agentHasLeft;
+    if (isBilled) recordUsage(this.meter.usageOf(reply, body.length, failedAtProvider(exchange, circumstances.agent)));
+    this.abandoned = agentHasLeft && !relayed;
+    if (relayed && outcome.type !== "provider-hung") {
+      answeringEndpoints.add(endpoint);
+      this.latestCall.ended(reply.ending ?? "complete", startedAt);
+    }
+    return { exchange, outcome, startedAt, secondsLeftAtStart };
+  }
+
+  private async finishTurn(reply: ParsedReply, closeSink: () => void): Promise<void> {
+    this.meter.turns++;
+    this.options.transcriber?.reply(reply);
+    closeSink();
+    if (reply.ending) await this.options.afterTurn?.(this.meter.turns);
+  }
+
+  /** Neither the failed try nor the wait costs the agent any time. Throws when it is time to give up. */
+  private async waitBeforeRetry(failure: Failure, tried: Try, signal: AbortSignal): Promise<void> {
+    const { clock, record } = this.assignment;
+    const { endpoint } = this.route;
+    // The loss is read from the clock, so that concurrent calls which lose the same time get it back once.
+    clock.refund(Math.max(0, tried.secondsLeftAtStart - clock.secondsLeft()));
+    const seconds = this.backoff.nextWait(failure, tried.exchange.retryAfter, tried.startedAt);
+    if (seconds === undefined) throw failureError(endpoint, failure);
+    record({ type: "wait", seconds: Number(seconds.toFixed(3)), reason: describeFailure(endpoint, failure) });
+    await clock.paused(() => sleep(seconds * 1000, undefined, { signal }).catch(() => {}));
   }
 
   private refuse(sink: Sink, { status, refusal }: Refusal): void {
-    const message = `The gateway refused a request: ${refusal.slice(0, NOTICE_LENGTH)}.`;
+    const message = `The gateway refused a request: ${refusal.slice(0, MAX_REFUSAL_LENGTH)}.`;
     this.notice(message);
     sink.begin(status, "application/json");
-    // All four protocols' clients find the message in this.
+    // The clients of all four protocols find the message in a body of this shape.
     sink.write(JSON.stringify({ type: "error", error: { type: "invalid_request_error", code: status, message } }));
     sink.end();
   }
 
   private notice(text: string): void {
-    if (this.notices.has(text) || this.notices.size === MOST_NOTICES) return;
+    if (this.notices.has(text) || this.notices.size === MAX_NOTICES) return;
     this.notices.add(text);
-    this.assignment.record({ type: "notice", text: text.slice(0, 2 * NOTICE_LENGTH) });
+    this.assignment.record({ type: "notice", text: text.slice(0, MAX_NOTICE_LENGTH) });
   }
+}
+
+/** Gives the agent the provider's own account of a failure. */
+function relayFailure({ unsent, relayed }: Exchange, sink: Sink): void {
+  if (!relayed) sink.begin(unsent.status, unsent.contentType);
+  sink.write(unsent.text);
+  sink.end();
 }

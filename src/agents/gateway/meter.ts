@@ -1,11 +1,13 @@
 import { type Assignment, limitReached, type StopReason, type TranscriptEvent } from "../../core/agent.js";
 import { type Tokens, tariffOf } from "../models/prices.js";
-import type { Heard } from "../protocols/protocol.js";
+import type { ParsedReply } from "../protocols/protocol.js";
 import type { Route } from "./route.js";
 
-/** For a call that the provider did not count. */
-const CHARACTERS_A_TOKEN = 4;
-const MOST_AT_ONCE = 16;
+/** This estimates the tokens of a call that the provider did not count. */
+const CHARACTERS_PER_TOKEN = 4;
+const MAX_CONCURRENT_CALLS = 16;
+/** A call's input and its output can each fill the context window. */
+const WINDOWS_PER_CALL = 2;
 
 /** Counts an attempt's model calls, and lets one start only within the budget. */
 export class Meter {
@@ -20,13 +22,14 @@ export class Meter {
   ) {
     const { pricing, sampling } = route;
     this.largestCall = {
-      tokens: 2 * (pricing.window ?? Number.POSITIVE_INFINITY),
+      tokens: WINDOWS_PER_CALL * (pricing.window ?? Number.POSITIVE_INFINITY),
       dollars: tariffOf(pricing, sampling.maxOutput)?.call ?? Number.POSITIVE_INFINITY,
     };
   }
 
   get limit(): StopReason | undefined {
-    return this.turns >= this.assignment.budget.turns ? "turn-limit" : limitReached(this.assignment.allowance());
+    if (this.turns >= this.assignment.budget.turns) return "turn-limit";
+    return limitReached(this.assignment.allowance());
   }
 
   /**
@@ -46,17 +49,9 @@ export class Meter {
   }
 
   /** A provider charges for a reply that breaks off or that the agent leaves, but reports little or nothing of it. */
-  usageOf({ tokens, text, reasoning, calls, ending }: Heard, requestLength: number, failed: boolean): TranscriptEvent {
-    const written = [text, reasoning, ...[...calls.values()].map(({ input }) => input)].join("").length;
-    const guess = (characters: number): number => Math.ceil(characters / CHARACTERS_A_TOKEN);
-    const exact = ending && tokens?.inputTokens ? tokens : undefined;
-    const counted: Tokens = exact ?? {
-      cacheReadTokens: 0,
-      cacheWriteTokens: 0,
-      ...tokens,
-      inputTokens: tokens?.inputTokens || guess(requestLength),
-      outputTokens: Math.max(tokens?.outputTokens ?? 0, guess(written)),
-    };
+  usageOf(reply: ParsedReply, requestLength: number, failed: boolean): TranscriptEvent {
+    const exact = reply.ending && reply.tokens?.inputTokens ? reply.tokens : undefined;
+    const counted = exact ?? estimateTokens(reply, requestLength);
     const { hourWriteTokens: _, ...usage } = counted;
     return {
       type: "usage",
@@ -70,10 +65,23 @@ export class Meter {
     const { size } = this.underWay;
     const left = this.assignment.allowance();
     return (
-      size < MOST_AT_ONCE &&
+      size < MAX_CONCURRENT_CALLS &&
       this.turns + size < this.assignment.budget.turns &&
       left.tokens >= size * this.largestCall.tokens &&
       left.dollars >= size * this.largestCall.dollars
     );
   }
+}
+
+/** Starts from what the provider did count, and estimates the rest from the lengths of the texts. */
+function estimateTokens({ tokens, text, reasoning, calls }: ParsedReply, requestLength: number): Tokens {
+  const toolInputs = [...calls.values()].map(({ input }) => input);
+  const replyLength = [text, reasoning, ...toolInputs].join("").length;
+  return {
+    cacheReadTokens: 0,
+    cacheWriteTokens: 0,
+    ...tokens,
+    inputTokens: tokens?.inputTokens || Math.ceil(requestLength / CHARACTERS_PER_TOKEN),
+    outputTokens: Math.max(tokens?.outputTokens ?? 0, Math.ceil(replyLength / CHARACTERS_PER_TOKEN)),
+  };
 }

@@ -5,7 +5,7 @@ import type { ProtocolName } from "../models/providers.js";
 import type { Sampling } from "../models/sampling.js";
 import { forbidsThinking, thinkingBudget } from "../protocols/thinking.js";
 
-/** One agent's way to one model. */
+/** How one agent calls one model. */
 export interface Route {
   endpoint: Endpoint;
   /** Those that both the agent and the endpoint speak, the preferred one first. */
@@ -21,7 +21,7 @@ const TITLES: Record<ProtocolName, string> = {
   gemini: "the Gemini API",
 };
 
-/** Refuses a pair that cannot work. */
+/** Returns the protocols that an agent and an endpoint share. Throws if they cannot work with these settings. */
 export function sharedProtocols(
   agent: string,
   spoken: readonly ProtocolName[],
@@ -30,8 +30,10 @@ export function sharedProtocols(
 ): Route["protocols"] {
   const [first, ...others] = provider.protocols.filter((protocol) => spoken.includes(protocol));
   if (!first) {
+    const titles = spoken.map((protocol) => TITLES[protocol]).join(" or ");
     throw new UsageError(
-      `${agent} speaks ${spoken.map((one) => TITLES[one]).join(" or ")}, and ${model} does not. Put a LiteLLM proxy in between, and name the model litellm/NAME (docs/litellm.md).`,
+      `${agent} speaks ${titles}, and ${model} does not. ` +
+        "Put a LiteLLM proxy in between, and name the model litellm/NAME (docs/litellm.md).",
     );
   }
   if (Number(effort) && (first === "chat" || first === "responses"))
@@ -54,9 +56,10 @@ export function routeSettings({ endpoint, sampling }: Route): Record<string, str
   const { custom, url, price, contextWindow } = endpoint;
   const { temperature, maxOutput } = sampling;
   const given = { endpoint: custom ? url : undefined, temperature, maxOutput, contextWindow, price };
-  return Object.fromEntries(
-    Object.entries(given)
-      .filter(([, value]) => value !== undefined)
-      .map(([name, value]) => [name, typeof value === "object" ? JSON.stringify(value) : String(value)]),
-  );
+  const settings: Record<string, string> = {};
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined) continue;
+    settings[name] = typeof value === "object" ? JSON.stringify(value) : String(value);
+  }
+  return settings;
 }

@@ -1,5 +1,6 @@
 import { isRecord } from "../../support/collections.js";
 import { nestsDeeperThan } from "../../support/stored.js";
+import type { Endpoint } from "../models/endpoint.js";
 import { type Json, parseJson } from "../protocols/json.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { PROTOCOLS } from "../protocols/registry.js";
@@ -9,7 +10,7 @@ import type { Route } from "./route.js";
 const MAX_REQUEST_NESTING = 100;
 
 /** A request as an agent made it. */
-export interface Asked {
+export interface AgentRequest {
   method: string;
   /** A path and a query. */
   url: string;
@@ -18,7 +19,7 @@ export interface Asked {
 }
 
 /** A request as it goes to the provider. Nothing of the agent's is in it unless a protocol lists it. */
-export interface Call {
+export interface ProviderRequest {
   protocol: Protocol;
   url: URL;
   headers: Record<string, string>;
@@ -32,43 +33,50 @@ export interface Refusal {
   refusal: string;
 }
 
-export function screen({ endpoint, protocols, sampling }: Route, asked: Asked): Call | Refusal {
-  const [target = "", query] = asked.url.split("?");
+/** Checks an agent's request, and builds from its permitted parts the request that the provider gets. */
+export function screen({ endpoint, protocols, sampling }: Route, request: AgentRequest): ProviderRequest | Refusal {
+  const [target = "", query] = request.url.split("?");
   const path = decoded(target.replace(/^\/v1(beta)?(?=\/)/, ""));
-  const given = parseJson(asked.body);
-  const body = isRecord(given) ? given : {};
-  const protocol = protocols.map((name) => PROTOCOLS[name]).find((one) => one.modelAsked(path, body) !== undefined);
-  if (asked.method !== "POST" || !protocol)
-    return { status: 404, refusal: `${asked.method} ${target} is not a call of the model` };
-  if (given !== body) return { status: 400, refusal: "the body is not a JSON object" };
+  const parsed = parseJson(request.body);
+  const body = isRecord(parsed) ? parsed : {};
+  const protocol = protocols
+    .map((name) => PROTOCOLS[name])
+    .find((candidate) => candidate.requestedModel(path, body) !== undefined);
+  if (request.method !== "POST" || !protocol)
+    return { status: 404, refusal: `${request.method} ${target} is not a call of the model` };
+  if (!isRecord(parsed)) return { status: 400, refusal: "the body is not a JSON object" };
   if (nestsDeeperThan(body, MAX_REQUEST_NESTING))
     return { status: 400, refusal: `the body nests more than ${MAX_REQUEST_NESTING} levels deep` };
-  const model = protocol.modelAsked(path, body);
+  const model = protocol.requestedModel(path, body);
   if (model !== endpoint.name) return { status: 400, refusal: `the model is ${endpoint.name}, not "${model}"` };
-  const outreach = protocol.outreach(body);
-  if (outreach) return { status: 400, refusal: `${outreach} would reach outside the sandbox` };
+  const outsideAccess = protocol.outsideAccess(body);
+  if (outsideAccess) return { status: 400, refusal: `${outsideAccess} would reach outside the sandbox` };
 
-  const { url: base, provider, key } = endpoint;
-  const isUsual = provider.protocols[0] === protocol.name;
-  const url = new URL((isUsual ? base : base.replace(/\/v1$/, protocol.versionPath)) + encodeURI(path));
-  for (const [name, value] of new URLSearchParams(query))
-    if (protocol.query.includes(name)) url.searchParams.set(name, value);
-  for (const [name, value] of endpoint.query) url.searchParams.append(name, value);
-  const headers = Object.fromEntries(
-    [...protocol.headers, "user-agent"].flatMap((name) =>
-      asked.headers[name] ? [[name, String(asked.headers[name])]] : [],
-    ),
-  );
   const dropped = Object.keys(body).filter((field) => !protocol.fields.includes(field));
   for (const field of dropped) delete body[field];
-  protocol.tune(body, sampling, endpoint);
-  return {
-    protocol,
-    url,
-    headers: { ...headers, "content-type": "application/json", ...(key && protocol.authorize(key)) },
-    body,
-    dropped,
-  };
+  protocol.applySampling(body, sampling, endpoint);
+  const url = providerUrl(endpoint, protocol, path, new URLSearchParams(query));
+  const headers = providerHeaders(endpoint, protocol, request);
+  return { protocol, url, headers, body, dropped };
+}
+
+function providerUrl(endpoint: Endpoint, protocol: Protocol, path: string, query: URLSearchParams): URL {
+  const isMainProtocol = endpoint.provider.protocols[0] === protocol.name;
+  const base = isMainProtocol ? endpoint.url : endpoint.url.replace(/\/v1$/, protocol.versionPath);
+  const url = new URL(base + encodeURI(path));
+  for (const [name, value] of query) {
+    if (protocol.query.includes(name)) url.searchParams.set(name, value);
+  }
+  for (const [name, value] of endpoint.query) url.searchParams.append(name, value);
+  return url;
+}
+
+function providerHeaders({ key }: Endpoint, protocol: Protocol, request: AgentRequest): Record<string, string> {
+  const passedOn: Record<string, string> = {};
+  for (const name of [...protocol.headers, "user-agent"]) {
+    if (request.headers[name]) passedOn[name] = String(request.headers[name]);
+  }
+  return { ...passedOn, "content-type": "application/json", ...(key && protocol.authorize(key)) };
 }
 
 function decoded(path: string): string {

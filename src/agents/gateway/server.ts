@@ -4,15 +4,15 @@ import type { Gateway } from "./gateway.js";
 import { MAX_BODY_BYTES } from "./upstream.js";
 
 /** With the limit on a body, this bounds the memory that an agent can make us hold. */
-const MOST_CONNECTIONS = 32;
+const MAX_CONNECTIONS = 32;
 
-/** The gateway for a program in a sandbox. */
+/** Serves the gateway over HTTP, for a program in a sandbox. */
 export function gatewayServer(gateway: Gateway): Server {
   // The relay in the sandbox hides a closed idle connection from its client for a moment, so we close none.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     handle(gateway, request, response).catch(() => response.destroy());
   });
-  server.maxConnections = MOST_CONNECTIONS;
+  server.maxConnections = MAX_CONNECTIONS;
   return server;
 }
 

@@ -4,15 +4,17 @@ import { messageOf } from "../../support/errors.js";
 import { formatSize, MiB } from "../../support/units.js";
 import { type Failure, reasonIn } from "../models/failures.js";
 import { type Json, parseJson, record, records } from "../protocols/json.js";
-import type { Heard } from "../protocols/protocol.js";
-import type { Call } from "./screen.js";
-import type { Vigil } from "./vigil.js";
+import type { ParsedReply, Protocol } from "../protocols/protocol.js";
+import type { ProviderRequest } from "./screen.js";
+import type { SilenceWatch } from "./silence-watch.js";
 
 export const MAX_BODY_BYTES = 64 * MiB;
 /** A reply that is not streamed comes all at once, and a model may think for this long. */
-const SILENCE_MS = 20 * 60_000;
+const MAX_SILENCE_MS = 20 * 60_000;
 
-const NOWHERE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Connect Timeout|certificate|wrong version number/;
+const UNREACHABLE =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Connect Timeout|certificate|wrong version number/;
+const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 /** Where a reply goes. */
 export interface Sink {
@@ -25,120 +27,175 @@ export interface Sink {
 
 /** One request to the provider, and what came of it. */
 export interface Exchange {
-  heard: Heard;
-  /** Whether any of it went to the sink. If so, the gateway cannot try again unseen. */
+  reply: ParsedReply;
+  /** Whether any of the response went to the sink. If so, the gateway cannot retry without the agent noticing. */
   relayed: boolean;
-  /** The provider took the call and has sent something other than an error, if only a sign that the model thinks. */
-  working?: boolean;
-  /** What did not go to the sink. */
-  held: { status: number; contentType: string; text: string };
+  /** Whether the provider took the call and sent something other than an error, if only a sign of thinking. */
+  modelWasWorking: boolean;
+  /** The part of the response that has not gone to the sink. */
+  unsent: { status: number; contentType: string; text: string };
   failure?: Failure;
-  /** The provider said so in its own way, which the agent's client will understand. */
-  reported?: boolean;
-  /** Nothing that speaks the protocol is at this address. */
-  misdirected?: boolean;
+  /** Whether the reply itself reports the failure, in a form that the agent's client understands. */
+  failureIsInReply: boolean;
+  /** Whether nothing that speaks the protocol seems to be at this address. */
+  looksMisdirected: boolean;
+  /** The wait that the provider asked for, in seconds. */
   retryAfter?: number;
 }
 
 let dispatchers: Record<"direct" | "proxied", Dispatcher> | undefined;
 
 function dispatcherFor({ hostname }: URL): Dispatcher {
-  const timeouts = { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS };
+  const timeouts = { headersTimeout: MAX_SILENCE_MS, bodyTimeout: MAX_SILENCE_MS };
   dispatchers ??= { direct: new Agent(timeouts), proxied: new EnvHttpProxyAgent(timeouts) };
-  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname) ? dispatchers.direct : dispatchers.proxied;
+  return LOOPBACK.test(hostname) ? dispatchers.direct : dispatchers.proxied;
 }
 
-/** Sends a call once, and passes the reply on from its first piece of content. A redirect is never followed. */
-export async function exchange(
-  { protocol, url, headers }: Call,
+/** Sends a request once, and relays the reply from its first piece of content on. A redirect is never followed. */
+export async function sendOnce(
+  { protocol, url, headers }: ProviderRequest,
   body: string,
   sink: Sink,
-  hide: (text: string) => string,
-  vigil: Vigil,
+  redact: (text: string) => string,
+  watch: SilenceWatch,
 ): Promise<Exchange> {
-  const heard: Heard = { text: "", reasoning: "", calls: new Map() };
-  const held = { status: 502, contentType: "application/json", text: "" };
-  const result: Exchange = { heard, held, relayed: false };
-  const take = (data: string): void => {
-    for (const event of records(parseJson(data))) {
-      protocol.hear(heard, event);
-      if (isError(event)) Object.assign(result, { failure: { reason: reasonIn(data) }, reported: true });
-    }
-  };
-  const relay = (): void => {
-    const hasContent = heard.text || heard.reasoning || heard.calls.size > 0 || heard.ending;
-    if (!result.relayed && (result.failure || !hasContent)) return;
-    if (!result.relayed) sink.begin(held.status, held.contentType);
-    result.relayed = true;
-    sink.write(held.text);
-    held.text = "";
+  const reader = new ResponseReader(protocol, sink, redact, watch);
+  try {
+    const dispatcher = dispatcherFor(url);
+    await reader.read(await request(url, { method: "POST", headers, body, signal: watch.signal, dispatcher }));
+  } catch (error) {
+    reader.noteLostConnection(error);
+  }
+  return reader.exchange;
+}
+
+/** Fills in an `Exchange` as the provider's response arrives. */
+class ResponseReader {
+  readonly exchange: Exchange = {
+    reply: { text: "", reasoning: "", calls: new Map() },
+    unsent: { status: 502, contentType: "application/json", text: "" },
+    relayed: false,
+    modelWasWorking: false,
+    failureIsInReply: false,
+    looksMisdirected: false,
   };
 
-  try {
-    const response = await request(url, {
-      method: "POST",
-      headers,
-      body,
-      signal: vigil.signal,
-      dispatcher: dispatcherFor(url),
-    });
-    held.status = response.statusCode;
-    held.contentType = String(response.headers["content-type"] ?? held.contentType);
-    const accepted = held.status < 300;
-    result.retryAfter = retryAfterIn(response.headers);
-    const events = createParser({ onEvent: ({ data }) => take(data) });
-    const streamed = accepted && held.contentType.includes("event-stream");
+  constructor(
+    private readonly protocol: Protocol,
+    private readonly sink: Sink,
+    private readonly redact: (text: string) => string,
+    private readonly watch: SilenceWatch,
+  ) {}
+
+  async read(response: Dispatcher.ResponseData): Promise<void> {
+    const { exchange, watch } = this;
+    const { reply, unsent } = exchange;
+    unsent.status = response.statusCode;
+    unsent.contentType = String(response.headers["content-type"] ?? unsent.contentType);
+    exchange.retryAfter = retryAfterIn(response.headers);
+    const isAccepted = unsent.status < 300;
+    const isStream = isAccepted && unsent.contentType.includes("event-stream");
+    const events = createParser({ onEvent: ({ data }) => this.readEvents(data) });
+
     for await (const lines of wholeLines(response.body)) {
-      const text = hide(lines);
-      held.text += text;
-      if (streamed) events.feed(text);
-      result.working = accepted && !result.failure;
-      if (vigil.kept && result.working) return { ...result, failure: { reason: "it came too late" } };
-      vigil.heard();
-      if (streamed && !vigil.kept) relay();
+      const text = this.redact(lines);
+      unsent.text += text;
+      if (isStream) events.feed(text);
+      exchange.modelWasWorking = isAccepted && !exchange.failure;
+      // The call was kept open only to learn this.
+      if (watch.inOvertime && exchange.modelWasWorking) {
+        exchange.failure = { reason: "it came too late" };
+        return;
+      }
+      watch.noteData();
+      if (isStream && !watch.inOvertime) this.relay();
     }
-    if (!accepted) return { ...result, failure: { status: held.status, reason: reasonIn(held.text) } };
-    if (streamed) events.feed("\n\n");
-    else take(held.text);
-    if (streamed || heard.ending) relay();
-    if (heard.ending || result.failure) return result;
-    const brokeOff = streamed || (held.text.trimStart().startsWith("{") && parseJson(held.text) === undefined);
-    result.failure = { reason: brokeOff ? "the reply broke off" : `this is no reply: ${held.text}` };
-    result.working = false;
-    result.misdirected = !brokeOff;
-  } catch (error) {
+    if (!isAccepted) {
+      exchange.failure = { status: unsent.status, reason: reasonIn(unsent.text) };
+      return;
+    }
+    // A stream may lack the blank line that ends its last event.
+    if (isStream) events.feed("\n\n");
+    else this.readEvents(unsent.text);
+    if (isStream || reply.ending) this.relay();
+    if (!reply.ending && !exchange.failure) this.noteMissingEnding(isStream);
+  }
+
+  noteLostConnection(error: unknown): void {
+    const { exchange } = this;
     // A host with several addresses fails with one error for each, and no message of its own.
     const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    // A connection that is lost after the reply's end has lost nothing.
-    if (!(heard.ending && result.relayed && heard.tokens)) result.failure ??= { reason };
-    if (!vigil.signal.aborted) result.working = false;
-    result.misdirected = NOWHERE.test(reason);
+    const isReplyWhole = exchange.reply.ending && exchange.relayed && exchange.reply.tokens;
+    if (!isReplyWhole) exchange.failure ??= { reason };
+    const closedByGateway = this.watch.signal.aborted;
+    if (!closedByGateway) exchange.modelWasWorking = false;
+    exchange.looksMisdirected = UNREACHABLE.test(reason);
   }
-  return result;
+
+  private noteMissingEnding(isStream: boolean): void {
+    const { exchange } = this;
+    const { text } = exchange.unsent;
+    const brokeOff = isStream || isTruncatedJson(text);
+    exchange.failure = { reason: brokeOff ? "the reply broke off" : `this is no reply: ${text}` };
+    exchange.modelWasWorking = false;
+    exchange.looksMisdirected = !brokeOff;
+  }
+
+  private readEvents(json: string): void {
+    for (const event of records(parseJson(json))) {
+      this.protocol.readEvent(this.exchange.reply, event);
+      if (!isError(event)) continue;
+      this.exchange.failure = { reason: reasonIn(json) };
+      this.exchange.failureIsInReply = true;
+    }
+  }
+
+  /** Nothing is relayed until there is content, so that an early failure can be retried unnoticed. */
+  private relay(): void {
+    const { exchange, sink } = this;
+    const { unsent } = exchange;
+    if (!exchange.relayed) {
+      if (exchange.failure || !hasContent(exchange.reply)) return;
+      sink.begin(unsent.status, unsent.contentType);
+      exchange.relayed = true;
+    }
+    sink.write(unsent.text);
+    unsent.text = "";
+  }
 }
+
+const hasContent = ({ text, reasoning, calls, ending }: ParsedReply): boolean =>
+  Boolean(text || reasoning || calls.size > 0 || ending);
+
+const isTruncatedJson = (text: string): boolean => text.trimStart().startsWith("{") && parseJson(text) === undefined;
 
 const isError = (event: Json): boolean =>
   event.type === "error" || Boolean(event.error ?? record(event.response).error);
 
-/** A key that the server echoes is never split between two of these. */
+/** Yields text in whole lines, so that a key which the server echoes is never split, and can be redacted. */
 async function* wholeLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   const decoder = new TextDecoder();
-  let [rest, size] = ["", 0];
+  let rest = "";
+  let size = 0;
   for await (const chunk of chunks) {
     size += chunk.length;
     if (size > MAX_BODY_BYTES) throw new Error(`the reply is longer than ${formatSize(MAX_BODY_BYTES)}`);
     const text = decoder.decode(chunk, { stream: true });
     const end = text.lastIndexOf("\n") + 1;
-    if (end > 0) yield rest + text.slice(0, end);
-    rest = end > 0 ? text.slice(end) : rest + text;
+    if (end > 0) {
+      yield rest + text.slice(0, end);
+      rest = "";
+    }
+    rest += text.slice(end);
   }
   if (rest) yield rest;
 }
 
-/** In seconds. */
+/** Returns seconds. Providers give the wait in milliseconds, in seconds or as a date. */
 function retryAfterIn(headers: Record<string, unknown>): number | undefined {
-  const after = String(headers["retry-after"]);
-  const ways = [Number(headers["retry-after-ms"]) / 1000, Number(after), (Date.parse(after) - Date.now()) / 1000];
-  const seconds = ways.find(Number.isFinite);
+  const retryAfter = String(headers["retry-after"]);
+  const fromMilliseconds = Number(headers["retry-after-ms"]) / 1000;
+  const fromDate = (Date.parse(retryAfter) - Date.now()) / 1000;
+  const seconds = [fromMilliseconds, Number(retryAfter), fromDate].find(Number.isFinite);
   return seconds === undefined ? undefined : Math.max(0, seconds);
 }

@@ -10,7 +10,10 @@ export interface Failure {
   reason: string;
 }
 
-// Providers share no codes for these, so their wording has to tell.
+/** The ways in which a provider can reject a conversation for what is in it. */
+export type RejectionEnding = "context-limit" | "refused";
+
+// Providers share no codes for these failures, so they are recognised by their wording.
 const TOO_LONG =
   /context[ _]?(length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds|maximum (prompt|model) length|request_too_large/i;
 const NO_ACCESS =
@@ -19,21 +22,29 @@ const FLAGGED =
   /invalid_prompt|cyber_policy|content_policy_violation|content[_ ]filter|flagged (as|for) (potentially|possible)/i;
 const MAX_REASON_LENGTH = 1000;
 
+const BAD_REQUEST_STATUSES = [400, 413, 422];
+/** These are a timeout, a conflict, "too early" and a rate limit. Every status from 500 up is transient too. */
+const TRANSIENT_STATUSES = [408, 409, 425, 429];
+
 /** The provider's own words in the body of an error. */
 export function reasonIn(body: string): string {
   const [parsed = {}] = records(parseJson(body));
   const error = record(parsed.error ?? record(parsed.response).error ?? parsed);
-  const [message, code] = [string(error.message), string(error.code) || string(error.type)];
+  const message = string(error.message);
+  const code = string(error.code) || string(error.type);
   if (!message) return body.trim();
   return code && code !== "error" ? `${message} (${code})` : message;
 }
 
-export const isBadRequest = ({ status }: Failure): boolean => status === 400 || status === 413 || status === 422;
+export const isBadRequest = ({ status }: Failure): boolean =>
+  status !== undefined && BAD_REQUEST_STATUSES.includes(status);
 
 /** The stop reason, where a failure is the outcome of what the agent sent and no fault of the provider's. */
-export function stopReasonIn({ status, reason }: Failure): "context-limit" | "refused" | undefined {
-  if (status !== undefined && !isBadRequest({ status, reason })) return undefined;
-  return TOO_LONG.test(reason) ? "context-limit" : FLAGGED.test(reason) ? "refused" : undefined;
+export function stopReasonIn(failure: Failure): RejectionEnding | undefined {
+  if (failure.status !== undefined && !isBadRequest(failure)) return undefined;
+  if (TOO_LONG.test(failure.reason)) return "context-limit";
+  if (FLAGGED.test(failure.reason)) return "refused";
+  return undefined;
 }
 
 /** Whether every other call with this key would fail too. */
@@ -42,20 +53,25 @@ export function deniesAccess({ status, reason }: Failure): boolean {
 }
 
 /** Whether the same request may work later. */
-export function isPassing(failure: Failure): boolean {
+export function isTransient(failure: Failure): boolean {
   const { status } = failure;
   if (deniesAccess(failure) || stopReasonIn(failure)) return false;
-  return status === undefined || [408, 409, 425, 429].includes(status) || status >= 500;
+  return status === undefined || TRANSIENT_STATUSES.includes(status) || status >= 500;
 }
 
 export function describeFailure(endpoint: Endpoint, { status, reason }: Failure): string {
   const cause = printable(redactor(endpoint)(reason).slice(0, MAX_REASON_LENGTH));
-  return `The call to ${endpoint.model} at ${endpoint.url} failed${status ? ` (HTTP ${status})` : ""}: ${cause}`;
+  const httpStatus = status ? ` (HTTP ${status})` : "";
+  return `The call to ${endpoint.model} at ${endpoint.url} failed${httpStatus}: ${cause}`;
 }
 
-export function failureError(endpoint: Endpoint, failure: Failure, fatal = false): BranchmarkError {
-  const message = describeFailure(endpoint, failure);
-  return fatal
-    ? new FatalError(`${message}\nCheck the key, the model's name and settings, and the base URL.`)
-    : new BranchmarkError(message);
+/** The error that ends one trial. */
+export function failureError(endpoint: Endpoint, failure: Failure): BranchmarkError {
+  return new BranchmarkError(describeFailure(endpoint, failure));
+}
+
+/** The error that ends the whole run. */
+export function misconfiguredError(endpoint: Endpoint, failure: Failure): FatalError {
+  const advice = "Check the key, the model's name and settings, and the base URL.";
+  return new FatalError(`${describeFailure(endpoint, failure)}\n${advice}`);
 }

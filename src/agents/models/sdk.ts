@@ -102,10 +102,10 @@ export class SdkConversation implements Conversation {
     const firstTurn = gateway.turns;
     for (;;) {
       const { step, error } = await this.stream();
-      const ending = step && !gateway.setback ? endingOf(step) : undefined;
+      const ending = step && !gateway.canRetry ? endingOf(step) : undefined;
       if (step && ending) return this.accept(step, ending);
       if (gateway.signal.aborted) return undefined;
-      if (gateway.setback) continue;
+      if (gateway.canRetry) continue;
       const failure = failureOf(error ?? `the reply ended in ${step?.finishReason.raw ?? "no finish reason"}`);
       const stop = stopReasonIn(failure);
       if (stop) return { ending: stop, reasoning: "", text: "", calls: [] };

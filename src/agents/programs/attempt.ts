@@ -9,8 +9,8 @@ import { prompt } from "../../support/package-files.js";
 import { lastLines } from "../../support/text.js";
 import { KiB } from "../../support/units.js";
 import { Gateway } from "../gateway/gateway.js";
-import { Narrator } from "../gateway/narrator.js";
 import type { Route } from "../gateway/route.js";
+import { Transcriber } from "../gateway/transcriber.js";
 import { redact } from "../models/endpoint.js";
 import { type Adapter, INSIDE, type Launch, type Session } from "./adapter.js";
 import { withLink } from "./link.js";
@@ -44,7 +44,7 @@ export class ProgramAttempt {
     this.gateway =
       route &&
       new Gateway(route, assignment, {
-        narrator: new Narrator((event) => record(redact(route.endpoint, event))),
+        transcriber: new Transcriber((event) => record(redact(route.endpoint, event))),
         turns: Number(memory?.saved ?? 0),
         afterTurn: async (turns) => memory?.save(String(turns)),
       });
@@ -70,7 +70,7 @@ export class ProgramAttempt {
       if (this.failure) throw this.failure.error;
       return stop;
     };
-    return gateway ? gateway.oversee(work) : work();
+    return gateway ? gateway.supervise(work) : work();
   }
 
   /** A program's turns are its own affair, so a reminder reaches it with the result of a tool. */

@@ -11,7 +11,7 @@ import type { Toolbox } from "../mcp/server.js";
 import { INSIDE } from "./adapter.js";
 
 const SCRIPTS = ["launch.py", "tools.py"];
-const MOST_CLIENTS = 32;
+const MAX_CLIENTS = 32;
 
 /**
  * Fills the folder that a program sees as `INSIDE.link`, and serves its sockets while `work` runs. They are the
@@ -33,7 +33,7 @@ export async function withLink<T>(
   for (const { name } of tools) await command(`bin/${name}`, `call ${name}`);
 
   const mcp = createServer((socket) => toolbox.connect(socket, socket));
-  mcp.maxConnections = MOST_CLIENTS;
+  mcp.maxConnections = MAX_CLIENTS;
   const servers: [string, Server][] = [["tools.sock", mcp]];
   if (gateway) servers.push(["model.sock", gatewayServer(gateway)]);
   const sockets = new Set<Socket>();

@@ -1,6 +1,14 @@
 // OpenAI's Chat Completions, which most other servers speak too.
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
-import { bearer, firstPresent, type Heard, isRemote, type Protocol, type Said } from "./protocol.js";
+import {
+  bearer,
+  firstPresent,
+  isRemote,
+  type ParsedReply,
+  type Protocol,
+  type ReplyEnding,
+  type RequestPart,
+} from "./protocol.js";
 
 /** How OpenAI, Alibaba, xAI and OpenRouter turn their search on. */
 const SEARCH_FIELDS = ["web_search_options", "enable_search", "search_parameters", "plugins"];
@@ -10,12 +18,12 @@ const PART_TYPES = "text refusal thinking redacted_thinking image_url video_url 
 
 const isUrl = (data: unknown): boolean => /^\w+:\/\//.test(string(data));
 
-const ENDINGS: Record<string, Heard["ending"]> = { length: "output-limit", content_filter: "refused" };
+const ENDINGS: Record<string, ReplyEnding> = { length: "output-limit", content_filter: "refused" };
 
 export const chat: Protocol = {
   name: "chat",
   versionPath: "/v1",
-  modelAsked: (path, body) => (path === "/chat/completions" ? string(body.model) : undefined),
+  requestedModel: (path, body) => (path === "/chat/completions" ? string(body.model) : undefined),
   fields: `model messages tools tool_choice parallel_tool_calls max_tokens max_completion_tokens stream stream_options
     temperature top_p top_k min_p seed stop frequency_penalty presence_penalty repetition_penalty response_format
     logprobs top_logprobs reasoning_effort reasoning thinking enable_thinking thinking_budget chat_template_kwargs
@@ -24,7 +32,7 @@ export const chat: Protocol = {
   query: [],
   authorize: bearer,
 
-  outreach(body) {
+  outsideAccess(body) {
     for (const tool of records(body.tools)) {
       if (tool.type !== "function" && tool.type !== "custom") return `the tool ${tool.type}`;
       const key = Object.keys(tool).find((one) => !TOOL_KEYS.includes(one));
@@ -33,57 +41,63 @@ export const chat: Protocol = {
     const parts = records(body.messages).flatMap(({ content }) => records(content));
     const unknown = parts.find(({ type }) => !PART_TYPES.includes(string(type)));
     if (unknown) return `content of the type ${unknown.type}`;
-    for (const part of objectsIn(body.messages)) {
-      const addresses = [part.image_url, part.video_url, part.audio_url, part.file_url].map(
-        (given) => record(given).url ?? given,
-      );
-      if (addresses.some(isRemote) || part.file_id || [part.file_data, record(part.input_audio).data].some(isUrl))
-        return "content given by its address";
-    }
+    if ([...objectsIn(body.messages)].some(isGivenByAddress)) return "content given by its address";
     return firstPresent(body, SEARCH_FIELDS);
   },
 
-  tune(body, { effort, temperature, maxOutput }, { provider }) {
+  applySampling(body, { effort, temperature, maxOutput }, { provider }) {
     // Without this a stream has no token counts.
     if (body.stream) body.stream_options = { include_usage: true };
-    if (effort) Object.assign(body, { reasoning_effort: effort, reasoning: undefined });
+    if (effort) {
+      body.reasoning_effort = effort;
+      body.reasoning = undefined;
+    }
     if (temperature !== undefined) body.temperature = temperature;
     if (!maxOutput) return;
     // OpenAI's reasoning models refuse the older name, and some other servers know no other.
-    const field =
-      provider.name === "openai" || "max_completion_tokens" in body ? "max_completion_tokens" : "max_tokens";
-    Object.assign(body, { max_tokens: undefined }, { [field]: maxOutput });
+    const usesNewerName = provider.name === "openai" || "max_completion_tokens" in body;
+    body.max_tokens = undefined;
+    body[usesNewerName ? "max_completion_tokens" : "max_tokens"] = maxOutput;
   },
 
-  said: (body) =>
+  requestParts: (body) =>
     records(body.messages)
       .filter(({ role }) => role !== "assistant")
-      .map(({ role, content, tool_call_id }): Said => {
+      .map(({ role, content, tool_call_id }): RequestPart => {
         if (role === "tool") return { type: "tool-result", id: string(tool_call_id), output: textOf(content) };
         return { type: role === "user" ? "user" : "system", text: textOf(content) };
       }),
 
-  hear(heard, event) {
+  readEvent(reply, event) {
     const [choice = {}] = records(event.choices);
     const part = record(choice.delta ?? choice.message);
-    heard.text += textOf(part.content);
-    heard.reasoning += string(part.reasoning_content ?? part.reasoning);
-    for (const { index, id, function: called } of records(part.tool_calls)) {
-      const call = heard.calls.get(index ?? id) ?? { id: string(id), tool: string(record(called).name), input: "" };
-      call.input += string(record(called).arguments);
-      heard.calls.set(index ?? id, call);
+    reply.text += textOf(part.content);
+    reply.reasoning += string(part.reasoning_content ?? part.reasoning);
+    for (const piece of records(part.tool_calls)) {
+      const key = piece.index ?? piece.id;
+      const called = record(piece.function);
+      const call = reply.calls.get(key) ?? { id: string(piece.id), tool: string(called.name), input: "" };
+      call.input += string(called.arguments);
+      reply.calls.set(key, call);
     }
     const usage = event.usage ?? choice.usage;
-    if (usage) takeUsage(heard, record(usage));
+    if (usage) readUsage(reply, record(usage));
     const reason = string(choice.finish_reason);
-    if (reason && reason !== "error") heard.ending = ENDINGS[reason] ?? "complete";
+    if (reason && reason !== "error") reply.ending = ENDINGS[reason] ?? "complete";
   },
 };
 
-function takeUsage(heard: Heard, usage: Json): void {
+function isGivenByAddress(part: Json): boolean {
+  const media = [part.image_url, part.video_url, part.audio_url, part.file_url];
+  const addresses = media.map((given) => record(given).url ?? given);
+  const inlineData = [part.file_data, record(part.input_audio).data];
+  return addresses.some(isRemote) || Boolean(part.file_id) || inlineData.some(isUrl);
+}
+
+function readUsage(reply: ParsedReply, usage: Json): void {
   const details = record(usage.prompt_tokens_details);
   const inputTokens = count(usage.prompt_tokens);
-  heard.tokens = {
+  reply.tokens = {
     inputTokens,
     cacheReadTokens: count(details.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens),
     cacheWriteTokens: count(details.cache_write_tokens ?? usage.cache_creation_input_tokens),

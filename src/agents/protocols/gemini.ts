@@ -1,6 +1,6 @@
 // Google's Gemini API. It takes each field in snake case too.
-import { count, objectsIn, record, records, string, textOf } from "./json.js";
-import { firstPresent, type Protocol, type Said } from "./protocol.js";
+import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
+import { firstPresent, type Protocol, type RequestPart } from "./protocol.js";
 import { thinkingBudget } from "./thinking.js";
 
 const REFUSALS = ["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"];
@@ -11,26 +11,30 @@ const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `
 export const gemini: Protocol = {
   name: "gemini",
   versionPath: "/v1beta",
-  modelAsked: (path) => /^\/models\/(.+):(?:streamG|g)enerateContent$/.exec(path)?.[1],
+  requestedModel: (path) => /^\/models\/(.+):(?:streamG|g)enerateContent$/.exec(path)?.[1],
   fields: [...FIELDS, ...FIELDS.map(snakeCase)],
   headers: [],
   query: ["alt"],
   authorize: (key) => ({ "x-goog-api-key": key }),
 
-  outreach(body) {
+  outsideAccess(body) {
     const tool = records(body.tools)
       .flatMap(Object.keys)
       .find((key) => snakeCase(key) !== "function_declarations");
     if (tool) return `the tool ${tool}`;
-    for (const part of objectsIn([body.contents, body.systemInstruction, body.system_instruction], ["args"]))
+    const contents = [body.contents, body.systemInstruction, body.system_instruction];
+    for (const part of objectsIn(contents, ["args"])) {
       if (part.fileData || part.file_data) return "content given by its address";
+    }
     return firstPresent(body, ["cachedContent", "cached_content"]);
   },
 
-  tune(body, { effort, temperature, maxOutput }, { name }) {
+  applySampling(body, { effort, temperature, maxOutput }, { name }) {
     const config = record(body.generationConfig ?? body.generation_config);
-    const set = (field: string, value: unknown): unknown =>
-      Object.assign(config, { [snakeCase(field)]: undefined }, { [field]: value });
+    const set = (field: string, value: unknown): void => {
+      config[snakeCase(field)] = undefined;
+      config[field] = value;
+    };
     if (effort) {
       const budget = thinkingBudget(effort, name);
       const amount = budget === undefined ? { thinkingLevel: effort } : { thinkingBudget: budget };
@@ -39,42 +43,49 @@ export const gemini: Protocol = {
     if (temperature !== undefined) set("temperature", temperature);
     if (maxOutput) set("maxOutputTokens", maxOutput);
     set("candidateCount", undefined);
-    Object.assign(body, { generationConfig: config, generation_config: undefined });
+    body.generationConfig = config;
+    body.generation_config = undefined;
   },
 
-  said: (body) => [
-    { type: "system", text: textOf(record(body.systemInstruction ?? body.system_instruction).parts) },
-    ...records(body.contents)
-      .filter(({ role }) => role !== "model")
-      .flatMap(({ parts }): Said[] => [
-        ...records(parts)
-          .flatMap((part) => records(part.functionResponse ?? part.function_response))
-          .map(({ id, name, response }): Said => {
-            const { output, content } = record(response);
-            const text = textOf(output ?? content) || JSON.stringify(response ?? {});
-            return { type: "tool-result", id: string(id), tool: string(name), output: text };
-          }),
-        { type: "user", text: textOf(parts) },
-      ]),
-  ],
+  requestParts(body) {
+    const system = record(body.systemInstruction ?? body.system_instruction);
+    const found: RequestPart[] = [{ type: "system", text: textOf(system.parts) }];
+    for (const { role, parts } of records(body.contents)) {
+      if (role === "model") continue;
+      const results = records(parts).flatMap((part) => records(part.functionResponse ?? part.function_response));
+      for (const result of results) found.push(toolResultOf(result));
+      found.push({ type: "user", text: textOf(parts) });
+    }
+    return found;
+  },
 
-  hear(heard, event) {
+  readEvent(reply, event) {
     const [{ content, finishReason } = {}] = records(event.candidates);
     for (const { text, thought, functionCall } of records(record(content).parts)) {
-      heard[thought ? "reasoning" : "text"] += string(text);
-      for (const { id, name, args } of records(functionCall))
-        heard.calls.set(heard.calls.size, { id: string(id), tool: string(name), input: JSON.stringify(args ?? {}) });
+      reply[thought ? "reasoning" : "text"] += string(text);
+      for (const { id, name, args } of records(functionCall)) {
+        const call = { id: string(id), tool: string(name), input: JSON.stringify(args ?? {}) };
+        reply.calls.set(reply.calls.size, call);
+      }
     }
     if (event.usageMetadata) {
       const usage = record(event.usageMetadata);
-      heard.tokens = {
+      reply.tokens = {
         inputTokens: count(usage.promptTokenCount),
         cacheReadTokens: count(usage.cachedContentTokenCount),
         cacheWriteTokens: 0,
         outputTokens: count(usage.candidatesTokenCount) + count(usage.thoughtsTokenCount),
       };
     }
-    if (record(event.promptFeedback).blockReason || REFUSALS.includes(string(finishReason))) heard.ending = "refused";
-    else if (finishReason) heard.ending = finishReason === "MAX_TOKENS" ? "output-limit" : "complete";
+    const isRefused = record(event.promptFeedback).blockReason || REFUSALS.includes(string(finishReason));
+    if (isRefused) reply.ending = "refused";
+    else if (finishReason === "MAX_TOKENS") reply.ending = "output-limit";
+    else if (finishReason) reply.ending = "complete";
   },
 };
+
+function toolResultOf({ id, name, response }: Json): RequestPart {
+  const { output, content } = record(response);
+  const text = textOf(output ?? content) || JSON.stringify(response ?? {});
+  return { type: "tool-result", id: string(id), tool: string(name), output: text };
+}

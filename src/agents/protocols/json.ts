@@ -17,13 +17,16 @@ export function textOf(content: unknown): string {
     .join("\n");
 }
 
-/** Every object within `value`, but for those under the `skipped` keys. */
+/** Yields every object within `value`, except those under the `skipped` keys. */
 export function* objectsIn(value: unknown, skipped: string[] = []): Generator<Json> {
-  for (const pending = [value]; pending.length > 0; ) {
+  const pending = [value];
+  while (pending.length > 0) {
     const next = pending.pop();
+    if (typeof next !== "object" || next === null) continue;
     if (isRecord(next)) yield next;
-    if (typeof next === "object" && next !== null)
-      for (const [key, part] of Object.entries(next)) if (!skipped.includes(key)) pending.push(part);
+    for (const [key, child] of Object.entries(next)) {
+      if (!skipped.includes(key)) pending.push(child);
+    }
   }
 }
 

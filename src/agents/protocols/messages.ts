@@ -1,16 +1,17 @@
 // Anthropic's Messages API.
+import { sum } from "../../support/collections.js";
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
-import { firstPresent, type Heard, type Protocol, type Said } from "./protocol.js";
+import { firstPresent, type ParsedReply, type Protocol, type ReplyEnding, type RequestPart } from "./protocol.js";
 import { forbidsThinking, SMALLEST_BUDGET, thinkingBudget } from "./thinking.js";
 
 /** The agent's program runs these itself, and a tool search looks only at the request's own tools. */
 const CLIENT_TOOL = /^(custom$|bash_|text_editor_|memory_|computer_|tool_search_tool_)/;
 /** What is left for the answer when an agent's cap on output is below the thinking budget. */
 const ANSWER_TOKENS = 8192;
-/** What is left for thinking when the run's cap is. */
+/** The share of the run's cap on output that goes to thinking, when that cap is below the thinking budget. */
 const THINKING_SHARE = 0.75;
 
-const ENDINGS: Record<string, Heard["ending"]> = {
+const ENDINGS: Record<string, ReplyEnding> = {
   max_tokens: "output-limit",
   model_context_window_exceeded: "context-limit",
   refusal: "refused",
@@ -19,14 +20,14 @@ const ENDINGS: Record<string, Heard["ending"]> = {
 export const messages: Protocol = {
   name: "messages",
   versionPath: "/v1",
-  modelAsked: (path, body) => (path === "/messages" ? string(body.model) : undefined),
+  requestedModel: (path, body) => (path === "/messages" ? string(body.model) : undefined),
   fields: `model messages system tools tool_choice max_tokens stream temperature top_p top_k stop_sequences thinking
     output_config output_format context_management cache_control metadata`.split(/\s+/),
   headers: ["anthropic-version", "anthropic-beta"],
   query: ["beta"],
   authorize: (key) => ({ "x-api-key": key }),
 
-  outreach(body) {
+  outsideAccess(body) {
     const tool = records(body.tools).find(({ type }) => type && !CLIENT_TOOL.test(String(type)));
     if (tool) return `the tool ${tool.type}`;
     // LiteLLM takes the name alone as a request for the provider's search.
@@ -36,47 +37,58 @@ export const messages: Protocol = {
     return firstPresent(body, ["mcp_servers", "container"]);
   },
 
-  tune(body, { effort, temperature, maxOutput }, { name }) {
+  applySampling(body, { effort, temperature, maxOutput }, { name }) {
     if (maxOutput) body.max_tokens = maxOutput;
-    // Anthropic refuses thinking in a call that must end in a tool, which scaffolds use for their own chores.
-    if (effort && !["any", "tool"].includes(string(record(body.tool_choice).type)))
-      think(body, effort, thinkingBudget(effort, name), !maxOutput);
+    // Anthropic refuses thinking in a call that must end in a tool, which agents use for their own side tasks.
+    const forcesTool = ["any", "tool"].includes(string(record(body.tool_choice).type));
+    if (effort && !forcesTool) applyEffort(body, effort, thinkingBudget(effort, name), !maxOutput);
     if (maxOutput) fitThinking(body, maxOutput);
     if (body.thinking && forbidsThinking(name, temperature)) stopThinking(body);
     if (temperature !== undefined) Object.assign(body, { temperature, top_p: undefined });
   },
 
-  said: (body) => [
-    { type: "system", text: textOf(body.system) },
-    ...records(body.messages)
-      .filter(({ role }) => role !== "assistant")
-      .flatMap(({ role, content }): Said[] => [
-        ...records(content)
-          .filter(({ type }) => type === "tool_result")
-          .map((part): Said => ({ type: "tool-result", id: string(part.tool_use_id), output: textOf(part.content) })),
-        { type: role === "system" ? "system" : "user", text: textOf(content) },
-      ]),
-  ],
+  requestParts(body) {
+    const found: RequestPart[] = [{ type: "system", text: textOf(body.system) }];
+    for (const { role, content } of records(body.messages)) {
+      if (role === "assistant") continue;
+      for (const block of records(content)) {
+        if (block.type !== "tool_result") continue;
+        found.push({ type: "tool-result", id: string(block.tool_use_id), output: textOf(block.content) });
+      }
+      found.push({ type: role === "system" ? "system" : "user", text: textOf(content) });
+    }
+    return found;
+  },
 
-  hear(heard, event) {
+  readEvent(reply, event) {
     const delta = record(event.delta);
-    if (event.type === "message_start") takeUsage(heard, record(event.message).usage);
-    else if (event.type === "content_block_start") takeBlock(heard, event.index, record(event.content_block), "");
-    else if (event.type === "content_block_delta") {
-      takeBlock(heard, event.index, delta, "");
-      const call = heard.calls.get(event.index);
-      if (call) call.input += string(delta.partial_json);
-    } else {
-      for (const [index, block] of records(event.content).entries())
-        takeBlock(heard, index, block, JSON.stringify(block.input ?? {}));
-      takeUsage(heard, event.usage);
-      const reason = string(delta.stop_reason ?? event.stop_reason);
-      if (reason) heard.ending = ENDINGS[reason] ?? "complete";
+    switch (event.type) {
+      case "message_start":
+        readUsage(reply, record(event.message).usage);
+        break;
+      case "content_block_start":
+        readBlock(reply, event.index, record(event.content_block), "");
+        break;
+      case "content_block_delta": {
+        readBlock(reply, event.index, delta, "");
+        const call = reply.calls.get(event.index);
+        if (call) call.input += string(delta.partial_json);
+        break;
+      }
+      // The end of a stream and a reply that is not streamed are both read here.
+      default: {
+        for (const [index, block] of records(event.content).entries())
+          readBlock(reply, index, block, JSON.stringify(block.input ?? {}));
+        readUsage(reply, event.usage);
+        const reason = string(delta.stop_reason ?? event.stop_reason);
+        if (reason) reply.ending = ENDINGS[reason] ?? "complete";
+      }
     }
   },
 };
 
-function think(body: Json, effort: string, budget: number | undefined, mayLengthen: boolean): void {
+/** `budget` is undefined for a model that takes the effort as a word. */
+function applyEffort(body: Json, effort: string, budget: number | undefined, mayLengthen: boolean): void {
   const config = { ...record(body.output_config), effort: budget === undefined ? effort : undefined };
   body.output_config = Object.values(config).some(Boolean) ? config : undefined;
   if (budget === 0) {
@@ -101,28 +113,27 @@ function stopThinking(body: Json): void {
   Object.assign(body, { thinking: { type: "disabled" }, context_management: undefined });
 }
 
-function takeBlock(heard: Heard, index: unknown, block: Json, input: string): void {
-  heard.text += string(block.text);
-  heard.reasoning += string(block.thinking);
-  if (block.type === "tool_use") heard.calls.set(index, { id: string(block.id), tool: string(block.name), input });
+function readBlock(reply: ParsedReply, index: unknown, block: Json, input: string): void {
+  reply.text += string(block.text);
+  reply.reasoning += string(block.thinking);
+  if (block.type === "tool_use") reply.calls.set(index, { id: string(block.id), tool: string(block.name), input });
 }
 
 /** Counts are running totals, and a later event may leave out those that have not changed. */
-function takeUsage(heard: Heard, given: unknown): void {
+function readUsage(reply: ParsedReply, given: unknown): void {
   if (!given) return;
-  const [usage, before] = [record(given), heard.tokens];
+  const usage = record(given);
+  const before = reply.tokens;
   // The totals leave out a compaction by the server, which is one of the iterations.
-  const total = (read: (part: Json) => unknown): number =>
-    Math.max(
-      count(read(usage)),
-      records(usage.iterations).reduce((sum, part) => sum + count(read(part)), 0),
-    );
+  const total = (read: (part: Json) => unknown): number => {
+    const ofIterations = records(usage.iterations).map((iteration) => count(read(iteration)));
+    return Math.max(count(read(usage)), sum(ofIterations));
+  };
   const cacheReadTokens = total((part) => part.cache_read_input_tokens) || (before?.cacheReadTokens ?? 0);
   const cacheWriteTokens = total((part) => part.cache_creation_input_tokens) || (before?.cacheWriteTokens ?? 0);
-  const uncached =
-    total((part) => part.input_tokens) ||
-    (before ? before.inputTokens - before.cacheReadTokens - before.cacheWriteTokens : 0);
-  heard.tokens = {
+  const uncachedBefore = before ? before.inputTokens - before.cacheReadTokens - before.cacheWriteTokens : 0;
+  const uncached = total((part) => part.input_tokens) || uncachedBefore;
+  reply.tokens = {
     inputTokens: uncached + cacheReadTokens + cacheWriteTokens,
     cacheReadTokens,
     cacheWriteTokens,

@@ -5,18 +5,20 @@ import type { Sampling } from "../models/sampling.js";
 import type { Json } from "./json.js";
 
 /** A part of a request that the model did not write. */
-export type Said =
+export type RequestPart =
   { type: "system" | "user"; text: string } | { type: "tool-result"; id: string; tool?: string; output: string };
 
-/** A reply, as far as it has come. */
-export interface Heard {
+export type ReplyEnding = "complete" | "output-limit" | "context-limit" | "refused";
+
+/** What has been read of a model's reply so far. */
+export interface ParsedReply {
   text: string;
   reasoning: string;
-  /** By the protocol's own index. `input` is JSON text. */
+  /** The tool calls, keyed by the protocol's own index. `input` is JSON text. */
   calls: Map<unknown, { id: string; tool: string; input: string }>;
   tokens?: Tokens;
   /** Set once the reply is whole. */
-  ending?: "complete" | "output-limit" | "context-limit" | "refused";
+  ending?: ReplyEnding;
 }
 
 /** All that the gateway knows about one wire format. */
@@ -24,25 +26,30 @@ export interface Protocol {
   name: ProtocolName;
   /** The start of its paths at a server that speaks several. */
   versionPath: string;
-  /** Undefined unless `path`, without its version, is this protocol's model call. */
-  modelAsked(path: string, body: Json): string | undefined;
+  /** Returns the model that a request names, or undefined if `path` is not this protocol's. `path` has no version. */
+  requestedModel(path: string, body: Json): string | undefined;
   /** The fields of a request that are passed on. Any other might reroute the call or change its price. */
   fields: string[];
-  /** The same for headers and for the query. */
+  /** The headers that are passed on. */
   headers: string[];
+  /** The query parameters that are passed on. */
   query: string[];
   authorize(key: string): Record<string, string>;
   /** Names what in the request would have the provider run a tool or fetch something. */
-  outreach(body: Json): string | undefined;
+  outsideAccess(body: Json): string | undefined;
   /** Puts the run's settings in place of the agent's. */
-  tune(body: Json, sampling: Sampling, endpoint: Endpoint): void;
-  said(body: Json): Said[];
-  /** Takes one event of a stream, or a whole reply. */
-  hear(heard: Heard, event: Json): void;
+  applySampling(body: Json, sampling: Sampling, endpoint: Endpoint): void;
+  /** Extracts the prompts and tool results of a request, for the transcript. */
+  requestParts(body: Json): RequestPart[];
+  /** Adds to `reply` one event of a stream, or the whole body of a response that is not streamed. */
+  readEvent(reply: ParsedReply, event: Json): void;
 }
 
 export const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
 
-export const isRemote = (url: unknown): boolean => url !== undefined && url !== null && !/^data:/.test(String(url));
+export function isRemote(url: unknown): boolean {
+  if (url === undefined || url === null) return false;
+  return !String(url).startsWith("data:");
+}
 
 export const firstPresent = (body: Json, fields: string[]): string | undefined => fields.find((field) => body[field]);

@@ -1,22 +1,24 @@
 // OpenAI's Responses API.
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
-import { bearer, firstPresent, type Heard, isRemote, type Protocol, type Said } from "./protocol.js";
+import { bearer, firstPresent, isRemote, type ParsedReply, type Protocol, type RequestPart } from "./protocol.js";
 
 const CLIENT_TOOLS = ["function", "custom", "local_shell", "apply_patch", "namespace", "tool_search"];
+/** The events that hold the whole response. A response that is not streamed has no type. */
+const FINAL_EVENTS = ["response.completed", "response.incomplete", "response.failed", ""];
 
 export const responses: Protocol = {
   name: "responses",
   versionPath: "/v1",
-  modelAsked: (path, body) => (path === "/responses" ? string(body.model) : undefined),
+  requestedModel: (path, body) => (path === "/responses" ? string(body.model) : undefined),
   fields: `model input instructions tools tool_choice parallel_tool_calls max_output_tokens stream temperature top_p
     reasoning text include store truncation previous_response_id prompt_cache_key prompt_cache_retention
     context_management metadata user safety_identifier`.split(/\s+/),
-  // With the second, Codex says that its tools are declared in the input, and are all its own to run.
+  // Codex sends the second header to say that its tools are declared in the input, and that it runs them all itself.
   headers: ["openai-beta", "x-openai-internal-codex-responses-lite"],
   query: [],
   authorize: bearer,
 
-  outreach(body) {
+  outsideAccess(body) {
     // Items of the input can declare tools too.
     for (const part of objectsIn(body, ["parameters", "schema", "arguments", "metadata"])) {
       const tool = records(part.tools).find((declared) => !runsInAgent(declared));
@@ -26,29 +28,33 @@ export const responses: Protocol = {
     return firstPresent(body, ["background", "conversation", "prompt"]);
   },
 
-  tune(body, { effort, temperature, maxOutput }) {
+  applySampling(body, { effort, temperature, maxOutput }) {
     if (effort) body.reasoning = { ...record(body.reasoning), effort };
     if (temperature !== undefined) body.temperature = temperature;
     if (maxOutput) body.max_output_tokens = maxOutput;
   },
 
-  said: (body) => [
-    { type: "system", text: string(body.instructions) },
-    { type: "user", text: string(body.input) },
-    ...records(body.input).flatMap(({ type, role, content, call_id, output }): Said[] => {
-      if (string(type).endsWith("_output"))
-        return [{ type: "tool-result", id: string(call_id), output: textOf(output) }];
-      return role && role !== "assistant" ? [{ type: role === "user" ? "user" : "system", text: textOf(content) }] : [];
-    }),
-  ],
+  requestParts(body) {
+    const found: RequestPart[] = [
+      { type: "system", text: string(body.instructions) },
+      { type: "user", text: string(body.input) },
+    ];
+    for (const { type, role, content, call_id, output } of records(body.input)) {
+      if (string(type).endsWith("_output")) {
+        found.push({ type: "tool-result", id: string(call_id), output: textOf(output) });
+      } else if (role && role !== "assistant") {
+        found.push({ type: role === "user" ? "user" : "system", text: textOf(content) });
+      }
+    }
+    return found;
+  },
 
-  hear(heard, event) {
+  readEvent(reply, event) {
     const type = string(event.type);
-    if (type === "response.output_text.delta") heard.text += string(event.delta);
-    else if (/^response\.reasoning.*\.delta$/.test(type)) heard.reasoning += string(event.delta);
-    else if (type === "response.output_item.done") takeCall(heard, record(event.item));
-    else if (["response.completed", "response.incomplete", "response.failed", ""].includes(type))
-      takeWhole(heard, record(event.response ?? event), type);
+    if (type === "response.output_text.delta") reply.text += string(event.delta);
+    else if (/^response\.reasoning.*\.delta$/.test(type)) reply.reasoning += string(event.delta);
+    else if (type === "response.output_item.done") readCall(reply, record(event.item));
+    else if (FINAL_EVENTS.includes(type)) readResponse(reply, record(event.response ?? event), type);
   },
 };
 
@@ -56,21 +62,21 @@ function runsInAgent({ type, environment }: Json): boolean {
   return type === "shell" ? record(environment).type === "local" : CLIENT_TOOLS.includes(string(type));
 }
 
-function takeCall(heard: Heard, { type, call_id, name, arguments: given, input, action, operation }: Json): void {
+function readCall(reply: ParsedReply, { type, call_id, name, arguments: given, input, action, operation }: Json): void {
   if (!string(type).endsWith("_call")) return;
   const text = typeof given === "string" ? given : JSON.stringify(given ?? input ?? action ?? operation ?? {});
-  heard.calls.set(call_id, { id: string(call_id), tool: string(name ?? type), input: text });
+  reply.calls.set(call_id, { id: string(call_id), tool: string(name ?? type), input: text });
 }
 
-function takeWhole(heard: Heard, { output, usage, status, incomplete_details }: Json, event: string): void {
+function readResponse(reply: ParsedReply, { output, usage, status, incomplete_details }: Json, event: string): void {
   const items = records(output);
-  for (const item of items) takeCall(heard, item);
+  for (const item of items) readCall(reply, item);
   const content = items.filter(({ type }) => type === "message").flatMap((item) => records(item.content));
-  heard.text ||= textOf(content);
-  heard.reasoning ||= textOf(items.flatMap(({ summary }) => records(summary)));
+  reply.text ||= textOf(content);
+  reply.reasoning ||= textOf(items.flatMap(({ summary }) => records(summary)));
   if (usage) {
     const { input_tokens, input_tokens_details, output_tokens } = record(usage);
-    heard.tokens = {
+    reply.tokens = {
       inputTokens: count(input_tokens),
       cacheReadTokens: count(record(input_tokens_details).cached_tokens),
       cacheWriteTokens: count(record(input_tokens_details).cache_write_tokens),
@@ -78,7 +84,7 @@ function takeWhole(heard: Heard, { output, usage, status, incomplete_details }: 
     };
   }
   if (event === "response.incomplete" || status === "incomplete")
-    heard.ending = record(incomplete_details).reason === "content_filter" ? "refused" : "output-limit";
+    reply.ending = record(incomplete_details).reason === "content_filter" ? "refused" : "output-limit";
   else if (event === "response.completed" || status === "completed")
-    heard.ending = content.some(({ type }) => type === "refusal") ? "refused" : "complete";
+    reply.ending = content.some(({ type }) => type === "refusal") ? "refused" : "complete";
 }

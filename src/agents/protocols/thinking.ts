@@ -1,4 +1,4 @@
-/** Anthropic's least. */
+/** Anthropic accepts no smaller thinking budget. */
 export const SMALLEST_BUDGET = 1024;
 
 /** The largest is within Gemini 2.5 Flash's range, and leaves room for an answer in Claude Opus 4's longest reply. */
@@ -20,6 +20,6 @@ export function thinkingBudget(effort: string, model: string): number | undefine
   return Number(effort) || (TAKES_NO_WORD.test(model) ? BUDGETS[effort] : undefined);
 }
 
-/** Claude thinks at its default temperature alone. */
+/** Claude can think only at its default temperature. */
 export const forbidsThinking = (model: string, temperature = 1): boolean =>
   model.includes("claude") && temperature !== 1;

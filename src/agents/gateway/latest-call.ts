@@ -1,0 +1,28 @@
+import type { Failure } from "../models/failures.js";
+import type { ReplyEnding } from "../protocols/protocol.js";
+
+type Result = { type: "none" } | { type: "ended"; ending: ReplyEnding } | { type: "failed"; failure: Failure };
+
+/** Tracks how an attempt's latest model call ended. An attempt that ends on a provider's failure gets no grade. */
+export class LatestCall {
+  private latest: Result = { type: "none" };
+  private failedAt = 0;
+
+  get ending(): ReplyEnding | undefined {
+    return this.latest.type === "ended" ? this.latest.ending : undefined;
+  }
+
+  get failure(): Failure | undefined {
+    return this.latest.type === "failed" ? this.latest.failure : undefined;
+  }
+
+  /** With concurrent calls, a success must not clear a failure that happened after it started. */
+  ended(ending: ReplyEnding, startedAt: number): void {
+    if (startedAt >= this.failedAt) this.latest = { type: "ended", ending };
+  }
+
+  failed(failure: Failure): void {
+    this.latest = { type: "failed", failure };
+    this.failedAt = performance.now();
+  }
+}
