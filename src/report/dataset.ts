@@ -38,11 +38,12 @@ export interface KindInfo {
 export interface TaskInfo {
   id: string;
   program: string;
+  /** Tasks with the same value, such as those of one bug, are not independent samples. */
   family: string;
   difficulty: number;
   /** By the keys of the kind's facets. */
   facets: Record<string, string>;
-  /** It can give the answer away. */
+  /** Describes the task, and can give its answer away. */
   summary?: string;
 }
 
@@ -72,7 +73,7 @@ export interface Result {
   seconds: number;
   /** One for each measure of the kind. */
   values: (number | null)[];
-  /** For each step by which something had changed: the step, and then each series' value. */
+  /** One row for each step at which a value changed: the step, and then the value of each series. */
   progress?: number[][];
   /** Each holds until the next, and the last is the trial's end. Absent where the trial has no snapshots. */
   steps?: TrialStep[];
@@ -90,15 +91,15 @@ export interface TrialInfo extends TrialRef {
 export interface Entry extends Contestant {
   /** Unique on its board. */
   name: string;
-  /** As the user named it. */
+  /** The run's folder, as the user named it. */
   run: string;
-  /** Unique among the runs, and no path. */
+  /** A name for the run that is unique among the runs, and is not a path. */
   runName: string;
   baseline: boolean;
   budgetSeconds: number;
   pending: number;
   trials: TrialInfo[];
-  /** Those of the pending trials that have a folder. */
+  /** The pending trials that already have a folder. */
   open: (TrialRef & { state: "unfinished" | "damaged" })[];
 }
 
@@ -110,7 +111,7 @@ export interface FindingInfo {
   trials: string[];
 }
 
-/** All that can be ranked together: one kind of task, on one suite, with one panel. */
+/** The data of one leaderboard, which is all that can be ranked together: one kind of task, on one suite, with one panel. */
 export interface BoardData {
   id: string;
   suite: string;

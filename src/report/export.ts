@@ -6,15 +6,15 @@ import { markdown } from "./formats/markdown.js";
 import { chooseTables } from "./tables/all.js";
 
 const FORMATS = [
-  { name: "csv", write: csv, usual: ["leaderboard"] },
-  { name: "markdown", write: markdown, usual: ["all"] },
-  { name: "latex", write: latex, usual: ["all"] },
+  { name: "csv", write: csv, defaultTables: ["leaderboard"] },
+  { name: "markdown", write: markdown, defaultTables: ["all"] },
+  { name: "latex", write: latex, defaultTables: ["all"] },
 ] as const;
 
 export type ExportFormat = (typeof FORMATS)[number]["name"];
 
 /** `tables` are ids, or "all". CSV has no place for the warnings. */
 export function exportReport(report: Report, format: ExportFormat, tables?: string[]): string {
-  const { write, usual } = choose("format", format, FORMATS);
-  return write(chooseTables(report, tables, [...usual]), report.warnings);
+  const { write, defaultTables } = choose("format", format, FORMATS);
+  return write(chooseTables(report, tables, [...defaultTables]), report.warnings);
 }

@@ -5,7 +5,7 @@ import type { Sampling } from "./analysis/figures.js";
 import { analyse, type Report } from "./analysis/report.js";
 import type { Dataset } from "./dataset.js";
 import { Runs } from "./reading/runs.js";
-import { narrowing, select, selectableFields } from "./selection.js";
+import { select, selectableFields, selectionWarnings } from "./selection.js";
 
 const Options = z.object({
   /** Keeps the trials that have, for each field, one of its values. */
@@ -23,6 +23,7 @@ export interface Selected {
   sampling: Sampling;
 }
 
+/** Reads the runs in `dirs`, and keeps the trials that the options select. */
 export async function readSelected(dirs: string[], options: ReportOptions, signal: AbortSignal): Promise<Selected> {
   const { where, intervals, suites } = validate(Options, options, (problems) => new UsageError(problems));
   const runs = await Runs.open(dirs, suites);
@@ -35,7 +36,7 @@ export async function readSelected(dirs: string[], options: ReportOptions, signa
     if (absent !== undefined) throw new UsageError(`No trial of these runs has the ${field} "${absent}".`);
   }
   const { boards, warnings } = select(whole, where);
-  return { runs, dataset: { boards, warnings: [...narrowing(where), ...warnings] }, sampling: intervals };
+  return { runs, dataset: { boards, warnings: [...selectionWarnings(where), ...warnings] }, sampling: intervals };
 }
 
 export async function report(dirs: string[], options: ReportOptions, signal: AbortSignal): Promise<Report> {

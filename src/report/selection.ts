@@ -18,7 +18,7 @@ export const fieldOf = (entry: Entry, key: string): string => ENTRY_FIELDS[key]?
 
 const EFFORTS = ["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
-/** Those that `order` names come first, and numbers go by their size. */
+/** The distinct values, sorted. Those that `order` names come first, and numbers are sorted by size. */
 export function inOrder(values: Iterable<string>, order: readonly string[] = []): string[] {
   const rank = (value: string): number => (order.includes(value) ? order.indexOf(value) : order.length);
   return [...new Set(values)].sort((a, b) => rank(a) - rank(b) || Number(a) - Number(b) || compareText(a, b));
@@ -38,52 +38,42 @@ export function factorsOf({ kind, entries }: BoardData): Field[] {
     { key: "effort", label: "Effort", order: EFFORTS },
     { key: "mode", label: "Mode", order: kind.modes },
   ];
-  return factors.map(({ key, label, order }) => ({
-    key,
-    label,
-    values: inOrder(
-      entries.map((entry) => fieldOf(entry, key)),
-      order,
-    ),
-  }));
+  return factors.map(({ key, label, order }) => {
+    const values = entries.map((entry) => fieldOf(entry, key));
+    return { key, label, values: inOrder(values, order) };
+  });
 }
 
 export const UNKNOWN = "unknown";
 export const facetOf = (task: TaskInfo, key: string): string =>
   key === "task" ? task.id : (task.facets[key] ?? UNKNOWN);
 
-/** What its tasks can differ in. */
+/** What a board's tasks can differ in. */
 export function facetsOf({ kind, tasks }: BoardData): Field[] {
-  return kind.facets.map(({ key, label, order }) => ({
-    key,
-    label,
-    values: inOrder(
-      tasks.map((task) => facetOf(task, key)),
-      order,
-    ),
-  }));
+  return kind.facets.map(({ key, label, order }) => {
+    const values = tasks.map((task) => facetOf(task, key));
+    return { key, label, values: inOrder(values, order) };
+  });
 }
 
-export const selectableFields = ({ boards }: Dataset): string[] => [
-  ...new Set([
-    ...Object.keys(ENTRY_FIELDS),
-    "task",
-    ...boards.flatMap(({ kind }) => kind.facets.map(({ key }) => key)),
-  ]),
-];
+export function selectableFields({ boards }: Dataset): string[] {
+  const facets = boards.flatMap(({ kind }) => kind.facets.map(({ key }) => key));
+  return [...new Set([...Object.keys(ENTRY_FIELDS), "task", ...facets])];
+}
 
 export function selectOn(board: BoardData, selection: Selection): BoardData {
   const wanted = Object.entries(selection).filter(([, values]) => values.length > 0);
   if (wanted.length === 0) return board;
-  const ofEntries = wanted.filter(([key]) => Object.hasOwn(ENTRY_FIELDS, key));
-  const ofTasks = wanted.filter(([key]) => !Object.hasOwn(ENTRY_FIELDS, key));
-  const tasks = board.tasks.filter((task) => ofTasks.every(([key, values]) => values.includes(facetOf(task, key))));
+  const entryFilters = wanted.filter(([key]) => Object.hasOwn(ENTRY_FIELDS, key));
+  const taskFilters = wanted.filter(([key]) => !Object.hasOwn(ENTRY_FIELDS, key));
+  const tasks = board.tasks.filter((task) => taskFilters.every(([key, values]) => values.includes(facetOf(task, key))));
   const ids = new Set(tasks.map(({ id }) => id));
   const isKept = ({ task }: { task: string }): boolean => ids.has(task);
   const entries = board.entries
-    .filter((entry) => ofEntries.every(([key, values]) => values.includes(fieldOf(entry, key))))
+    .filter((entry) => entryFilters.every(([key, values]) => values.includes(fieldOf(entry, key))))
     .map((entry) => ({ ...entry, trials: entry.trials.filter(isKept), open: entry.open.filter(isKept) }));
-  return { ...board, tasks, entries: ofTasks.length > 0 && tasks.length === 0 ? [] : entries };
+  const noTaskMatches = taskFilters.length > 0 && tasks.length === 0;
+  return { ...board, tasks, entries: noTaskMatches ? [] : entries };
 }
 
 export function select(dataset: Dataset, selection: Selection): Dataset {
@@ -92,7 +82,7 @@ export function select(dataset: Dataset, selection: Selection): Dataset {
 }
 
 /** The warning that goes with a selection, if it leaves anything out. */
-export function narrowing(selection: Selection): string[] {
+export function selectionWarnings(selection: Selection): string[] {
   const kept = Object.entries(selection).flatMap(([field, values]) =>
     values.length > 0 ? [`${field} is ${values.join(" or ")}`] : [],
   );

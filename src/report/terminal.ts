@@ -21,21 +21,27 @@ export const percent = (share: number | null | undefined): string =>
   typeof share === "number" ? `${(100 * share).toFixed(1)}%` : "-";
 
 /** Intervals go under their values, since a terminal is short of width. */
-function block(own: Table): string {
-  const lines = own.rows.flatMap((row) => {
-    const cells = writtenRow(own, row);
+function formatTable(shown: Table): string {
+  const lines = [shown.columns.map(({ label }) => label)];
+  for (const row of shown.rows) {
+    const cells = writtenRow(shown, row);
+    lines.push(cells.map(({ value }) => value));
     const intervals = cells.map(({ interval }) => interval);
-    return [cells.map(({ value }) => value), ...(intervals.some(Boolean) ? [intervals] : [])];
-  });
-  const body = aligned([own.columns.map(({ label }) => label), ...lines], (at) => own.columns[at]?.unit === "text");
-  return [oneLine(captionOf(own)), body, ...(own.note ? [oneLine(own.note)] : [])].join("\n");
+    if (intervals.some(Boolean)) lines.push(intervals);
+  }
+  const parts = [oneLine(captionOf(shown)), aligned(lines, (column) => shown.columns[column]?.unit === "text")];
+  if (shown.note) parts.push(oneLine(shown.note));
+  return parts.join("\n");
 }
 
 export const warningLines = (warnings: string[]): string => warnings.map((it) => `Warning: ${oneLine(it)}`).join("\n");
 
-export const terminal: Writer = (tables, warnings) =>
-  [...tables.map(block), ...(warnings.length > 0 ? [warningLines(warnings)] : [])].join("\n\n");
+export const terminal: Writer = (tables, warnings) => {
+  const parts = tables.map(formatTable);
+  if (warnings.length > 0) parts.push(warningLines(warnings));
+  return parts.join("\n\n");
+};
 
-/** For a terminal. `tables` are ids, or "all". */
+/** Formats a report for a terminal. `tables` are ids, or "all". */
 export const formatReport = (report: Report, tables?: string[]): string =>
   terminal(chooseTables(report, tables, ["leaderboard", "neighbours", "cost-neighbours"]), report.warnings);

@@ -1,11 +1,12 @@
 // The score that each contestant would have had with a smaller budget.
 import type { KindInfo, Result } from "../dataset.js";
-import { type Cell, type Figure, figureOf, type Player, readingOf } from "./figures.js";
+import { type Cell, type Figure, figureOf, type GradedContestant, readerOf } from "./figures.js";
 import { BUDGET_UNITS, type BudgetUnit, callsAModel, endOf, type Tracks, tracksOf } from "./tracks.js";
 
-/** The budgets of each power of ten. */
-const RUNGS = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9];
-const MOST_POWERS = 6;
+/** A round budget is one of these numbers times a power of ten. */
+const LEADING_DIGITS = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9];
+/** A curve spans at most this many powers of ten. */
+const MAX_POWERS = 6;
 
 const LIMIT_OF: Record<BudgetUnit, string> = { tokens: "token-limit", dollars: "cost-limit", turns: "turn-limit" };
 
@@ -19,7 +20,7 @@ export interface Bounded extends Omit<Figure, "value"> {
 
 export interface BudgetPoint extends Bounded {
   budget: number;
-  /** Those whose score at this budget is not known. */
+  /** How many trials have a score that is not known at this budget. */
   unknownTrials: number;
 }
 
@@ -31,40 +32,40 @@ export interface BudgetCurve {
   points: BudgetPoint[];
 }
 
-export function budgetCurvesOf(kind: KindInfo, players: Player[]): BudgetCurve[] {
+export function budgetCurvesOf(kind: KindInfo, contestants: GradedContestant[]): BudgetCurve[] {
   return BUDGET_UNITS.flatMap((unit) => {
-    const tracked = players
+    const tracked = contestants
       .filter(callsAModel)
-      .map((player) => ({ player, tracks: tracksOf(kind, player, unit) }))
+      .map((contestant) => ({ contestant, tracks: tracksOf(kind, contestant, unit) }))
       .filter(({ tracks }) => tracks.size > 0);
     const amounts = tracked.flatMap(({ tracks }) => [...tracks.values()].flat().map(({ at }) => at));
-    const ladder = ladderOver(amounts, unit !== "dollars");
-    if (ladder.length === 0) return [];
-    return tracked.map(({ player, tracks }) => {
+    const roundBudgets = roundBudgetsFor(amounts, unit !== "dollars");
+    if (roundBudgets.length === 0) return [];
+    return tracked.map(({ contestant, tracks }) => {
       const end = [...tracks.values()].reduce((most, track) => Math.max(most, endOf(track)), 0);
       const limited = [...tracks.keys()].some(({ stop }) => stop === LIMIT_OF[unit]);
-      const budgets = [...new Set([...ladder, end])].filter((budget) => !limited || budget <= end);
+      const budgets = [...new Set([...roundBudgets, end])].filter((budget) => !limited || budget <= end);
       budgets.sort((a, b) => a - b);
-      return { name: player.entry.name, unit, limited, points: pointsOf(kind, player, tracks, budgets) };
+      return { name: contestant.entry.name, unit, limited, points: pointsOf(kind, contestant, tracks, budgets) };
     });
   });
 }
 
 /** Round budgets from just below the least amount above zero, and then the greatest amount itself. */
-function ladderOver(amounts: number[], isWhole: boolean): number[] {
+function roundBudgetsFor(amounts: number[], isWhole: boolean): number[] {
   const greatest = amounts.reduce((most, amount) => Math.max(most, amount), 0);
   if (greatest === 0) return [];
   const least = amounts.reduce((lowest, amount) => (amount > 0 ? Math.min(lowest, amount) : lowest), greatest);
   const top = Math.floor(Math.log10(greatest));
-  const powers = Array.from({ length: MOST_POWERS + 1 }, (_, index) => top - MOST_POWERS + index);
-  const rungs = powers
-    .flatMap((power) => RUNGS.map((rung) => Number(`${rung}e${power}`)))
-    .filter((rung) => rung < greatest && (!isWhole || Number.isInteger(rung)));
-  const lastBelow = rungs.findLastIndex((rung) => rung < least);
-  return [...rungs.slice(Math.max(0, lastBelow)), greatest];
+  const powers = Array.from({ length: MAX_POWERS + 1 }, (_, index) => top - MAX_POWERS + index);
+  const budgets = powers
+    .flatMap((power) => LEADING_DIGITS.map((digits) => Number(`${digits}e${power}`)))
+    .filter((budget) => budget < greatest && (!isWhole || Number.isInteger(budget)));
+  const lastBelow = budgets.findLastIndex((budget) => budget < least);
+  return [...budgets.slice(Math.max(0, lastBelow)), greatest];
 }
 
-function pointsOf(kind: KindInfo, { cells }: Player, tracks: Tracks, budgets: number[]): BudgetPoint[] {
+function pointsOf(kind: KindInfo, { cells }: GradedContestant, tracks: Tracks, budgets: number[]): BudgetPoint[] {
   const all = [...cells.values()];
   const results = all.flatMap((cell) => cell.results);
   const scores = new Map<Result, number | null>();
@@ -76,6 +77,7 @@ function pointsOf(kind: KindInfo, { cells }: Player, tracks: Tracks, budgets: nu
       hasChanged ||= scores.get(result) !== score;
       scores.set(result, score);
     }
+    // A point is slow to compute, so the last one is reused while no score changes.
     const point = hasChanged ? pointOf(kind, all, scores) : points.at(-1);
     if (point) points.push({ ...point, budget });
   }
@@ -89,7 +91,7 @@ function pointOf(
 ): Omit<BudgetPoint, "budget"> | null {
   const unknownTrials = [...scores.values()].filter((score) => score === null).length;
   const withUnknownAs = (value: number): Figure | null =>
-    figureOf(cells, { ...readingOf(kind, "score"), of: (result) => scores.get(result) ?? value });
+    figureOf(cells, { ...readerOf(kind, "score"), of: (result) => scores.get(result) ?? value });
   const worst = withUnknownAs(0);
   const best = unknownTrials === 0 ? worst : withUnknownAs(1);
   if (!worst || !best) return null;

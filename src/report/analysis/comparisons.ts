@@ -2,88 +2,91 @@ import type { Contrast } from "../../core/analysis.js";
 import { groupBy } from "../../support/collections.js";
 import type { BoardData } from "../dataset.js";
 import { facetOf, facetsOf } from "../selection.js";
-import { type Difference, differenceOf, type Pair, type Player, pairsOf, readingOf } from "./figures.js";
-import { allBut, namesOf, POOLED } from "./groups.js";
+import { type Difference, differenceOf, type GradedContestant, type Pair, pairsOf, readerOf } from "./figures.js";
+import { keyIgnoring, namesOf, POOLED } from "./groups.js";
 
-/** Pairs grow with the square of the contestants, so each meets only this many of those below it. */
-export const MOST_RIVALS = 40;
+/** Pairs grow with the square of the contestants, so each is compared with only this many of those below it. */
+export const MAX_COMPARED = 40;
 
 export interface Comparison {
   /** The first is the higher on the leaderboard. */
   contestants: [string, string];
   neighbours: boolean;
-  /** In the figure that ranks. Null where they share no graded task. */
+  /** The difference in the figure that ranks. Null where they share no graded task. */
   difference: Difference | null;
 }
 
-/** `players` are in the order of the leaderboard. */
-export function comparisonsOf({ kind }: BoardData, players: Player[]): Comparison[] {
-  const reading = readingOf(kind, kind.rankedBy);
-  const graded = players.filter(({ cells }) => cells.size > 0);
+/** `contestants` are in the order of the leaderboard. */
+export function comparisonsOf({ kind }: BoardData, contestants: GradedContestant[]): Comparison[] {
+  const reader = readerOf(kind, kind.rankedBy);
+  const graded = contestants.filter(({ cells }) => cells.size > 0);
   return graded.flatMap((first, index) =>
-    graded.slice(index + 1, index + 1 + MOST_RIVALS).map((second, distance) => ({
+    graded.slice(index + 1, index + 1 + MAX_COMPARED).map((second, distance) => ({
       contestants: [first.entry.name, second.entry.name],
       neighbours: distance === 0,
-      difference: differenceOf(pairsOf(first, second), reading),
+      difference: differenceOf(pairsOf(first, second), reader),
     })),
   );
 }
 
+/** What a contestant gains in one mode over another, such as with feedback over without. */
 export interface Gain extends Contrast {
   name: string;
   contestants: string[];
   /** By measure. The first side is the mode `to`. */
   differences: Record<string, Difference | null>;
-  /** In the figure that ranks. */
+  /** The gain in the figure that ranks, for each value of each facet. */
   byFacet: { by: string; value: string; difference: Difference | null }[];
 }
 
-interface Couple {
+interface ModePair {
   name: string;
-  players: Player[];
+  contestants: GradedContestant[];
   pairs: Pair[];
 }
 
-/** A contestant's partner is itself in the other mode: of its own run, or else of the only run that has it. */
-function couplesOf(players: Player[], { from, to }: Contrast): Couple[] {
-  const selves = groupBy(players, ({ entry }) => allBut(entry, "mode"));
-  return players.flatMap((player) => {
-    const { agent, model, effort, mode, run, runName } = player.entry;
-    const own = selves.get(allBut(player.entry, "mode")) ?? [];
-    const others = own.filter(({ entry }) => entry.mode === from);
-    const partner = others.length === 1 ? others[0] : others.find(({ entry }) => entry.run === run);
-    if (mode !== to || !partner) return [];
-    const repeated = own.filter(({ entry }) => entry.mode === to).length > 1;
-    const name = [agent, model, effort, repeated && `in ${runName}`].filter(Boolean).join(" ");
-    return [{ name, players: [player, partner], pairs: pairsOf(player, partner) }];
+/** Pairs each contestant in the mode `to` with itself in the mode `from`: from its own run, or the only run that has it. */
+function modePairsOf(contestants: GradedContestant[], { from, to }: Contrast): ModePair[] {
+  const byIdentity = groupBy(contestants, ({ entry }) => keyIgnoring(entry, "mode"));
+  return contestants.flatMap((contestant) => {
+    const { agent, model, effort, mode, run, runName } = contestant.entry;
+    if (mode !== to) return [];
+    const inAllModes = byIdentity.get(keyIgnoring(contestant.entry, "mode")) ?? [];
+    const candidates = inAllModes.filter(({ entry }) => entry.mode === from);
+    const partner = candidates.length === 1 ? candidates[0] : candidates.find(({ entry }) => entry.run === run);
+    if (!partner) return [];
+    const isRepeated = inAllModes.filter(({ entry }) => entry.mode === to).length > 1;
+    const name = [agent, model, effort, isRepeated && `in ${runName}`].filter(Boolean).join(" ");
+    return [{ name, contestants: [contestant, partner], pairs: pairsOf(contestant, partner) }];
   });
 }
 
-export function gainsOf(board: BoardData, players: Player[]): Gain[] {
+export function gainsOf(board: BoardData, contestants: GradedContestant[]): Gain[] {
   const { kind } = board;
-  const headline = readingOf(kind, kind.rankedBy);
+  const headline = readerOf(kind, kind.rankedBy);
   const facets = facetsOf(board).filter(({ values }) => values.length > 1);
   const keys = kind.measures.filter(({ unit }) => unit !== "number").map(({ key }) => key);
   return kind.contrasts.flatMap((contrast) => {
-    const couples = couplesOf(players, contrast).filter(({ pairs }) => pairs.length > 0);
-    const models = couples.filter((couple) => !couple.players[0]?.entry.baseline);
+    const modePairs = modePairsOf(contestants, contrast).filter(({ pairs }) => pairs.length > 0);
+    const models = modePairs.filter((modePair) => !modePair.contestants[0]?.entry.baseline);
     if (models.length > 1)
-      couples.push({
+      modePairs.push({
         name: POOLED,
-        players: models.flatMap((couple) => couple.players),
+        contestants: models.flatMap((modePair) => modePair.contestants),
         pairs: models.flatMap(({ pairs }) => pairs),
       });
-    return couples.map(({ name, players: own, pairs }) => {
+    return modePairs.map(({ name, contestants: members, pairs }) => {
       // A measure that some trials do not bear on has no pairs for those, and would differ from the leaderboard's.
-      const whole = keys.filter((key) => {
-        const { of } = readingOf(kind, key);
-        return pairs.every((pair) => pair.every(({ results }) => results.every((result) => of(result) !== null)));
+      const results = pairs.flat().flatMap((cell) => cell.results);
+      const complete = keys.filter((key) => {
+        const reader = readerOf(kind, key);
+        return results.every((result) => reader.of(result) !== null);
       });
       return {
         ...contrast,
         name,
-        contestants: namesOf(own),
-        differences: Object.fromEntries(whole.map((key) => [key, differenceOf(pairs, readingOf(kind, key))])),
+        contestants: namesOf(members),
+        differences: Object.fromEntries(complete.map((key) => [key, differenceOf(pairs, readerOf(kind, key))])),
         byFacet: facets.flatMap(({ key, values }) => {
           const divided = groupBy(pairs, ([{ task }]) => facetOf(task, key));
           return values.map((value) => ({

@@ -1,7 +1,10 @@
 import { groupBy, mean, sum } from "../../support/collections.js";
 import type { BoardData, Entry, KindInfo, Measure, Result, TaskInfo } from "../dataset.js";
-import { type Observation, weightedMean } from "../statistics/clusters.js";
+import { type Observation, weightedMean, withoutPrograms } from "../statistics/clusters.js";
 import { differenceInterval, type Interval, meanInterval } from "../statistics/intervals.js";
+
+/** Means that differ by less than this are equal, but for the rounding of floating-point sums. */
+export const ROUNDING_ERROR = 1e-12;
 
 /** One contestant's graded samples of one task. */
 export interface Cell {
@@ -20,7 +23,7 @@ export interface Figure {
   /** The 95% interval, which a count lacks. */
   low?: number;
   high?: number;
-  /** The interval is for more of these, of which there were `clusters`. */
+  /** The unit that the interval takes as its sample. `clusters` is how many of them there were. */
   over?: "program" | "family" | "task" | "trial";
   clusters?: number;
 }
@@ -33,17 +36,17 @@ export interface Difference extends Required<Figure> {
   wins: number;
   losses: number;
   withinNoise: boolean;
-  /** The same for more tasks of these very programs. Where it differs, the programs are too few or too unlike. */
+  /** Like `withinNoise`, with the programs taken as fixed. Where the two differ, the programs are too few or too unlike. */
   withinNoiseOverTasks: boolean;
 }
 
 /** A contestant with its cells, by task. */
-export interface Player {
+export interface GradedContestant {
   entry: Entry;
   cells: Map<string, Cell>;
 }
 
-export function playersOf({ entries, tasks }: BoardData, sampling: Sampling): Player[] {
+export function contestantsOf({ entries, tasks }: BoardData, sampling: Sampling): GradedContestant[] {
   const known = new Map(
     tasks.map((task) => {
       const program = sampling === "programs" ? task.program : "";
@@ -53,19 +56,20 @@ export function playersOf({ entries, tasks }: BoardData, sampling: Sampling): Pl
   return entries.map((entry) => {
     const cells = new Map<string, Cell>();
     for (const [id, trials] of groupBy(entry.trials, ({ task }) => task)) {
-      const [place, results] = [known.get(id), trials.flatMap(({ result }) => result ?? [])];
-      if (place && results.length > 0) cells.set(id, { ...place, results });
+      const clustered = known.get(id);
+      const results = trials.flatMap(({ result }) => result ?? []);
+      if (clustered && results.length > 0) cells.set(id, { ...clustered, results });
     }
     return { entry, cells };
   });
 }
 
 /** A measure, with the way to read it from a result. */
-export interface Reading extends Pick<Measure, "unit" | "summed" | "weighted"> {
+export interface MeasureReader extends Pick<Measure, "unit" | "summed" | "weighted"> {
   of(result: Result): number | null;
 }
 
-export function readingOf({ measures }: KindInfo, key: string): Reading {
+export function readerOf({ measures }: KindInfo, key: string): MeasureReader {
   const index = measures.findIndex((measure) => measure.key === key);
   const measure = measures[index];
   if (!measure) throw new Error(`There is no measure ${key}`);
@@ -73,59 +77,69 @@ export function readingOf({ measures }: KindInfo, key: string): Reading {
 }
 
 /** Each task counts once however many samples it has, or by the share of them that bear on the measure. */
-function observe({ task, clusters, results }: Cell, reading: Reading): Observation | undefined {
-  let [total, count] = [0, 0];
+function observe({ task, clusters, results }: Cell, reader: MeasureReader): Observation | undefined {
+  let total = 0;
+  let count = 0;
   for (const result of results) {
-    const value = reading.of(result);
-    if (value !== null) [total, count] = [total + value, count + 1];
+    const value = reader.of(result);
+    if (value === null) continue;
+    total += value;
+    count++;
   }
-  const weight = (count / results.length) * (reading.weighted ? task.difficulty : 1);
-  return count === 0 ? undefined : { in: clusters, value: total / count, weight };
+  if (count === 0) return undefined;
+  const weight = (count / results.length) * (reader.weighted ? task.difficulty : 1);
+  return { in: clusters, value: total / count, weight };
 }
 
 const tasksIn = (observations: Observation[]): number => new Set(observations.map((it) => it.in.task)).size;
 
-export function figureOf(cells: Cell[], reading: Reading): Figure | null {
-  const observations = cells.flatMap((cell) => observe(cell, reading) ?? []);
+/** A measure over some cells: its sum, or its mean with an interval. Null where no result bears on it. */
+export function figureOf(cells: Cell[], reader: MeasureReader): Figure | null {
+  const observations = cells.flatMap((cell) => observe(cell, reader) ?? []);
   if (observations.length === 0) return null;
   const tasks = tasksIn(observations);
-  if (reading.summed) return { value: sum(observations.map(({ value }) => value)), tasks };
-  if (reading.unit === "number") return { value: weightedMean(observations), tasks };
+  if (reader.summed) return { value: sum(observations.map(({ value }) => value)), tasks };
+  if (reader.unit === "number") return { value: weightedMean(observations), tasks };
   if (tasks > 1) return { ...meanInterval(observations), tasks };
 
   // The samples of a lone task are all that varies.
   const samples = cells.flatMap(({ results }) =>
-    results.flatMap((result) => reading.of(result) ?? []).map((value) => ({ value, weight: 1 / results.length })),
+    results.flatMap((result) => reader.of(result) ?? []).map((value) => ({ value, weight: 1 / results.length })),
   );
-  const apart = samples.map((sample, index) => ({ ...sample, in: { program: "", family: "", task: String(index) } }));
-  return { ...meanInterval(apart), tasks, over: "trial" };
+  const independent = samples.map((sample, index) => ({
+    ...sample,
+    in: { program: "", family: "", task: String(index) },
+  }));
+  return { ...meanInterval(independent), tasks, over: "trial" };
 }
 
 export type Pair = [first: Cell, second: Cell];
 
-export function pairsOf(first: Player, second: Player): Pair[] {
+export function pairsOf(first: GradedContestant, second: GradedContestant): Pair[] {
   return [...first.cells].flatMap(([task, cell]): Pair[] => {
     const other = second.cells.get(task);
     return other ? [[cell, other]] : [];
   });
 }
 
-export function differenceOf(pairs: Pair[], reading: Reading): Difference | null {
+/** The mean by which the first of each pair exceeds the second. Null where no pair has the measure on both sides. */
+export function differenceOf(pairs: Pair[], reader: MeasureReader): Difference | null {
   const both = pairs.flatMap(([first, second]) => {
-    const [a, b] = [observe(first, reading), observe(second, reading)];
+    const a = observe(first, reader);
+    const b = observe(second, reader);
     return a && b ? [{ a, b }] : [];
   });
   if (both.length === 0) return null;
   // Means of equal rewards can differ in their last bit.
-  const apart = (a: number, b: number): number => (Math.abs(a - b) < 1e-12 ? 0 : a - b);
-  const differences = both.map(({ a, b }) => ({ ...a, value: apart(a.value, b.value) }));
+  const subtract = (a: number, b: number): number => (Math.abs(a - b) < ROUNDING_ERROR ? 0 : a - b);
+  const differences = both.map(({ a, b }) => ({ ...a, value: subtract(a.value, b.value) }));
   const interval = differenceInterval(differences);
   const holdsZero = ({ low, high }: Interval): boolean => low <= 0 && high >= 0;
   const overTasks =
-    interval.over === "program" && holdsZero(interval)
-      ? differenceInterval(differences.map((it) => ({ ...it, in: { ...it.in, program: "" } })))
-      : interval;
-  const byTask = [...groupBy(differences, (it) => it.in.task).values()].map((own) => mean(own.map((it) => it.value)));
+    interval.over === "program" && holdsZero(interval) ? differenceInterval(withoutPrograms(differences)) : interval;
+  const byTask = [...groupBy(differences, (it) => it.in.task).values()].map((group) =>
+    mean(group.map(({ value }) => value)),
+  );
   return {
     ...interval,
     tasks: byTask.length,

@@ -2,7 +2,7 @@ import type { BoardData, Dataset, KindInfo } from "../dataset.js";
 import { type Breakdown, byFacets, byFactors } from "./breakdowns.js";
 import { type BudgetCurve, budgetCurvesOf } from "./budgets.js";
 import { type Comparison, comparisonsOf, type Gain, gainsOf } from "./comparisons.js";
-import { playersOf, type Sampling } from "./figures.js";
+import { contestantsOf, type Sampling } from "./figures.js";
 import { type FindingCount, findingsOf } from "./findings.js";
 import { type Curve, curvesOf } from "./progress.js";
 import { outcomesOf, type Row, rowOf } from "./rows.js";
@@ -42,35 +42,42 @@ export interface Analysed {
   rows: Row[];
 }
 
+/** Ranks a board's contestants and runs every analysis on them. The viewer calls this too, in the browser. */
 export function analyseBoard(data: BoardData, sampling: Sampling): Analysed {
   const { id, suite, kind, tasks } = data;
   const outcomes = outcomesOf(data);
-  const lead = (a: Row, b: Row, key: string): number => (b.figures[key]?.value ?? -1) - (a.figures[key]?.value ?? -1);
-  const ranked = playersOf(data, sampling)
-    .map((player) => ({ player, row: rowOf(data, player, outcomes) }))
-    .sort((a, b) => lead(a.row, b.row, kind.rankedBy) || lead(a.row, b.row, "score"));
-  const players = ranked.map(({ player }) => player);
+  // A row without the figure ranks last.
+  const figureIn = (row: Row, key: string): number => row.figures[key]?.value ?? -1;
+  const highestFirst = (a: Row, b: Row, key: string): number => figureIn(b, key) - figureIn(a, key);
+  const ranked = contestantsOf(data, sampling)
+    .map((contestant) => ({ contestant, row: rowOf(data, contestant, outcomes) }))
+    .sort((a, b) => highestFirst(a.row, b.row, kind.rankedBy) || highestFirst(a.row, b.row, "score"));
+  const contestants = ranked.map(({ contestant }) => contestant);
   let budgets: BudgetCurve[] | undefined;
   let solving: Solving[] | undefined;
   const board = {
-    ...{ id, suite, kind, sampling, outcomes },
+    id,
+    suite,
+    kind,
+    sampling,
+    outcomes,
     tasks: tasks.length,
     programs: new Set(tasks.map(({ program }) => program)).size,
-    comparisons: comparisonsOf(data, players),
-    gains: gainsOf(data, players),
-    breakdowns: [...byFactors(data, players), ...byFacets(data, players)],
-    progress: curvesOf(kind, players),
+    comparisons: comparisonsOf(data, contestants),
+    gains: gainsOf(data, contestants),
+    breakdowns: [...byFactors(data, contestants), ...byFacets(data, contestants)],
+    progress: curvesOf(kind, contestants),
     // These two take ten times as long as all the rest, so they are worked out when they are first read.
     get budgets(): BudgetCurve[] {
-      budgets ??= budgetCurvesOf(kind, players);
+      budgets ??= budgetCurvesOf(kind, contestants);
       return budgets;
     },
     get solving(): Solving[] {
-      solving ??= solvingOf(kind, players);
+      solving ??= solvingOf(kind, contestants);
       return solving;
     },
-    saturation: saturationOf(kind, players),
-    findings: findingsOf(data, players),
+    saturation: saturationOf(kind, contestants),
+    findings: findingsOf(data, contestants),
   };
   return { board, rows: ranked.map(({ row }) => row) };
 }

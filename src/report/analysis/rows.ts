@@ -6,7 +6,7 @@ import type { BoardData, Result, TrialInfo } from "../dataset.js";
 import { inOrder } from "../selection.js";
 import { meanInterval } from "../statistics/intervals.js";
 import { passAtK } from "../statistics/pass-at-k.js";
-import { type Cell, type Figure, figureOf, type Player, readingOf } from "./figures.js";
+import { type Cell, type Figure, figureOf, type GradedContestant, readerOf } from "./figures.js";
 
 /** Means over graded trials. */
 export interface Spending {
@@ -21,23 +21,24 @@ export interface Spending {
   queries: number;
 }
 
+/** One contestant's line on a leaderboard. */
 export interface Row extends Contestant {
   /** Unique on its board. */
   name: string;
   board: string;
   run: string;
   baseline: boolean;
-  /** Those that ended, in a grade or in an error. */
+  /** How many trials ended, in a grade or in an error. */
   trials: number;
-  /** These are in no rate or score. */
+  /** Trials that ended in an error count in no rate or score. */
   errors: number;
   pending: number;
-  /** Those with a grade. */
+  /** How many tasks have a grade. */
   tasks: number;
   /** From 0 to 1. Null where nothing was graded. */
   passRate: number | null;
   score: number | null;
-  /** The kind's own figures, which its page of the docs lists. */
+  /** The kind's group figures, which its page of the docs lists. */
   metrics: Record<string, number | null>;
   /** The pass rate, the score and each metric again, with its interval. */
   figures: Record<string, Figure | null>;
@@ -45,7 +46,7 @@ export interface Row extends Contestant {
   outcomes: Record<string, number>;
   outcomeShares: Record<string, Figure | null>;
   stops: Record<string, number>;
-  /** Of all trials, errors included. */
+  /** The total of all trials, errors included. */
   usage: Usage;
   budgetSeconds: number;
   perTrial: Spending | null;
@@ -71,7 +72,7 @@ function spendingOf(trials: Graded[]): Spending {
 
 const USUAL_K = [1, 2, 3, 5, 10, 20, 50, 100, 1000];
 
-/** Each is over the tasks that have k graded samples. */
+/** Each pass@k is over the tasks that have k graded samples. */
 function passesAtK(cells: Cell[]): Row["passAtK"] {
   const most = cells.reduce((longest, { results }) => Math.max(longest, results.length), 0);
   if (most < 2) return [];
@@ -86,27 +87,39 @@ function passesAtK(cells: Cell[]): Row["passAtK"] {
   });
 }
 
-/** All that any trial of the board had, the best first. */
-export const outcomesOf = ({ kind, entries }: BoardData): string[] =>
-  inOrder(
-    entries.flatMap(({ trials }) => trials.flatMap(({ result }) => result?.outcome ?? [])),
-    kind.outcomes,
-  );
+/** Every outcome that a trial of the board had, the best first. */
+export function outcomesOf({ kind, entries }: BoardData): string[] {
+  const outcomes = entries.flatMap(({ trials }) => trials.flatMap(({ result }) => result?.outcome ?? []));
+  return inOrder(outcomes, kind.outcomes);
+}
 
-export function rowOf({ id, kind }: BoardData, { entry, cells: byTask }: Player, outcomes: string[]): Row {
+export function rowOf({ id, kind }: BoardData, { entry, cells: byTask }: GradedContestant, outcomes: string[]): Row {
   const { agent, model, effort, mode, run, name, baseline, pending, budgetSeconds, trials } = entry;
   const cells = [...byTask.values()];
   const graded = trials.filter((trial): trial is Graded => trial.result !== null);
-  const figures = kind.measures.map(({ key }) => [key, figureOf(cells, readingOf(kind, key))] as const);
+  const figures = kind.measures.map(({ key }) => [key, figureOf(cells, readerOf(kind, key))] as const);
   const values = Object.fromEntries(figures.map(([key, figure]) => [key, figure?.value ?? null]));
   const { passRate = null, score = null, ...metrics } = values;
   const shareOf = (outcome: string): Figure | null =>
     figureOf(cells, { unit: "share", of: (result) => Number(result.outcome === outcome) });
   const byOutcome = [...groupBy(graded, ({ result }) => result.outcome)];
   return {
-    ...{ agent, model, effort, kind: kind.name, mode, run, name, board: id, baseline },
-    ...{ trials: trials.length, errors: trials.length - graded.length, pending, tasks: cells.length },
-    ...{ passRate, score, metrics },
+    agent,
+    model,
+    effort,
+    kind: kind.name,
+    mode,
+    run,
+    name,
+    board: id,
+    baseline,
+    trials: trials.length,
+    errors: trials.length - graded.length,
+    pending,
+    tasks: cells.length,
+    passRate,
+    score,
+    metrics,
     figures: Object.fromEntries(figures),
     passAtK: passesAtK(cells),
     outcomes: countBy(graded, ({ result }) => result.outcome),
@@ -115,6 +128,6 @@ export function rowOf({ id, kind }: BoardData, { entry, cells: byTask }: Player,
     usage: totalUsage(trials.map(({ usage }) => usage)),
     budgetSeconds,
     perTrial: graded.length === 0 ? null : spendingOf(graded),
-    perTrialByOutcome: Object.fromEntries(byOutcome.map(([outcome, own]) => [outcome, spendingOf(own)])),
+    perTrialByOutcome: Object.fromEntries(byOutcome.map(([outcome, group]) => [outcome, spendingOf(group)])),
   };
 }

@@ -1,21 +1,24 @@
 // Contestants that solve nearly everything differ only in what that costs them.
 import { mean } from "../../support/collections.js";
 import type { KindInfo } from "../dataset.js";
-import type { Observation } from "../statistics/clusters.js";
+import { type Observation, withoutPrograms } from "../statistics/clusters.js";
 import { type Interval, ratioInterval } from "../statistics/intervals.js";
-import { MOST_RIVALS } from "./comparisons.js";
-import { type Cell, figureOf, type Player, readingOf } from "./figures.js";
+import { MAX_COMPARED } from "./comparisons.js";
+import { type Cell, figureOf, type GradedContestant, ROUNDING_ERROR, readerOf } from "./figures.js";
 import { namesOf } from "./groups.js";
 import { callsAModel, endOf, tracksOf } from "./tracks.js";
 
-/** In the figure that ranks. */
+/** A contestant saturates a suite when the figure that ranks reaches this value. */
 export const SATURATED_FROM = 0.9;
+
+/** A ratio this close to 1 counts as 1, since logarithms round. */
+const RATIO_TOLERANCE = 1e-9;
 
 /** The geometric mean over tasks of what the second spent, over what the first did. One task gives no interval. */
 export interface CostRatio extends Pick<Interval, "value">, Partial<Omit<Interval, "value">> {
   tasks: number;
   withinNoise: boolean;
-  /** The same for more tasks of these very programs. */
+  /** Like `withinNoise`, with the programs taken as fixed. */
   withinNoiseOverTasks: boolean;
 }
 
@@ -29,7 +32,7 @@ export interface CostComparison {
 }
 
 export interface Saturation {
-  /** Those at 90% or more, in the order of the leaderboard. No baseline is among them. */
+  /** The contestants at 90% or more, in the order of the leaderboard. No baseline is among them. */
   contestants: string[];
   comparisons: CostComparison[];
 }
@@ -38,22 +41,22 @@ export interface Saturation {
 type Costs = Map<string, { cell: Cell; cost: number }>;
 
 /** Null where the suite is not saturated. */
-export function saturationOf(kind: KindInfo, players: Player[]): Saturation | null {
-  const headline = readingOf(kind, kind.rankedBy);
-  const top = players.filter(({ entry, cells }) => {
+export function saturationOf(kind: KindInfo, contestants: GradedContestant[]): Saturation | null {
+  const headline = readerOf(kind, kind.rankedBy);
+  const top = contestants.filter(({ entry, cells }) => {
     const value = entry.baseline ? 0 : (figureOf([...cells.values()], headline)?.value ?? 0);
-    return value >= SATURATED_FROM - 1e-12;
+    return value >= SATURATED_FROM - ROUNDING_ERROR;
   });
   if (top.length === 0) return null;
 
-  const spenders = top.filter(callsAModel).map((player) => {
-    const tokens = costsOf(kind, player, "tokens");
+  const spenders = top.filter(callsAModel).map((contestant) => {
+    const tokens = costsOf(kind, contestant, "tokens");
     const typical = mean([...tokens.values()].map(({ cost }) => Math.log(cost)));
-    return { name: player.entry.name, tokens, dollars: costsOf(kind, player, "dollars"), typical };
+    return { name: contestant.entry.name, tokens, dollars: costsOf(kind, contestant, "dollars"), typical };
   });
   spenders.sort((a, b) => a.typical - b.typical);
   const comparisons = spenders.flatMap((first, index) =>
-    spenders.slice(index + 1, index + 1 + MOST_RIVALS).map(
+    spenders.slice(index + 1, index + 1 + MAX_COMPARED).map(
       (second, distance): CostComparison => ({
         contestants: [first.name, second.name],
         neighbours: distance === 0,
@@ -65,10 +68,10 @@ export function saturationOf(kind: KindInfo, players: Player[]): Saturation | nu
   return { contestants: namesOf(top), comparisons };
 }
 
-function costsOf(kind: KindInfo, player: Player, unit: "tokens" | "dollars"): Costs {
-  const tracks = tracksOf(kind, player, unit);
+function costsOf(kind: KindInfo, contestant: GradedContestant, unit: "tokens" | "dollars"): Costs {
+  const tracks = tracksOf(kind, contestant, unit);
   const costs: Costs = new Map();
-  for (const [task, cell] of player.cells) {
+  for (const [task, cell] of contestant.cells) {
     const isKnown = cell.results.every((result) => tracks.has(result));
     const cost = mean(cell.results.map((result) => endOf(tracks.get(result) ?? [])));
     if (isKnown && cost > 0) costs.set(task, { cell, cost });
@@ -85,9 +88,9 @@ function ratioOf(first: Costs, second: Costs): CostRatio | null {
   if (!lone) return null;
   if (ratios.length === 1) return { value: lone.value, tasks: 1, withinNoise: true, withinNoiseOverTasks: true };
 
-  const holdsOne = ({ low, high }: Interval): boolean => low <= 1 + 1e-9 && high >= 1 - 1e-9;
+  const holdsOne = ({ low, high }: Interval): boolean => low <= 1 + RATIO_TOLERANCE && high >= 1 - RATIO_TOLERANCE;
   const interval = ratioInterval(ratios);
-  const overTasks = ratioInterval(ratios.map((it) => ({ ...it, in: { ...it.in, program: "" } })));
+  const overTasks = ratioInterval(withoutPrograms(ratios));
   return {
     ...interval,
     tasks: ratios.length,

@@ -1,7 +1,7 @@
-// What it takes to solve a task. Trials that never do count in every figure.
+// How much it takes to solve a task. Trials that never solve theirs count in every figure too.
 import { mean, sum } from "../../support/collections.js";
 import type { KindInfo, Result } from "../dataset.js";
-import { type Cell, type Figure, figureOf, type Player } from "./figures.js";
+import { type Cell, type Figure, figureOf, type GradedContestant, ROUNDING_ERROR } from "./figures.js";
 import { BUDGET_UNITS, type BudgetUnit, callsAModel, endOf, type Track, type Tracks, tracksOf } from "./tracks.js";
 
 /** The budget within which half of the tasks are solved. Each of its numbers is null where no budget is enough. */
@@ -9,7 +9,7 @@ export interface Median {
   /** These two differ where it is not known just when some trials came to pass. */
   least: number | null;
   most: number | null;
-  /** The 95% interval: the budgets at which that of the share solved holds one half. */
+  /** The 95% interval of the median: the budgets at which the interval of the share solved contains one half. */
   low: number | null;
   high: number | null;
 }
@@ -25,11 +25,11 @@ export interface Solving extends Record<BudgetUnit, ToSolve | null> {
 }
 
 /** A unit is null where it is not known what some trial spent in it. */
-export function solvingOf(kind: KindInfo, players: Player[]): Solving[] {
-  return players.filter(callsAModel).map((player) => {
-    const cells = [...player.cells.values()];
-    const units = BUDGET_UNITS.map((unit) => [unit, toSolve(cells, tracksOf(kind, player, unit))]);
-    return { name: player.entry.name, ...Object.fromEntries(units) };
+export function solvingOf(kind: KindInfo, contestants: GradedContestant[]): Solving[] {
+  return contestants.filter(callsAModel).map((contestant) => {
+    const cells = [...contestant.cells.values()];
+    const units = BUDGET_UNITS.map((unit) => [unit, toSolve(cells, tracksOf(kind, contestant, unit))]);
+    return { name: contestant.entry.name, ...Object.fromEntries(units) };
   });
 }
 
@@ -45,7 +45,7 @@ function toSolve(cells: Cell[], tracks: Tracks): ToSolve | null {
   return { median, perSolved: solved === 0 ? null : spent / solved };
 }
 
-/** For each trial that passed: from what spending on it did so without a break. A step that is unknown counts as `ifUnknown`. */
+/** For each trial that passed, what it had spent when it began to pass for good. An unknown step counts as `ifUnknown`. */
 function solvedAt(tracks: Tracks, ifUnknown: boolean): Map<Result, number> {
   const start = (track: Track): number => {
     const lastFailure = track.findLastIndex(({ passed }) => !(passed ?? ifUnknown));
@@ -65,12 +65,13 @@ function halfSolved(cells: Cell[], solved: Map<Result, number>): (part: "value" 
     return share;
   };
   return (part) => {
+    // The share grows with the budget, so this is a binary search.
     let first = 0;
     let end = budgets.length;
     while (first < end) {
       const middle = Math.floor((first + end) / 2);
-      // A mean that is one half can be short of it by its last bit.
-      if ((shareWithin(budgets[middle] ?? 0)?.[part] ?? 0) >= 0.5 - 1e-12) end = middle;
+      const share = shareWithin(budgets[middle] ?? 0)?.[part] ?? 0;
+      if (share >= 0.5 - ROUNDING_ERROR) end = middle;
       else first = middle + 1;
     }
     return budgets[first] ?? null;

@@ -1,21 +1,22 @@
 // Each trial's score along one unit of spending.
 import { tokensIn } from "../../core/usage.js";
 import type { KindInfo, Result, TrialInfo, TrialStep } from "../dataset.js";
-import type { Player } from "./figures.js";
+import type { GradedContestant } from "./figures.js";
 
 export const BUDGET_UNITS = ["tokens", "dollars", "turns"] as const;
 export type BudgetUnit = (typeof BUDGET_UNITS)[number];
 
+/** A trial's score at each amount spent (`at`), in order. */
 export type Track = (Pick<TrialStep, "score" | "passed"> & { at: number })[];
 
 /** A graded trial has no track where it is not known what it spent in that unit. */
 export type Tracks = Map<Result, Track>;
 
 /** Baselines and programs without a model spend nothing, at any score. */
-export const callsAModel = ({ entry }: Player): boolean =>
+export const callsAModel = ({ entry }: GradedContestant): boolean =>
   !entry.baseline && entry.trials.some(({ usage, result }) => result && tokensIn(usage) > 0);
 
-export function tracksOf(kind: KindInfo, { entry }: Player, unit: BudgetUnit): Tracks {
+export function tracksOf(kind: KindInfo, { entry }: GradedContestant, unit: BudgetUnit): Tracks {
   const scoreIndex = kind.measures.findIndex(({ key }) => key === "score");
   const tracks: Tracks = new Map();
   for (const { usage, result } of entry.trials) {
@@ -27,7 +28,7 @@ export function tracksOf(kind: KindInfo, { entry }: Player, unit: BudgetUnit): T
   return tracks;
 }
 
-/** For a trial that has no snapshots. Its record does not count its turns. */
+/** The steps of a trial that has no snapshots. Its record does not count its turns. */
 function onlyTheEnd(usage: TrialInfo["usage"], score: number | null, passed: boolean): TrialStep[] {
   const tokens = tokensIn(usage);
   return [

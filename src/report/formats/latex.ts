@@ -1,7 +1,7 @@
 import type { Table } from "../tables/table.js";
 import { captionOf, oneLine, type Writer, type Written, writtenRow } from "./text.js";
 
-const SPELT: Record<string, string> = {
+const COMMANDS: Record<string, string> = {
   "\\": "\\textbackslash{}",
   "^": "\\textasciicircum{}",
   "~": "\\textasciitilde{}",
@@ -18,12 +18,15 @@ const ascii = (text: string): string =>
     (character) => `(U+${character.codePointAt(0)?.toString(16).toUpperCase()})`,
   );
 
-/** A bracket or a star at the start of a row would be read as an argument of the line break before it. */
-const escaped = (text: string): string =>
-  ascii(text).replace(
-    /[\\^~<>|`{}$&#%_[\]*]|-(?=-)/g,
-    (it) => SPELT[it] ?? (/[[\]*-]/.test(it) ? `{${it}}` : `\\${it}`),
-  );
+function escapeCharacter(character: string): string {
+  const command = COMMANDS[character];
+  if (command) return command;
+  // A bracket or a star at the start of a row would be read as an argument of the line break before it.
+  // Two hyphens would become a dash.
+  return /[[\]*-]/.test(character) ? `{${character}}` : `\\${character}`;
+}
+
+const escaped = (text: string): string => ascii(text).replace(/[\\^~<>|`{}$&#%_[\]*]|-(?=-)/g, escapeCharacter);
 
 function cell({ column, value, interval }: Written): string {
   if (column.unit === "text") return escaped(value);
@@ -31,7 +34,7 @@ function cell({ column, value, interval }: Written): string {
   return `${minus(escaped(value))}${interval && ` {\\scriptsize ${minus(interval)}}`}`;
 }
 
-function float(table: Table): string {
+function tableEnvironment(table: Table): string {
   const row = (cells: string[]): string => `    ${cells.join(" & ")} \\\\`;
   return [
     "\\begin{table}[htbp]",
@@ -53,5 +56,5 @@ function float(table: Table): string {
 export const latex: Writer = (tables, warnings) =>
   [
     ["% Needs \\usepackage{booktabs,graphicx}", ...warnings.map((it) => `% Warning: ${escaped(it)}`)].join("\n"),
-    ...tables.map(float),
+    ...tables.map(tableEnvironment),
   ].join("\n\n");

@@ -44,7 +44,7 @@ interface Scale {
   budgetSeconds: Map<string, number>;
 }
 
-export interface Kept {
+export interface TrialSummary {
   contestant: string;
   program: string;
   hasFindings: boolean;
@@ -53,8 +53,8 @@ export interface Kept {
   info: TrialInfo;
 }
 
-/** The few numbers that analyses need of a trial. A grade can be a megabyte. */
-export function summarise(trial: Trial, scale: Scale): Kept {
+/** Keeps the few numbers that analyses need of a trial, since a whole grade can be a megabyte. */
+export function summarise(trial: Trial, scale: Scale): TrialSummary {
   const { id, task, sample, usage, toolCalls, queries, target: program } = trial;
   const contestant = contestantKey(trial);
   const budget = scale.budgetSeconds.get(contestant);
@@ -69,8 +69,8 @@ export function summarise(trial: Trial, scale: Scale): Kept {
   try {
     const values = [Number(grade.passed), ...kind.metrics.map(({ of }) => of(scored)), kind.score(scored)];
     const progress = progressOf(kind, grade, seconds, budget);
-    if ([...values, ...(progress?.flat() ?? [])].some((value) => value !== null && !Number.isFinite(value)))
-      throw new Error("A figure is no number");
+    const numbers = [...values, ...(progress?.flat() ?? [])];
+    if (numbers.some((value) => value !== null && !Number.isFinite(value))) throw new Error("A figure is no number");
     const { outcome, passed, reward } = grade;
     const stop = attempts.at(-1)?.stop ?? "finished";
     info.result = { outcome, passed, reward, stop, seconds, values, progress, steps: stepsOf(attempts) };
@@ -81,15 +81,16 @@ export function summarise(trial: Trial, scale: Scale): Kept {
   }
 }
 
-/** A change counts from the first step after it, and one after the budget's end from the last. */
+/** A change counts from the first step after it. A change after the end of the time budget counts from the last step. */
 function progressOf(kind: TaskKind, grade: Grade, ended: number, budget: number): Result["progress"] {
   const moments = kind.analysis.progress?.of(grade);
   if (!moments) return undefined;
   const steps = new Map<number, number[]>();
   let step = 0;
   for (const { seconds, values } of moments) {
-    const own = Math.min(STEPS, Math.ceil(((seconds ?? ended) * STEPS) / budget));
-    step = steps.size === 0 ? own : Math.max(1, step, own);
+    const due = Math.min(STEPS, Math.ceil(((seconds ?? ended) * STEPS) / budget));
+    // Step 0 is only for the starting values, and steps never go back.
+    step = steps.size === 0 ? due : Math.max(1, step, due);
     steps.set(step, [step, ...values]);
   }
   return [...steps.values()];

@@ -13,17 +13,17 @@ import { listIfPresent, statIfPresent } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
 import { plural } from "../../support/text.js";
 import type { Entry, FindingInfo, TaskInfo } from "../dataset.js";
-import { type Kept, summarise } from "./kinds.js";
+import type { Conditions } from "./conditions.js";
+import { summarise, type TrialSummary } from "./kinds.js";
 import { TaskReader } from "./tasks.js";
-import type { Terms } from "./terms.js";
 
-const MOST_PROBLEMS = 10;
+const MAX_PROBLEMS = 10;
 
 export interface RunData {
   dir: string;
   suite: string;
   panel: Panel | undefined;
-  entries: (Omit<Entry, "name"> & { terms: Terms })[];
+  entries: (Omit<Entry, "name"> & { conditions: Conditions })[];
   /** Only those that the suite was asked about have a summary. */
   tasks: Map<string, TaskInfo>;
   findings: FindingInfo[];
@@ -34,21 +34,22 @@ export interface RunData {
   revision: string;
 }
 
-/** One run, which may be read again as it goes on. */
+type Review = Pick<RunData, "findings" | "merged" | "warnings">;
+
+/** Reads one run for a report. It can read the run again as it goes on, and then parses only what has changed. */
 export class RunReader {
-  /** Where it was found at the last reading. */
+  /** The run's suite, if the last reading found it. */
   suite: Suite | undefined;
-  /** Where it was looked for. */
+  /** The folders in which the suite was looked for. */
   suiteDirs: string[] = [];
-  private scanning: { terms: string; scanner: TrialScanner<Kept> } | undefined;
-  private review: { stamp: string; value: Pick<RunData, "findings" | "merged" | "warnings"> } | undefined;
+  private scanning: { scanKey: string; scanner: TrialScanner<TrialSummary> } | undefined;
+  private review: { stamp: string; value: Review } | undefined;
   private readonly tasks = new TaskReader();
 
   constructor(
     readonly dir: string,
     readonly name: string,
-    /** Suites that have moved. */
-    private readonly elsewhere: string[],
+    private readonly movedSuites: string[],
   ) {}
 
   /** Undefined for a folder that holds nothing yet. */
@@ -57,15 +58,16 @@ export class RunReader {
     const isFolder = (await statIfPresent(dir))?.isDirectory();
     if (isFolder && (await listIfPresent(dir)).every((name) => name.startsWith("."))) return undefined;
     const record = await readRecord(dir);
-    const absence = await this.findSuite(record);
+    const suiteWarnings = await this.findSuite(record);
     // A panel is frozen after its own runs were made, so the suite knows better than a run does.
     const panel = this.suite ? this.suite.panel : record.panel;
     const difficulty = (task: string): number => panel?.difficulty[task] ?? 1;
 
-    const terms = digestOf([record, panel ?? null]);
-    if (this.scanning?.terms !== terms) {
+    // A trial's summary depends on these, so all trials are read again when they change.
+    const scanKey = digestOf([record, panel ?? null]);
+    if (this.scanning?.scanKey !== scanKey) {
       const budgetSeconds = new Map(record.entrants.map((it) => [contestantKey(it), it.budget.seconds]));
-      this.scanning = { terms, scanner: new TrialScanner(dir, (it) => summarise(it, { difficulty, budgetSeconds })) };
+      this.scanning = { scanKey, scanner: new TrialScanner(dir, (it) => summarise(it, { difficulty, budgetSeconds })) };
     }
     const { scanner } = this.scanning;
     const { trials, problems } = await scanner.scan(signal);
@@ -73,36 +75,46 @@ export class RunReader {
     const programs = new Map<string, string | undefined>(trials.map(({ id }) => [taskIn(id), undefined]));
     for (const { info, program } of finished) programs.set(info.task, program);
     const unread = this.suite ? await this.tasks.read(this.suite, programs.keys()) : [];
-    const tasks = [...programs].map(([id, seen]): [string, TaskInfo] => {
-      const facts = this.tasks.factsOf(id);
-      const program = seen ?? facts?.program ?? "unknown";
-      const facets = { ...facts?.facets, program, difficulty: String(difficulty(id)) };
-      return [id, { id, family: id, ...facts, program, difficulty: difficulty(id), facets }];
-    });
+    const tasks = new Map<string, TaskInfo>();
+    for (const [id, program] of programs) tasks.set(id, this.taskInfo(id, program, difficulty(id)));
 
-    const [known, unknown] = [true, false].map((wanted) =>
-      record.entrants.filter(({ kind }) => KINDS.some(({ name }) => name === kind) === wanted),
-    );
-    const review = await this.findings(finished, `${terms} ${scanner.revision}`);
+    const isKnown = ({ kind }: { kind: string }): boolean => KINDS.some(({ name }) => name === kind);
+    const known = record.entrants.filter(isKnown);
+    const unknown = record.entrants.filter((it) => !isKnown(it));
+    const damaged = trials.flatMap((trial) => (trial.state === "damaged" ? [trial.problem] : []));
+    const review = await this.findings(finished, `${scanKey} ${scanner.revision}`);
     const warnings = [
-      ...atMost([...problems, ...trials.flatMap((it) => (it.state === "damaged" ? [it.problem] : []))], dir),
-      ...absence,
-      ...atMost(unread, dir).map((problem) => `${problem} Breakdowns lack what it says.`),
-      ...new Set(unknown?.map(({ kind }) => `${dir}: this Branchmark does not know the kind "${kind}".`)),
+      ...firstProblems([...problems, ...damaged], dir),
+      ...suiteWarnings,
+      ...firstProblems(unread, dir).map((problem) => `${problem} Breakdowns lack what it says.`),
+      ...new Set(unknown.map(({ kind }) => `${dir}: this Branchmark does not know the kind "${kind}".`)),
       ...review.warnings,
-      ...outdated(finished, dir),
+      ...outdatedWarnings(finished, dir),
     ];
     return {
-      ...{ dir, suite: record.suite.id, panel, tasks: new Map(tasks), ...review, warnings },
-      entries: this.entriesOf(known ?? [], trials, finished),
-      revision: digestOf([terms, scanner.revision, this.review?.stamp ?? null, warnings]),
+      dir,
+      suite: record.suite.id,
+      panel,
+      tasks,
+      ...review,
+      warnings,
+      entries: this.entriesOf(known, trials, finished),
+      revision: digestOf([scanKey, scanner.revision, this.review?.stamp ?? null, warnings]),
     };
   }
 
-  /** Returns a warning if it is not there. */
+  /** Without the suite, all that is known of a task is the program that its trials name. */
+  private taskInfo(id: string, programOfTrials: string | undefined, difficulty: number): TaskInfo {
+    const facts = this.tasks.factsOf(id);
+    const program = programOfTrials ?? facts?.program ?? "unknown";
+    const facets = { ...facts?.facets, program, difficulty: String(difficulty) };
+    return { id, family: id, ...facts, program, difficulty, facets };
+  }
+
+  /** Sets `suite`, and returns a warning if the suite is not found. */
   private async findSuite(record: RunRecord): Promise<string[]> {
     let problem = "";
-    this.suiteDirs = [...this.elsewhere, suiteOf(this.dir, record)];
+    this.suiteDirs = [...this.movedSuites, suiteOf(this.dir, record)];
     for (const dir of this.suiteDirs) {
       const suite = await Suite.open(dir).catch(messageOf);
       if (typeof suite !== "string" && suite.id === record.suite.id) {
@@ -118,7 +130,7 @@ export class RunReader {
     ];
   }
 
-  private entriesOf(entrants: Entrant[], all: Scanned<Kept>[], finished: Kept[]): RunData["entries"] {
+  private entriesOf(entrants: Entrant[], all: Scanned<TrialSummary>[], finished: TrialSummary[]): RunData["entries"] {
     const byContestant = groupBy(finished, ({ contestant }) => contestant);
     // Without a record, only the folder's name says whose trial it is.
     const open = groupBy(
@@ -130,51 +142,57 @@ export class RunReader {
       const trials = byContestant.get(contestantKey(entrant))?.map(({ info }) => info) ?? [];
       const begun = open.get(trialId("", entrant, 0).slice(0, -1)) ?? [];
       return {
-        ...{ agent, model, effort, kind, mode, run: this.dir, runName: this.name, trials },
+        agent,
+        model,
+        effort,
+        kind,
+        mode,
+        run: this.dir,
+        runName: this.name,
+        trials,
         baseline: isBaseline(entrant),
         budgetSeconds: budget.seconds,
-        terms: { budget, settings, versions },
+        conditions: { budget, settings, versions },
         pending: Math.max(begun.length, planned - trials.length),
         open: begun.map(({ id, state }) => ({ id, state, task: taskIn(id), sample: Number(id.split("_").at(-1)) })),
       };
     });
   }
 
-  private async findings(finished: Kept[], scan: string): Promise<NonNullable<RunReader["review"]>["value"]> {
+  private async findings(finished: TrialSummary[], scan: string): Promise<Review> {
     if (!finished.some(({ hasFindings }) => hasFindings)) return { findings: [], merged: [], warnings: [] };
     const stamp = `${scan} ${(await statIfPresent(join(this.dir, "findings.json")))?.mtimeMs}`;
     if (this.review?.stamp === stamp) return this.review.value;
-    const value = await reviewFindings(this.dir).then(
-      ({ findings }) => ({
-        findings: findings.flatMap(({ id, target: program, status, reports }) =>
-          status === "merged"
-            ? []
-            : [{ id, program, status, runName: this.name, trials: reports.map((it) => it.trial) }],
-        ),
-        merged: findings.flatMap(({ id, into }): RunData["merged"] => (into ? [[id, into]] : [])),
-        warnings: [],
-      }),
-      (error: unknown) => ({
-        findings: [],
-        merged: [],
-        warnings: [`The findings of ${this.dir} are not counted. ${messageOf(error)}`],
-      }),
-    );
+    const value = await readReview(this.dir, this.name);
     this.review = { stamp, value };
     return value;
   }
 }
 
-const taskIn = (trial: string): string => trial.slice(0, trial.indexOf("/"));
-
-function atMost(problems: string[], run: string): string[] {
-  const more = problems.length - MOST_PROBLEMS;
-  return more > 0
-    ? [...problems.slice(0, MOST_PROBLEMS), `${run}: ${plural(more, "more file")} cannot be read.`]
-    : problems;
+async function readReview(dir: string, runName: string): Promise<Review> {
+  const review: Review = { findings: [], merged: [], warnings: [] };
+  try {
+    const { findings } = await reviewFindings(dir);
+    for (const { id, target: program, status, reports, into } of findings) {
+      const trials = reports.map(({ trial }) => trial);
+      if (status !== "merged") review.findings.push({ id, program, status, runName, trials });
+      if (into) review.merged.push([id, into]);
+    }
+  } catch (error) {
+    review.warnings.push(`The findings of ${dir} are not counted. ${messageOf(error)}`);
+  }
+  return review;
 }
 
-function outdated(finished: Kept[], dir: string): string[] {
+const taskIn = (trial: string): string => trial.slice(0, trial.indexOf("/"));
+
+function firstProblems(problems: string[], run: string): string[] {
+  const more = problems.length - MAX_PROBLEMS;
+  if (more <= 0) return problems;
+  return [...problems.slice(0, MAX_PROBLEMS), `${run}: ${plural(more, "more file")} cannot be read.`];
+}
+
+function outdatedWarnings(finished: TrialSummary[], dir: string): string[] {
   const count = finished.filter(({ isOutdated }) => isOutdated).length;
   const advice = "Only the published score compares with newer runs, until you run `branchmark regrade`.";
   return count === 0 ? [] : [`${dir}: an earlier rule graded ${plural(count, "trial")}. ${advice}`];

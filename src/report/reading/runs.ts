@@ -20,9 +20,9 @@ export class Runs {
     if (dirs.length === 0) throw new UsageError("Name at least one run.");
     for (const dir of suites) await Suite.open(dir);
     const found = await Promise.all(dirs.map(async (dir) => ({ dir, real: await unlessMissing(realpath(dir)) })));
-    const once = [...groupBy(found, ({ dir, real }) => real ?? dir).values()].map(([{ dir }]) => dir);
-    const names = distinct(once.map((dir) => basename(resolve(dir)) || "run"));
-    return new Runs(once.map((dir, index) => new RunReader(dir, names[index] ?? "", suites)));
+    const unique = [...groupBy(found, ({ dir, real }) => real ?? dir).values()].map(([{ dir }]) => dir);
+    const names = distinct(unique.map((dir) => basename(resolve(dir)) || "run"));
+    return new Runs(unique.map((dir, index) => new RunReader(dir, names[index] ?? "", suites)));
   }
 
   /** Reads what has changed. The revision is the same as long as the dataset is. */

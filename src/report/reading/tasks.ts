@@ -6,6 +6,8 @@ import { messageOf } from "../../support/errors.js";
 import { inParallel } from "../../support/parallel.js";
 import type { TaskInfo } from "../dataset.js";
 
+const CONCURRENT_READS = 16;
+
 export type TaskFacts = Pick<TaskInfo, "program" | "family" | "facets" | "summary">;
 
 /** What a suite says of its tasks. A task never changes, so each is read once. */
@@ -20,7 +22,9 @@ export class TaskReader {
   /** Returns why some could not be read. */
   async read(suite: Suite, ids: Iterable<string>): Promise<string[]> {
     const unread = [...ids].filter((id) => !this.known.has(id));
-    const problems = await inParallel(unread, 16, (id) => this.readOne(suite, id).then(() => [], messageOf));
+    const problems = await inParallel(unread, CONCURRENT_READS, (id) =>
+      this.readOne(suite, id).then(() => [], messageOf),
+    );
     return [...new Set(problems.flat())];
   }
 

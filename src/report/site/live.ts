@@ -6,14 +6,14 @@ interface Snapshot {
   json: string;
 }
 
-/** Looking for changes takes a tenth of the time at most, so that a viewer never slows a large run down. */
-const REST_IN_SCANS = 9;
+/** After a scan comes a pause this many times as long, so that a viewer never slows a large run down. */
+const PAUSE_FACTOR = 9;
 
 /** The runs as they are now, for any number of pages. Nothing is read while no page asks. */
 export class LiveData {
   private last: Snapshot | undefined;
   private reading: Promise<Snapshot> | undefined;
-  private restUntil = 0;
+  private pausedUntil = 0;
 
   constructor(
     private readonly runs: Runs,
@@ -21,7 +21,7 @@ export class LiveData {
   ) {}
 
   async current(): Promise<Snapshot> {
-    if (this.last && performance.now() < this.restUntil) return this.last;
+    if (this.last && performance.now() < this.pausedUntil) return this.last;
     this.reading ??= this.read().finally(() => {
       this.reading = undefined;
     });
@@ -31,8 +31,8 @@ export class LiveData {
   private async read(): Promise<Snapshot> {
     const start = performance.now();
     const { revision, dataset } = await this.runs.read(this.signal);
-    // The first reading is of every file, and says nothing of the next.
-    if (this.last) this.restUntil = performance.now() + REST_IN_SCANS * (performance.now() - start);
+    // The first scan reads every file, so its duration does not predict that of the next.
+    if (this.last) this.pausedUntil = performance.now() + PAUSE_FACTOR * (performance.now() - start);
     if (this.last?.revision !== revision)
       this.last = { revision, json: JSON.stringify({ revision, dataset: forPage(dataset, this.runs) }) };
     return this.last;

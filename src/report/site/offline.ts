@@ -23,7 +23,7 @@ function withoutAnswers({ boards, warnings }: Dataset): Dataset {
       ...board,
       tasks: board.tasks.map(({ summary: _, ...task }) => task),
     })),
-    // A parser's complaint quotes the file.
+    // A parser's error message quotes the file, which may hold an answer.
     warnings: warnings.map((warning) => warning.replace(/ is damaged: .*/s, " is damaged.")),
   };
 }
@@ -41,10 +41,10 @@ function answersOf(context: Context, runs: Runs, { boards }: Dataset): Promise<O
       const run = runs.readers.find(({ name }) => name === runName);
       const dir = run && (await findTrial(run, id));
       if (!run || !dir) continue;
-      const own = { detail: await readDetail(dir), replay: await replay(context, run, dir) };
-      own.replay.problem &&= withoutPaths(own.replay.problem, runs);
-      trials[`${runName}/${id}`] = own;
-      bytes += JSON.stringify(own).length;
+      const answers = { detail: await readDetail(dir), replay: await replay(context, run, dir) };
+      answers.replay.problem &&= withoutPaths(answers.replay.problem, runs);
+      trials[`${runName}/${id}`] = answers;
+      bytes += JSON.stringify(answers).length;
       if (bytes > MAX_ANSWER_BYTES)
         throw new BranchmarkError(
           `The answers of these trials take more than ${formatSize(MAX_ANSWER_BYTES)}, which is too much for one page. Choose fewer with --where.`,
@@ -54,6 +54,7 @@ function answersOf(context: Context, runs: Runs, { boards }: Dataset): Promise<O
   });
 }
 
+/** Writes the viewer and the runs' data as one HTML file, which needs no server. */
 export async function writeHtml(context: Context, dirs: string[], file: string, options: HtmlOptions): Promise<Report> {
   if (file === "" || (await statIfPresent(file))?.isFile() === false)
     throw new BranchmarkError(`The report cannot be written to "${file}", which is not a file.`);

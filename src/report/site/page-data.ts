@@ -29,7 +29,7 @@ export interface ShownAttempt {
 /** All of this can hold answers. */
 export interface TrialDetail {
   error?: string;
-  /** The last try's, and then those of earlier ones. */
+  /** The transcript of the last try comes first, and then those of earlier tries. */
   transcripts: ShownTranscript[];
   attempts: ShownAttempt[];
   /** What is missing or cut short. */

@@ -8,7 +8,7 @@ import type { Dataset } from "../dataset.js";
 import type { Runs } from "../reading/runs.js";
 import type { OfflineData } from "./page-data.js";
 
-async function built(name: string): Promise<string> {
+async function readBuilt(name: string): Promise<string> {
   const text = await unlessMissing(readFile(packageFile("viewer/dist", name), "utf8"));
   if (text === undefined) throw new BranchmarkError("The viewer has not been built. Run `npm run build`.");
   return text;
@@ -18,17 +18,26 @@ const inScript = (value: unknown): string => JSON.stringify(value).replaceAll("<
 
 /** The whole page. Without data, it asks its server. Its policy lets no other script run, and nothing be fetched from elsewhere. */
 export async function pageWith(data?: OfflineData): Promise<string> {
-  const script = (await built("viewer.js")).replace(/<(?=\/script|!--)/gi, "\\x3c");
+  const script = (await readBuilt("viewer.js")).replace(/<(?=\/script|!--)/gi, "\\x3c");
   const hash = createHash("sha256").update(script).digest("base64");
+  const policy = [
+    "default-src 'none'",
+    `script-src 'sha256-${hash}'`,
+    "style-src 'unsafe-inline'",
+    "img-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  if (!data) policy.push("connect-src 'self'");
   const slots: Record<string, string> = {
-    policy: `"default-src 'none'; script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'${data ? "" : "; connect-src 'self'"}"`,
-    style: await built("viewer.css"),
+    policy: `"${policy.join("; ")}"`,
+    style: await readBuilt("viewer.css"),
     data: inScript(data ? { format: "branchmark.report", version: 1, ...data } : null),
-    licences: inScript(await built("licences.md")),
+    licences: inScript(await readBuilt("licences.md")),
     script,
   };
   // A slot is a string or a comment, so that the template is valid as it stands.
-  return (await built("page.html")).replace(/(?:"|\/\*)@(\w+)(?:"|\*\/)/g, (_, slot: string) => slots[slot] ?? "");
+  return (await readBuilt("page.html")).replace(/(?:"|\/\*)@(\w+)(?:"|\*\/)/g, (_, slot: string) => slots[slot] ?? "");
 }
 
 /** Names each run and suite by its folder's name alone, since a page is passed on or photographed. */
@@ -43,6 +52,7 @@ export function withoutPaths(text: string, runs: Runs): string {
     .reduce((rest, [path, name]) => rest.replaceAll(path, () => name), text);
 }
 
+/** The dataset as a page gets it, without the paths of this machine. */
 export function forPage({ boards, warnings }: Dataset, runs: Runs): Dataset {
   return {
     boards: boards.map((board) => ({ ...board, entries: board.entries.map((it) => ({ ...it, run: it.runName })) })),

@@ -17,7 +17,7 @@ import { pageWith, withoutPaths } from "./page.js";
 import { findTrial, readDetail, replay } from "./trials.js";
 
 export interface ViewOptions {
-  /** 0 takes any free port. So does the default, where the usual one is taken. */
+  /** 0 takes any free port. The default is 7575, or any free port if that is taken. */
   port?: number;
   /** Where the runs' suites are, if they have moved. */
   suites?: string[];
@@ -34,7 +34,10 @@ export interface Viewer {
 const USUAL_PORT = 7575;
 const Port = z.int("expected a whole number").min(0).max(65_535).optional();
 
-/** Any port, so that a forwarded one works. A site that points its own name at this machine gives that name. */
+/**
+ * The Host headers that are answered. Any port is allowed, so that a forwarded one works.
+ * A site that points its own name at this machine sends that name, and is refused.
+ */
 const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 /** Any user or program of this machine can reach the port, so `inner` is served only under the token's path. */
@@ -57,11 +60,11 @@ function behindToken(token: string, inner: Hono): Hono {
 function appFor(context: Context, runs: Runs, live: LiveData, page: string): Hono {
   const app = new Hono();
   const oneAtATime = pLimit(1);
-  app.use("/api/*", async (c, next) =>
-    ["same-origin", "none"].includes(c.req.header("sec-fetch-site") ?? "none")
-      ? next()
-      : c.text("The viewer answers only its own page.", 403),
-  );
+  app.use("/api/*", async (c, next) => {
+    const site = c.req.header("sec-fetch-site") ?? "none";
+    if (site !== "same-origin" && site !== "none") return c.text("The viewer answers only its own page.", 403);
+    return next();
+  });
   app.get("/", (c) => c.html(page));
   app.get("/api/dataset", async (c) => {
     const { revision, json } = await live.current();
@@ -90,6 +93,7 @@ async function listen(server: Server, port: number | undefined): Promise<void> {
   }
 }
 
+/** Serves the live viewer for the runs in `dirs`, on loopback. */
 export async function serve(context: Context, dirs: string[], options: ViewOptions): Promise<Viewer> {
   const port = validate(Port, options.port, (problem) => new UsageError(`port: ${problem}`));
   const runs = await Runs.open(dirs, options.suites);

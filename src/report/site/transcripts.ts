@@ -6,7 +6,7 @@ import { isRecord } from "../../support/collections.js";
 import { messageOf } from "../../support/errors.js";
 import { isInside, listIfPresent, UnusableFile } from "../../support/files.js";
 import { MAX_NESTING, nestsDeeperThan } from "../../support/stored.js";
-import { plural } from "../../support/text.js";
+import { decodeText, plural } from "../../support/text.js";
 import { formatSize, MiB } from "../../support/units.js";
 import type { ShownTranscript, StoredEvent } from "./page-data.js";
 
@@ -27,7 +27,7 @@ export async function readStart(root: string, name: string, most: number): Promi
   }
 }
 
-function parsed(line: string): Record<string, unknown> | undefined {
+function parseLine(line: string): Record<string, unknown> | undefined {
   try {
     const value: unknown = JSON.parse(line);
     return isRecord(value) && !nestsDeeperThan(value, 2 * MAX_NESTING) ? value : undefined;
@@ -51,24 +51,29 @@ export async function readTranscripts(dir: string, problems: string[]): Promise<
       problems.push(
         `Only the first ${formatSize(file.bytes.length)} of ${name} are shown, of ${formatSize(file.size)}.`,
       );
-    const lines = file.bytes
-      .toString()
-      .replace(/^\uFEFF/, "")
-      .split("\n")
-      .filter((line) => line.trim() !== "")
-      .map(parsed);
-    try {
-      transcriptHeader.refuseNewer(JSON.stringify(lines[0] ?? null), name);
-    } catch (error) {
-      problems.push(messageOf(error));
-      continue;
-    }
-    // The last line may be half written.
-    if (lines.length > 0 && lines.at(-1) === undefined && file.bytes.at(-1) !== 0x0a) lines.pop();
-    const events = lines.filter((line): line is StoredEvent => typeof line?.type === "string");
-    const damaged = lines.length - events.length - Number(lines[0]?.format === transcriptHeader.header.format);
-    if (damaged > 0) problems.push(`${name} has ${plural(damaged, "damaged line")}.`);
-    transcripts.push({ name, events });
+    const events = parseEvents(decodeText(file.bytes), name, problems);
+    if (events) transcripts.push({ name, events });
   }
   return transcripts;
+}
+
+/** Skips damaged lines, and adds their count to `problems`. Undefined for a transcript of a newer format. */
+function parseEvents(text: string, name: string, problems: string[]): StoredEvent[] | undefined {
+  const lines = text
+    .split("\n")
+    .filter((line) => line.trim() !== "")
+    .map(parseLine);
+  try {
+    transcriptHeader.refuseNewer(JSON.stringify(lines[0] ?? null), name);
+  } catch (error) {
+    problems.push(messageOf(error));
+    return undefined;
+  }
+  const isHalfWritten = lines.at(-1) === undefined && !text.endsWith("\n");
+  if (isHalfWritten) lines.pop();
+  const events = lines.filter((line): line is StoredEvent => typeof line?.type === "string");
+  const headerLines = lines[0]?.format === transcriptHeader.header.format ? 1 : 0;
+  const damaged = lines.length - events.length - headerLines;
+  if (damaged > 0) problems.push(`${name} has ${plural(damaged, "damaged line")}.`);
+  return events;
 }

@@ -17,12 +17,12 @@ import { readStart, readTranscripts } from "./transcripts.js";
 
 export const SHOWN = { files: 200, fileBytes: 64 * KiB };
 
-const STEP = /^[^./\0][^/\0]{0,254}$/;
+const PATH_SEGMENT = /^[^./\0][^/\0]{0,254}$/;
 
 /** The real path of a trial's folder, if the run has it. */
 export async function findTrial(run: RunReader, id: string): Promise<string | undefined> {
-  const steps = id.split("/");
-  if (steps.length !== 2 || !steps.every((step) => STEP.test(step))) return undefined;
+  const segments = id.split("/");
+  if (segments.length !== 2 || !segments.every((segment) => PATH_SEGMENT.test(segment))) return undefined;
   const dir = await unlessMissing(realpath(trialDir(run.dir, id)));
   return dir && isInside(await realpath(run.dir), dir) ? dir : undefined;
 }
@@ -32,15 +32,15 @@ async function readTrial(dir: string): Promise<Trial | undefined> {
   return bytes && trialFormat.parse(decodeText(bytes), "trial.json");
 }
 
-/** Their paths in the submission. */
-async function submitted(dir: string, attempt: number): Promise<string[]> {
+/** The paths of an attempt's files, inside its submission. */
+async function submittedPaths(dir: string, attempt: number): Promise<string[]> {
   const name = submissionFolder(attempt);
   if ((await unlessMissing(realpath(join(dir, name)))) !== join(dir, name)) throw new Error(`${name}/ is missing.`);
   return listTree(join(dir, name)).flatMap(({ path, type }) => (type === "file" ? [path] : []));
 }
 
 async function shownFiles(dir: string, attempt: number, problems: string[]): Promise<ShownFile[]> {
-  const paths = await submitted(dir, attempt);
+  const paths = await submittedPaths(dir, attempt);
   if (paths.length > SHOWN.files)
     problems.push(
       `Attempt ${attempt} handed in ${plural(paths.length, "file")}, and the first ${SHOWN.files} are shown.`,
@@ -56,26 +56,24 @@ async function shownFiles(dir: string, attempt: number, problems: string[]): Pro
 /** What the trial's own folder holds. A part that cannot be read does not hide the others. */
 export async function readDetail(dir: string): Promise<TrialDetail> {
   const problems: string[] = [];
-  const orNothing = async <T>(read: () => Promise<T>): Promise<T | undefined> =>
+  const orNoteProblem = async <T>(read: () => Promise<T>): Promise<T | undefined> =>
     read().catch((error: unknown) => void problems.push(messageOf(error)));
-  const trial = await orNothing(() => readTrial(dir));
+  const trial = await orNoteProblem(() => readTrial(dir));
   const graded = trial?.status === "graded" ? trial.attempts : [];
   const attempts: ShownAttempt[] = [];
-  for (
-    let number = 1;
-    number <= graded.length || (await statIfPresent(join(dir, submissionFolder(number))));
-    number++
-  ) {
+  const hasAttempt = async (number: number): Promise<boolean> =>
+    number <= graded.length || (await statIfPresent(join(dir, submissionFolder(number)))) !== undefined;
+  for (let number = 1; await hasAttempt(number); number++) {
     const attempt = graded[number - 1];
     // Git keeps no empty folder.
     const isEmpty = attempt?.submission?.files === 0;
-    const files = isEmpty ? [] : ((await orNothing(() => shownFiles(dir, number, problems))) ?? []);
+    const files = isEmpty ? [] : ((await orNoteProblem(() => shownFiles(dir, number, problems))) ?? []);
     if (!trial || !attempt) {
       attempts.push({ number, files, exhibits: [] });
       continue;
     }
     const { grade, ...rest } = attempt;
-    const exhibits = (await orNothing(async () => kindNamed(trial.kind).evidence.stored(grade))) ?? [];
+    const exhibits = (await orNoteProblem(async () => kindNamed(trial.kind).evidence.stored(grade))) ?? [];
     const verdict = { outcome: grade.outcome, passed: grade.passed, reward: grade.reward, ...rest };
     attempts.push({ number, verdict, files, exhibits });
   }
@@ -83,7 +81,7 @@ export async function readDetail(dir: string): Promise<TrialDetail> {
   return { error, transcripts: await readTranscripts(dir, problems), attempts, problems };
 }
 
-/** The evidence that takes the suite. A submission is run again in the sandbox, as for a grade. */
+/** Gathers the evidence that needs the suite. A submission is run again in the sandbox, as for a grade. */
 export async function replay(context: Context, { suite }: RunReader, dir: string): Promise<Replay> {
   const exhibits: Exhibit[][] = [];
   try {
@@ -94,7 +92,8 @@ export async function replay(context: Context, { suite }: RunReader, dir: string
     const held = await suite.hold(context, trial.task);
     for (const [index, { grade, submission }] of trial.attempts.entries()) {
       const files = new Map<string, Uint8Array>();
-      for (const path of submission?.files === 0 ? [] : await submitted(dir, index + 1)) {
+      const paths = submission?.files === 0 ? [] : await submittedPaths(dir, index + 1);
+      for (const path of paths) {
         const bytes = await readInside(dir, join(submissionFolder(index + 1), path), MAX_STORED_BYTES);
         if (bytes) files.set(path, bytes);
       }

@@ -28,7 +28,11 @@ const NO_VARIANCE = 1e-24;
 export const weightedMean = (observations: Observation[]): number =>
   sum(observations.map(({ value, weight }) => value * weight)) / sum(observations.map(({ weight }) => weight));
 
-/** One for each level that has several clusters, the finest first. */
+/** Puts all observations in one program, so that an interval takes tasks as its sample. */
+export const withoutPrograms = (observations: Observation[]): Observation[] =>
+  observations.map((observation) => ({ ...observation, in: { ...observation.in, program: "" } }));
+
+/** One spread for each level that has several clusters, the finest first. */
 export function spreadsOf(observations: Observation[], mean: number): Spread[] {
   const whole = sum(observations.map(({ weight }) => weight));
   const spreads: Spread[] = [];

@@ -9,7 +9,7 @@ export interface Interval {
   clusters: number;
 }
 
-const ALONE = { level: "task", clusters: 1 } as const;
+const ONE_TASK = { level: "task", clusters: 1 } as const;
 
 /**
  * The mean of values from 0 to 1, with Wilson's interval at an effective sample size, after Korn and Graubard. Each
@@ -22,15 +22,19 @@ export function meanInterval(observations: Observation[], confidence = 0.95): In
   let size = spreads.length === 0 ? 1 : Number.POSITIVE_INFINITY;
   for (const { variance, effective } of spreads) {
     // Equal values show nothing of the spread. Tasks then count in full, and coarser levels add only their t.
-    const shown = variance > 0 ? (value * (1 - value)) / variance : Number.isFinite(size) ? size : 0;
+    const finerSize = Number.isFinite(size) ? size : 0;
+    const impliedSize = variance > 0 ? (value * (1 - value)) / variance : finerSize;
+    const correctedSize = impliedSize * (z / studentQuantile(confidence, effective)) ** 2;
     // However alike its members are, a cluster is worth one observation.
-    size = Math.min(size, Math.max(effective, shown * (z / studentQuantile(confidence, effective)) ** 2));
+    size = Math.min(size, Math.max(effective, correctedSize));
   }
   const pull = z ** 2 / size;
   const centre = (value + pull / 2) / (1 + pull);
-  const half = Math.sqrt(pull * value * (1 - value) + pull ** 2 / 4) / (1 + pull);
-  const { level: over, clusters } = spreads.at(-1) ?? ALONE;
-  return { value, low: value === 0 ? 0 : centre - half, high: value === 1 ? 1 : centre + half, over, clusters };
+  const halfWidth = Math.sqrt(pull * value * (1 - value) + pull ** 2 / 4) / (1 + pull);
+  const { level: over, clusters } = spreads.at(-1) ?? ONE_TASK;
+  const low = value === 0 ? 0 : centre - halfWidth;
+  const high = value === 1 ? 1 : centre + halfWidth;
+  return { value, low, high, over, clusters };
 }
 
 /**
@@ -40,21 +44,21 @@ export function meanInterval(observations: Observation[], confidence = 0.95): In
 export function differenceInterval(observations: Observation[], confidence = 0.95): Interval {
   const value = weightedMean(observations);
   const [finest, ...coarser] = spreadsOf(observations, value);
-  if (!finest) return { value, low: -1, high: 1, over: ALONE.level, clusters: ALONE.clusters };
+  if (!finest) return { value, low: -1, high: 1, over: ONE_TASK.level, clusters: ONE_TASK.clusters };
 
   const { effective: count, variance } = finest;
-  // A whole point would swamp rewards that differ by thousandths.
+  // The added win is as large as the largest difference. A win of 1 would swamp rewards that differ by thousandths.
   const win = observations.reduce((most, it) => Math.max(most, Math.abs(it.value)), 0) || 1;
   const centre = (count * value) / (count + 2);
   const squares = count * ((count - 1) * variance + value ** 2) + 2 * win ** 2;
-  const half = studentQuantile(confidence, count) * Math.sqrt((squares / (count + 2) - centre ** 2) / (count + 2));
-  const halves = coarser.map((it) => studentQuantile(confidence, it.effective) * Math.sqrt(it.variance));
-  const wider = Math.max(0, ...halves);
+  const halfWidth = studentQuantile(confidence, count) * Math.sqrt((squares / (count + 2) - centre ** 2) / (count + 2));
+  const halfWidths = coarser.map((it) => studentQuantile(confidence, it.effective) * Math.sqrt(it.variance));
+  const wider = Math.max(0, ...halfWidths);
   const { level: over, clusters } = coarser.at(-1) ?? finest;
   return {
     value,
-    low: Math.max(-1, Math.min(centre - half, value - wider)),
-    high: Math.min(1, Math.max(centre + half, value + wider)),
+    low: Math.max(-1, Math.min(centre - halfWidth, value - wider)),
+    high: Math.min(1, Math.max(centre + halfWidth, value + wider)),
     over,
     clusters,
   };
@@ -65,8 +69,14 @@ export function ratioInterval(observations: Observation[], confidence = 0.95): I
   const logarithms = observations.map((it) => ({ ...it, value: Math.log(it.value) }));
   const centre = weightedMean(logarithms);
   const spreads = spreadsOf(logarithms, centre);
-  const halves = spreads.map((it) => studentQuantile(confidence, it.effective) * Math.sqrt(it.variance));
-  const half = spreads.length === 0 ? Number.POSITIVE_INFINITY : Math.max(...halves);
-  const { level: over, clusters } = spreads.at(-1) ?? ALONE;
-  return { value: Math.exp(centre), low: Math.exp(centre - half), high: Math.exp(centre + half), over, clusters };
+  const halfWidths = spreads.map((it) => studentQuantile(confidence, it.effective) * Math.sqrt(it.variance));
+  const halfWidth = spreads.length === 0 ? Number.POSITIVE_INFINITY : Math.max(...halfWidths);
+  const { level: over, clusters } = spreads.at(-1) ?? ONE_TASK;
+  return {
+    value: Math.exp(centre),
+    low: Math.exp(centre - halfWidth),
+    high: Math.exp(centre + halfWidth),
+    over,
+    clusters,
+  };
 }

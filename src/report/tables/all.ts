@@ -2,10 +2,10 @@ import { UsageError } from "../../support/errors.js";
 import type { Report } from "../analysis/report.js";
 import { scoreByBudget, toSolve } from "./budgets.js";
 import { findings, progress } from "./discoveries.js";
+import { comparisons, leaderboard, outcomes, passAtK, stops } from "./leaderboard.js";
 import { costComparisons } from "./saturation.js";
 import { breakdowns, gains } from "./slices.js";
 import { spending } from "./spending.js";
-import { comparisons, leaderboard, outcomes, passAtK, stops } from "./standings.js";
 import type { Table } from "./table.js";
 
 const MAKERS = [
@@ -22,16 +22,19 @@ const MAKERS = [
   stops,
 ];
 
-/** Slow on a large run, so they are made only where they may be wanted. */
+/** These tables are slow on a large run, so they are made only where they may be wanted. */
 const BUDGET_MAKERS = [scoreByBudget, toSolve];
 
 /** Each has some rows of another table, so "all" leaves them out. */
 const EXCERPTS = ["neighbours", "cost-neighbours"];
 
-/** `ids` may hold "all". One that the report lacks is an error, unless it was not the user's choice. */
-export function chooseTables({ boards, rows }: Report, ids: string[] | undefined, usual: string[]): Table[] {
-  const wanted = ids ?? usual;
-  const makers = ids || usual.includes("all") ? [...MAKERS, ...BUDGET_MAKERS] : MAKERS;
+/**
+ * The tables that the user's `ids` name, or else the `defaults`. Either may hold "all".
+ * An id that the report has no table for is an error, unless it is one of the defaults.
+ */
+export function chooseTables({ boards, rows }: Report, ids: string[] | undefined, defaults: string[]): Table[] {
+  const wanted = ids ?? defaults;
+  const makers = ids || defaults.includes("all") ? [...MAKERS, ...BUDGET_MAKERS] : MAKERS;
   const all = boards.flatMap((board) =>
     makers.flatMap((make) => make({ board, rows: rows.filter((row) => row.board === board.id) })),
   );

@@ -2,14 +2,14 @@ import type { BudgetCurve } from "../analysis/budgets.js";
 import type { Analysed } from "../analysis/report.js";
 import type { Median, Solving } from "../analysis/solving.js";
 import { BUDGET_UNITS, type BudgetUnit } from "../analysis/tracks.js";
-import { nameColumn, ofRow } from "./standings.js";
+import { nameColumn, trialsOfRow } from "./common.js";
 import { type ColumnOf, column, type Table, type TableCell, tableOf, type Unit } from "./table.js";
 
 const UNITS: Record<BudgetUnit, Unit> = { tokens: "count", dollars: "dollars", turns: "count" };
 
-/** A table has the budgets with the first of these sets of leading digits that leaves few enough. */
+/** Sets of leading digits, from fine to coarse. A table uses the first set that gives it few enough columns. */
 const LEADING_DIGITS = [[1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9], [1, 2, 3, 5], [1, 2, 5], [1, 3], [1]];
-const MOST_COLUMNS = 7;
+const MAX_COLUMNS = 7;
 
 function labelOf(budget: number, unit: BudgetUnit): string {
   if (unit !== "dollars") return budget.toLocaleString("en-US");
@@ -17,14 +17,14 @@ function labelOf(budget: number, unit: BudgetUnit): string {
 }
 
 function shownBudgets(curves: BudgetCurve[]): number[] {
-  // A contestant's own end is a point of its curve alone.
+  // A curve also has a point where its own contestant stopped spending, and that point makes no column.
   const isOnEach = (budget: number): boolean =>
     curves.every(({ points }) => budget > (points.at(-1)?.budget ?? 0) || points.some((it) => it.budget === budget));
   const all = [...new Set(curves.flatMap(({ points }) => points.map(({ budget }) => budget)))].filter(isOnEach);
   all.sort((a, b) => a - b);
   const leading = (budget: number): number => Number(budget.toExponential().split("e")[0]);
   const choices = LEADING_DIGITS.map((digits) => all.filter((budget) => digits.includes(leading(budget))));
-  return choices.find((budgets) => budgets.length <= MOST_COLUMNS) ?? choices.at(-1) ?? [];
+  return choices.find((budgets) => budgets.length <= MAX_COLUMNS) ?? choices.at(-1) ?? [];
 }
 
 function noteOn(unit: BudgetUnit, curves: BudgetCurve[], absent: string[]): string {
@@ -54,7 +54,7 @@ export function scoreBy(unit: BudgetUnit, { board, rows }: Analysed): Table[] {
   });
   const note = noteOn(unit, curves, absent);
   const heading = { id: `score-by-${unit}`, board: board.id, title: `Score against ${unit}`, note };
-  return tableOf<BudgetCurve>(heading, curves, [nameColumn, ...columns, atTheEnd], ofRow);
+  return tableOf<BudgetCurve>(heading, curves, [nameColumn, ...columns, atTheEnd], trialsOfRow);
 }
 
 export const scoreByBudget = (analysed: Analysed): Table[] => BUDGET_UNITS.flatMap((unit) => scoreBy(unit, analysed));
@@ -70,12 +70,12 @@ export function toSolve({ board, rows }: Analysed): Table[] {
     const name = `${unit.charAt(0).toUpperCase()}${unit.slice(1)}`;
     return [
       column(`median${name}`, `Median ${unit}`, UNITS[unit], (it) => {
-        const own = it[unit];
-        return own ? medianCell(own.median) : "unknown";
+        const spending = it[unit];
+        return spending ? medianCell(spending.median) : "unknown";
       }),
       column(`${unit}PerSolved`, `${name} per solved`, unit === "turns" ? "number" : UNITS[unit], (it) => {
-        const own = it[unit];
-        return own ? own.perSolved : "unknown";
+        const spending = it[unit];
+        return spending ? spending.perSolved : "unknown";
       }),
     ];
   });
@@ -89,5 +89,5 @@ export function toSolve({ board, rows }: Analysed): Table[] {
     "Per solved is all that was spent, on failures too, over the tasks solved.",
   ].join(" ");
   const heading = { id: "to-solve", board: board.id, title: "Spending to solve a task", note };
-  return tableOf<Solving>(heading, board.solving, [nameColumn, solved, ...columns], ofRow);
+  return tableOf<Solving>(heading, board.solving, [nameColumn, solved, ...columns], trialsOfRow);
 }

@@ -3,8 +3,8 @@ import type { Curve } from "../analysis/progress.js";
 import type { Analysed } from "../analysis/report.js";
 import { STEPS } from "../dataset.js";
 import { inOrder } from "../selection.js";
-import { ofGroup, slug } from "./slices.js";
-import { nameColumn, ofRow } from "./standings.js";
+import { nameColumn, trialsOfRow } from "./common.js";
+import { slug, trialsOfGroup } from "./slices.js";
 import { column, type Table, tableOf } from "./table.js";
 
 const PERCENTS_OF_BUDGET = [0, 5, 10, 25, 50, 75, 100];
@@ -22,7 +22,7 @@ export function progress({ board }: Analysed): Table[] {
           column<Curve>(`at${percent}`, `At ${percent}%`, unit, ({ values }) => values[key]?.[(percent * STEPS) / 100]),
         ),
       ],
-      ofRow,
+      trialsOfRow,
     ),
   );
 }
@@ -44,16 +44,16 @@ export function findings({ board }: Analysed): Table[] {
         count("unconfirmed", "Unconfirmed"),
         count("rejected", "Rejected"),
       ],
-      ofGroup,
+      trialsOfGroup,
     ),
     ...tableOf<string>(
       { id: "findings-by-program", board: board.id, title: "Confirmed findings by program" },
       inOrder(all.flatMap(({ confirmedByProgram }) => Object.keys(confirmedByProgram))),
       [
         column("program", "Program", "text", (program) => program),
-        ...all.map((own) => ({
-          ...column<string>(own.name, own.name, "count", (program) => own.confirmedByProgram[program] ?? 0),
-          where: () => ofGroup(own),
+        ...all.map((group) => ({
+          ...column<string>(group.name, group.name, "count", (program) => group.confirmedByProgram[program] ?? 0),
+          where: () => trialsOfGroup(group),
         })),
       ],
       (program) => ({ program: [program] }),

@@ -1,13 +1,20 @@
 import { formatDuration } from "../../support/units.js";
 import type { Column, TableCell, Unit } from "./table.js";
 
-/** With more digits where these would pass a value off as 0, or as `top`. */
+/** Sums in another order differ in their last bits, which must not decide which way a tie is rounded. */
+const SIGNIFICANT_DIGITS = 12;
+/** A value this close to 0, or to the top of its scale, is shown as that. */
+const NEGLIGIBLE = 1e-9;
+/** A smaller difference is a rounding error, and gets no plus sign. */
+const SMALLEST_POSITIVE = 1e-11;
+
+/** Rounds to `digits`, or to more where the result would wrongly look like 0 or like `top`. */
 function rounded(value: number, digits: number, top = Number.NaN): string {
-  // Sums in another order differ in their last bit, which must not decide a tie.
-  const text = Number(value.toPrecision(12)).toFixed(digits);
-  if (Math.abs(value) < 1e-9) return (0).toFixed(digits);
+  if (Math.abs(value) < NEGLIGIBLE) return (0).toFixed(digits);
+  const text = Number(value.toPrecision(SIGNIFICANT_DIGITS)).toFixed(digits);
   if (Number(text) === 0) return value.toFixed(Math.ceil(-Math.log10(Math.abs(value))) + 1);
-  return Number(text) === top && Math.abs(value - top) > 1e-9 ? rounded(value, digits + 1, top) : text;
+  const looksLikeTop = Number(text) === top && Math.abs(value - top) > NEGLIGIBLE;
+  return looksLikeTop ? rounded(value, digits + 1, top) : text;
 }
 
 const grouped = (value: number, maximumFractionDigits: number): string =>
@@ -26,12 +33,13 @@ const FORMS: Record<Unit, (value: number) => string> = {
 
 type Form = Pick<Column, "unit" | "signed">;
 
-const bare = (value: number, { unit, signed }: Form): string =>
-  `${signed && value >= 1e-11 ? "+" : ""}${FORMS[unit](value)}`;
+const withoutSuffix = (value: number, { unit, signed }: Form): string =>
+  `${signed && value >= SMALLEST_POSITIVE ? "+" : ""}${FORMS[unit](value)}`;
 
 export function formatValue(value: TableCell["value"] | undefined, form: Form): string {
   if (typeof value !== "number") return value ?? "-";
-  return `${bare(value, form)}${form.unit !== "share" ? "" : form.signed ? " pp" : "%"}`;
+  if (form.unit !== "share") return withoutSuffix(value, form);
+  return `${withoutSuffix(value, form)}${form.signed ? " pp" : "%"}`;
 }
 
 export function formatCell({ value, least, most }: TableCell, form: Form): string {
@@ -39,8 +47,8 @@ export function formatCell({ value, least, most }: TableCell, form: Form): strin
   return `${formatValue(least, form)} to ${formatValue(most, form)}`;
 }
 
-/** Empty where there is none. */
+/** Returns "" for a cell without an interval. */
 export function formatInterval({ low, high }: Pick<TableCell, "low" | "high">, form: Form): string {
   if (low === undefined || high === undefined) return "";
-  return `[${bare(low, form)}, ${Number.isFinite(high) ? bare(high, form) : "inf"}]`;
+  return `[${withoutSuffix(low, form)}, ${Number.isFinite(high) ? withoutSuffix(high, form) : "inf"}]`;
 }

@@ -1,6 +1,6 @@
 import type { Analysed } from "../analysis/report.js";
 import type { CostComparison, CostRatio } from "../analysis/saturation.js";
-import { acrossPrograms, verdictOf } from "./standings.js";
+import { acrossProgramsNote, verdictOf } from "./common.js";
 import { type ColumnOf, column, type Table, tableOf } from "./table.js";
 
 function verdictOn(ratio: CostRatio | null): string {
@@ -19,19 +19,19 @@ const COLUMNS: ColumnOf<CostComparison>[] = [
   column("dollarVerdict", "In dollars", "text", (it) => verdictOn(it.dollars)),
 ];
 
-/** For the contestants that saturate the suite. */
+/** Compares on cost the contestants that saturate the suite. */
 export function costComparisons({ board }: Analysed): Table[] {
   const all = board.saturation?.comparisons ?? [];
   const note =
     "What the second spent on a task, in multiples of what the first did: the geometric mean over the tasks that both have a grade for.";
-  const of = (id: string, title: string, own: CostComparison[]): Table[] => {
-    const ratios = own.flatMap(({ tokens, dollars }) => [tokens, dollars]);
-    const heading = { id, board: board.id, title, note: `${note}${acrossPrograms(ratios)}` };
-    return tableOf(heading, own, COLUMNS, ({ contestants }) => ({ contestant: contestants }));
+  const tableWith = (id: string, title: string, shown: CostComparison[]): Table[] => {
+    const ratios = shown.flatMap(({ tokens, dollars }) => [tokens, dollars]);
+    const heading = { id, board: board.id, title, note: `${note}${acrossProgramsNote(ratios)}` };
+    return tableOf(heading, shown, COLUMNS, ({ contestants }) => ({ contestant: contestants }));
   };
   const neighbours = all.filter((it) => it.neighbours);
   return [
-    ...of("cost-neighbours", "Saturated, so each against the next on cost", neighbours),
-    ...of("cost-comparisons", "Saturated, so paired comparisons on cost", all),
+    ...tableWith("cost-neighbours", "Saturated, so each against the next on cost", neighbours),
+    ...tableWith("cost-comparisons", "Saturated, so paired comparisons on cost", all),
   ];
 }

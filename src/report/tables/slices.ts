@@ -3,19 +3,20 @@ import { type Breakdown, breakdownKeys, type Slice } from "../analysis/breakdown
 import type { Gain } from "../analysis/comparisons.js";
 import type { Analysed, Board } from "../analysis/report.js";
 import type { Selection } from "../selection.js";
-import { acrossPrograms, measureOf, nameColumn, verdictOf } from "./standings.js";
+import { acrossProgramsNote, measureOf, nameColumn, verdictOf } from "./common.js";
 import { type ColumnOf, column, type Table, tableOf } from "./table.js";
 
 export const slug = (label: string): string => label.toLowerCase().replaceAll(" ", "-");
-export const ofGroup = ({ contestants }: { contestants: string[] }): Selection => ({ contestant: contestants });
+export const trialsOfGroup = ({ contestants }: { contestants: string[] }): Selection => ({ contestant: contestants });
 
 const POOLING = "A pooled figure counts each contestant's task once, and leaves baselines out.";
 
 export function breakdown({ id: board, kind }: Board, { by, label, of, values, slices }: Breakdown): Table[] {
-  const [id, name] = [`by-${slug(label)}`, label.toLowerCase()];
-  const whole = (own: string, note: string): Table[] =>
+  const id = `by-${slug(label)}`;
+  const name = label.toLowerCase();
+  const detailTable = (tableId: string, note: string): Table[] =>
     tableOf<Slice>(
-      { id: own, board, title: `Results by ${name}`, note },
+      { id: tableId, board, title: `Results by ${name}`, note },
       slices,
       [
         column(by, label, "text", ({ value }) => value),
@@ -25,17 +26,20 @@ export function breakdown({ id: board, kind }: Board, { by, label, of, values, s
           .map((key) => measureOf(kind, key))
           .map((it) => column<Slice>(it.key, it.label, it.unit, ({ figures }) => figures[it.key])),
       ],
-      (slice) => ({ ...ofGroup(slice), [by]: [slice.value] }),
+      (slice) => ({ ...trialsOfGroup(slice), [by]: [slice.value] }),
     );
   if (of === "contestants")
-    return whole(id, `Only contestants that differ in the ${name} alone, on the tasks that they share. ${POOLING}`);
+    return detailTable(
+      id,
+      `Only contestants that differ in the ${name} alone, on the tasks that they share. ${POOLING}`,
+    );
 
   const headline = measureOf(kind, kind.rankedBy);
-  const groups = [...groupBy(slices, (slice) => slice.name)].map(([group, own]) => {
-    const byValue = new Map(own.map((slice) => [slice.value, slice.figures[headline.key]]));
+  const groups = [...groupBy(slices, (slice) => slice.name)].map(([group, groupSlices]) => {
+    const byValue = new Map(groupSlices.map((slice) => [slice.value, slice.figures[headline.key]]));
     return {
       ...column<string>(group, group, headline.unit, (value) => byValue.get(value)),
-      where: () => ofGroup(own[0]),
+      where: () => trialsOfGroup(groupSlices[0]),
     };
   });
   return [
@@ -45,16 +49,21 @@ export function breakdown({ id: board, kind }: Board, { by, label, of, values, s
       [column(by, label, "text", (value) => value), ...groups],
       (value) => ({ [by]: [value] }),
     ),
-    ...whole(`${id}-detail`, POOLING),
+    ...detailTable(`${id}-detail`, POOLING),
   ];
 }
 
 export const breakdowns = ({ board }: Analysed): Table[] => board.breakdowns.flatMap((it) => breakdown(board, it));
 
+/** One value of a facet, with its index in the `byFacet` of every gain. */
+type FacetRow = { value: string; index: number };
+
+/** The table of the gains from one change of mode, and then one table for each facet. */
 function gain({ id: board, kind }: Board, all: [Gain, ...Gain[]]): Table[] {
   const [{ label, from, to, byFacet }] = all;
   const headline = measureOf(kind, kind.rankedBy);
-  const [id, title] = [`gain-from-${slug(label)}`, `The gain from ${label}`];
+  const id = `gain-from-${slug(label)}`;
+  const title = `The gain from ${label}`;
   const side = (mode: string, which: "first" | "second"): ColumnOf<Gain> => ({
     ...column(mode, mode, headline.unit, ({ differences }) => differences[headline.key]?.[which]),
     where: () => ({ mode: [mode] }),
@@ -69,34 +78,32 @@ function gain({ id: board, kind }: Board, all: [Gain, ...Gain[]]): Table[] {
     side(to, "first"),
     { ...column("gain", "Gain", headline.unit, ({ differences }) => differences[headline.key]), signed: true },
     column("verdict", "Verdict", "text", ({ differences }) => verdictOf(differences[headline.key], "helps", "hurts")),
-    ...others.map(({ key, label: own, unit }) => ({
-      ...column<Gain>(`${key}Gain`, `${own}: gain`, unit, ({ differences }) => differences[key]),
+    ...others.map(({ key, label: measure, unit }) => ({
+      ...column<Gain>(`${key}Gain`, `${measure}: gain`, unit, ({ differences }) => differences[key]),
       signed: true,
     })),
   ];
   const note = `${headline.label} in the mode ${to} less that in ${from}, paired on shared tasks.`;
-  const divided = kind.facets.flatMap((facet) =>
-    tableOf<{ value: string; index: number }>(
-      { id: `${id}-by-${slug(facet.label)}`, board, title: `${title}, by ${facet.label.toLowerCase()}`, note },
-      byFacet.flatMap(({ by, value }, index) => (by === facet.key ? [{ value, index }] : [])),
-      [
-        column(facet.key, facet.label, "text", ({ value }) => value),
-        ...all.map((own) => ({
-          ...column<{ index: number }>(
-            own.name,
-            own.name,
-            headline.unit,
-            ({ index }) => own.byFacet[index]?.difference,
-          ),
-          signed: true,
-          where: () => ofGroup(own),
-        })),
-      ],
-      ({ value }) => ({ [facet.key]: [value] }),
-    ),
-  );
-  const caveat = acrossPrograms(all.map(({ differences }) => differences[headline.key]));
-  return [...tableOf({ id, board, title, note: `${note}${caveat}` }, all, columns, ofGroup), ...divided];
+  const columnsByGroup = all.map((group) => ({
+    ...column<FacetRow>(group.name, group.name, headline.unit, ({ index }) => group.byFacet[index]?.difference),
+    signed: true,
+    where: () => trialsOfGroup(group),
+  }));
+  const divided = kind.facets.flatMap((facet) => {
+    const heading = {
+      id: `${id}-by-${slug(facet.label)}`,
+      board,
+      title: `${title}, by ${facet.label.toLowerCase()}`,
+      note,
+    };
+    const rows = byFacet.flatMap(({ by, value }, index) => (by === facet.key ? [{ value, index }] : []));
+    const valueColumn = column<FacetRow>(facet.key, facet.label, "text", ({ value }) => value);
+    return tableOf<FacetRow>(heading, rows, [valueColumn, ...columnsByGroup], ({ value }) => ({
+      [facet.key]: [value],
+    }));
+  });
+  const caveat = acrossProgramsNote(all.map(({ differences }) => differences[headline.key]));
+  return [...tableOf({ id, board, title, note: `${note}${caveat}` }, all, columns, trialsOfGroup), ...divided];
 }
 
 export const gains = ({ board }: Analysed): Table[] =>

@@ -1,6 +1,6 @@
 import type { Analysed } from "../analysis/report.js";
 import type { Row, Spending } from "../analysis/rows.js";
-import { nameColumn, ofRow } from "./standings.js";
+import { nameColumn, trialsOfRow } from "./common.js";
 import { type ColumnOf, column, type Table, tableOf } from "./table.js";
 
 type Spender = { name: string; perTrial: Spending };
@@ -14,10 +14,8 @@ const WORK: ColumnOf<Spender>[] = [
 
 /** Whether no other priced model is at least as cheap and as good, and cheaper or better. */
 function isOnFrontier(item: Item, all: Item[]): boolean | undefined {
-  const {
-    score,
-    perTrial: { dollars },
-  } = item;
+  const { score } = item;
+  const { dollars } = item.perTrial;
   if (item.baseline || dollars === null || score === null) return undefined;
   return !all.some(({ baseline, score: other, perTrial: { dollars: price } }) => {
     if (baseline || price === null || other === null) return false;
@@ -38,7 +36,8 @@ export function spending({ board, rows }: Analysed): Table[] {
     column("budgetSeconds", "Time budget", "seconds", (row) => row.budgetSeconds),
     column("frontier", "Best at its cost", "text", (row) => {
       const best = isOnFrontier(row, items);
-      return best === undefined ? null : best ? "yes" : "no";
+      if (best === undefined) return null;
+      return best ? "yes" : "no";
     }),
   ];
   const byOutcome = rows.flatMap(({ name, perTrialByOutcome }) =>
@@ -49,7 +48,7 @@ export function spending({ board, rows }: Analysed): Table[] {
   );
   const note = "Means for one graded trial.";
   return [
-    ...tableOf({ id: "cost", board: board.id, title: "Score against cost", note }, items, cost, ofRow),
+    ...tableOf({ id: "cost", board: board.id, title: "Score against cost", note }, items, cost, trialsOfRow),
     ...tableOf<Spender & { outcome: string }>(
       { id: "work", board: board.id, title: "Tool calls and queries by outcome", note },
       byOutcome,
@@ -59,7 +58,7 @@ export function spending({ board, rows }: Analysed): Table[] {
         column("trials", "Trials", "count", ({ perTrial }) => perTrial.trials),
         ...WORK,
       ],
-      (item) => ({ ...ofRow(item), outcome: [item.outcome] }),
+      (item) => ({ ...trialsOfRow(item), outcome: [item.outcome] }),
     ),
   ];
 }

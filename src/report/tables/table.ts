@@ -50,7 +50,7 @@ export const column = <T>(key: string, label: string, unit: Unit, of: ColumnOf<T
 
 export type Heading = Pick<Table, "id" | "board" | "title" | "note">;
 
-/** None where there is no item. */
+/** A table with one row for each item, or no table where there is no item. `where` selects the trials behind an item. */
 export function tableOf<T>(
   heading: Heading,
   items: T[],
@@ -58,20 +58,20 @@ export function tableOf<T>(
   where: (item: T) => Selection,
 ): Table[] {
   if (items.length === 0) return [];
-  const cellOf = (item: T, own: ColumnOf<T>): TableCell => {
-    const found = own.of(item) ?? null;
-    const behind = { ...where(item), ...own.where?.(item) };
-    if (found === null || typeof found !== "object") return { value: found, where: behind };
+  const cellOf = (item: T, source: ColumnOf<T>): TableCell => {
+    const found = source.of(item) ?? null;
+    const trials = { ...where(item), ...source.where?.(item) };
+    if (found === null || typeof found !== "object") return { value: found, where: trials };
     // One reward says nothing of how rewards vary.
-    const lone = found.clusters === 1 && own.unit === "score";
+    const isOneReward = found.clusters === 1 && source.unit === "score";
     const { value, least, most, low, high } = found;
-    return { value, ...(value === null && { least, most }), ...(!lone && { low, high }), where: behind };
+    return { value, ...(value === null && { least, most }), ...(!isOneReward && { low, high }), where: trials };
   };
   return [
     {
       ...heading,
       columns: columns.map(({ key, label, unit, signed }) => ({ key, label, unit, signed })),
-      rows: items.map((item) => columns.map((own) => cellOf(item, own))),
+      rows: items.map((item) => columns.map((source) => cellOf(item, source))),
     },
   ];
 }

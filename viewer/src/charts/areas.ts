@@ -46,7 +46,13 @@ export function stackedBars(canvas: Canvas, { rows, columns, patches }: Matrix, 
     y: { domain: [rows.length, 0], axis: null },
     marks: [
       Plot.rect(parts, {
-        ...{ ...inRows, x1: "from", x2: "to", fill: "colour", insetTop: 3, insetBottom: 3, insetRight: 1 },
+        ...inRows,
+        x1: "from",
+        x2: "to",
+        fill: "colour",
+        insetTop: 3,
+        insetBottom: 3,
+        insetRight: 1,
         href: canvas.linked ? "href" : undefined,
       }),
       Plot.text(roomy, {
@@ -82,18 +88,25 @@ export function heatMap(canvas: Canvas, axis: Axis, matrix: Matrix): Element {
   const middle = { x: ({ column }: Patch) => column + 0.5, y: ({ row }: Patch) => row + 0.5 };
   return draw(canvas, {
     innerHeight: LINE * rows.length,
-    ...{ marginLeft: labels.width, marginRight, marginTop: slanted ? 20 + 0.77 * longest : 20, marginBottom: 28 },
+    marginLeft: labels.width,
+    marginRight,
+    marginTop: slanted ? 20 + 0.77 * longest : 20,
+    marginBottom: 28,
     x: { domain: [0, columns.length], axis: null },
     y: { domain: [rows.length, 0], axis: null },
     marks: [
       Plot.rect(patches, {
-        ...{ ...inRows, x1: "column", x2: ({ column }: Patch) => column + 1, inset: 1 },
+        ...inRows,
+        x1: "column",
+        x2: ({ column }: Patch) => column + 1,
+        inset: 1,
         fill: ({ value }) => shade.apply(value),
         title: ({ value }) => formatValue(value, axis),
         href: canvas.linked ? "href" : undefined,
       }),
       Plot.text(roomy ? patches : [], {
-        ...{ ...middle, pointerEvents: "none" },
+        ...middle,
+        pointerEvents: "none",
         text: ({ value }) => formatValue(value, axis).replace("%", ""),
       }),
       Plot.text(headings, {

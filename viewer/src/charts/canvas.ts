@@ -76,7 +76,10 @@ export function draw(
     marginRight: 16,
     ...options,
     x: { labelOffset: marginBottom - 4, ...options.x },
-    ...{ width, marginLeft, marginBottom, marginTop: marginTop + legend.height },
+    width,
+    marginLeft,
+    marginBottom,
+    marginTop: marginTop + legend.height,
     height: marginTop + legend.height + innerHeight + marginBottom,
     marks: [...marks, ...legend.marks],
   });

@@ -4,7 +4,7 @@ import type { Analysed } from "../../../src/report/analysis/report.js";
 import type { Spending } from "../../../src/report/analysis/rows.js";
 import type { BudgetUnit } from "../../../src/report/analysis/tracks.js";
 import type { Selection } from "../../../src/report/selection.js";
-import { measureOf, ofRow } from "../../../src/report/tables/standings.js";
+import { measureOf, trialsOfRow } from "../../../src/report/tables/common.js";
 import type { Table, TableCell } from "../../../src/report/tables/table.js";
 import { trialsAddress } from "../address.js";
 import type { Scope } from "../scope.js";
@@ -154,7 +154,9 @@ export class Charts {
         canvas,
         { x, y: { label: "pass@k", unit: "share" } },
         rows.map((row) => ({
-          ...{ name: row.name, look: this.look(canvas.theme, row.name), href: this.link(ofRow(row)) },
+          name: row.name,
+          look: this.look(canvas.theme, row.name),
+          href: this.link(trialsOfRow(row)),
           points: row.passAtK.map(({ k, value }) => ({ x: k, y: value })),
         })),
       );
@@ -172,7 +174,9 @@ export class Charts {
         canvas,
         { x: { label: `Time (${unit})` }, y: { ...series, zero: series.unit === "score" } },
         progress.map((curve) => ({
-          ...{ name: curve.name, look: this.look(canvas.theme, curve.name), href: this.link(ofRow(curve)) },
+          name: curve.name,
+          look: this.look(canvas.theme, curve.name),
+          href: this.link(trialsOfRow(curve)),
           points: curve.seconds.map((time, step) => ({ x: time / length, y: curve.values[series.key]?.[step] ?? 0 })),
         })),
         true,
@@ -192,7 +196,9 @@ export class Charts {
         canvas,
         { x, y: { label: "Score", unit: "score" } },
         curves.map(({ name, points }) => ({
-          ...{ name, look: this.look(canvas.theme, name), href: this.link(ofRow({ name })) },
+          name,
+          look: this.look(canvas.theme, name),
+          href: this.link(trialsOfRow({ name })),
           points: points.filter(({ budget }) => budget > 0).map(banded),
         })),
       );
@@ -217,7 +223,9 @@ export class Charts {
         canvas,
         { x: { label: expense.label, nice: true, inset: 10, ...scale }, y: { label: "Score", unit: "score" } },
         agents.map(({ name, score }, index) => ({
-          ...{ name, look: this.look(canvas.theme, name), href: this.link(ofRow({ name })) },
+          name,
+          look: this.look(canvas.theme, name),
+          href: this.link(trialsOfRow({ name })),
           points: [{ x: spent[index] ?? 0, y: score.value, low: score.low, high: score.high }],
         })),
         levels,

@@ -62,7 +62,12 @@ export function forest(canvas: Canvas, axis: Axis, estimates: Estimate[]): Eleme
       axis.signed ? Plot.ruleX([0], { strokeDasharray: "3,3" }) : null,
       Plot.ruleY(points, { y: "y", x1: "low", x2: "high", stroke: "colour", strokeWidth: 1.6, clip: true }),
       Plot.dot(points, {
-        ...{ x: "value", y: "y", r: 3.6, symbol: "symbol", fill: "fill", stroke: "colour" },
+        x: "value",
+        y: "y",
+        r: 3.6,
+        symbol: "symbol",
+        fill: "fill",
+        stroke: "colour",
         href: linked ? "href" : undefined,
       }),
       labels.mark,

@@ -58,7 +58,7 @@ const dots = ({ linked }: Canvas, { look, href }: Series, points: Point[], r = 4
 const whiskers = ({ look, points }: Series): Plot.Markish =>
   Plot.ruleX(points, { x: "x", y1: "low", y2: "high", stroke: look.colour, strokeOpacity: 0.6 });
 
-const MOST_DOTS = 40;
+const MAX_DOTS = 40;
 
 /** `steps` is for values that hold until the next one. */
 export function lines(canvas: Canvas, axes: Axes, all: Series[], steps = false): Element {
@@ -67,7 +67,7 @@ export function lines(canvas: Canvas, axes: Axes, all: Series[], steps = false):
     const stroke = { stroke: look.colour, strokeWidth: 1.8, strokeDasharray: look.dashed ? "5,3" : undefined };
     return [
       Plot.line(points, { x: "x", y: "y", curve: steps ? "step-after" : "linear", ...stroke }),
-      dots(canvas, series, points.length > MOST_DOTS ? points.slice(-1) : points),
+      dots(canvas, series, points.length > MAX_DOTS ? points.slice(-1) : points),
     ];
   });
   return frame(canvas, axes, all, marks);
@@ -104,7 +104,12 @@ export function scatter(canvas: Canvas, axes: Axes, all: Series[], levels: { nam
   return frame(canvas, axes, all, [
     Plot.ruleY(levels, { y: "y", stroke: muted, strokeDasharray: "5,3" }),
     Plot.text(levels, {
-      ...{ y: "y", frameAnchor: "left", textAnchor: "start", dx: 4, dy: -8, fill: muted },
+      y: "y",
+      frameAnchor: "left",
+      textAnchor: "start",
+      dx: 4,
+      dy: -8,
+      fill: muted,
       text: ({ name }) => fitted(name, canvas.width / 3),
     }),
     Plot.line(frontier, { x: "x", y: "y", curve: "step-after", strokeOpacity: 0.25, strokeWidth: 1 }),

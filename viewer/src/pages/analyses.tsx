@@ -4,10 +4,10 @@ import { type Analysed, analyseBoard } from "../../../src/report/analysis/report
 import { BUDGET_UNITS } from "../../../src/report/analysis/tracks.js";
 import { scoreBy, toSolve } from "../../../src/report/tables/budgets.js";
 import { findings, progress } from "../../../src/report/tables/discoveries.js";
+import { comparisons, leaderboard, outcomes, passAtK, stops } from "../../../src/report/tables/leaderboard.js";
 import { costComparisons } from "../../../src/report/tables/saturation.js";
 import { breakdown, gains } from "../../../src/report/tables/slices.js";
 import { spending } from "../../../src/report/tables/spending.js";
-import { comparisons, leaderboard, outcomes, passAtK, stops } from "../../../src/report/tables/standings.js";
 import { Charts } from "../charts/choice.js";
 import { samplingOf } from "../parts/filters.js";
 import { Section, type Shown } from "../parts/section.js";

@@ -8,7 +8,7 @@ import { formatReward, Outcome, Plain, useLimit } from "../parts/text.js";
 import { type Listed, type Scope, trialsOf } from "../scope.js";
 import { outcomeColour } from "../theme.js";
 
-const MOST_SAMPLES = 5;
+const MAX_SAMPLES = 5;
 const SIGNS: Record<string, string> = { error: "!", unfinished: "…", damaged: "?" };
 
 interface Line {
@@ -100,12 +100,12 @@ export function Grid({ board, place, outcomes }: Scope): JSX.Element {
                 </th>
                 {cells.map((cell, column) => (
                   <td key={column}>
-                    {cell.slice(0, MOST_SAMPLES).map((trial) => (
+                    {cell.slice(0, MAX_SAMPLES).map((trial) => (
                       <Sample key={trial.id} trial={trial} outcomes={outcomes} />
                     ))}
-                    {cell.length > MOST_SAMPLES && (
+                    {cell.length > MAX_SAMPLES && (
                       <a href={trialsAddress(place, { task: [task.id], contestant: [cell[0]?.entry.name ?? ""] })}>
-                        +{cell.length - MOST_SAMPLES}
+                        +{cell.length - MAX_SAMPLES}
                       </a>
                     )}
                   </td>

@@ -3,7 +3,7 @@ import { csv } from "../../../src/report/formats/csv.js";
 import { latex } from "../../../src/report/formats/latex.js";
 import { markdown } from "../../../src/report/formats/markdown.js";
 import { writtenRow } from "../../../src/report/formats/text.js";
-import { narrowing } from "../../../src/report/selection.js";
+import { selectionWarnings } from "../../../src/report/selection.js";
 import type { Table } from "../../../src/report/tables/table.js";
 import { type Place, trialsAddress } from "../address.js";
 import type { Chart } from "../charts/canvas.js";
@@ -76,7 +76,9 @@ export function Section({ table, chart, folded, place }: Shown & { place: Place 
         <button
           key={label}
           type="button"
-          onClick={() => save(`${name}.${extension}`, "text/plain", `${write([table], narrowing(place.selection))}\n`)}
+          onClick={() =>
+            save(`${name}.${extension}`, "text/plain", `${write([table], selectionWarnings(place.selection))}\n`)
+          }
         >
           {label}
         </button>

@@ -1,37 +1,15 @@
 import { plural } from "../../support/text.js";
 import type { Comparison } from "../analysis/comparisons.js";
-import type { Difference } from "../analysis/figures.js";
 import type { Analysed, Board } from "../analysis/report.js";
 import type { Row } from "../analysis/rows.js";
 import { SATURATED_FROM } from "../analysis/saturation.js";
-import type { KindInfo, Measure } from "../dataset.js";
-import type { Selection } from "../selection.js";
+import { acrossProgramsNote, measureOf, nameColumn, trialsOfRow, verdictOf } from "./common.js";
 import { type ColumnOf, column, type Table, tableOf } from "./table.js";
-
-export const measureOf = ({ measures }: KindInfo, key: string): Measure =>
-  measures.find((measure) => measure.key === key) ?? { key, label: key, unit: "number" };
-
-export const nameColumn = column<{ name: string }>("contestant", "Contestant", "text", ({ name }) => name);
-export const ofRow = ({ name }: { name: string }): Selection => ({ contestant: [name] });
-
-type Judged = Pick<Difference, "value" | "withinNoise" | "withinNoiseOverTasks">;
-
-export function verdictOf(difference: Judged | null | undefined, above: string, below: string): string {
-  if (!difference) return "no shared task";
-  if (difference.withinNoise) return difference.withinNoiseOverTasks ? "within noise" : "within noise across programs";
-  return difference.value > 0 ? above : below;
-}
-
-/** A sentence for a table's note, if one of its verdicts needs it. */
-export const acrossPrograms = (differences: (Judged | null | undefined)[]): string =>
-  differences.some((it) => it?.withinNoise && !it.withinNoiseOverTasks)
-    ? " A difference within noise across programs holds for these programs, and may not for others."
-    : "";
 
 function intervalNote({ tasks, programs, sampling }: Board): string {
   if (tasks === 0) return "No trial has begun.";
-  const basis =
-    programs > 1 && sampling === "programs" ? "clustered by program" : tasks > 1 ? "over tasks" : "over trials";
+  let basis = tasks > 1 ? "over tasks" : "over trials";
+  if (programs > 1 && sampling === "programs") basis = "clustered by program";
   return `${plural(tasks, "task")} of ${plural(programs, "program")}. Brackets are 95% intervals, ${basis}.`;
 }
 
@@ -87,7 +65,7 @@ export function leaderboard({ board, rows }: Analysed): Table[] {
     },
     rows,
     columns,
-    ofRow,
+    trialsOfRow,
   );
 }
 
@@ -103,20 +81,15 @@ export function comparisons({ board }: Analysed): Table[] {
     column("verdict", "Verdict", "text", (it) => verdictOf(it.difference, "first is better", "second is better")),
   ];
   const note = `${label} of the first less that of the second, paired on the tasks that both have a grade for.`;
-  const of = (id: string, title: string, own: Comparison[]): Table[] =>
-    tableOf(
-      { id, board: board.id, title, note: `${note}${acrossPrograms(own.map((it) => it.difference))}` },
-      own,
-      columns,
-      ({ contestants }) => ({ contestant: contestants }),
-    );
+  const tableWith = (id: string, title: string, shown: Comparison[]): Table[] => {
+    const caveat = acrossProgramsNote(shown.map((it) => it.difference));
+    const heading = { id, board: board.id, title, note: `${note}${caveat}` };
+    return tableOf(heading, shown, columns, ({ contestants }) => ({ contestant: contestants }));
+  };
+  const neighbours = board.comparisons.filter((it) => it.neighbours);
   return [
-    ...of(
-      "neighbours",
-      "Each against the next",
-      board.comparisons.filter(({ neighbours }) => neighbours),
-    ),
-    ...of("comparisons", "Paired comparisons", board.comparisons),
+    ...tableWith("neighbours", "Each against the next", neighbours),
+    ...tableWith("comparisons", "Paired comparisons", board.comparisons),
   ];
 }
 
@@ -131,7 +104,7 @@ export function outcomes({ board, rows }: Analysed): Table[] {
     { id: "outcomes", board: board.id, title: "Outcomes" },
     graded(rows),
     [nameColumn, ...shares],
-    ofRow,
+    trialsOfRow,
   );
 }
 
@@ -146,7 +119,7 @@ export function stops({ board, rows }: Analysed): Table[] {
     title: "Why agents stopped",
     note: "An agent is graded however it stops.",
   };
-  return tableOf<Row>(heading, graded(rows), [nameColumn, ...reasons], ofRow);
+  return tableOf<Row>(heading, graded(rows), [nameColumn, ...reasons], trialsOfRow);
 }
 
 export function passAtK({ board, rows }: Analysed): Table[] {
@@ -160,6 +133,6 @@ export function passAtK({ board, rows }: Analysed): Table[] {
     { id: "pass-at-k", board: board.id, title: "pass@k", note },
     sampled,
     [nameColumn, ...columns],
-    ofRow,
+    trialsOfRow,
   );
 }
