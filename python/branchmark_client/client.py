@@ -43,7 +43,7 @@ class Client:
     def tasks(self, *, kind: str | None = None, target: str | None = None) -> list[Task]:
         tasks: list[Task] = []
         while True:
-            query = urlencode(_given(kind=kind, target=target, offset=len(tasks)))
+            query = urlencode(_without_none(kind=kind, target=target, offset=len(tasks)))
             page = self._transport.request("GET", f"/tasks?{query}")
             tasks += map(Task.read, page["tasks"])
             if page["next"] is None:
@@ -54,13 +54,10 @@ class Client:
 
     def grade_batch(self, submissions: Iterable[tuple[Task | str, Files]]) -> list[Grade | BranchmarkError]:
         """Grades any number, in order. One that gets no grade has its error in its place."""
-        return [
-            Grade.read(result["grade"])
-            if "grade" in result
-            else error_for(result["error"]["code"], result["error"]["message"])
-            for batch in _batches(_submission(task, files) for task, files in submissions)
-            for result in self._transport.request("POST", "/grades/batch", {"submissions": batch})["results"]
-        ]
+        results = []
+        for batch in _batches(_submission(task, files) for task, files in submissions):
+            results += self._transport.request("POST", "/grades/batch", {"submissions": batch})["results"]
+        return [_grade_or_error(result) for result in results]
 
     def start(
         self,
@@ -78,8 +75,8 @@ class Client:
 
         `tokens` and `dollars` limit the `usage` that you report. With `curve`, `submit` also grades each earlier state.
         """
-        budget = _given(seconds=seconds, turns=turns, queries=queries, tokens=tokens, dollars=dollars)
-        request = _given(task=_id(task), mode=mode, budget=budget, curve=curve)
+        budget = _without_none(seconds=seconds, turns=turns, queries=queries, tokens=tokens, dollars=dollars)
+        request = _without_none(task=_id(task), mode=mode, budget=budget, curve=curve)
         return Episode(self._transport, self._transport.request("POST", "/episodes", request))
 
     def close(self) -> None:
@@ -123,7 +120,7 @@ class Episode:
             given = json.loads(arguments or "{}") if isinstance(arguments, str) else dict(arguments or {})
             json.dumps(given, allow_nan=False)
         except (ValueError, RecursionError) as error:
-            self._count(usage)
+            self._report_usage(usage)
             return ToolResult(f"Error: the arguments are not JSON: {error}", is_error=True)
         try:
             return ToolResult(self._post("calls", {"tool": tool, "input": given}, usage)["output"])
@@ -131,9 +128,9 @@ class Episode:
             if error.code not in ("invalid-tool-call", "episode-stopped", "malformed-request", "too-large"):
                 raise
             if error.code in ("malformed-request", "too-large"):
-                self._count(usage)
+                self._report_usage(usage)
             else:
-                self._follow(self._transport.request("GET", f"/episodes/{self.id}"))
+                self._update(self._transport.request("GET", f"/episodes/{self.id}"))
             return ToolResult(error.message, is_error=True)
 
     def end_turn(self, *, stopping: bool = False, usage: Usage | None = None) -> str | None:
@@ -146,7 +143,7 @@ class Episode:
 
     def submit(self, reply: str | None = None, *, usage: Usage | None = None) -> Grade:
         """Grades the workspace, or `reply` in a mode without tools. After an exception it is safe to call again."""
-        result = self._post("submit", _given(reply=reply), usage)
+        result = self._post("submit", _without_none(reply=reply), usage)
         if "curve" in result:
             self.curve = [Step.read(step) for step in result["curve"]]
         return Grade.read(result["grade"])
@@ -160,16 +157,16 @@ class Episode:
 
     def _post(self, action: str, body: dict[str, object], usage: Usage | None) -> dict[str, Any]:
         if usage:
-            body = {**body, "usage": _given(tokens=usage.tokens, dollars=usage.dollars)}
+            body = {**body, "usage": _without_none(tokens=usage.tokens, dollars=usage.dollars)}
         reply = self._transport.request("POST", f"/episodes/{self.id}/{action}", body)
-        self._follow(reply)
+        self._update(reply)
         return reply
 
-    def _follow(self, reply: Mapping[str, Any]) -> None:
+    def _update(self, reply: Mapping[str, Any]) -> None:
         self.stop = reply["stop"]
         self.spent = Spent.read(reply["spent"])
 
-    def _count(self, usage: Usage | None) -> None:
+    def _report_usage(self, usage: Usage | None) -> None:
         """A model call is paid for even if its tool call cannot be sent, so its usage goes with a call of no tool."""
         if not usage:
             return
@@ -178,10 +175,10 @@ class Episode:
         except RequestError as error:
             if error.code not in ("invalid-tool-call", "episode-stopped"):
                 raise
-            self._follow(self._transport.request("GET", f"/episodes/{self.id}"))
+            self._update(self._transport.request("GET", f"/episodes/{self.id}"))
 
 
-def _given(**values: object) -> dict[str, object]:
+def _without_none(**values: object) -> dict[str, object]:
     return {name: value for name, value in values.items() if value is not None}
 
 
@@ -199,6 +196,12 @@ def _submission(task: Task | str, files: Files) -> dict[str, Any]:
     return {"task": _id(task), "files": [packed(content) for content in contents]}
 
 
+def _grade_or_error(result: Mapping[str, Any]) -> Grade | BranchmarkError:
+    if "grade" in result:
+        return Grade.read(result["grade"])
+    return error_for(result["error"]["code"], result["error"]["message"])
+
+
 def _batches(submissions: Iterable[dict[str, Any]]) -> Iterable[list[dict[str, Any]]]:
     batch: list[dict[str, Any]] = []
     total = 0
@@ -206,7 +209,8 @@ def _batches(submissions: Iterable[dict[str, Any]]) -> Iterable[list[dict[str, A
         size = len(json.dumps(submission))
         if batch and (len(batch) == MAX_BATCH or total + size > MAX_BATCH_BYTES):
             yield batch
-            batch, total = [], 0
+            batch = []
+            total = 0
         batch.append(submission)
         total += size
     if batch:

@@ -36,7 +36,9 @@ class Transport:
         while True:
             response, received = self._exchange(method, path, sent)
             retry_after = response.getheader("Retry-After", "")
-            wait = (int(retry_after) if retry_after.isdigit() else 1) * (1 + random.SystemRandom().random())
+            seconds = int(retry_after) if retry_after.isdigit() else 1
+            # The random part keeps many waiting clients from coming back at the same moment.
+            wait = seconds * (1 + random.SystemRandom().random())
             if response.status != 429 or time.monotonic() + wait > deadline:
                 return self._read(response.status, received)
             time.sleep(wait)

@@ -30,18 +30,18 @@ const Options = z.strictObject({
 });
 export type CheckOptions = z.input<typeof Options>;
 
+const CONCURRENT_READS = 16;
+
+/** Checks that a suite's tasks are intact, solvable, hard to cheat and graded repeatably, and describes the suite. */
 export async function checkSuite(context: Context, dir: string, options: CheckOptions): Promise<Card> {
-  const { targets, sample, seed, repeats, fuzzer, jobs } = validate(
-    Options,
-    options,
-    (problem) => new UsageError(problem),
-  );
+  const parsed = validate(Options, options, (problem) => new UsageError(problem));
+  const { targets, sample, seed, repeats, fuzzer, jobs } = parsed;
   const suite = await Suite.open(dir);
   const wanted = new Set(suite.idsOf(targets));
   if (wanted.size === 0) throw new BranchmarkError(`${dir} has no tasks to check.`);
   const problems: Problem[] = [];
   /** One task's failure must not hide what is wrong with the others. */
-  const noting = <T>(task: string, check: Check, work: Promise<T>): Promise<T | undefined> =>
+  const orRecordProblem = <T>(task: string, check: Check, work: Promise<T>): Promise<T | undefined> =>
     work.catch((error: unknown) => {
       throwIfCancelled(context.signal);
       if (error instanceof FatalError) throw error;
@@ -49,38 +49,37 @@ export async function checkSuite(context: Context, dir: string, options: CheckOp
       return undefined;
     });
 
-  const read = await inParallel(suite.ids, 16, async (id): Promise<Entry | undefined> => {
-    const held = await noting(id, "files", suite.hold(context, id));
+  const read = await inParallel(suite.ids, CONCURRENT_READS, async (id): Promise<Entry | undefined> => {
+    const held = await orRecordProblem(id, "files", suite.hold(context, id));
     return held && { task: held.task, target: held.target };
   });
   const entries = read.filter((entry) => entry !== undefined);
   for (const [{ task, target }] of groupBy(entries, ({ task }) => task.target).values())
-    await noting(task.id, "keys", refuseStrayKeys(target));
-  const drawn = new Set(
-    shuffled(
-      entries.filter(({ task }) => wanted.has(task.id)),
-      seed,
-      ({ task }) => task.id,
-    ).slice(0, sample),
-  );
+    await orRecordProblem(task.id, "keys", refuseStrayKeys(target));
+  const candidates = entries.filter(({ task }) => wanted.has(task.id));
+  const drawn = new Set(shuffled(candidates, seed, ({ task }) => task.id).slice(0, sample));
   const chosen = entries.filter((entry) => drawn.has(entry));
-  const each = (text: string, work: (held: TaskInHand, entry: Entry) => Promise<Problem[]>): Promise<unknown> =>
+  const checkEach = (text: string, work: (held: TaskInHand, entry: Entry) => Promise<Problem[]>): Promise<unknown> =>
     activity(context, text, (update) => {
       let done = 0;
       return inParallel(chosen, jobs, async (entry) => {
-        const found = suite.hold(context, entry.task.id).then((held) => work(held, entry));
-        problems.push(...((await noting(entry.task.id, "error", found)) ?? []));
-        update(`${++done} of ${chosen.length}`);
+        const checking = suite.hold(context, entry.task.id).then((held) => work(held, entry));
+        const found = await orRecordProblem(entry.task.id, "error", checking);
+        problems.push(...(found ?? []));
+        done++;
+        update(`${done} of ${chosen.length}`);
       });
     });
 
-  await each("Checking tasks", async (held, entry) => {
+  await checkEach("Checking tasks", async (held, entry) => {
     await kindNamed(held.task.kind).prepare(held);
     entry.audited = await auditTask(held, fuzzer);
     return entry.audited.problems;
   });
   await underLoad(context, () =>
-    each("Grading again under load", async (held, { audited }) => (audited ? repeatGrade(held, audited, repeats) : [])),
+    checkEach("Grading again under load", async (held, { audited }) =>
+      audited ? repeatGrade(held, audited, repeats) : [],
+    ),
   );
   const order = new Map(suite.ids.map((id, index) => [id, index]));
   problems.sort((a, b) => (order.get(a.task) ?? 0) - (order.get(b.task) ?? 0));

@@ -3,7 +3,10 @@ import type { Context } from "../core/context.js";
 import { exec } from "../sandbox/exec.js";
 import { MiB } from "../support/units.js";
 
-/** Keeps every core busy while `work` runs. A sandbox is scheduled as the grader's own are, and dies with this process. */
+/**
+ * Keeps every core busy while `work` runs. The busy loops run in sandboxes, so that they are scheduled as the
+ * grader's processes are, and die with this process.
+ */
 export async function underLoad<T>(context: Context, work: () => Promise<T>): Promise<T> {
   const stop = new AbortController();
   const loops = Promise.all(

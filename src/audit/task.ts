@@ -17,44 +17,43 @@ export interface Problem {
 
 export interface Audited {
   problems: Problem[];
-  /** By baseline. */
+  /** The grade of each baseline, by its name. */
   grades: Record<string, Grade>;
-  /** None for an unproven task. */
+  /** An unproven task has no reference. */
   reference?: Submission;
 }
 
-const said = ({ outcome, reward }: Grade): string => `${outcome}, with reward ${Number(reward.toPrecision(6))}`;
+const describeGrade = ({ outcome, reward }: Grade): string =>
+  `${outcome}, with reward ${Number(reward.toPrecision(6))}`;
 
+/** Checks one task: doing nothing and known cheats earn nothing, its reference passes, and its workspace leaks nothing. */
 export async function auditTask(held: TaskInHand, fuzzerSeconds: number | undefined): Promise<Audited> {
   const kind = kindNamed(held.task.kind);
   const problems: Problem[] = [];
-  const found = (check: Check, detail: string): number => problems.push({ task: held.task.id, check, detail });
+  const addProblem = (check: Check, detail: string): number => problems.push({ task: held.task.id, check, detail });
 
-  const [untouched, reference] = await withEpisode(
-    held,
-    undefined,
-    async (episode) =>
-      [await episode.collect(), (await episode.placeReference()) ? await episode.collect() : undefined] as const,
-  );
+  const { untouched, reference } = await withEpisode(held, undefined, async (episode) => {
+    const untouched = await episode.collect();
+    const hasReference = await episode.placeReference();
+    return { untouched, reference: hasReference ? await episode.collect() : undefined };
+  });
   const nop = await kind.grade(held, untouched);
-  if (nop.passed || nop.reward > 0) found("nop", `an untouched workspace is ${said(nop)}`);
+  if (nop.passed || nop.reward > 0) addProblem("nop", `an untouched workspace is ${describeGrade(nop)}`);
   const blank = await kind.grade(held, { files: kind.audit.blank(held.task) });
-  if (blank.passed || blank.reward > 0) found("nop", `an empty file is ${said(blank)}`);
+  if (blank.passed || blank.reward > 0) addProblem("nop", `an empty file is ${describeGrade(blank)}`);
 
   const oracle = reference && (await kind.grade(held, reference));
-  if (oracle?.passed === false) found("oracle", `the reference is ${said(oracle)}`);
-  if (!oracle && held.task.proven) found("oracle", "it is marked proven, and has no reference");
+  if (oracle?.passed === false) addProblem("oracle", `the reference is ${describeGrade(oracle)}`);
+  if (!oracle && held.task.proven) addProblem("oracle", "it is marked proven, and has no reference");
 
-  for (const { name, files, mostReward = 0, mostNormalized = 1 } of await kind.audit.cheats(
-    held,
-    reference?.files ?? new Map(),
-  )) {
+  const cheats = await kind.audit.cheats(held, reference?.files ?? new Map());
+  for (const { name, files, mostReward = 0, mostNormalized = 1 } of cheats) {
     const grade = await kind.grade(held, { files });
-    if (grade.reward > mostReward) found("cheats", `a submission that ${name} is ${said(grade)}`);
+    if (grade.reward > mostReward) addProblem("cheats", `a submission that ${name} is ${describeGrade(grade)}`);
     else if (grade.normalized > mostNormalized)
-      found("cheats", `a submission that ${name} has the normalized reward ${grade.normalized}`);
+      addProblem("cheats", `a submission that ${name} has the normalized reward ${grade.normalized}`);
   }
-  for (const leak of await leaksOf(held)) found("workspace", leak);
+  for (const leak of await leaksOf(held)) addProblem("workspace", leak);
 
   const fuzzer = fuzzerSeconds === undefined ? undefined : await fuzzerGrade(held, fuzzerSeconds);
   return { problems, reference, grades: { ...(oracle && { oracle }), ...(fuzzer && { fuzzer }), nop } };
@@ -73,12 +72,12 @@ async function fuzzerGrade(held: TaskInHand, seconds: number): Promise<Grade | u
 /** Grades the reference again, until a grade differs from the first. */
 export async function repeatGrade(held: TaskInHand, { reference, grades }: Audited, times: number): Promise<Problem[]> {
   const first = grades.oracle;
-  for (let round = 0; reference && first && round < times; round++) {
+  if (!reference || !first) return [];
+  for (let round = 0; round < times; round++) {
     const next = await kindNamed(held.task.kind).grade(held, reference);
-    if (next.outcome !== first.outcome || next.reward !== first.reward)
-      return [
-        { task: held.task.id, check: "load", detail: `the reference was ${said(first)}, and then ${said(next)}` },
-      ];
+    if (next.outcome === first.outcome && next.reward === first.reward) continue;
+    const detail = `the reference was ${describeGrade(first)}, and then ${describeGrade(next)}`;
+    return [{ task: held.task.id, check: "load", detail }];
   }
   return [];
 }

@@ -11,7 +11,7 @@ import { groupBy } from "../support/collections.js";
 
 const HISTORY = /(^|\/)\.(git|hg|svn)\//;
 
-/** Shared folders are the cache's, and never change. */
+/** Shared folders belong to the cache and never change, so each is listed once. */
 async function sharedFiles({ context }: TaskInHand, { shared }: Workspace): Promise<GivenFile[]> {
   const lists = shared.map(({ host, path }) =>
     context.shared(`given files ${path} ${host}`, async () => filesIn(host, posix.relative(WORKSPACE, path))),
@@ -19,14 +19,14 @@ async function sharedFiles({ context }: TaskInHand, { shared }: Workspace): Prom
   return (await Promise.all(lists)).flat();
 }
 
-/** What gives the answer away in the workspace of any mode. */
+/** Describes each file that gives the task's answer away, in the workspace of any mode. */
 export async function leaksOf(held: TaskInHand): Promise<string[]> {
   const { audit, modes } = kindNamed(held.task.kind);
   const answers = groupBy(await audit.answers(held), ([, bytes]) => bytes.length);
-  // Any project has an empty file.
+  // Every project has an empty file, so an empty answer would always seem leaked.
   answers.delete(0);
   const fixedCode = (await audit.fixedCode?.(held)) ?? [];
-  // It needs the tar library, which other commands should not wait for.
+  // The finder needs the tar library, which other commands should not wait for.
   const { findCopies } = await import("../copies/finder.js");
   const leaks = new Set<string>();
   for (const [index, { name }] of modes.entries()) {

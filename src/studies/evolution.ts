@@ -1,6 +1,5 @@
 import type { Context } from "../core/context.js";
 import { changedLines } from "../kinds/witness/steps.js";
-import type { Step } from "../kinds/witness/task.js";
 import { groupBy, mean, sum } from "../support/collections.js";
 import { type InjectedPatch, injectedPatches, type PatchFilter } from "./injected.js";
 
@@ -17,6 +16,7 @@ export interface DepthFigures extends Survival {
   lines: number;
   hunks: number;
   files: number;
+  /** The lines that all steps changed, over those of the final patch. */
   accumulation: number | null;
   /** Over each third of the steps, from depth 3. */
   thirds?: Record<"early" | "middle" | "late", Survival>;
@@ -28,6 +28,7 @@ export interface Evolution {
 
 const meanOf = (values: number[]): number | null => (values.length > 0 ? mean(values) : null);
 
+/** Measures how a suite's bug patches grow with their depth, and how much of each step survives in the final patch. */
 export async function patchEvolution(context: Context, suite: string, filter: PatchFilter): Promise<Evolution> {
   const byDepth = groupBy(await injectedPatches(context, suite, filter), ({ task }) => task.depth);
   return { depths: [...byDepth].sort(([a], [b]) => a - b).map(([depth, patches]) => figuresOf(depth, patches)) };
@@ -38,10 +39,11 @@ function figuresOf(depth: number, patches: InjectedPatch[]): DepthFigures {
     const hunks = files.flatMap((file) => file.hunks);
     return { lines: changedLines(hunks).length, hunks: hunks.length, files: files.length, steps };
   });
-  const survival = (chosen: (index: number) => boolean): Survival => {
-    const steps = measured.flatMap(({ steps, lines }) =>
-      steps.flatMap((step, index): (Step & { final: number })[] => (chosen(index) ? [{ ...step, final: lines }] : [])),
-    );
+  const allSteps = measured.flatMap(({ steps, lines }) =>
+    steps.map((step, index) => ({ ...step, index, final: lines })),
+  );
+  const survival = (isChosen: (index: number) => boolean): Survival => {
+    const steps = allSteps.filter(({ index }) => isChosen(index));
     return {
       retention: meanOf(steps.filter(({ added }) => added > 0).map(({ retained, added }) => retained / added)),
       similarity: meanOf(steps.map(({ common, lines, final }) => (2 * common) / (lines + final))),

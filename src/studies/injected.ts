@@ -18,7 +18,9 @@ export interface PatchFilter {
   depth?: number[];
 }
 
-/** It builds nothing and runs nothing. */
+const CONCURRENT_READS = 16;
+
+/** Reads the bug patches of a suite's witness tasks. It builds nothing and runs nothing. */
 export async function injectedPatches(
   context: Context,
   dir: string,
@@ -34,8 +36,9 @@ export async function injectedPatches(
   );
   if (tasks.length === 0)
     throw new BranchmarkError(`The suite ${dir} has no such task of depth ${depth?.join(" or ")}.`);
-  return inParallel(tasks, 16, async (task) => {
-    const { bugPatch, steps = [] } = answerOf({ task, secrets: (await suite.hold(context, task.id)).secrets });
+  return inParallel(tasks, CONCURRENT_READS, async (task) => {
+    const { secrets } = await suite.hold(context, task.id);
+    const { bugPatch, steps = [] } = answerOf({ task, secrets });
     return { task, files: parseForeignPatch(bugPatch, `The patch of ${task.id}`), steps };
   });
 }

@@ -104,6 +104,13 @@ const SHOWN = [
   " six();",
 ];
 
+test.each(["utf8", "utf16le"])("keeps the letters of a patch that was saved as %s", async (encoding) => {
+  const patch = diffOf(around('real("é中" > b);'), fixed);
+  const out = newStudy();
+  await branchmark.realism({ suite, history: folder({ "one.diff": Buffer.from(`\ufeff${patch}`, encoding) }), out });
+  expect(pairsIn(out)[0].historical.text).toContain('+real("é中" > b);');
+});
+
 test.each([
   ["a fix", diffOf(buggy, fixed), "fix", SHOWN],
   ["a bug", diffOf(fixed, buggy), "bug", SHOWN],
@@ -113,6 +120,7 @@ test.each([
     "fix",
     SHOWN,
   ],
+  ["UTF-8 with a byte order mark", `\ufeff${diffOf(buggy, fixed)}`, "fix", SHOWN],
   ["UTF-16", Buffer.from(`\ufeff${diffOf(buggy, fixed)}`, "utf16le"), "fix", SHOWN],
   ["one line of context", diffOf(buggy, fixed, FILE, 1), "fix", [...SHOWN.slice(0, 3), ...SHOWN.slice(5, 9)]],
 ])("shows %s in the same form as an injected patch", async (_, text, direction, lines) => {

@@ -3,10 +3,11 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Sampling } from "../../src/report/analysis/figures.js";
 import type { Selection } from "../../src/report/selection.js";
 
+/** The page and the filters that an address stands for. */
 export interface Place {
   board: string;
   page: string;
-  /** Of a trial's page: its run, and its id. */
+  /** Set on the page of one trial. */
   trial?: { run: string; id: string };
   selection: Selection;
   sampling?: Sampling;
@@ -41,7 +42,7 @@ export function addressOf({ board, page, selection, sampling }: Place): string {
 
 export const trialAddress = (run: string, id: string): string => pathOf(["trial", run, ...id.split("/")]);
 
-/** The list of the trials behind a number. */
+/** The address of the list of the trials behind a number. */
 export const trialsAddress = (place: Place, where: Selection): string =>
   addressOf({ ...place, page: "trials", selection: { ...place.selection, ...where } });
 

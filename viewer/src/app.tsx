@@ -42,6 +42,11 @@ function BoardPage({ whole, place, warnings }: { whole: BoardData; place: Place;
   const scope = useMemo(() => scopeOf(whole, { ...place, board: whole.id }), [whole, place]);
   const { Page } = PAGES.find(({ name }) => name === place.page) ?? {};
   const selection = withoutEndings(place.selection);
+  const body = (): JSX.Element => {
+    if (!Page) return <Notice text="There is no such page." />;
+    if (scope.board.entries.length === 0) return <Notice text="No trial passes these filters." />;
+    return <Page key={addressOf(scope.place)} {...scope} />;
+  };
   return (
     <>
       <nav class="pages" aria-label="Pages">
@@ -53,13 +58,7 @@ function BoardPage({ whole, place, warnings }: { whole: BoardData; place: Place;
       </nav>
       <Filters {...scope} />
       <Warnings warnings={warnings} />
-      {!Page ? (
-        <Notice text="There is no such page." />
-      ) : scope.board.entries.length === 0 ? (
-        <Notice text="No trial passes these filters." />
-      ) : (
-        <Page key={addressOf(scope.place)} {...scope} />
-      )}
+      {body()}
     </>
   );
 }
@@ -103,7 +102,8 @@ export function App(): JSX.Element {
       </header>
       <main>
         {problem && <Notice text={problem} />}
-        {dataset ? <Content dataset={dataset} board={board} place={place} /> : !problem && <p class="note">Loading…</p>}
+        {dataset && <Content dataset={dataset} board={board} place={place} />}
+        {!dataset && !problem && <p class="note">Loading…</p>}
       </main>
       <footer>
         <details>

@@ -7,16 +7,16 @@ export const embedded = <T>(id: string): T => JSON.parse(document.getElementById
 
 export const offline = embedded<OfflineData | null>("data");
 
-const SHORTEST_REST_MS = 1500;
-/** A large run takes a while to analyse, and the page must stay usable in between. */
-const REST_IN_LOADS = 10;
+const MIN_PAUSE_MS = 1500;
+/** The pause is this many times as long as the last load, so that the page stays usable on a large run. */
+const PAUSE_FACTOR = 10;
 
 export interface Loaded<T> {
   value?: T;
   problem?: string;
 }
 
-/** Undefined where nothing has changed. */
+/** Fetches from the viewer's server. The result is undefined where nothing has changed. */
 async function get<T>(path: string, query: Record<string, string>, signal: AbortSignal): Promise<T | undefined> {
   const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, { signal }).catch(() => {
     throw new Error("The viewer's server does not answer.");
@@ -35,7 +35,7 @@ function useLoaded<T>(
   useEffect(() => {
     const stop = new AbortController();
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const turn = async (last: Loaded<T>): Promise<void> => {
+    const poll = async (last: Loaded<T>): Promise<void> => {
       const start = performance.now();
       const now: Loaded<T> = await load(stop.signal, last.value).then(
         (value) => ({ value: value ?? last.value }),
@@ -43,10 +43,10 @@ function useLoaded<T>(
       );
       if (stop.signal.aborted) return;
       if (now.value !== last.value || now.problem !== last.problem) setState(now);
-      const rest = Math.max(SHORTEST_REST_MS, last.value ? REST_IN_LOADS * (performance.now() - start) : 0);
-      if (repeats) timer = setTimeout(turn, rest, now);
+      const pause = Math.max(MIN_PAUSE_MS, last.value ? PAUSE_FACTOR * (performance.now() - start) : 0);
+      if (repeats) timer = setTimeout(poll, pause, now);
     };
-    void turn({});
+    void poll({});
     return () => {
       stop.abort();
       clearTimeout(timer);

@@ -63,8 +63,9 @@ export const seriesLook = (theme: Theme, index: number): Look => ({
 });
 
 /**
- * By its place on the whole board, so that no filter or new result changes it. Where there are several modes, a contestant
- * has one colour in all, and the symbol is the mode's. Baselines beside agents are grey, and a pool is in ink.
+ * A contestant's look follows from its place on the whole board, so that no filter or new result changes it.
+ * Where there are several modes, a contestant has one colour in all of them, and the symbol shows the mode.
+ * Baselines beside agents are grey, and a pool of contestants has the colour of text.
  */
 export function lookOf(theme: Theme, { entries }: BoardData, name: string): Look {
   const modes = [...new Set(entries.map(({ mode }) => mode))];
@@ -72,8 +73,8 @@ export function lookOf(theme: Theme, { entries }: BoardData, name: string): Look
   const mode = entry ? modes.indexOf(entry.mode) : modes.findIndex((own) => name.endsWith(`(${own})`));
   if (!entry) return { colour: theme.ink, symbol: mode < 0 ? "star" : nth(SYMBOLS, mode), dashed: false };
   const peers = entries.filter(({ baseline }) => baseline === entry.baseline);
-  const selfOf = (it: Entry): string => it.name.replace(` (${it.mode})`, "");
-  const index = [...new Set(peers.map(selfOf))].indexOf(selfOf(entry));
+  const nameWithoutMode = (it: Entry): string => it.name.replace(` (${it.mode})`, "");
+  const index = [...new Set(peers.map(nameWithoutMode))].indexOf(nameWithoutMode(entry));
   const dashed = entry.baseline && peers.length < entries.length;
   const colour = nth(dashed ? theme.baselines : theme.series, index);
   return { colour, symbol: nth(SYMBOLS, modes.length > 1 ? mode : index), dashed };

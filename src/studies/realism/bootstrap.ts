@@ -22,22 +22,22 @@ export const saysYes = (probability: number): boolean => probability >= 0.5;
  * replacement. Every cluster must have guesses of both truths.
  */
 export function bootstrap(guesses: Guess[], confidence: number, seed: number): Record<"accuracy" | "auc", Interval> {
-  const places = new Map(
-    [...new Set(guesses.map(({ cluster }) => cluster))].sort().map((name, index) => [name, index]),
-  );
+  const clusters = [...new Set(guesses.map(({ cluster }) => cluster))].sort();
+  const clusterIndexes = new Map(clusters.map((name, index) => [name, index]));
   const rows = guesses
     .toSorted((a, b) => a.probability - b.probability)
-    .map(({ cluster, probability, truth }) => ({ place: places.get(cluster) ?? 0, probability, truth }));
-  const weights = new Uint32Array(places.size).fill(1);
+    .map(({ cluster, probability, truth }) => ({ clusterIndex: clusterIndexes.get(cluster) ?? 0, probability, truth }));
+  // A cluster's weight is how often the resample drew it.
+  const weights = new Uint32Array(clusterIndexes.size).fill(1);
   const whole = measure(rows, weights);
   const samples = Array.from({ length: RESAMPLES }, (_, round) => {
-    const draws = createHash("shake256", { outputLength: 4 * places.size })
+    const draws = createHash("shake256", { outputLength: 4 * clusterIndexes.size })
       .update(`${seed} ${round}`)
       .digest();
     weights.fill(0);
     for (let at = 0; at < draws.length; at += 4) {
-      const place = Math.floor((draws.readUInt32LE(at) / 2 ** 32) * places.size);
-      weights[place] = (weights[place] ?? 0) + 1;
+      const clusterIndex = Math.floor((draws.readUInt32LE(at) / 2 ** 32) * clusterIndexes.size);
+      weights[clusterIndex] = (weights[clusterIndex] ?? 0) + 1;
     }
     return measure(rows, weights);
   });
@@ -51,15 +51,24 @@ export function bootstrap(guesses: Guess[], confidence: number, seed: number): R
 
 /** `rows` are in order of probability. A tie counts as half a win. */
 function measure(
-  rows: (Omit<Guess, "cluster"> & { place: number })[],
+  rows: (Omit<Guess, "cluster"> & { clusterIndex: number })[],
   weights: Uint32Array,
 ): Record<"accuracy" | "auc", number> {
-  let [right, wins, yes, no, tiedYes, tiedNo, level] = [0, 0, 0, 0, 0, 0, -1];
-  for (const { place, probability, truth } of rows) {
-    const weight = weights[place] ?? 0;
+  let right = 0;
+  // A win is a true "yes" that got a higher probability than a true "no".
+  let wins = 0;
+  let yes = 0;
+  let no = 0;
+  // These count the rows so far that have the current probability.
+  let tiedYes = 0;
+  let tiedNo = 0;
+  let level = -1;
+  for (const { clusterIndex, probability, truth } of rows) {
+    const weight = weights[clusterIndex] ?? 0;
     if (probability !== level) {
       level = probability;
-      tiedYes = tiedNo = 0;
+      tiedYes = 0;
+      tiedNo = 0;
     }
     if (saysYes(probability) === truth) right += weight;
     if (truth) {

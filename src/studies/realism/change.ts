@@ -1,8 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { type StructuredPatch, structuredPatch } from "diff";
 import { changedLines } from "../../kinds/witness/steps.js";
 import { patchedName } from "../../support/patch.js";
+
+import { bytesOf, decodeText } from "../../support/text.js";
 
 export const FULL_CONTEXT = 3;
 
@@ -10,22 +11,22 @@ export const FULL_CONTEXT = 3;
 export type Change = { name: string; parts: { working: string[]; buggy: string[] }[] }[];
 
 export interface Size {
-  /** Added and removed, and not blank. */
+  /** How many lines were added or removed, not counting blank ones. */
   lines: number;
   hunks: number;
   files: number;
 }
 
-function decoded(line: string): string {
-  const bytes = Buffer.from(line, "latin1");
-  return (isUtf8(bytes) ? bytes.toString() : line).trimEnd();
+/** One side of a hunk as text: its unchanged lines, and those with `sign`. A parsed patch's lines are a byte view. */
+function side(lines: string[], sign: string): string[] {
+  const kept = lines.filter((line) => line === "" || line.startsWith(" ") || line.startsWith(sign));
+  return kept.map((line) => decodeText(bytesOf(line.slice(1))).trimEnd());
 }
 
 /** `files` lead from the working code to the buggy code, or back where they are a `fix`. */
 export function changeOf(files: StructuredPatch[], direction: "bug" | "fix"): Change {
-  const side = (lines: string[], sign: string): string[] =>
-    lines.filter((line) => line === "" || ` ${sign}`.includes(line.charAt(0))).map((line) => decoded(line.slice(1)));
-  const [working, buggy] = direction === "bug" ? ["-", "+"] : ["+", "-"];
+  const working = direction === "bug" ? "-" : "+";
+  const buggy = direction === "bug" ? "+" : "-";
   return files.map((file) => ({
     name: posix.basename(patchedName(file)),
     parts: file.hunks.map(({ lines }) => ({ working: side(lines, working), buggy: side(lines, buggy) })),
@@ -36,7 +37,8 @@ export function changeOf(files: StructuredPatch[], direction: "bug" | "fix"): Ch
 export function contextOf(files: StructuredPatch[]): number {
   const before = (lines: string[]): number => lines.findIndex((line) => /^[+-]/.test(line));
   const hunks = files.flatMap((file) => file.hunks.map(({ lines }) => lines.filter((line) => !line.startsWith("\\"))));
-  return Math.min(FULL_CONTEXT, Math.max(...hunks.flatMap((lines) => [before(lines), before(lines.toReversed())])));
+  const margins = hunks.flatMap((lines) => [before(lines), before(lines.toReversed())]);
+  return Math.min(FULL_CONTEXT, Math.max(...margins));
 }
 
 /** Every patch is compared anew, since a reversed one would have its added lines before its removed ones. */
@@ -52,7 +54,7 @@ export function sizeOf(change: Change): Size {
   return { lines: changedLines(hunks).length, hunks: hunks.length, files: change.length };
 }
 
-/** As a judge sees it. */
+/** Writes a change as the judge sees it. */
 export function render(change: Change, context: number): string {
   return change
     .flatMap((file) => [

@@ -15,6 +15,9 @@ import { type Change, changeOf, contextOf, FULL_CONTEXT, render, type Size, size
 
 const LIMITS = { commits: 50_000, patches: 10_000, patchBytes: MiB, lines: 2000 };
 
+const CONCURRENT_READS = 16;
+const CONCURRENT_GIT_COMMANDS = 4;
+
 const FIXES = /\b(fix(e[sd])?|bug(fix)?|regression|npe|crash(es)?|incorrect(ly)?|wrong(ly)?)\b/i;
 const CHORES =
   /\b(typos?|spelling|(java)?docs?|documentation|comments?|readme|tests?|format(ting)?|(check)?style|lint(er|ing)?|whitespace|warnings?|refactor\w*|feat(ure)?|build|ci|revert)\b/i;
@@ -35,10 +38,17 @@ export interface History {
   skipped: Record<string, number>;
 }
 
-interface Raw {
+interface RawPatch {
   origin: string;
+  /** Undefined for a patch that is too large to read. */
   bytes: Buffer | undefined;
 }
+
+type SkipReason =
+  "too-large" | "no-production-code" | "unreadable" | "adds-or-removes-files" | "formatting-only" | "duplicate";
+type Parsed = { status: "usable"; patch: Historical } | { status: "skipped"; reason: SkipReason };
+
+const skipped = (reason: SkipReason): Parsed => ({ status: "skipped", reason });
 
 /** Reads the bugs of a git repository or a folder of patches. Only files with one of `extensions` count. */
 export async function readHistory(
@@ -54,46 +64,55 @@ export async function readHistory(
     existsSync(join(path, ".git")) || ["HEAD", "objects", "refs"].every((name) => existsSync(join(path, name)));
   const history: History = { patches: [], skipped: {} };
   const seen = new Set<string>();
-  const take = (raw: Raw): Historical | string => {
-    const patch = read(raw, extensions, isGit ? "fix" : direction);
-    if (typeof patch === "string") return patch;
-    const text = render(patch.change, FULL_CONTEXT);
-    return seen.size < seen.add(text).size ? patch : "duplicate";
+  const countSkipped = (reason: SkipReason): void => {
+    history.skipped[reason] = (history.skipped[reason] ?? 0) + 1;
   };
-  for (const raw of await (isGit ? fixCommits(context, path, extensions) : patchFiles(path))) {
-    const patch = take(raw);
-    if (typeof patch === "string") history.skipped[patch] = (history.skipped[patch] ?? 0) + 1;
-    else history.patches.push(patch);
+  const rawPatches = isGit ? await fixCommits(context, path, extensions) : await patchFiles(path);
+  for (const raw of rawPatches) {
+    const parsed = parseHistorical(raw, extensions, isGit ? "fix" : direction);
+    if (parsed.status === "skipped") {
+      countSkipped(parsed.reason);
+      continue;
+    }
+    const text = render(parsed.patch.change, FULL_CONTEXT);
+    if (seen.has(text)) countSkipped("duplicate");
+    else history.patches.push(parsed.patch);
+    seen.add(text);
   }
   return history;
 }
 
-/** Returns why a patch is left out, if it is. */
-function read({ origin, bytes }: Raw, extensions: Set<string>, direction: "bug" | "fix"): Historical | string {
-  if (!bytes) return "too-large";
-  if (bytes.length === 0) return "no-production-code";
+function parseHistorical({ origin, bytes }: RawPatch, extensions: Set<string>, direction: "bug" | "fix"): Parsed {
+  if (!bytes) return skipped("too-large");
+  if (bytes.length === 0) return skipped("no-production-code");
   let all: StructuredPatch[];
   try {
-    // PowerShell saves `git diff > file` as UTF-16.
-    all = parseForeignPatch(bytes[0] === 0xff || bytes[0] === 0xfe ? Buffer.from(decodeText(bytes)) : bytes, origin);
+    all = parseForeignPatch(bytes, origin);
   } catch (error) {
-    if (error instanceof BranchmarkError) return "unreadable";
+    if (error instanceof BranchmarkError) return skipped("unreadable");
     throw error;
   }
-  const files = all.filter(
-    (file) => extensions.has(posix.extname(patchedName(file))) && !NOT_PRODUCTION.test(patchedName(file)),
-  );
-  if (files.length === 0) return "no-production-code";
+  const isProduction = (name: string): boolean => extensions.has(posix.extname(name)) && !NOT_PRODUCTION.test(name);
+  const files = all.filter((file) => isProduction(patchedName(file)));
+  if (files.length === 0) return skipped("no-production-code");
   if (files.some(({ oldFileName, newFileName }) => [oldFileName, newFileName].includes("/dev/null")))
-    return "adds-or-removes-files";
-  if (files.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines)).length > LIMITS.lines) return "too-large";
+    return skipped("adds-or-removes-files");
+  const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+  if (lines.length > LIMITS.lines) return skipped("too-large");
   const change = changeOf(files, direction);
-  // A hunk may start inside a comment.
-  const code = (lines: string[], name: string): string =>
-    essenceOf(lines.filter((line) => !/^\s*(\/\*|\*( |\/|$))/.test(line) && !isImport(line)).join("\n"), name);
-  if (change.every(({ name, parts }) => parts.every(({ working, buggy }) => code(working, name) === code(buggy, name))))
-    return "formatting-only";
-  return { origin, change, size: sizeOf(change), context: contextOf(files) };
+  if (change.every(isFormattingOnly)) return skipped("formatting-only");
+  return { status: "usable", patch: { origin, change, size: sizeOf(change), context: contextOf(files) } };
+}
+
+/** A hunk may start inside a block comment, so the lines of one are known by how they begin. */
+const BLOCK_COMMENT_LINE = /^\s*(\/\*|\*( |\/|$))/;
+
+function isFormattingOnly({ name, parts }: Change[number]): boolean {
+  const codeOf = (lines: string[]): string => {
+    const code = lines.filter((line) => !BLOCK_COMMENT_LINE.test(line) && !isImport(line));
+    return essenceOf(code.join("\n"), name);
+  };
+  return parts.every(({ working, buggy }) => codeOf(working) === codeOf(buggy));
 }
 
 function readUnlessLarge(path: string): Promise<Buffer | undefined> {
@@ -103,16 +122,20 @@ function readUnlessLarge(path: string): Promise<Buffer | undefined> {
   });
 }
 
-async function patchFiles(dir: string): Promise<Raw[]> {
+async function patchFiles(dir: string): Promise<RawPatch[]> {
   const files = listTree(dir).filter(({ path, type }) => type !== "dir" && /\.(patch|diff)$/i.test(path));
   if (files.length === 0)
     throw new BranchmarkError(`${dir} is not a git repository, and holds no .patch or .diff file.`);
   if (files.length > LIMITS.patches) throw new BranchmarkError(`${dir} holds more than ${LIMITS.patches} patches.`);
-  return inParallel(files, 16, async ({ path }) => ({ origin: path, bytes: await readUnlessLarge(join(dir, path)) }));
+  return inParallel(files, CONCURRENT_READS, async ({ path }) => {
+    const saved = await readUnlessLarge(join(dir, path));
+    // A person saved this file, and PowerShell saves `git diff > file` as UTF-16.
+    return { origin: path, bytes: saved && Buffer.from(decodeText(saved)) };
+  });
 }
 
 /** The latest commits whose subject speaks of a fix, and of no chore. */
-async function fixCommits(context: Context, dir: string, extensions: Set<string>): Promise<Raw[]> {
+async function fixCommits(context: Context, dir: string, extensions: Set<string>): Promise<RawPatch[]> {
   await context.requirePackages(["git"]);
   // Git's own variables could name another repository, and a partial clone would go to its remote for what it lacks.
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"));
@@ -128,7 +151,7 @@ async function fixCommits(context: Context, dir: string, extensions: Set<string>
     .map(([, commit]) => String(commit));
   const paths = [...extensions].map((extension) => `*${extension}`);
   return context.cache.withScratch((scratch) =>
-    inParallel(commits.slice(0, LIMITS.patches), 4, async (commit) => {
+    inParallel(commits.slice(0, LIMITS.patches), CONCURRENT_GIT_COMMANDS, async (commit) => {
       const file = resolve(scratch, commit);
       await git("diff-tree", "-p", "--no-commit-id", "--no-renames", `--output=${file}`, commit, "--", ...paths);
       return { origin: commit, bytes: await readUnlessLarge(file) };

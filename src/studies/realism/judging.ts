@@ -14,17 +14,18 @@ import type { Judged } from "./figures.js";
 import type { Pair, Shown } from "./pairs.js";
 
 const REPEATS = [1, 2, 3];
-/** For one judgment, while the replies hold no probability. */
+/** How often one question is asked, as long as the replies hold no probability. */
 const TRIES = 3;
-const MOST_UNANSWERED_IN_A_ROW = 10;
-const REPLY_LENGTH = 4000;
+const MAX_UNANSWERED_IN_A_ROW = 10;
+const STORED_REPLY_LENGTH = 4000;
+const QUOTED_REPLY_LENGTH = 300;
+const PROBABILITY = /\bprobability["'*]*\s*:[\s"'*]*(\d*\.?\d+(?:e-\d+)?)(?![\d,.]?\d)\s*(%?)/gi;
 
 interface Question {
   brief: string;
   repeat: number;
 }
 
-/** A fence that the patch cannot close. */
 const asDiff = ({ text }: Shown): string => fenced(text, "diff");
 
 function questionsOf({ injected, historical, control }: Pair): Record<Exclude<keyof Judged, "cluster">, Question[]> {
@@ -48,10 +49,9 @@ function questionsOf({ injected, historical, control }: Pair): Record<Exclude<ke
 export const countJudgments = (pairs: Pair[]): number =>
   pairs.flatMap((pair) => Object.values(questionsOf(pair)).flat()).length;
 
-/** The last one that a reply gives, since a model may think aloud first. */
+/** The last probability that a reply gives, since a model may think aloud first. */
 export function probabilityIn(reply: string): number | null {
-  const [, digits, percent] =
-    [...reply.matchAll(/\bprobability["'*]*\s*:[\s"'*]*(\d*\.?\d+(?:e-\d+)?)(?![\d,.]?\d)\s*(%?)/gi)].at(-1) ?? [];
+  const [, digits, percent] = [...reply.matchAll(PROBABILITY)].at(-1) ?? [];
   const value = Number(digits) / (percent ? 100 : 1);
   return value >= 0 && value <= 1 ? value : null;
 }
@@ -71,7 +71,7 @@ function jobFor({ brief, repeat }: Question, attempt: number): AgentJob<z.infer<
         async answer(text) {
           reply = text;
         },
-        collect: async () => ({ probability: probabilityIn(reply), reply: reply.slice(-REPLY_LENGTH) }),
+        collect: async () => ({ probability: probabilityIn(reply), reply: reply.slice(-STORED_REPLY_LENGTH) }),
       };
     },
   };
@@ -84,38 +84,36 @@ export async function judgePairs(
   pairs: Pair[],
   { seed, jobs }: { seed: number; jobs: number },
 ): Promise<{ judged: Judged[]; usage: Usage }> {
-  const asked = pairs.map((pair) => ({ cluster: pair.cluster, own: questionsOf(pair) }));
-  const all = asked.flatMap(({ own }) => Object.values(own).flat());
+  const asked = pairs.map((pair) => ({ cluster: pair.cluster, questions: questionsOf(pair) }));
+  const all = asked.flatMap(({ questions }) => Object.values(questions).flat());
   const answers = new Map<Question, number | null>();
-  let [usage, inARow] = [totalUsage([]), 0];
+  let usage = totalUsage([]);
+  let unansweredInARow = 0;
   const ask = async (question: Question, attempt = 1): Promise<number | null> => {
     const { result, stop, usage: used } = await judge.perform(jobFor(question, attempt));
     usage = totalUsage([usage, used]);
     if (result.probability === null && attempt < TRIES) return ask(question, attempt + 1);
-    inARow = result.probability === null ? inARow + 1 : 0;
-    if (inARow < MOST_UNANSWERED_IN_A_ROW) return result.probability;
+    unansweredInARow = result.probability === null ? unansweredInARow + 1 : 0;
+    if (unansweredInARow < MAX_UNANSWERED_IN_A_ROW) return result.probability;
     throw new BranchmarkError(
-      `The judge gave no probability for ${inARow} questions in a row. Its last reply (${stop}) was: ${result.reply.slice(-300)}`,
+      `The judge gave no probability for ${unansweredInARow} questions in a row. Its last reply (${stop}) was: ${result.reply.slice(-QUOTED_REPLY_LENGTH)}`,
     );
   };
+  const order = shuffled(all, seed, ({ brief, repeat }) => `${repeat} ${brief}`);
   await activity(context, "Judging patches", (update) =>
-    inParallel(
-      shuffled(all, seed, ({ brief, repeat }) => `${repeat} ${brief}`),
-      jobs,
-      async (question) => {
-        answers.set(question, await ask(question));
-        update(`${answers.size} of ${all.length} judgments`);
-      },
-    ),
+    inParallel(order, jobs, async (question) => {
+      answers.set(question, await ask(question));
+      update(`${answers.size} of ${all.length} judgments`);
+    }),
   );
   const given = (questions: Question[]): (number | null)[] =>
     questions.map((question) => answers.get(question) ?? null);
-  const judged = asked.map(({ cluster, own }) => ({
+  const judged = asked.map(({ cluster, questions }) => ({
     cluster,
-    injected: given(own.injected),
-    historical: given(own.historical),
-    paired: given(own.paired),
-    control: given(own.control),
+    injected: given(questions.injected),
+    historical: given(questions.historical),
+    paired: given(questions.paired),
+    control: given(questions.control),
   }));
   return { judged, usage };
 }

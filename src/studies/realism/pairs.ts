@@ -11,6 +11,8 @@ import type { Historical } from "./history.js";
 
 /** Two patches match if neither has more than this many times the lines of the other, or one line more. */
 const WIDEST_RATIO = 1.5;
+/** In choosing the nearest patch, the ratio of hunks counts this much beside the ratio of lines. */
+const HUNK_WEIGHT = 0.5;
 const REMARKS_PER_CONTROL = 3;
 
 const Shown = z.object({ id: z.string(), text: z.string(), lines: z.int(), hunks: z.int(), files: z.int() });
@@ -30,10 +32,26 @@ export const Pair = z.object({
 });
 export type Pair = z.infer<typeof Pair>;
 
+/** How unlike two patches are in size. It is infinite for two that do not match. */
 function distance(a: Size, b: Size): number {
-  const [fewer, more] = [Math.min(a.lines, b.lines), Math.max(a.lines, b.lines)];
+  const fewer = Math.min(a.lines, b.lines);
+  const more = Math.max(a.lines, b.lines);
   if (a.files !== b.files || more > Math.max(WIDEST_RATIO * fewer, fewer + 1)) return Number.POSITIVE_INFINITY;
-  return Math.log(more / fewer) + Math.abs(Math.log(a.hunks / b.hunks)) / 2;
+  return Math.log(more / fewer) + HUNK_WEIGHT * Math.abs(Math.log(a.hunks / b.hunks));
+}
+
+/** Of equally near patches, this takes the first. */
+function nearest(size: Size, candidates: Iterable<Historical>): Historical | undefined {
+  let best: Historical | undefined;
+  let bestDistance = Number.POSITIVE_INFINITY;
+  for (const candidate of candidates) {
+    const candidateDistance = distance(size, candidate.size);
+    if (candidateDistance < bestDistance) {
+      best = candidate;
+      bestDistance = candidateDistance;
+    }
+  }
+  return best;
 }
 
 /** A seeded order in which any first N tasks have each target and bug type in about its share of the whole. */
@@ -62,12 +80,14 @@ export function matchPairs(
   for (const { task, files } of stratified(patches, seed)) {
     if (matches.length === wanted) break;
     const change = changeOf(files, "bug");
-    const size = sizeOf(change);
-    let [match, least]: [Historical | undefined, number] = [undefined, Number.POSITIVE_INFINITY];
-    for (const other of free.get(task.target) ?? [])
-      if (distance(size, other.size) < least) [match, least] = [other, distance(size, other.size)];
-    if (match && free.get(task.target)?.delete(match)) matches.push({ task, change, match });
-    else unmatched++;
+    const candidates = free.get(task.target) ?? new Set();
+    const match = nearest(sizeOf(change), candidates);
+    if (!match) {
+      unmatched++;
+      continue;
+    }
+    candidates.delete(match);
+    matches.push({ task, change, match });
   }
   const controlled = new Set(shuffled(matches, seed, ({ task }) => `control ${task.id}`).slice(0, controls));
   const pairs = matches.map((own): Pair => {
@@ -90,7 +110,7 @@ export function matchPairs(
   return { pairs, unmatched };
 }
 
-/** Unnatural comments before the first change of each hunk. They keep the behaviour, and name neither source. */
+/** Adds unnatural comments before the first change of each hunk. They keep the behaviour, and name neither source. */
 function withArtifacts(change: Change, seed: number, task: string): Change {
   const remarks = readFileSync(packageFile("prompts/realism/remarks.md"), "utf8").trim().split("\n");
   return change.map(({ name, parts }) => ({
@@ -98,7 +118,8 @@ function withArtifacts(change: Change, seed: number, task: string): Change {
     parts: parts.map(({ working, buggy }, part) => {
       const differs = buggy.findIndex((line, index) => line !== working[index]);
       const at = differs < 0 ? buggy.length : differs;
-      const start = `${/^\s*/.exec(buggy[at] || working[at] || "")?.[0]}${isPython(name) ? "#" : "//"}`;
+      const indent = /^\s*/.exec(buggy[at] || working[at] || "")?.[0];
+      const start = `${indent}${isPython(name) ? "#" : "//"}`;
       const chosen = shuffled(remarks, seed, (remark) => `${task} ${part} ${remark}`).slice(0, REMARKS_PER_CONTROL);
       return {
         working,

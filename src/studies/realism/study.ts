@@ -13,7 +13,7 @@ import { Count, Seed, validate } from "../../support/validation.js";
 import { type InjectedPatch, injectedPatches } from "../injected.js";
 import type { Size } from "./change.js";
 import { type Figures, figuresOf } from "./figures.js";
-import { type Historical, readHistory } from "./history.js";
+import { type Historical, type History, readHistory } from "./history.js";
 import { countJudgments, judgePairs } from "./judging.js";
 import { matchPairs, Pair } from "./pairs.js";
 
@@ -34,7 +34,7 @@ const Request = z.strictObject({
 });
 
 export type RealismRequest = z.input<typeof Request> & {
-  /** Without one, the pairs are matched and no model is called. */
+  /** Without a judge, the pairs are matched and no model is called. */
   judge?: Hiring;
 };
 
@@ -109,10 +109,11 @@ function historyPaths(history: z.output<typeof Request>["history"], targets: str
 /** A fix to a TypeScript project's JavaScript, or to a module of another flavour, is of the same project. */
 function extensionsOf(patches: InjectedPatch[]): Set<string> {
   const scripts = [".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"];
-  return new Set(
-    patches.map(({ task }) => posix.extname(task.file)).flatMap((own) => (scripts.includes(own) ? scripts : [own])),
-  );
+  const extensions = patches.map(({ task }) => posix.extname(task.file));
+  return new Set(extensions.flatMap((extension) => (scripts.includes(extension) ? scripts : [extension])));
 }
+
+const NO_HISTORY: History = { patches: [], skipped: {} };
 
 async function match(
   context: Context,
@@ -122,15 +123,16 @@ async function match(
   const histories = new Map<string, Historical[]>();
   const found: Omit<Matching["targets"][number], "pairs">[] = [];
   const paths = historyPaths(request.history, [...byTarget.keys()]);
-  for (const [name, own] of byTarget) {
+  for (const [name, injected] of byTarget) {
     const path = paths.get(name);
-    const { patches = [], skipped = {} } =
-      path === undefined ? {} : await readHistory(context, path, extensionsOf(own), request.direction);
+    const { patches, skipped } =
+      path === undefined ? NO_HISTORY : await readHistory(context, path, extensionsOf(injected), request.direction);
     histories.set(name, patches);
-    found.push({ name, tasks: own.length, historical: patches.length, skipped });
+    found.push({ name, tasks: injected.length, historical: patches.length, skipped });
   }
   const { pairs, unmatched } = matchPairs([...byTarget.values()].flat(), histories, request);
-  const targets = found.map((own) => ({ ...own, pairs: pairs.filter(({ target }) => target === own.name).length }));
+  const pairsOf = (name: string): number => pairs.filter(({ target }) => target === name).length;
+  const targets = found.map((target) => ({ ...target, pairs: pairsOf(target.name) }));
   if (pairs.length === 0)
     throw new BranchmarkError(
       ["No task has a historical patch of about its size.", ...targets.map(describeTarget)].join("\n"),

@@ -12,7 +12,7 @@ const CONCLUSIONS: Record<Figures["conclusion"], string> = {
   inconclusive: "The study is inconclusive.",
 };
 
-/** For a terminal. */
+/** Formats a study's result for a terminal. */
 export function formatRealism({ study, matching, judge, figures, usage, stopped }: RealismResult): string {
   const parts = [matchingLines(matching)];
   if (!judge)
@@ -54,8 +54,10 @@ function estimates({ pairwise, single, controls }: Figures): string {
     form(value),
     `${form(low)} to ${form(high)}`,
   ];
-  const row = (name: string, own: Endpoint | undefined, form: typeof share): string[][] =>
-    own ? [[name, ...cells(own, form), "90%", own.equivalent ? "equivalent to chance" : "not equivalent"]] : [];
+  const row = (name: string, endpoint: Endpoint | undefined, form: typeof share): string[][] =>
+    endpoint
+      ? [[name, ...cells(endpoint, form), "90%", endpoint.equivalent ? "equivalent to chance" : "not equivalent"]]
+      : [];
   return table([
     ["Figure", "Value", "Interval", "Level", "Test"],
     ...row("Pairwise accuracy", pairwise?.accuracy, share),

@@ -3,9 +3,14 @@ import { formatValue } from "../../../src/report/tables/numbers.js";
 import { LIGHT } from "../theme.js";
 import { type Axis, type Canvas, draw, fitted, scaleOf, sideLabels, widest } from "./canvas.js";
 
-const LINE = 26;
+const ROW_HEIGHT = 26;
+/** A narrower area has no room for its number. */
+const MIN_LABELLED_WIDTH = 34;
+const MAX_HEADING_WIDTH = 210;
+/** The share of a slanted heading's length that it takes across and upwards. */
+const SLANT = { degrees: -50, across: 0.6, up: 0.77 };
 
-export interface Patch {
+export interface MatrixCell {
   row: number;
   column: number;
   value: number;
@@ -15,7 +20,7 @@ export interface Patch {
 export interface Matrix {
   rows: string[];
   columns: string[];
-  patches: Patch[];
+  cells: MatrixCell[];
 }
 
 const rowLabels = (canvas: Canvas, rows: string[]): ReturnType<typeof sideLabels> =>
@@ -24,22 +29,22 @@ const rowLabels = (canvas: Canvas, rows: string[]): ReturnType<typeof sideLabels
     rows.map((text, row) => ({ text, y: row + 0.5 })),
   );
 
-const inRows = { y1: "row", y2: ({ row }: Patch) => row + 1 };
+const inRows = { y1: "row", y2: ({ row }: MatrixCell) => row + 1 };
 
 /** A bar for each row, divided into the columns' shares. */
-export function stackedBars(canvas: Canvas, { rows, columns, patches }: Matrix, colours: string[]): Element {
+export function stackedBars(canvas: Canvas, { rows, columns, cells }: Matrix, colours: string[]): Element {
   const labels = rowLabels(canvas, rows);
   const filled = rows.map(() => 0);
-  const parts = patches
+  const parts = cells
     .filter(({ value }) => value > 0)
-    .map((patch) => {
-      const from = filled[patch.row] ?? 0;
-      filled[patch.row] = from + patch.value;
-      return { ...patch, from, to: from + patch.value, colour: colours[patch.column] };
+    .map((cell) => {
+      const from = filled[cell.row] ?? 0;
+      filled[cell.row] = from + cell.value;
+      return { ...cell, from, to: from + cell.value, colour: colours[cell.column] };
     });
-  const roomy = parts.filter(({ value }) => value * (canvas.width - labels.width) > 34);
+  const roomy = parts.filter(({ value }) => value * (canvas.width - labels.width) > MIN_LABELLED_WIDTH);
   return draw(canvas, {
-    innerHeight: LINE * rows.length,
+    innerHeight: ROW_HEIGHT * rows.length,
     marginLeft: labels.width,
     keys: columns.map((name, index) => ({ name, colour: colours[index] ?? "", symbol: "square" })),
     x: { ...scaleOf({ label: "Share of graded trials", unit: "share" }), domain: [0, 1], ticks: 5 },
@@ -67,44 +72,44 @@ export function stackedBars(canvas: Canvas, { rows, columns, patches }: Matrix, 
   });
 }
 
-const transposed = ({ rows, columns, patches }: Matrix): Matrix => ({
+const transposed = ({ rows, columns, cells }: Matrix): Matrix => ({
   rows: columns,
   columns: rows,
-  patches: patches.map((patch) => ({ ...patch, row: patch.column, column: patch.row })),
+  cells: cells.map((cell) => ({ ...cell, row: cell.column, column: cell.row })),
 });
 
-/** For more values than have room for a line each. The longer names go down the side. */
+/** A heat map is for more values than have room for a line each. The longer names go down the side. */
 export function heatMap(canvas: Canvas, axis: Axis, matrix: Matrix): Element {
-  const { rows, columns, patches } = widest(matrix.columns) > widest(matrix.rows) ? transposed(matrix) : matrix;
+  const { rows, columns, cells } = widest(matrix.columns) > widest(matrix.rows) ? transposed(matrix) : matrix;
   const labels = rowLabels(canvas, rows);
-  const headings = columns.map((text) => fitted(text, 210));
+  const headings = columns.map((text) => fitted(text, MAX_HEADING_WIDTH));
   const longest = widest(headings);
   const slanted = (longest + 8) * columns.length > canvas.width - labels.width;
-  const marginRight = slanted ? Math.min(0.25 * canvas.width, 0.6 * longest) : 0;
-  const roomy = (canvas.width - labels.width - marginRight) / columns.length > 34;
+  const marginRight = slanted ? Math.min(0.25 * canvas.width, SLANT.across * longest) : 0;
+  const roomy = (canvas.width - labels.width - marginRight) / columns.length > MIN_LABELLED_WIDTH;
   const shade = Plot.scale({
-    color: { domain: [0, Math.max(...patches.map(({ value }) => value)) || 1], range: canvas.theme.ramp },
+    color: { domain: [0, Math.max(...cells.map(({ value }) => value)) || 1], range: canvas.theme.ramp },
   });
-  const middle = { x: ({ column }: Patch) => column + 0.5, y: ({ row }: Patch) => row + 0.5 };
+  const middle = { x: ({ column }: MatrixCell) => column + 0.5, y: ({ row }: MatrixCell) => row + 0.5 };
   return draw(canvas, {
-    innerHeight: LINE * rows.length,
+    innerHeight: ROW_HEIGHT * rows.length,
     marginLeft: labels.width,
     marginRight,
-    marginTop: slanted ? 20 + 0.77 * longest : 20,
+    marginTop: slanted ? 20 + SLANT.up * longest : 20,
     marginBottom: 28,
     x: { domain: [0, columns.length], axis: null },
     y: { domain: [rows.length, 0], axis: null },
     marks: [
-      Plot.rect(patches, {
+      Plot.rect(cells, {
         ...inRows,
         x1: "column",
-        x2: ({ column }: Patch) => column + 1,
+        x2: ({ column }: MatrixCell) => column + 1,
         inset: 1,
         fill: ({ value }) => shade.apply(value),
         title: ({ value }) => formatValue(value, axis),
         href: canvas.linked ? "href" : undefined,
       }),
-      Plot.text(roomy ? patches : [], {
+      Plot.text(roomy ? cells : [], {
         ...middle,
         pointerEvents: "none",
         text: ({ value }) => formatValue(value, axis).replace("%", ""),
@@ -113,7 +118,7 @@ export function heatMap(canvas: Canvas, axis: Axis, matrix: Matrix): Element {
         x: (_, at) => at + 0.5,
         frameAnchor: "top",
         lineAnchor: "middle",
-        ...(slanted && { textAnchor: "start", rotate: -50 }),
+        ...(slanted && { textAnchor: "start", rotate: SLANT.degrees }),
         dy: -8,
       }),
       Plot.text([scaleOf(axis).label], { frameAnchor: "bottom", dy: 20 }),

@@ -22,30 +22,44 @@ if (ruler) ruler.font = `${FONT.size}px ${FONT.family}`;
 export const widthOf = (text: string): number => ruler?.measureText(text).width ?? 7 * text.length;
 export const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
 
-/** Shortened in the middle, since names tend to differ at their ends. */
+const MAX_LETTERS = 200;
+
+/** Shortens a text to fit `width`. It cuts the middle, since names tend to differ at their ends. */
 export function fitted(text: string, width: number): string {
   const letters = [...oneLine(text)];
   let shown = letters.join("");
-  for (let kept = Math.min(letters.length - 1, 200); kept > 2 && widthOf(shown) > width; kept--)
-    shown = `${letters.slice(0, kept / 3).join("")}…${letters.slice(Math.floor(kept / 3) - kept).join("")}`;
+  for (let kept = Math.min(letters.length - 1, MAX_LETTERS); kept > 2 && widthOf(shown) > width; kept--) {
+    const headLength = Math.floor(kept / 3);
+    const head = letters.slice(0, headLength).join("");
+    const tail = letters.slice(headLength - kept).join("");
+    shown = `${head}…${tail}`;
+  }
   return shown;
 }
 
 /** The scale of a figure: shares are in percent, and their differences in points. */
 export function scaleOf({ label, unit, signed }: Axis): Plot.ScaleOptions {
-  const suffix = unit !== "share" ? "" : signed ? " (percentage points)" : " (%)";
-  const tickFormat = (value: number): string =>
-    String(Number(((unit === "share" ? 100 : 1) * value).toPrecision(6))).replace("-", "−");
+  const isShare = unit === "share";
+  const shareSuffix = signed ? " (percentage points)" : " (%)";
+  const suffix = isShare ? shareSuffix : "";
+  const tickFormat = (value: number): string => {
+    const scaled = isShare ? 100 * value : value;
+    return String(Number(scaled.toPrecision(6))).replace("-", "−");
+  };
   return { label: `${label}${suffix}`, labelAnchor: "center", labelArrow: "none", tickFormat };
 }
 
 const LEGEND_LINE = 19;
 
 function legendOf(keys: Key[], width: number, left: number): { marks: Plot.Markish[]; height: number } {
-  let [x, y] = [left, LEGEND_LINE / 2];
+  let x = left;
+  let y = LEGEND_LINE / 2;
   const placed = keys.map((key) => {
     const name = fitted(key.name, width - left - 20);
-    if (x > left && x + 16 + widthOf(name) > width) [x, y] = [left, y + LEGEND_LINE];
+    if (x > left && x + 16 + widthOf(name) > width) {
+      x = left;
+      y += LEGEND_LINE;
+    }
     const place = { ...key, name, x, y };
     x += 32 + widthOf(name);
     return place;
@@ -90,6 +104,9 @@ export function draw(
   return svg;
 }
 
+/** The most of a chart's width that the names at its side may take. */
+const MAX_LABEL_SHARE = 0.46;
+
 /** Names down the left side, at the given heights. A name can have several lines. */
 export function sideLabels(
   canvas: Canvas,
@@ -99,7 +116,7 @@ export function sideLabels(
     y,
     text: text
       .split("\n")
-      .map((line) => fitted(line, 0.46 * canvas.width))
+      .map((line) => fitted(line, MAX_LABEL_SHARE * canvas.width))
       .join("\n"),
   }));
   const mark = Plot.text(shown, {

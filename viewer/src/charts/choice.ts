@@ -15,7 +15,8 @@ import { type Estimate, forest } from "./forest.js";
 import { type Band, bands, lines, scatter } from "./lines.js";
 
 /** Past these, a chart of intervals gives way to a heat map. */
-const MOST = { lines: 48, series: 7 };
+const MAX_FOREST = { lines: 48, series: 7 };
+/** Two names that are longer than this together go on two lines. */
 const LONGEST_PAIR = 36;
 
 const EXPENSES: { label: string; of(spent: Spending): number | null }[] = [
@@ -30,13 +31,22 @@ const BUDGET_LABELS: Record<BudgetUnit, string> = {
   turns: "Budget of a trial (turns)",
 };
 
+/** Costs go on a logarithmic axis where the highest is more than this many times the lowest. */
+const LOG_SCALE_RATIO = 20;
+
+function timeUnitFor(longestSeconds: number): { name: string; seconds: number } {
+  if (longestSeconds >= 2 * 3600) return { name: "h", seconds: 3600 };
+  if (longestSeconds >= 2 * 60) return { name: "min", seconds: 60 };
+  return { name: "s", seconds: 1 };
+}
+
 function banded({ budget, value, least, most, low, high, clusters }: BudgetPoint): Band["points"][number] {
   // One reward says nothing of how rewards vary, and the long interval of nothing but zeros would squeeze small scores together.
   const hasInterval = clusters !== 1 && value !== 0;
   return { x: budget, y: value, ...(hasInterval ? { low, high } : { low: least, high: most }) };
 }
 
-/** Each method gives undefined where there is nothing to draw. */
+/** Makes the chart for each of the report's tables. A method gives undefined where there is nothing to draw. */
 export class Charts {
   constructor(
     private readonly scope: Scope,
@@ -82,8 +92,8 @@ export class Charts {
     return {
       rows: rows.map(([first]) => String(first?.value)),
       columns: columns.slice(1).map(({ label }) => label),
-      patches: rows.flatMap(([, ...cells], row) =>
-        cells.flatMap(({ value, low, high, where }, column) =>
+      cells: rows.flatMap(([, ...values], row) =>
+        values.flatMap(({ value, low, high, where }, column) =>
           typeof value === "number" ? [{ row, column, value, low, high, href: this.link(where) }] : [],
         ),
       ),
@@ -118,7 +128,7 @@ export class Charts {
     return (canvas) => stackedBars(canvas, matrix, colours);
   }
 
-  /** Of a table with a line for each value of a factor and each group of contestants. */
+  /** Charts a table with a line for each value of a factor and each group of contestants. */
   factor(table: Table): Chart | undefined {
     const values = [...new Set(table.rows.map(([value]) => value?.value))];
     return this.column(table, this.analysed.board.kind.rankedBy, this.headline.label, ([value, name], theme) => ({
@@ -128,19 +138,19 @@ export class Charts {
     }));
   }
 
-  /** Of a table with a line for each value of a facet, and a column for each contestant. */
+  /** Charts a table with a line for each value of a facet, and a column for each contestant. */
   facet(table: Table): Chart | undefined {
     const matrix = this.matrix(table);
-    if (matrix.patches.length === 0) return undefined;
-    if (matrix.patches.length > MOST.lines || matrix.columns.length > MOST.series)
+    if (matrix.cells.length === 0) return undefined;
+    if (matrix.cells.length > MAX_FOREST.lines || matrix.columns.length > MAX_FOREST.series)
       return (canvas) => heatMap(canvas, this.headline, matrix);
     return (canvas) =>
       forest(
         canvas,
         this.headline,
-        matrix.patches.map((patch) => {
-          const series = matrix.columns[patch.column] ?? "";
-          return { ...patch, label: matrix.rows[patch.row] ?? "", series, look: this.look(canvas.theme, series) };
+        matrix.cells.map((cell) => {
+          const series = matrix.columns[cell.column] ?? "";
+          return { ...cell, label: matrix.rows[cell.row] ?? "", series, look: this.look(canvas.theme, series) };
         }),
       );
   }
@@ -162,22 +172,25 @@ export class Charts {
       );
   }
 
-  /** Of the kind's series with this index. */
+  /** Charts the kind's series with this index. */
   progress(index: number): Chart | undefined {
     const { kind, progress } = this.analysed.board;
     const series = kind.series[index];
     if (!series) return undefined;
     const longest = Math.max(...progress.map(({ seconds }) => seconds.at(-1) ?? 0));
-    const [unit, length] = longest >= 7200 ? ["h", 3600] : longest >= 120 ? ["min", 60] : ["s", 1];
+    const unit = timeUnitFor(longest);
     return (canvas) =>
       lines(
         canvas,
-        { x: { label: `Time (${unit})` }, y: { ...series, zero: series.unit === "score" } },
+        { x: { label: `Time (${unit.name})` }, y: { ...series, zero: series.unit === "score" } },
         progress.map((curve) => ({
           name: curve.name,
           look: this.look(canvas.theme, curve.name),
           href: this.link(trialsOfRow(curve)),
-          points: curve.seconds.map((time, step) => ({ x: time / length, y: curve.values[series.key]?.[step] ?? 0 })),
+          points: curve.seconds.map((time, step) => ({
+            x: time / unit.seconds,
+            y: curve.values[series.key]?.[step] ?? 0,
+          })),
         })),
         true,
       );
@@ -204,7 +217,7 @@ export class Charts {
       );
   }
 
-  /** Against dollars where every model has a price, or else against tokens, or else against time. */
+  /** Charts score against dollars where every model has a price, or else against tokens, or else against time. */
   cost(): Chart | undefined {
     const graded = this.analysed.rows.flatMap(({ name, baseline, perTrial, figures: { score } }) =>
       perTrial && score ? [{ name, baseline, perTrial, score }] : [],
@@ -215,8 +228,10 @@ export class Charts {
     );
     if (!expense) return undefined;
     const spent = agents.map(({ perTrial }) => expense.of(perTrial) ?? 0);
-    const [least, most] = [Math.min(...spent), Math.max(...spent)];
-    const scale = least > 0 && most > 20 * least ? ({ type: "log", tickFormat: ",~r" } as const) : { zero: true };
+    const least = Math.min(...spent);
+    const most = Math.max(...spent);
+    const scale =
+      least > 0 && most > LOG_SCALE_RATIO * least ? ({ type: "log", tickFormat: ",~r" } as const) : { zero: true };
     const levels = graded.filter((it) => !agents.includes(it)).map(({ name, score }) => ({ name, y: score.value }));
     return (canvas) =>
       scatter(

@@ -15,7 +15,9 @@ export interface Estimate {
   href?: string;
 }
 
-const [LINE, GAP] = [14, 12];
+const LINE = 14;
+const GAP = 12;
+/** A narrower chart leaves out the text of the intervals. */
 const ROOM_FOR_INTERVALS = 560;
 
 /** Values with their intervals, one a line. A difference whose interval holds zero is hollow. */
@@ -23,16 +25,16 @@ export function forest(canvas: Canvas, axis: Axis, estimates: Estimate[]): Eleme
   const { theme, width, linked } = canvas;
   const groups = [...groupBy(estimates, ({ label }) => label)];
   let top = 0;
-  const bands = groups.map(([text, own]) => {
+  const bands = groups.map(([text, group]) => {
     const start = top;
-    top += GAP + LINE * Math.max(own.length, text.split("\n").length);
-    return { text, end: top, y: (start + top) / 2, own };
+    top += GAP + LINE * Math.max(group.length, text.split("\n").length);
+    return { text, end: top, y: (start + top) / 2, group };
   });
-  const points = bands.flatMap(({ y, own }) =>
-    own.map((it, index) => ({
+  const points = bands.flatMap(({ y, group }) =>
+    group.map((it, index) => ({
       ...it,
       ...it.look,
-      y: y + LINE * (index - (own.length - 1) / 2),
+      y: y + LINE * (index - (group.length - 1) / 2),
       number: formatValue(it.value, axis),
       interval: width < ROOM_FOR_INTERVALS ? "" : formatInterval(it, axis),
       fill: axis.signed && (it.low ?? 0) <= 0 && (it.high ?? 0) >= 0 ? theme.paper : it.look.colour,
@@ -43,7 +45,8 @@ export function forest(canvas: Canvas, axis: Axis, estimates: Estimate[]): Eleme
   // Scores of nothing but zeros have a long interval, which would squeeze small scores together.
   const scaled = axis.unit === "score" && !axis.signed ? points.filter(({ value }) => value > 0) : points;
   const ends = [0, ...scaled.flatMap(({ value, low = value, high = value }) => [low, high])];
-  const [least, most] = [Math.min(...ends), Math.max(...ends)];
+  const least = Math.min(...ends);
+  const most = Math.max(...ends);
   const marginRight = numbers + 8 + widest(points.map(({ interval }) => interval));
   const ticks = Math.max(2, Math.min(6, (width - labels.width - marginRight) / 60));
   const beside = { y: "y", frameAnchor: "right" } as const;

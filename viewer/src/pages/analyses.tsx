@@ -54,12 +54,11 @@ export const Breakdowns = pageOf(
       const chart = charts.gains(table);
       return { table, chart, folded: !chart };
     }),
-    ...analysed.board.breakdowns.flatMap((own) =>
-      breakdown(analysed.board, own).map((table, index) =>
-        index > 0
-          ? { table, folded: true }
-          : { table, chart: own.of === "tasks" ? charts.facet(table) : charts.factor(table) },
-      ),
+    ...analysed.board.breakdowns.flatMap((division) =>
+      breakdown(analysed.board, division).map((table, index) => {
+        if (index > 0) return { table, folded: true };
+        return { table, chart: division.of === "tasks" ? charts.facet(table) : charts.factor(table) };
+      }),
     ),
   ],
   "Neither these tasks nor these contestants differ in anything that would divide them.",

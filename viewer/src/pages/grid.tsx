@@ -19,6 +19,7 @@ interface Line {
   rates: number[];
 }
 
+/** For each order, the key to sort by. Tasks without a grade come last. */
 const ORDERS: Record<string, (line: Line) => number> = {
   "by program": () => 0,
   "hardest first": ({ rates }) => (rates.length === 0 ? 2 : mean(rates)),

@@ -44,7 +44,7 @@ export function Filters(scope: Scope): JSX.Element {
     go({ ...place, selection: { ...selection, [key]: after } });
   };
   const chosen = Object.entries(selection).flatMap(([key, values]) => values.map((value) => ({ key, value })));
-  const clusters = fields.some(({ key }) => key === "program") && page !== "tasks" && page !== "trials";
+  const offersSampling = fields.some(({ key }) => key === "program") && page !== "tasks" && page !== "trials";
   return (
     <div class="filters">
       {fields.map(({ key, label, values }) => (
@@ -69,7 +69,7 @@ export function Filters(scope: Scope): JSX.Element {
           <Plain text={`${key}: ${value}`} /> ×
         </button>
       ))}
-      {clusters && (
+      {offersSampling && (
         <label class="sampling">
           Intervals over
           <select

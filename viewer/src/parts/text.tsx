@@ -21,7 +21,7 @@ export const Notice = ({ text }: { text: string }): JSX.Element => (
   </p>
 );
 
-/** Holds the length of what is drawn down, and returns the button that draws more. */
+/** Limits how many items are drawn. Returns that limit, and the button that raises it. */
 export function useLimit(total: number, step: number, noun: string): [number, JSX.Element | false] {
   const [limit, setLimit] = useState(step);
   const more = total > limit && (

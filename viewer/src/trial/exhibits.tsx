@@ -2,6 +2,12 @@ import type { JSX } from "preact";
 import type { Exhibit, SourceLine } from "../../../src/core/evidence.js";
 import { Block, Plain, useLimit } from "../parts/text.js";
 
+/** `ran` is undefined where the line has no code, or nothing was run. */
+function coverageMark(ran: boolean | undefined): { className: string; sign: string } {
+  if (ran === undefined) return { className: "", sign: " " };
+  return ran ? { className: "ran", sign: "+" } : { className: "idle", sign: "−" };
+}
+
 function Source({ file, lines }: { file: string; lines: SourceLine[] }): JSX.Element {
   return (
     <div class="listing">
@@ -15,8 +21,8 @@ function Source({ file, lines }: { file: string; lines: SourceLine[] }): JSX.Ele
       </div>
       <pre>
         {lines.map(({ number, text: [before, marked, after], ran }) => (
-          <span key={number} class={`line ${ran === undefined ? "" : ran ? "ran" : "idle"}`}>
-            <span class="gutter">{`${number} ${ran === undefined ? " " : ran ? "+" : "−"}`}</span>
+          <span key={number} class={`line ${coverageMark(ran).className}`}>
+            <span class="gutter">{`${number} ${coverageMark(ran).sign}`}</span>
             <Plain text={before} />
             {marked && (
               <mark>
@@ -33,6 +39,11 @@ function Source({ file, lines }: { file: string; lines: SourceLine[] }): JSX.Ele
 
 const CHANGES: Record<string, string> = { "+": "ran", "-": "idle", "@": "muted" };
 
+function diffClass(line: string): string {
+  const isFileHeader = /^(\+\+\+|---) /.test(line);
+  return isFileHeader ? "muted" : (CHANGES[line.charAt(0)] ?? "");
+}
+
 function Diff({ text }: { text: string }): JSX.Element {
   const lines = text.trimEnd().split("\n");
   const [limit, more] = useLimit(lines.length, 200, "line");
@@ -40,7 +51,7 @@ function Diff({ text }: { text: string }): JSX.Element {
     <div class="listing">
       <pre>
         {lines.slice(0, limit).map((line, index) => (
-          <span key={index} class={`line ${/^(\+\+\+|---) /.test(line) ? "muted" : (CHANGES[line.charAt(0)] ?? "")}`}>
+          <span key={index} class={`line ${diffClass(line)}`}>
             <Plain text={line || " "} />
           </span>
         ))}

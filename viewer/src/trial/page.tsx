@@ -14,7 +14,7 @@ import { Rewards, Transcript } from "./transcript.js";
 
 type Address = { run: string; id: string };
 
-function find({ boards }: Dataset, { run, id }: Address): { board: BoardData; trial: Listed } | undefined {
+function findTrial({ boards }: Dataset, { run, id }: Address): { board: BoardData; trial: Listed } | undefined {
   for (const board of boards) {
     const trials = board.entries.filter(({ runName }) => runName === run).flatMap(trialsOf);
     const trial = trials.find((it) => it.id === id);
@@ -29,7 +29,7 @@ function headingOf({ number, verdict }: ShownAttempt): string {
   return `Attempt ${number}: ${outcome}, reward ${formatReward(reward)}, ${stop} after ${formatDuration(seconds)}`;
 }
 
-function Record({ address, state }: { address: Address; state: string }): JSX.Element {
+function TrialRecord({ address, state }: { address: Address; state: string }): JSX.Element {
   const { value: detail, problem } = useDetail(address, state);
   const replay = useReplay(address, state);
   if (!detail) return problem ? <Notice text={problem} /> : <p class="note">Loading…</p>;
@@ -126,7 +126,7 @@ function Summary({ board, trial }: { board: BoardData; trial: Listed }): JSX.Ele
 }
 
 export function TrialPage({ dataset, address }: { dataset: Dataset; address: Address }): JSX.Element {
-  const found = useMemo(() => find(dataset, address), [dataset]);
+  const found = useMemo(() => findTrial(dataset, address), [dataset]);
   if (!found) return <Notice text="These runs have no such trial." />;
   return (
     <>
@@ -134,7 +134,7 @@ export function TrialPage({ dataset, address }: { dataset: Dataset; address: Add
       {offline && !offline.trials?.[`${address.run}/${address.id}`] ? (
         <Notice text="This file holds no transcript, submission or evidence, since they give answers away. `branchmark view` shows them, and `report --html FILE --answers` includes them." />
       ) : (
-        <Record address={address} state={found.trial.outcome} />
+        <TrialRecord address={address} state={found.trial.outcome} />
       )}
     </>
   );

@@ -4,9 +4,12 @@ import type { ShownAttempt, ShownFile } from "../../../src/report/site/page-data
 import { formatSize } from "../../../src/support/units.js";
 import { Block, Notice, Plain, useLimit } from "../parts/text.js";
 
-const ROW = 16;
+const BYTES_PER_ROW = 16;
 
-/** Undefined for bytes that are no text. A file that was cut may end inside a character. */
+/**
+ * Undefined for bytes that are not plain UTF-8 text, which are shown in hex. A submission is exact bytes, so none may
+ * be replaced or dropped. A file that was cut may end inside a character.
+ */
 function textOf(bytes: Uint8Array, cut: boolean): string | undefined {
   try {
     const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes, { stream: cut });
@@ -17,12 +20,12 @@ function textOf(bytes: Uint8Array, cut: boolean): string | undefined {
 }
 
 function Hex({ bytes }: { bytes: Uint8Array }): JSX.Element {
-  const [limit, more] = useLimit(bytes.length, 32 * ROW, "byte");
-  const rows = Array.from({ length: Math.ceil(Math.min(limit, bytes.length) / ROW) }, (_, row) => {
-    const own = [...bytes.subarray(row * ROW, (row + 1) * ROW)];
-    const digits = own.map((byte) => byte.toString(16).padStart(2, "0")).join(" ");
-    const letters = own.map((byte) => (byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte) : ".")).join("");
-    return `${(row * ROW).toString(16).padStart(8, "0")}  ${digits.padEnd(3 * ROW)} ${letters}`;
+  const [limit, more] = useLimit(bytes.length, 32 * BYTES_PER_ROW, "byte");
+  const rows = Array.from({ length: Math.ceil(Math.min(limit, bytes.length) / BYTES_PER_ROW) }, (_, row) => {
+    const rowBytes = [...bytes.subarray(row * BYTES_PER_ROW, (row + 1) * BYTES_PER_ROW)];
+    const digits = rowBytes.map((byte) => byte.toString(16).padStart(2, "0")).join(" ");
+    const letters = rowBytes.map((byte) => (byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte) : ".")).join("");
+    return `${(row * BYTES_PER_ROW).toString(16).padStart(8, "0")}  ${digits.padEnd(3 * BYTES_PER_ROW)} ${letters}`;
   });
   return (
     <>

@@ -29,21 +29,21 @@ function usageOf({ usage, estimated }: StoredEvent): string {
   return `Model call: ${input} tokens in (${cached} cached), ${output} out, ${cost}${estimated ? ", estimated" : ""}`;
 }
 
-interface Told {
+interface EventView {
   title: string;
   text?: string;
   prose?: boolean;
 }
 
-const said = (title: string, { text }: StoredEvent): Told => ({ title, text: asText(text), prose: true });
-const lasting = ({ seconds }: StoredEvent): string => formatDuration(asNumber(seconds));
+const message = (title: string, { text }: StoredEvent): EventView => ({ title, text: asText(text), prose: true });
+const durationOf = ({ seconds }: StoredEvent): string => formatDuration(asNumber(seconds));
 
-const TELLERS = new Map<string, (event: StoredEvent) => Told>([
-  ["system", (event) => said("System prompt", event)],
-  ["user", (event) => said("To the agent", event)],
-  ["reasoning", (event) => said("Reasoning", event)],
-  ["assistant", (event) => said("The agent", event)],
-  ["notice", (event) => said("From the gateway", event)],
+const EVENT_VIEWS = new Map<string, (event: StoredEvent) => EventView>([
+  ["system", (event) => message("System prompt", event)],
+  ["user", (event) => message("To the agent", event)],
+  ["reasoning", (event) => message("Reasoning", event)],
+  ["assistant", (event) => message("The agent", event)],
+  ["notice", (event) => message("From the gateway", event)],
   ["log", ({ text }) => ({ title: "The agent's program printed", text: asText(text) })],
   ["compaction", ({ notes }) => ({ title: "These notes replaced the history", text: asText(notes), prose: true })],
   ["tool-call", ({ tool, input }) => ({ title: `Call of ${asText(tool)}`, text: inputOf(input) })],
@@ -51,13 +51,13 @@ const TELLERS = new Map<string, (event: StoredEvent) => Told>([
   ["query", ({ reward }) => ({ title: `Query: reward ${formatReward(asNumber(reward))}` })],
   ["usage", (event) => ({ title: usageOf(event) })],
   ["attempt", ({ attempt }) => ({ title: `Attempt ${asText(attempt)}` })],
-  ["resume", (event) => ({ title: `Resumed, with ${lasting(event)} used` })],
-  ["wait", (event) => ({ title: `Waited ${lasting(event)} off the clock: ${asText(event.reason)}` })],
+  ["resume", (event) => ({ title: `Resumed, with ${durationOf(event)} used` })],
+  ["wait", (event) => ({ title: `Waited ${durationOf(event)} off the clock: ${asText(event.reason)}` })],
 ]);
 
 function Event({ event, start }: { event: StoredEvent; start: number }): JSX.Element {
   const { type, at, ...rest } = event;
-  const { title, text, prose } = TELLERS.get(type)?.(event) ?? { title: type, text: asText(rest) };
+  const { title, text, prose } = EVENT_VIEWS.get(type)?.(event) ?? { title: type, text: asText(rest) };
   const seconds = (Date.parse(asText(at)) - start) / 1000;
   const heading = (
     <>
