@@ -38,7 +38,7 @@ export interface Row extends Contestant {
   /** From 0 to 1. Null where nothing was graded. */
   passRate: number | null;
   score: number | null;
-  /** The kind's group figures, which its page of the docs lists. */
+  /** The kind's own figures, which its page of the docs lists. */
   metrics: Record<string, number | null>;
   /** The pass rate, the score and each metric again, with its interval. */
   figures: Record<string, Figure | null>;
