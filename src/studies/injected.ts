@@ -4,7 +4,7 @@ import { answerOf, type Step, type WitnessTask } from "../kinds/witness/task.js"
 import { Suite } from "../suites/suite.js";
 import { BranchmarkError } from "../support/errors.js";
 import { inParallel } from "../support/parallel.js";
-import { parseForeignPatch } from "../support/patch.js";
+import { parseStoredPatch } from "../support/patch.js";
 
 /** A witness task's patch, from the clean code to the buggy code. */
 export interface InjectedPatch {
@@ -39,6 +39,6 @@ export async function injectedPatches(
   return inParallel(tasks, CONCURRENT_READS, async (task) => {
     const { secrets } = await suite.hold(context, task.id);
     const { bugPatch, steps = [] } = answerOf({ task, secrets });
-    return { task, files: parseForeignPatch(bugPatch, `The patch of ${task.id}`), steps };
+    return { task, files: parseStoredPatch(bugPatch), steps };
   });
 }

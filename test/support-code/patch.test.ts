@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { makePatch, parseForeignPatch, patched, patchedName } from "../../src/support/patch.js";
+import { applyForeign, makePatch, parseForeignPatch, patched, patchedName } from "../../src/support/patch.js";
 import { folder } from "../support/folders.js";
 
 const before = Buffer.from("one\ncaf\xe9\r\nthree", "latin1");
@@ -17,6 +17,29 @@ test.each(["a.py", "größe/é.py", "日本語.java", "🙂.js", "two words.c", 
     expect(readFileSync(join(cwd, name))).toEqual(after);
     expect(patched(patch, () => before)).toEqual(new Map([[name, after]]));
     expect(parseForeignPatch(patch, "it").map(patchedName)).toEqual([`b/${name}`]);
+  },
+);
+
+// "Ã©" is what "é" looks like in the wrong encoding, and the last byte of "à" is white space in Latin-1.
+test.each([
+  ["é.c", "é.c"],
+  ["voilà", "voilà"],
+  [String.raw`\303\203\302\251.c`, "Ã©.c"],
+])("a foreign patch that spells a name %j means %j, whatever the encoding of its lines", (spelling, name) => {
+  const quote = spelling === name ? "" : '"';
+  const header = Buffer.from(`--- ${quote}a/${spelling}${quote}\n+++ ${quote}b/${spelling}${quote}\n`);
+  const hunk = Buffer.from("@@ -1,2 +1,2 @@\n one\n-caf\xe9\r\n+th\xe9\r\n", "latin1");
+  const [file] = parseForeignPatch(Buffer.concat([header, hunk]), "it");
+  expect(patchedName(file)).toBe(`b/${name}`);
+  expect(applyForeign(before, file, false)).toEqual(after);
+});
+
+test.each(["utf8", "utf16le"])(
+  "a foreign patch saved as %s with a byte order mark reads as a clean one",
+  (encoding) => {
+    const text = "--- a/é.c\n+++ b/é.c\n@@ -1,2 +1,2 @@\n one\n-café\r\n+thé\r\n";
+    const marked = Buffer.from(`\ufeff${text}`, encoding);
+    expect(parseForeignPatch(marked, "it")).toEqual(parseForeignPatch(Buffer.from(text), "it"));
   },
 );
 
