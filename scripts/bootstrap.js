@@ -15,9 +15,13 @@ function fail(message) {
 function run(program, args) {
   // Progress goes to stderr, so that `npm start --silent -- --json` prints JSON alone.
   const { status, error } = spawnSync(program, args, { cwd: root, stdio: ["ignore", 2, 2] });
-  if (status !== 0) fail(`\`${[program, ...args].join(" ")}\` failed${error ? `: ${error.message}` : ""}`);
+  if (status === 0) return;
+  const command = [program, ...args].join(" ");
+  const reason = error ? `: ${error.message}` : "";
+  fail(`\`${command}\` failed${reason}`);
 }
 
+/** Runs `work` unless `stampFile` shows that it last ran on the same input files. */
 function whenChanged(inputs, stampFile, work) {
   const hash = createHash("sha256");
   for (const input of inputs) hash.update(input).update(readFileSync(join(root, input)));

@@ -1,5 +1,5 @@
 // Joins the command line's own modules, since loading them one by one is most of its start-up. Packages stay outside.
-// The parts lie as deep as the file that they replace, so their paths to the package's files hold.
+// The chunks are written to the folder of the file that they replace, so relative paths to the package's files hold.
 export default {
   logLevel: "warn",
   build: {

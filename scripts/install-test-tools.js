@@ -20,4 +20,5 @@ try {
   process.exit(1);
 }
 const cli = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-process.exit(spawnSync(process.execPath, [cli, "doctor", "--java"], { stdio: ["ignore", 2, 2] }).status ?? 1);
+const doctor = spawnSync(process.execPath, [cli, "doctor", "--java"], { stdio: ["ignore", 2, 2] });
+process.exit(doctor.status ?? 1);

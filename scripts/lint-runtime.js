@@ -62,10 +62,12 @@ const JUNIT = [
 ].map(([coordinate, sha256]) => ({ coordinate, sha256 }));
 
 async function runtimeLibraries() {
-  const [context, artifacts] = [createContext(), [...ASM, ...JUNIT]];
+  const context = createContext();
+  const artifacts = [...ASM, ...JUNIT];
   try {
     await fetchArtifacts(context, artifacts);
-    return (await Promise.all(artifacts.map((artifact) => mavenArtifact(context, artifact)))).join(":");
+    const jars = await Promise.all(artifacts.map((artifact) => mavenArtifact(context, artifact)));
+    return jars.join(":");
   } finally {
     await context.close();
   }

@@ -1,4 +1,4 @@
-import type { Command, Limits } from "../core/sandbox.js";
+import type { Command, Limits, Mount } from "../core/sandbox.js";
 import { MiB } from "../support/units.js";
 import { appArmorRestricts } from "./diagnosis.js";
 import { type RootLayout, SANDBOX_UID } from "./roots.js";
@@ -14,6 +14,14 @@ export const runsAsRoot = (): boolean => process.getuid?.() === 0;
 
 const NAMESPACES = ["--unshare-ipc", "--unshare-pid", "--unshare-uts", "--unshare-cgroup-try"];
 const uid = String(SANDBOX_UID);
+const STACK_BYTES = 8 * MiB;
+
+/** Runs last inside the sandbox: it enters the folder `$0`, reports on `READY_FD`, and becomes the command. */
+const START_SCRIPT = `umask 022 && cd "$0" && echo >&${READY_FD} && read -r _ <&${READY_FD} && exec "$@" ${READY_FD}>&-`;
+
+/** Variables as the arguments of `env`. */
+export const assignments = (env: Record<string, string> = {}): string[] =>
+  Object.entries(env).map(([name, value]) => `${name}=${value}`);
 
 /**
  * The kernel ignores the process limit for the real root user, even inside a user namespace. So root mounts
@@ -30,22 +38,35 @@ function identity(): { options: string[]; launcher: string[] } {
   };
 }
 
+/** The soft limit sends SIGXCPU, and the hard limit kills a second later. */
+function cpuLimit(seconds: number | undefined): string[] {
+  if (seconds === undefined) return [];
+  const soft = Math.ceil(seconds);
+  return [`--cpu=${soft}:${soft + 1}`];
+}
+
 function resourceLimits({ cpuSeconds, memoryBytes, sparseMemory, processes, fileBytes }: Limits): string[] {
-  const cpu = cpuSeconds === undefined ? [] : [`--cpu=${Math.ceil(cpuSeconds)}:${Math.ceil(cpuSeconds) + 1}`];
   return [
     "prlimit",
     ...(sparseMemory ? [] : [`--data=${memoryBytes}`]),
     `--nproc=${processes}`,
     `--fsize=${fileBytes}`,
-    `--stack=${8 * MiB}:`,
+    `--stack=${STACK_BYTES}:`,
     "--core=0",
-    ...cpu,
+    ...cpuLimit(cpuSeconds),
   ];
+}
+
+const tmpfs = (path: string, bytes: number): string[] => ["--perms", "1777", "--size", String(bytes), "--tmpfs", path];
+
+/** bubblewrap would make a mount's missing parents private to their owner, who may be root. So they are made first. */
+function bind({ host, path, writable }: Mount): string[] {
+  return [...parents(path), writable ? "--bind" : "--ro-bind", host, path];
 }
 
 export function bubblewrapArguments(command: Command, root: RootLayout): string[] {
   const { options, launcher } = identity();
-  const { sharedMemoryBytes } = command.limits;
+  const { memoryBytes, sharedMemoryBytes } = command.limits;
   const mounts = [...root.mounts, ...(command.mounts ?? [])];
   return [
     ...NAMESPACES,
@@ -53,21 +74,16 @@ export function bubblewrapArguments(command: Command, root: RootLayout): string[
     ...options,
     ...["--hostname", "sandbox", "--die-with-parent", "--new-session", "--info-fd", String(INFO_FD)],
     ...["--proc", "/proc", "--dev", "/dev"],
-    ...["--perms", "1777", "--size", String(command.limits.memoryBytes), "--tmpfs", "/tmp"],
-    ...(sharedMemoryBytes ? ["--perms", "1777", "--size", String(sharedMemoryBytes), "--tmpfs", "/dev/shm"] : []),
+    ...tmpfs("/tmp", memoryBytes),
+    ...(sharedMemoryBytes ? tmpfs("/dev/shm", sharedMemoryBytes) : []),
     ...Object.entries(root.links).flatMap(([path, content]) => ["--symlink", content, path]),
-    // bubblewrap would make a mount's missing parents private to their owner, who may be root.
-    ...mounts.flatMap(({ host, path, writable }) => [...parents(path), writable ? "--bind" : "--ro-bind", host, path]),
+    ...mounts.flatMap(bind),
     ...["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--"],
     ...launcher,
     ...resourceLimits(command.limits),
     // Set any earlier, PATH or LD_PRELOAD would choose the code that runs before the confinement is complete.
-    ...["env", "--", ...Object.entries(command.env ?? {}).map(([name, value]) => `${name}=${value}`), "/bin/sh"],
-    ...[
-      "-c",
-      `umask 022 && cd "$0" && echo >&${READY_FD} && read -r _ <&${READY_FD} && exec "$@" ${READY_FD}>&-`,
-      command.cwd ?? "/tmp",
-    ],
+    ...["env", "--", ...assignments(command.env)],
+    ...["/bin/sh", "-c", START_SCRIPT, command.cwd ?? "/tmp"],
     ...command.argv,
   ];
 }

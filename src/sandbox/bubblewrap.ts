@@ -1,6 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Stats } from "node:fs";
-import { constants } from "node:os";
 import type { Duplex } from "node:stream";
 import type { Command, Ending, Sandbox, SandboxProcess } from "../core/sandbox.js";
 import type { Cache } from "../support/cache.js";
@@ -8,13 +7,17 @@ import { BranchmarkError, MachineFault, messageOf } from "../support/errors.js";
 import { findProgram } from "../support/host-command.js";
 import { bubblewrapArguments, READY_FD, runsAsRoot } from "./bubblewrap-arguments.js";
 import { startFailure } from "./diagnosis.js";
-import { KILLED } from "./exec.js";
+import { writableFolders } from "./disk-watch.js";
+import { endingOf, KILLED, type StopReason } from "./exec.js";
 import { InfoFile } from "./info-file.js";
 import { chownToSandboxUser } from "./ownership.js";
 import { killQuietly, MEMORY_CHECK_MS, treeGone, treeMemory, treeUnlinkedFiles } from "./process-tree.js";
 import { BASE_ENV, type HostRoot, type RootLayout, rootLayout } from "./roots.js";
 import { startSwept } from "./sweeper.js";
 
+const MAX_STARTUP_OUTPUT = 4096;
+
+/** The default sandbox. Each command gets its own Linux namespaces, through `bwrap`. */
 export class Bubblewrap implements Sandbox {
   readonly name = "bubblewrap";
   private readonly layouts: Partial<Record<HostRoot, RootLayout>> = {};
@@ -30,9 +33,9 @@ export class Bubblewrap implements Sandbox {
       throw new BranchmarkError("The sandbox cannot start: bubblewrap is not installed. Run: branchmark doctor");
     const layout = this.layouts[command.root] ?? (await rootLayout(command.root, this.cache));
     this.layouts[command.root] = layout;
-    // Root's sandbox has a real other user, who needs to own what it may write, with what the host has put there since.
-    if (runsAsRoot())
-      await chownToSandboxUser((command.mounts ?? []).flatMap(({ host, writable }) => (writable ? [host] : [])));
+    // Under root, the command runs as a real other user. That user must own the writable folders, and whatever the host
+    // has put in them since the last command.
+    if (runsAsRoot()) await chownToSandboxUser(writableFolders(command));
 
     const info = new InfoFile();
     try {
@@ -52,15 +55,16 @@ export class Bubblewrap implements Sandbox {
   }
 }
 
+/** Enforces the command's limits on time and memory, and works out how it ended. */
 function supervise(child: ChildProcessWithoutNullStreams, info: InfoFile, { limits, signal }: Command): SandboxProcess {
   let ready = false;
-  let verdict: Ending | undefined;
-  let complaint = "";
+  let stopped: Ending | undefined;
+  let startupOutput = "";
 
   // Killing the namespace's first process kills all in it. Until we know that process, the kill waits.
-  const stop = (ended: "timeout" | "out-of-memory" | "killed"): void => {
+  const stop = (ended: StopReason): void => {
     if (child.exitCode !== null || child.signalCode !== null) return;
-    verdict ??= { ended };
+    stopped ??= { ended };
     if (info.init === undefined) setTimeout(stop, 1, ended);
     else killQuietly(info.init);
   };
@@ -71,10 +75,10 @@ function supervise(child: ChildProcessWithoutNullStreams, info: InfoFile, { limi
   handshake.on("error", () => {});
   handshake.on("data", () => {
     ready = true;
-    if (!verdict) handshake.write("\n");
+    if (!stopped) handshake.write("\n");
   });
   child.stderr.on("data", (chunk: Buffer) => {
-    if (!ready && complaint.length < 4096) complaint += chunk;
+    if (!ready && startupOutput.length < MAX_STARTUP_OUTPUT) startupOutput += chunk;
   });
 
   const deadline =
@@ -102,13 +106,12 @@ function supervise(child: ChildProcessWithoutNullStreams, info: InfoFile, { limi
       signal?.removeEventListener("abort", kill);
     }
     if (info.init !== undefined) await treeGone(info.init);
-    if (verdict) return verdict;
+    if (stopped) return stopped;
     if (child.exitCode === null) throw new MachineFault(`The sandbox was killed from outside, by ${child.signalCode}.`);
     if (!ready && child.exitCode === KILLED)
       throw new MachineFault("The sandbox was killed from outside as it started.");
-    if (!ready) throw startFailure(complaint);
-    const outOfCpu = limits.cpuSeconds !== undefined && child.exitCode === 128 + constants.signals.SIGXCPU;
-    return outOfCpu ? { ended: "timeout" } : { ended: "exited", code: child.exitCode };
+    if (!ready) throw startFailure(startupOutput);
+    return endingOf(child.exitCode, limits);
   };
   const unlinkedFiles = (): Stats[] => (ready && child.exitCode === null ? treeUnlinkedFiles(info.init) : []);
   return { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, ending: finish(), kill, unlinkedFiles };

@@ -8,9 +8,9 @@ function kernelSetting(name: string): string | undefined {
 
 export const appArmorRestricts = (): boolean => kernelSetting("kernel.apparmor_restrict_unprivileged_userns") === "1";
 
-function remedy(complaint: string): string {
-  if (/Unknown option/.test(complaint)) return "Install bubblewrap 0.8 or later.";
-  if (!/namespace|uid map|unshare|not permitted|Permission denied|pivot_root/i.test(complaint)) {
+function remedy(output: string): string {
+  if (/Unknown option/.test(output)) return "Install bubblewrap 0.8 or later.";
+  if (!/namespace|uid map|unshare|not permitted|Permission denied|pivot_root/i.test(output)) {
     return "Run `branchmark doctor` to check this machine.";
   }
   if (appArmorRestricts()) {
@@ -26,8 +26,8 @@ function remedy(complaint: string): string {
 }
 
 /** Says why the sandbox did not start and what to do. Nothing ever runs unconfined instead. */
-export function startFailure(complaint: string): BranchmarkError {
+export function startFailure(output: string): BranchmarkError {
   return new BranchmarkError(
-    `The sandbox cannot start: ${complaint.trim() || "bubblewrap ended without a message"}\n${remedy(complaint)}`,
+    `The sandbox cannot start: ${output.trim() || "bubblewrap ended without a message"}\n${remedy(output)}`,
   );
 }

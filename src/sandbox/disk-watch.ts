@@ -6,9 +6,10 @@ import { MachineFault } from "../support/errors.js";
 
 const CHECK_MS = 10;
 
-export const writableFolders = ({ mounts = [] }: Pick<Command, "mounts">): string[] => [
-  ...new Set(mounts.flatMap(({ host, writable }) => (writable ? [host] : []))),
-];
+export function writableFolders({ mounts = [] }: Pick<Command, "mounts">): string[] {
+  const folders = mounts.filter(({ writable }) => writable).map(({ host }) => host);
+  return [...new Set(folders)];
+}
 
 /**
  * Watches the disk while `work` waits for a command of `child`. The child is killed if its folders pass their quota,
@@ -28,7 +29,9 @@ export async function watchingDisk<T>(
   const check = (isLast = false): void => {
     if (failure) return;
     try {
-      const full = folders.find((dir) => isFull(roomAt(dir))) ?? (isLast ? folders.find(refusesWrites) : undefined);
+      let full = folders.find((dir) => isFull(roomAt(dir)));
+      // A trial write is too slow for every check.
+      if (isLast) full ??= folders.find(refusesWrites);
       quota?.check(child, full !== undefined);
       if (full !== undefined && !quota?.reached.aborted) throw new MachineFault(describeFull(full));
     } catch (error) {

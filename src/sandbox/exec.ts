@@ -1,9 +1,12 @@
 import { readFileSync } from "node:fs";
 import { constants } from "node:os";
-import type { Command, Ending, Sandbox } from "../core/sandbox.js";
+import type { Command, Ending, Limits, Sandbox } from "../core/sandbox.js";
 import { packageFile } from "../support/package-files.js";
 import { KiB } from "../support/units.js";
 import { watchingDisk, writableFolders } from "./disk-watch.js";
+
+const MAX_TAIL_BYTES = 64 * KiB;
+const DEFAULT_OUTPUT_BYTES = 64 * KiB;
 
 /** The start and the end of a stream, in bounded memory. */
 export class Output {
@@ -14,7 +17,7 @@ export class Output {
   size = 0;
 
   constructor(private readonly maxBytes: number) {
-    this.tailBytes = Math.min(Math.floor(maxBytes / 2), 64 * KiB);
+    this.tailBytes = Math.min(Math.floor(maxBytes / 2), MAX_TAIL_BYTES);
   }
 
   add(chunk: Buffer): void {
@@ -35,7 +38,7 @@ export class Output {
     return Buffer.concat([...this.head, this.tail]);
   }
 
-  /** Says where bytes were left out, and shows invalid UTF-8 as U+FFFD. */
+  /** The output as text. It says where bytes were left out, and shows invalid UTF-8 as U+FFFD. */
   get text(): string {
     if (this.omitted === 0) return this.bytes.toString();
     return `${Buffer.concat(this.head)}\n[${this.omitted} bytes left out]\n${this.tail}`;
@@ -55,7 +58,7 @@ export type Executed = CommandEnding & { stdout: Output; stderr: Output };
 /** Runs a command to its end. */
 export async function exec(
   sandbox: Sandbox,
-  { stdin, outputBytes = 64 * KiB, ...command }: Execution,
+  { stdin, outputBytes = DEFAULT_OUTPUT_BYTES, ...command }: Execution,
 ): Promise<Executed> {
   command.quota?.include(writableFolders(command));
   const child = await sandbox.spawn(command);
@@ -74,7 +77,21 @@ export function piped(argv: string[]): string[] {
   return ["bash", "-c", readFileSync(packageFile("runtime/shell/piped.sh"), "utf8"), "bash", ...argv];
 }
 
-export const KILLED = 128 + constants.signals.SIGKILL;
+/** A shell reports a process that a signal ended with this code plus the signal's number. */
+const SIGNAL_CODE_BASE = 128;
+
+/** The exit code of a command that SIGKILL ended. */
+export const KILLED = SIGNAL_CODE_BASE + constants.signals.SIGKILL;
+const OUT_OF_CPU = SIGNAL_CODE_BASE + constants.signals.SIGXCPU;
+
+/** Why a sandbox stops its command. */
+export type StopReason = "timeout" | "out-of-memory" | "killed";
+
+/** The ending of a command that the sandbox did not stop. The kernel enforces the CPU limit, with SIGXCPU. */
+export function endingOf(code: number, { cpuSeconds }: Limits): Ending {
+  if (cpuSeconds !== undefined && code === OUT_OF_CPU) return { ended: "timeout" };
+  return { ended: "exited", code };
+}
 
 /** An operator, a supervisor or a kernel that is short of memory sends these. */
 export const KILLING_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT"] as const;
@@ -82,9 +99,9 @@ export const KILLING_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQU
 export const isKillingSignal = (signal: number): boolean =>
   KILLING_SIGNALS.some((name) => constants.signals[name] === signal);
 
-/** Whether it ended by a kill that was not ours: the machine's, as when memory is short, or the command's own. */
+/** Whether the command ended by a kill that was not ours: the machine's, as when memory is short, or the command's own. */
 export const wasKilled = (ending: CommandEnding): boolean =>
-  ending.ended === "exited" && isKillingSignal(ending.code - 128);
+  ending.ended === "exited" && isKillingSignal(ending.code - SIGNAL_CODE_BASE);
 
 export function succeeded(ending: CommandEnding): boolean {
   return ending.ended === "exited" && ending.code === 0;

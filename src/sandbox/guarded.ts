@@ -6,13 +6,16 @@ import { wasKilled } from "./exec.js";
 import { ROOTS_AREA } from "./roots.js";
 
 /**
- * Gives each command whole entries of the cache. A command under which one is damaged is ended, and its `ending`
- * rejects, so that nothing which it did passes for a result. `onKill` hears of each kill that was not ours.
+ * Wraps a sandbox so that a damaged cache never passes for a command's result. The entries that a command mounts are
+ * repaired before it starts. If one is damaged while it runs, the command is killed and its `ending` rejects.
+ * `onKill` is called for each command that was ended by a kill that was not ours.
  */
 export function guarded(sandbox: Sandbox, cache: Cache, onKill: () => void): Sandbox {
   async function spawn(command: Command): Promise<SandboxProcess> {
-    const isMounted = (entry: string): boolean =>
-      isInside(join(cache.dir, ROOTS_AREA), entry) || (command.mounts ?? []).some(({ host }) => isInside(entry, host));
+    const isMounted = (entry: string): boolean => {
+      const isRoot = isInside(join(cache.dir, ROOTS_AREA), entry);
+      return isRoot || (command.mounts ?? []).some(({ host }) => isInside(entry, host));
+    };
     await cache.repair(isMounted);
 
     let damaged: string | undefined;

@@ -10,7 +10,11 @@ const FEW_ENTRIES = 200;
 
 /** Gives folders to the sandbox's user, with all that is in them. No link is followed. Only root can do this. */
 export async function chownToSandboxUser(dirs: string[]): Promise<void> {
-  const large = dirs.filter((dir) => !chownIfSmall(dir));
+  const large: string[] = [];
+  for (const dir of dirs) {
+    const isDone = chownIfSmall(dir);
+    if (!isDone) large.push(dir);
+  }
   if (large.length === 0) return;
   const { stderr } = await runOnHost(["chown", "-hR", `${SANDBOX_UID}:${SANDBOX_UID}`, "--", ...large], {
     env: { PATH: "/usr/bin:/bin", LC_ALL: "C" },
@@ -20,10 +24,10 @@ export async function chownToSandboxUser(dirs: string[]): Promise<void> {
   if (problem) throw new BranchmarkError(`Cannot give a folder to the sandbox's user: ${problem}`);
 }
 
-/** False where it meets anything unusual, which is left to `chown`. */
+/** Returns false if the folder is large or anything unusual happens. The `chown` program then does the whole job. */
 function chownIfSmall(dir: string): boolean {
   let left = FEW_ENTRIES;
-  const give = (parent: number, name: string): boolean => {
+  const chown = (parent: number, name: string): boolean => {
     const entry = openEntry(parent, name);
     if (entry === undefined) return false;
     try {
@@ -31,7 +35,7 @@ function chownIfSmall(dir: string): boolean {
       if (!fstatSync(entry).isDirectory()) return true;
       const names = readdirSync(pathOf(entry));
       left -= names.length;
-      return left >= 0 && names.every((inner) => give(entry, inner));
+      return left >= 0 && names.every((inner) => chown(entry, inner));
     } finally {
       closeSync(entry);
     }
@@ -39,7 +43,7 @@ function chownIfSmall(dir: string): boolean {
   try {
     const parent = openPath(dirname(dir));
     try {
-      return give(parent, basename(dir));
+      return chown(parent, basename(dir));
     } finally {
       closeSync(parent);
     }

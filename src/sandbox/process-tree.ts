@@ -26,6 +26,7 @@ function numberedIn(dir: string): string[] {
 /** The folder of each process in the PID namespace whose first process is `init`. */
 const processesUnder = (init: number): string[] => numberedIn(`/proc/${init}/root/proc`);
 
+/** The files that the sandbox's processes have removed and still keep open, which take disk space. */
 export function treeUnlinkedFiles(init: number | undefined): Stats[] {
   if (init === undefined) return [];
   const descriptors = processesUnder(init).flatMap((dir) => numberedIn(`${dir}/fd`));
@@ -39,7 +40,7 @@ export function treeUnlinkedFiles(init: number | undefined): Stats[] {
   });
 }
 
-/** The memory that all its processes hold. */
+/** The bytes of memory that all processes under `init` use. */
 export function treeMemory(init: number): number {
   let total = 0;
   for (const dir of processesUnder(init)) {
@@ -50,9 +51,11 @@ export function treeMemory(init: number): number {
   return total;
 }
 
-/** The first process of a PID namespace finishes dying only after all the others are gone. */
+/** Waits until no process of the sandbox is left. The first process of a PID namespace is the last to finish dying. */
 export async function treeGone(init: number): Promise<void> {
-  while (/^\d+ \(bwrap\) [^ZX]/.test(readProcess(`/proc/${init}/stat`))) await sleep(1);
+  // The states Z and X are those of a dead process.
+  const isAlive = (): boolean => /^\d+ \(bwrap\) [^ZX]/.test(readProcess(`/proc/${init}/stat`));
+  while (isAlive()) await sleep(1);
 }
 
 export function killQuietly(pid: number): void {

@@ -13,7 +13,7 @@ import type { Quota, SandboxProcess } from "../core/sandbox.js";
 import { O_PATH, openPath, pathOf } from "../support/descriptors.js";
 import { type Room, roomAt } from "../support/disk.js";
 import { systemCode } from "../support/errors.js";
-import { MiB } from "../support/units.js";
+import { BLOCK_BYTES, MiB } from "../support/units.js";
 
 /** Folders that nest deeper cannot be measured, and count as past the limit. */
 const MAX_DEPTH = 256;
@@ -33,10 +33,10 @@ export class DiskQuota implements Quota {
   readonly reached: AbortSignal = this.controller.signal;
   private readonly folders = new Set<string>();
   /** What the folders held before a command could write in them. */
-  private readonly given = nothing();
-  /** As last measured. */
+  private readonly initial = nothing();
+  /** What commands had added at the last measurement. */
   used = nothing();
-  /** What anybody has taken of the disk since then. */
+  /** How far the disk's free space has fallen since that measurement, through anybody's writes. */
   private taken = nothing();
   private lastRoom: Room | undefined;
   private dueAt = 0;
@@ -46,14 +46,15 @@ export class DiskQuota implements Quota {
   include(folders: string[]): void {
     for (const folder of folders.filter((one) => !this.folders.has(one))) {
       const { bytes, files } = measure([folder], [], Number.POSITIVE_INFINITY);
-      this.given.bytes += bytes;
-      this.given.files += files;
+      this.initial.bytes += bytes;
+      this.initial.files += files;
       this.folders.add(folder);
       this.lastRoom ??= roomAt(folder);
       this.dueAt = performance.now() + MEASURE_EVERY_MS;
     }
   }
 
+  /** Measuring is slow, so it waits until it is due, or until the disk's own figures say that the limit may be passed. */
   check(child: SandboxProcess, measureNow: boolean): void {
     const [folder] = this.folders;
     if (folder === undefined || this.reached.aborted) return;
@@ -63,23 +64,26 @@ export class DiskQuota implements Quota {
     this.taken.bytes += Math.max(0, before.bytes - room.bytes);
     this.taken.files += Math.max(0, before.files - room.files);
     const started = performance.now();
-    if (!measureNow && started < this.dueAt && !this.isPast(this.taken)) return;
+    const shouldMeasure = measureNow || started >= this.dueAt || this.wouldExceed(this.taken);
+    if (!shouldMeasure) return;
 
-    const all = measure([...this.folders], child.unlinkedFiles?.() ?? [], this.given.files + this.limit.files);
-    this.used = { bytes: all.bytes - this.given.bytes, files: all.files - this.given.files };
+    const all = measure([...this.folders], child.unlinkedFiles?.() ?? [], this.initial.files + this.limit.files);
+    this.used = { bytes: all.bytes - this.initial.bytes, files: all.files - this.initial.files };
     this.taken = nothing();
-    this.dueAt = started + Math.max(MEASURE_EVERY_MS, (performance.now() - started) / MOST_TIME_SHARE);
-    if (this.isPast(nothing())) this.controller.abort();
+    const elapsed = performance.now() - started;
+    this.dueAt = started + Math.max(MEASURE_EVERY_MS, elapsed / MOST_TIME_SHARE);
+    if (this.wouldExceed(nothing())) this.controller.abort();
   }
 
+  /** Removes the files that are too large to be handed in. */
   makeRoom(): void {
     const removeIfLarge = (path: Buffer, stats: Stats): void => {
-      if (stats.isFile() && stats.blocks * 512 > LARGE_FILE_BYTES) unlessChanged(() => unlinkSync(path));
+      if (stats.isFile() && stats.blocks * BLOCK_BYTES > LARGE_FILE_BYTES) unlessChanged(() => unlinkSync(path));
     };
-    measure([...this.folders], [], this.given.files + this.limit.files, removeIfLarge);
+    measure([...this.folders], [], this.initial.files + this.limit.files, removeIfLarge);
   }
 
-  private isPast(more: Room): boolean {
+  private wouldExceed(more: Room): boolean {
     return this.used.bytes + more.bytes > this.limit.bytes || this.used.files + more.files > this.limit.files;
   }
 }
@@ -96,7 +100,7 @@ function measure(
   const devices = new Set<number>();
   const count = ({ ino, blocks }: Stats): void => {
     total.files++;
-    if (!counted.has(ino)) total.bytes += blocks * 512;
+    if (!counted.has(ino)) total.bytes += blocks * BLOCK_BYTES;
     counted.add(ino);
   };
   const visit = (folder: number, depth: number): void => {
@@ -139,7 +143,7 @@ function withAccess(folder: number, { mode }: Stats, read: () => void): void {
   }
 }
 
-/** The command goes on while it is measured. */
+/** The command keeps running while it is measured, so a file may be gone or replaced. The result is then undefined. */
 function unlessChanged<T>(operation: () => T): T | undefined {
   try {
     return operation();

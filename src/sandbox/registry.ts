@@ -6,10 +6,14 @@ import { ContainerSandbox } from "./container/sandbox.js";
 
 /** bubblewrap cannot start an image, so such a command goes to the container engine that is installed. */
 function bubblewrap(cache: Cache): Sandbox {
-  const [usual, forImages] = [new Bubblewrap(cache), new ContainerSandbox(cache)];
+  const usual = new Bubblewrap(cache);
+  const forImages = new ContainerSandbox(cache);
   return {
     name: usual.name,
-    spawn: (command) => (typeof command.root === "object" ? forImages : usual).spawn(command),
+    spawn(command) {
+      const isImage = typeof command.root === "object";
+      return isImage ? forImages.spawn(command) : usual.spawn(command);
+    },
   };
 }
 

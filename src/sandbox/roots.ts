@@ -17,7 +17,7 @@ export type HostRoot = Extract<Root, string>;
 
 export interface RootLayout {
   mounts: Mount[];
-  /** Link path to link content. */
+  /** The symbolic links of the root: what each one points to, by its path. */
   links: Record<string, string>;
 }
 
@@ -37,7 +37,7 @@ const HIDDEN_PYTHON =
 /** Parts of the C library that the listed programs do not load, and that agents built for an older one do. */
 const LIBC_PARTS = ["librt.so.1", "libpthread.so.0", "libdl.so.2", "libutil.so.1", "libresolv.so.2"];
 
-/** Raised when the same files are copied in another way. */
+/** Raise this when `copyAgentRoot` copies the same files in another way, so that cached roots are made again. */
 const ROOT_VERSION = 2;
 
 const TOP_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64"];
@@ -48,6 +48,7 @@ const ACCOUNT_FILES = {
   "etc/group": `sandbox:x:${SANDBOX_UID}:\n`,
 };
 
+/** What a sandbox's root file system is made of. */
 export function rootLayout(root: HostRoot, cache: Cache): Promise<RootLayout> {
   return root === "agent" ? agentRoot(cache) : toolchainRoot(cache);
 }
@@ -84,7 +85,8 @@ async function agentRoot(cache: Cache): Promise<RootLayout> {
   };
 }
 
-async function copyAgentRoot(programs: string[], dir: string): Promise<void> {
+/** Returns the paths of the library's compiled modules, which need shared libraries of their own. */
+async function copyPythonLibrary(dir: string): Promise<string[]> {
   const library = join("/usr/lib", basename(await realpath("/usr/bin/python3")));
   const entries = listTree(library, (entry) => !HIDDEN_PYTHON.test(entry.path));
   await copyTree(library, join(dir, library), entries);
@@ -93,9 +95,12 @@ async function copyAgentRoot(programs: string[], dir: string): Promise<void> {
     const { atime, mtime } = lstatSync(join(library, path));
     utimesSync(join(dir, library, path), atime, mtime);
   }
-  const modules = (await listIfPresent(join(dir, library, "lib-dynload"))).map((name) =>
-    join(library, "lib-dynload", name),
-  );
+  const modules = await listIfPresent(join(dir, library, "lib-dynload"));
+  return modules.map((name) => join(library, "lib-dynload", name));
+}
+
+async function copyAgentRoot(programs: string[], dir: string): Promise<void> {
+  const modules = await copyPythonLibrary(dir);
   const libraries = await sharedLibraries([...programs, ...modules]);
   const libcParts = libraries
     .filter((path) => basename(path) === "libc.so.6")

@@ -2,15 +2,17 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { Command, Ending, Sandbox, SandboxProcess } from "../core/sandbox.js";
 import { packageFile } from "../support/package-files.js";
+import { byteView } from "../support/text.js";
 import { watchingDisk, writableFolders } from "./disk-watch.js";
 import { type CommandEnding, Output } from "./exec.js";
 
+/** After each command, the resident shell prints the marker that it was sent, and the exit code in so many digits. */
 const STATUS_DIGITS = 3;
 /** A sandbox that nobody uses is not worth its memory. */
 const IDLE_MS = 10_000;
 
 export interface ShellCall {
-  /** For bash. It cannot hold a NUL. */
+  /** A bash command line. It cannot contain a NUL. */
   command: string;
   wallSeconds: number;
   outputBytes: number;
@@ -30,24 +32,24 @@ export class Shell {
 
   constructor(
     private readonly sandbox: Sandbox,
-    private readonly setting: Omit<Command, "argv">,
+    private readonly baseCommand: Omit<Command, "argv">,
   ) {}
 
   async run(call: ShellCall): Promise<ShellResult> {
     await this.warming;
     const resident = this.takeIdle() ?? (await this.start());
-    const { setting } = this;
-    setting.quota?.include(writableFolders(setting));
-    const { result, reusable } = await watchingDisk(resident, setting, () => runIn(resident, call));
-    if (setting.quota?.reached.aborted) return { ended: "out-of-space", output: result.output };
-    if (reusable) this.park(resident);
+    const { baseCommand } = this;
+    baseCommand.quota?.include(writableFolders(baseCommand));
+    const { result, reusable } = await watchingDisk(resident, baseCommand, () => runIn(resident, call));
+    if (baseCommand.quota?.reached.aborted) return { ended: "out-of-space", output: result.output };
+    if (reusable) this.markIdle(resident);
     return result;
   }
 
   /** Starts a sandbox ahead of the first command. If that fails, the command meets the failure again. */
   warm(): void {
     this.warming ??= this.start().then(
-      (resident) => this.park(resident),
+      (resident) => this.markIdle(resident),
       () => {},
     );
   }
@@ -55,52 +57,56 @@ export class Shell {
   /** Ends its processes. A later command starts them again. */
   async close(): Promise<void> {
     await this.warming;
-    for (const resident of this.all) this.retire(resident);
+    for (const resident of this.all) this.stop(resident);
     await Promise.allSettled([...this.all].map(({ ending }) => ending));
   }
 
   private async start(): Promise<SandboxProcess> {
     const script = readFileSync(packageFile("runtime/shell/resident.sh"), "utf8");
-    const resident = await this.sandbox.spawn({ ...this.setting, argv: ["bash", "-c", script] });
+    const resident = await this.sandbox.spawn({ ...this.baseCommand, argv: ["bash", "-c", script] });
     this.all.add(resident);
     resident.stderr.resume();
     const forget = (): void => {
-      this.wake(resident);
+      this.unmarkIdle(resident);
       this.all.delete(resident);
     };
     resident.ending.then(forget, forget);
     return resident;
   }
 
-  private park(resident: SandboxProcess): void {
-    this.idle.set(resident, setTimeout(() => this.retire(resident), IDLE_MS).unref());
+  private markIdle(resident: SandboxProcess): void {
+    this.idle.set(resident, setTimeout(() => this.stop(resident), IDLE_MS).unref());
   }
 
   private takeIdle(): SandboxProcess | undefined {
     const [resident] = this.idle.keys();
-    if (resident) this.wake(resident);
+    if (resident) this.unmarkIdle(resident);
     return resident;
   }
 
-  private wake(resident: SandboxProcess): void {
+  private unmarkIdle(resident: SandboxProcess): void {
     clearTimeout(this.idle.get(resident));
     this.idle.delete(resident);
   }
 
-  private retire(resident: SandboxProcess): void {
-    this.wake(resident);
+  private stop(resident: SandboxProcess): void {
+    this.unmarkIdle(resident);
     resident.kill();
   }
 }
 
-/** A command can end or stall the shell that runs it. It then meets the sandbox's ending or its own time limit. */
+/**
+ * Sends one command to a resident shell, and collects its output up to the marker. If the command ends or stalls that
+ * shell, the result is the sandbox's ending or a timeout, and the shell cannot be used again.
+ */
 async function runIn(
   resident: SandboxProcess,
   { command, wallSeconds, outputBytes, signal }: ShellCall,
 ): Promise<{ result: ShellResult; reusable: boolean }> {
-  const mark = randomUUID();
+  const marker = randomUUID();
   const output = new Output(outputBytes);
-  let held: Buffer = Buffer.alloc(0);
+  // The last bytes read, which are kept out of `output` since they may be the start of the marker.
+  let pending: Buffer = Buffer.alloc(0);
   let stopped: Ending | undefined;
   const stop = (ended: "timeout" | "killed"): void => {
     stopped ??= { ended };
@@ -109,26 +115,29 @@ async function runIn(
   const abort = (): void => stop("killed");
   const deadline = setTimeout(stop, wallSeconds * 1000, "timeout");
   signal.addEventListener("abort", abort);
-  const marked = new Promise<number>((resolve) => {
+  const exitCode = new Promise<number>((resolve) => {
     resident.stdout.on("data", (chunk: Buffer) => {
-      held = Buffer.concat([held, chunk]);
-      const at = held.indexOf(mark);
-      const upTo = at >= 0 ? at : Math.max(0, held.length - mark.length);
-      output.add(held.subarray(0, upTo));
-      held = held.subarray(upTo);
-      if (at < 0 || held.length < mark.length + STATUS_DIGITS) return;
-      resolve(Number(held.toString("latin1", mark.length, mark.length + STATUS_DIGITS)));
-      held = Buffer.alloc(0);
+      pending = Buffer.concat([pending, chunk]);
+      const markerAt = pending.indexOf(marker);
+      const outputEnd = markerAt >= 0 ? markerAt : Math.max(0, pending.length - marker.length);
+      output.add(pending.subarray(0, outputEnd));
+      pending = pending.subarray(outputEnd);
+      const status = pending.subarray(marker.length, marker.length + STATUS_DIGITS);
+      if (markerAt < 0 || status.length < STATUS_DIGITS) return;
+      resolve(Number(byteView(status)));
+      pending = Buffer.alloc(0);
     });
   });
   if (signal.aborted) abort();
-  else resident.stdin.write(`${mark}\0${command}\0`);
+  else resident.stdin.write(`${marker}\0${command}\0`);
   try {
-    const code = await Promise.race([marked, resident.ending]);
+    const code = await Promise.race([exitCode, resident.ending]);
     if (typeof code === "number" && !stopped) return { result: { ended: "exited", code, output }, reusable: true };
     const ending = await resident.ending;
-    output.add(held);
-    return { result: { ...(ending.ended === "killed" && stopped ? stopped : ending), output }, reusable: false };
+    output.add(pending);
+    // The sandbox knows only that it was killed, and `stopped` says why.
+    const cause = ending.ended === "killed" && stopped ? stopped : ending;
+    return { result: { ...cause, output }, reusable: false };
   } finally {
     clearTimeout(deadline);
     signal.removeEventListener("abort", abort);

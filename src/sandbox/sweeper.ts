@@ -31,7 +31,10 @@ function startSweeper(): ChildProcess {
   return child;
 }
 
-/** `start` gets options that mark a bubblewrap and change nothing else. It must start it as a process group's leader. */
+/**
+ * Starts a bubblewrap that cannot outlive this process. `start` must pass on the options that it gets, which only put
+ * the mark on the command line, and must make bubblewrap the leader of a process group.
+ */
 export function startSwept(start: (markOptions: string[]) => ChildProcess): ChildProcess {
   sweeper ??= startSweeper();
   const child = start(["--unsetenv", MARK]);

@@ -11,26 +11,30 @@ export type Fill = (dir: string) => Promise<void>;
 /** Whoever makes, repairs or removes the entry `AREA/KEY` holds this lock. */
 export const lockOf = (cacheDir: string, name: string): string => join(cacheDir, "locks", name.replace("/", "-"));
 
+/** Where `path` is built before it is moved into place. */
 export const partialOf = (path: string): string => join(dirname(path), `.${basename(path)}.partial`);
 
 export interface EntryEvents {
-  /** It has changed since this process opened it. */
+  /** The entry has changed since this process opened it. */
   onDamage(entry: CacheEntry): void;
   onRebuild(entry: CacheEntry): void;
 }
 
-/** One folder of the cache, as one process knows it. It is checked when it is opened, and watched from then on. */
+/**
+ * One folder of the cache, as one process knows it. The folder is checked against its seal when it is opened, and
+ * watched for changes from then on.
+ */
 export class CacheEntry {
   readonly path: string;
   private readonly sealPath: string;
-  /** Undefined until it is open, and after damage. */
+  /** The stamp that the folder must keep. It is undefined until the entry is open, and after damage. */
   private stamp: string | undefined;
   private opening: Promise<void> | undefined;
   private fill: Fill | undefined;
   private watchers: FSWatcher[] = [];
-  /** Whether the kernel would have told us of a change, and has told of none. */
-  private isQuiet = false;
-  /** Whether it was open once, and must be made whole before it is used again. */
+  /** Whether every folder of the entry is watched, and the kernel has reported no change. */
+  private isKnownUnchanged = false;
+  /** Whether the entry changed after it was opened, and must be repaired before it is used again. */
   isDamaged = false;
 
   constructor(
@@ -54,18 +58,20 @@ export class CacheEntry {
     return this.opening;
   }
 
-  /** Like the last `open`. */
+  /** Opens the entry again, with the `fill` that it was last given. */
   async reopen(): Promise<void> {
     if (this.fill) await this.open(this.fill);
   }
 
   async isWhole(): Promise<boolean> {
-    return (await this.acceptIfUnchanged()) || this.locked(() => this.acceptIfIntact());
+    if (await this.acceptIfUnchanged()) return true;
+    return this.locked(() => this.acceptIfIntact());
   }
 
-  /** Looks for damage. That costs nothing while the folder is quiet, unless it is `thorough`. */
+  /** Looks for damage. While the kernel reports no change, only a `thorough` inspection reads the disk. */
   inspect(thorough = false): void {
-    if (this.stamp === undefined || (this.isQuiet && !thorough)) return;
+    if (this.stamp === undefined) return;
+    if (this.isKnownUnchanged && !thorough) return;
     const listing = this.listAndWatch();
     if (listing && stampOf(listing) === this.stamp) return;
     this.close();
@@ -73,7 +79,7 @@ export class CacheEntry {
     this.events.onDamage(this);
   }
 
-  /** For a damaged entry that cannot be made again. Whatever still needs it then fails, and is not misled by a part. */
+  /** Removes a damaged entry that cannot be made again, so that its users fail and do not read a part of it. */
   async discard(): Promise<void> {
     this.isDamaged = false;
     await this.locked(async () => {
@@ -83,7 +89,12 @@ export class CacheEntry {
 
   close(): void {
     this.stamp = undefined;
-    for (const watcher of this.watchers.splice(0)) watcher.close();
+    this.stopWatching();
+  }
+
+  private stopWatching(): void {
+    for (const watcher of this.watchers) watcher.close();
+    this.watchers = [];
   }
 
   private locked<T>(work: () => Promise<T>): Promise<T> {
@@ -100,9 +111,11 @@ export class CacheEntry {
     });
   }
 
+  /** The quick check, which compares names, modes, sizes and times with the seal. */
   private async acceptIfUnchanged(): Promise<boolean> {
     const seal = await readSeal(this.sealPath);
-    const listing = seal && this.listAndWatch();
+    if (!seal) return false;
+    const listing = this.listAndWatch();
     if (!listing || stampOf(listing) !== seal.stamp) return false;
     this.accept(seal.stamp);
     // The seal's time is that of the entry's last use. Only its owner can set it.
@@ -110,15 +123,19 @@ export class CacheEntry {
     return true;
   }
 
-  /** A copy of an entry has other times, and is as good. The caller holds the lock. */
+  /**
+   * The full check, which compares contents. It accepts a copy of an entry, whose times differ, and renews the seal.
+   * The caller holds the lock.
+   */
   private async acceptIfIntact(): Promise<boolean> {
     if (await this.acceptIfUnchanged()) return true;
-    const made = await readSeal(this.sealPath);
-    const listing = made && this.listAndWatch();
-    const now = listing && makeSeal(this.path, listing);
-    if (!now || !isIntact(now, made)) return false;
-    await sealFormat.write(this.sealPath, now);
-    this.accept(now.stamp);
+    const original = await readSeal(this.sealPath);
+    if (!original) return false;
+    const listing = this.listAndWatch();
+    const current = listing && makeSeal(this.path, listing);
+    if (!current || !isIntact(current, original)) return false;
+    await sealFormat.write(this.sealPath, current);
+    this.accept(current.stamp);
     return true;
   }
 
@@ -147,23 +164,29 @@ export class CacheEntry {
   }
 
   private listAndWatch(): Listing | undefined {
-    for (const watcher of this.watchers.splice(0)) watcher.close();
-    this.isQuiet = true;
-    const disturb = (): void => {
-      this.isQuiet = false;
+    this.stopWatching();
+    this.isKnownUnchanged = true;
+    const suspectChange = (): void => {
+      this.isKnownUnchanged = false;
     };
     return listEntry(this.path, (folder) => {
+      if (!this.isKnownUnchanged) return;
       try {
-        if (this.isQuiet) this.watchers.push(watch(folder, { persistent: false }, disturb).on("error", disturb));
+        const watcher = watch(folder, { persistent: false }, suspectChange);
+        watcher.on("error", suspectChange);
+        this.watchers.push(watcher);
       } catch {
         // The kernel has no more watches to give, so each inspection lists the folder.
-        disturb();
+        suspectChange();
       }
     });
   }
 }
 
-/** Makes `to` what `from` is. Its folders stay and each file is replaced in one step, for the sandboxes that have it mounted. */
+/**
+ * Gives `to` the content of `from`, which `fresh` lists. Sandboxes may have `to` mounted, so its folders stay in place
+ * and each file is replaced in one step.
+ */
 async function moveInto(from: string, fresh: Listing, to: string): Promise<void> {
   const old = listEntry(to);
   if (!old?.[0]?.stats.isDirectory()) {

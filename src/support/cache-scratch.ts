@@ -21,16 +21,17 @@ const withScratchLock = <T>(cacheDir: string, signal: AbortSignal | undefined, w
 /** Each process holds a lock in its own scratch folder, so one whose lock is free was left by a killed process. */
 async function removeAbandoned(area: string): Promise<void> {
   for (const name of await listIfPresent(area)) {
-    // Its owner may be removing it at this moment, which is as good.
+    // Locking fails if the owner is removing the folder at this moment, and then nothing is left to do.
     const release = await tryLock(join(area, name, LOCK)).catch(() => undefined);
     if (release) await removeTree(join(area, name)).finally(release);
   }
 }
 
+/** Removes the scratch folders of processes that were killed. */
 export const sweepScratch = (cacheDir: string, signal?: AbortSignal): Promise<void> =>
   withScratchLock(cacheDir, signal, () => removeAbandoned(join(cacheDir, "scratch")));
 
-/** By every process that has a scratch folder. Sweep first, to leave out those that were killed. */
+/** The entries that any process with a scratch folder uses. Sweep first, to leave out processes that were killed. */
 export async function entriesInUse(cacheDir: string): Promise<Set<string>> {
   const area = join(cacheDir, "scratch");
   const folders = await listIfPresent(area);
@@ -48,6 +49,7 @@ export class Scratch {
     private readonly signal: AbortSignal | undefined,
   ) {}
 
+  /** The folder is made at its first use, and made again if it has been removed. */
   async dir(): Promise<string> {
     this.claim ??= this.claimFolder();
     const { claim } = this;
@@ -94,7 +96,7 @@ export class Scratch {
 
 function appendUses(dir: string, entries: string[]): void {
   try {
-    // Each starts a line, in case a full disk cut the last one short.
+    // Each entry starts a new line, in case a full disk cut the last one short.
     appendFileSync(join(dir, USES), entries.map((entry) => `\n${entry}`).join(""));
   } catch (error) {
     throw namingPath(error, join(dir, USES));

@@ -21,10 +21,10 @@ export type Seal = z.infer<typeof Seal>;
 
 export const sealFormat = new StoredFormat("cache-seal", 1, Seal);
 
-/** Where an entry's seal lies. Both paths are from the cache's root. An entry that travels needs its seal. */
+/** Where an entry's seal lies. Both paths are from the cache's root. Copy an entry together with its seal. */
 export const sealOf = (entry: string): string => join("seals", `${entry}.json`);
 
-/** A seal that is missing or cannot be read vouches for nothing. */
+/** Returns undefined for a seal that is missing or damaged, so that its entry is made again. */
 export async function readSeal(path: string): Promise<Seal | undefined> {
   try {
     return await sealFormat.readIfPresent(path);
@@ -78,15 +78,19 @@ export function makeSeal(root: string, listing: Listing): Seal | undefined {
   const addFile = (path: string): void => {
     const file = openSync(path, "r");
     try {
-      for (let size = readSync(file, chunk); size > 0; size = readSync(file, chunk))
+      let size = readSync(file, chunk);
+      while (size > 0) {
         hash.update(chunk.subarray(0, size));
+        size = readSync(file, chunk);
+      }
     } finally {
       closeSync(file);
     }
   };
   return unlessDamaged(() => {
     for (const { path, stats } of listing) {
-      hash.update(`${path}\0${stats.mode & TYPE_AND_OWNERS_RIGHTS}\0${stats.isDirectory() ? 0 : stats.size}\0`);
+      const size = stats.isDirectory() ? 0 : stats.size;
+      hash.update(`${path}\0${stats.mode & TYPE_AND_OWNERS_RIGHTS}\0${size}\0`);
       if (stats.isSymbolicLink()) hash.update(readlinkSync(root + path, "buffer"));
       if (stats.isFile()) addFile(root + path);
     }
@@ -94,11 +98,18 @@ export function makeSeal(root: string, listing: Listing): Seal | undefined {
   });
 }
 
+/** The bits of a mode that give the file's type, and whether its owner may read and run it. */
 const TYPE_AND_OWNERS_RIGHTS = 0o170500;
+const READ_OR_RUN = 0o5;
 
-/** Whether its owner may read or run it and others may not. */
+/** Whether the file's owner may read or run it, and others may not. */
 function isPrivate({ stats: { mode } }: Listing[number]): boolean {
-  return ((mode >> 6) & ~mode & 0o5) !== 0;
+  const owners = (mode >> 6) & READ_OR_RUN;
+  const others = mode & READ_OR_RUN;
+  return (owners & ~others) !== 0;
 }
 
-export const isIntact = (now: Seal, made: Seal): boolean => now.content === made.content && now.private <= made.private;
+/** Whether an entry has the content that it was made with, and the sandbox's user can read as much of it. */
+export function isIntact(current: Seal, original: Seal): boolean {
+  return current.content === original.content && current.private <= original.private;
+}

@@ -10,6 +10,7 @@ import { groupBy, sum } from "./collections.js";
 import { choose, throwIfCancelled, UsageError } from "./errors.js";
 import { listIfPresent, removeTree, statIfPresent, unlessMissing } from "./files.js";
 import { tryLock } from "./lock.js";
+import { BLOCK_BYTES } from "./units.js";
 import { LongDuration, validate } from "./validation.js";
 
 const LOGS = "logs";
@@ -18,7 +19,7 @@ const SCRATCH = "scratch";
 const CacheRequest = z.strictObject({
   /** `verify` reads every file, and has the damaged entries made again at their next use. */
   action: z.enum(["show", "prune", "verify"]).default("show"),
-  /** All of them by default. */
+  /** The areas to prune or verify. An empty list means all. */
   areas: z.array(z.string()).default([]),
   /** Leaves alone what was used within this time, such as `30d`. */
   unusedFor: LongDuration.optional(),
@@ -31,14 +32,14 @@ export interface CacheReport {
   /** What the cache holds afterwards. */
   bytes: number;
   areas: { name: string; entries: number; inUse: number; bytes: number }[];
-  /** With `dryRun`, what would be. */
+  /** With `dryRun`, the entries that would be pruned. */
   pruned: { entry: string; bytes: number }[];
   damaged: string[];
 }
 
-interface Found {
+interface ListedEntry {
   area: string;
-  /** From the cache's root. */
+  /** The entry's path from the cache's root. */
   name: string;
   bytes: number;
   usedAt: number;
@@ -50,19 +51,23 @@ export async function maintainCache(dir: string, request: CacheRequest, signal: 
   const all = await findEntries(dir, signal);
   const areaNames = [...new Set(all.map(({ area }) => area))].map((name) => ({ name }));
   for (const name of areas) choose("area of the cache", name, areaNames);
-  const chosen = all.filter(
-    ({ area, usedAt }) =>
-      area !== SCRATCH &&
-      (areas.length === 0 || areas.includes(area)) &&
-      (unusedFor === undefined || Date.now() - usedAt >= unusedFor * 1000),
-  );
+  const isInChosenArea = ({ area }: ListedEntry): boolean =>
+    area !== SCRATCH && (areas.length === 0 || areas.includes(area));
+  const isOldEnough = ({ usedAt }: ListedEntry): boolean =>
+    unusedFor === undefined || Date.now() - usedAt >= unusedFor * 1000;
+  const chosen = all.filter(isInChosenArea).filter(isOldEnough);
 
-  const pruned = new Set<Found>();
+  const pruned = new Set<ListedEntry>();
   const damaged: string[] = [];
   for (const entry of chosen) {
     throwIfCancelled(signal);
-    if (action === "prune" && (await prune(dir, entry, dryRun))) pruned.add(entry);
-    if (action === "verify" && !(await verify(dir, entry.name, dryRun))) damaged.push(entry.name);
+    if (action === "prune") {
+      const wasPruned = await prune(dir, entry, dryRun);
+      if (wasPruned) pruned.add(entry);
+    } else if (action === "verify") {
+      const isSound = await verify(dir, entry.name, dryRun);
+      if (!isSound) damaged.push(entry.name);
+    }
   }
   const left = all.filter((entry) => dryRun || !pruned.has(entry));
   const inUse = await entriesInUse(dir);
@@ -87,10 +92,11 @@ function isOurs(dir: string, area: string, key: string): boolean {
   return existsSync(lockOf(dir, name)) || existsSync(join(dir, sealOf(name)));
 }
 
+/** Logs and scratch folders have no lock or seal of their own, so they are known by their names. */
 const OWN_NAME = { [LOGS]: /-[0-9a-f]{16,24}\.log$/, [SCRATCH]: /^[0-9a-f-]{36}$/ };
 
-async function findEntries(dir: string, signal: AbortSignal): Promise<Found[]> {
-  const found: Found[] = [];
+async function findEntries(dir: string, signal: AbortSignal): Promise<ListedEntry[]> {
+  const found: ListedEntry[] = [];
   const counted = new Set<number>();
   for (const area of await listIfPresent(dir)) {
     // A process that is killed while it fills an entry leaves a partial folder.
@@ -99,12 +105,21 @@ async function findEntries(dir: string, signal: AbortSignal): Promise<Found[]> {
       throwIfCancelled(signal);
       const name = join(area, key);
       const path = join(dir, name);
-      const stats = (await statIfPresent(join(dir, sealOf(name)))) ?? (await statIfPresent(lockOf(dir, name)));
-      const usedAt = (stats ?? (await statIfPresent(path)))?.mtimeMs ?? 0;
-      found.push({ area, name, usedAt, bytes: sizeOf(path, counted) + sizeOf(partialOf(path), counted) });
+      const usedAt = await lastUse(dir, name);
+      const bytes = sizeOf(path, counted) + sizeOf(partialOf(path), counted);
+      found.push({ area, name, usedAt, bytes });
     }
   }
   return found;
+}
+
+/** A use touches the entry's seal, or its lock if it has no seal. A log has only its own time. */
+async function lastUse(dir: string, name: string): Promise<number> {
+  for (const path of [join(dir, sealOf(name)), lockOf(dir, name), join(dir, name)]) {
+    const stats = await statIfPresent(path);
+    if (stats) return stats.mtimeMs;
+  }
+  return 0;
 }
 
 /** Entries share files through hard links. Each file counts for the first entry that has it. */
@@ -113,7 +128,7 @@ function sizeOf(path: string, counted: Set<number>): number {
   for (const { stats } of listEntry(path) ?? []) {
     if (counted.has(stats.ino)) continue;
     if (stats.isFile() && stats.nlink > 1) counted.add(stats.ino);
-    bytes += stats.blocks * 512;
+    bytes += stats.blocks * BLOCK_BYTES;
   }
   return bytes;
 }
@@ -125,15 +140,19 @@ async function withEntry<T>(dir: string, name: string, busy: T, work: () => Prom
 }
 
 /**
- * A process records its use of an entry and then reads the seal. So once the seal is out of sight, a use is either on
- * record already, or waits for the entry's lock and then makes the entry again.
+ * Removes an entry unless it is in use, and says whether it did. A process records its use of an entry and then reads
+ * the seal. So once the seal has been moved away, any other process has either recorded its use already, or will wait
+ * for the entry's lock and then make the entry again.
  */
-async function prune(dir: string, { area, name }: Found, dryRun: boolean): Promise<boolean> {
+async function prune(dir: string, { area, name }: ListedEntry, dryRun: boolean): Promise<boolean> {
   const isInUse = async (): Promise<boolean> => (await entriesInUse(dir)).has(name);
   const path = join(dir, name);
   if (await isInUse()) return false;
   if (dryRun) return true;
-  if (area === LOGS) return removeTree(path).then(() => true);
+  if (area === LOGS) {
+    await removeTree(path);
+    return true;
+  }
   return withEntry(dir, name, false, async () => {
     const seal = join(dir, sealOf(name));
     const hidden = partialOf(seal);
@@ -148,15 +167,16 @@ async function prune(dir: string, { area, name }: Found, dryRun: boolean): Promi
   });
 }
 
-/** An entry without its seal is made again at its next use. */
+/** Returns false for a damaged entry. It removes that entry's seal, so that the next use makes it again. */
 function verify(dir: string, name: string, dryRun: boolean): Promise<boolean> {
   return withEntry(dir, name, true, async () => {
-    const [path, seal] = [join(dir, name), join(dir, sealOf(name))];
-    const made = await readSeal(seal);
-    if (!made) return true;
+    const path = join(dir, name);
+    const seal = join(dir, sealOf(name));
+    const original = await readSeal(seal);
+    if (!original) return true;
     const listing = listEntry(path);
-    const now = listing && makeSeal(path, listing);
-    if (now && isIntact(now, made)) return true;
+    const current = listing && makeSeal(path, listing);
+    if (current && isIntact(current, original)) return true;
     if (dryRun) return false;
     await removeTree(seal);
     // The processes that have it open notice the new time.

@@ -23,7 +23,7 @@ export const damageTo = (path: string): MachineFault =>
 /** Folders named by their content, which any number of processes share, and this process's scratch space. */
 export class Cache {
   private readonly scratch: Scratch;
-  /** In the order in which they were first asked for. */
+  /** The entries are repaired in this order, which is the order in which they were first asked for. */
   private readonly entries = new Map<string, CacheEntry>();
   private readonly listeners = new Set<DamageListener>();
   /** How often an entry has changed while this process had it open. */
@@ -58,7 +58,7 @@ export class Cache {
     return entry.isWhole().finally(() => entry.close());
   }
 
-  /** A folder that a tool keeps for itself, and checks by itself, as ccache does. */
+  /** Returns a folder that a tool writes in and checks by itself, as ccache does. It has no seal. */
   async folder(area: string, key: string): Promise<string> {
     const name = join(area, key);
     await this.scratch.recordUse(name);
@@ -70,7 +70,7 @@ export class Cache {
     });
   }
 
-  /** Returns what ends the listening. */
+  /** Returns a function that removes the listener. */
   onDamage(listener: DamageListener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -97,7 +97,7 @@ export class Cache {
     }
   }
 
-  /** Whatever `work` gives or throws, it counts for nothing if an entry was damaged meanwhile. */
+  /** Runs `work`. If an entry is damaged meanwhile, this throws a `MachineFault` in place of its result or error. */
   async failOnDamage<T>(work: () => Promise<T>): Promise<T> {
     await this.inspect();
     let damaged: string | undefined;
@@ -146,7 +146,7 @@ export class Cache {
   };
 }
 
-/** The event loop reads the kernel's notices once between two immediates. */
+/** Waits for pending file-watch events. The event loop polls for them once between two immediates. */
 async function noticesDelivered(): Promise<void> {
   await setImmediate();
   await setImmediate();

@@ -19,18 +19,22 @@ export const mean = (values: number[]): number => sum(values) / values.length;
 
 /** Orders by code unit, so that no result depends on the machine's locale. */
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }
 
 /** The starting items, and all that `next` leads to from them. */
 export function closure<T>(start: Iterable<T>, next: (item: T) => Iterable<T>): Set<T> {
   const found = new Set(start);
-  for (const item of found) for (const other of next(item)) found.add(other);
+  // A set's iterator also visits the items that are added on the way.
+  for (const item of found) {
+    for (const other of next(item)) found.add(other);
+  }
   return found;
 }
 
 export function countBy<T>(items: Iterable<T>, key: (item: T) => string): Record<string, number> {
-  return Object.fromEntries([...groupBy(items, key)].map(([name, own]) => [name, own.length]));
+  return Object.fromEntries([...groupBy(items, key)].map(([name, group]) => [name, group.length]));
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

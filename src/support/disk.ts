@@ -8,11 +8,13 @@ import { formatSize, KiB, MiB } from "./units.js";
 const LEAST_FREE_BYTES = 16 * MiB;
 export const FREE_SOME_SPACE = "Free some space, and run the same command again.";
 
+/** An amount of disk space. */
 export interface Room {
   bytes: number;
   files: number;
 }
 
+/** The free space on the disk that holds `dir`. */
 export function roomAt(dir: string): Room {
   const { bavail, bsize, blocks, files, ffree } = statfsSync(dir);
   // Some network file systems report no size, and others no count of files.

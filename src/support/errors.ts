@@ -24,7 +24,7 @@ export class BuildFailure extends BranchmarkError {
 
   constructor(
     message: string,
-    /** All that the compiler said. */
+    /** The compiler's whole output. */
     readonly log: string,
   ) {
     super(message);
@@ -40,6 +40,7 @@ export function throwIfCancelled(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new Interrupted("Interrupted.");
 }
 
+/** Whether `error` only reports that `signal` was aborted. */
 export function causedBy(signal: AbortSignal, error: unknown): boolean {
   const isAbort = error instanceof Interrupted || (error instanceof Error && error.name === "AbortError");
   return signal.aborted && (isAbort || error === signal.reason);
@@ -49,13 +50,14 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The code of a failed system call, such as "ENOENT". Other errors have none. */
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "syscall" in error && "code" in error ? String(error.code) : undefined;
 }
 
 export const isLackOfRoom = (error: unknown): boolean => ["ENOSPC", "EDQUOT"].includes(systemCode(error) ?? "");
 
-/** Node names no file when a write to a descriptor fails. */
+/** Adds `path` to an error about a full disk, since Node names no file when a write to a descriptor fails. */
 export function namingPath(error: unknown, path: string): unknown {
   if (error instanceof Error && isLackOfRoom(error) && !("path" in error)) {
     error.message = `${error.message} '${path}'`;

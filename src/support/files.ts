@@ -9,6 +9,8 @@ import { formatSize, GiB } from "./units.js";
 
 const ABSENT = new Set<string | undefined>(["ENOENT", "ENOTDIR"]);
 const NOT_REGULAR = "is not a regular file";
+/** Node refuses a single read of 2 GiB or more. */
+const MAX_BYTES_PER_READ = GiB;
 
 /** The result of a file operation, or undefined where the file does not exist. */
 export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undefined> {
@@ -23,7 +25,8 @@ export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undef
 export const statIfPresent = (path: string): Promise<Stats | undefined> => unlessMissing(stat(path));
 
 export async function listIfPresent(dir: string): Promise<string[]> {
-  return ((await unlessMissing(readdir(dir))) ?? []).sort();
+  const names = await unlessMissing(readdir(dir));
+  return names?.sort() ?? [];
 }
 
 export function isInside(root: string, path: string): boolean {
@@ -31,7 +34,7 @@ export function isInside(root: string, path: string): boolean {
   return steps !== ".." && !steps.startsWith("../");
 }
 
-/** For relative paths in their normal form. */
+/** Whether `path` lies in one of the folders. All must be relative paths in their normal form. */
 export function isUnder(folders: string[], path: string): boolean {
   return folders.some((folder) => folder === "." || path.startsWith(`${folder}/`));
 }
@@ -68,7 +71,8 @@ async function readAs(shownPath: string, path: string, maxBytes: number): Promis
     const bytes = Buffer.alloc(stats.size);
     let filled = 0;
     while (filled < bytes.length) {
-      const { bytesRead } = await file.read(bytes, filled, Math.min(bytes.length - filled, GiB), filled);
+      const wanted = Math.min(bytes.length - filled, MAX_BYTES_PER_READ);
+      const { bytesRead } = await file.read(bytes, filled, wanted, filled);
       if (bytesRead === 0) break;
       filled += bytesRead;
     }
@@ -78,13 +82,13 @@ async function readAs(shownPath: string, path: string, maxBytes: number): Promis
   }
 }
 
-/** Reads the file that a descriptor of `openInside` holds. */
+/** Reads the file that a descriptor from `openInside` refers to. */
 export async function readDescriptor(descriptor: number, shownPath: string, maxBytes: number): Promise<Buffer> {
   if (!fstatSync(descriptor).isFile()) throw new UnusableFile(shownPath, NOT_REGULAR);
   return readAs(shownPath, pathOf(descriptor), maxBytes);
 }
 
-/** What the owner of a folder can cause: with permissions, with a long name, or with a lease on a file. */
+/** The errors that a folder's owner can cause for a reader: with permissions, with a long name, or with a lease on a file. */
 export const OWNERS_ERRORS = new Set<string | undefined>(["EACCES", "ENAMETOOLONG", "EAGAIN"]);
 
 /**
@@ -94,11 +98,11 @@ export const OWNERS_ERRORS = new Set<string | undefined>(["EACCES", "ENAMETOOLON
 export async function readInside(root: string, name: string, maxBytes: number): Promise<Buffer | undefined> {
   const path = join(root, name);
   try {
-    const held = openInside(root, name);
-    if (held === "missing") return undefined;
-    if (held === "outside") throw new UnusableFile(path, "is a link that leads out of its folder");
-    if (held === "too-deep") throw new UnusableFile(path, "cannot be read (ELOOP)");
-    return await unlessMissing(readDescriptor(held, path, maxBytes).finally(() => closeSync(held)));
+    const opened = openInside(root, name);
+    if (opened === "missing") return undefined;
+    if (opened === "outside") throw new UnusableFile(path, "is a link that leads out of its folder");
+    if (opened === "too-deep") throw new UnusableFile(path, "cannot be read (ELOOP)");
+    return await unlessMissing(readDescriptor(opened, path, maxBytes).finally(() => closeSync(opened)));
   } catch (error) {
     if (OWNERS_ERRORS.has(systemCode(error))) throw new UnusableFile(path, `cannot be read (${systemCode(error)})`);
     throw error;
@@ -144,8 +148,9 @@ export async function createAtomic<T>(path: string, fill: (dir: string) => Promi
 
 /** Creates a folder that the sandbox's user can read, whatever the umask. */
 export async function makeDir(path: string): Promise<string> {
-  const first = await mkdir(path, { recursive: true });
-  for (let dir = path; first !== undefined && isInside(first, dir); dir = dirname(dir)) await chmod(dir, 0o755);
+  const firstCreated = await mkdir(path, { recursive: true });
+  if (firstCreated === undefined) return path;
+  for (let dir = path; isInside(firstCreated, dir); dir = dirname(dir)) await chmod(dir, 0o755);
   return path;
 }
 
@@ -157,7 +162,7 @@ export async function writeReadable(path: string, data: string | Uint8Array, mod
 
 /**
  * Like `writeReadable`, for a name directly in a folder that untrusted code writes. A link there is replaced and not
- * followed. Where that code keeps the name for itself, as with a folder, nothing is written.
+ * followed. If that code has made the name impossible to replace, as by making it a folder, nothing is written.
  */
 export async function replaceEntry(dir: string, name: string, data: string | Uint8Array): Promise<void> {
   try {
@@ -186,6 +191,7 @@ export async function removeTree(path: string): Promise<void> {
   } catch (error) {
     // Sandboxed code can leave folders that nobody may enter, or nest them deeper than a path can say.
     await runOnHost(["chmod", "-R", "u+rwX", "--", path]);
-    if ((await runOnHost(["rm", "-rf", "--", path])).code !== 0) throw error;
+    const removal = await runOnHost(["rm", "-rf", "--", path]);
+    if (removal.code !== 0) throw error;
   }
 }

@@ -19,7 +19,7 @@ export function gitFiles(what: keyof typeof NEEDED): Record<string, string> {
   return { ".gitattributes": ATTRIBUTES, ".gitignore": `${lines.join("\n")}\n` };
 }
 
-/** It replaces no file. */
+/** Writes the settings that keep git from changing or ignoring the folder's files. It replaces no existing file. */
 export async function keepWholeInGit(dir: string, what: keyof typeof NEEDED): Promise<void> {
   for (const [name, text] of Object.entries(gitFiles(what)))
     if (!(await statIfPresent(join(dir, name)))) await writeAtomic(join(dir, name), text);

@@ -16,7 +16,8 @@ export function digestFiles(files: ReadonlyMap<string, Uint8Array>): string {
 
 /** A number from 1 to 2^31 - 1 that depends on nothing but `parts`. Fuzzers take 0 to mean "pick a seed". */
 export function seedFrom(...parts: (string | number)[]): number {
-  return (Number.parseInt(digestOf(parts).slice(0, 8), 16) % 0x7fffffff) + 1;
+  const first32Bits = Number.parseInt(digestOf(parts).slice(0, 8), 16);
+  return (first32Bits % (2 ** 31 - 1)) + 1;
 }
 
 function withSortedKeys(record: Record<string, unknown>): Record<string, unknown> {

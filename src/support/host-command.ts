@@ -31,7 +31,9 @@ export async function runOnHost(
       result[stream] += text;
     });
   }
-  child.stdin.on("error", () => {}).end(input);
+  // A program may end without reading its input.
+  child.stdin.on("error", () => {});
+  child.stdin.end(input);
   try {
     result.code = await new Promise((resolve, reject) => child.on("close", resolve).on("error", reject));
   } catch (error) {
@@ -60,5 +62,7 @@ export async function findProgram(name: string, path = process.env.PATH ?? ""): 
 /** The shared libraries and the loader that the given host programs need. */
 export async function sharedLibraries(programs: string[]): Promise<string[]> {
   const { stdout } = await runOnHost(["ldd", ...programs], { env: { PATH: "/usr/bin:/bin" } });
-  return [...new Set([...stdout.matchAll(/^\t(?:\S+ => )?(\/.*) \(0x/gm)].map((match) => String(match[1])))];
+  // A line is "\tNAME => PATH (0xADDRESS)", or "\tPATH (0xADDRESS)" for the loader.
+  const lines = [...stdout.matchAll(/^\t(?:\S+ => )?(\/.*) \(0x/gm)];
+  return [...new Set(lines.map(([, path]) => String(path)))];
 }

@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { byteView } from "./text.js";
 import { KiB } from "./units.js";
 
 /** A larger file is judged by its name alone. */
@@ -15,7 +16,7 @@ const KEY_NAMES = [
   /(^|\/)\.(ssh|gnupg)\//,
 ];
 
-/** These hold a private key as often as a certificate. */
+/** Files with these endings hold a private key as often as a certificate. */
 const PEM_NAME = /\.(pem|key)$/;
 const NPM_SETTINGS = /(^|\/)\.(npmrc|yarnrc(\.yml)?)$/;
 const NPM_LOGIN = /(_auth|_authToken|_password|npmAuthToken|npmAuthIdent)"?\s*[=:\s]\s*(?!"?\$\{)[^\s=:]/;
@@ -25,10 +26,11 @@ const PRIVATE_KEY = /^\s*-----BEGIN [A-Z ]*PRIVATE KEY|^\s*\{[^{]*"private_key"\
 export function isKeyFile(file: string, name: string): boolean {
   if (KEY_NAMES.some((pattern) => pattern.test(name))) return true;
   if (PEM_NAME.test(name)) {
-    const text = readFileSync(file, "latin1");
+    const text = byteView(readFileSync(file));
+    // A file that is not PEM may be a key in binary form.
     return text.includes("PRIVATE KEY") || !text.includes("-----BEGIN ");
   }
   if (statSync(file).size > MAX_READ_BYTES) return false;
-  const text = readFileSync(file, "latin1");
-  return (NPM_SETTINGS.test(name) ? NPM_LOGIN : PRIVATE_KEY).test(text);
+  const secret = NPM_SETTINGS.test(name) ? NPM_LOGIN : PRIVATE_KEY;
+  return secret.test(byteView(readFileSync(file)));
 }

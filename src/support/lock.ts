@@ -6,7 +6,10 @@ import { BranchmarkError, throwIfCancelled } from "./errors.js";
 
 export type Release = () => Promise<void>;
 
+/** The exit code that we ask `flock` to give when another holder has the lock. */
 const BUSY = 75;
+const FIRST_PAUSE_MS = 20;
+const LONGEST_PAUSE_MS = 500;
 
 /**
  * Takes an exclusive lock, or returns undefined if another holder has it. `flock` locks our own open file,
@@ -28,8 +31,9 @@ export async function tryLock(path: string): Promise<Release | undefined> {
   throw new BranchmarkError(`Cannot lock ${path}: flock failed (${code}). The file system must support locks.`);
 }
 
+/** Waits for the lock, and runs `work` while it has it. */
 export async function withLock<T>(path: string, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-  for (let pause = 20; ; pause = Math.min(pause * 2, 500)) {
+  for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     throwIfCancelled(signal);
     const release = await tryLock(path);
     if (release) return work().finally(release);

@@ -14,11 +14,15 @@ export function refuseStarter(dir: string): void {
     throw new UsageError(`A starter suite cannot be changed. For a copy: branchmark merge ${dir} --out DIR`);
 }
 
-/** Refuses a folder that holds anything else. */
+async function existsAsFile(path: string): Promise<boolean> {
+  const stats = await statIfPresent(path);
+  return stats !== undefined && !stats.isDirectory();
+}
+
+/** Refuses `dir` unless it is new, is empty, or already holds this sort of output. */
 export async function checkOutputFolder(dir: string, what: Output): Promise<void> {
   refuseStarter(dir);
-  if ((await statIfPresent(dir))?.isDirectory() === false)
-    throw new BranchmarkError(`${dir} is a file, and a ${what} is a folder.`);
+  if (await existsAsFile(dir)) throw new BranchmarkError(`${dir} is a file, and a ${what} is a folder.`);
   const names = (await listIfPresent(dir)).filter((name) => !name.startsWith("."));
   if (names.length > 0 && !names.includes(`${what}.json`)) {
     throw new BranchmarkError(
@@ -42,6 +46,6 @@ export async function withOutputFolder<T>(dir: string, what: Output, work: () =>
 }
 
 export async function checkNewOrEmpty(dir: string): Promise<void> {
-  if ((await statIfPresent(dir))?.isDirectory() === false || (await listIfPresent(dir)).length > 0)
+  if ((await existsAsFile(dir)) || (await listIfPresent(dir)).length > 0)
     throw new BranchmarkError(`${dir} already holds something. Choose a new or empty folder.`);
 }

@@ -11,14 +11,16 @@ export function packageFile(...parts: string[]): string {
 }
 
 export function packageVersion(): string {
-  return (JSON.parse(readFileSync(packageFile("package.json"), "utf8")) as { version: string }).version;
+  const manifest: { version: string } = JSON.parse(readFileSync(packageFile("package.json"), "utf8"));
+  return manifest.version;
 }
 
-/** Covers the prompts under a folder of `prompts/`, or one prompt. */
+/** A digest of the prompts that `names` select. Each name is a folder of `prompts/`, or one prompt. */
 export function promptDigest(...names: string[]): string {
   const all = readdirSync(packageFile("prompts"), { recursive: true, encoding: "utf8" }).sort();
   const chosen = all.filter((file) => /\.(md|yaml)$/.test(file) && names.some((name) => file.startsWith(name)));
-  return digestOf(chosen.map((file) => [file, readFileSync(packageFile("prompts", file), "utf8")])).slice(0, 16);
+  const contents = chosen.map((file) => [file, readFileSync(packageFile("prompts", file), "utf8")]);
+  return digestOf(contents).slice(0, 16);
 }
 
 /** Fills the `{{name}}` slots of a file that ships with Branchmark in one pass, so that a value is never read as a template. */

@@ -1,5 +1,8 @@
 import pLimit from "p-limit";
 
+/** How many small files to read or write at a time. */
+export const FILE_JOBS = 16;
+
 /**
  * Runs `work` on every item, `jobs` at a time. After a failure nothing new starts, and the error is thrown
  * only when the work under way has ended, so no caller cleans up beneath it.

@@ -8,7 +8,10 @@ export class Random {
 
   /** A whole number from 0 to `bound` - 1. */
   below(bound: number): number {
-    return Number.parseInt(sha256(`${this.seed}:${this.draws++}`).slice(0, 12), 16) % bound;
+    const digest = sha256(`${this.seed}:${this.draws}`);
+    this.draws++;
+    const first48Bits = Number.parseInt(digest.slice(0, 12), 16);
+    return first48Bits % bound;
   }
 
   pick<T>(items: readonly [T, ...T[]]): T;
@@ -19,7 +22,9 @@ export class Random {
 
   shuffle<T>(items: readonly T[]): T[] {
     const left = [...items];
-    return items.flatMap(() => left.splice(this.below(left.length), 1));
+    const drawn: T[] = [];
+    while (left.length > 0) drawn.push(...left.splice(this.below(left.length), 1));
+    return drawn;
   }
 }
 

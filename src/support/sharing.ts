@@ -5,9 +5,10 @@ export interface Resource {
 /** Values that are created once for each key, and closed together. */
 export class Sharing {
   private readonly resources = new Map<string, Promise<Resource>>();
-  /** They may still be in use, so they are closed with the rest. */
+  /** Values that `forget` dropped. They may still be in use, so they are closed with the rest. */
   private readonly forgotten: Promise<Resource>[] = [];
 
+  /** Returns the value for `key`, and creates it at the first call. After a failure, the next call tries again. */
   readonly shared = <T extends object>(key: string, create: () => Promise<T & Resource>): Promise<T> => {
     const known = this.resources.get(key);
     if (known) return known as Promise<T>;
@@ -28,6 +29,7 @@ export class Sharing {
   async close(): Promise<void> {
     const settled = await Promise.allSettled([...this.forgotten.splice(0), ...this.resources.values()]);
     this.resources.clear();
-    await Promise.all(settled.map((result) => (result.status === "fulfilled" ? result.value.close?.() : undefined)));
+    const created = settled.filter((result) => result.status === "fulfilled");
+    await Promise.all(created.map(({ value }) => value.close?.()));
   }
 }

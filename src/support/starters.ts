@@ -10,12 +10,13 @@ export const isStarter = (suite: string): boolean => suite.startsWith(PREFIX);
 
 export const starterNames = (): string[] => readdirSync(packageFile("starters")).map((name) => PREFIX + name);
 
-/** What names the suite in another process, whose working folder may differ. */
+/** The suite's absolute path, or its starter name. Either holds in a process with another working folder. */
 export const absoluteSuite = (suite: string, from = "."): string => (isStarter(suite) ? suite : resolve(from, suite));
 
 /** The folder of a suite that is given by its path, or by a starter's name. */
 export function suiteFolder(suite: string): string {
   if (!isStarter(suite)) return suite;
   const starters = starterNames().map((name) => ({ name }));
-  return packageFile("starters", choose("starter suite", suite, starters).name.slice(PREFIX.length));
+  const { name } = choose("starter suite", suite, starters);
+  return packageFile("starters", name.slice(PREFIX.length));
 }

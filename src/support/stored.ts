@@ -58,7 +58,7 @@ export class StoredFormat<T extends object> {
     return validate(this.schema, fields, damaged);
   }
 
-  /** For a reader that goes on past damage, but must not misread a later format. */
+  /** Throws only if `text` has a later version. A reader that skips damaged files calls this, so as not to skip those. */
   refuseNewer(text: string, path: string): void {
     let value: unknown;
     try {

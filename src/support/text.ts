@@ -26,9 +26,13 @@ export function printable(text: string): string {
   );
 }
 
+const MAX_SHOWN_LINE = 400;
+
+/** The end of a log, for an error message. Long lines are cut. */
 export function lastLines(text: string, count: number): string {
   const lines = text.trimEnd().split("\n").slice(-count);
-  return lines.map((line) => (line.length > 400 ? `${line.slice(0, 400)}...` : line)).join("\n");
+  const cut = (line: string): string => (line.length > MAX_SHOWN_LINE ? `${line.slice(0, MAX_SHOWN_LINE)}...` : line);
+  return lines.map(cut).join("\n");
 }
 
 export function plural(count: number, noun: string): string {
@@ -43,6 +47,8 @@ export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[
 
 /** A Markdown code block that `text` cannot end. */
 export function fenced(text: string, language = ""): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  let length = 3;
+  for (const [backticks] of text.matchAll(/`+/g)) length = Math.max(length, backticks.length + 1);
+  const fence = "`".repeat(length);
   return `${fence}${language}\n${text}\n${fence}`;
 }

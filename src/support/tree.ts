@@ -10,6 +10,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  type Stats,
   symlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -28,6 +29,15 @@ export interface TreeEntry {
   executable: boolean;
 }
 
+const OWNER_MAY_RUN = 0o100;
+
+function typeOf(stats: Stats): TreeEntry["type"] | undefined {
+  if (stats.isFile()) return "file";
+  if (stats.isDirectory()) return "dir";
+  if (stats.isSymbolicLink()) return "link";
+  return undefined;
+}
+
 /**
  * Lists a folder in a fixed order, without following links, even one that takes a folder's place meanwhile. Sockets,
  * pipes and devices are left out.
@@ -38,6 +48,15 @@ export function listTree(root: string, keep: (entry: TreeEntry) => boolean = () 
   const refuse = (problem: string): never => {
     throw new BranchmarkError(`${root} is past a limit: it ${problem}.`);
   };
+  const add = (entry: TreeEntry): void => {
+    bytes += entry.size;
+    entries.push(entry);
+    if (entry.size > TREE_LIMITS.fileBytes)
+      refuse(`holds ${entry.path}, of more than ${formatSize(TREE_LIMITS.fileBytes)}`);
+    if (bytes > TREE_LIMITS.bytes) refuse(`holds more than ${formatSize(TREE_LIMITS.bytes)}`);
+    if (entries.length > TREE_LIMITS.entries) refuse(`holds more than ${TREE_LIMITS.entries} files`);
+  };
+  // Lists a folder and closes its descriptor. An inner folder that is gone, or has become something else, is skipped.
   const enter = (folder: number | undefined, dir: string, depth: number): void => {
     if (folder === undefined) return;
     try {
@@ -57,20 +76,12 @@ export function listTree(root: string, keep: (entry: TreeEntry) => boolean = () 
       const stats = lstatSync(`${pathOf(folder)}/${name}`, { throwIfNoEntry: false });
       // The file has just been removed, or its name is not UTF-8 and so cannot be spelt in a string.
       if (!stats) continue;
-      const type = stats.isFile() ? "file" : stats.isDirectory() ? "dir" : stats.isSymbolicLink() ? "link" : undefined;
+      const type = typeOf(stats);
       if (!type) continue;
-      const entry: TreeEntry = {
-        path,
-        type,
-        size: stats.size,
-        executable: type === "file" && (stats.mode & 0o100) !== 0,
-      };
+      const executable = type === "file" && (stats.mode & OWNER_MAY_RUN) !== 0;
+      const entry: TreeEntry = { path, type, size: stats.size, executable };
       if (!keep(entry)) continue;
-      bytes += entry.size;
-      if (entry.size > TREE_LIMITS.fileBytes)
-        refuse(`holds ${path}, of more than ${formatSize(TREE_LIMITS.fileBytes)}`);
-      if (bytes > TREE_LIMITS.bytes) refuse(`holds more than ${formatSize(TREE_LIMITS.bytes)}`);
-      if (entries.push(entry) > TREE_LIMITS.entries) refuse(`holds more than ${TREE_LIMITS.entries} files`);
+      add(entry);
       if (type === "dir") enter(openEntry(folder, name), path, depth + 1);
     }
   };
@@ -90,7 +101,7 @@ export async function copyTree(from: string, to: string, entries: TreeEntry[] = 
   }
 }
 
-/** Mirrors a folder of the cache with hard links, so the files of `to` must never be written or handed over. */
+/** Mirrors a folder of the cache with hard links, so the files of `to` must never be written or change owner. */
 export function linkTree(from: string, to: string, keep: (path: string) => boolean = () => true): void {
   const visit = (dir: string): void => {
     mkdirSync(join(to, dir), { recursive: true });
@@ -105,7 +116,7 @@ export function linkTree(from: string, to: string, keep: (path: string) => boole
   visit("");
 }
 
-/** Covers names and contents alone, since git and zip do not keep empty folders, times or modes. */
+/** A digest of names and contents alone, since git and zip do not keep empty folders, times or modes. */
 export function digestTree(root: string, entries: TreeEntry[] = listTree(root)): string {
   const hash = createHash("sha256");
   for (const { path, type } of entries) {

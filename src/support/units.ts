@@ -2,12 +2,20 @@ export const KiB = 1024;
 export const MiB = 1024 * KiB;
 export const GiB = 1024 * MiB;
 
-const SECONDS: Record<string, number> = { "": 1, ms: 0.001, s: 1, m: 60, h: 3600, d: 86400 };
+/** The unit of a file's `blocks`, and of a POSIX shell's `ulimit -f`. */
+export const BLOCK_BYTES = 512;
+
+const MINUTE = 60;
+const HOUR = 60 * MINUTE;
+export const DAY_SECONDS = 24 * HOUR;
+
+const SECONDS: Record<string, number> = { "": 1, ms: 0.001, s: 1, m: MINUTE, h: HOUR, d: DAY_SECONDS };
 const BYTES: Record<string, number> = { b: 1, kb: KiB, kib: KiB, mb: MiB, mib: MiB, gb: GiB, gib: GiB };
 
 function parseQuantity(text: string, units: Record<string, number>): number | undefined {
   const [, amount, unit = ""] = /^\s*(\d+(?:\.\d+)?)\s*([a-z]*)\s*$/.exec(text.toLowerCase()) ?? [];
-  const value = Object.hasOwn(units, unit) ? Number(amount) * (units[unit] ?? 0) : 0;
+  if (amount === undefined || !Object.hasOwn(units, unit)) return undefined;
+  const value = Number(amount) * (units[unit] ?? 0);
   return value > 0 ? value : undefined;
 }
 
@@ -25,8 +33,9 @@ export function parseSize(text: string): number | undefined {
 const trimmed = (value: number): string => String(Number(value.toFixed(value < 1 ? 3 : 1)));
 
 export function formatDuration(seconds: number): string {
-  if (seconds < 120) return `${trimmed(seconds)} s`;
-  return seconds < 7200 ? `${trimmed(seconds / 60)} min` : `${trimmed(seconds / 3600)} h`;
+  if (seconds < 2 * MINUTE) return `${trimmed(seconds)} s`;
+  if (seconds < 2 * HOUR) return `${trimmed(seconds / MINUTE)} min`;
+  return `${trimmed(seconds / HOUR)} h`;
 }
 
 export function formatDollars(dollars: number): string {
@@ -37,5 +46,6 @@ export function formatDollars(dollars: number): string {
 export function formatSize(bytes: number): string {
   if (bytes < KiB) return `${bytes} bytes`;
   if (bytes < MiB) return `${trimmed(bytes / KiB)} KB`;
-  return bytes < GiB ? `${trimmed(bytes / MiB)} MB` : `${trimmed(bytes / GiB)} GB`;
+  if (bytes < GiB) return `${trimmed(bytes / MiB)} MB`;
+  return `${trimmed(bytes / GiB)} GB`;
 }

@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { parseDuration, parseSize } from "./units.js";
+import { DAY_SECONDS, parseDuration, parseSize } from "./units.js";
+
+const MAX_PROBLEMS_SHOWN = 5;
 
 function describe(issue: z.core.$ZodIssue): string {
   if (issue.code === "unrecognized_keys") return `unknown field ${issue.keys.map((key) => `"${key}"`).join(", ")}`;
@@ -17,7 +19,7 @@ export function validate<S extends z.ZodType>(
   const problems = result.error.issues.map((issue) =>
     [issue.path.join("."), describe(issue)].filter(Boolean).join(": "),
   );
-  throw fail(problems.slice(0, 5).join("; "));
+  throw fail(problems.slice(0, MAX_PROBLEMS_SHOWN).join("; "));
 }
 
 function quantity(parse: (text: string) => number | undefined, expected: string): z.ZodType<number, string | number> {
@@ -34,15 +36,15 @@ const A_DURATION = "a duration such as 90s, 30m or 2h";
 export const LongDuration = quantity(parseDuration, A_DURATION);
 
 // Node's timers overflow at 24.8 days.
-const TimerSeconds = z.number().max(14 * 86400, "must be 14 days or less");
+const TimerSeconds = z.number().max(14 * DAY_SECONDS, "must be 14 days or less");
 
-/** One that a timer can wait for. */
+/** A duration that a timer can wait for. */
 export const Duration = LongDuration.pipe(TimerSeconds);
 
-/** The same, where "0" or "0s" turns something off. */
-export const DurationOrZero = quantity((text) => (/^0s?$/.test(text) ? 0 : parseDuration(text)), A_DURATION).pipe(
-  TimerSeconds,
-);
+const parseDurationOrZero = (text: string): number | undefined => (/^0s?$/.test(text) ? 0 : parseDuration(text));
+
+/** Like `Duration`, where "0" or "0s" turns something off. */
+export const DurationOrZero = quantity(parseDurationOrZero, A_DURATION).pipe(TimerSeconds);
 
 /** Bytes, from text such as "100MB". */
 export const Size = quantity(parseSize, "a size with its unit, such as 100MB");

@@ -3,17 +3,11 @@ import { resolve } from "node:path";
 import type { Command, Mount } from "../../core/sandbox.js";
 import { FatalError } from "../../support/errors.js";
 import { packageFile } from "../../support/package-files.js";
-import { KiB } from "../../support/units.js";
-import { runsAsRoot } from "../bubblewrap-arguments.js";
+import { BLOCK_BYTES, KiB } from "../../support/units.js";
+import { assignments, runsAsRoot } from "../bubblewrap-arguments.js";
 import { BASE_ENV, SANDBOX_UID } from "../roots.js";
 import type { Engine } from "./engine.js";
-import { mark } from "./supervise.js";
-
-/** The unit of a POSIX shell's `ulimit -f`. */
-const BLOCK = 512;
-
-const assignments = (env: Record<string, string> = {}): string[] =>
-  Object.entries(env).map(([name, value]) => `${name}=${value}`);
+import { readyLine } from "./supervise.js";
 
 /** What the command writes must belong to someone whose files this process can read and remove. */
 function identity({ name, rootless }: Engine): string[] {
@@ -23,21 +17,22 @@ function identity({ name, rootless }: Engine): string[] {
   throw new FatalError("Rootless Docker cannot give your files to an ordinary user in a container. Use Podman.");
 }
 
-/** The option's value is one row of CSV. */
+/** The value of `--mount` is one row of CSV, so a path may need quotes. */
 function bind({ host, path, writable }: Mount): string[] {
   const fields = ["type=bind", `source=${resolve(host)}`, `target=${path}`, ...(writable ? [] : ["readonly"])];
   const quoted = (field: string): string => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field);
   return ["--mount", fields.map(quoted).join(",")];
 }
 
+/** The arguments of `podman` or `docker` that run `command` in a new container with this `name`. */
 export function runArguments(engine: Engine, name: string, image: string, command: Command): string[] {
   const { mounts = [], limits } = command;
   const isPodman = engine.name === "podman";
   const tmp = `/tmp:rw,exec,nosuid,nodev,mode=1777,size=${limits.memoryBytes}${isPodman ? ",notmpcopyup" : ""}`;
   // A rootless engine may have no cgroup to count processes in, but each of its containers has a user namespace that does.
-  const ownCount = engine.rootless ? limits.processes : undefined;
+  const processLimit = engine.rootless ? limits.processes : undefined;
   return [
-    ...["run", "--interactive", ...engine.containerOptions(name, ownCount, command.network), ...identity(engine)],
+    ...["run", "--interactive", ...engine.containerOptions(name, processLimit, command.network), ...identity(engine)],
     ...["--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--security-opt", "label=disable"],
     // The default filter forbids a fixed address layout, on which repeatable coverage rests.
     ...["--security-opt", "seccomp=unconfined"],
@@ -50,10 +45,11 @@ export function runArguments(engine: Engine, name: string, image: string, comman
     // An engine adds variables of its own, such as the user's proxy with its password.
     ...["--entrypoint", "/usr/bin/env", image, "-i", ...assignments(BASE_ENV)],
     ...["/bin/sh", "-c", readFileSync(packageFile("runtime/shell/contain.sh"), "utf8"), "sh"],
-    mark(name),
+    // The script's arguments: the line to print, the folder, and the limits on memory, file size and CPU time.
+    readyLine(name),
     command.cwd ?? "/tmp",
     limits.sparseMemory ? "" : String(Math.ceil(limits.memoryBytes / KiB)),
-    String(Math.ceil(limits.fileBytes / BLOCK)),
+    String(Math.ceil(limits.fileBytes / BLOCK_BYTES)),
     limits.cpuSeconds === undefined ? "" : String(Math.ceil(limits.cpuSeconds)),
     // `env` would take a program with "=" in its name for a variable.
     ...[...assignments(command.env), "/bin/sh", "-c", 'exec "$@"', "sh", ...command.argv],

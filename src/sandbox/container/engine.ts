@@ -14,7 +14,9 @@ const ENGINES = ["podman", "docker"] as const;
 export type EngineName = (typeof ENGINES)[number];
 
 const ANSWER_SECONDS = 30;
-const MOST_FILES = 1 << 20;
+const MAX_OPEN_FILES = 1 << 20;
+const BUILD_LOG_LINES = 15;
+const ERROR_LINES = 5;
 
 export interface Image {
   id: string;
@@ -33,7 +35,7 @@ const Inspected = z.tuple([
 export class Engine {
   private readonly owner = `branchmark.owner=${randomUUID()}`;
   private readonly images = new Map<string, Image>();
-  private watched = false;
+  private hasReaper = false;
 
   private constructor(
     readonly name: EngineName,
@@ -42,13 +44,14 @@ export class Engine {
     readonly rootless: boolean,
   ) {}
 
-  /** Without a name, the first that is installed. */
+  /** Opens the engine with this name, or else the first that is installed. */
   static async open(wanted?: EngineName): Promise<Engine> {
     const names = wanted ? [wanted] : ENGINES;
     for (const name of names) {
       const program = await findProgram(name);
       if (!program) continue;
-      const argv: Engine["argv"] = [program, ...(name === "podman" ? await podmanRuntime() : [])];
+      const options = name === "podman" ? await podmanRuntime() : [];
+      const argv: Engine["argv"] = [program, ...options];
       return new Engine(name, argv, await isRootless(name, argv));
     }
     throw new FatalError(`This needs ${names.join(" or ")}, which is not installed. See docs/containers.md.`);
@@ -58,7 +61,7 @@ export class Engine {
     return runOnHost([...this.argv, ...args], options);
   }
 
-  /** `what` completes "podman cannot". */
+  /** Returns the command's output. If it fails, `what` completes the message "podman cannot ...". */
   async runOrThrow(what: string, args: string[], options?: HostOptions): Promise<string> {
     const result = await this.run(args, options);
     if (result.code !== 0) throw this.failure(what, result);
@@ -74,8 +77,12 @@ export class Engine {
       throw this.failure(`read the image ${name}`, result);
     }
     const [{ Id, Config }] = Inspected.parse(JSON.parse(result.stdout));
-    const env = (Config?.Env ?? []).map((text) => text.split(/=(.*)/s, 2));
-    const image = { id: Id.replace("sha256:", ""), env: Object.fromEntries(env), workdir: Config?.WorkingDir || "/" };
+    const assignments = (Config?.Env ?? []).map((text) => text.split(/=(.*)/s, 2));
+    const image = {
+      id: Id.replace("sha256:", ""),
+      env: Object.fromEntries(assignments),
+      workdir: Config?.WorkingDir || "/",
+    };
     this.images.set(name, image);
     return image;
   }
@@ -90,17 +97,17 @@ export class Engine {
   async build(tag: string, dir: string, options: string[], signal: AbortSignal): Promise<Image> {
     const limits = this.name === "podman" ? inheritedLimits() : [];
     const result = await this.run(["build", "--tag", tag, ...limits, ...options, dir], { signal });
-    if (result.code !== 0)
-      throw new BranchmarkError(
-        `${this.name} cannot build ${tag}:\n${lastLines(result.stdout, 15)}\n${lastLines(result.stderr, 15)}`,
-      );
+    if (result.code !== 0) {
+      const logs = [result.stdout, result.stderr].map((text) => lastLines(text, BUILD_LOG_LINES));
+      throw new BranchmarkError(`${this.name} cannot build ${tag}:\n${logs.join("\n")}`);
+    }
     this.images.delete(tag);
     return this.image(tag);
   }
 
-  /** The options of every container of ours. It has no network, and is removed if this process dies. */
+  /** The options of every container of ours. It has no network unless asked, and is removed if this process dies. */
   containerOptions(name: string, mostProcesses?: number, network = false): string[] {
-    this.watch();
+    this.startReaper();
     return [
       ...["--name", name, "--label", this.owner, "--pull", "never", "--log-driver", "none"],
       ...["--network", network ? "host" : "none"],
@@ -129,7 +136,7 @@ export class Engine {
     throw this.failure(`copy ${folder} out of a container`, result);
   }
 
-  /** The same for an image, of which nothing is run. */
+  /** Like `copyFrom`, for an image, of which nothing is run. */
   async copyOut(image: string, folder: string, to: string): Promise<boolean> {
     const { id } = await this.image(image);
     return this.withContainer(["--entrypoint", "/bin/true", id], (name) => this.copyFrom(name, folder, to));
@@ -140,13 +147,13 @@ export class Engine {
   }
 
   private failure(what: string, { stderr }: HostResult): Error {
-    return new BranchmarkError(`${this.name} cannot ${what}: ${lastLines(stderr, 5)}`);
+    return new BranchmarkError(`${this.name} cannot ${what}: ${lastLines(stderr, ERROR_LINES)}`);
   }
 
-  /** A container is the engine's child and not ours, so it would outlive a `kill -9`. */
-  private watch(): void {
-    if (this.watched) return;
-    this.watched = true;
+  /** A container is the engine's child and would outlive a `kill -9` of this process. The reaper then removes it. */
+  private startReaper(): void {
+    if (this.hasReaper) return;
+    this.hasReaper = true;
     const reaper = spawn("/bin/sh", [packageFile("runtime/shell/reaper.sh"), this.owner, ...this.argv], {
       env: { ...process.env, REMOVAL: this.removal.join(" ") },
       stdio: ["pipe", "ignore", "ignore"],
@@ -175,20 +182,20 @@ async function isRootless(name: EngineName, argv: Engine["argv"]): Promise<boole
   const { code, stdout, stderr } = await runOnHost([...argv, "info", "--format", format], { signal }).catch((error) => {
     throw signal.aborted ? new FatalError(`${name} gave no answer in ${ANSWER_SECONDS} seconds.`) : error;
   });
-  if (code !== 0) throw new FatalError(`${name} does not work here: ${lastLines(stderr, 5)}`);
+  if (code !== 0) throw new FatalError(`${name} does not work here: ${lastLines(stderr, ERROR_LINES)}`);
   return stdout.includes("rootless");
 }
 
 /** An engine's own defaults can lie above what this machine allows, and then no container starts. */
 function inheritedLimits(mostProcesses = Number.POSITIVE_INFINITY): string[] {
   const table = readFileSync("/proc/self/limits", "utf8");
-  const hard = (row: string): number =>
-    Number(new RegExp(`^Max ${row} +\\S+ +(\\d+)`, "m").exec(table)?.[1] ?? Infinity);
+  const hardLimit = (row: string): number => {
+    const digits = new RegExp(`^Max ${row} +\\S+ +(\\d+)`, "m").exec(table)?.[1];
+    return digits === undefined ? Number.POSITIVE_INFINITY : Number(digits);
+  };
   // Podman lowers its own limit to the number of process ids, and may not be able to raise a container's again.
-  const processes = Math.min(
-    mostProcesses,
-    hard("processes"),
-    Number(readFileSync("/proc/sys/kernel/pid_max", "utf8")),
-  );
-  return ["--ulimit", `nofile=${Math.min(hard("open files"), MOST_FILES)}`, "--ulimit", `nproc=${processes}`];
+  const processIds = Number(readFileSync("/proc/sys/kernel/pid_max", "utf8"));
+  const processes = Math.min(mostProcesses, hardLimit("processes"), processIds);
+  const files = Math.min(hardLimit("open files"), MAX_OPEN_FILES);
+  return ["--ulimit", `nofile=${files}`, "--ulimit", `nproc=${processes}`];
 }

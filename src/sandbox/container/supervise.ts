@@ -1,17 +1,21 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import type { Stats } from "node:fs";
-import { constants } from "node:os";
 import { Transform } from "node:stream";
 import { finished } from "node:stream/promises";
 import { z } from "zod";
 import type { Command, Ending, SandboxProcess } from "../../core/sandbox.js";
 import { BranchmarkError, MachineFault } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
+import { endingOf, type StopReason } from "../exec.js";
 import { commandLine, MEMORY_CHECK_MS, treeMemory, treeUnlinkedFiles } from "../process-tree.js";
 import type { Engine } from "./engine.js";
 
 const START_SECONDS = 300;
+/** How often, and how far apart, to look for a running container's first process on this machine. */
+const FIND_TRIES = 10;
+const FIND_PAUSE_MS = 1000;
+const ERROR_LINES = 5;
 
 const State = z.object({ Status: z.string(), ExitCode: z.int(), Pid: z.int() });
 
@@ -23,61 +27,71 @@ export function supervise(
   { limits, signal }: Command,
 ): SandboxProcess {
   let ready = false;
-  let over = false;
+  let hasEnded = false;
+  // The host's id of the container's first process.
   let init: number | undefined;
-  let verdict: Ending | undefined;
+  let stopped: Ending | undefined;
   let failure: unknown;
-  let complaint = Buffer.alloc(0);
-  const timers = [setTimeout(() => client.kill("SIGKILL"), START_SECONDS * 1000)];
+  let startupOutput = Buffer.alloc(0);
+  const startDeadline = setTimeout(() => client.kill("SIGKILL"), START_SECONDS * 1000);
+  const timers = [startDeadline];
 
-  const state = async (): Promise<z.infer<typeof State>> =>
-    State.parse(
-      JSON.parse(await engine.runOrThrow("find a container", ["inspect", "--format", "{{json .State}}", name])),
-    );
-  const destroy = (): void => void engine.run(["kill", name]).catch(() => {});
-  // Until the container runs there is nothing to kill, so the kill waits.
-  const stop = (ended: "timeout" | "out-of-memory" | "killed"): void => {
-    if (over || verdict) return;
-    verdict = { ended };
-    if (ready) destroy();
+  const inspect = async (): Promise<z.infer<typeof State>> => {
+    const json = await engine.runOrThrow("find a container", ["inspect", "--format", "{{json .State}}", name]);
+    return State.parse(JSON.parse(json));
+  };
+  const killContainer = (): void => {
+    engine.run(["kill", name]).catch(() => {});
+  };
+  // Until the container runs there is nothing to kill, so the kill waits for `onReady`.
+  const stop = (ended: StopReason): void => {
+    if (hasEnded || stopped) return;
+    stopped = { ended };
+    if (ready) killContainer();
   };
   const kill = (): void => stop("killed");
+  const fail = (error: unknown): void => {
+    if (hasEnded) return;
+    failure = error;
+    killContainer();
+  };
 
   // A cgroup's limit would kill one process of the kernel's choice, and the command would go on without it.
   const watchMemory = async (tries: number): Promise<void> => {
-    const { Status, Pid } = await state();
-    if (over || Status !== "running") return;
-    const check = (): void => {
-      if (treeMemory(Pid) > limits.memoryBytes) stop("out-of-memory");
-    };
-    if (commandLine(Pid).includes(name)) init = Pid;
-    if (init !== undefined) timers.push(setInterval(check, MEMORY_CHECK_MS));
+    const { Status, Pid } = await inspect();
+    if (hasEnded || Status !== "running") return;
+    if (commandLine(Pid).includes(name)) {
+      init = Pid;
+      const check = (): void => {
+        if (treeMemory(Pid) > limits.memoryBytes) stop("out-of-memory");
+      };
+      timers.push(setInterval(check, MEMORY_CHECK_MS));
+      return;
+    }
+    if (tries <= 1)
+      throw new BranchmarkError(`${engine.name} runs its containers on another machine. See docs/containers.md.`);
     // The engine may not know yet that the command has ended.
-    else if (tries > 1) timers.push(setTimeout(() => watchMemory(tries - 1).catch(giveUp), 1000));
-    else throw new BranchmarkError(`${engine.name} runs its containers on another machine. See docs/containers.md.`);
-  };
-  const giveUp = (error: unknown): void => {
-    if (over) return;
-    failure = error;
-    destroy();
+    timers.push(setTimeout(() => watchMemory(tries - 1).catch(fail), FIND_PAUSE_MS));
   };
 
-  const begin = (): void => {
+  const onReady = (): void => {
     ready = true;
-    clearTimeout(timers[0]);
-    if (verdict) destroy();
-    timers.push(setTimeout(() => watchMemory(10).catch(giveUp), MEMORY_CHECK_MS));
+    clearTimeout(startDeadline);
+    if (stopped) killContainer();
+    timers.push(setTimeout(() => watchMemory(FIND_TRIES).catch(fail), MEMORY_CHECK_MS));
     if (limits.wallSeconds !== undefined) timers.push(setTimeout(stop, limits.wallSeconds * 1000, "timeout"));
   };
+  // What comes before the ready line is the engine's own output, and what follows it is the command's.
   const stderr = client.stderr.pipe(
     new Transform({
       transform(chunk: Buffer, _, done) {
         if (ready) return done(null, chunk);
-        complaint = Buffer.concat([complaint, chunk]);
-        const at = complaint.indexOf(`${mark(name)}\n`);
+        startupOutput = Buffer.concat([startupOutput, chunk]);
+        const line = `${readyLine(name)}\n`;
+        const at = startupOutput.indexOf(line);
         if (at < 0) return done();
-        begin();
-        const rest = complaint.subarray(at + mark(name).length + 1);
+        onReady();
+        const rest = startupOutput.subarray(at + line.length);
         done(null, rest.length > 0 ? rest : undefined);
       },
     }),
@@ -86,31 +100,34 @@ export function supervise(
   signal?.addEventListener("abort", kill);
   if (signal?.aborted) kill();
 
+  // The engine's client reports its own failures with codes that a command can have too.
+  const isCommandsCode = async (code: number | null): Promise<boolean> => {
+    if (code === 0) return true;
+    const { Status, ExitCode } = await inspect();
+    return Status !== "running" && ExitCode === code;
+  };
   const finish = async (): Promise<Ending> => {
     await once(client, "close").finally(() => {
-      over = true;
+      hasEnded = true;
       for (const timer of timers) clearTimeout(timer);
       signal?.removeEventListener("abort", kill);
     });
     await finished(stderr, { readable: false });
     if (failure) throw failure;
-    if (verdict) return verdict;
+    if (stopped) return stopped;
     if (!ready) {
-      const said = lastLines(complaint.toString(), 5) || `${engine.name} ended without a message`;
-      throw new BranchmarkError(`The sandbox cannot start: ${said}`);
+      const message = lastLines(startupOutput.toString(), ERROR_LINES) || `${engine.name} ended without a message`;
+      throw new BranchmarkError(`The sandbox cannot start: ${message}`);
     }
     const code = client.exitCode;
-    // A client reports its own failures with codes that a command can have too.
-    const inside = code === 0 ? undefined : await state();
-    if (code === null || (inside && (inside.Status === "running" || inside.ExitCode !== code)))
+    if (!(await isCommandsCode(code)) || code === null)
       throw new MachineFault(`${engine.name} lost its container while the command ran.`);
-    const outOfCpu = limits.cpuSeconds !== undefined && code === 128 + constants.signals.SIGXCPU;
-    return outOfCpu ? { ended: "timeout" } : { ended: "exited", code };
+    return endingOf(code, limits);
   };
   const ending = finish().finally(() => engine.remove(name));
-  const unlinkedFiles = (): Stats[] => (over ? [] : treeUnlinkedFiles(init));
+  const unlinkedFiles = (): Stats[] => (hasEnded ? [] : treeUnlinkedFiles(init));
   return { stdin: client.stdin, stdout: client.stdout, stderr, ending, kill, unlinkedFiles };
 }
 
 /** The line on a container's standard error that says that the command starts. */
-export const mark = (name: string): string => `${name} is ready`;
+export const readyLine = (name: string): string => `${name} is ready`;
