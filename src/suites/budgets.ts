@@ -14,10 +14,10 @@ export const DefaultBudget = z
   .partial();
 export type DefaultBudget = z.output<typeof DefaultBudget>;
 
-/** By kind. */
+/** The default budget of each kind, by the kind's name. */
 export type DefaultBudgets = Record<string, DefaultBudget>;
 
-/** How a request sets a default budget. The names are those of `run`. */
+/** How a request sets a default budget. The names are those of the options of `run`. */
 export const BudgetOptions = z.object({
   time: Duration.optional(),
   turns: Count.optional(),
@@ -53,8 +53,9 @@ export function commonBudgets(sources: Source[], given: GivenLimits): DefaultBud
 
 function agreedLimit(sources: Source[], kind: string, limit: keyof DefaultBudget): number | undefined {
   const [first, ...rest] = sources.map(({ name, budgets }) => ({ name, value: budgets[kind]?.[limit] }));
-  const other = rest.find(({ value }) => value !== first?.value);
-  if (!first || !other) return first?.value;
+  if (!first) return undefined;
+  const other = rest.find(({ value }) => value !== first.value);
+  if (!other) return first.value;
   const sides = [first, other].map(({ name, value }) => `${name} sets ${value ?? "none"}`).join(", and ");
   throw new BranchmarkError(
     `The default budgets of the ${kind} tasks differ in ${limit}: ${sides}. Choose one with --${OPTION_OF_LIMIT[limit]}.`,

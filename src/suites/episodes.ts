@@ -4,15 +4,15 @@ import { kindNamed, modeOf } from "../kinds/registry.js";
 
 /** Lends out a real episode, which no agent drives. */
 export function withEpisode<T>(
-  held: TaskInHand,
+  loaded: TaskInHand,
   modeName: string | undefined,
   work: (episode: Episode) => Promise<T>,
-  budget: Budget = kindNamed(held.task.kind).budget,
+  budget: Budget = kindNamed(loaded.task.kind).budget,
 ): Promise<T> {
-  const kind = kindNamed(held.task.kind);
+  const kind = kindNamed(loaded.task.kind);
   const mode = modeOf(kind, modeName);
-  return held.context.cache.withScratch(async (dir) => {
-    const episode = await kind.begin(held, { mode, budget, dir, record: () => {} });
+  return loaded.context.cache.withScratch(async (dir) => {
+    const episode = await kind.begin(loaded, { mode, budget, dir, record: () => {} });
     try {
       return await work(episode);
     } finally {

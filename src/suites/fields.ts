@@ -9,7 +9,7 @@ import type { Suite } from "./suite.js";
 const UNKNOWN = "unknown";
 
 export interface Fields {
-  /** Those that some task has. */
+  /** The fields that at least one task has. */
   names: string[];
   valueOf(task: Task, name: string): string;
 }

@@ -22,7 +22,7 @@ const Range = z
   .refine(({ low, high }) => low <= high, "LOW must not be above HIGH");
 type Range = z.output<typeof Range>;
 
-/** A task must pass all of them. They apply in this order. */
+/** The ways to select tasks from a suite. A task must pass every filter, and they apply in this order. */
 export const Filters = z.object({
   /** Task ids. */
   tasks: z.array(z.string()).min(1, "must name a task").optional(),
@@ -30,7 +30,7 @@ export const Filters = z.object({
   where: z.record(z.string(), z.array(z.string()).min(1, "must have a value")).default({}),
   /** Solve rates such as "0.2..0.8", with both ends. A task without a rate is left out. */
   solved: Range.optional(),
-  /** At most so many, drawn by `seed`. */
+  /** Keeps at most this many tasks, drawn at random by `seed`. */
   count: Count.optional(),
   seed: z.int("expected a whole number").optional(),
 });
@@ -38,7 +38,7 @@ export const Filters = z.object({
 export interface Filtered {
   /** In the suite's order. */
   tasks: Task[];
-  /** Where there are fewer tasks than the user may expect. */
+  /** Reasons why there are fewer tasks than the user may expect. */
   warnings: string[];
 }
 
@@ -57,6 +57,7 @@ export async function filterTasks(
   const applied: string[] = [];
   let left = all;
 
+  // Applies one filter. If it leaves nothing, `explain` says what the tasks before it had.
   const narrow = (filter: string, keeps: (task: Task) => boolean, explain: () => string): void => {
     const kept = left.filter(keeps);
     if (kept.length === 0) {
@@ -108,7 +109,7 @@ export async function filterTasks(
   return { tasks: left, warnings };
 }
 
-/** A misspelt value among others would only make the selection smaller, so each must be some task's. */
+/** A misspelt value among others would only make the selection smaller, so each value must match some task. */
 function checkConditions(suite: Suite, all: Task[], fields: Fields, where: Record<string, string[]>): void {
   for (const [field, values] of Object.entries(where)) {
     if (!fields.names.includes(field))
@@ -125,7 +126,8 @@ function checkConditions(suite: Suite, all: Task[], fields: Fields, where: Recor
 function valuesAmong(tasks: Task[], fields: Fields, field: string): string {
   const values = [...new Set(tasks.map((task) => fields.valueOf(task, field)))].sort(compareText);
   const shown = values.slice(0, MOST_VALUES_SHOWN).join(", ");
-  return values.length > MOST_VALUES_SHOWN ? `${shown} and ${values.length - MOST_VALUES_SHOWN} more` : shown;
+  const hidden = values.length - MOST_VALUES_SHOWN;
+  return hidden > 0 ? `${shown} and ${hidden} more` : shown;
 }
 
 const isWithin = (rate: number | undefined, { low, high }: Range): boolean =>

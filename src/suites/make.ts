@@ -4,7 +4,7 @@ import type { Usage } from "../core/agent.js";
 import type { AgentJobRunner } from "../core/agent-job.js";
 import { activity, type Context } from "../core/context.js";
 import { type Dispatch, defaultJobs } from "../core/dispatch.js";
-import type { Yield } from "../core/kind.js";
+import type { TaskKind, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
@@ -17,10 +17,10 @@ import { packageVersion } from "../support/package-files.js";
 import { inParallel } from "../support/parallel.js";
 import { Count, validate } from "../support/validation.js";
 import { readManifest } from "../targets/manifest.js";
+import { allExcluded, rememberExcluded } from "./parts/excluded-suites.js";
 import { checkExclusion } from "./parts/exclusion.js";
-import { allExcluded, rememberExcluded } from "./parts/remembered.js";
 import { Suite } from "./suite.js";
-import { changeSuite, performUnit, type UnitJob } from "./unit-job.js";
+import { changeSuite, performUnit, type UnitJob, type UnitResult } from "./unit-job.js";
 import { spendingLines, yieldLines } from "./yield-text.js";
 
 export interface MakeRequest {
@@ -36,7 +36,10 @@ export interface MakeRequest {
   after?: string[];
 }
 
-/** Reads the runs of `after`, which this layer cannot, and gives what was done on each target by its name. */
+/**
+ * Reads the runs of `after`, and gives what their agents did, by the target's name. The caller supplies it, since runs
+ * are a higher layer.
+ */
 export type ReadEarlier = (
   context: Context,
   runs: string[],
@@ -46,11 +49,11 @@ export type ReadEarlier = (
 
 export interface MakeResult {
   suite: string;
-  /** Of this kind and these targets, with those that were there already. */
+  /** How many tasks of this kind the suite has for these targets, including those that it had before. */
   tasks: number;
   /** `earlierInputs` counts the distinct inputs that were taken from the runs of `after`. */
   targets: { name: string; tasks: number; yield?: Yield; earlierInputs?: number }[];
-  /** Where an agent makes the tasks: all that agents have spent on this suite, with the candidates that were dropped. */
+  /** If an agent makes the tasks: all that agents have spent on this suite, including on dropped candidates. */
   usage?: Usage;
 }
 
@@ -80,13 +83,9 @@ export async function makeSuite(
     (problems) => new UsageError(problems),
   );
   const jobs = validate(Count, wantedJobs ?? defaultJobs(dispatch), (problem) => new UsageError(`jobs: ${problem}`));
+  // Loading a target can take minutes, so a missing suite or a wrong language is refused first.
   for (const dir of exclude) await Suite.open(dir);
-  // Loading a target can take minutes, so a wrong language is refused first.
-  for (const name of names) {
-    const manifest = await readManifest(await findManifest(name));
-    const problem = unfitFor(kind, manifest);
-    if (problem) throw new UsageError(`${kind.name} tasks cannot be made from ${manifest.name}, which ${problem}.`);
-  }
+  await refuseUnfit(kind, names);
   const targets = await loadAll(context, names);
   const stages = kind.make.plan(options, targets);
   const earlier = after.length > 0 ? await readEarlier?.(context, after, kind.name, targets) : undefined;
@@ -94,8 +93,8 @@ export async function makeSuite(
   return withOutputFolder(out, "suite", async () => {
     const opened = await Suite.openOrCreate(out);
     const excluded = await allExcluded(out, exclude);
-    const apart = excluded.length > 0 && { exclude: excluded };
-    if (apart) {
+    const hasExclusions = excluded.length > 0;
+    if (hasExclusions) {
       await checkExclusion(context, excluded, targets, opened);
       await rememberExcluded(out, excluded);
     }
@@ -103,12 +102,14 @@ export async function makeSuite(
 
     const limit = pLimit(jobs);
     let unfinished = targets.length;
-    const perform = async (job: UnitJob): Promise<Yield | undefined> => {
+    // The targets that are still being made share the cores.
+    const jobsPerTarget = (): number => Math.ceil(jobs / unfinished);
+    const perform = async (job: UnitJob): Promise<UnitResult> => {
       throwIfCancelled(context.signal);
+      if (!dispatch) return performUnit(context, job, jobsPerTarget, agent);
       const id = `${digestOf(job).slice(0, 12)}/${job.kind}/${job.target}/${job.place.join("-")}`;
-      const done = await (dispatch?.send(id, job, context.signal) ??
-        performUnit(context, job, () => Math.ceil(jobs / unfinished), agent));
-      return (done as { yield?: Yield }).yield;
+      // A worker answers with what its own `performUnit` returned.
+      return (await dispatch.send(id, job, context.signal)) as UnitResult;
     };
     const yields = new Map<Target, Yield>();
     const earlierInputs = new Map<Target, number>();
@@ -118,41 +119,50 @@ export async function makeSuite(
         const keep = (): Promise<number> => keepEarlier(opened.workDir(target.name, kind.name), work);
         earlierInputs.set(target, await activity(context, `Reading agents' inputs to ${target.name}`, keep));
       }
-      const shared = {
+      const jobFields = {
         branchmark: packageVersion(),
         suite: resolve(out),
         kind: kind.name,
         target: target.name,
         ...(work && { after: work.digest }),
+        ...(hasExclusions && { exclude: excluded }),
       };
       for (const [stage, units] of stages.entries()) {
         await inParallel([...units.entries()], jobs, async ([index, unit]) => {
-          const made = await limit(perform, { type: "unit", ...shared, ...apart, place: [stage, index], unit });
-          if (made) yields.set(target, made);
+          const result = await limit(perform, { type: "unit", ...jobFields, place: [stage, index], unit });
+          if (result.yield) yields.set(target, result.yield);
         });
       }
       unfinished--;
     });
 
     const suite = await Suite.open(out);
-    const counts = await inParallel(targets, 1, async (target) => ({
-      name: target.name,
-      tasks: (await suite.tasks((task) => task.kind === kind.name && task.target === target.name)).length,
-      ...(yields.has(target) && { yield: yields.get(target) }),
-      ...(earlierInputs.has(target) && { earlierInputs: earlierInputs.get(target) }),
-    }));
+    const counts: MakeResult["targets"] = [];
+    for (const target of targets) {
+      const made = await suite.tasks((task) => task.kind === kind.name && task.target === target.name);
+      counts.push({
+        name: target.name,
+        tasks: made.length,
+        ...(yields.has(target) && { yield: yields.get(target) }),
+        ...(earlierInputs.has(target) && { earlierInputs: earlierInputs.get(target) }),
+      });
+    }
     const tasks = sum(counts.map((count) => count.tasks));
     const usage = await agent?.spent();
-    if (tasks === 0)
-      throw new BranchmarkError(
-        [
-          `No ${kind.name} task could be made from ${targets.map(({ name }) => name).join(", ")}.`,
-          ...counts.flatMap(yieldLines),
-          ...spendingLines(usage),
-        ].join("\n"),
-      );
+    if (tasks === 0) {
+      const summary = `No ${kind.name} task could be made from ${targets.map(({ name }) => name).join(", ")}.`;
+      throw new BranchmarkError([summary, ...counts.flatMap(yieldLines), ...spendingLines(usage)].join("\n"));
+    }
     return { suite: out, tasks, targets: counts, ...(usage && { usage }) };
   });
+}
+
+async function refuseUnfit(kind: TaskKind, names: string[]): Promise<void> {
+  for (const name of names) {
+    const manifest = await readManifest(await findManifest(name));
+    const problem = unfitFor(kind, manifest);
+    if (problem) throw new UsageError(`${kind.name} tasks cannot be made from ${manifest.name}, which ${problem}.`);
+  }
 }
 
 async function loadAll(context: Context, names: string[]): Promise<Target[]> {
@@ -160,7 +170,8 @@ async function loadAll(context: Context, names: string[]): Promise<Target[]> {
   const targets = new Map<string, Target>();
   for (const name of names) {
     const target = await loadTarget(context, name);
-    if ((targets.get(target.name) ?? target).digest !== target.digest)
+    const sameName = targets.get(target.name);
+    if (sameName && sameName.digest !== target.digest)
       throw new UsageError(`Two of the targets are named ${target.name}.`);
     targets.set(target.name, target);
   }

@@ -14,13 +14,18 @@ export interface OpenedTask {
 }
 
 /** Writes out the workspace of a real episode, so it is exactly what an agent gets. */
-export async function openTask(held: TaskInHand, budget: Budget, dir: string, modeName?: string): Promise<OpenedTask> {
-  const mode = modeOf(kindNamed(held.task.kind), modeName);
+export async function openTask(
+  loaded: TaskInHand,
+  budget: Budget,
+  dir: string,
+  modeName?: string,
+): Promise<OpenedTask> {
+  const mode = modeOf(kindNamed(loaded.task.kind), modeName);
   await checkNewOrEmpty(dir);
   const writeOut = async ({ workspace, tools }: Episode): Promise<OpenedTask> => {
     await copyTree(workspace.dir, dir);
     for (const { host, path } of workspace.shared) await copyTree(host, join(dir, posix.relative(WORKSPACE, path)));
     return { dir, mode, tools: tools.map((tool) => tool.name) };
   };
-  return withEpisode(held, mode, writeOut, budget);
+  return withEpisode(loaded, mode, writeOut, budget);
 }

@@ -7,7 +7,7 @@ import type { Suite } from "./suite.js";
 
 const SolveRate = z.object({
   rate: z.number().min(0).max(1),
-  /** What it was measured on. */
+  /** How many trials the rate was measured on, and whose they were. */
   trials: Count,
   contestants: z.array(z.string()),
 });
@@ -18,7 +18,7 @@ export type SolveRates = ReadonlyMap<string, SolveRate>;
 
 const ratesFormat = new StoredFormat("solve-rates", 1, z.object({ tasks: z.record(z.string(), SolveRate) }));
 
-/** They have a file of their own, which nothing that grades or scores reads. */
+/** Solve rates have a file of their own, which nothing that grades or scores reads. */
 const fileOf = (suite: Suite): string => join(suite.dir, "solve-rates.json");
 
 export async function readSolveRates(suite: Suite): Promise<SolveRates> {
@@ -42,5 +42,5 @@ function ofTasks(suite: Suite, rates: SolveRates): SolveRates {
   return own;
 }
 
-/** Short enough for a table. */
+/** A rate to four significant digits, which is short enough for a table. */
 export const formatRate = (rate: number): string => String(Number(rate.toPrecision(4)));

@@ -14,7 +14,7 @@ import { InnerPath } from "../support/validation.js";
 
 const LAYOUT_FILE = "layout.json";
 
-/** Its paths are the bundle's own, and not the stored ones. */
+/** What git would lose of a bundle. The paths are the bundle's own, and not the stored ones. */
 const Layout = z.object({
   renamed: z.array(InnerPath),
   emptyFolders: z.array(InnerPath),
@@ -42,7 +42,8 @@ async function copyRenamed(
   rename: (path: string) => string,
 ): Promise<void> {
   for (const { path, type, executable } of entries) {
-    const [source, copy] = [join(from, path), join(to, rename(path))];
+    const source = join(from, path);
+    const copy = join(to, rename(path));
     if (type === "dir") await makeDir(copy);
     if (type === "link") symlinkSync(readlinkSync(source), copy);
     if (type !== "file") continue;
@@ -55,7 +56,19 @@ export async function storeBundle(bundle: string, to: string): Promise<void> {
   const entries = listBundle(bundle);
   await copyRenamed(bundle, to, entries, escapeForGit);
   const layout = layoutOf(entries);
-  if (Object.values(layout).some((paths) => paths.length > 0)) await layoutFormat.write(join(to, LAYOUT_FILE), layout);
+  const isNeeded = Object.values(layout).some((paths) => paths.length > 0);
+  if (isNeeded) await layoutFormat.write(join(to, LAYOUT_FILE), layout);
+}
+
+/** A suite may be someone else's. This finds a path at which restoring it could write through one of its links. */
+function findMisplaced(entries: TreeEntry[], layout: Layout): string | undefined {
+  // A name that `storeBundle` would not have written could collide with another when it is restored.
+  const unescaped = entries.find(({ path }) => escapeForGit(unescapeForGit(path)) !== path);
+  if (unescaped) return unescaped.path;
+  const notFolders = new Set(entries.filter(({ type }) => type !== "dir").map(({ path }) => unescapeForGit(path)));
+  const isBlocked = (path: string): boolean => path !== "." && (notFolders.has(path) || isBlocked(dirname(path)));
+  const normalised = (path: string): string => join(path, ".").replace(/\/$/, "");
+  return layout.emptyFolders.find((path) => isBlocked(normalised(path)));
 }
 
 /** The folder that has the bundle as it was made: `stored` itself, or a copy in the cache. */
@@ -65,12 +78,7 @@ export async function restoreBundle(cache: Cache, stored: string): Promise<strin
   const entries = listBundle(stored);
   if (layout.renamed.length === 0 && digestOf(layoutOf(entries)) === digestOf(layout)) return stored;
 
-  // A suite may be someone else's, and nothing must be written through one of its links.
-  const notFolders = new Set(entries.flatMap(({ path, type }) => (type === "dir" ? [] : [unescapeForGit(path)])));
-  const isBlocked = (path: string): boolean => path !== "." && (notFolders.has(path) || isBlocked(dirname(path)));
-  const misplaced =
-    entries.find(({ path }) => escapeForGit(unescapeForGit(path)) !== path)?.path ??
-    layout.emptyFolders.find((path) => isBlocked(join(path, ".").replace(/\/$/, "")));
+  const misplaced = findMisplaced(entries, layout);
   if (misplaced !== undefined)
     throw new BranchmarkError(`${stored} is damaged: ${misplaced} does not agree with its ${LAYOUT_FILE}.`);
 

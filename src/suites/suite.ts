@@ -13,7 +13,7 @@ import { BranchmarkError, choose } from "../support/errors.js";
 import { createAtomic, readLimited, removeTree, statIfPresent, unlessMissing, writeAtomic } from "../support/files.js";
 import { escapeForGit, keepWholeInGit } from "../support/git-proof.js";
 import { digestOf, sha256 } from "../support/hash.js";
-import { inParallel } from "../support/parallel.js";
+import { FILE_JOBS, inParallel } from "../support/parallel.js";
 import { suiteFolder } from "../support/starters.js";
 import { MAX_STORED_BYTES, StoredFormat } from "../support/stored.js";
 import { decodeText } from "../support/text.js";
@@ -21,7 +21,7 @@ import { InnerPath, Name, Sha256 } from "../support/validation.js";
 import { DefaultBudget, type DefaultBudgets } from "./budgets.js";
 import { restoreBundle, storeBundle } from "./stored-bundle.js";
 
-/** With these digests, a suite that was damaged or edited gives an error and never a different verdict. */
+/** A task's entry in `suite.json`. With its digests, a suite that was damaged or edited gives an error and never a different verdict. */
 const Listing = TaskFields.pick({ id: true, kind: true, target: true }).extend({
   digest: Sha256,
   secrets: z.array(InnerPath),
@@ -47,12 +47,13 @@ function taskFormat(kind: string): StoredFormat<Task> {
   return new StoredFormat(`${kind}-task`, taskVersion, schema, 1);
 }
 
+/** A JSON file counts by its text, so that its line endings or a byte order mark do not change the digest. */
 function digestSecrets(secrets: Files): string {
-  return digestOf(
-    Object.fromEntries(
-      [...secrets].map(([name, bytes]) => [name, sha256(name.endsWith(".json") ? decodeText(bytes) : bytes)]),
-    ),
-  );
+  const digests = [...secrets].map(([name, bytes]) => {
+    const content = name.endsWith(".json") ? decodeText(bytes) : bytes;
+    return [name, sha256(content)];
+  });
+  return digestOf(Object.fromEntries(digests));
 }
 
 /** A folder of tasks. `suite.json` is written last, so a task that it lists is whole. */
@@ -62,7 +63,7 @@ export class Suite {
   private saved: Promise<void> = Promise.resolve();
 
   private constructor(
-    /** As it was given: a path, or a starter's name. */
+    /** The suite as the user named it: a path, or a starter's name. */
     readonly name: string,
     readonly dir: string,
     private readonly index: Index,
@@ -74,16 +75,15 @@ export class Suite {
     const dir = suiteFolder(name);
     const path = join(dir, "suite.json");
     const index = await indexFormat.readIfPresent(path);
-    if (!index)
-      throw new BranchmarkError(
-        (await statIfPresent(dir))
-          ? `${dir} is not a suite: it has no suite.json.`
-          : `The suite ${dir} does not exist.`,
-      );
-    const unknown = index.tasks.find((task) => !KINDS.some((kind) => kind.name === task.kind));
+    if (!index) {
+      if (await statIfPresent(dir)) throw new BranchmarkError(`${dir} is not a suite: it has no suite.json.`);
+      throw new BranchmarkError(`The suite ${dir} does not exist.`);
+    }
+    const isKind = (text: string): boolean => KINDS.some((kind) => kind.name === text);
+    const unknown = index.tasks.find((task) => !isKind(task.kind));
     if (unknown)
       throw new BranchmarkError(`${path} lists a task of kind "${unknown.kind}", which this Branchmark does not know.`);
-    const stray = Object.keys(index.budgets ?? {}).find((key) => !KINDS.some((kind) => kind.name === key));
+    const stray = Object.keys(index.budgets ?? {}).find((key) => !isKind(key));
     if (stray !== undefined)
       throw new BranchmarkError(`${path} has a budget for "${stray}", which is no kind of task.`);
     return new Suite(name, dir, index);
@@ -141,7 +141,7 @@ export class Suite {
   }
 
   tasks(only: (task: Pick<Task, "id" | "kind" | "target">) => boolean = () => true): Promise<Task[]> {
-    return inParallel(this.index.tasks.filter(only), 16, ({ id }) => this.task(id));
+    return inParallel(this.index.tasks.filter(only), FILE_JOBS, ({ id }) => this.task(id));
   }
 
   async task(id: string): Promise<Task> {
@@ -152,32 +152,18 @@ export class Suite {
     return task;
   }
 
+  /** Loads a task with its answers and its target, and checks each against its digest. */
   async hold(context: Context, id: string): Promise<TaskInHand> {
     const task = await this.task(id);
     const listing = this.listing(id);
     const secrets = new Map<string, Buffer>();
-    for (const name of listing.secrets) {
-      const path = join(this.secretsDir(id), name);
-      const read = (from: string): Promise<Buffer | undefined> => unlessMissing(readLimited(from, MAX_STORED_BYTES));
-      // An older suite has the file under its own name.
-      const bytes = (await read(join(this.secretsDir(id), escapeForGit(name)))) ?? (await read(path));
-      if (!bytes) throw new BranchmarkError(`${path} is missing.`);
-      secrets.set(name, bytes);
-    }
+    for (const name of listing.secrets) secrets.set(name, await this.readSecret(id, name));
     if (digestSecrets(secrets) !== listing.secretsDigest) throw changed(this.secretsDir(id));
     return { context, task, secrets, target: await this.target(task.target, context) };
   }
 
   target(name: string, context: Context): Promise<Target> {
-    const dir = join(this.dir, "targets", name);
-    const opened =
-      this.targets.get(name) ??
-      restoreBundle(context.cache, dir)
-        .then(openBundle)
-        .then((target) => {
-          if (!this.index.targets.some(({ digest }) => digest === target.digest)) throw changed(dir);
-          return target;
-        });
+    const opened = this.targets.get(name) ?? this.openTarget(name, context);
     this.targets.set(name, opened);
     return opened;
   }
@@ -205,7 +191,7 @@ export class Suite {
   }
 
   async addTasks(tasks: NewTask[]): Promise<void> {
-    const listings = await inParallel(tasks, 16, async ({ task, secrets }) => {
+    const listings = await inParallel(tasks, FILE_JOBS, async ({ task, secrets }) => {
       for (const [name, bytes] of secrets) await writeAtomic(join(this.secretsDir(task.id), escapeForGit(name)), bytes);
       await taskFormat(task.kind).write(join(this.dir, "tasks", `${task.id}.json`), task);
       const { id, kind, target } = task;
@@ -225,6 +211,23 @@ export class Suite {
     await this.save();
   }
 
+  private async readSecret(id: string, name: string): Promise<Buffer> {
+    // A suite of the first release has the file under its own name, even where git would obey that name.
+    for (const storedName of [escapeForGit(name), name]) {
+      const bytes = await unlessMissing(readLimited(join(this.secretsDir(id), storedName), MAX_STORED_BYTES));
+      if (bytes) return bytes;
+    }
+    throw new BranchmarkError(`${join(this.secretsDir(id), name)} is missing.`);
+  }
+
+  private async openTarget(name: string, context: Context): Promise<Target> {
+    const dir = join(this.dir, "targets", name);
+    const target = await openBundle(await restoreBundle(context.cache, dir));
+    if (!this.index.targets.some(({ digest }) => digest === target.digest)) throw changed(dir);
+    return target;
+  }
+
+  /** Writes `suite.json` after any write that is under way, whether or not that one succeeds. */
   private save(): Promise<void> {
     const write = (): Promise<void> => {
       const format = this.index.budgets ? indexFormat : plainIndexFormat;

@@ -11,7 +11,7 @@ import { FatalError } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
 import { withLock } from "../support/lock.js";
 import { packageVersion } from "../support/package-files.js";
-import { inParallel } from "../support/parallel.js";
+import { FILE_JOBS, inParallel } from "../support/parallel.js";
 import { suiteFolder } from "../support/starters.js";
 import { Name, Sha256 } from "../support/validation.js";
 import { Exclusion } from "./parts/exclusion.js";
@@ -24,7 +24,7 @@ export const UnitJob = z.object({
   suite: z.string(),
   kind: z.string(),
   target: Name,
-  /** Its stage, and its index there. */
+  /** The number of the unit's stage, and the unit's index in that stage. */
   place: z.tuple([z.int(), z.int()]),
   unit: z.unknown(),
   /** Suites with which no new task may share anything. */
@@ -34,18 +34,25 @@ export const UnitJob = z.object({
 });
 export type UnitJob = z.infer<typeof UnitJob>;
 
+export interface UnitResult {
+  yield?: Yield;
+}
+
 /** Units on several machines add to one index, so each change starts from the index as it is now. */
 export function changeSuite<T>(context: Context, dir: string, change: (suite: Suite) => Promise<T>): Promise<T> {
   return withLock(join(dir, "private/work/.index.lock"), context.signal, async () => change(await Suite.open(dir)));
 }
 
-/** `jobs` is how much of its own work the unit may do side by side. */
+/**
+ * Performs a unit on this machine. `jobs` gives how many concurrent jobs the unit may run at the moment. In the
+ * messages, "It" is the worker, which the caller names.
+ */
 export async function performUnit(
   context: Context,
   { branchmark, suite: dir, kind, target: name, place, unit, exclude = [], after }: UnitJob,
   jobs: () => number,
   agent?: AgentJobRunner,
-): Promise<{ yield?: Yield }> {
+): Promise<UnitResult> {
   if (branchmark !== packageVersion())
     throw new FatalError(`It has Branchmark ${packageVersion()}, and the suite is being made with ${branchmark}.`);
   for (const needed of [dir, ...exclude]) await checkVisible(needed);
@@ -58,20 +65,25 @@ export async function performUnit(
     exclusion ??= Exclusion.of(context, exclude, target);
     return (await exclusion).covers(footprint);
   };
-  // A worker that counts as dead may only be slow.
-  return withLock(join(workDir, `.unit-${place.join("-")}.lock`), context.signal, async () => ({
-    yield: await kindNamed(kind).make.perform(unit, {
-      ...{ context, workDir, jobs, agent, target },
-      ...(after && earlierWork(context, earlierDir(workDir, after))),
-      excludes: exclude.length > 0 ? excludes : undefined,
-      existing: async () => (await Suite.open(dir)).tasks(isOwn),
-      async existingInHand() {
-        const current = await Suite.open(dir);
-        return inParallel(await current.tasks(isOwn), 16, ({ id }) => current.hold(context, id));
-      },
-      add: (tasks) => changeSuite(context, dir, (current) => current.addTasks(tasks)),
-    }),
-  }));
+  const job: MakeJob = {
+    context,
+    workDir,
+    jobs,
+    agent,
+    target,
+    ...(after && earlierWork(context, earlierDir(workDir, after))),
+    excludes: exclude.length > 0 ? excludes : undefined,
+    existing: async () => (await Suite.open(dir)).tasks(isOwn),
+    async existingInHand() {
+      const current = await Suite.open(dir);
+      return inParallel(await current.tasks(isOwn), FILE_JOBS, ({ id }) => current.hold(context, id));
+    },
+    add: (tasks) => changeSuite(context, dir, (current) => current.addTasks(tasks)),
+  };
+  // A worker that was given up as dead may only be slow, so two workers can have the same unit.
+  const lock = join(workDir, `.unit-${place.join("-")}.lock`);
+  const made = await withLock(lock, context.signal, () => kindNamed(kind).make.perform(unit, job));
+  return { yield: made };
 }
 
 async function checkVisible(suite: string): Promise<void> {
@@ -84,12 +96,12 @@ function earlierWork(context: Context, dir: string): Pick<MakeJob, "earlier" | "
     earlier: () => keptInputs(dir),
     async earlierTasks() {
       const bySuite = groupBy(await keptTasks(dir), ({ suite }) => suite);
-      const held = await inParallel([...bySuite], 1, async ([path, places]) => {
+      const loaded = await inParallel([...bySuite], 1, async ([path, tasks]) => {
         await checkVisible(path);
         const suite = await Suite.open(path);
-        return inParallel(places, 16, ({ id }) => suite.hold(context, id));
+        return inParallel(tasks, FILE_JOBS, ({ id }) => suite.hold(context, id));
       });
-      return held.flat();
+      return loaded.flat();
     },
   };
 }

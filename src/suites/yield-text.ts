@@ -3,16 +3,18 @@ import type { Yield } from "../core/kind.js";
 import { plural } from "../support/text.js";
 import { formatDollars } from "../support/units.js";
 
+/** What `make` prints about one target: how many candidates it kept, and why it dropped the others. */
 export function yieldLines({ name, yield: made }: { name: string; yield?: Yield }): string[] {
   if (!made) return [];
-  const dropped = Object.entries(made.dropped).map(([reason, count]) => `${count} ${reason}`);
+  const lines = [...made.shortfalls];
+  if (made.unreadableFiles) {
+    const files = plural(made.unreadableFiles, "file");
+    lines.push(`${name} has ${files} with syntax that the parser cannot read. Those parts were skipped.`);
+  }
   const kept = `${name}: kept ${made.kept} of ${plural(made.candidates, "candidate")}.`;
-  const unreadable = made.unreadableFiles
-    ? [
-        `${name} has ${plural(made.unreadableFiles, "file")} with syntax that the parser cannot read. Those parts were skipped.`,
-      ]
-    : [];
-  return [...made.shortfalls, ...unreadable, dropped.length > 0 ? `${kept} Dropped: ${dropped.join(", ")}.` : kept];
+  const dropped = Object.entries(made.dropped).map(([reason, count]) => `${count} ${reason}`);
+  lines.push(dropped.length > 0 ? `${kept} Dropped: ${dropped.join(", ")}.` : kept);
+  return lines;
 }
 
 export function spendingLines(usage: Usage | undefined): string[] {

@@ -5,47 +5,53 @@ import type { Target } from "../../core/target.js";
 import type { Task } from "../../core/task.js";
 import { kindNamed } from "../../kinds/registry.js";
 import { throwIfCancelled } from "../../support/errors.js";
-import { inParallel } from "../../support/parallel.js";
+import { FILE_JOBS, inParallel } from "../../support/parallel.js";
 import type { Suite } from "../suite.js";
 import type { Programs } from "./programs.js";
 
-export interface Placed {
+/** A task with its footprint: the functions and bugs that it is about. */
+export interface TaskFootprint {
   task: Task;
   target: Target;
   footprint: Footprint;
 }
 
-/** A footprint as texts, each of which is the same in all the tasks that share that part. */
+/** A footprint as strings that can be compared across targets. Two tasks overlap if they have a string in common. */
 export interface Marks {
   program: string;
   /** Whether the task is about all of its program. */
   whole: boolean;
   functions: string[];
+  /** The names of the task's bugs. A bug family is what `split --by family` keeps on one side. */
   families: string[];
 }
 
-export async function place(held: TaskInHand): Promise<Placed> {
-  return { task: held.task, target: held.target, footprint: await kindNamed(held.task.kind).footprint(held) };
+export async function withFootprint(loaded: TaskInHand): Promise<TaskFootprint> {
+  return { task: loaded.task, target: loaded.target, footprint: await kindNamed(loaded.task.kind).footprint(loaded) };
 }
 
-export function placeAll(context: Context, suite: Suite): Promise<Placed[]> {
+export function readFootprints(context: Context, suite: Suite): Promise<TaskFootprint[]> {
   return activity(context, `Reading ${suite.dir}`, () =>
-    inParallel(suite.ids, 16, async (id) => {
+    inParallel(suite.ids, FILE_JOBS, async (id) => {
       throwIfCancelled(context.signal);
-      return place(await suite.hold(context, id));
+      return withFootprint(await suite.hold(context, id));
     }),
   );
 }
 
-/** A link too many costs a little choice, and a link too few is a leak, so a function has a mark for each way to know it. */
+/**
+ * A function gets a mark for each way to recognise it. A false overlap only makes a split a little coarser, whereas a
+ * missed one leaks test tasks into training.
+ */
 export async function marksOf(programs: Programs, target: Target, footprint: Footprint): Promise<Marks> {
   const program = programs.nameOf(target);
   const functions: string[] = [];
-  for (const own of footprint.functions === "all" ? [] : footprint.functions) {
-    functions.push(`function ${own.name} of ${program}`, `function ${shortName(own)} of ${program}`);
+  const places = footprint.functions === "all" ? [] : footprint.functions;
+  for (const place of places) {
+    functions.push(`function ${place.name} of ${program}`, `function ${shortName(place)} of ${program}`);
     // Programs that are otherwise unlike can hold a copy of the same file.
-    const digest = await programs.digestOf(target, own.file);
-    if (digest) functions.push(`function ${shortName({ ...own, file: digest })}`);
+    const digest = await programs.digestOf(target, place.file);
+    if (digest) functions.push(`function ${shortName({ ...place, file: digest })}`);
   }
   const families = footprint.families.map((family) => `family ${family} of ${program}`);
   return { program, whole: footprint.functions === "all", functions, families };

@@ -22,7 +22,7 @@ export type MergeRequest = z.input<typeof MergeRequest>;
 
 export interface MergeResult {
   suite: string;
-  /** With those that were there already. */
+  /** How many tasks the merged suite has, including those that it had before. */
   tasks: number;
   added: number;
   duplicates: number;
@@ -30,7 +30,10 @@ export interface MergeResult {
   warnings: string[];
 }
 
-/** Adds each task once. Of its copies, one that `out` has already stays, or else the first that is proven. */
+/**
+ * Adds the tasks of several suites to `out`, each once. Among the copies of a task, it keeps the one that `out` already
+ * has, or else the first that is proven, or else the first.
+ */
 export async function mergeSuites(context: Context, request: MergeRequest): Promise<MergeResult> {
   const { suites, out, ...limits } = validate(MergeRequest, request, (problems) => new UsageError(problems));
   if (suites.length === 0) throw new UsageError("Name at least one suite.");
@@ -49,7 +52,8 @@ export async function mergeSuites(context: Context, request: MergeRequest): Prom
     const budgets = commonBudgets([merged, ...sources], limits);
     const firstChoice = (copies: Entry[]): Entry | undefined =>
       copies.find(({ suite }) => suite === merged) ?? copies.find(({ proven }) => proven) ?? copies[0];
-    const kept = new Set(linked(all, ({ id, content }) => [`id ${id}`, content]).map(firstChoice));
+    const copiesOfEachTask = linked(all, ({ id, content }) => [`id ${id}`, content]);
+    const kept = new Set(copiesOfEachTask.map(firstChoice));
     const added = offered.filter((entry) => kept.has(entry));
     const rates = new Map(await readSolveRates(merged));
     for (const { id, content } of [...present, ...added]) {
@@ -72,7 +76,7 @@ export async function mergeSuites(context: Context, request: MergeRequest): Prom
   });
 }
 
-/** Of a task's copies, the first that has a solve rate gives it. */
+/** Each task's solve rate, from the first of its copies that has one. */
 async function ratesByContent(entries: Entry[]): Promise<Map<string, SolveRate>> {
   const found = new Map<string, SolveRate>();
   for (const [suite, own] of groupBy(entries, (entry) => entry.suite)) {

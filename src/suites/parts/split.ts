@@ -4,12 +4,12 @@ import type { Context } from "../../core/context.js";
 import { countBy } from "../../support/collections.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
 import { checkNewOrEmpty } from "../../support/output-folder.js";
-import { inParallel } from "../../support/parallel.js";
+import { FILE_JOBS, inParallel } from "../../support/parallel.js";
 import { plural } from "../../support/text.js";
 import { Seed, validate } from "../../support/validation.js";
 import { readSolveRates } from "../solve-rates.js";
 import { Suite } from "../suite.js";
-import { marksOf, placeAll } from "./marks.js";
+import { marksOf, readFootprints } from "./marks.js";
 import { groupsOf, LEVELS, type Level, type Marked, testPart } from "./partition.js";
 import { Programs } from "./programs.js";
 import { createWhole, writeSubset } from "./subset.js";
@@ -20,7 +20,7 @@ const SplitRequest = z.strictObject({
   by: z.enum(LEVELS, "expected program, function or family"),
   /** A new or empty folder, which gets the suites `train` and `test`. */
   out: z.string().min(1, "must not be empty"),
-  /** Of each kind's tasks. Tasks move in groups, so it is met as nearly as they allow. */
+  /** The share of each kind's tasks for the test suite. Tasks move in groups, so it is met as nearly as they allow. */
   testShare: z.number().gt(0, BETWEEN).lt(1, BETWEEN).default(0.2),
   seed: Seed,
 });
@@ -46,15 +46,19 @@ export async function splitSuite(context: Context, request: SplitRequest): Promi
   const { suite: dir, by, out, testShare, seed } = validate(SplitRequest, request, (text) => new UsageError(text));
   const suite = await Suite.open(dir);
   const rates = await readSolveRates(suite);
-  // Placing the tasks can take minutes, so a wrong folder is refused first.
+  // Finding the tasks' footprints can take minutes, so a wrong folder is refused first.
   await checkNewOrEmpty(out);
 
-  const placed = await placeAll(context, suite);
-  const targets = placed.map(({ target }) => target);
+  const footprints = await readFootprints(context, suite);
+  const targets = footprints.map(({ target }) => target);
   const programs = await Programs.among(context, targets);
-  const tasks = await inParallel(placed, 16, async ({ task: { id, kind }, target, footprint }): Promise<Marked> => {
-    return { id, kind, ...(await marksOf(programs, target, footprint)) };
-  });
+  const tasks = await inParallel(
+    footprints,
+    FILE_JOBS,
+    async ({ task: { id, kind }, target, footprint }): Promise<Marked> => {
+      return { id, kind, ...(await marksOf(programs, target, footprint)) };
+    },
+  );
   const groups = groupsOf(tasks, by);
   if (groups.length < 2) throw new BranchmarkError(`${dir} cannot be split by ${by}: ${whyInseparable(tasks, by)}.`);
 
@@ -77,8 +81,8 @@ function whyInseparable(tasks: Marked[], by: Level): string {
   if (tasks.length < 2) return `it has ${plural(tasks.length, "task")}`;
   const programs = [...new Set(tasks.map(({ program }) => program))];
   if (by === "program" && programs.length === 1) return `all its tasks are from one program, ${programs[0]}`;
-  const whole = by === "program" ? undefined : tasks.find((task) => task.whole);
-  return whole
-    ? `${whole.id} is about all of ${whole.program}, so the other tasks must stay with it`
-    : "all its tasks are linked through the functions or bugs that they share";
+  const whole = tasks.find((task) => task.whole);
+  if (whole && by !== "program")
+    return `${whole.id} is about all of ${whole.program}, so the other tasks must stay with it`;
+  return "all its tasks are linked through the functions or bugs that they share";
 }

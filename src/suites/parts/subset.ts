@@ -25,7 +25,7 @@ interface Subset {
   from: Suite;
   ids: string[];
   rates: SolveRates;
-  /** In place of those of `from`. */
+  /** Limits that replace those in the default budgets of `from`. */
   limits?: GivenLimits;
 }
 
@@ -35,7 +35,8 @@ export function writeSubset(context: Context, dir: string, subset: Subset): Prom
   return withOutputFolder(dir, "suite", async () => {
     const part = await Suite.openOrCreate(dir);
     await activity(context, "Copying tasks", () => copyTasks(context, from, ids, part));
-    await part.setBudgets(commonBudgets([{ name: from.name, kinds: part.kinds, budgets: from.budgets }], limits));
+    const source = { name: from.name, kinds: part.kinds, budgets: from.budgets };
+    await part.setBudgets(commonBudgets([source], limits));
     await writeSolveRates(part, rates);
     const own = new Set(ids);
     const known = Object.entries(from.panel?.difficulty ?? {}).filter(([id]) => own.has(id));

@@ -1,3 +1,4 @@
+// A suite records which suites `make --exclude` kept it apart from, so that a later `make` keeps it apart too.
 import { join, relative } from "node:path";
 import { z } from "zod";
 import { BranchmarkError, messageOf } from "../../support/errors.js";
@@ -6,10 +7,10 @@ import { StoredFormat } from "../../support/stored.js";
 import { Suite } from "../suite.js";
 
 const FILE = "private/excluded.json";
-/** Each is a starter's name, or a path from the suite that excludes it. */
+/** Each suite is given by a starter's name, or a path from the suite that excludes it. */
 const excludedFormat = new StoredFormat("excluded", 1, z.object({ suites: z.array(z.string()) }));
 
-/** The suites that earlier commands kept `out` apart from, and those `given` now. */
+/** The suites that earlier commands kept `out` apart from, and those `given` to this one. */
 export async function allExcluded(out: string, given: string[]): Promise<string[]> {
   const stored = await excludedFormat.readIfPresent(join(out, FILE));
   const earlier = (stored?.suites ?? []).map((suite) => absoluteSuite(suite, out));
