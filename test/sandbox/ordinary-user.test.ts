@@ -32,7 +32,10 @@ function withDependencies(name, found = new Set()) {
 test.runIf(runsAsRoot())("bubblewrap also conforms for an ordinary user", async () => {
   const dir = mkdtempSync(join(tmpdir(), "branchmark-user-"));
   onTestFinished(() => removeTree(dir));
-  for (const path of [...SOURCES, ...withDependencies("vitest"), "node_modules/zod"]) {
+  for (const path of [
+    ...SOURCES,
+    ...["vitest", "zod", "@exodus/bytes"].flatMap((name) => [...withDependencies(name)]),
+  ]) {
     cpSync(packageFile(path), join(dir, path), { recursive: true, dereference: true });
   }
   cpSync(process.execPath, join(dir, "node"));
