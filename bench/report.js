@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { totalUsage } from "../dist/core/trial.js";
+import { totalUsage } from "../dist/core/usage.js";
 import { table } from "../dist/report/terminal.js";
 import { runFile, runFormat, trialDir, trialFile, trialFormat, trialId } from "../dist/runs/store.js";
 import { packageFile } from "../dist/support/package-files.js";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Agent } from "../core/agent.js";
 import { type Endpoint, ModelOptions } from "./models/endpoint.js";
 import { Sampling } from "./models/sampling.js";
-import { CommandAgent } from "./programs/own.js";
+import { CommandAgent } from "./programs/command-schema.js";
 
 /** How another machine makes the same agent. It holds no key. */
 export const Recipe = z.object({
@@ -13,7 +13,7 @@ export const Recipe = z.object({
 });
 export type Recipe = z.input<typeof Recipe>;
 
-/** An agent that is an object of the caller's has no recipe. */
+/** An agent with its recipe. One that the library's caller passed in as an object has none. */
 export type MadeAgent = Agent & { recipe?: Recipe };
 
 export function recipeOf(choice: Recipe["choice"], endpoint?: Endpoint, sampling: Sampling = {}): Recipe {

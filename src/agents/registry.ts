@@ -13,7 +13,7 @@ import type { ProtocolName } from "./models/providers.js";
 import type { Sampling } from "./models/sampling.js";
 import type { Adapter } from "./programs/adapter.js";
 import { ADAPTERS } from "./programs/adapters/registry.js";
-import { CommandAgent } from "./programs/own.js";
+import { CommandAgent } from "./programs/command-schema.js";
 import { type MadeAgent, recipeOf } from "./recipe.js";
 
 /** The name of one of `AGENTS`, a program of your own, or an agent of your own that runs in this process. */
@@ -23,8 +23,8 @@ export type AgentChoice = string | z.input<typeof CommandAgent> | Agent;
 export interface AgentEntry {
   name: string;
   description: string;
-  /** For an agent that can work with no model. */
-  alone?(context: Context): Agent | Promise<Agent>;
+  /** Present for an agent that can work with no model. */
+  withoutModel?(context: Context): Agent | Promise<Agent>;
   withModel?: { protocols: ProtocolName[]; create(context: Context, route: Route): Promise<Agent> };
 }
 
@@ -35,12 +35,15 @@ const programEntry = (adapter: Adapter): AgentEntry => ({
   description: `${adapter.description} ${adapter.version}`,
   withModel: {
     protocols: adapter.protocols,
-    create: async (context, route) => (await import("./programs/agent.js")).createProgramAgent(context, adapter, route),
+    async create(context, route) {
+      const { createProgramAgent } = await import("./programs/agent.js");
+      return createProgramAgent(context, adapter, route);
+    },
   },
 });
 
-function commandEntry(own: z.input<typeof CommandAgent> | undefined): AgentEntry {
-  const parsed = own && validate(CommandAgent, own, (problems) => new UsageError(`The agent's ${problems}`));
+function commandEntry(given: z.input<typeof CommandAgent> | undefined): AgentEntry {
+  const parsed = given && validate(CommandAgent, given, (problems) => new UsageError(`The agent's ${problems}`));
   const create = async (context: Context, route?: Route): Promise<Agent> => {
     if (!parsed) throw new UsageError("Say what the agent `command` runs, with --command.");
     return (await import("./programs/command.js")).createCommandAgent(context, parsed, route);
@@ -49,7 +52,7 @@ function commandEntry(own: z.input<typeof CommandAgent> | undefined): AgentEntry
   return {
     name: parsed?.name ?? "command",
     description,
-    alone: create,
+    withoutModel: create,
     withModel: { protocols: ANY_PROTOCOL, create },
   };
 }
@@ -65,9 +68,9 @@ export const AGENTS: readonly AgentEntry[] = [
   },
   ...ADAPTERS.map(programEntry),
   commandEntry(undefined),
-  { name: "oracle", description: "Hands in the reference solution", alone: () => oracle },
-  { name: "fuzzer", description: "Fuzzes for the length of the time budget", alone: () => fuzzer },
-  { name: "nop", description: "Does nothing", alone: () => nop },
+  { name: "oracle", description: "Hands in the reference solution", withoutModel: () => oracle },
+  { name: "fuzzer", description: "Fuzzes for the length of the time budget", withoutModel: () => fuzzer },
+  { name: "nop", description: "Does nothing", withoutModel: () => nop },
 ];
 
 function entryOf(choice: AgentChoice): AgentEntry {
@@ -90,14 +93,14 @@ export async function createAgents(
   if (endpoints.length > 0 && !entries.some(({ withModel }) => withModel))
     throw new UsageError("None of these agents uses a model. Add --agent builtin, or leave out --model.");
   const agents: MadeAgent[] = [];
-  for (const { choice, name, alone, withModel } of entries) {
+  for (const { choice, name, withoutModel, withModel } of entries) {
     if (typeof choice !== "string" && "run" in choice) {
       agents.push(choice);
       continue;
     }
     if (!withModel || endpoints.length === 0) {
-      if (!alone) throw new UsageError(`The agent ${name} needs a model. Name one with --model PROVIDER/NAME.`);
-      agents.push({ ...(await alone(context)), recipe: recipeOf(choice) });
+      if (!withoutModel) throw new UsageError(`The agent ${name} needs a model. Name one with --model PROVIDER/NAME.`);
+      agents.push({ ...(await withoutModel(context)), recipe: recipeOf(choice) });
       continue;
     }
     for (const endpoint of endpoints) {

@@ -18,7 +18,7 @@ export const CONNECT_MS = 5000;
 const PACKAGES = "@temporalio/client@1.28 @temporalio/worker@1.28 @temporalio/workflow@1.28 @temporalio/activity@1.28";
 
 /** Imports a module of ours that needs Temporal's packages, which are optional. */
-export function needingTemporal<T>(loading: Promise<T>): Promise<T> {
+export function importWithTemporal<T>(loading: Promise<T>): Promise<T> {
   return loading.catch((error: unknown) => {
     if (!/Cannot find (package|module) '@temporalio/.test(messageOf(error))) throw error;
     throw new BranchmarkError(`Temporal's packages are not installed. Beside Branchmark, run: npm install ${PACKAGES}`);
@@ -30,15 +30,17 @@ export interface Access {
   connection: { address: string; apiKey?: string; tls?: TLSConfig };
 }
 
-/** From the variables that Temporal's own tools read. */
+async function readTlsFile(name: string): Promise<Buffer | undefined> {
+  const path = process.env[`TEMPORAL_TLS_${name}_PATH`];
+  return path ? readFile(path) : undefined;
+}
+
+/** Reads the namespace and the credentials from the variables that Temporal's own tools read. */
 export async function accessTo({ temporal: address }: Cluster): Promise<Access> {
   const { TEMPORAL_NAMESPACE, TEMPORAL_API_KEY, TEMPORAL_TLS } = process.env;
-  const [crt, key, ca] = await Promise.all(
-    ["CLIENT_CERT", "CLIENT_KEY", "SERVER_CA_CERT"].map((name) => {
-      const path = process.env[`TEMPORAL_TLS_${name}_PATH`];
-      return path ? readFile(path) : undefined;
-    }),
-  );
+  const crt = await readTlsFile("CLIENT_CERT");
+  const key = await readTlsFile("CLIENT_KEY");
+  const ca = await readTlsFile("SERVER_CA_CERT");
   if (Boolean(crt) !== Boolean(key))
     throw new BranchmarkError("Set both TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH, or neither.");
   const secure = TEMPORAL_TLS === "true" || TEMPORAL_API_KEY || crt || ca;

@@ -4,23 +4,23 @@ import { performUnit, UnitJob } from "../suites/unit-job.js";
 import { FatalError } from "../support/errors.js";
 import { packageVersion } from "../support/package-files.js";
 import { validate } from "../support/validation.js";
-import type { OpenContext, Working } from "./worker-options.js";
+import type { OpenContext, WorkerSettings } from "./worker-options.js";
 
 const Job = z.discriminatedUnion("type", [TrialJob, UnitJob]);
 
-/** A worker lives through many runs, and should not keep the executors of them all. */
+/** A worker outlives many runs, so it closes its context, and the executors in it, after this long without a job. */
 const IDLE_MS = 60_000;
 
-/** What a worker does with a job, whatever brought it. */
+/** Performs the jobs that a worker is given. It knows nothing of Temporal. */
 export class Jobs {
-  private warm: ReturnType<OpenContext> | undefined;
+  private sharedContext: ReturnType<OpenContext> | undefined;
   private closing: Promise<unknown> = Promise.resolve();
-  private idle: NodeJS.Timeout | undefined;
+  private idleTimer: NodeJS.Timeout | undefined;
   private active = 0;
 
   constructor(
     private readonly open: OpenContext,
-    private readonly options: Working,
+    private readonly options: WorkerSettings,
     private readonly stopped: AbortSignal,
   ) {}
 
@@ -28,25 +28,27 @@ export class Jobs {
     const mismatch = (problem: string): Error =>
       new FatalError(`It has Branchmark ${packageVersion()}, which cannot read this job (${problem}).`);
     const job = validate(Job, given, mismatch);
-    clearTimeout(this.idle);
+    clearTimeout(this.idleTimer);
     this.active++;
     try {
       if (job.type === "trial") {
-        this.warm ??= this.open(this.stopped);
-        return await performTrial(this.warm, job, this.options.baseUrls, signal);
+        this.sharedContext ??= this.open(this.stopped);
+        return await performTrial(this.sharedContext, job, this.options.baseUrls, signal);
       }
       // A unit is stopped through its context, which would spoil a shared one for other jobs.
-      const own = this.open(signal);
-      return await performUnit(own, job, () => Math.ceil(this.options.jobs / this.active)).finally(() => own.close());
+      const context = this.open(signal);
+      const shareOfJobs = (): number => Math.ceil(this.options.jobs / this.active);
+      return await performUnit(context, job, shareOfJobs).finally(() => context.close());
     } finally {
-      if (--this.active === 0) this.idle = setTimeout(() => this.close().catch(() => {}), IDLE_MS);
+      this.active--;
+      if (this.active === 0) this.idleTimer = setTimeout(() => this.close().catch(() => {}), IDLE_MS);
     }
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.idle);
-    this.closing = Promise.allSettled([this.closing, this.warm?.close()]);
-    this.warm = undefined;
+    clearTimeout(this.idleTimer);
+    this.closing = Promise.allSettled([this.closing, this.sharedContext?.close()]);
+    this.sharedContext = undefined;
     await this.closing;
   }
 }

@@ -3,14 +3,14 @@ import type { Context } from "../core/context.js";
 import type { Dispatch } from "../core/dispatch.js";
 import { UsageError } from "../support/errors.js";
 import { Duration, validate } from "../support/validation.js";
-import { Cluster, needingTemporal } from "./connection.js";
-import { type OpenContext, type WorkerOptions, Working } from "./worker-options.js";
+import { Cluster, importWithTemporal } from "./connection.js";
+import { type OpenContext, type WorkerOptions, WorkerSettings } from "./worker-options.js";
 
-const Sending = Cluster.extend({
+const DispatchOptions = Cluster.extend({
   /** A worker that is silent for this long counts as dead, and its jobs go to others. */
   workerTimeout: Duration.pipe(z.number().min(3, "must be 3s or more")).default(30),
 });
-export type ClusterOptions = Partial<z.input<typeof Sending>>;
+export type ClusterOptions = Partial<z.input<typeof DispatchOptions>>;
 
 const usageError = (problems: string): Error => new UsageError(problems);
 
@@ -24,13 +24,14 @@ export async function maybeDispatched<Request extends ClusterOptions, T>(
     if ((queue ?? workerTimeout) !== undefined) throw new UsageError("--queue and --worker-timeout need --temporal.");
     return work(rest as Request);
   }
-  const cluster = validate(Sending, { temporal, queue, workerTimeout }, usageError);
-  const { withDispatcher } = await needingTemporal(import("./dispatcher.js"));
+  const cluster = validate(DispatchOptions, { temporal, queue, workerTimeout }, usageError);
+  const { withDispatcher } = await importWithTemporal(import("./dispatcher.js"));
   return withDispatcher(context, cluster, (dispatch) => work(rest as Request, dispatch));
 }
 
 /** Does jobs until the context is cancelled. `open` makes the contexts that they run in. */
 export async function work(context: Context, options: WorkerOptions, open: OpenContext): Promise<{ jobs: number }> {
-  const working = validate(Working, options, usageError);
-  return (await needingTemporal(import("./worker.js"))).runWorker(context, working, open);
+  const settings = validate(WorkerSettings, options, usageError);
+  const { runWorker } = await importWithTemporal(import("./worker.js"));
+  return runWorker(context, settings, open);
 }

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { hostname } from "node:os";
@@ -11,26 +12,32 @@ import { packageFile } from "../support/package-files.js";
 import { accessTo, serverFailure } from "./connection.js";
 import { connect } from "./dispatcher.js";
 import { Jobs } from "./jobs.js";
-import type { OpenContext, Working } from "./worker-options.js";
+import type { OpenContext, WorkerSettings } from "./worker-options.js";
 import type { Outcome } from "./workflow.js";
 
-/** For each timeout. A cancellation arrives as the answer to one. */
-const HEARTBEATS = 6;
+/** Heartbeats are frequent because a cancellation arrives only as the answer to one. */
+const HEARTBEATS_PER_TIMEOUT = 6;
 const logger = new DefaultLogger("ERROR");
 
 /** A process has one runtime, and can set it up only once. */
-let installed = false;
+let isRuntimeInstalled = false;
 
-export async function runWorker(context: Context, options: Working, open: OpenContext): Promise<{ jobs: number }> {
-  // The worker's own connection would go on trying for minutes.
-  await (await connect(options)).connection.close();
-  if (!installed)
-    Runtime.install({
-      logger,
-      shutdownSignals: [],
-      telemetryOptions: { logging: { filter: { core: "ERROR" } } },
-    });
-  installed = true;
+function installRuntime(): void {
+  if (isRuntimeInstalled) return;
+  Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging: { filter: { core: "ERROR" } } } });
+  isRuntimeInstalled = true;
+}
+
+/** Takes jobs from a Temporal queue until the context is cancelled, and returns how many it finished. */
+export async function runWorker(
+  context: Context,
+  options: WorkerSettings,
+  open: OpenContext,
+): Promise<{ jobs: number }> {
+  // A client checks the server first, since the worker's own connection would go on trying for minutes.
+  const client = await connect(options);
+  await client.connection.close();
+  installRuntime();
   const { namespace, connection: settings } = await accessTo(options);
   const connection = await NativeConnection.connect(settings);
   const jobs = new Jobs(open, options, context.signal);
@@ -38,7 +45,8 @@ export async function runWorker(context: Context, options: Working, open: OpenCo
 
   const perform = async (job: unknown): Promise<Outcome> => {
     const activity = Activity.current();
-    const heart = setInterval(() => activity.heartbeat(), Number(activity.info.heartbeatTimeoutMs) / HEARTBEATS);
+    const heartbeatMs = Number(activity.info.heartbeatTimeoutMs) / HEARTBEATS_PER_TIMEOUT;
+    const heartbeats = setInterval(() => activity.heartbeat(), heartbeatMs);
     const signal = AbortSignal.any([activity.cancellationSignal, context.signal]);
     try {
       const result = await jobs.perform(job, signal);
@@ -52,13 +60,16 @@ export async function runWorker(context: Context, options: Working, open: OpenCo
       const name = error instanceof Error ? error.name : "Error";
       return { failure: { name, message: `The worker on ${hostname()} says: ${messageOf(error)}` } };
     } finally {
-      clearInterval(heart);
+      clearInterval(heartbeats);
     }
   };
 
   try {
     const worker = await Worker.create({
-      ...{ connection, namespace, taskQueue: options.queue, activities: { perform } },
+      connection,
+      namespace,
+      taskQueue: options.queue,
+      activities: { perform },
       workflowBundle: { codePath: await workflowBundle(context) },
       maxConcurrentActivityTaskExecutions: options.jobs,
       maxHeartbeatThrottleInterval: "500 ms",
@@ -66,11 +77,12 @@ export async function runWorker(context: Context, options: Working, open: OpenCo
       maxCachedWorkflows: 0,
     });
     context.progress({ type: "note", text: `Serving the queue ${options.queue} at ${options.temporal}.` });
-    await worker
-      .runUntil(async () => {
-        if (!context.signal.aborted) await new Promise((resolve) => context.signal.addEventListener("abort", resolve));
-      })
-      .catch((error: unknown) => Promise.reject(serverFailure(options, error)));
+    const untilCancelled = async (): Promise<void> => {
+      if (!context.signal.aborted) await once(context.signal, "abort");
+    };
+    await worker.runUntil(untilCancelled).catch((error: unknown) => {
+      throw serverFailure(options, error);
+    });
     return { jobs: done };
   } finally {
     await jobs.close();
@@ -83,7 +95,8 @@ async function workflowBundle(context: Context): Promise<string> {
   const { version } = createRequire(import.meta.url)("@temporalio/worker/package.json") as { version: string };
   const key = digestOf([version, await readFile(workflowsPath, "utf8")]).slice(0, 16);
   const dir = await context.cache.entry("workflows", key, async (dir) => {
-    await writeFile(join(dir, "bundle.js"), (await bundleWorkflowCode({ workflowsPath, logger })).code);
+    const { code } = await bundleWorkflowCode({ workflowsPath, logger });
+    await writeFile(join(dir, "bundle.js"), code);
   });
   return join(dir, "bundle.js");
 }

@@ -1,10 +1,10 @@
 // This file runs inside Temporal's own sandbox, and may import nothing else of ours.
 import { ActivityCancellationType, proxyActivities } from "@temporalio/workflow";
 
-export interface Terms {
+export interface JobLimits {
   /** A worker that is silent for this long counts as dead. */
   silenceSeconds: number;
-  /** So that a job which kills its workers does not go on to kill them all. */
+  /** Tries are limited so that a job which kills its workers does not go on to kill them all. */
   mostTries: number;
 }
 
@@ -12,7 +12,7 @@ export interface Terms {
 export type Outcome = { result: unknown } | { failure: { name: string; message: string } };
 
 /** One workflow for each job keeps every history short, however large the run. */
-export function branchmarkJob(job: unknown, { silenceSeconds, mostTries }: Terms): Promise<Outcome> {
+export function branchmarkJob(job: unknown, { silenceSeconds, mostTries }: JobLimits): Promise<Outcome> {
   const { perform } = proxyActivities<{ perform(job: unknown): Promise<Outcome> }>({
     // Jobs keep their own time limits.
     startToCloseTimeout: "365 days",

@@ -5,14 +5,15 @@ import type { Contestant } from "./trial.js";
 
 /** Work for an agent outside a trial, such as injecting a bug or judging a patch. */
 export interface AgentJob<T> {
-  /** Safe as a file's name. It stands for the work: a job whose id was finished before is not paid for again. */
+  /** The id must be safe as a file's name. A job whose id was finished before is not paid for again. */
   id: string;
-  /** For what `collect` returns, which is stored as JSON. */
+  /** The schema of what `collect` returns, which is stored as JSON. */
   result: z.ZodType<T>;
   /** `dir` is empty, and lasts as long as the job. */
   begin(dir: string, budget: Budget): Promise<AgentJobSetup<T>>;
 }
 
+/** What the agent is given for a job, and how its result is read once it has stopped. */
 export interface AgentJobSetup<T> extends Pick<Assignment, "brief" | "tools" | "workspace" | "answer"> {
   collect(): Promise<T>;
 }
@@ -20,18 +21,18 @@ export interface AgentJobSetup<T> extends Pick<Assignment, "brief" | "tools" | "
 export interface AgentJobResult<T> {
   result: T;
   stop: StopReason;
-  /** With that of tries that were interrupted or ended in an error. */
+  /** The usage includes that of tries that were interrupted or ended in an error. */
   usage: Usage;
 }
 
-/** An agent with its budget and its accounts, as a kind or a study is handed one. */
+/** Runs jobs with one agent, within a budget. A maker or a study that needs an agent is given one of these. */
 export interface AgentJobRunner {
   who: Pick<Contestant, "agent" | "model" | "effort">;
-  /** Changes with all that could change its results. */
+  /** A digest of all that could change the results: the agent, its settings and its budget. */
   terms: string;
   /** A failure of ours or of the provider is thrown, and never stored as a result. */
   perform<T>(job: AgentJob<T>): Promise<AgentJobResult<T>>;
-  /** By every agent that has kept its accounts in the same folder. */
+  /** Returns what all the jobs in this runner's folder have cost, whichever agent did them. */
   spent(): Promise<Usage>;
 }
 

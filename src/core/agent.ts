@@ -1,15 +1,16 @@
 import { z } from "zod";
 import type { Mount, Quota } from "./sandbox.js";
 
+/** The limits on an agent's work. Time, turns and queries are for each attempt. */
 export const Budget = z.object({
   seconds: z.number().positive(),
-  /** Model calls. */
+  /** A turn is one call of the model. */
   turns: z.int().positive(),
-  /** Calls of a verifier. */
+  /** A query is one call of a verifier. */
   queries: z.int().positive(),
-  /** For a trial, where it is not the kind's own number. */
+  /** A trial's attempts, where they are fewer than the kind allows. */
   attempts: z.int().positive().optional(),
-  /** These two are for all of a trial's attempts together. Tokens are input and output, cached ones included. */
+  /** Tokens and dollars are for all of a trial's attempts together. Input, cached input and output all count. */
   tokens: z.int().positive().optional(),
   dollars: z.number().positive().optional(),
 });
@@ -47,11 +48,11 @@ export interface Workspace {
   dir: string;
   /** The host folder that the agent sees as `/tmp`. */
   tmp: string;
-  /** For all that the agent's commands write. The attempt ends when it is reached. */
+  /** The limit on all that the agent's commands write. The attempt ends when it is reached. */
   quota: Quota;
   /** Read-only folders inside `/workspace`, which trials share instead of copying. */
   shared: Mount[];
-  /** Where a task brings its own image, which takes the place of the agent's root. `dir` is also its `folder`. */
+  /** Present where a task brings its own image, which replaces the agent's root. `dir` is also mounted at `folder`. */
   inImage?: { image: string; folder: string; cwd: string; env: Record<string, string> };
 }
 
@@ -113,7 +114,9 @@ export interface Allowance {
 }
 
 export function limitReached({ tokens, dollars }: Allowance): "token-limit" | "cost-limit" | undefined {
-  return tokens <= 0 ? "token-limit" : dollars <= 0 ? "cost-limit" : undefined;
+  if (tokens <= 0) return "token-limit";
+  if (dollars <= 0) return "cost-limit";
+  return undefined;
 }
 
 /** The most that a model can charge, in dollars. */
@@ -139,6 +142,7 @@ export interface ModelCall {
   record(event: TranscriptEvent): void;
 }
 
+/** All that an agent is given for one attempt. */
 export interface Assignment {
   brief: string;
   tools: Tool[];
@@ -151,7 +155,7 @@ export interface Assignment {
   memory?: Memory;
   budget: Budget;
   clock: Clock;
-  /** It falls with each `usage` event. An agent that records another once it is used up is stopped. */
+  /** The allowance falls with each `usage` event. An agent that records another once it is used up is stopped. */
   allowance(): Allowance;
   /** Differs between tasks, samples and attempts, and is the same whenever one of them is run again. */
   seed: number;
@@ -161,7 +165,7 @@ export interface Assignment {
    * agent that does not is known only at its end.
    */
   beginCall?(): Promise<ModelCall>;
-  /** For the baselines alone. An agent under test must not call these. */
+  /** Only the baselines use these. An agent under test must not call these. */
   baselines: {
     placeReference(): Promise<boolean>;
     fuzz?(seed: number, clock: Clock): Promise<void>;
@@ -174,14 +178,14 @@ export const KILLED_AGENT = "was ended by SIGKILL, perhaps from outside. If that
 
 export interface Agent {
   name: string;
-  /** As `provider/name`. */
+  /** The model's name, as `provider/name`. */
   model?: string;
   effort?: string;
   /** Whatever else could change its results. A run refuses to mix trials that differ in these. */
   settings?: Record<string, string>;
-  /** Where it is known. It bounds the cost of a run before the run starts. */
+  /** A known tariff bounds the cost of a run before the run starts. */
   tariff?: Tariff;
-  /** It cannot work in a mode where the reply is the answer. */
+  /** An agent that needs tools cannot work in a mode where the reply is the answer. */
   needsTools?: boolean;
   /** Does what all its trials share, such as an installation, before the first of them. */
   prepare?(): Promise<void>;

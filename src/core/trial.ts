@@ -3,12 +3,12 @@ import { StopReason, Usage } from "./agent.js";
 import { Step } from "./curve.js";
 import { Grade } from "./task.js";
 
-/** Who is measured, and on what terms: one row of a leaderboard. */
+/** An agent with its model, in one mode of one kind of task. It is one row of a leaderboard. */
 export const Contestant = z.object({
   agent: z.string(),
   model: z.string().nullable(),
   /** The reasoning effort that was asked of the model. */
-  effort: z.string().nullable().default(null),
+  effort: z.string().nullable(),
   kind: z.string(),
   mode: z.string(),
 });
@@ -24,7 +24,7 @@ export const Attempt = z.object({
   /** The digest of its snapshots. An attempt that called no model has none, nor has a trial of version 1. */
   history: z.string().optional(),
   grade: Grade,
-  /** From the snapshots: the score against what this attempt alone had spent. The last step is the attempt's end. */
+  /** The snapshots' scores, against what this attempt alone had spent. The last step is the attempt's end. */
   curve: z.array(Step).min(1).optional(),
 });
 export type Attempt = z.infer<typeof Attempt>;
@@ -39,9 +39,9 @@ const Replaced = z.object({
 
 /** A defect that an agent came upon. It is reported, and never scored. */
 export const Finding = z.object({
-  /** Present where execution confirms the defect. */
+  /** The signature is present where execution confirms the defect. */
   signature: z.string().optional(),
-  /** Why execution does not. */
+  /** Why execution does not confirm the defect. */
   problem: z.string().optional(),
   /** The agent's own words. */
   description: z.string().optional(),
@@ -57,7 +57,7 @@ const TrialFields = Contestant.extend({
   target: z.string(),
   sample: z.int(),
   finishedAt: z.string(),
-  /** These three include tries that were interrupted or ended in an error. */
+  /** The usage, the tool calls and the queries include tries that were interrupted or ended in an error. */
   usage: Usage,
   toolCalls: z.int(),
   queries: z.int(),
@@ -68,13 +68,14 @@ export const Trial = z.discriminatedUnion("status", [
     status: z.literal("graded"),
     attempts: z.array(Attempt).min(1),
     grade: Grade,
-    /** Oldest first. */
+    /** The earlier grades, oldest first. */
     replaced: z.array(Replaced).optional(),
   }),
   TrialFields.extend({ status: z.literal("error"), error: z.string() }),
 ]);
 export type Trial = z.infer<typeof Trial>;
 
+/** Identifies a contestant. Trial ids are hashed from this text, so its form cannot change. */
 export function contestantKey({ agent, model, effort, kind, mode }: Contestant): string {
   return JSON.stringify([agent, model, kind, mode, ...(effort ? [effort] : [])]);
 }
@@ -82,5 +83,3 @@ export function contestantKey({ agent, model, effort, kind, mode }: Contestant):
 export function contestantName({ agent, model, effort }: Contestant): string {
   return [agent, model, effort].filter(Boolean).join(" ");
 }
-
-export { totalUsage } from "./usage.js";

@@ -1,4 +1,4 @@
-// Apart from the schemas, since the viewer needs this and not them.
+// Sums of tokens and cost. They are apart from the schemas so that the viewer can import them without zod.
 import { sum } from "../support/collections.js";
 import type { Usage } from "./agent.js";
 import type { Spent } from "./curve.js";
@@ -18,13 +18,16 @@ export const tokensIn = ({ inputTokens, outputTokens }: Usage): number => inputT
 
 export const NOTHING_SPENT: Spent = { tokens: 0, dollars: 0, turns: 0 };
 
-/** On one model call. */
+/** Returns what one model call spent. */
 export const spentOn = (usage: Usage): Spent => ({ tokens: tokensIn(usage), dollars: usage.dollars, turns: 1 });
+
+/** Sums are rounded to this many decimals. Otherwise $0.10 and $0.20 would not fit into a budget of $0.30. */
+const DOLLAR_DECIMALS = 12;
 
 export function addSpent(first: Spent, second: Spent): Spent {
   const tokens = first.tokens + second.tokens;
   const turns = first.turns + second.turns;
   if (first.dollars === null || second.dollars === null) return { tokens, dollars: null, turns };
-  // Without rounding, $0.10 and $0.20 would not fit into a budget of $0.30.
-  return { tokens, dollars: Number((first.dollars + second.dollars).toFixed(12)), turns };
+  const dollars = Number((first.dollars + second.dollars).toFixed(DOLLAR_DECIMALS));
+  return { tokens, dollars, turns };
 }

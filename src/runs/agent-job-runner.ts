@@ -4,7 +4,7 @@ import { z } from "zod";
 import { ModelOptions, resolveEndpoint } from "../agents/models/endpoint.js";
 import { Sampling } from "../agents/models/sampling.js";
 import { type AgentChoice, createAgents } from "../agents/registry.js";
-import { type Agent, type Budget, StopReason, type TranscriptEvent, Usage } from "../core/agent.js";
+import { type Agent, type Allowance, type Budget, StopReason, type TranscriptEvent, Usage } from "../core/agent.js";
 import {
   type AgentJob,
   type AgentJobResult,
@@ -13,35 +13,41 @@ import {
   OutOfFunds,
 } from "../core/agent-job.js";
 import type { Context } from "../core/context.js";
-import { totalUsage } from "../core/trial.js";
+import { totalUsage } from "../core/usage.js";
 import { isRecord } from "../support/collections.js";
-import { BranchmarkError, FatalError, throwIfCancelled, UsageError } from "../support/errors.js";
+import { FatalError, throwIfCancelled, UsageError } from "../support/errors.js";
 import { listIfPresent, makeDir } from "../support/files.js";
 import { digestOf, seedFrom } from "../support/hash.js";
 import { inParallel } from "../support/parallel.js";
 import { StoredFormat } from "../support/stored.js";
 import { formatDollars } from "../support/units.js";
 import { Count, Duration, validate } from "../support/validation.js";
+import { closeTools, parseStopReason } from "./attempt.js";
 import { AttemptClock } from "./clock.js";
 import { lackOfRoom } from "./disk.js";
+import { CONCURRENT_READS } from "./store.js";
 import { startTranscript, usageIn } from "./transcript.js";
 
 /** Released suites and studies store the results of jobs under this format name, so it cannot change. */
 const RESULT_FORMAT_NAME = "errand";
 
+/** A job has no limit of its own on tokens or dollars. The runner keeps the limit on all jobs together. */
+const UNLIMITED = { tokens: Number.POSITIVE_INFINITY, dollars: Number.POSITIVE_INFINITY };
+
+/** The agent, the model and the limits that a user chooses for jobs. */
 const Hiring = z.strictObject({
   agent: z
     .custom<AgentChoice>((agent) => typeof agent === "string" || isRecord(agent), "expected an agent's name")
     .default("builtin"),
-  /** As `provider/name`. */
+  /** The model's name, as `provider/name`. */
   model: z.string().optional(),
   ...ModelOptions.shape,
   ...Sampling.shape,
-  /** These three are for each job. */
+  /** Time, turns and queries are for each job. */
   time: Duration.default(1800),
   turns: Count.default(100),
   queries: Count.default(10),
-  /** For all jobs in the folder, over all commands. */
+  /** The limit in dollars is for all jobs in the folder, over all commands. */
   dollars: z.number("expected a number of dollars").positive("must be more than 0").optional(),
 });
 export type Hiring = z.input<typeof Hiring>;
@@ -61,9 +67,9 @@ export async function createAgentJobRunner(context: Context, request: Hiring, di
     ...options
   } = validate(Hiring, request, (problems) => new UsageError(problems));
   const sampling = { effort, temperature, maxOutput };
-  const [stray] = Object.entries({ ...options, ...sampling }).find(([, value]) => value !== undefined) ?? [];
-  if (model === undefined && stray)
-    throw new UsageError(`${stray} is for a model. Name one with --model PROVIDER/NAME.`);
+  const [modelOption] = Object.entries({ ...options, ...sampling }).find(([, value]) => value !== undefined) ?? [];
+  if (model === undefined && modelOption)
+    throw new UsageError(`${modelOption} is for a model. Name one with --model PROVIDER/NAME.`);
   const endpoints = model === undefined ? [] : [resolveEndpoint(model, process.env, options)];
   const [agent] = (await createAgents(context, [choice], endpoints, [sampling])) as [Agent];
   if (dollars && agent.model && !agent.tariff)
@@ -78,7 +84,7 @@ class StoringJobRunner implements AgentJobRunner {
   readonly terms: string;
   private readonly halt = new AbortController();
   private readonly signal: AbortSignal;
-  private accounts: Promise<{ usage: Usage }> | undefined;
+  private total: Promise<{ usage: Usage }> | undefined;
   private prepared: Promise<void> | undefined;
 
   constructor(
@@ -95,7 +101,7 @@ class StoringJobRunner implements AgentJobRunner {
   }
 
   async spent(): Promise<Usage> {
-    return (await this.openAccounts()).usage;
+    return (await this.runningTotal()).usage;
   }
 
   async perform<T>({ id, result, begin }: AgentJob<T>): Promise<AgentJobResult<T>> {
@@ -104,8 +110,8 @@ class StoringJobRunner implements AgentJobRunner {
     const earlier = await format.readIfPresent(join(dir, "result.json"));
     if (earlier) return earlier as AgentJobResult<T>;
 
-    const accounts = await this.openAccounts();
-    this.checkFunds(accounts.usage);
+    const total = await this.runningTotal();
+    this.checkFunds(total.usage);
     this.throwIfHalted();
     this.prepared ??= this.agent.prepare?.();
     await this.prepared;
@@ -113,20 +119,19 @@ class StoringJobRunner implements AgentJobRunner {
     const record = (event: TranscriptEvent): void => {
       transcript.record(event);
       if (event.type !== "usage") return;
-      accounts.usage = totalUsage([accounts.usage, event.usage]);
-      this.checkFunds(accounts.usage);
+      total.usage = totalUsage([total.usage, event.usage]);
+      this.checkFunds(total.usage);
     };
     const finished = await this.context.cache.withScratch(async (scratch) => {
       const setup = await begin(scratch, this.budget);
-      const closeTools = (): Promise<unknown> => Promise.all(setup.tools.map((tool) => tool.close?.()));
-      const stop = await this.work(setup, seedFrom(id), record).finally(closeTools);
+      const stop = await this.runAgent(setup, seedFrom(id), record).finally(() => closeTools(setup));
       return { result: await setup.collect(), stop, usage: transcript.spent().usage };
     });
     await format.write(join(dir, "result.json"), finished);
     return finished;
   }
 
-  private async work(
+  private async runAgent(
     { brief, tools, workspace, answer }: AgentJobSetup<unknown>,
     seed: number,
     record: (event: TranscriptEvent) => void,
@@ -135,10 +140,7 @@ class StoringJobRunner implements AgentJobRunner {
     if (answer && agent.needsTools)
       throw new UsageError(`${agent.name} works with tools, and this work has none. Use builtin.`);
     const clock = new AttemptClock(budget.seconds, this.signal);
-    const allowance = (): { tokens: number; dollars: number } => ({
-      tokens: Number.POSITIVE_INFINITY,
-      dollars: Number.POSITIVE_INFINITY,
-    });
+    const allowance = (): Allowance => ({ ...UNLIMITED });
     const baselines = { placeReference: async () => false };
     const { reached } = workspace.quota;
     reached.addEventListener("abort", () => clock.stop());
@@ -152,9 +154,7 @@ class StoringJobRunner implements AgentJobRunner {
     if (reached.aborted) return "disk-limit";
     const full = lackOfRoom(workspace.dir);
     if (full) throw new FatalError(full);
-    const fail = (problem: string): Error =>
-      new BranchmarkError(`The agent ${agent.name} gave no stop reason: ${problem}`);
-    return validate(StopReason, stop, fail);
+    return parseStopReason(agent, stop);
   }
 
   private throwIfHalted(): void {
@@ -164,24 +164,25 @@ class StoringJobRunner implements AgentJobRunner {
 
   private checkFunds({ dollars }: Usage): void {
     if (this.dollars === undefined) return;
-    if (dollars === null)
-      this.halt.abort(
-        new FatalError(`${this.dir} has a call whose price is unknown, so a limit in dollars cannot be kept.`),
-      );
-    else if (dollars >= this.dollars)
-      this.halt.abort(
-        new OutOfFunds(
-          `${formatDollars(dollars)} is spent, and the limit is ${formatDollars(this.dollars)}. With a higher --dollars, the same command goes on.`,
-        ),
-      );
+    if (dollars === null) {
+      const message = `${this.dir} has a call whose price is unknown, so a limit in dollars cannot be kept.`;
+      this.halt.abort(new FatalError(message));
+    } else if (dollars >= this.dollars) {
+      const spent = `${formatDollars(dollars)} is spent, and the limit is ${formatDollars(this.dollars)}.`;
+      this.halt.abort(new OutOfFunds(`${spent} With a higher --dollars, the same command goes on.`));
+    }
   }
 
-  /** Read on first use, when the caller holds the folder's lock. */
-  private openAccounts(): Promise<{ usage: Usage }> {
-    this.accounts ??= listIfPresent(this.dir)
-      .then((names) => names.filter((name) => !name.startsWith(".")))
-      .then((names) => inParallel(names, 16, (name) => usageIn(join(this.dir, name))))
-      .then((calls) => ({ usage: totalUsage(calls.flat()) }));
-    return this.accounts;
+  /** The running total is first read when it is needed, since the caller holds the folder's lock only by then. */
+  private runningTotal(): Promise<{ usage: Usage }> {
+    this.total ??= this.readTotal();
+    return this.total;
+  }
+
+  private async readTotal(): Promise<{ usage: Usage }> {
+    const names = await listIfPresent(this.dir);
+    const jobs = names.filter((name) => !name.startsWith("."));
+    const calls = await inParallel(jobs, CONCURRENT_READS, (name) => usageIn(join(this.dir, name)));
+    return { usage: totalUsage(calls.flat()) };
   }
 }

@@ -1,4 +1,11 @@
-import { type Assignment, limitReached, type Memory, StopReason, type TranscriptEvent } from "../core/agent.js";
+import {
+  type Agent,
+  type Assignment,
+  limitReached,
+  type Memory,
+  StopReason,
+  type TranscriptEvent,
+} from "../core/agent.js";
 import type { Episode, TaskInHand } from "../core/kind.js";
 import type { Submission } from "../core/task.js";
 import { BranchmarkError, causedBy, Interrupted, messageOf, throwIfCancelled } from "../support/errors.js";
@@ -10,7 +17,7 @@ import { AttemptClock } from "./clock.js";
 import { lackOfRoom } from "./disk.js";
 import { CallLog } from "./history/call-log.js";
 import { thinned } from "./history/history.js";
-import { keepHistory } from "./history/stored.js";
+import { storeHistory } from "./history/stored.js";
 import type { TrialPlan } from "./plan.js";
 
 /** What the attempts of a trial share. */
@@ -21,7 +28,7 @@ interface TrialState extends Pick<Assignment, "record" | "allowance" | "doubtsKi
   tokensCharged(): number;
 }
 
-interface Worked {
+interface AttemptResult {
   stop: StopReason;
   seconds: number;
   submission: Submission;
@@ -29,6 +36,13 @@ interface Worked {
   history: string | undefined;
 }
 
+interface RunningAttempt {
+  episode: Episode;
+  clock: AttemptClock;
+  calls: CallLog;
+}
+
+/** Opens an attempt's checkpoint. Only a kind whose attempts can be resumed has one. */
 export async function checkpointOf(dir: string, plan: TrialPlan, attempt: number): Promise<Checkpoint | undefined> {
   return plan.kind.resumes ? Checkpoint.open(dir, [plan.budget, plan.agent.settings, attempt]) : undefined;
 }
@@ -39,20 +53,27 @@ export async function runAttempt(
   plan: TrialPlan,
   attempt: number,
   trial: TrialState,
-): Promise<Worked> {
+): Promise<AttemptResult> {
   const { dir, signal, record } = trial;
   const { kind, contestant, budget } = plan;
   const checkpoint = await checkpointOf(dir, plan, attempt);
   const earlier = checkpoint?.earlier;
   record(earlier ? { type: "resume", seconds: earlier.seconds } : { type: "attempt", attempt });
 
-  const keepCalls = async (log: CallLog, { files }: Submission): Promise<string | undefined> => {
-    const history = log.history();
+  const storeCalls = async (calls: CallLog, { files }: Submission): Promise<string | undefined> => {
+    const history = calls.history();
     if (history.spent.tokens !== trial.tokensCharged())
       throw new BranchmarkError("The record of its model calls is not whole.");
-    return history.spent.turns === 0 ? undefined : keepHistory(dir, attempt, thinned(history, kind), files);
+    if (history.spent.turns === 0) return undefined;
+    return storeHistory(dir, attempt, thinned(history, kind), files);
   };
-  const runIn = async (episodeDir: string): Promise<Worked> => {
+  const stopReasonOf = async (running: RunningAttempt): Promise<StopReason | undefined> => {
+    // An agent that had stopped before the run was interrupted does not work again.
+    if (earlier?.stop) return earlier.stop;
+    const work = (memory?: Memory): Promise<StopReason | undefined> => runAgent(plan, attempt, trial, running, memory);
+    return checkpoint ? checkpoint.during(running.clock, work) : work();
+  };
+  const runIn = async (episodeDir: string): Promise<AttemptResult> => {
     const clock = new AttemptClock(budget.seconds, signal, earlier?.seconds);
     let episode: Episode | undefined;
     let calls: CallLog | undefined;
@@ -60,18 +81,15 @@ export async function runAttempt(
       const setup = { mode: contestant.mode, budget, dir: episodeDir, clock, record };
       const begun = await clock.paused(() => kind.begin(held, setup));
       episode = begun;
-      const log = await clock.paused(() => CallLog.open(episodeDir, begun, clock, checkpoint !== undefined));
-      calls = log;
-      const work = (memory?: Memory): Promise<StopReason | undefined> =>
-        runAgent(plan, attempt, trial, begun, clock, log, memory);
-      const stop = earlier?.stop ?? (await (checkpoint ? checkpoint.during(clock, work) : work()));
+      calls = await clock.paused(() => CallLog.open(episodeDir, begun, clock, checkpoint !== undefined));
+      const stop = await stopReasonOf({ episode, clock, calls });
       clock.stop();
       if (!stop) throw new Interrupted("Interrupted.");
 
       await closeTools(episode);
-      await log.settled();
+      await calls.settled();
       const submission = await episode.collect();
-      const history = await keepCalls(log, submission).catch((error: unknown) => {
+      const history = await storeCalls(calls, submission).catch((error: unknown) => {
         noteLostCurve(held, plan, error);
         return undefined;
       });
@@ -82,7 +100,8 @@ export async function runAttempt(
       if (episode) await closeEpisode(episode);
     }
   };
-  return checkpoint ? runIn(await makeDir(checkpoint.episodeDir)) : held.context.cache.withScratch(runIn);
+  if (checkpoint) return runIn(await makeDir(checkpoint.episodeDir));
+  return held.context.cache.withScratch(runIn);
 }
 
 /** The grade does not rest on the curve, so such a failure is no error of the trial. */
@@ -90,23 +109,30 @@ export function noteLostCurve({ context }: TaskInHand, { id }: TrialPlan, error:
   context.progress({ type: "note", text: `${id}: some scores before its end are unknown. ${messageOf(error)}` });
 }
 
-export const closeTools = ({ tools }: Episode): Promise<unknown> => Promise.all(tools.map((tool) => tool.close?.()));
+export async function closeTools({ tools }: Pick<Episode, "tools">): Promise<void> {
+  await Promise.all(tools.map((tool) => tool.close?.()));
+}
+
+/** An agent may be a library user's own object, so what it returns is checked. */
+export function parseStopReason({ name }: Agent, returned: unknown): StopReason {
+  const fail = (problem: string): Error => new BranchmarkError(`The agent ${name} gave no stop reason: ${problem}`);
+  return validate(StopReason, returned, fail);
+}
 
 export async function closeEpisode(episode: Episode): Promise<void> {
   await closeTools(episode);
   await episode.close?.();
 }
 
-/** Undefined if the run was stopped. */
+/** Runs the agent within its limits. Resolves to undefined if the run was stopped. */
 async function runAgent(
   { id, agent, budget }: TrialPlan,
   attempt: number,
   { signal, record, allowance, doubtsKill }: TrialState,
-  { brief, tools, workspace, answer, remind, placeReference, fuzz }: Episode,
-  clock: AttemptClock,
-  calls: CallLog,
+  { episode, clock, calls }: RunningAttempt,
   memory: Memory | undefined,
 ): Promise<StopReason | undefined> {
+  const { brief, tools, workspace, answer, remind, placeReference, fuzz } = episode;
   let overspent: StopReason | undefined;
   const metered = (event: TranscriptEvent): void => {
     if (event.type === "usage" && !event.failed) overspent ??= limitReached(allowance());
@@ -134,9 +160,7 @@ async function runAgent(
     // An agent whose files could not be written has not had a fair attempt.
     const full = lackOfRoom(workspace.dir);
     if (full && !workspace.quota.reached.aborted) throw new BranchmarkError(full);
-    const fail = (problem: string): Error =>
-      new BranchmarkError(`The agent ${agent.name} gave no stop reason: ${problem}`);
-    return overspent ?? validate(StopReason, reason, fail);
+    return overspent ?? parseStopReason(agent, reason);
   } catch (error) {
     if (signal.aborted) return undefined;
     if (overspent && causedBy(clock.signal, error)) return overspent;

@@ -10,8 +10,8 @@ import { withOutputFolder } from "../support/output-folder.js";
 import { isStarter } from "../support/starters.js";
 import { validate } from "../support/validation.js";
 import { formPanel } from "./panel.js";
-import { type Played, playedOn } from "./played.js";
 import { NO_RATES, rateTasks } from "./rating.js";
+import { type SuiteTrials, trialsOfSuite } from "./suite-trials.js";
 
 const Options = z.strictObject({
   /** Drops the earlier rates of the tasks that these runs do not cover, and replaces the panel. */
@@ -27,7 +27,7 @@ export type CalibrateOptions = z.input<typeof Options>;
 
 /** `members` and `difficulty` are those of the suite's panel, and empty where it has none. */
 export interface Calibration extends Panel {
-  /** By task id, those that these runs gave. */
+  /** The rates that these runs gave, by task id. */
   solveRates: Record<string, SolveRate>;
   /** How many of the other tasks keep an earlier rate, and how many have none. */
   kept: number;
@@ -37,7 +37,7 @@ export interface Calibration extends Panel {
   warnings: string[];
 }
 
-/** As a report spells them. */
+/** The fields that `where` can name, with their values spelled as in a report. */
 const CONTESTANT_FIELDS = new Map<string, (contestant: Contestant) => string>([
   ["agent", ({ agent }) => agent],
   ["model", ({ model }) => model ?? "none"],
@@ -57,14 +57,15 @@ export async function calibrate(
   await Suite.open(dir);
   if (isStarter(dir))
     throw new UsageError(
-      `A starter suite cannot be changed. For a copy with solve rates: branchmark select ${dir} --rates-from RUN --out DIR`,
+      "A starter suite cannot be changed. " +
+        `For a copy with solve rates: branchmark select ${dir} --rates-from RUN --out DIR`,
     );
   return withOutputFolder(dir, "suite", async () => {
     const suite = await Suite.open(dir);
-    const played = await playedOn(context, suite, runs, suites);
-    const rates = await rateTasks(suite, trialsWhere(played.trials, where));
+    const suiteTrials = await trialsOfSuite(context, suite, runs, suites);
+    const rates = await rateTasks(suite, trialsWhere(suiteTrials.trials, where));
     const leavesPanel = ratesOnly || Object.keys(where).length > 0;
-    const { panel, warnings } = leavesPanel ? { warnings: [] } : await newPanel(suite, played, replace);
+    const { panel, warnings } = leavesPanel ? { warnings: [] } : await newPanel(suite, suiteTrials, replace);
     if (rates.size === 0 && !panel) throw new BranchmarkError([NO_RATES, ...warnings].join(" "));
 
     const earlier = replace ? [] : await readSolveRates(suite);
@@ -86,10 +87,10 @@ function trialsWhere(trials: Trial[], where: Record<string, string[]>): Trial[] 
   let left = trials;
   for (const [field, values] of Object.entries(where)) {
     const read = CONTESTANT_FIELDS.get(field);
-    if (!read)
-      throw new UsageError(
-        `Unknown field "${field}" in --where. Choose from: ${[...CONTESTANT_FIELDS.keys()].join(", ")}.`,
-      );
+    if (!read) {
+      const fields = [...CONTESTANT_FIELDS.keys()].join(", ");
+      throw new UsageError(`Unknown field "${field}" in --where. Choose from: ${fields}.`);
+    }
     left = left.filter((trial) => values.includes(read(trial)));
     const absent = values.find((value) => !left.some((trial) => read(trial) === value));
     if (absent !== undefined) throw new UsageError(`--where ${field}=${absent} matches no trial of these runs.`);
@@ -100,14 +101,14 @@ function trialsWhere(trials: Trial[], where: Record<string, string[]>): Trial[] 
 /** The panel to freeze, if there is one. A suite's panel is never replaced unasked, nor by less than a whole one. */
 async function newPanel(
   suite: Suite,
-  played: Played,
+  suiteTrials: SuiteTrials,
   replace: boolean,
 ): Promise<{ panel?: Panel; warnings: string[] }> {
   const tasks = await suite.tasks(({ kind }) => kindNamed(kind).difficulty !== undefined);
   if (tasks.length === 0) return { warnings: [] };
   if (suite.panel && !replace)
     return { warnings: ["The suite keeps its panel. Another would change every score; to do that, give --replace."] };
-  const formed = formPanel(tasks, played);
+  const formed = formPanel(tasks, suiteTrials);
   if (!("obstacle" in formed)) return { panel: formed, warnings: [] };
   if (suite.panel)
     throw new BranchmarkError(

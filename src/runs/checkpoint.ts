@@ -27,24 +27,26 @@ export class Checkpoint {
 
   private constructor(
     private readonly dir: string,
-    /** Undefined on the first try. */
+    /** How far an earlier try got, if there was one. */
     readonly earlier: Progress | undefined,
     private readonly saved: string | undefined,
   ) {}
 
-  /** Work done on other terms, such as a longer budget, must not count. It stays, in case those terms come back. */
-  static async open(trialDir: string, terms: unknown): Promise<Checkpoint> {
-    const dir = resolve(trialDir, `${PREFIX}${digestOf(terms).slice(0, 8)}`);
+  /** Work done with other settings, such as a longer budget, must not count. It stays, in case they come back. */
+  static async open(trialDir: string, settings: unknown): Promise<Checkpoint> {
+    const dir = resolve(trialDir, `${PREFIX}${digestOf(settings).slice(0, 8)}`);
     const earlier = await progressFormat.readIfPresent(join(dir, "checkpoint.json"));
     if (!earlier) await removeTree(dir);
     // An agent writes files in here, which no other user of the machine should be able to run.
     await mkdir(dir, { recursive: true, mode: 0o700 });
-    return new Checkpoint(dir, earlier, (await memoryFormat.readIfPresent(join(dir, "memory.json")))?.state);
+    const memory = await memoryFormat.readIfPresent(join(dir, "memory.json"));
+    return new Checkpoint(dir, earlier, memory?.state);
   }
 
   static async removeAll(trialDir: string): Promise<void> {
-    for (const name of await listIfPresent(trialDir))
+    for (const name of await listIfPresent(trialDir)) {
       if (name.startsWith(PREFIX)) await removeTree(join(trialDir, name));
+    }
   }
 
   get episodeDir(): string {
@@ -56,10 +58,10 @@ export class Checkpoint {
     clock: AttemptClock,
     work: (memory: Memory) => Promise<StopReason | undefined>,
   ): Promise<StopReason | undefined> {
-    let rememberedAt = this.saved === undefined ? undefined : clock.secondsUsed();
+    let memorySavedAt = this.saved === undefined ? undefined : clock.secondsUsed();
     const save = async (state: string): Promise<void> => {
-      rememberedAt = clock.secondsUsed();
-      await this.write({ seconds: rememberedAt });
+      memorySavedAt = clock.secondsUsed();
+      await this.write({ seconds: memorySavedAt });
       await memoryFormat.write(join(this.dir, "memory.json"), { state });
     };
     await this.write({ seconds: clock.secondsUsed() });
@@ -71,12 +73,18 @@ export class Checkpoint {
       return stop;
     } catch (error) {
       // Time lost to a failure is not the agent's, or a dead endpoint would score as a model that did nothing.
-      if (rememberedAt !== undefined) await this.write({ seconds: rememberedAt });
-      else await this.writing.catch(() => {}).then(() => removeTree(join(this.dir, "checkpoint.json")));
+      if (memorySavedAt === undefined) await this.discard();
+      else await this.write({ seconds: memorySavedAt });
       throw error;
     }
   }
 
+  private async discard(): Promise<void> {
+    await this.writing.catch(() => {});
+    await removeTree(join(this.dir, "checkpoint.json"));
+  }
+
+  /** Writes happen in order, and one that fails does not hold up the next. */
   private write(progress: Progress): Promise<void> {
     const write = (): Promise<void> => progressFormat.write(join(this.dir, "checkpoint.json"), progress);
     this.writing = this.writing.then(write, write);

@@ -1,5 +1,6 @@
 import type { Clock } from "../core/agent.js";
 
+/** Counts an agent's time in one attempt, and aborts its signal when that is used up. Pauses may overlap. */
 export class AttemptClock implements Clock {
   private readonly controller = new AbortController();
   private readonly cancel = (): void => this.controller.abort();
@@ -24,7 +25,8 @@ export class AttemptClock implements Clock {
   }
 
   secondsUsed(): number {
-    return (this.usedMs + (this.runningSince === undefined ? 0 : performance.now() - this.runningSince)) / 1000;
+    const runningMs = this.runningSince === undefined ? 0 : performance.now() - this.runningSince;
+    return (this.usedMs + runningMs) / 1000;
   }
 
   secondsLeft(): number {
@@ -32,11 +34,13 @@ export class AttemptClock implements Clock {
   }
 
   async paused<T>(work: () => Promise<T>): Promise<T> {
-    if (this.pauses++ === 0) this.pause();
+    if (this.pauses === 0) this.pause();
+    this.pauses++;
     try {
       return await work();
     } finally {
-      if (--this.pauses === 0 && !this.signal.aborted) this.resume();
+      this.pauses--;
+      if (this.pauses === 0 && !this.signal.aborted) this.resume();
     }
   }
 

@@ -32,7 +32,7 @@ export interface RunFinding {
   problem?: string;
   into?: string;
   note?: string;
-  /** With those of the findings that were merged into it. */
+  /** The reports include those of the findings that were merged into it. */
   reports: { trial: string; agent: string; model: string | null; description?: string; inputs: string[] }[];
 }
 
@@ -41,6 +41,7 @@ export interface RunFindings {
   warnings: string[];
 }
 
+/** Lists the defects that a run's agents came upon. If a decision is given, it is checked and stored first. */
 export async function reviewFindings(run: string, wanted?: Decision): Promise<RunFindings> {
   const decision = wanted && validate(Decision, wanted, (problems) => new UsageError(problems));
   const { trials, damaged } = await readRun(run);
@@ -55,31 +56,48 @@ export async function reviewFindings(run: string, wanted?: Decision): Promise<Ru
       await reviewFormat.write(path, { decisions: [...decisions, decision] });
     });
   }
-  return { findings: [...decided(found, await read()).values()], warnings: damaged };
+  const findings = decided(found, await read());
+  return { findings: [...findings.values()], warnings: damaged };
+}
+
+/** One attempt's report of a defect. */
+interface Reported {
+  trial: Trial;
+  attempt: number;
+  finding: Finding;
+}
+
+function* reportedIn(trials: Trial[]): Generator<Reported> {
+  for (const trial of trials) {
+    if (trial.status !== "graded") continue;
+    for (const [index, { grade }] of trial.attempts.entries()) {
+      const findings = kindNamed(trial.kind).findings?.(grade) ?? [];
+      for (const finding of findings) yield { trial, attempt: index + 1, finding };
+    }
+  }
+}
+
+/** Reports on one target are of the same defect if they share a signature or, without one, their first input. */
+function idOf({ trial, finding }: Reported): string {
+  return digestOf([trial.target, finding.signature ?? finding.inputs[0]?.sha256]).slice(0, 10);
 }
 
 function gather(run: string, trials: Trial[]): RunFinding[] {
-  const all = trials.flatMap((trial) =>
-    (trial.status === "graded" ? trial.attempts : []).flatMap(({ grade }, index) =>
-      (kindNamed(trial.kind).findings?.(grade) ?? []).map((finding) => ({ trial, finding, attempt: index + 1 })),
-    ),
-  );
-  const idOf = (target: string, { signature, inputs }: Finding): string =>
-    digestOf([target, signature ?? inputs[0]?.sha256]).slice(0, 10);
-  return [...groupBy(all, ({ trial, finding }) => idOf(trial.target, finding))]
-    .map(([id, own]): RunFinding => {
-      const { status, signature, problem } = own[0].finding;
-      const reports = own.map(({ trial, finding, attempt }) => ({
-        trial: trial.id,
-        agent: trial.agent,
-        model: trial.model,
-        description: finding.description,
-        inputs: finding.inputs.map(({ file }) => join(trialDir(run, trial.id), submissionFolder(attempt), file)),
-      }));
-      const decidedBy = status === "confirmed" ? "execution" : null;
-      return { id, target: own[0].trial.target, status, decidedBy, signature, problem, reports };
-    })
-    .sort((a, b) => compareText(a.target, b.target) || compareText(a.id, b.id));
+  const findings: RunFinding[] = [];
+  for (const [id, reported] of groupBy(reportedIn(trials), idOf)) {
+    const [first] = reported;
+    const { status, signature, problem } = first.finding;
+    const reports = reported.map(({ trial, finding, attempt }) => ({
+      trial: trial.id,
+      agent: trial.agent,
+      model: trial.model,
+      description: finding.description,
+      inputs: finding.inputs.map(({ file }) => join(trialDir(run, trial.id), submissionFolder(attempt), file)),
+    }));
+    const decidedBy = status === "confirmed" ? "execution" : null;
+    findings.push({ id, target: first.trial.target, status, decidedBy, signature, problem, reports });
+  }
+  return findings.sort((a, b) => compareText(a.target, b.target) || compareText(a.id, b.id));
 }
 
 const STATUS = { confirm: "confirmed", reject: "rejected", merge: "merged" } as const;
@@ -94,17 +112,21 @@ function decided(found: RunFinding[], decisions: Decision[]): Map<string, RunFin
     Object.assign(finding, { status: STATUS[decision.action], decidedBy: "person", note: decision.note, into });
   }
   for (const { id, reports } of found) {
-    const home = findings.get(chainOf(findings, id).at(-1) ?? id);
-    if (home && home.id !== id) home.reports = [...home.reports, ...reports];
+    const mergedInto = findings.get(chainOf(findings, id).at(-1) ?? id);
+    if (mergedInto && mergedInto.id !== id) mergedInto.reports = [...mergedInto.reports, ...reports];
   }
   return findings;
 }
 
 /** A finding, the one that it was merged into, and so on. */
 function chainOf(findings: Map<string, RunFinding>, id: string): string[] {
-  const chain = new Set([id]);
-  for (const link of chain) chain.add(findings.get(link)?.into ?? link);
-  return [...chain];
+  const chain: string[] = [];
+  let next: string | undefined = id;
+  while (next !== undefined && !chain.includes(next)) {
+    chain.push(next);
+    next = findings.get(next)?.into;
+  }
+  return chain;
 }
 
 function check(run: string, decision: Decision, findings: Map<string, RunFinding>): void {

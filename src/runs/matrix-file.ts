@@ -13,7 +13,8 @@ const MAX_MATRIX_BYTES = MiB;
 const LISTS = ["agents", "models", "efforts", "modes", "tasks", "targets", "include"];
 const NUMBERS = `samples turns queries attempts tokens dollars runDollars jobs temperature maxOutput contextWindow
   input output cacheRead cacheWrite`.split(/\s+/);
-const FOR_THE_COMMAND = ["suite", "out", "onlyErrors", "temporal", "queue", "workerTimeout"];
+const NUMBER = /^-?(\d[\d_]*\.?\d*|\.\d+)(e\d+)?$/;
+const COMMAND_LINE_ONLY = ["suite", "out", "onlyErrors", "temporal", "queue", "workerTimeout"];
 
 /** Reads the fields of a run's request from YAML. They are checked with the rest of the request. */
 export async function readMatrix(path: string): Promise<Matrix> {
@@ -22,20 +23,24 @@ export async function readMatrix(path: string): Promise<Matrix> {
   if (!bytes) throw new UsageError(`${path} does not exist.`);
   const value = parseYaml(decodeText(bytes), fail);
   if (!isRecord(value)) throw fail("expected fields such as agents and models");
-  const misplaced = FOR_THE_COMMAND.find((field) => field in value);
+  const misplaced = COMMAND_LINE_ONLY.find((field) => field in value);
   if (misplaced) throw fail(`${misplaced} belongs on the command line`);
-  return typed(value, "", dirname(path)) as Matrix;
+  return withTypes(value, "", dirname(path)) as Matrix;
 }
 
-/** Every scalar comes as text. A list of one may be written bare, and a folder is named from the file's own. */
-function typed(value: unknown, field: string, home: string): unknown {
-  if (Array.isArray(value)) return value.map((item) => typed(item, "", home));
-  if (LISTS.includes(field)) return [typed(value, "", home)];
-  if (isRecord(value))
-    return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, typed(part, name, home)]));
+/**
+ * The YAML parser gives every scalar as text, so numbers are converted here. A list of one item may be written without
+ * brackets, and a `dir` is relative to `baseDir`, the folder of the file.
+ */
+function withTypes(value: unknown, field: string, baseDir: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withTypes(item, "", baseDir));
+  if (LISTS.includes(field)) return [withTypes(value, "", baseDir)];
+  if (isRecord(value)) {
+    const fields = Object.entries(value).map(([name, part]) => [name, withTypes(part, name, baseDir)]);
+    return Object.fromEntries(fields);
+  }
   if (typeof value !== "string") return value;
-  if (field === "dir") return resolve(home, value);
-  return NUMBERS.includes(field) && /^-?(\d[\d_]*\.?\d*|\.\d+)(e\d+)?$/.test(value)
-    ? Number(value.replaceAll("_", ""))
-    : value;
+  if (field === "dir") return resolve(baseDir, value);
+  if (NUMBERS.includes(field) && NUMBER.test(value)) return Number(value.replaceAll("_", ""));
+  return value;
 }

@@ -4,18 +4,19 @@ import { Contestant, contestantKey, contestantName, type Trial } from "../core/t
 import { kindNamed } from "../kinds/registry.js";
 import { groupBy } from "../support/collections.js";
 import { plural } from "../support/text.js";
-import type { Played } from "./played.js";
+import type { SuiteTrials } from "./suite-trials.js";
 
-/** One always finds the answer and the other never does, so neither says how hard a task is. */
+/** The oracle always finds the answer and nop never does, so neither says how hard a task is. */
 const NOT_MEMBERS = ["oracle", "nop"];
 
 interface Member {
   contestant: Contestant;
+  /** Its graded trials, by task id. */
   graded: Map<string, (Trial & { status: "graded" })[]>;
 }
 
 /** Works out the difficulty of `tasks`, whose kinds weight their scores by it, or says why the runs are no panel. */
-export function formPanel(tasks: Task[], { trials, ofOtherSuites }: Played): Panel | { obstacle: string } {
+export function formPanel(tasks: Task[], { trials, ofOtherSuites }: SuiteTrials): Panel | { obstacle: string } {
   if (ofOtherSuites[0]) return { obstacle: `${ofOtherSuites[0]} is a run of another suite.` };
   const members = membersOf(trials);
   if (members.length === 0)
@@ -38,11 +39,9 @@ export function formPanel(tasks: Task[], { trials, ofOtherSuites }: Played): Pan
 
 function membersOf(trials: Trial[]): Member[] {
   const counted = trials.filter(({ agent, kind }) => !NOT_MEMBERS.includes(agent) && kindNamed(kind).difficulty);
-  return [...groupBy(counted, contestantKey).values()].map((own) => ({
-    contestant: Contestant.parse(own[0]),
-    graded: groupBy(
-      own.filter((trial) => trial.status === "graded"),
-      ({ task }) => task,
-    ),
-  }));
+  const byContestant = groupBy(counted, contestantKey);
+  return [...byContestant.values()].map((ofContestant) => {
+    const graded = ofContestant.filter((trial) => trial.status === "graded");
+    return { contestant: Contestant.parse(ofContestant[0]), graded: groupBy(graded, ({ task }) => task) };
+  });
 }

@@ -9,7 +9,7 @@ import { compareText, groupBy, mean } from "../support/collections.js";
 export const NO_RATES =
   "These runs have no graded trial to take solve rates from. oracle, nop and fuzzer do not count.";
 
-/** Keeps a sum's rounding error from putting 0.3 outside a range that ends at 0.3. */
+/** Rates have this many significant digits, so that a sum's rounding error cannot put 0.3 outside a range that ends at 0.3. */
 const DIGITS = 12;
 
 /** Rates each task that an agent has a grade for. Every contestant weighs the same, however many samples it has. */
@@ -18,12 +18,12 @@ export async function rateTasks(suite: Suite, trials: Trial[]): Promise<SolveRat
   const byTask = groupBy(counted, ({ task }) => task);
   const rates = new Map<string, SolveRate>();
   for (const task of await suite.tasks(({ id }) => byTask.has(id))) {
-    const own = byTask.get(task.id) ?? [];
-    const contestants = [...groupBy(own, contestantKey).values()];
-    const rate = mean(contestants.map((samples) => mean(samples.map(({ grade }) => shareSolved(task, grade)))));
+    const ofTask = byTask.get(task.id) ?? [];
+    const contestants = [...groupBy(ofTask, contestantKey).values()];
+    const rateOfEach = contestants.map((samples) => mean(samples.map(({ grade }) => shareSolved(task, grade))));
     rates.set(task.id, {
-      rate: Number(rate.toPrecision(DIGITS)),
-      trials: own.length,
+      rate: Number(mean(rateOfEach).toPrecision(DIGITS)),
+      trials: ofTask.length,
       contestants: contestants.map(([first]) => `${contestantName(first)} (${first.mode})`).sort(compareText),
     });
   }

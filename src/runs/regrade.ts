@@ -12,7 +12,7 @@ import { digestOf } from "../support/hash.js";
 import { withOutputFolder } from "../support/output-folder.js";
 import { inParallel } from "../support/parallel.js";
 import { Count, validate } from "../support/validation.js";
-import { keptCurve } from "./history/stored.js";
+import { curveOfStoredHistory } from "./history/stored.js";
 import {
   readRecord,
   readRun,
@@ -24,12 +24,12 @@ import {
   trialFile,
   trialFormat,
 } from "./store.js";
-import { keptSubmission } from "./submissions.js";
+import { readStoredSubmission } from "./submissions.js";
 
 export interface RegradeOptions {
   /** Where the suite is, if it has moved since the run. */
   suite?: string;
-  /** Trials at a time. One for each core by default. */
+  /** How many trials are graded at a time. The default is one for each core. */
   jobs?: number;
   /** Lets the reward of a trial that has no digests fall. Without them, a file that was lost or changed cannot be seen. */
   trustFiles?: boolean;
@@ -48,6 +48,7 @@ export interface RegradeResult {
 /** Grades a run's kept submissions again, and stores the new grades. No agent runs. */
 export async function regrade(context: Context, run: string, options: RegradeOptions): Promise<RegradeResult> {
   const jobs = validate(Count, options.jobs ?? availableParallelism(), (problem) => new UsageError(`jobs: ${problem}`));
+  // A folder that is not a run is refused before it is locked.
   await readRecord(run);
   return withOutputFolder(run, "run", async () => {
     const { trials, damaged, ...record } = await readRun(run);
@@ -62,9 +63,11 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
       inParallel(graded, jobs, async (trial) => {
         try {
           const before = headline(trial.grade);
-          const after = headline(await regradeTrial(await suite.hold(context, trial.task), run, trial, options));
+          const held = await suite.hold(context, trial.task);
+          const after = headline(await regradeTrial(held, run, trial, options));
           if (digestOf(before) !== digestOf(after)) result.changed.push({ id: trial.id, before, after });
-          update(`${++result.regraded} of ${graded.length} trials`);
+          result.regraded++;
+          update(`${result.regraded} of ${graded.length} trials`);
         } catch (error) {
           throwIfCancelled(context.signal);
           result.failures.push(`${trial.id}: ${messageOf(error)}`);
@@ -91,11 +94,11 @@ async function regradeTrial(
   const job = { kind, held, signal: held.context.signal, onFailure };
   const attempts: Attempt[] = [];
   for (const [index, attempt] of trial.attempts.entries()) {
-    const files = await keptSubmission(dir, index + 1, attempt.submission);
+    const files = await readStoredSubmission(dir, index + 1, attempt.submission);
     const grade = await kind.grade(held, { files, refused: attempt.refused });
     const doubt = attempt.submission ? undefined : doubtAbout(files, attempt.grade, grade, trustFiles);
     if (doubt) throw new BranchmarkError(`${join(dir, submissionFolder(index + 1))} ${doubt}`);
-    const curve = await keptCurve(job, dir, index + 1, attempt.history, { files, grade });
+    const curve = await curveOfStoredHistory(job, dir, index + 1, attempt.history, { files, grade });
     attempts.push({ ...attempt, grade, curve });
   }
   // A trial ends at its first pass.
@@ -113,12 +116,13 @@ async function regradeTrial(
   return grade;
 }
 
-/** For an attempt of version 1, which has no digest: why the new grade may be that of other files than the old one. */
+/** An attempt of version 1 has no digest. This says why its files may differ from those that got the old grade. */
 function doubtAbout(files: Files, before: Grade, now: Grade, trustFiles: boolean): string | undefined {
   // Version 1 stored the published reward. A fall to a stricter rule's reward says nothing of the files.
   const published = (grade: Grade): number => Number(grade.publishedReward ?? grade.reward);
   const hasFallen = published(now) < published(before);
   if (files.size === 0 && (hasFallen || now.outcome !== before.outcome)) return "is missing, or has lost its files.";
   if (!hasFallen || trustFiles) return undefined;
-  return `has no digest, and its reward would fall from ${before.reward} to ${now.reward}. If its files are as they were handed in, add --trust-files.`;
+  const fall = `has no digest, and its reward would fall from ${before.reward} to ${now.reward}.`;
+  return `${fall} If its files are as they were handed in, add --trust-files.`;
 }

@@ -6,30 +6,41 @@ import { contestantName, type Trial } from "../core/trial.js";
 import { BranchmarkError, UsageError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { absoluteSuite } from "../support/starters.js";
-import { settingsOf } from "./entrants.js";
+import { settingsOf } from "./contestants.js";
 import type { PlannedTrial } from "./plan.js";
-import type { Resolved } from "./request.js";
+import type { ResolvedRequest } from "./request.js";
 import { trialFile, trialFormat } from "./store.js";
-import type { Oversight } from "./trial.js";
+import type { TrialControl } from "./trial.js";
 import type { TrialJob } from "./trial-job.js";
 
-export type Perform = (plan: PlannedTrial, oversight: Required<Oversight>) => Promise<Trial>;
+export type Perform = (plan: PlannedTrial, control: Required<TrialControl>) => Promise<Trial>;
 
-export function checkTheyTravel(plans: PlannedTrial[]): void {
+/** A worker makes each agent from its recipe, so an agent without one is refused. */
+export function checkAgentsHaveRecipes(plans: PlannedTrial[]): void {
   const local = plans.find(({ agent }) => !agent.recipe);
   if (local)
     throw new UsageError(
-      `The agent ${contestantName(local.contestant)} is an object of this process, and cannot go to a worker. Make it a \`command\`.`,
+      `The agent ${contestantName(local.contestant)} is an object of this process, and cannot go to a worker. ` +
+        "Make it a `command`.",
     );
 }
 
-/** Runs a trial on a worker. What it spends is heard of when it ends. */
-export function onWorkers(dispatch: Dispatch, { suite, out }: Resolved, earlierTries: Map<string, Usage>): Perform {
+/** Runs a trial on a worker. Its usage is reported only when it ends. */
+export function onWorkers(
+  dispatch: Dispatch,
+  { suite, out }: ResolvedRequest,
+  earlierTries: Map<string, Usage>,
+): Perform {
   return async (plan, { signal, onEvent }) => {
     const { id, task, sample, contestant, agent, kind, budget } = plan;
     const job: TrialJob = {
       suite: absoluteSuite(suite),
-      ...{ type: "trial", run: resolve(out), task: task.id, sample, contestant, budget },
+      type: "trial",
+      run: resolve(out),
+      task: task.id,
+      sample,
+      contestant,
+      budget,
       recipe: Recipe.parse(agent.recipe),
       settings: settingsOf(agent, kind),
     };

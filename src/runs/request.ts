@@ -1,14 +1,17 @@
 import { z } from "zod";
-import { ModelOptions, resolveEndpoint } from "../agents/models/endpoint.js";
+import { type Endpoint, ModelOptions, resolveEndpoint } from "../agents/models/endpoint.js";
 import { Effort, Sampling } from "../agents/models/sampling.js";
 import { type AgentChoice, createAgents } from "../agents/registry.js";
 import type { Agent } from "../core/agent.js";
 import type { Context } from "../core/context.js";
 import { defaultJobs } from "../core/dispatch.js";
-import { groupBy, isRecord } from "../support/collections.js";
+import { distinctBy, groupBy, isRecord } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
 import { Count, Duration, validate } from "../support/validation.js";
+
+const MAX_SAMPLES = 10_000;
+const MAX_INCLUDES = 1000;
 
 const Dollars = z.number("expected a number of dollars").positive("must be more than 0");
 
@@ -22,111 +25,129 @@ const Lineup = z.strictObject({
   agents: z
     .array(z.custom<AgentChoice>((agent) => typeof agent === "string" || isRecord(agent), "expected an agent's name"))
     .default([]),
-  /** As `provider/name`, or with options of their own. */
+  /** A model is a `provider/name`, or an object with that name and options of its own. */
   models: z.array(Model).default([]),
-  /** For the models that do not give their own. */
+  /** These options are for the models that do not give their own. */
   ...ModelOptions.shape,
   efforts: z.array(Effort).default([]),
   ...Sampling.omit({ effort: true }).shape,
-  /** The kind's own default if none is given. */
+  /** If no mode is given, each kind runs in its default one. */
   modes: z.array(z.string()).default([]),
-  /** Task ids. All by default. */
+  /** If no task id is given, all tasks run. */
   tasks: z.array(z.string()).default([]),
-  /** Only the tasks of these targets. */
+  /** If targets are given, only their tasks run. */
   targets: z.array(z.string()).default([]),
-  samples: Count.max(10_000).default(1),
-  /** These three replace parts of the kind's budget for each attempt. */
+  samples: Count.max(MAX_SAMPLES).default(1),
+  /** Time, turns and queries replace parts of the kind's budget for each attempt. */
   time: Duration.optional(),
   turns: Count.optional(),
   queries: Count.optional(),
-  /** Fewer attempts than the kind allows. */
+  /** This can only lower the number of attempts that the kind allows. */
   attempts: Count.optional(),
-  /** These two are for each trial. */
+  /** Tokens and dollars are limits for each trial. */
   tokens: Count.optional(),
   dollars: Dollars.optional(),
 });
 
-const Whole = z.object({
+/** The fields that are for the run as a whole, and not for one lineup. */
+const RunOptions = z.object({
   suite: z.string(),
   out: z.string(),
-  /** Trials at a time. One for each core by default. */
+  /** How many trials run at a time. The default is one for each core. */
   jobs: Count.optional(),
-  /** For the run's folder, over all commands. */
+  /** The limit on what the run's folder may cost, over all commands. */
   runDollars: Dollars.optional(),
   /** Runs the trials that ended in an error, and starts no other. */
   onlyErrors: z.boolean().default(false),
   include: z
     .array(z.record(z.string(), z.unknown(), "expected fields such as agents"))
-    .max(1000)
+    .max(MAX_INCLUDES)
     .default([]),
 });
 
 export type RunLineup = z.input<typeof Lineup>;
 
-export interface RunRequest extends RunLineup, Omit<z.input<typeof Whole>, "include"> {
+export interface RunRequest extends RunLineup, Omit<z.input<typeof RunOptions>, "include"> {
   /** More combinations. Each takes what it does not give from the request, but for its agents and models. */
   include?: RunLineup[];
 }
 
-export type Lineup = Omit<z.output<typeof Lineup>, "agents"> & { agents: Agent[] };
+type ParsedLineup = z.output<typeof Lineup>;
 
-export type Resolved = Omit<z.output<typeof Whole>, "include"> & { jobs: number; lineups: Lineup[] };
+/** A lineup whose agents have been made. */
+export type Lineup = Omit<ParsedLineup, "agents"> & { agents: Agent[] };
+
+export type ResolvedRequest = Omit<z.output<typeof RunOptions>, "include"> & { jobs: number; lineups: Lineup[] };
 
 /** Checks a request and makes its agents. Where workers run them, this machine needs no key. */
-export async function resolveRequest(context: Context, request: RunRequest, forWorkers = false): Promise<Resolved> {
-  const { include, ...whole } = validate(Whole, request, (problems) => new UsageError(problems));
-  const first = Object.fromEntries(Object.entries(request).filter(([field]) => !Object.hasOwn(Whole.shape, field)));
-  const given = [
-    validate(Lineup, first, (problems) => new UsageError(problems)),
-    ...include.map((own, index) =>
-      validate(
-        Lineup,
-        { ...first, agents: undefined, models: [], ...own },
-        (problems) => new UsageError(`include.${index}: ${problems}`),
-      ),
-    ),
-  ];
-  const isBare = include.length > 0 && given[0]?.agents.length === 0 && given[0].models.length === 0;
-  const wanted = given.slice(isBare ? 1 : 0);
+export async function resolveRequest(
+  context: Context,
+  request: RunRequest,
+  forWorkers = false,
+): Promise<ResolvedRequest> {
+  const { include, ...options } = validate(RunOptions, request, (problems) => new UsageError(problems));
+  const lineupFields = Object.entries(request).filter(([field]) => !Object.hasOwn(RunOptions.shape, field));
+  const base = Object.fromEntries(lineupFields);
+  const main = validate(Lineup, base, (problems) => new UsageError(problems));
+  const included = include.map((fields, index) => {
+    const lineup = { ...base, agents: undefined, models: [], ...fields };
+    return validate(Lineup, lineup, (problems) => new UsageError(`include.${index}: ${problems}`));
+  });
+  const isMainOnlyDefaults = included.length > 0 && main.agents.length === 0 && main.models.length === 0;
+  const wanted = isMainOnlyDefaults ? included : [main, ...included];
   if (wanted.some(({ agents }) => agents.length === 0)) throw new UsageError("Name at least one agent.");
-  const forModels = wanted.flatMap(({ efforts, temperature, maxOutput }) => [efforts[0], temperature, maxOutput]);
-  if (wanted.every(({ models }) => models.length === 0) && forModels.some((setting) => setting !== undefined))
+  const hasModel = wanted.some(({ models }) => models.length > 0);
+  if (!hasModel && wanted.some(setsSampling))
     throw new UsageError("Effort, temperature and output length are for a model. Name one with --model PROVIDER/NAME.");
-
-  checkShared(given, include);
+  checkSharedOptions([main, ...included], include);
 
   const lineups: Lineup[] = [];
   for (const lineup of wanted) {
-    const { agents, models, efforts, temperature, maxOutput, baseUrl, keyVariable, price, contextWindow } = lineup;
-    const endpoints = [...new Map(models.map((model) => [digestOf(model), model])).values()].map(({ name, ...own }) =>
-      resolveEndpoint(name, process.env, { baseUrl, keyVariable, price, contextWindow, ...own, keyless: forWorkers }),
-    );
-    const samplings = (efforts.length > 0 ? [...new Set(efforts)] : [undefined]).map((effort) => ({
-      effort,
-      temperature,
-      maxOutput,
-    }));
-    lineups.push({ ...lineup, agents: await createAgents(context, agents, endpoints, samplings) });
+    const agents = await createAgents(context, lineup.agents, endpointsOf(lineup, forWorkers), samplingsOf(lineup));
+    lineups.push({ ...lineup, agents });
   }
-  return { ...whole, jobs: whole.jobs ?? defaultJobs(forWorkers), lineups };
+  return { ...options, jobs: options.jobs ?? defaultJobs(forWorkers), lineups };
 }
 
-/** One provider's key must not go to another's server, nor one model be priced as another. */
-function checkShared(lineups: z.output<typeof Lineup>[], include: Record<string, unknown>[]): void {
+const setsSampling = ({ efforts, temperature, maxOutput }: ParsedLineup): boolean =>
+  efforts.length > 0 || temperature !== undefined || maxOutput !== undefined;
+
+function endpointsOf(lineup: ParsedLineup, keyless: boolean): Endpoint[] {
+  const { models, baseUrl, keyVariable, price, contextWindow } = lineup;
+  const shared = { baseUrl, keyVariable, price, contextWindow };
+  return distinctBy(models, digestOf).map(({ name, ...options }) =>
+    resolveEndpoint(name, process.env, { ...shared, ...options, keyless }),
+  );
+}
+
+function samplingsOf({ efforts, temperature, maxOutput }: ParsedLineup): Sampling[] {
+  const distinct = efforts.length > 0 ? [...new Set(efforts)] : [undefined];
+  return distinct.map((effort) => ({ effort, temperature, maxOutput }));
+}
+
+/**
+ * Refuses an option that is given once and would serve several providers or models. One provider's key must not go to
+ * another's server, nor one model be priced as another. `lineups` are the main one and then one for each of `include`.
+ */
+function checkSharedOptions(lineups: ParsedLineup[], include: Record<string, unknown>[]): void {
   for (const option of ModelOptions.keyof().options) {
-    const uses = lineups.flatMap((lineup, index) =>
-      lineup.models
-        .filter((model) => model[option] === undefined && lineup[option] !== undefined)
-        .map(({ name }) => ({
-          source: include[index - 1]?.[option] === undefined ? 0 : index,
-          user: option === "baseUrl" || option === "keyVariable" ? String(name.split("/")[0]) : name,
-        })),
-    );
-    for (const same of groupBy(uses, ({ source }) => String(source)).values()) {
-      const users = [...new Set(same.map(({ user }) => user))];
+    const isForProvider = option === "baseUrl" || option === "keyVariable";
+    const uses: { givenIn: number; user: string }[] = [];
+    for (const [index, lineup] of lineups.entries()) {
+      if (lineup[option] === undefined) continue;
+      const isFromMain = include[index - 1]?.[option] === undefined;
+      for (const model of lineup.models) {
+        if (model[option] !== undefined) continue;
+        const [provider = ""] = model.name.split("/");
+        uses.push({ givenIn: isFromMain ? 0 : index, user: isForProvider ? provider : model.name });
+      }
+    }
+    for (const ofOneValue of groupBy(uses, ({ givenIn }) => givenIn).values()) {
+      const users = [...new Set(ofOneValue.map(({ user }) => user))];
       if (users.length > 1)
         throw new UsageError(
-          `One ${option} is given for ${users.join(" and ")}. Give each model its own in a matrix file, or add them to the run one by one.`,
+          `One ${option} is given for ${users.join(" and ")}. ` +
+            "Give each model its own in a matrix file, or add them to the run one by one.",
         );
     }
   }

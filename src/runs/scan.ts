@@ -14,6 +14,13 @@ export type Scanned<T> = { id: string } & (
   | { state: "damaged"; problem: string }
 );
 
+/** A scanned trial, with a stamp that changes whenever its file does. */
+interface Stamped<T> {
+  stamp: string;
+  scanned: Scanned<T>;
+}
+
+/** A scan lets other work of the process run after this many folders. */
 const FOLDERS_BETWEEN_PAUSES = 200;
 
 const foldersIn = (dir: string): string[] =>
@@ -27,13 +34,13 @@ const foldersIn = (dir: string): string[] =>
  * synchronous, since for small files the thread pool takes several times as long as the reading.
  */
 export class TrialScanner<T> {
-  private known = new Map<string, { stamp: string; scanned: Scanned<T> }>();
-  /** Goes up with each scan that finds a change. */
+  private known = new Map<string, Stamped<T>>();
+  /** The revision goes up with each scan that finds a change. */
   revision = 0;
 
   constructor(
     private readonly run: string,
-    /** A throw makes the trial a damaged one. */
+    /** If `keep` throws, the trial counts as damaged. */
     private readonly keep: (trial: Trial) => T,
   ) {}
 
@@ -52,9 +59,10 @@ export class TrialScanner<T> {
     for (const task of list()) {
       for (const name of list(task)) {
         const id = `${task}/${name}`;
-        const found = this.look(id);
+        const found = this.scanTrial(id);
         changed ||= found.stamp !== this.known.get(id)?.stamp;
-        if (now.set(id, found).size % FOLDERS_BETWEEN_PAUSES === 0) await setImmediate();
+        now.set(id, found);
+        if (now.size % FOLDERS_BETWEEN_PAUSES === 0) await setImmediate();
         throwIfCancelled(signal);
       }
     }
@@ -63,7 +71,7 @@ export class TrialScanner<T> {
     return { trials: [...now.values()].map(({ scanned }) => scanned), problems };
   }
 
-  private look(id: string): { stamp: string; scanned: Scanned<T> } {
+  private scanTrial(id: string): Stamped<T> {
     const path = trialFile(this.run, id);
     try {
       const stats = statSync(path, { throwIfNoEntry: false });

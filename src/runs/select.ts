@@ -10,8 +10,8 @@ import { Suite } from "../suites/suite.js";
 import { countBy } from "../support/collections.js";
 import { BranchmarkError, UsageError } from "../support/errors.js";
 import { validate } from "../support/validation.js";
-import { playedOn } from "./played.js";
 import { NO_RATES, rateTasks } from "./rating.js";
+import { trialsOfSuite } from "./suite-trials.js";
 
 export const TaskFilters = z.strictObject({
   ...Filters.shape,
@@ -20,7 +20,7 @@ export const TaskFilters = z.strictObject({
 });
 export type TaskFilters = z.input<typeof TaskFilters>;
 
-/** The two fields are present where the task has a rate. */
+/** `solveRate` and `ratedOn` are present where the task has a rate. */
 export type RatedTask = Task & { solveRate?: number; ratedOn?: Omit<SolveRate, "rate"> };
 
 const SelectRequest = TaskFilters.extend({
@@ -52,7 +52,8 @@ export async function chooseTasks(
 }
 
 async function ratesIn(context: Context, suite: Suite, runs: string[]): Promise<SolveRates> {
-  const rates = await rateTasks(suite, (await playedOn(context, suite, runs)).trials);
+  const { trials } = await trialsOfSuite(context, suite, runs);
+  const rates = await rateTasks(suite, trials);
   if (rates.size === 0) throw new BranchmarkError(NO_RATES);
   return rates;
 }

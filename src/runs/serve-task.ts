@@ -20,7 +20,7 @@ export interface ServeOptions {
   queries?: number;
   /** A new or empty folder, which holds the submission after each call. */
   out?: string;
-  /** This process's standard streams by default. */
+  /** The input and the output default to this process's standard streams. */
   input?: Readable;
   output?: Writable;
 }
@@ -43,27 +43,29 @@ export async function serveTask(held: TaskInHand, budget: Budget, options: Serve
 
   return context.cache.withScratch(async (dir) => {
     const episode = await kind.begin(held, { mode, budget: { ...budget, queries }, dir, record: () => {} });
-    const over = new AbortController();
-    const signal = AbortSignal.any([context.signal, over.signal]);
-    const keep = out === undefined ? async (): Promise<void> => {} : keeper(episode, await makeDir(out));
+    const ended = new AbortController();
+    const signal = AbortSignal.any([context.signal, ended.signal]);
+    const mirror = out === undefined ? undefined : submissionMirror(episode, await makeDir(out));
+    // Clients tend to kill a server soon after they leave it, so the submission is written after each call.
+    const mirrored = (tool: Tool): Tool => ({ ...tool, call: (given, stop) => tool.call(given, stop).finally(mirror) });
     const tools = [
       { name: "task", description: prompt("mcp/task"), input: z.object({}), call: async () => episode.brief },
-      // Clients tend to kill a server soon after they leave it, so the submission cannot wait for the end.
-      ...episode.tools.map((tool): Tool => ({ ...tool, call: (given, stop) => tool.call(given, stop).finally(keep) })),
+      ...episode.tools.map(mirrored),
     ];
-    const toolbox = new Toolbox({
-      tools,
-      signal,
-      instructions: episode.brief,
-      onFailure: (error) => over.abort({ error }),
-    });
+    const failures: unknown[] = [];
+    const onFailure = (error: unknown): void => {
+      // A call that fails after the client has left does not keep the submission from being graded.
+      if (!ended.signal.aborted) failures.push(error);
+      ended.abort();
+    };
+    const toolbox = new Toolbox({ tools, signal, instructions: episode.brief, onFailure });
     try {
       toolbox.connect(input, output);
       await finished(input, { signal, writable: false }).catch(() => {});
-      over.abort({});
+      ended.abort();
       await toolbox.close();
       throwIfCancelled(context.signal);
-      if ("error" in over.signal.reason) throw over.signal.reason.error;
+      if (failures.length > 0) throw failures[0];
       return await kind.grade(held, await episode.collect());
     } finally {
       await closeEpisode(episode);
@@ -71,14 +73,18 @@ export async function serveTask(held: TaskInHand, budget: Budget, options: Serve
   });
 }
 
-/** Brings `out` up to date with the episode's submission. */
-function keeper(episode: Episode, out: string): () => Promise<void> {
-  let kept = new Map<string, string>();
+/** Returns a function that brings `out` up to date with the episode's submission. */
+function submissionMirror(episode: Episode, out: string): () => Promise<void> {
+  let written = new Map<string, string>();
   return async () => {
     const { files } = await episode.collect();
-    const now = new Map([...files].map(([name, bytes]) => [name, sha256(bytes)]));
-    for (const name of kept.keys()) if (!now.has(name)) await removeTree(join(out, name));
-    for (const [name, bytes] of files) if (kept.get(name) !== now.get(name)) await writeAtomic(join(out, name), bytes);
-    kept = now;
+    const hashes = new Map([...files].map(([name, bytes]) => [name, sha256(bytes)]));
+    for (const name of written.keys()) {
+      if (!hashes.has(name)) await removeTree(join(out, name));
+    }
+    for (const [name, bytes] of files) {
+      if (written.get(name) !== hashes.get(name)) await writeAtomic(join(out, name), bytes);
+    }
+    written = hashes;
   };
 }

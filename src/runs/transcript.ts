@@ -2,7 +2,8 @@ import { appendFileSync, statSync } from "node:fs";
 import { readFile, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import type { TranscriptEvent, Usage } from "../core/agent.js";
-import { type Trial, totalUsage } from "../core/trial.js";
+import type { Trial } from "../core/trial.js";
+import { totalUsage } from "../core/usage.js";
 import { namingPath } from "../support/errors.js";
 import { listIfPresent, unlessMissing, writeAtomic } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
@@ -23,33 +24,25 @@ export interface Transcript {
  */
 export async function startTranscript(dir: string, keptBytes = 0): Promise<Transcript> {
   const path = join(dir, TRANSCRIPT);
-  const before = (await unlessMissing(readFile(path))) ?? Buffer.alloc(0);
-  // A kill can cut the last line short.
-  const whole = before.subarray(0, before.lastIndexOf("\n") + 1);
-  const [kept, rest] = [whole.subarray(0, keptBytes), whole.subarray(keptBytes)];
-  const header = Buffer.from(`${JSON.stringify(transcriptHeader.header)}\n`);
-  if (rest.length > 0) {
-    // It is named by its content, so that a kill just after this cannot make it count twice.
-    const abandoned = join(dir, abandonedName(sha256(rest).slice(0, 12)));
-    await writeAtomic(abandoned, kept.length > 0 ? Buffer.concat([header, rest]) : rest);
-  }
-  await (kept.length > 0 ? truncate(path, kept.length) : writeAtomic(path, header));
+  await cutTranscript(dir, keptBytes);
 
   const spent = { usage: totalUsage([]), toolCalls: 0, queries: 0 };
   let charged = totalUsage([]);
-  const tally = (event: TranscriptEvent, charge: boolean): void => {
-    if (event.type === "usage") spent.usage = totalUsage([spent.usage, event.usage]);
-    if (event.type === "usage" && charge && !event.failed) charged = totalUsage([charged, event.usage]);
+  const tally = (event: TranscriptEvent, isLatestTry: boolean): void => {
     if (event.type === "tool-call") spent.toolCalls++;
     if (event.type === "query") spent.queries++;
+    if (event.type !== "usage") return;
+    spent.usage = totalUsage([spent.usage, event.usage]);
+    if (isLatestTry && !event.failed) charged = totalUsage([charged, event.usage]);
   };
-  for (const name of await transcriptsIn(dir))
+  for (const name of await transcriptsIn(dir)) {
     for (const event of await readEvents(join(dir, name))) tally(event, name === TRANSCRIPT);
+  }
   let failure: unknown;
   return {
     record(event) {
       tally(event, true);
-      // After half a line, a further one would be lost with it.
+      // A failed write may have left half a line, which would spoil the next line too.
       if (failure) throw failure;
       try {
         appendFileSync(path, `${JSON.stringify({ at: new Date().toISOString(), ...event })}\n`);
@@ -64,10 +57,30 @@ export async function startTranscript(dir: string, keptBytes = 0): Promise<Trans
   };
 }
 
-/** Each model call of every try of a trial. */
+/** Leaves the first `keptBytes` in the latest transcript, or a bare header, and moves the rest to an abandoned one. */
+async function cutTranscript(dir: string, keptBytes: number): Promise<void> {
+  const path = join(dir, TRANSCRIPT);
+  const before = (await unlessMissing(readFile(path))) ?? Buffer.alloc(0);
+  // A kill can cut the last line short.
+  const wholeLines = before.subarray(0, before.lastIndexOf("\n") + 1);
+  const kept = wholeLines.subarray(0, keptBytes);
+  const rest = wholeLines.subarray(keptBytes);
+  const header = Buffer.from(`${JSON.stringify(transcriptHeader.header)}\n`);
+  if (rest.length > 0) {
+    // The file is named by its content, so that a kill just after this cannot make it count twice.
+    const abandoned = join(dir, abandonedName(sha256(rest).slice(0, 12)));
+    await writeAtomic(abandoned, kept.length > 0 ? Buffer.concat([header, rest]) : rest);
+  }
+  if (kept.length > 0) await truncate(path, kept.length);
+  else await writeAtomic(path, header);
+}
+
+/** Returns the usage of each model call in every try of a trial. */
 export async function usageIn(dir: string): Promise<Usage[]> {
-  const events = await Promise.all((await transcriptsIn(dir)).map((name) => readEvents(join(dir, name))));
-  return events.flat().flatMap((event) => (event.type === "usage" ? [event.usage] : []));
+  const names = await transcriptsIn(dir);
+  const events = await Promise.all(names.map((name) => readEvents(join(dir, name))));
+  const calls = events.flat().filter((event) => event.type === "usage");
+  return calls.map(({ usage }) => usage);
 }
 
 async function transcriptsIn(dir: string): Promise<string[]> {

@@ -12,8 +12,8 @@ import { FatalError } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
 import { suiteFolder } from "../support/starters.js";
+import { differences, settingsOf } from "./contestants.js";
 import { lackOfRoom } from "./disk.js";
-import { differences, settingsOf } from "./entrants.js";
 import { runTrialOnce, saveVersions } from "./shared-run.js";
 import { runFile, trialId } from "./store.js";
 import { versionsFor } from "./versions.js";
@@ -42,8 +42,11 @@ export async function performTrial(
 ): Promise<Trial["status"]> {
   const { run, task, sample, contestant, recipe, budget } = job;
   const index = await statIfPresent(join(suiteFolder(job.suite), "suite.json"));
-  if (!index || !(await statIfPresent(runFile(run))))
-    throw new FatalError(`It cannot see ${index ? run : job.suite}. Every machine needs that folder at the same path.`);
+  const cannotSee = (folder: string): Error =>
+    new FatalError(`It cannot see ${folder}. Every machine needs that folder at the same path.`);
+  if (!index) throw cannotSee(job.suite);
+  if (!(await statIfPresent(runFile(run)))) throw cannotSee(run);
+  // The jobs of one run share their agent, their suite and their versions.
   const once = <T extends object>(key: unknown[], make: () => Promise<T>): Promise<T> =>
     context.shared(`job ${digestOf(key)}`, make);
 
@@ -56,7 +59,8 @@ export async function performTrial(
   const changes = differences(job.settings, settingsOf(agent, kind));
   if (changes.length > 0)
     throw new FatalError(
-      `It would run ${contestantName(contestant)} on other terms than the run's: ${changes.join("; ")}. Give every machine the same Branchmark.`,
+      `It would run ${contestantName(contestant)} on other terms than the run's: ${changes.join("; ")}. ` +
+        "Give every machine the same Branchmark.",
     );
   const suite = await once([job.suite, index.ino, index.mtimeMs], () => Suite.open(job.suite));
   const held = await suite.hold(context, task);
@@ -68,19 +72,22 @@ export async function performTrial(
   const full = lackOfRoom(run, context.cache.dir);
   if (full) throw new FatalError(full);
   const plan = { id: trialId(task, contestant, sample), kind, agent, contestant, budget, sample };
-  return (await runTrialOnce(held, plan, run, { signal })).status;
+  const trial = await runTrialOnce(held, plan, run, { signal });
+  return trial.status;
 }
 
 async function fromRecipe(context: Context, { choice, model, sampling }: Recipe, baseUrls: string[]): Promise<Agent> {
-  const [agent] = await createAgents(context, [choice], model ? [allowed(model, baseUrls)] : [], [sampling]);
+  const endpoints = model ? [allowedEndpoint(model, baseUrls)] : [];
+  const [agent] = await createAgents(context, [choice], endpoints, [sampling]);
   return agent as Agent;
 }
 
 /** A key goes only where this machine's owner says: to the endpoint in its variables, or to one of `baseUrls`. */
-function allowed({ name, url, ...options }: NonNullable<Recipe["model"]>, baseUrls: string[]): Endpoint {
+function allowedEndpoint({ name, url, ...options }: NonNullable<Recipe["model"]>, baseUrls: string[]): Endpoint {
   const described = (baseUrl: string): Endpoint => resolveEndpoint(name, {}, { baseUrl, keyless: true });
   const { urlVariable, origin } = described(url).provider;
-  const baseUrl = [process.env[urlVariable] || origin, ...baseUrls].find((own) => own && described(own).url === url);
+  const allowedUrls = [process.env[urlVariable] || origin, ...baseUrls];
+  const baseUrl = allowedUrls.find((allowed) => allowed && described(allowed).url === url);
   if (!baseUrl)
     throw new FatalError(`It may not call ${url}. Start it with --base-url ${url}, or set ${urlVariable} there.`);
   return resolveEndpoint(name, process.env, { ...options, baseUrl });

@@ -1,6 +1,6 @@
 import { type Allowance, KILLED_AGENT, limitReached, type TranscriptEvent } from "../core/agent.js";
 import type { TaskInHand } from "../core/kind.js";
-import type { Submission } from "../core/task.js";
+import type { Grade, Submission } from "../core/task.js";
 import type { Attempt, Trial } from "../core/trial.js";
 import { tokensIn } from "../core/usage.js";
 import { sum } from "../support/collections.js";
@@ -9,19 +9,39 @@ import { makeDir } from "../support/files.js";
 import { digestOf } from "../support/hash.js";
 import { checkpointOf, noteLostCurve, runAttempt } from "./attempt.js";
 import { Checkpoint } from "./checkpoint.js";
+import { settingsOf } from "./contestants.js";
 import { explainFullDisk } from "./disk.js";
-import { settingsOf } from "./entrants.js";
-import { keptCurve } from "./history/stored.js";
+import { curveOfStoredHistory } from "./history/stored.js";
 import type { TrialPlan } from "./plan.js";
-import { forgetProgress, resumeProgress, saveProgress, type Ungraded } from "./progress.js";
 import { trialDir, trialFile, trialFormat } from "./store.js";
-import { keepSubmission, keptSubmission } from "./submissions.js";
-import { startTranscript } from "./transcript.js";
+import { readStoredSubmission, storeSubmission } from "./submissions.js";
+import { startTranscript, type Transcript } from "./transcript.js";
+import { forgetProgress, type Progress, resumeProgress, saveProgress, type Ungraded } from "./trial-progress.js";
 
-export interface Oversight {
+/** How the caller stops and watches a trial. */
+export interface TrialControl {
   /** Stops the agent. A trial whose agent has already stopped is still graded. */
   signal?: AbortSignal;
   onEvent?(event: TranscriptEvent): void;
+}
+
+type TrialOutcome = { status: "graded"; attempts: Attempt[]; grade: Grade } | { status: "error"; error: string };
+
+interface EndedAttempt {
+  ungraded: Ungraded;
+  submission: Submission;
+}
+
+/** What the attempts of a trial need, beyond the task and the plan. */
+interface TrialSetup extends TrialControl {
+  dir: string;
+  signal: AbortSignal;
+  transcript: Transcript;
+  /** A digest of the budget and the settings, which is saved with the progress. */
+  terms: string;
+  /** How far an earlier try got. */
+  progress: Progress | undefined;
+  doubtsKill: boolean;
 }
 
 /** Runs and stores one trial. A failure of ours is stored as an error; a cancelled trial is not stored at all. */
@@ -29,81 +49,35 @@ export async function runTrial(
   held: TaskInHand,
   plan: TrialPlan,
   run: string,
-  { signal = held.context.signal, onEvent }: Oversight = {},
+  { signal = held.context.signal, onEvent }: TrialControl = {},
 ): Promise<Trial> {
-  const dir = await makeDir(trialDir(run, plan.id));
-  // A kill that comes again is the agent's own.
-  const earlier = await trialFormat.readIfPresent(trialFile(run, plan.id)).catch(() => undefined);
-  const doubtsKill = !(earlier?.status === "error" && earlier.error.endsWith(KILLED_AGENT));
+  const { id, contestant, sample } = plan;
+  const dir = await makeDir(trialDir(run, id));
+  const earlier = await trialFormat.readIfPresent(trialFile(run, id)).catch(() => undefined);
+  // A first SIGKILL may have come from outside, and is an error. A second one counts as the agent's own failure.
+  const wasKilledBefore = earlier?.status === "error" && earlier.error.endsWith(KILLED_AGENT);
   const terms = digestOf([plan.budget, settingsOf(plan.agent, plan.kind)]);
   const progress = await resumeProgress(dir, terms);
-  const transcript = await startTranscript(
-    dir,
-    progress?.transcriptBytes ?? ((await checkpointOf(dir, plan, 1))?.earlier ? Number.POSITIVE_INFINITY : 0),
-  );
-  const store = async (
-    result: Pick<Trial & { status: "graded" }, "status" | "attempts" | "grade"> | { status: "error"; error: string },
-  ): Promise<Trial> => {
-    const { id, contestant, sample } = plan;
+  const transcript = await startTranscript(dir, await transcriptBytesToKeep(dir, plan, progress));
+  const store = async (outcome: TrialOutcome): Promise<Trial> => {
     const trial = {
       id,
       ...contestant,
       task: held.task.id,
       target: held.target.name,
       sample,
-      ...result,
+      ...outcome,
       ...transcript.spent(),
       finishedAt: new Date().toISOString(),
     };
     await trialFormat.write(trialFile(run, id), trial);
     return trial;
   };
-  const record = (event: TranscriptEvent): void => {
-    onEvent?.(event);
-    transcript.record(event);
-  };
-  const allowance = (): Allowance => {
-    const { tokens = Number.POSITIVE_INFINITY, dollars = Number.POSITIVE_INFINITY } = plan.budget;
-    const used = transcript.charged();
-    if (used.dollars === null && plan.budget.dollars)
-      throw new FatalError(
-        `${plan.agent.name} made a call whose price is unknown, so its limit in dollars cannot be kept.`,
-      );
-    return { tokens: tokens - used.inputTokens - used.outputTokens, dollars: dollars - (used.dollars ?? 0) };
-  };
 
-  const attempts: Attempt[] = [...(progress?.graded ?? [])];
-  const { seconds, attempts: most = plan.kind.attempts } = plan.budget;
-  const secondsLeft = (): number => seconds * (plan.kind.trialTime ?? most) - sum(attempts.map((one) => one.seconds));
-  const work = async (attempt: number): Promise<[Ungraded, Submission]> => {
-    if (progress && attempt === progress.graded.length + 1) {
-      const { last } = progress;
-      return [last, { files: await keptSubmission(dir, attempt, last.submission), refused: last.refused }];
-    }
-    const budget = { ...plan.budget, seconds: Math.min(seconds, secondsLeft()) };
-    // A first attempt that is resumed has its earlier calls in the transcript.
-    const before = attempt === 1 ? 0 : tokensIn(transcript.charged());
-    const tokensCharged = (): number => tokensIn(transcript.charged()) - before;
-    const state = { dir, signal, record, allowance, doubtsKill, tokensCharged };
-    const { submission, ...ended } = await runAttempt(held, { ...plan, budget }, attempt, state);
-    const kept = await keepSubmission(dir, attempt, submission.files);
-    const last = { ...ended, refused: submission.refused, submission: kept };
-    await saveProgress(dir, { terms, graded: attempts, last, transcriptBytes: transcript.bytes() });
-    return [last, submission];
-  };
-  const graded = async (attempt: number): Promise<Attempt> => {
-    const [ungraded, submission] = await work(attempt);
-    const grade = await plan.kind.grade(held, submission);
-    const onFailure = (error: unknown): void => noteLostCurve(held, plan, error);
-    const job = { kind: plan.kind, held, signal: held.context.signal, onFailure };
-    const curve = await keptCurve(job, dir, attempt, ungraded.history, { files: submission.files, grade });
-    return { ...ungraded, grade, curve };
-  };
-  let last: Attempt;
+  const setup = { dir, signal, onEvent, transcript, terms, progress, doubtsKill: !wasKilledBefore };
+  let outcome: TrialOutcome;
   try {
-    do {
-      last = await graded(attempts.length + 1);
-    } while (attempts.push(last) < most && !last.grade.passed && secondsLeft() > 0 && !limitReached(allowance()));
+    outcome = await new AttemptLoop(held, plan, setup).run();
   } catch (thrown) {
     throwIfCancelled(signal);
     const error = explainFullDisk(thrown);
@@ -111,7 +85,101 @@ export async function runTrial(
     if (error instanceof FatalError) throw error;
     return trial;
   }
-  const trial = await store({ status: "graded", attempts, grade: last.grade });
+  const trial = await store(outcome);
   await Promise.all([forgetProgress(dir), Checkpoint.removeAll(dir)]);
   return trial;
+}
+
+/** The transcript of an earlier try is kept as far as its work still counts. */
+async function transcriptBytesToKeep(dir: string, plan: TrialPlan, progress: Progress | undefined): Promise<number> {
+  if (progress) return progress.transcriptBytes;
+  const checkpoint = await checkpointOf(dir, plan, 1);
+  return checkpoint?.earlier ? Number.POSITIVE_INFINITY : 0;
+}
+
+/** Runs and grades a trial's attempts, until one passes or the budget allows no more. */
+class AttemptLoop {
+  private readonly attempts: Attempt[];
+  private readonly maxAttempts: number;
+
+  constructor(
+    private readonly held: TaskInHand,
+    private readonly plan: TrialPlan,
+    private readonly setup: TrialSetup,
+  ) {
+    this.attempts = [...(setup.progress?.graded ?? [])];
+    this.maxAttempts = plan.budget.attempts ?? plan.kind.attempts;
+  }
+
+  async run(): Promise<TrialOutcome> {
+    for (;;) {
+      const attempt = await this.gradedAttempt(this.attempts.length + 1);
+      this.attempts.push(attempt);
+      if (attempt.grade.passed || !this.allowsAnother())
+        return { status: "graded", attempts: this.attempts, grade: attempt.grade };
+    }
+  }
+
+  private allowsAnother(): boolean {
+    return this.attempts.length < this.maxAttempts && this.secondsLeft() > 0 && !limitReached(this.allowance());
+  }
+
+  private secondsLeft(): number {
+    const { budget, kind } = this.plan;
+    const forTrial = budget.seconds * (kind.trialTime ?? this.maxAttempts);
+    return forTrial - sum(this.attempts.map(({ seconds }) => seconds));
+  }
+
+  private allowance(): Allowance {
+    const { budget, agent } = this.plan;
+    const { tokens = Number.POSITIVE_INFINITY, dollars = Number.POSITIVE_INFINITY } = budget;
+    const used = this.setup.transcript.charged();
+    if (used.dollars === null && budget.dollars)
+      throw new FatalError(`${agent.name} made a call whose price is unknown, so its limit in dollars cannot be kept.`);
+    return { tokens: tokens - tokensIn(used), dollars: dollars - (used.dollars ?? 0) };
+  }
+
+  private async gradedAttempt(attempt: number): Promise<Attempt> {
+    const { held, plan } = this;
+    const { dir, progress } = this.setup;
+    const isHandedIn = progress !== undefined && attempt === progress.graded.length + 1;
+    const { ungraded, submission } = isHandedIn
+      ? await this.readBack(attempt, progress.last)
+      : await this.work(attempt);
+    const grade = await plan.kind.grade(held, submission);
+    const onFailure = (error: unknown): void => noteLostCurve(held, plan, error);
+    const job = { kind: plan.kind, held, signal: held.context.signal, onFailure };
+    const curve = await curveOfStoredHistory(job, dir, attempt, ungraded.history, { files: submission.files, grade });
+    return { ...ungraded, grade, curve };
+  }
+
+  /** Reads the submission that an earlier try stored and did not finish with. */
+  private async readBack(attempt: number, ungraded: Ungraded): Promise<EndedAttempt> {
+    const files = await readStoredSubmission(this.setup.dir, attempt, ungraded.submission);
+    return { ungraded, submission: { files, refused: ungraded.refused } };
+  }
+
+  /** Runs the agent, and saves its submission before anything is graded. */
+  private async work(attempt: number): Promise<EndedAttempt> {
+    const { held, plan } = this;
+    const { dir, signal, onEvent, transcript, terms, doubtsKill } = this.setup;
+    const budget = { ...plan.budget, seconds: Math.min(plan.budget.seconds, this.secondsLeft()) };
+    // A first attempt that is resumed has its own earlier calls in the transcript.
+    const tokensBefore = attempt === 1 ? 0 : tokensIn(transcript.charged());
+    const { submission, ...ended } = await runAttempt(held, { ...plan, budget }, attempt, {
+      dir,
+      signal,
+      doubtsKill,
+      record(event) {
+        onEvent?.(event);
+        transcript.record(event);
+      },
+      allowance: () => this.allowance(),
+      tokensCharged: () => tokensIn(transcript.charged()) - tokensBefore,
+    });
+    const stored = await storeSubmission(dir, attempt, submission.files);
+    const ungraded = { ...ended, refused: submission.refused, submission: stored };
+    await saveProgress(dir, { terms, graded: this.attempts, last: ungraded, transcriptBytes: transcript.bytes() });
+    return { ungraded, submission };
+  }
 }

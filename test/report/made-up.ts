@@ -1,7 +1,7 @@
 // Runs with chosen grades, written in the real formats, for checking figures that are known beforehand.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { totalUsage } from "../../src/core/trial.js";
+import { totalUsage } from "../../src/core/usage.js";
 import { runFile, runFormat, trialFile, trialFormat, trialId } from "../../src/runs/store.js";
 import { folder } from "../support/folders.js";
 

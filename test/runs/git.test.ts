@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openBundle } from "../../src/loading/bundle.js";
 import { loadTarget } from "../../src/loading/load.js";
-import { keepSubmission, keptSubmission } from "../../src/runs/submissions.js";
+import { readStoredSubmission, storeSubmission } from "../../src/runs/submissions.js";
 import { Suite } from "../../src/suites/suite.js";
 import { escapeForGit, unescapeForGit } from "../../src/support/git-proof.js";
 import { copyTree, digestTree, listTree } from "../../src/support/tree.js";
@@ -101,8 +101,8 @@ test("a submission comes back whole, and a user can still keep submissions and a
   const home = folder();
   await branchmark.merge({ suites: [(await recordsSuite(branchmark)).suite], out: join(home, "suite") });
   await branchmark.run({ suite: join(home, "suite"), agents: ["oracle"], out: join(home, "run") });
-  const recorded = await keepSubmission(join(home, "run/trials/a/b"), 1, awkwardFiles());
-  expect(await keptSubmission(join(throughGit(home), "run/trials/a/b"), 1, recorded)).toEqual(awkwardFiles());
+  const recorded = await storeSubmission(join(home, "run/trials/a/b"), 1, awkwardFiles());
+  expect(await readStoredSubmission(join(throughGit(home), "run/trials/a/b"), 1, recorded)).toEqual(awkwardFiles());
 
   git(home, "rm", "-r", "--cached", ".");
   writeFileSync(join(home, ".gitignore"), "private/\nsubmission*/\n");

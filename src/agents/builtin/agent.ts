@@ -3,9 +3,10 @@ import { prompt, promptDigest } from "../../support/package-files.js";
 import { Gateway } from "../gateway/gateway.js";
 import type { Route } from "../gateway/route.js";
 import { SdkConversation } from "../models/sdk.js";
-import { converse } from "./loop.js";
+import { runToolLoop } from "./loop.js";
 import { turnsIn } from "./state.js";
 
+/** Makes the built-in agent, a plain tool loop that runs in this process. */
 export function createBuiltin(route: Route): Agent {
   const system = prompt("agent/system");
   return {
@@ -15,8 +16,8 @@ export function createBuiltin(route: Route): Agent {
       const { memory, clock, seed } = assignment;
       if (memory?.saved === undefined) assignment.record({ type: "system", text: system });
       const gateway = new Gateway(route, assignment, { turns: turnsIn(memory?.saved) });
-      const line = { endpoint: route.endpoint, gateway, system, cacheKey: `branchmark-${seed}` };
-      const model = { open: (tools: Tool[]) => new SdkConversation(line, tools), window: route.pricing.window };
+      const setup = { endpoint: route.endpoint, gateway, system, cacheKey: `branchmark-${seed}` };
+      const model = { open: (tools: Tool[]) => new SdkConversation(setup, tools), window: route.pricing.window };
       // To the loop, a stop by the gateway is as if the time were up.
       const haltable: Clock = {
         signal: gateway.signal,
@@ -24,7 +25,7 @@ export function createBuiltin(route: Route): Agent {
         paused: (work) => clock.paused(work),
         refund: (seconds) => clock.refund(seconds),
       };
-      return gateway.supervise(() => converse(model, { ...assignment, clock: haltable }));
+      return gateway.supervise(() => runToolLoop(model, { ...assignment, clock: haltable }));
     },
   };
 }

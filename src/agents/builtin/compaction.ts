@@ -3,10 +3,11 @@ import { prompt } from "../../support/package-files.js";
 import type { Conversation, Model } from "../models/conversation.js";
 import type { State } from "./state.js";
 
-/** The rest of the window is for a reply and the results of its calls. */
+/** A history is compacted at this share of the window. The rest is for a reply and the results of its calls. */
 const FULL_AT = 0.75;
-/** Of the window's tokens, in characters. It keeps the notes from filling the history that they start. */
-const NOTES_SHARE = 0.5;
+/** The notes get this many characters for each token of the window, so that they cannot fill the new history. */
+const NOTE_CHARACTERS_PER_TOKEN = 0.5;
+/** A log that is too long for the model is halved until it is no longer than this, in characters. */
 const SHORTEST_LOG = 2000;
 
 export const isFull = (conversation: Conversation, { window, replies }: State): boolean =>
@@ -21,7 +22,7 @@ export async function compact(
 ): Promise<void> {
   const notes = await writeNotes(model, conversation.log().join("\n\n"), state, assignment);
   if (assignment.clock.signal.aborted) return;
-  state.notes = notes.slice(0, NOTES_SHARE * state.window) || state.notes;
+  state.notes = notes.slice(0, NOTE_CHARACTERS_PER_TOKEN * state.window) || state.notes;
   state.replies = 0;
   assignment.record({ type: "compaction", notes: state.notes });
   conversation.clear();
@@ -32,11 +33,10 @@ export async function compact(
 async function writeNotes(model: Model, log: string, state: State, assignment: Assignment): Promise<string> {
   const { brief } = assignment;
   for (let length = log.length; ; length = Math.floor(length / 2)) {
-    const aside = model.open([]);
-    aside.addUser(
-      prompt("agent/compact", { brief, notes: state.notes || "None.", log: log.slice(log.length - length) }),
-    );
-    const reply = await aside.next();
+    const endOfLog = log.slice(log.length - length);
+    const conversation = model.open([]);
+    conversation.addUser(prompt("agent/compact", { brief, notes: state.notes || "None.", log: endOfLog }));
+    const reply = await conversation.next();
     if (!reply) return "";
     if (reply.ending === "context-limit" && length > SHORTEST_LOG) continue;
     state.turns++;

@@ -3,9 +3,10 @@ import type { Memory } from "../../core/agent.js";
 import { prompt } from "../../support/package-files.js";
 import type { Conversation, Model, ToolCall } from "../models/conversation.js";
 
-/** For a model whose window is not known, until its provider says that this is too much. */
+/** A model whose window is unknown is taken to have this one, until its provider says that it is too much. */
 const ASSUMED_WINDOW = 128_000;
 
+/** What the built-in agent's loop saves beside the history, so that a stopped attempt can go on. */
 const State = z.object({
   /** Model calls so far. */
   turns: z.int(),
@@ -27,7 +28,7 @@ export const turnsIn = (saved: string | undefined): number => (saved ? State.par
 
 export const freshState = ({ window = ASSUMED_WINDOW }: Model): State => ({ turns: 0, replies: 0, window, notes: "" });
 
-export async function remember(
+export async function saveState(
   memory: Memory | undefined,
   state: State,
   conversation: Conversation,
@@ -37,12 +38,12 @@ export async function remember(
   await memory?.save(JSON.stringify({ ...state, pending, history: conversation.snapshot() }));
 }
 
-/** A call that was under way is not run again, since it may have done some of its work. */
-export function recall(saved: string, conversation: Conversation): State {
+/** Loads what `saveState` saved. A call that was under way is not run again, since it may have done some of its work. */
+export function restoreState(saved: string, conversation: Conversation): State {
   const { history, pending, ...state } = Saved.parse(JSON.parse(saved));
   conversation.restore(history);
   const output = prompt("agent/interrupted-call");
-  if (pending.length > 0)
-    conversation.addResults(pending.map((call) => ({ call: { ...call, input: {} }, output, failed: true })));
+  const results = pending.map((call) => ({ call: { ...call, input: {} }, output, failed: true }));
+  if (results.length > 0) conversation.addResults(results);
   return state;
 }

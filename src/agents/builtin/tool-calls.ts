@@ -27,7 +27,7 @@ async function runToolCall(call: ToolCall, tools: Tool[], signal: AbortSignal): 
   return { call, output: await read.tool.call(read.input, signal), failed: false };
 }
 
-/** A `problem` is worded for the model. */
+/** Finds a call's tool and validates its arguments. A `problem` is worded for the model. */
 export function readToolCall(
   call: Pick<ToolCall, "tool" | "input">,
   tools: Tool[],

@@ -19,7 +19,7 @@ export interface ToolboxOptions {
 /** Serves one episode's tools to any number of MCP clients. */
 export class Toolbox {
   /** Kinds keep state between calls, and expect one at a time. */
-  private readonly inTurn = pLimit(1);
+  private readonly oneAtATime = pLimit(1);
   private readonly connections = new Set<{ close(): Promise<void> }>();
 
   constructor(private readonly options: ToolboxOptions) {}
@@ -34,7 +34,7 @@ export class Toolbox {
   /** Resolves once no call is running. */
   async close(): Promise<void> {
     await Promise.all([...this.connections].map((connection) => connection.close()));
-    await this.inTurn(() => {});
+    await this.oneAtATime(() => {});
   }
 
   private server(): McpServer {
@@ -42,7 +42,7 @@ export class Toolbox {
     const server = new McpServer({ name: SERVER_NAME, version: packageVersion() }, { instructions });
     for (const tool of tools) {
       server.registerTool(tool.name, { description: tool.description, inputSchema: tool.input }, async (input) => {
-        const { text, isError } = await this.inTurn(() => this.call(tool, input));
+        const { text, isError } = await this.oneAtATime(() => this.call(tool, input));
         return { content: [{ type: "text", text }], isError };
       });
     }

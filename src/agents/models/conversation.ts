@@ -3,7 +3,7 @@ import type { Tool } from "../../core/agent.js";
 export interface ToolCall {
   id: string;
   tool: string;
-  /** Unchecked. It is the model's raw text where that was not JSON. */
+  /** The arguments, not yet validated. Where the model's text was not JSON, this is that text. */
   input: unknown;
 }
 
@@ -22,7 +22,7 @@ export interface Reply {
 
 export interface Model {
   open(tools: Tool[]): Conversation;
-  /** In tokens, where it is known. */
+  /** The context window in tokens, where it is known. */
   window: number | undefined;
 }
 

@@ -5,7 +5,7 @@ import { PROVIDERS, type Provider } from "./providers.js";
 
 const Rate = z.number("expected dollars for a million tokens").min(0);
 
-/** In dollars for a million tokens. Cached tokens cost as much as other input unless they have rates of their own. */
+/** Rates are in dollars for a million tokens. Cached tokens cost as much as other input unless they have rates of their own. */
 export const Price = z.strictObject({
   input: Rate,
   output: Rate,
@@ -23,14 +23,14 @@ export const ModelOptions = z.strictObject({
     .regex(/^[A-Z_][A-Z0-9_]*$/, "expected the name of a variable, never a key")
     .optional(),
   price: Price.optional(),
-  /** In tokens. */
+  /** The window is counted in tokens. */
   contextWindow: Count.optional(),
 });
 export type ModelOptions = z.infer<typeof ModelOptions>;
 
 /** A model, and all that is needed to call it. */
 export interface Endpoint extends Pick<ModelOptions, "keyVariable" | "price" | "contextWindow"> {
-  /** As `provider/name`. */
+  /** The full name, as `provider/name`. */
   model: string;
   provider: Provider;
   name: string;
@@ -44,9 +44,14 @@ export interface Endpoint extends Pick<ModelOptions, "keyVariable" | "price" | "
 }
 
 /** Local servers take any word as a key, and hiding such a word would garble the text around it. */
-const isSecret = (text: string): boolean => text.length >= (/^[a-z]*$/i.test(text) ? 16 : 8);
+const MIN_SECRET_LENGTH = { plainWord: 16, other: 8 };
 
-/** `keyless` is for a process that describes an endpoint and never calls it. */
+function isSecret(text: string): boolean {
+  const isPlainWord = /^[a-z]*$/i.test(text);
+  return text.length >= (isPlainWord ? MIN_SECRET_LENGTH.plainWord : MIN_SECRET_LENGTH.other);
+}
+
+/** Finds a model's provider, URL and key. `keyless` is for a process that describes an endpoint and never calls it. */
 export function resolveEndpoint(
   model: string,
   env: NodeJS.ProcessEnv,
@@ -96,7 +101,7 @@ function readKey(provider: Provider, env: NodeJS.ProcessEnv, chosen?: string): s
 }
 
 export function secretsOf({ key, query }: Endpoint): string[] {
-  const values = [...query].flatMap(([name, value]) => (name === "api-version" ? [] : [value]));
+  const values = [...query].filter(([name]) => name !== "api-version").map(([, value]) => value);
   return [key ?? "", ...values].filter(isSecret);
 }
 
@@ -110,7 +115,7 @@ export function redactor(endpoint: Endpoint): (text: string) => string {
   return (text) => distinct.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
 }
 
-/** The same for a JSON value. A key that a stream brings in pieces shows only once they are joined. */
+/** Hides the credentials in a JSON value. A key that a stream brings in pieces shows only once they are joined. */
 export function redact<T>(endpoint: Endpoint, value: T): T {
   const hide = redactor(endpoint);
   return JSON.parse(JSON.stringify(value, (_, part: unknown) => (typeof part === "string" ? hide(part) : part)));

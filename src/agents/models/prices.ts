@@ -7,9 +7,9 @@ export interface Tokens extends Omit<Usage, "dollars"> {
 }
 
 export interface Pricing {
-  /** In tokens, where it is known. */
+  /** The context window in tokens, where it is known. */
   window: number | undefined;
-  /** For one call. Null where the price is unknown. */
+  /** Returns the cost of one call, or null where the price is unknown. */
   dollars(tokens: Tokens): number | null;
 }
 
@@ -17,7 +17,10 @@ export interface Pricing {
 const LONGEST_REPLY = 128_000;
 const MILLION = 1e6;
 
-/** The user's figures, or else the bundled list. Another server may charge more for a model, or give it a smaller window. */
+/**
+ * Takes the user's figures, or else the bundled price list. The list is not used for a custom URL, since another
+ * server may charge more for a model, or give it a smaller window.
+ */
 export async function pricingOf({ provider, name, custom, price, contextWindow }: Endpoint): Promise<Pricing> {
   const calcPrice = custom ? undefined : (await import("@pydantic/genai-prices")).calcPrice;
   const listed = (tokens: Tokens): number | null => {
@@ -44,29 +47,25 @@ export async function pricingOf({ provider, name, custom, price, contextWindow }
 function atRates({ input, output, cacheRead = input, cacheWrite = input }: Price, tokens: Tokens): number {
   const { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = tokens;
   const uncached = Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens);
-  return (
-    (uncached * input + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite + outputTokens * output) / MILLION
-  );
+  const inputCost = uncached * input + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite;
+  return (inputCost + outputTokens * output) / MILLION;
 }
 
-/** Undefined where the price is unknown. Rates rise with the length of a prompt, so they are taken at the longest. */
+/**
+ * Returns the most that a token and a call can cost, or undefined where the price is unknown. Rates rise with the
+ * length of a prompt, so they are taken at the longest.
+ */
 export function tariffOf({ window, dollars }: Pricing, maxOutput?: number): Tariff | undefined {
   const inputTokens = window ?? MILLION;
   const outputTokens = maxOutput ?? Math.min(inputTokens, LONGEST_REPLY);
-  const dearest = (output: number): number =>
-    Math.max(
-      ...[0, inputTokens].map(
-        (written) =>
-          dollars({
-            inputTokens,
-            cacheReadTokens: 0,
-            cacheWriteTokens: written,
-            hourWriteTokens: written,
-            outputTokens: output,
-          }) ?? Number.NEGATIVE_INFINITY,
-      ),
-    );
-  const [prompt, whole] = [dearest(0), dearest(outputTokens)];
+  const costOf = (cacheWriteTokens: number, output: number): number => {
+    const cache = { cacheReadTokens: 0, cacheWriteTokens, hourWriteTokens: cacheWriteTokens };
+    return dollars({ inputTokens, ...cache, outputTokens: output }) ?? Number.NEGATIVE_INFINITY;
+  };
+  // A prompt costs most either with none of it written to the cache, or with all of it.
+  const highestCost = (output: number): number => Math.max(costOf(0, output), costOf(inputTokens, output));
+  const prompt = highestCost(0);
+  const whole = highestCost(outputTokens);
   if (whole < 0) return undefined;
   return {
     token: Math.max(prompt / inputTokens, (whole - prompt) / outputTokens),

@@ -4,10 +4,10 @@ export interface Provider {
   name: "anthropic" | "openai" | "google" | "openai-compatible" | "litellm";
   /** An agent uses the first of these that it speaks. */
   protocols: [ProtocolName, ...ProtocolName[]];
-  /** The first that is set wins. */
+  /** The key is read from the first of these variables that is set. */
   keyVariables: string[];
   urlVariable: string;
-  /** Left out for a provider that is only a protocol. Such a server may also need no key. */
+  /** A provider that stands for any server of a protocol has no origin, and may be called without a key. */
   origin?: string;
   versionPath: string;
 }

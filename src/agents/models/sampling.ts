@@ -3,7 +3,7 @@ import { Count } from "../../support/validation.js";
 
 const LEVELS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
-/** A provider's own word for it, or a number of thinking tokens. */
+/** How hard a model should reason: one of the levels, or a number of thinking tokens. */
 export const Effort = z
   .string()
   .refine(
@@ -15,7 +15,7 @@ export const Effort = z
 export const Sampling = z.object({
   effort: Effort.optional(),
   temperature: z.number("expected a number").min(0).max(2).optional(),
-  /** Tokens in one reply, reasoning included. */
+  /** The most tokens in one reply, reasoning included. */
   maxOutput: Count.optional(),
 });
 export type Sampling = z.infer<typeof Sampling>;

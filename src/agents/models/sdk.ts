@@ -20,20 +20,21 @@ import { type Endpoint, redact } from "./endpoint.js";
 import { type Failure, failureError, reasonIn, stopReasonIn } from "./failures.js";
 import { proseOf, readStep, type Step } from "./step.js";
 
-/** For replies that the gateway took as whole and the SDK cannot read. The gateway counts its own failures. */
-const UNREADABLE_REPLIES = 3;
+/** The limit on replies that the gateway took as whole and the SDK cannot read. The gateway counts its own failures. */
+const MAX_UNREADABLE_REPLIES = 3;
 
-/** The Messages API needs a length, and the SDK's for a model that it does not know is too short for a reply with code. */
-const UNLISTED_OUTPUT = 16_384;
+/** The Messages API needs a length. For a model that the SDK does not know, its default is too short for code. */
+const UNKNOWN_MODEL_OUTPUT_TOKENS = 16_384;
+const UNKNOWN_MESSAGES_MODEL = /^anthropic\/(?!.*claude)/;
 
 /** Anthropic caches a prompt only up to a mark. The others cache unasked. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
-/** For text that no provider has counted yet. Code and tables take more tokens than prose. */
-const CHARACTERS_A_TOKEN = 3;
+/** This estimates text that no provider has counted yet. Code and tables take more tokens than prose. */
+const CHARACTERS_PER_TOKEN = 3;
 
 /** All that the conversations of one attempt share. */
-export interface Line {
+export interface ConversationSetup {
   endpoint: Endpoint;
   gateway: Gateway;
   system: string;
@@ -41,6 +42,12 @@ export interface Line {
   cacheKey: string;
 }
 
+interface Snapshot {
+  history: LanguageModelV3Message[];
+  counted: { tokens: number; messages: number };
+}
+
+/** A conversation that the AI SDK sends, through the gateway, in the provider's own protocol. */
 export class SdkConversation implements Conversation {
   private history: LanguageModelV3Message[] = [];
   /** What the provider counted at the last reply, and how many messages that covers. */
@@ -49,16 +56,16 @@ export class SdkConversation implements Conversation {
   private readonly tools: LanguageModelV3FunctionTool[];
 
   constructor(
-    private readonly line: Line,
+    private readonly setup: ConversationSetup,
     tools: Tool[],
   ) {
-    this.model = languageModel(line);
-    this.tools = tools.map((tool) => declaration(line.endpoint, tool));
+    this.model = languageModel(setup);
+    this.tools = tools.map((tool) => declaration(setup.endpoint, tool));
   }
 
   get tokens(): number {
     const uncounted = JSON.stringify(this.history.slice(this.counted.messages));
-    return this.counted.tokens + Math.ceil(uncounted.length / CHARACTERS_A_TOKEN);
+    return this.counted.tokens + Math.ceil(uncounted.length / CHARACTERS_PER_TOKEN);
   }
 
   clear(): void {
@@ -71,14 +78,13 @@ export class SdkConversation implements Conversation {
   }
 
   snapshot(): unknown {
-    return redact(this.line.endpoint, { history: this.history, counted: this.counted });
+    return redact(this.setup.endpoint, { history: this.history, counted: this.counted });
   }
 
   restore(snapshot: unknown): void {
-    ({ history: this.history, counted: this.counted } = snapshot as {
-      history: LanguageModelV3Message[];
-      counted: SdkConversation["counted"];
-    });
+    const { history, counted } = snapshot as Snapshot;
+    this.history = history;
+    this.counted = counted;
   }
 
   addUser(text: string): void {
@@ -98,7 +104,7 @@ export class SdkConversation implements Conversation {
   }
 
   async next(): Promise<Reply | undefined> {
-    const { gateway, endpoint } = this.line;
+    const { gateway, endpoint } = this.setup;
     const firstTurn = gateway.turns;
     for (;;) {
       const { step, error } = await this.stream();
@@ -109,22 +115,25 @@ export class SdkConversation implements Conversation {
       const failure = failureOf(error ?? `the reply ended in ${step?.finishReason.raw ?? "no finish reason"}`);
       const stop = stopReasonIn(failure);
       if (stop) return { ending: stop, reasoning: "", text: "", calls: [] };
+      // The gateway counts a turn only for a reply that it took as whole.
       const unreadable = gateway.turns - firstTurn;
-      if (failure.status || unreadable === 0 || unreadable >= UNREADABLE_REPLIES) throw failureError(endpoint, failure);
+      const mayAskAgain = !failure.status && unreadable > 0 && unreadable < MAX_UNREADABLE_REPLIES;
+      if (!mayAskAgain) throw failureError(endpoint, failure);
     }
   }
 
   private async stream(): Promise<{ step?: Step; error?: unknown }> {
-    const { system, cacheKey, endpoint } = this.line;
-    const last = this.history.length - 1;
+    const { system, cacheKey, endpoint } = this.setup;
+    const messages: LanguageModelV3Message[] = [{ role: "system", content: system, providerOptions: CACHE_MARK }];
+    for (const [index, message] of this.history.entries()) {
+      const isLast = index === this.history.length - 1;
+      messages.push(isLast ? { ...message, providerOptions: CACHE_MARK } : message);
+    }
     try {
       const { stream } = await this.model.doStream({
-        prompt: [
-          { role: "system", content: system, providerOptions: CACHE_MARK },
-          ...this.history.map((message, at) => (at === last ? { ...message, providerOptions: CACHE_MARK } : message)),
-        ],
+        prompt: messages,
         ...(this.tools.length > 0 && { tools: this.tools, toolChoice: { type: "auto" } }),
-        maxOutputTokens: /^anthropic\/(?!.*claude)/.test(endpoint.model) ? UNLISTED_OUTPUT : undefined,
+        maxOutputTokens: UNKNOWN_MESSAGES_MODEL.test(endpoint.model) ? UNKNOWN_MODEL_OUTPUT_TOKENS : undefined,
         // Reasoning then travels in the history, so a server need keep nothing between calls.
         providerOptions: { openai: { store: false, promptCacheKey: endpoint.custom ? undefined : cacheKey } },
       });
@@ -136,15 +145,19 @@ export class SdkConversation implements Conversation {
 
   private accept(step: Step, ending: Reply["ending"]): Reply {
     const cutOff = ending === "output-limit";
-    // Half a call, or reasoning that leads nowhere, would make the provider refuse the next request.
     const text = proseOf(step, "text");
-    if (cutOff && text.trim()) this.history.push({ role: "assistant", content: [{ type: "text", text }] });
-    if (!cutOff && step.content.some(({ type }) => type !== "reasoning"))
-      this.history.push({ role: "assistant", content: step.content });
-    const [inputTokens, outputTokens = 0] = [step.usage.inputTokens.total, step.usage.outputTokens.total];
-    if (inputTokens && !cutOff) this.counted = { tokens: inputTokens + outputTokens, messages: this.history.length };
+    // Half a call, or reasoning that leads nowhere, would make the provider refuse the next request.
+    if (cutOff) {
+      if (text.trim()) this.history.push({ role: "assistant", content: [{ type: "text", text }] });
+    } else {
+      const isOnlyReasoning = step.content.every(({ type }) => type === "reasoning");
+      if (!isOnlyReasoning) this.history.push({ role: "assistant", content: step.content });
+      const inputTokens = step.usage.inputTokens.total;
+      const outputTokens = step.usage.outputTokens.total ?? 0;
+      if (inputTokens) this.counted = { tokens: inputTokens + outputTokens, messages: this.history.length };
+    }
     const reply = { ending, reasoning: proseOf(step, "reasoning"), text, calls: cutOff ? [] : step.calls };
-    return redact(this.line.endpoint, reply);
+    return redact(this.setup.endpoint, reply);
   }
 }
 
@@ -159,7 +172,7 @@ function plainText({ role, content }: LanguageModelV3Message): string {
 }
 
 /** Without a key and a URL the SDK would look for its own in `process.env`. The gateway replaces both. */
-function languageModel({ endpoint: { provider, name }, gateway }: Line): LanguageModelV3 {
+function languageModel({ endpoint: { provider, name }, gateway }: ConversationSetup): LanguageModelV3 {
   const settings = { baseURL: "http://gateway.invalid/v1", apiKey: "unused", fetch: fetchThrough(gateway) };
   switch (provider.protocols[0]) {
     case "messages":
@@ -203,8 +216,9 @@ function endingOf({ finishReason: { unified, raw }, calls }: Step): Reply["endin
 }
 
 function failureOf(error: unknown): Failure {
-  if (!APICallError.isInstance(error))
-    return { reason: error instanceof Error ? error.message : reasonIn(JSON.stringify(error)) };
-  const { statusCode = 0, message, responseBody } = error;
-  return statusCode >= 300 ? { status: statusCode, reason: reasonIn(responseBody ?? message) } : { reason: message };
+  if (APICallError.isInstance(error)) {
+    const { statusCode = 0, message, responseBody } = error;
+    if (statusCode >= 300) return { status: statusCode, reason: reasonIn(responseBody ?? message) };
+  }
+  return { reason: error instanceof Error ? error.message : reasonIn(JSON.stringify(error)) };
 }

@@ -14,7 +14,7 @@ type Prose = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
 
 /** One whole reply of a model. */
 export interface Step {
-  /** As it goes back to the provider, with the signatures that it put on its parts. */
+  /** The reply as it goes back to the provider, with the signatures that it put on its parts. */
   content: (Prose | LanguageModelV3ToolCallPart)[];
   /** Arguments that are not JSON stay a string. */
   calls: ToolCall[];
@@ -29,7 +29,7 @@ export const proseOf = ({ content }: Step, type: Prose["type"]): string =>
 export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>): Promise<Step> {
   const content: Step["content"] = [];
   const calls: ToolCall[] = [];
-  const open = new Map<string, Prose>();
+  const proseById = new Map<string, Prose>();
   const errors: unknown[] = [];
   let finish: Pick<Step, "finishReason" | "usage"> | undefined;
   for await (const part of stream) {
@@ -41,10 +41,10 @@ export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>
       case "reasoning-delta":
       case "reasoning-end": {
         const type: Prose["type"] = part.type.startsWith("text") ? "text" : "reasoning";
-        const earlier = part.type.endsWith("start") ? undefined : open.get(type + part.id);
+        const earlier = part.type.endsWith("start") ? undefined : proseById.get(type + part.id);
         const prose: Prose = earlier ?? { type, text: "" };
         if (!earlier) content.push(prose);
-        open.set(type + part.id, prose);
+        proseById.set(type + part.id, prose);
         if ("delta" in part) prose.text += part.delta;
         prose.providerOptions = part.providerMetadata ?? prose.providerOptions;
         break;
@@ -54,7 +54,8 @@ export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>
         const input = part.input.trim() === "" ? {} : (parseJson(part.input) ?? part.input);
         calls.push({ id: toolCallId, tool: toolName, input });
         // A provider refuses a history in which arguments are not an object.
-        content.push({ type: "tool-call", toolCallId, toolName, input: isRecord(input) ? input : {}, providerOptions });
+        const historyInput = isRecord(input) ? input : {};
+        content.push({ type: "tool-call", toolCallId, toolName, input: historyInput, providerOptions });
         break;
       }
       case "finish":
@@ -66,5 +67,6 @@ export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>
   }
   if (errors.length > 0) throw errors[0];
   if (!finish) throw new Error("the reply has no end");
-  return { content: content.filter((part) => part.type !== "text" || part.text.trim() !== ""), calls, ...finish };
+  const withoutBlanks = content.filter((part) => part.type !== "text" || part.text.trim() !== "");
+  return { content: withoutBlanks, calls, ...finish };
 }

@@ -2,10 +2,10 @@ import type { ProtocolName } from "../models/providers.js";
 
 /** Where things are in a program's sandbox. */
 export const INSIDE = {
-  /** What was installed. Read-only. */
+  /** The installed agent, mounted read-only. */
   program: "/opt/agent",
   home: "/home/agent",
-  /** The sockets, the prompt and the tools' shell commands. Read-only. */
+  /** The sockets, the prompt and the tools' shell commands, mounted read-only. */
   link: "/run/branchmark",
   /** A command that speaks MCP on its standard streams. */
   mcp: "/run/branchmark/mcp",
@@ -17,29 +17,30 @@ export const GATEWAY_URL = `http://127.0.0.1:${INSIDE.port}`;
 /** Clients insist on a key. The gateway drops this one. */
 export const NO_KEY = "the-gateway-has-the-key";
 /** A client that gave up on a call would cut short the gateway's wait for a rate limit, or a slow tool. */
-export const PATIENCE_SECONDS = 3 * 3600;
-export const PATIENCE_MS = PATIENCE_SECONDS * 1000;
+export const CLIENT_TIMEOUT_SECONDS = 3 * 3600;
+export const CLIENT_TIMEOUT_MS = CLIENT_TIMEOUT_SECONDS * 1000;
 
-/** For a program that looks for its recipe's tmux or rg. The model's commands inherit it, so no runtime is on it. */
-export const HELPED_PATH = `${INSIDE.link}/bin:/usr/bin:/bin:${INSIDE.program}/bin`;
+/** The PATH of a program that needs its recipe's tmux or rg. The model's commands inherit it, so no runtime is on it. */
+export const PATH_WITH_HELPERS = `${INSIDE.link}/bin:/usr/bin:/bin:${INSIDE.program}/bin`;
 
 /** What to install. Each is pinned, and goes under `INSIDE.program`. */
-export interface Recipe {
-  /** Into `node_modules/`. */
+export interface InstallRecipe {
+  /** Packages from npm, installed into `node_modules/`. */
   npm?: string[];
-  /** From conda-forge, into `env/`. */
+  /** Packages from conda-forge, installed into `env/`. */
   conda?: string[];
   /** The name of a list of Python packages in `runtime/agents/`, installed into `env/`. */
   python?: string;
 }
 
+/** What an adapter is told each time that it starts its program. */
 export interface Session {
   /** The model's name at its provider. */
   model: string;
   protocol: ProtocolName;
-  /** In tokens, where it is known. */
+  /** The context window in tokens, where it is known. */
   window: number | undefined;
-  /** It is also on standard input, and in the file `INSIDE.prompt`. */
+  /** The prompt is also on standard input, and in the file `INSIDE.prompt`. */
   prompt: string;
   hasTools: boolean;
   /** The program has ended once already in this home folder, and is to go on with that conversation. */
@@ -59,8 +60,8 @@ export interface Adapter {
   description: string;
   version: string;
   protocols: ProtocolName[];
-  recipe: Recipe;
-  /** Without MCP it has the tools as shell commands alone. */
+  recipe: InstallRecipe;
+  /** Whether the program speaks MCP. One that does not has the tools only as shell commands. */
   mcp: boolean;
   /** Whether `launch` heeds `continuing`. Otherwise it starts afresh each time, with the whole brief. */
   continues: boolean;

@@ -7,8 +7,10 @@ import type { Adapter } from "./adapter.js";
 import { ProgramAttempt } from "./attempt.js";
 import { install, recipeDigest } from "./install.js";
 
+/** Makes an `Agent` of a third-party program, which is installed on first use. */
 export function createProgramAgent(context: Context, adapter: Adapter, route: Route): Agent {
   const installed = (): Promise<string> => install(context, adapter.name, adapter.recipe);
+  // The launch of a blank session is hashed, so that a change to the adapter shows in the agent's settings.
   const session = { model: "", protocol: route.protocols[0], window: undefined, prompt: "", hasTools: true };
   return {
     name: adapter.name,
@@ -19,7 +21,9 @@ export function createProgramAgent(context: Context, adapter: Adapter, route: Ro
       agentPrompts: promptDigest("program/"),
     },
     needsTools: true,
-    prepare: async () => void (await installed()),
+    async prepare() {
+      await installed();
+    },
     async run(assignment) {
       const dir = await assignment.clock.paused(installed);
       return new ProgramAttempt(context, { ...adapter, dir }, route, assignment).run();

@@ -18,6 +18,7 @@ import { withLink } from "./link.js";
 /** Runtimes reserve far more memory than they use, and start a thread for each of the host's cores. */
 const LIMITS = { ...AGENT_LIMITS, sparseMemory: true, processes: 1024 };
 const LOG_BYTES = 32 * KiB;
+const LINES_IN_ERROR = 5;
 /** A shell's codes for a command that cannot be run. */
 const NOT_STARTED = [126, 127];
 
@@ -29,7 +30,7 @@ export interface Program extends Pick<Adapter, "name" | "mcp" | "continues" | "l
 /** One attempt by an agent that is a program in the sandbox. */
 export class ProgramAttempt {
   private readonly gateway: Gateway | undefined;
-  private readonly broken = new AbortController();
+  private readonly toolFailed = new AbortController();
   private readonly signal: AbortSignal;
   private readonly tools: Tool[];
   private failure: { error: unknown } | undefined;
@@ -48,8 +49,8 @@ export class ProgramAttempt {
         turns: Number(memory?.saved ?? 0),
         afterTurn: async (turns) => memory?.save(String(turns)),
       });
-    this.signal = AbortSignal.any([this.broken.signal, this.gateway?.signal ?? clock.signal]);
-    this.tools = assignment.tools.filter(({ isShell }) => !isShell).map((tool) => this.offered(tool));
+    this.signal = AbortSignal.any([this.toolFailed.signal, this.gateway?.signal ?? clock.signal]);
+    this.tools = assignment.tools.filter(({ isShell }) => !isShell).map((tool) => this.withReminders(tool));
   }
 
   async run(): Promise<StopReason> {
@@ -60,7 +61,7 @@ export class ProgramAttempt {
       signal: this.signal,
       onFailure: (error) => {
         this.failure ??= { error };
-        this.broken.abort();
+        this.toolFailed.abort();
       },
     });
     const work = async (): Promise<StopReason> => {
@@ -73,17 +74,19 @@ export class ProgramAttempt {
     return gateway ? gateway.supervise(work) : work();
   }
 
-  /** A program's turns are its own affair, so a reminder reaches it with the result of a tool. */
-  private offered(tool: Tool): Tool {
+  /** A program runs its own loop, so a reminder can reach it only with the result of a tool. */
+  private withReminders(tool: Tool): Tool {
     // With a model, the gateway sees each call and its result.
     const record = this.gateway ? undefined : this.assignment.record;
     let calls = 0;
     return {
       ...tool,
       call: async (input, signal) => {
-        const call = { id: `${tool.name}-${++calls}`, tool: tool.name };
+        calls++;
+        const call = { id: `${tool.name}-${calls}`, tool: tool.name };
         record?.({ type: "tool-call", ...call, input });
-        const output = [await tool.call(input, signal), this.reminder(false)].filter(Boolean).join("\n\n");
+        const result = await tool.call(input, signal);
+        const output = [result, this.reminder(false)].filter(Boolean).join("\n\n");
         record?.({ type: "tool-result", ...call, output });
         return output;
       },
@@ -92,7 +95,7 @@ export class ProgramAttempt {
 
   private reminder(stopping: boolean): string | undefined {
     const { remind, budget, clock } = this.assignment;
-    // These are words for a model, and would spoil a result that a script parses.
+    // A reminder is meant for a model, and would spoil a result that a script parses.
     if (!this.gateway || this.gateway.limit) return undefined;
     return remind?.({ turnsLeft: budget.turns - this.gateway.turns, secondsLeft: clock.secondsLeft(), stopping });
   }
@@ -118,10 +121,12 @@ export class ProgramAttempt {
       if (launches === 0) await fillHome(join(dir, "home"), launch.files);
       const turnsBefore = this.gateway?.turns;
       const result = await this.launch(dir, launch, text);
-      const idle = this.gateway?.turns === turnsBefore;
-      // A program may decline a reminder.
-      const stop = this.judge(result, idle && !(launches > 0 && succeeded(result)));
-      const reminder = stop === "finished" && !idle && this.reminder(true);
+      const hadTurn = this.gateway?.turns !== turnsBefore;
+      // A program may decline a reminder, by ending well without a call of the model.
+      const declinedReminder = launches > 0 && succeeded(result);
+      const stop = this.stopReasonOf(result, !hadTurn && !declinedReminder);
+      if (stop !== "finished" || !hadTurn) return stop;
+      const reminder = this.reminder(true);
       if (!reminder) return stop;
       text = program.continues ? reminder : `${again}\n\n${reminder}`;
     }
@@ -143,37 +148,41 @@ export class ProgramAttempt {
       outputBytes: LOG_BYTES,
       signal: this.signal,
     });
-    for (const { size, text } of [result.stdout, result.stderr]) if (size > 0) record({ type: "log", text });
+    for (const output of [result.stdout, result.stderr]) {
+      if (output.size > 0) record({ type: "log", text: output.text });
+    }
     return result;
   }
 
   /** A program's own word on why it ended is not taken, since it cannot tell its failures from ours. */
-  private judge(result: Executed, unanswered: boolean): StopReason {
+  private stopReasonOf(result: Executed, unanswered: boolean): StopReason {
     if (this.signal.aborted) return "time-limit";
     const { gateway, program } = this;
-    const fail = (what: string): never => {
-      const printed = [result.stdout, result.stderr].map(({ text }) => lastLines(text, 5));
-      throw new BranchmarkError(
-        [`${program.name} ${describeEnding(result)} ${what}.`, ...printed].filter(Boolean).join("\n"),
-      );
+    const error = (circumstance: string): Error => {
+      const headline = `${program.name} ${describeEnding(result)} ${circumstance}.`;
+      const printed = [result.stdout, result.stderr].map(({ text }) => lastLines(text, LINES_IN_ERROR));
+      return new BranchmarkError([headline, ...printed].filter(Boolean).join("\n"));
     };
     const gotSigkill = result.ended === "exited" && result.code === KILLED;
     if (this.assignment.doubtsKill && gotSigkill) throw new BranchmarkError(`${program.name} ${KILLED_AGENT}`);
     if (!gateway) {
-      if (result.ended === "exited" && NOT_STARTED.includes(result.code)) fail("and may not have started");
+      if (result.ended === "exited" && NOT_STARTED.includes(result.code)) throw error("and may not have started");
       return succeeded(result) ? "finished" : "agent-failed";
     }
     const ending = gateway.ending();
     if (ending && ending !== "complete") return ending;
     // The turns of an earlier launch do not show that this one started.
-    if (!ending || unanswered) fail("before the model had answered a call");
+    if (!ending || unanswered) throw error("before the model had answered a call");
     if (succeeded(result)) return "finished";
-    return gateway.abandoned ? fail("while it waited for the provider") : "agent-failed";
+    if (gateway.abandoned) throw error("while it waited for the provider");
+    return "agent-failed";
   }
 }
 
 async function fillHome(home: string, files: Launch["files"] = {}): Promise<void> {
   await makeDir(home);
-  for (const [path, content] of Object.entries(files))
-    await writeReadable(join(home, path), typeof content === "string" ? content : JSON.stringify(content, null, 2));
+  for (const [path, content] of Object.entries(files)) {
+    const text = typeof content === "string" ? content : JSON.stringify(content, null, 2);
+    await writeReadable(join(home, path), text);
+  }
 }

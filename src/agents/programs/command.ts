@@ -13,13 +13,14 @@ import type { Route } from "../gateway/route.js";
 import { secretsOf } from "../models/endpoint.js";
 import { GATEWAY_URL, INSIDE, type Launch, NO_KEY, type Session } from "./adapter.js";
 import { ProgramAttempt } from "./attempt.js";
-import type { CommandAgent } from "./own.js";
+import type { CommandAgent } from "./command-schema.js";
 
-/** Histories, and the usual homes of keys. */
+/** These are not copied from the agent's folder, since they hold history, bytecode or, often, keys. */
 const LEFT_OUT = /^(\.git|\.env(\..*)?|\.envrc|__pycache__)$/;
 
-export async function createCommandAgent(context: Context, own: CommandAgent, route?: Route): Promise<Agent> {
-  const { name, command, dir: source } = own;
+/** Makes an `Agent` of the user's own command line. */
+export async function createCommandAgent(context: Context, given: CommandAgent, route?: Route): Promise<Agent> {
+  const { name, command, dir: source } = given;
   const entries = source === undefined ? [] : await filesOf(source, route);
   const digest = source && digestOf([digestTree(source, entries), entries.map(({ executable }) => executable)]);
   const launch = ({ model, protocol }: Session): Launch => ({
@@ -41,7 +42,9 @@ export async function createCommandAgent(context: Context, own: CommandAgent, ro
       agentPrompts: promptDigest("program/"),
     },
     needsTools: true,
-    prepare: async () => void (await copied()),
+    async prepare() {
+      await copied();
+    },
     async run(assignment) {
       const program = { name, mcp: false, continues: false, launch, dir: await copied() };
       return new ProgramAttempt(context, program, route, assignment).run();
@@ -49,7 +52,7 @@ export async function createCommandAgent(context: Context, own: CommandAgent, ro
   };
 }
 
-/** The names that the providers' own clients read, beside ours. */
+/** Sets our own variables, and those that the providers' client libraries read. */
 function modelVariables(model: string, protocol: string): Record<string, string> {
   return {
     BRANCHMARK_MODEL: model,
@@ -64,9 +67,10 @@ function modelVariables(model: string, protocol: string): Record<string, string>
   };
 }
 
+/** Lists what is copied of the agent's folder. Refuses a folder that would show it answers or the model's key. */
 async function filesOf(dir: string, route: Route | undefined): Promise<TreeEntry[]> {
-  if (!(await statIfPresent(dir))?.isDirectory())
-    throw new BranchmarkError(`The agent's folder ${dir} is not a folder.`);
+  const stats = await statIfPresent(dir);
+  if (!stats?.isDirectory()) throw new BranchmarkError(`The agent's folder ${dir} is not a folder.`);
   const isKey = ({ path, type }: TreeEntry): boolean => type === "file" && isKeyFile(join(dir, path), path);
   const entries = listTree(dir, (entry) => !LEFT_OUT.test(basename(entry.path)) && !isKey(entry));
   const refuse = (problem: string): Error =>
@@ -75,8 +79,9 @@ async function filesOf(dir: string, route: Route | undefined): Promise<TreeEntry
   for (const { path, type } of entries) {
     if (basename(path) === OUTPUT_MARK || /(^|\/)private\/tasks$/.test(path))
       throw refuse(`a suite or a run (${path})`);
-    const content = type === "file" && secrets.length > 0 ? readFileSync(join(dir, path)) : undefined;
-    if (secrets.some((secret) => content?.includes(secret))) throw refuse(`the model's key (${path})`);
+    if (type !== "file" || secrets.length === 0) continue;
+    const content = readFileSync(join(dir, path));
+    if (secrets.some((secret) => content.includes(secret))) throw refuse(`the model's key (${path})`);
   }
   return entries;
 }

@@ -9,7 +9,7 @@ import { findProgram, runOnHost } from "../../support/host-command.js";
 import { packageFile } from "../../support/package-files.js";
 import { lastLines } from "../../support/text.js";
 import { PROVIDERS } from "../models/providers.js";
-import { INSIDE, type Recipe } from "./adapter.js";
+import { INSIDE, type InstallRecipe } from "./adapter.js";
 
 const UV = "uv=0.12.21";
 
@@ -19,14 +19,15 @@ const KEPT_PROGRAMS = /^(node|python[\d.]*|tmux|rg|litellm|inspect)$/;
 const KEPT_DATA = /^(terminfo|zoneinfo|licenses)$/;
 const KEPT_LIBRARIES = /^(lib(?!tcl|tk).*\.so[\d.]*|python[\d.]+|terminfo)$/;
 const REMOVED_PYTHON = /^(ensurepip|venv|idlelib|tkinter|config-.*)$/;
-/** The programs that go on `HELPED_PATH`. */
+/** The programs that go on `PATH_WITH_HELPERS`. */
 const HELPERS = /^(tmux|rg)$/;
+const LINES_IN_ERROR = 12;
 
 type Run = (argv: [string, ...string[]], env?: NodeJS.ProcessEnv) => Promise<void>;
 
 const pythonList = (name: string): string => packageFile("runtime/agents", `${name}.txt`);
 
-export function recipeDigest(recipe: Recipe): string {
+export function recipeDigest(recipe: InstallRecipe): string {
   return digestOf([recipe, recipe.python && readFileSync(pythonList(recipe.python), "utf8")]).slice(0, 16);
 }
 
@@ -34,19 +35,21 @@ export function recipeDigest(recipe: Recipe): string {
  * Installs into the cache, once. Install scripts are off and only wheels are taken, so of all that is fetched, only uv
  * and the Python interpreter run outside a sandbox.
  */
-export function install(context: Context, name: string, recipe: Recipe): Promise<string> {
+export function install(context: Context, name: string, recipe: InstallRecipe): Promise<string> {
   return context.cache.entry("agents", `${name}-${recipeDigest(recipe)}`, (dir) =>
     activity(context, `Installing ${name}`, async () => {
       if (process.arch !== "x64")
         throw new BranchmarkError(`${name} is pinned for x86-64 machines, and this one is ${process.arch}.`);
       const run: Run = async (argv, env = {}) => {
-        const keys = PROVIDERS.flatMap(({ keyVariables }) => keyVariables.map((variable) => [variable, undefined]));
+        const keyVariables = PROVIDERS.flatMap((provider) => provider.keyVariables);
+        const withoutKeys = Object.fromEntries(keyVariables.map((variable) => [variable, undefined]));
         const { code, stderr, stdout } = await runOnHost(argv, {
           cwd: dir,
-          env: { ...process.env, ...Object.fromEntries(keys), ...env },
+          env: { ...process.env, ...withoutKeys, ...env },
           signal: context.signal,
         });
-        if (code !== 0) throw new BranchmarkError(`Cannot install ${name}:\n${lastLines(stderr || stdout, 12)}`);
+        if (code === 0) return;
+        throw new BranchmarkError(`Cannot install ${name}:\n${lastLines(stderr || stdout, LINES_IN_ERROR)}`);
       };
       const { npm, conda, python } = recipe;
       if (conda) {
@@ -73,12 +76,13 @@ async function installEnvironment(
   const micromamba = await findProgram("micromamba");
   if (!micromamba)
     throw new BranchmarkError(
-      `${name} needs ${packages.join(", ")} from conda-forge, and micromamba is not on the PATH to fetch them. Install it (https://mamba.readthedocs.io), and run the same command again.`,
+      `${name} needs ${packages.join(", ")} from conda-forge, and micromamba is not on the PATH to fetch them. ` +
+        "Install it (https://mamba.readthedocs.io), and run the same command again.",
     );
   const downloads = await context.cache.folder("downloads", "conda");
   const create = (prefix: string, ...rest: string[]): Promise<void> => {
     const options = ["-qy", "--override-channels", "-c", "conda-forge", "--always-copy", "--skip-run-link-scripts"];
-    // It notes each environment in the home folder, and none of these stays where it is made.
+    // micromamba would list each environment in the user's home folder, but none of these stays where it is made.
     return run([micromamba, "create", ...options, "-p", prefix, ...rest], {
       MAMBA_ROOT_PREFIX: downloads,
       MAMBA_REGISTER_ENVS: "false",
@@ -101,12 +105,13 @@ async function installEnvironment(
 
 async function prune(env: string): Promise<void> {
   const remove = async (folder: string, unwanted: (name: string) => boolean): Promise<void> => {
-    for (const name of (await listIfPresent(join(env, folder))).filter(unwanted))
-      await removeTree(join(env, folder, name));
+    const names = await listIfPresent(join(env, folder));
+    for (const name of names.filter(unwanted)) await removeTree(join(env, folder, name));
   };
   const kept = { ".": KEPT_FOLDERS, bin: KEPT_PROGRAMS, share: KEPT_DATA, lib: KEPT_LIBRARIES };
   for (const [folder, pattern] of Object.entries(kept)) await remove(folder, (name) => !pattern.test(name));
-  for (const python of (await readdir(join(env, "lib"))).filter((name) => name.startsWith("python"))) {
+  const libraries = await readdir(join(env, "lib"));
+  for (const python of libraries.filter((name) => name.startsWith("python"))) {
     await remove(`lib/${python}`, (name) => REMOVED_PYTHON.test(name));
     await remove(`lib/${python}/site-packages`, (name) => /^pip(-|$)/.test(name));
     await remove(`lib/${python}/sqlite3`, (name) => name === "__main__.py");
@@ -115,6 +120,7 @@ async function prune(env: string): Promise<void> {
 
 async function linkHelpers(dir: string): Promise<void> {
   const helpers = await makeDir(join(dir, "bin"));
-  for (const name of await readdir(join(dir, "env/bin")))
+  for (const name of await readdir(join(dir, "env/bin"))) {
     if (HELPERS.test(name)) await symlink(`../env/bin/${name}`, join(helpers, name));
+  }
 }

@@ -22,27 +22,30 @@ export async function withLink<T>(
   { tools, toolbox, gateway }: { tools: Tool[]; toolbox: Toolbox; gateway: Gateway | undefined },
   work: () => Promise<T>,
 ): Promise<T> {
-  for (const name of SCRIPTS) await writeReadable(join(dir, name), await readFile(packageFile("runtime/python", name)));
-  const command = (path: string, words: string): Promise<void> =>
-    writeReadable(
-      join(dir, path),
-      `#!/bin/sh\nexec /usr/bin/python3 -I ${INSIDE.link}/tools.py ${words} "$@"\n`,
-      0o755,
-    );
-  await command("mcp", "relay");
-  for (const { name } of tools) await command(`bin/${name}`, `call ${name}`);
+  for (const name of SCRIPTS) {
+    const script = await readFile(packageFile("runtime/python", name));
+    await writeReadable(join(dir, name), script);
+  }
+  const writeCommand = (path: string, args: string): Promise<void> => {
+    const script = `#!/bin/sh\nexec /usr/bin/python3 -I ${INSIDE.link}/tools.py ${args} "$@"\n`;
+    return writeReadable(join(dir, path), script, 0o755);
+  };
+  await writeCommand("mcp", "relay");
+  for (const { name } of tools) await writeCommand(`bin/${name}`, `call ${name}`);
 
   const mcp = createServer((socket) => toolbox.connect(socket, socket));
   mcp.maxConnections = MAX_CLIENTS;
   const servers: [string, Server][] = [["tools.sock", mcp]];
   if (gateway) servers.push(["model.sock", gatewayServer(gateway)]);
   const sockets = new Set<Socket>();
-  // A socket's path can have 107 bytes, which a cache folder may well pass.
+  // A socket's path can have only 107 bytes, so the folder is named by its descriptor.
   const folder = await open(dir);
   try {
     for (const [name, server] of servers) {
       server.on("connection", (socket: Socket) => {
-        sockets.add(socket.on("error", () => {}).on("close", () => sockets.delete(socket)));
+        sockets.add(socket);
+        socket.on("error", () => {});
+        socket.on("close", () => sockets.delete(socket));
       });
       await once(server.listen(`/proc/self/fd/${folder.fd}/${name}`), "listening");
       // The scratch folder above keeps the machine's other users out.

@@ -1,11 +1,12 @@
-import { type Trial, totalUsage } from "../../core/trial.js";
-import type { Entrant } from "../../runs/store.js";
+import type { Trial } from "../../core/trial.js";
+import { totalUsage } from "../../core/usage.js";
+import type { ContestantRecord } from "../../runs/store.js";
 import type { Conversation } from "./events.js";
 import { Steps } from "./steps.js";
 
 export interface Subject {
   trial: Trial;
-  entrant: Entrant | undefined;
+  entrant: ContestantRecord | undefined;
   /** The version of Branchmark that made the run. */
   branchmark: string;
   /** The file's name, without its ending. */

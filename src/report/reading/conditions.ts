@@ -1,9 +1,9 @@
-import type { Entrant } from "../../runs/store.js";
+import type { ContestantRecord } from "../../runs/store.js";
 import { groupBy } from "../../support/collections.js";
 import type { Entry } from "../dataset.js";
 
 /** The conditions that a contestant's trials ran under. They stay out of the dataset, since an endpoint can be private. */
-export type Conditions = Pick<Entrant, "budget" | "settings" | "versions">;
+export type Conditions = Pick<ContestantRecord, "budget" | "settings" | "versions">;
 
 export interface EntryWithConditions {
   entry: Entry;

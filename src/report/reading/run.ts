@@ -5,7 +5,7 @@ import { contestantKey } from "../../core/trial.js";
 import { KINDS } from "../../kinds/registry.js";
 import { reviewFindings } from "../../runs/findings.js";
 import { type Scanned, TrialScanner } from "../../runs/scan.js";
-import { type Entrant, type RunRecord, readRecord, suiteOf, trialId } from "../../runs/store.js";
+import { type ContestantRecord, type RunRecord, readRecord, suiteOf, trialId } from "../../runs/store.js";
 import { Suite } from "../../suites/suite.js";
 import { groupBy } from "../../support/collections.js";
 import { messageOf } from "../../support/errors.js";
@@ -130,7 +130,11 @@ export class RunReader {
     ];
   }
 
-  private entriesOf(entrants: Entrant[], all: Scanned<TrialSummary>[], finished: TrialSummary[]): RunData["entries"] {
+  private entriesOf(
+    entrants: ContestantRecord[],
+    all: Scanned<TrialSummary>[],
+    finished: TrialSummary[],
+  ): RunData["entries"] {
     const byContestant = groupBy(finished, ({ contestant }) => contestant);
     // Without a record, only the folder's name says whose trial it is.
     const open = groupBy(

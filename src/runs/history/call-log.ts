@@ -19,7 +19,7 @@ const Entry = z.discriminatedUnion("type", [
 ]);
 type Entry = z.infer<typeof Entry>;
 
-/** Of each line of the journal. */
+/** Each line of the journal has this format. */
 const entryFormat = new StoredFormat("call-journal", 1, Entry);
 
 /**
@@ -45,13 +45,14 @@ export class CallLog {
   static async open(dir: string, episode: Episode, clock: AttemptClock, resumes: boolean): Promise<CallLog> {
     const journal = resumes ? join(dir, "calls.jsonl") : undefined;
     const log = new CallLog(dir, episode, clock, journal);
-    for (const entry of journal ? await readJournal(journal) : []) log.apply(entry);
+    if (!journal) return log;
+    for (const entry of await readJournal(journal)) log.apply(entry);
     return log;
   }
 
-  /** `record` writes an event to the transcript. */
+  /** Takes a snapshot before a model call. `record` writes an event to the transcript. */
   async begin(record: (event: TranscriptEvent) => void): Promise<ModelCall> {
-    const call = this.nextCall++;
+    const call = this.numberCall();
     const snapshot = await this.clock.paused(() => this.recorder.take());
     this.add({ type: "snapshot", call, snapshot });
     return {
@@ -65,7 +66,7 @@ export class CallLog {
   /** Without `call`, the event is of a call that was not announced. Nothing is then known of the time before it. */
   charge(event: TranscriptEvent, call?: number): void {
     if (event.type !== "usage" || event.failed) return;
-    this.add({ type: "charge", call: call ?? this.nextCall++, spent: spentOn(event.usage) });
+    this.add({ type: "charge", call: call ?? this.numberCall(), spent: spentOn(event.usage) });
   }
 
   settled(): Promise<void> {
@@ -75,13 +76,18 @@ export class CallLog {
   history(): History<Spent> {
     const marks: Mark<Spent>[] = [];
     let spent = NOTHING_SPENT;
-    for (const [, call] of [...this.calls].sort(([a], [b]) => a - b)) {
+    const inOrder = [...this.calls].sort(([a], [b]) => a - b);
+    for (const [, call] of inOrder) {
       // A call that cost nothing, such as one that failed, ends no step.
       if (call.spent.turns === 0) continue;
       if (marks.at(-1)?.snapshot !== call.snapshot) marks.push({ spent, snapshot: call.snapshot });
       spent = addSpent(spent, call.spent);
     }
     return { marks, spent, ...this.recorder.contents };
+  }
+
+  private numberCall(): number {
+    return this.nextCall++;
   }
 
   private add(entry: Entry): void {
@@ -101,7 +107,10 @@ export class CallLog {
     this.nextCall = Math.max(this.nextCall, entry.call + 1);
   }
 
-  /** No line follows one that is lost. A later try then finds fewer calls than the transcript has, and gives no curve. */
+  /**
+   * After a write fails, nothing more is written. A resumed attempt then finds fewer calls than the transcript has, and
+   * gives no curve instead of a wrong one.
+   */
   private write(entry: Entry): void {
     try {
       if (this.journal) appendFileSync(this.journal, `${JSON.stringify({ ...entryFormat.header, ...entry })}\n`);

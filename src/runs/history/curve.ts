@@ -5,8 +5,8 @@ import { throwIfCancelled } from "../../support/errors.js";
 import { digestFiles, digestOf } from "../../support/hash.js";
 import { type History, isIn, snapshotsOf } from "./history.js";
 
-/** For the snapshots of one attempt together. One that hangs can take as long as the grader allows, and there may be many. */
-const MOST_SECONDS = 15 * 60;
+/** The time for grading all snapshots of an attempt. There may be many, and each may hang until the grader's limit. */
+const MAX_SECONDS = 15 * 60;
 
 export type Curve<S> = (S & { score: Score | null })[];
 
@@ -18,19 +18,21 @@ export interface CurveJob {
   onFailure(error: unknown): void;
 }
 
-/** A step for each change of the score, and one for the end. */
+/** Returns a step for each change of the score, and one for the end. */
 export async function curveOf<S extends object>(job: CurveJob, history: History<S>, last: HandedIn): Promise<Curve<S>> {
-  const numbers = snapshotsOf(history);
+  const snapshotNumbers = snapshotsOf(history);
   const snapshots: Snapshots = {
-    count: numbers.length,
+    count: snapshotNumbers.length,
     hashesAt(index) {
-      const present = history.files.filter((file) => isIn(file, numbers[index] as number));
+      const present = history.files.filter((file) => isIn(file, snapshotNumbers[index] as number));
       return new Map(present.map(({ path, sha256 }) => [path, sha256]));
     },
     read: history.read,
   };
   const scores = await scoresOf(job, snapshots, last);
-  const bySnapshot = new Map<number | null, Score | undefined>(numbers.map((own, index) => [own, scores[index]]));
+  const bySnapshot = new Map<number | null, Score | undefined>(
+    snapshotNumbers.map((snapshot, index) => [snapshot, scores[index]]),
+  );
 
   const curve: Curve<S> = [];
   const end = digestOf(history.spent);
@@ -42,10 +44,10 @@ export async function curveOf<S extends object>(job: CurveJob, history: History<
   return [...curve, { ...history.spent, score: scoreOf(last.grade) }];
 }
 
-/** By the snapshots' order, with a gap for each that has no grade. */
+/** Returns the scores in the snapshots' order, with a gap for each that has no grade. */
 async function scoresOf(job: CurveJob, snapshots: Snapshots, last: HandedIn): Promise<(Score | undefined)[]> {
   const { kind, held } = job;
-  const deadline = AbortSignal.timeout(MOST_SECONDS * 1000);
+  const deadline = AbortSignal.timeout(MAX_SECONDS * 1000);
   const signal = AbortSignal.any([job.signal, deadline]);
   const scores: (Score | undefined)[] = [];
   try {

@@ -9,7 +9,7 @@ import { unlessMissing } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
 import { Sha256 } from "../../support/validation.js";
 
-const MOST_SNAPSHOTS = 20;
+const MAX_SNAPSHOTS = 20;
 
 /** One content of one file. It is in the snapshots from the number `from` up to, and not including, `until`. */
 export const FileVersion = z.object({ path: z.string(), sha256: Sha256, from: z.int(), until: z.int().nullable() });
@@ -21,9 +21,9 @@ export interface Mark<S> {
   snapshot: number | null;
 }
 
-/** `S` is the form of a spending. */
+/** The snapshots of one attempt. `S` says what was spent, which a run and the service measure differently. */
 export interface History<S> {
-  /** Oldest first. */
+  /** The marks, oldest first. */
   marks: Mark<S>[];
   /** What the whole attempt spent. */
   spent: S;
@@ -34,9 +34,11 @@ export interface History<S> {
 export const isIn = ({ from, until }: FileVersion, snapshot: number): boolean =>
   from <= snapshot && (until === null || snapshot < until);
 
-export const snapshotsOf = <S>({ marks }: History<S>): number[] => [
-  ...new Set(marks.flatMap(({ snapshot }) => snapshot ?? [])),
-];
+/** Returns the numbers of the snapshots that have a mark, each once. */
+export function snapshotsOf<S>({ marks }: History<S>): number[] {
+  const numbers = marks.map(({ snapshot }) => snapshot).filter((snapshot) => snapshot !== null);
+  return [...new Set(numbers)];
+}
 
 /**
  * Leaves as many snapshots as the kind grades. Half are the latest, since those tell when a task was solved, and the
@@ -44,7 +46,7 @@ export const snapshotsOf = <S>({ marks }: History<S>): number[] => [
  */
 export function thinned<S>(history: History<S>, kind: TaskKind): History<S> {
   const all = snapshotsOf(history);
-  const most = kind.snapshots?.most ?? MOST_SNAPSHOTS;
+  const most = kind.snapshots?.most ?? MAX_SNAPSHOTS;
   if (all.length <= most) return history;
   const latest = Math.floor(most / 2);
   const kept = [...spreadSample(all.slice(0, -latest), most - latest), ...all.slice(-latest)];

@@ -9,16 +9,19 @@ import { MiB } from "../../support/units.js";
 import { Sha256 } from "../../support/validation.js";
 import { type FileVersion, type History, readByHash } from "./history.js";
 
-/** Of one attempt. Past these, a snapshot that would add to them is not taken. */
+/** A snapshot that would take an attempt past one of these limits is not taken. */
 const LIMITS = { bytes: 256 * MiB, fileVersions: 100_000 };
-/** Reading a very large workspace at every turn would slow a run down. It may take this long, and this share of the agent's time. */
+/**
+ * Reading a very large workspace at every turn would slow a run down. All snapshots together may take this many
+ * seconds, plus this share of the agent's time.
+ */
 const TIME = { seconds: 30, share: 0.05 };
 
 /** How a snapshot differs from the one before it. */
 export const Change = z.object({
   written: z.array(z.object({ path: z.string(), sha256: Sha256 })),
   removed: z.array(z.string()),
-  /** Of the contents that no earlier snapshot had. */
+  /** The size of the contents that no earlier snapshot had. */
   bytes: z.int(),
 });
 export type Change = z.infer<typeof Change>;
@@ -26,7 +29,7 @@ export type Change = z.infer<typeof Change>;
 /** Takes snapshots of what an episode would hand in. Each content is stored once, in a folder that the agent cannot see. */
 export class Recorder {
   private readonly dir: string;
-  private readonly inTurn = pLimit(1);
+  private readonly oneAtATime = pLimit(1);
   private readonly versions: FileVersion[] = [];
   private readonly current = new Map<string, FileVersion>();
   private readonly stored = new Set<string>();
@@ -47,7 +50,7 @@ export class Recorder {
 
   /** Returns the snapshot's number, which stays the same as long as nothing changes. Null means that none could be taken. */
   take(): Promise<number | null> {
-    return this.inTurn(async () => {
+    return this.oneAtATime(async () => {
       if (this.secondsTaken > TIME.seconds + TIME.share * this.clock.secondsUsed()) return null;
       const started = performance.now();
       // A program can remove a folder while it is being read. That must not cost the agent its trial.
@@ -59,7 +62,7 @@ export class Recorder {
 
   /** Resolves once no snapshot is being taken. */
   settled(): Promise<void> {
-    return this.inTurn(() => {});
+    return this.oneAtATime(() => {});
   }
 
   /** Adds a snapshot whose contents are in the folder already. */
@@ -96,7 +99,8 @@ export class Recorder {
     if (this.count > 0 && written.length + removed.length === 0) return this.count - 1;
 
     const bytes = sum([...unstored.values()].map(({ length }) => length));
-    if (this.bytes + bytes > LIMITS.bytes || this.versions.length + written.length > LIMITS.fileVersions) return null;
+    if (this.bytes + bytes > LIMITS.bytes) return null;
+    if (this.versions.length + written.length > LIMITS.fileVersions) return null;
     await mkdir(this.dir, { recursive: true });
     for (const [hash, content] of unstored) await writeFile(join(this.dir, hash), content);
     const change = { written, removed, bytes };

@@ -26,7 +26,7 @@ const byHash = (files: Files): Map<string, Uint8Array> =>
   new Map([...files.values()].map((bytes) => [sha256(bytes), bytes]));
 
 /** Stores only the contents that `handedIn` lacks. Returns the digest that the attempt's record must hold. */
-export async function keepHistory(
+export async function storeHistory(
   trialDir: string,
   attempt: number,
   { read, ...index }: History<Spent>,
@@ -34,14 +34,16 @@ export async function keepHistory(
 ): Promise<string> {
   const dir = join(trialDir, historyFolder(attempt));
   const submitted = byHash(handedIn);
-  for (const hash of new Set(index.files.map((file) => file.sha256)))
+  const hashes = new Set(index.files.map((file) => file.sha256));
+  for (const hash of hashes) {
     if (!submitted.has(hash)) await writeAtomic(join(dir, hash), await read(hash));
+  }
   await format.write(join(dir, INDEX), index);
   return digestOf(index);
 }
 
-/** Refuses a history that is not the recorded one. */
-async function keptHistory(
+/** Reads a stored history. Refuses one that is not the recorded one. */
+async function readStoredHistory(
   trialDir: string,
   attempt: number,
   digest: string,
@@ -54,8 +56,8 @@ async function keptHistory(
   return { ...index, read: async (hash) => submitted.get(hash) ?? readByHash(dir, hash) };
 }
 
-/** Undefined for an attempt without a history. One that cannot be read is a failure of the job. */
-export async function keptCurve(
+/** Grades an attempt's stored history, if it has one. A history that cannot be read is a failure of the job. */
+export async function curveOfStoredHistory(
   job: CurveJob,
   trialDir: string,
   attempt: number,
@@ -63,6 +65,6 @@ export async function keptCurve(
   last: HandedIn,
 ): Promise<Step[] | undefined> {
   if (digest === undefined) return undefined;
-  const history = await keptHistory(trialDir, attempt, digest, last.files).catch(job.onFailure);
+  const history = await readStoredHistory(trialDir, attempt, digest, last.files).catch(job.onFailure);
   return history ? curveOf(job, history, last) : undefined;
 }

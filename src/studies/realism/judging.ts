@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Usage } from "../../core/agent.js";
 import type { AgentJob, AgentJobRunner } from "../../core/agent-job.js";
 import { activity, type Context } from "../../core/context.js";
-import { totalUsage } from "../../core/trial.js";
+import { totalUsage } from "../../core/usage.js";
 import { createWorkspace } from "../../kinds/workspace.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";

@@ -1,8 +1,8 @@
-import { type Adapter, GATEWAY_URL, INSIDE, NO_KEY, PATIENCE_MS } from "../adapter.js";
+import { type Adapter, CLIENT_TIMEOUT_MS, GATEWAY_URL, INSIDE, NO_KEY } from "../adapter.js";
 
 const VERSION = "2.1.358";
 const PACKAGE = "@anthropic-ai/claude-code-linux-x64";
-/** It would call smaller models for subagents and chores. */
+/** Without these, Claude Code would call smaller models for subagents and side tasks. */
 const MODEL_VARIABLES = [
   "ANTHROPIC_DEFAULT_HAIKU_MODEL",
   "ANTHROPIC_DEFAULT_SONNET_MODEL",
@@ -41,9 +41,9 @@ export const claudeCode: Adapter = {
       ...Object.fromEntries(MODEL_VARIABLES.map((variable) => [variable, model])),
       ...(window && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(window) }),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      ...Object.fromEntries(TIMEOUT_VARIABLES.map((variable) => [variable, String(PATIENCE_MS)])),
+      ...Object.fromEntries(TIMEOUT_VARIABLES.map((variable) => [variable, String(CLIENT_TIMEOUT_MS)])),
       API_FORCE_IDLE_TIMEOUT: "0",
-      // It holds back the task's tools until they are searched for, in a way that only Anthropic's API completes.
+      // Claude Code holds back the task's tools until they are searched for, in a way that only Anthropic's API completes.
       ...(!model.includes("claude") && { ENABLE_TOOL_SEARCH: "false" }),
     },
   }),

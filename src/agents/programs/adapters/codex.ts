@@ -1,4 +1,4 @@
-import { type Adapter, GATEWAY_URL, INSIDE, PATIENCE_MS, PATIENCE_SECONDS } from "../adapter.js";
+import { type Adapter, CLIENT_TIMEOUT_MS, CLIENT_TIMEOUT_SECONDS, GATEWAY_URL, INSIDE } from "../adapter.js";
 
 const VERSION = "0.177.3";
 const PROGRAM = `${INSIDE.program}/node_modules/@openai/codex/vendor/x86_64-unknown-linux-musl/bin/codex`;
@@ -17,7 +17,7 @@ export const codex: Adapter = {
       model_provider: "gateway",
       "model_providers.gateway.name": "gateway",
       "model_providers.gateway.base_url": `${GATEWAY_URL}/v1`,
-      "model_providers.gateway.stream_idle_timeout_ms": PATIENCE_MS,
+      "model_providers.gateway.stream_idle_timeout_ms": CLIENT_TIMEOUT_MS,
       ...(window && { model_context_window: window }),
       web_search: "disabled",
       check_for_update_on_startup: false,
@@ -26,10 +26,10 @@ export const codex: Adapter = {
       ...(hasTools && {
         "mcp_servers.branchmark.command": INSIDE.mcp,
         "mcp_servers.branchmark.required": true,
-        "mcp_servers.branchmark.tool_timeout_sec": PATIENCE_SECONDS,
+        "mcp_servers.branchmark.tool_timeout_sec": CLIENT_TIMEOUT_SECONDS,
       }),
     };
-    // Its own sandbox would stand inside ours, where it cannot start.
+    // Codex's own sandbox would run inside ours, where it cannot start.
     const options = ["--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox", "--json"];
     const toml = Object.entries(settings).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
     return {

@@ -1,4 +1,4 @@
-import { type Adapter, GATEWAY_URL, INSIDE, NO_KEY, PATIENCE_MS } from "../adapter.js";
+import { type Adapter, CLIENT_TIMEOUT_MS, GATEWAY_URL, INSIDE, NO_KEY } from "../adapter.js";
 import { CONDA, NODE } from "./shared.js";
 
 const VERSION = "0.72.0";
@@ -19,9 +19,9 @@ export const geminiCli: Adapter = {
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, plan: { modelRouting: false } },
       privacy: { usageStatisticsEnabled: false },
       advanced: { ignoreLocalEnv: true },
-      model: { requestTimeoutMs: PATIENCE_MS },
+      model: { requestTimeoutMs: CLIENT_TIMEOUT_MS },
       tools: { exclude: ["google_web_search", "web_fetch"] },
-      // It would put a newer model in the place of the one that is named, and give its chores to others.
+      // Gemini CLI would replace the named model with a newer one, and give side tasks to other models.
       experimental: { dynamicModelConfiguration: true },
       modelConfigs: {
         modelIdResolutions: { [model]: { default: model, contexts: [] } },
@@ -30,12 +30,14 @@ export const geminiCli: Adapter = {
           modelConfig: { model },
         })),
       },
-      ...(hasTools && { mcpServers: { branchmark: { command: INSIDE.mcp, timeout: PATIENCE_MS } } }),
+      ...(hasTools && { mcpServers: { branchmark: { command: INSIDE.mcp, timeout: CLIENT_TIMEOUT_MS } } }),
     };
     return {
       argv: [
-        ...[NODE, `${INSIDE.program}/node_modules/${PACKAGE}/bundle/gemini.js`],
-        ...["--model", model, "--yolo", "--skip-trust", ...(continuing ? ["--resume", "latest"] : [])],
+        NODE,
+        `${INSIDE.program}/node_modules/${PACKAGE}/bundle/gemini.js`,
+        ...["--model", model, "--yolo", "--skip-trust"],
+        ...(continuing ? ["--resume", "latest"] : []),
       ],
       env: { GOOGLE_GEMINI_BASE_URL: GATEWAY_URL, GEMINI_API_KEY: NO_KEY, GEMINI_CLI_NO_RELAUNCH: "1" },
       files: { ".gemini/settings.json": settings },

@@ -1,5 +1,5 @@
-import { type Adapter, HELPED_PATH, INSIDE, NO_KEY, PATIENCE_MS } from "../adapter.js";
-import { CONDA, PATIENT_NODE, sdkUrl } from "./shared.js";
+import { type Adapter, CLIENT_TIMEOUT_MS, INSIDE, NO_KEY, PATH_WITH_HELPERS } from "../adapter.js";
+import { CONDA, NODE_WITHOUT_TIMEOUTS, sdkUrl } from "./shared.js";
 
 const VERSION = "2.1.0";
 const PACKAGE = "@moonshot-ai/kimi-code";
@@ -17,20 +17,22 @@ export const kimiCode: Adapter = {
   continues: true,
   launch: ({ model, protocol, window, prompt, hasTools, continuing }) => ({
     argv: [
-      ...[...PATIENT_NODE, `${INSIDE.program}/node_modules/${PACKAGE}/dist/main.mjs`],
-      ...[`--prompt=${prompt}`, ...(continuing ? ["--continue"] : [])],
+      ...NODE_WITHOUT_TIMEOUTS,
+      `${INSIDE.program}/node_modules/${PACKAGE}/dist/main.mjs`,
+      `--prompt=${prompt}`,
+      ...(continuing ? ["--continue"] : []),
     ],
     env: {
-      PATH: HELPED_PATH,
+      PATH: PATH_WITH_HELPERS,
       KIMI_MODEL_NAME: model,
-      // Its client for Moonshot's models sends fields that other servers refuse.
+      // Kimi Code's client for Moonshot's models sends fields that other servers refuse.
       KIMI_MODEL_PROVIDER_TYPE: protocol === "chat" && isKimi(model) ? "kimi" : CLIENTS[protocol],
       KIMI_MODEL_BASE_URL: sdkUrl(protocol),
       KIMI_MODEL_API_KEY: NO_KEY,
       ...(window && { KIMI_MODEL_MAX_CONTEXT_SIZE: String(window) }),
-      // It would ask for a reply as long as the window, which only Moonshot allows. Its Anthropic client knows better.
+      // Except through its Anthropic client, it asks for a reply as long as the window, which only Moonshot allows.
       ...(protocol !== "messages" && !isKimi(model) && { KIMI_MODEL_MAX_COMPLETION_TOKENS: "0" }),
-      KIMI_MCP_TOOL_TIMEOUT_MS: String(PATIENCE_MS),
+      KIMI_MCP_TOOL_TIMEOUT_MS: String(CLIENT_TIMEOUT_MS),
       KIMI_DISABLE_TELEMETRY: "1",
       KIMI_CODE_NO_AUTO_UPDATE: "1",
     },

@@ -1,9 +1,9 @@
-import { type Adapter, GATEWAY_URL, HELPED_PATH, INSIDE, NO_KEY, PATIENCE_MS } from "../adapter.js";
+import { type Adapter, CLIENT_TIMEOUT_MS, GATEWAY_URL, INSIDE, NO_KEY, PATH_WITH_HELPERS } from "../adapter.js";
 import { CONDA } from "./shared.js";
 
 const VERSION = "1.19.5";
 const PACKAGE = "opencode-linux-x64-baseline";
-/** It caches prompts and looks models up by the provider's id, so the usual ids are kept. */
+/** OpenCode caches prompts and looks models up by the provider's id, so the usual ids are kept. */
 const CLIENTS = { messages: "anthropic", responses: "openai", chat: "openai-compatible", gemini: "google" };
 const DISABLED = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "PROJECT_CONFIG"];
 
@@ -20,7 +20,9 @@ export const opencode: Adapter = {
     const options = {
       baseURL: `${GATEWAY_URL}/${protocol === "gemini" ? "v1beta" : "v1"}`,
       apiKey: NO_KEY,
-      ...{ timeout: false, headerTimeout: PATIENCE_MS, chunkTimeout: PATIENCE_MS },
+      timeout: false,
+      headerTimeout: CLIENT_TIMEOUT_MS,
+      chunkTimeout: CLIENT_TIMEOUT_MS,
     };
     // An output limit must go with the window, and 0 stands for its default.
     const models = { [model]: window ? { limit: { context: window, output: 0 } } : {} };
@@ -31,17 +33,18 @@ export const opencode: Adapter = {
       provider: { [client]: { npm: `@ai-sdk/${client}`, options, models } },
       permission: { webfetch: "deny", websearch: "deny" },
       share: "disabled",
-      ...(hasTools && { mcp: { branchmark: { type: "local", command: [INSIDE.mcp], timeout: PATIENCE_MS } } }),
+      ...(hasTools && { mcp: { branchmark: { type: "local", command: [INSIDE.mcp], timeout: CLIENT_TIMEOUT_MS } } }),
     };
     return {
       argv: [
         `${INSIDE.program}/node_modules/${PACKAGE}/bin/opencode`,
-        // A title that is given saves the call that would make one up.
-        ...["run", "--auto", "--pure", ...(continuing ? ["--continue"] : ["--title", "Task"])],
+        ...["run", "--auto", "--pure"],
+        // Without a title, OpenCode would call the model to make one up.
+        ...(continuing ? ["--continue"] : ["--title", "Task"]),
       ],
       env: {
-        PATH: HELPED_PATH,
-        // It tries to fetch its kit for plugins at every start.
+        PATH: PATH_WITH_HELPERS,
+        // OpenCode tries to fetch its plugin library at every start.
         npm_config_offline: "true",
         ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
       },

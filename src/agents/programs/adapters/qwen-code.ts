@@ -1,5 +1,5 @@
-import { type Adapter, HELPED_PATH, INSIDE, NO_KEY, PATIENCE_MS } from "../adapter.js";
-import { CONDA, PATIENT_NODE, sdkUrl } from "./shared.js";
+import { type Adapter, CLIENT_TIMEOUT_MS, INSIDE, NO_KEY, PATH_WITH_HELPERS } from "../adapter.js";
+import { CONDA, NODE_WITHOUT_TIMEOUTS, sdkUrl } from "./shared.js";
 
 const VERSION = "0.24.4";
 const PACKAGE = "@qwen-code/qwen-code";
@@ -15,7 +15,11 @@ export const qwenCode: Adapter = {
   mcp: true,
   continues: true,
   launch({ model, protocol, window, hasTools, continuing }) {
-    const generationConfig = { timeout: PATIENCE_MS, streamIdleTimeoutMs: PATIENCE_MS, contextWindowSize: window };
+    const generationConfig = {
+      timeout: CLIENT_TIMEOUT_MS,
+      streamIdleTimeoutMs: CLIENT_TIMEOUT_MS,
+      contextWindowSize: window,
+    };
     const settings = {
       modelProviders: {
         [CLIENTS[protocol]]: [{ id: model, envKey: "GATEWAY_KEY", baseUrl: sdkUrl(protocol), generationConfig }],
@@ -29,15 +33,17 @@ export const qwenCode: Adapter = {
       memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
       experimental: { emitToolUseSummaries: false },
       mcp: { toolIdleTimeoutMs: LONGEST_MCP_SILENCE_MS },
-      ...(hasTools && { mcpServers: { branchmark: { command: INSIDE.mcp, timeout: PATIENCE_MS } } }),
+      ...(hasTools && { mcpServers: { branchmark: { command: INSIDE.mcp, timeout: CLIENT_TIMEOUT_MS } } }),
     };
     return {
       argv: [
-        ...[...PATIENT_NODE, `${INSIDE.program}/node_modules/${PACKAGE}/cli.js`],
-        ...["--auth-type", CLIENTS[protocol], "--model", model, "--yolo", ...(continuing ? ["--continue"] : [])],
+        ...NODE_WITHOUT_TIMEOUTS,
+        `${INSIDE.program}/node_modules/${PACKAGE}/cli.js`,
+        ...["--auth-type", CLIENTS[protocol], "--model", model, "--yolo"],
+        ...(continuing ? ["--continue"] : []),
       ],
       env: {
-        PATH: HELPED_PATH,
+        PATH: PATH_WITH_HELPERS,
         GATEWAY_KEY: NO_KEY,
         QWEN_STREAM_MAX_LIFETIME_MS: "0",
         QWEN_DISABLE_AUTO_TITLE: "1",

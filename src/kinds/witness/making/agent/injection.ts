@@ -1,7 +1,7 @@
 import { createPatch, OMIT_HEADERS } from "diff";
 import type { Usage } from "../../../../core/agent.js";
 import type { AgentJobRunner } from "../../../../core/agent-job.js";
-import { totalUsage } from "../../../../core/trial.js";
+import { totalUsage } from "../../../../core/usage.js";
 import type { Variant } from "../../../../execution/project.js";
 import { prompt } from "../../../../support/package-files.js";
 import type { Injected, Order } from "../author.js";

@@ -1,5 +1,5 @@
 import type { AgentJobRunner } from "../../../../core/agent-job.js";
-import { totalUsage } from "../../../../core/trial.js";
+import { totalUsage } from "../../../../core/usage.js";
 import { digestOf } from "../../../../support/hash.js";
 import { prompt } from "../../../../support/package-files.js";
 import type { Injector } from "../../task.js";

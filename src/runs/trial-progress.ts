@@ -5,7 +5,7 @@ import { BranchmarkError } from "../support/errors.js";
 import { listIfPresent, removeTree } from "../support/files.js";
 import { StoredFormat } from "../support/stored.js";
 import { historyFolder, submissionFolder } from "./store.js";
-import { keptSubmission } from "./submissions.js";
+import { readStoredSubmission } from "./submissions.js";
 
 export const Ungraded = Attempt.omit({ grade: true, curve: true });
 export type Ungraded = z.infer<typeof Ungraded>;
@@ -15,11 +15,11 @@ export type Ungraded = z.infer<typeof Ungraded>;
  * had failed would be drawn again, and a failure of the grader would be paid for with a new run of the agent.
  */
 const Progress = z.object({
-  /** Work done on other terms must not count. */
+  /** A digest of the budget and the settings. Work that was done with others must not count. */
   terms: z.string(),
   graded: z.array(Attempt),
   last: Ungraded,
-  /** The transcript's length when the last one ended. */
+  /** The transcript's length when the last attempt ended. */
   transcriptBytes: z.int(),
 });
 export type Progress = z.infer<typeof Progress>;
@@ -30,25 +30,33 @@ const format = new StoredFormat("trial-progress", 2, Progress, 1);
 export const saveProgress = (dir: string, progress: Progress): Promise<void> => format.write(join(dir, FILE), progress);
 export const forgetProgress = (dir: string): Promise<void> => removeTree(join(dir, FILE));
 
-/** Also removes what an earlier try left that does not count. */
+/** Returns the saved progress if it still counts, and removes whatever an earlier try left that does not. */
 export async function resumeProgress(dir: string, terms: string): Promise<Progress | undefined> {
   const names = await listIfPresent(dir);
   const saved = names.includes(FILE) ? await format.read(join(dir, FILE)).catch(() => undefined) : undefined;
-  const attempts = Array.from({ length: (saved?.graded.length ?? 0) + 1 }, (_, index) => index + 1);
-  const folders = attempts.flatMap((attempt) => [submissionFolder(attempt), historyFolder(attempt)]);
-  const progress = saved?.terms === terms && (await hasItsSubmissions(dir, names, saved)) ? saved : undefined;
-  const isStale = (name: string): boolean =>
-    progress
-      ? name.startsWith("submission") && !folders.includes(name)
-      : name === FILE || name.startsWith("submission");
-  for (const name of names.filter(isStale)) await removeTree(join(dir, name));
+  const stillCounts = saved?.terms === terms && (await hasItsSubmissions(dir, names, saved));
+  const progress = stillCounts ? saved : undefined;
+
+  const wanted = progress ? namesUsedBy(progress) : [];
+  const left = names.filter((name) => name === FILE || name.startsWith("submission"));
+  for (const name of left) {
+    if (!wanted.includes(name)) await removeTree(join(dir, name));
+  }
   return progress;
 }
 
+function namesUsedBy({ graded }: Progress): string[] {
+  const names = [FILE];
+  for (let attempt = 1; attempt <= graded.length + 1; attempt++)
+    names.push(submissionFolder(attempt), historyFolder(attempt));
+  return names;
+}
+
+/** Progress of version 1 has no digests, so there it is enough that each submission's folder exists. */
 async function hasItsSubmissions(dir: string, names: string[], { graded, last }: Progress): Promise<boolean> {
   try {
     for (const [index, { submission }] of [...graded, last].entries()) {
-      if (submission) await keptSubmission(dir, index + 1, submission);
+      if (submission) await readStoredSubmission(dir, index + 1, submission);
       else if (!names.includes(submissionFolder(index + 1))) return false;
     }
     return true;
