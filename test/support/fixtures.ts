@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../../src/support/package-files.js";
 import { folder } from "./folders.js";
@@ -21,6 +21,8 @@ export const fixtureTarget = (name, manifest = {}, beside = {}) =>
 export function corpus(inputs) {
   const dir = folder(Object.fromEntries(inputs.map((input, index) => [String(index).padStart(5, "0"), input])));
   chmodSync(dir, 0o755);
+  // Makers read a file's time as the time of its find, so a clock that ticked between two writes would change their order.
+  for (const name of readdirSync(dir)) utimesSync(join(dir, name), 1e9, 1e9);
   return dir;
 }
 
