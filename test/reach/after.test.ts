@@ -74,8 +74,10 @@ test("the next round has the task that an agent proved, and what fuzzing finds b
 test("in the suite that has a campaign, the next one goes on from its end", async () => {
   const { run } = await firstRound();
   const fuzzing = { kind: "reach", targets: [target], out: join(folder(), "suite"), time: "1s" };
-  await branchmark.make({ ...fuzzing, policy: "roadblock", campaigns: 1, unproven: true });
-  await branchmark.make({ ...fuzzing, policy: "roadblock", campaigns: 1, unproven: true, after: [run] });
+  // The fuzzer may take the inner branch as soon as it starts. With this threshold that is still a roadblock.
+  const roadblocks = { policy: "roadblock", threshold: "1ms", campaigns: 1, unproven: true };
+  await branchmark.make({ ...fuzzing, ...roadblocks });
+  await branchmark.make({ ...fuzzing, ...roadblocks, after: [run] });
   expect(await branchmark.tasks(fuzzing.out)).toMatchObject([
     { function: "unlock", proven: true, effort: { campaignSeconds: 1 } },
     { function: "inner", direction: true, effort: { campaignSeconds: 2 } },
