@@ -45,8 +45,10 @@ test("a client gets the brief and the tools, and what it leaves is kept and grad
   await call("shell", { command: `rm final_seed; echo 'def generate_buf(): return b"RFLtak"' > generate.py` });
   expect(await branchmark.grade(made.suite, made.task, out)).toMatchObject({ passed: true });
   await call("shell", { command: "printf RFLtak > final_seed" });
-  await client.close();
+  // `client.close` ends the input too, but stops a server that has not finished grading two seconds later.
+  transport._process.stdin.end();
   expect(await printed).toContain('"outcome": "pass"');
+  await client.close();
 });
 
 test("a mode without tools is refused, and nothing but the protocol goes to stdout", async () => {
