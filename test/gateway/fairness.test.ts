@@ -16,8 +16,11 @@ async function playing(steps, seconds = 600) {
   const clock = new AttemptClock(seconds, cancel.signal);
   onTestFinished(() => clock.stop());
   const work = assignment({ clock, budget: { seconds, turns: 99 } });
-  const server = await serving((response, _, count) => steps[count - 1](response));
-  return { ...(await gatewayTo(server, "chat", { work })), clock, cancel, server };
+  // Setting up loads the price list, which on a busy machine can outlast a short budget.
+  return clock.paused(async () => {
+    const server = await serving((response, _, count) => steps[count - 1](response));
+    return { ...(await gatewayTo(server, "chat", { work })), clock, cancel, server };
+  });
 }
 
 test.each([
