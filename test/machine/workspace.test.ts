@@ -49,10 +49,11 @@ test.each([
 
 test("the limit does not count what was given, what is gone, holes or further links", async () => {
   const { workspace, run } = await smallWorkspace();
-  const command = `for i in 1 2 3; do ${MEGABYTES(5)} >a; rm a; done; ${MEGABYTES(5)} >a; ln a b; truncate -s 99M c; sleep 2.1`;
-  expect(await run(command)).toMatch(
-    /exited with code 0.*\n.*You have written 5 MB in 3 files. Your work ends at 8 MB/,
-  );
+  const command = `for i in 1 2 3; do ${MEGABYTES(5)} >a; rm a; done; ${MEGABYTES(5)} >a; ln a b; truncate -s 99M c`;
+  expect(await run(command)).toContain("exited with code 0");
+  // The folders are measured every few seconds, and less often on a busy machine.
+  const measured = /You have written 5 MB in 3 files. Your work ends at 8 MB/;
+  await expect.poll(() => run("true"), { timeout: 60_000, interval: 200 }).toMatch(measured);
   expect(workspace.quota.reached.aborted).toBe(false);
 });
 
