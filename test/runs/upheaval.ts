@@ -90,10 +90,10 @@ export async function survivesUpheaval({ suite, tasks }, samples, kills) {
     // A trial makes three calls or more, so the run cannot be over before the last kill.
     const share = Math.floor((1.5 * total) / kills);
     const due = server.requests.length + share + (seedFrom("calls", kill) % share);
-    await vi.waitUntil(() => server.requests.length >= due || child.exitCode !== null, {
-      timeout: 200_000,
-      interval: 2,
-    });
+    const hasGraded = async () => (await trialsIn(rough)).some(({ status }) => status === "graded");
+    // The last kill also waits for a finished trial, so that there is one to reuse however slow grading is.
+    const isDue = async () => server.requests.length >= due && (kill < kills || (await hasGraded()));
+    await vi.waitUntil(() => child.exitCode !== null || isDue(), { timeout: 200_000, interval: 2 });
     await sleep(seedFrom("moment", kill) % 30);
     child.kill("SIGKILL");
     const { code, stderr } = await done;
