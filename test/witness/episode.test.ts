@@ -145,6 +145,8 @@ test("the attempts share a limit of seven thirds of one's time", async () => {
   await play(
     ({ budget, clock }) => {
       budgets.push(budget.seconds);
+      // The last attempt gets what the others left, which on a busy machine may be gone before it starts.
+      if (clock.signal.aborted) return;
       return new Promise((resolve) => clock.signal.addEventListener("abort", resolve));
     },
     { time: 1.5 },
