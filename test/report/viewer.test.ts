@@ -30,6 +30,8 @@ test("a browser that lacks the token is shown nothing", async () => {
   await page.goto(new URL(url).origin);
   expect(await textOf(page, "body")).toBe("Open the whole address that `branchmark view` printed.");
   expect(await page.evaluate(async () => (await fetch("/api/dataset")).status)).toBe(403);
+  // The browser logs each refusal in its own time, and logs nothing once the page is closed.
+  await page.close();
   for (const expected of [faults, requests]) expected.splice(0);
 });
 
