@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { buildTarget } from "../dist/languages/native/build/build.js";
+import { LLVM_BIN } from "../dist/languages/native/build/llvm.js";
 import { exec, succeeded } from "../dist/sandbox/exec.js";
-import { LLVM_BIN } from "../dist/setup/toolchain.js";
 import { packageFile } from "../dist/support/package-files.js";
 import { GiB } from "../dist/support/units.js";
 import { median } from "./median.js";

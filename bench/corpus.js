@@ -11,7 +11,7 @@ const SECONDS = 20;
 /** All that a short campaign finds, slow inputs too, in a seeded order. The campaign is kept in the cache. */
 export async function fuzzedInputs(context, target) {
   const dir = join(context.cache.dir, "bench", target.digest);
-  await runCampaign(context, target, { dir, label: target.name, fuzzer: libFuzzer, seed: 1, seconds: SECONDS });
+  await runCampaign(context, { dir, label: target.name, fuzzer: libFuzzer, seed: 1, seconds: SECONDS });
   const { inputs } = await readCampaign(dir, SECONDS);
   return shuffled(
     inputs.map(({ path }) => readFileSync(path)),

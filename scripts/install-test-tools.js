@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { consent } from "../dist/cli/consent.js";
 import { jdkPackages, mavenPackages } from "../dist/languages/java/build/installed.js";
-import { ensurePackages } from "../dist/setup/packages.js";
-import { AFL_PACKAGES, NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../dist/setup/toolchain.js";
-import { catalogManifests } from "../dist/loading/catalog.js";
+import { AFL_PACKAGES, NATIVE_PACKAGES } from "../dist/languages/native/build/llvm.js";
+import { catalogManifests } from "../dist/loading/manifest.js";
+import { ensurePackages, SANDBOX_PACKAGES } from "../dist/setup/packages.js";
 
 const forCatalog = (await catalogManifests()).flatMap((manifest) => manifest.packages);
 const forJava = [...(await jdkPackages()), ...(await mavenPackages())];

@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PositionEncoding, Workspace } from "@astral-sh/ruff-wasm-nodejs";
 import { createContext } from "../dist/context.js";
-import { ASM } from "../dist/languages/java/testing/runtime.js";
-import { defaultJdk, installedMaven } from "../dist/languages/java/build/installed.js";
-import { llvmTool } from "../dist/setup/toolchain.js";
 import { fetchArtifacts, mavenArtifact } from "../dist/languages/java/build/artifacts.js";
+import { defaultJdk, installedMaven } from "../dist/languages/java/build/installed.js";
+import { ASM } from "../dist/languages/java/testing/runtime.js";
+import { llvmTool } from "../dist/languages/native/build/llvm.js";
 
 const files = ["runtime", "catalog", "bench", "python", "test"].flatMap((dir) =>
   readdirSync(dir, { recursive: true }).map((name) => join(dir, name)),

@@ -2,7 +2,6 @@ import { type Card, type CheckOptions, checkSuite } from "./audit/check.js";
 import { type ClusterOptions, maybeDispatched, work } from "./cluster/request.js";
 import type { WorkerOptions } from "./cluster/worker-options.js";
 import { type ContextOptions, createContext } from "./context.js";
-import type { Language } from "./core/target.js";
 import type { Grade } from "./core/task.js";
 import { type Coverage, cover } from "./cover.js";
 import { type Diagnosis, type DoctorRequest, doctor } from "./doctor.js";
@@ -13,9 +12,9 @@ import type { MakeCrashOptions } from "./kinds/crash/making/options.js";
 import type { MakeReachOptions } from "./kinds/reach/mining/options.js";
 import { KINDS, kindNamed, unfitFor } from "./kinds/registry.js";
 import type { MakeWitnessOptions } from "./kinds/witness/making/options.js";
-import { catalogManifests } from "./loading/catalog.js";
 import { type InitResult, initTarget } from "./loading/init.js";
-import { findManifest, loadNativeTarget, loadTarget } from "./loading/load.js";
+import { loadCoverageTarget, loadTarget } from "./loading/load.js";
+import { catalogManifests, findManifest, readManifest, takesInputs } from "./loading/manifest.js";
 import type { Report } from "./report/analysis/report.js";
 import type { ReportOptions } from "./report/request.js";
 import type { HtmlOptions } from "./report/site/offline.js";
@@ -50,12 +49,11 @@ import { Suite } from "./suites/suite.js";
 import type { CacheReport, CacheRequest } from "./support/cache-upkeep.js";
 import { UsageError } from "./support/errors.js";
 import { listInputs } from "./targets/inputs.js";
-import { readManifest, takesInputs } from "./targets/manifest.js";
 import { type TriagedInput, triageInputs } from "./triage.js";
 
 export interface CatalogEntry {
   name: string;
-  language: Language;
+  language: string;
   kinds: string[];
   domain?: string;
   description?: string;
@@ -110,7 +108,7 @@ export class Branchmark {
   async cover(target: string, inputs: string[], options: { branch?: string } = {}): Promise<Coverage> {
     const branch = options.branch === undefined ? undefined : parseBranchQuery(options.branch);
     const files = listInputs(inputs);
-    return cover(this.#context, await loadNativeTarget(this.#context, target, "cover"), files, branch);
+    return cover(this.#context, await loadCoverageTarget(this.#context, target, "cover"), files, branch);
   }
 
   /** Crash verdicts, in the order given. `output` adds what each run printed. */

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { activity, type Context } from "./core/context.js";
-import type { NativeTarget } from "./core/target.js";
+import type { Target } from "./core/target.js";
 import { type BranchQuery, countersFor } from "./execution/coverage/branch-query.js";
-import { sharedExecutor } from "./execution/coverage/executor.js";
-import { programMap } from "./execution/coverage/program-map.js";
+import { hitAny, type InputOutcome } from "./execution/coverage/results.js";
 import { coverageTotals, type Totals } from "./execution/coverage/totals.js";
-import { hitAny, type InputOutcome } from "./languages/native/protocol.js";
+import { sharedExecutor } from "./kinds/coverage.js";
+import { coverageOf } from "./languages/registry.js";
 import type { InputFile } from "./targets/inputs.js";
 
 /** An input is lost, with its coverage, if it takes the fork server down. */
@@ -22,11 +22,11 @@ export interface Coverage {
 
 export async function cover(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   files: InputFile[],
   branch?: BranchQuery,
 ): Promise<Coverage> {
-  const map = await programMap(context, target);
+  const map = await coverageOf(target).programMap(context);
   const watched = branch && countersFor(map, branch);
   const executor = await sharedExecutor(context, target);
   const counters = new Float64Array(map.counterCount);

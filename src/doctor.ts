@@ -1,144 +1,84 @@
-import { join } from "node:path";
 import type { Context } from "./core/context.js";
-import { isNative, type Language } from "./core/target.js";
-import { runClient } from "./languages/interpreted/package-manager.js";
-import { jdkPackages, mavenPackages } from "./languages/java/build/installed.js";
-import { hostJdk, portableJdk } from "./languages/java/build/jdk.js";
-import { compiledExtension, hostMaven } from "./languages/java/build/maven/run.js";
-import { NODE_ENV, nodeMount } from "./languages/javascript/interpreter.js";
-import { compilerVersion, toolchainOf } from "./languages/native/build/toolchain.js";
-import { findManifest } from "./loading/load.js";
-import { exec, succeeded } from "./sandbox/exec.js";
-import { missingPackages } from "./setup/packages.js";
-import { AFL_PACKAGES, llvmTool, NATIVE_PACKAGES, PIP_PACKAGES, SANDBOX_PACKAGES } from "./setup/toolchain.js";
-import { BranchmarkError, messageOf, throwIfCancelled } from "./support/errors.js";
-import { writeReadable } from "./support/files.js";
-import { lastLines } from "./support/text.js";
-import { GiB } from "./support/units.js";
-import { readManifest } from "./targets/manifest.js";
+import type { Manifest, Toolchain } from "./core/language.js";
+import { LANGUAGES, languageOf } from "./languages/registry.js";
+import { findManifest, readManifest } from "./loading/manifest.js";
+import { tryInSandbox } from "./sandbox/try-command.js";
+import { missingPackages, SANDBOX_PACKAGES } from "./setup/packages.js";
+import { messageOf, throwIfCancelled } from "./support/errors.js";
 
 export interface DoctorRequest {
-  /** Also check the packages that these targets' builds need. If none is in C or C++, clang is not checked. */
+  /** Checks the toolchains and packages that these targets need, in place of the default toolchain. */
   targets?: string[];
-  /** Also check AFL++. */
-  afl?: boolean;
-  /** Also check the JDK and Maven. */
-  java?: boolean;
+  /** Each of `DOCTOR_FLAGS` that is true has one more toolchain checked. */
+  [flag: string]: boolean | string[] | undefined;
 }
 
 export interface Diagnosis {
   ok: boolean;
-  checks: { name: string; ok: boolean; detail: string }[];
+  checks: Check[];
   missingPackages: string[];
 }
 
-const LIMITS = { wallSeconds: 300, memoryBytes: 2 * GiB, processes: 64, fileBytes: GiB };
+interface Check {
+  name: string;
+  ok: boolean;
+  detail: string;
+}
 
-/** Checks the toolchain by using it. Each check needs those before it, so the first failure is the last check. */
+/** The name and the help of each option that a language gives `doctor`. */
+export const DOCTOR_FLAGS: [string, string][] = LANGUAGES.flatMap(({ toolchain }) =>
+  Object.entries(toolchain?.flags ?? {}),
+);
+
+/** Checks the toolchains by using them. Each check needs those before it, so the first failure is the last check. */
 export async function doctor(context: Context, request: DoctorRequest = {}): Promise<Diagnosis> {
-  const { targets = [], afl } = request;
+  const { targets = [] } = request;
   const manifests = await Promise.all(targets.map(async (name) => readManifest(await findManifest(name))));
-  const uses = (...languages: Language[]): boolean => manifests.some(({ language }) => languages.includes(language));
-  const java = request.java || uses("java");
-  const native = afl || manifests.length === 0 || uses("c", "cpp");
-  const onHost = context.toolchainImage === undefined;
-  const packages = [
-    ...new Set([
-      ...SANDBOX_PACKAGES.filter((name) => name !== "bubblewrap" || context.sandbox.name === name),
-      "git",
-      ...(native && onHost ? NATIVE_PACKAGES : []),
-      ...(java ? [...(await jdkPackages()), ...(await mavenPackages())] : []),
-      ...(uses("python") ? PIP_PACKAGES : []),
-      ...(afl && onHost ? AFL_PACKAGES : []),
-      ...manifests.flatMap((manifest) => (isNative(manifest) && (manifest.image || !onHost) ? [] : manifest.packages)),
-    ]),
+  const wanted = wantedToolchains(request, manifests);
+
+  const needed = [...SANDBOX_PACKAGES.filter((name) => name !== "bubblewrap" || context.sandbox.name === name), "git"];
+  for (const { toolchain, manifests, flags } of wanted)
+    needed.push(...(await toolchain.packages(context, manifests, flags)));
+  const packages = [...new Set(needed)];
+
+  const steps: [string, (context: Context) => Promise<string>][] = [
+    ["packages", () => context.requirePackages(packages).then(() => packages.join(", "))],
+    ["sandbox", checkSandbox],
+    ...wanted.flatMap(({ toolchain }) => Object.entries(toolchain.checks ?? {})),
   ];
-  const steps: Record<string, () => Promise<string>> = {
-    packages: () => context.requirePackages(packages).then(() => packages.join(", ")),
-    sandbox: () => checkSandbox(context),
-    ...(native && { compiler: () => checkCompiler(context) }),
-    ...(java && { jdk: () => checkJdk(context), maven: () => checkMaven(context) }),
-    ...(uses("javascript", "typescript") && { node: () => checkNode(context) }),
-  };
-  const checks: Diagnosis["checks"] = [];
-  for (const [name, step] of Object.entries(steps)) {
-    checks.push(
-      await step().then(
-        (detail) => ({ name, ok: true, detail }),
-        (error: unknown) => ({ name, ok: false, detail: messageOf(error) }),
-      ),
+  const checks: Check[] = [];
+  for (const [name, step] of steps) {
+    const check = await step(context).then(
+      (detail) => ({ name, ok: true, detail }),
+      (error: unknown) => ({ name, ok: false, detail: messageOf(error) }),
     );
+    checks.push(check);
     throwIfCancelled(context.signal);
-    if (!checks.at(-1)?.ok) break;
+    if (!check.ok) break;
   }
   return { ok: checks.every((check) => check.ok), checks, missingPackages: await missingPackages(packages) };
 }
 
-async function checkSandbox({ sandbox, signal }: Context): Promise<string> {
-  const result = await exec(sandbox, { argv: ["python3", "--version"], root: "agent", limits: LIMITS, signal });
-  if (!succeeded(result))
-    throw new BranchmarkError(`Python does not run in the sandbox:\n${lastLines(result.stderr.text, 5)}`);
-  return `${sandbox.name}, with ${result.stdout.text.trim()}`;
+/** A toolchain to check, with the targets and the flags that asked for it. */
+interface Wanted {
+  toolchain: Toolchain;
+  manifests: Manifest[];
+  flags: string[];
 }
 
-function checkCompiler(context: Context): Promise<string> {
-  const { sandbox, cache, signal } = context;
-  const root = toolchainOf(context);
-  return cache.withScratch(async (dir) => {
-    const source = join(dir, "check.cc");
-    await writeReadable(source, 'extern "C" int LLVMFuzzerTestOneInput() { return 0; }\n');
-    const script = '"$0" -fuse-ld=lld -fsanitize=fuzzer -fprofile-instr-generate /check.cc -o check && ./check -runs=1';
-    const mounts = [{ host: source, path: "/check.cc" }];
-    const result = await exec(sandbox, {
-      argv: ["sh", "-c", script, llvmTool("clang++")],
-      root,
-      mounts,
-      limits: LIMITS,
-      signal,
-    });
-    if (!succeeded(result))
-      throw new BranchmarkError(`clang cannot build and run a fuzzer:\n${lastLines(result.stderr.text, 8)}`);
-    return `${await compilerVersion(context, root, llvmTool("clang"))}, with libFuzzer and coverage`;
+function wantedToolchains(request: DoctorRequest, allManifests: Manifest[]): Wanted[] {
+  return LANGUAGES.flatMap((language) => {
+    const { toolchain } = language;
+    if (!toolchain) return [];
+    const manifests = allManifests.filter((manifest) => languageOf(manifest) === language);
+    const flags = Object.keys(toolchain.flags ?? {}).filter((flag) => request[flag]);
+    const byDefault = toolchain.checkedByDefault && allManifests.length === 0;
+    return byDefault || manifests.length > 0 || flags.length > 0 ? [{ toolchain, manifests, flags }] : [];
   });
 }
 
-async function checkJdk(context: Context): Promise<string> {
-  const installed = await hostJdk(context);
-  const { home } = await portableJdk(context, installed);
-  const script = "echo 'class C { public static void main(String[] a) {} }' > C.java && javac C.java && java C";
-  const result = await exec(context.sandbox, {
-    argv: ["sh", "-c", script],
-    root: "agent",
-    mounts: [{ host: home, path: "/jdk" }],
-    env: { PATH: "/jdk/bin:/usr/bin", LD_LIBRARY_PATH: "/jdk/native", JAVA_TOOL_OPTIONS: "-Xmx256m -XX:+UseSerialGC" },
-    limits: LIMITS,
-    signal: context.signal,
-  });
-  if (!succeeded(result)) {
-    const output = lastLines(result.stdout.text + result.stderr.text, 8);
-    throw new BranchmarkError(`The JDK in ${installed.home} does not run in the sandbox:\n${output}`);
-  }
-  return `JDK ${installed.feature}, from ${installed.home}`;
-}
-
-async function checkNode(context: Context): Promise<string> {
-  const { sandbox, signal } = context;
-  const mounts = [await nodeMount(context)];
-  const result = await exec(sandbox, {
-    argv: ["node", "-p", "process.version"],
-    root: "agent",
-    mounts,
-    env: NODE_ENV,
-    limits: LIMITS,
-    signal,
-  });
-  if (!succeeded(result))
-    throw new BranchmarkError(`${process.execPath} does not run in the sandbox:\n${lastLines(result.stderr.text, 8)}`);
-  return `Node.js ${result.stdout.text.trim()}, with npm ${(await runClient("npm", ["npm", "--version"], { signal })).trim()}`;
-}
-
-async function checkMaven(context: Context): Promise<string> {
-  const jdk = await hostJdk(context);
-  await compiledExtension(context, jdk);
-  return `Maven ${(await hostMaven(context, jdk)).version}`;
+async function checkSandbox(context: Context): Promise<string> {
+  const command = { argv: ["python3", "--version"], root: "agent" as const };
+  const version = await tryInSandbox(context, command, "Python does not run in the sandbox");
+  return `${context.sandbox.name}, with ${version}`;
 }

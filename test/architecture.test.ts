@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { packageFile } from "../src/support/package-files.js";
+import { languageTestsIn, RUNNERS } from "./support/language-tests.js";
 
 // A folder imports only from those before it. "." is the library's own files at the top of src/.
 const LAYERS = [
@@ -30,14 +31,14 @@ const LAYERS = [
 ];
 const layerOf = (file) => LAYERS.indexOf(file.includes("/") ? file.split("/")[0] : ".");
 
-const imports = readdirSync(packageFile("src"), { recursive: true })
-  .filter((file) => file.endsWith(".ts"))
-  .flatMap((file) =>
-    [...readFileSync(packageFile("src", file), "utf8").matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, to]) => [
-      file,
-      join(dirname(file), to).replace(/\.js$/, ".ts"),
-    ]),
-  );
+const sources = readdirSync(packageFile("src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
+
+const imports = sources.flatMap((file) =>
+  [...readFileSync(packageFile("src", file), "utf8").matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, to]) => [
+    file,
+    join(dirname(file), to).replace(/\.js$/, ".ts"),
+  ]),
+);
 
 test("imports point one way", () => {
   expect(imports.length).toBeGreaterThan(100);
@@ -82,7 +83,63 @@ test("the runner, the store, the agents and the reports know no kind", () => {
 });
 
 test("the compiler wrapper, which runs in a build's sandbox, imports nothing from outside its folder", () => {
-  expect(
-    imports.filter(([from, to]) => from.startsWith("targets/compiler/") && !to.startsWith("targets/compiler/")),
-  ).toEqual([]);
+  const WRAPPER = "languages/native/compiler/";
+  expect(imports.filter(([from]) => from.startsWith(WRAPPER))).not.toEqual([]);
+  expect(imports.filter(([from, to]) => from.startsWith(WRAPPER) && !to.startsWith(WRAPPER))).toEqual([]);
+});
+
+describe("languages", () => {
+  const mayKnowLanguages = (file) => /^(languages|formats)\//.test(file) || isBeingPorted(file);
+  const isBeingPorted = (file) => file.startsWith("rewriting/") || file === "kinds/grammar.ts";
+  const folderOf = (file) => /^languages\/([^/]+)\//.exec(file)?.[1];
+
+  test("the rest of the code reaches them only through the registry", () => {
+    expect(imports.filter(([from, to]) => !mayKnowLanguages(from) && folderOf(to))).toEqual([]);
+  });
+
+  test("none imports another, and the registry alone imports them", () => {
+    const isAllowed = ([from, to]) => [undefined, folderOf(from), "interpreted"].includes(folderOf(to));
+    const inside = imports.filter(([from]) => from.startsWith("languages/") && from !== "languages/registry.ts");
+    expect(inside.filter((pair) => !isAllowed(pair))).toEqual([]);
+  });
+
+  test("a test runner is imported only by the registry beside it", () => {
+    const runnerFiles = RUNNERS.map((name) => `/runners/${name}.ts`);
+    const users = imports.filter(([, to]) => runnerFiles.some((file) => to.endsWith(file)));
+    expect(users).toHaveLength(RUNNERS.length);
+    expect(users.filter(([from]) => !from.endsWith("/runners/registry.ts"))).toEqual([]);
+  });
+
+  test.each([
+    ['if (target.language === "java") run();', '"java"'],
+    ["if (target.language !== WANTED) run();", "target.language !== WANTED"],
+    ["switch (target.language) { case WANTED: run(); }", "switch (target.language)"],
+    ['["c", "cpp"].includes(name);', '"cpp"'],
+    ["new Set([`python`]).has(name);", "`python`"],
+    ["const limits = { java: 1 };", "java"],
+    ["const limits = { python };", "python"],
+    ["limits.typescript;", "typescript"],
+    ["if (isNative(target)) run();", "isNative"],
+    ["if (isJavaScriptTarget(target)) run();", "isJavaScriptTarget"],
+    ['const batches = name === "vitest";', '"vitest"'],
+    ["if (target.runner === WANTED) run();", "target.runner === WANTED"],
+    ['path.endsWith(".py");', '".py"'],
+  ])("the detector finds %s", (code, found) => {
+    expect(languageTestsIn(code)).toContain(found);
+  });
+
+  test("the detector lets comments, messages and the registry's parts pass", () => {
+    const code = '// "java"\nif (languageOf(target).coverage) fail(`Java is ${target.language}`, "not in python");';
+    expect(languageTestsIn(code)).toEqual([]);
+  });
+
+  /** Words that are spelt like a language, and mean something else. */
+  const OTHER_MEANINGS = [];
+
+  test("no file outside languages/ and formats/ tests for a language or a test runner, or names one", () => {
+    const found = sources
+      .filter((file) => !mayKnowLanguages(file))
+      .flatMap((file) => languageTestsIn(readFileSync(packageFile("src", file), "utf8")).map((it) => `${file}: ${it}`));
+    expect(found.sort()).toEqual(OTHER_MEANINGS.toSorted());
+  });
 });

@@ -4,7 +4,7 @@ const SWITCH = "__branchmarkFirst";
 const ROOT = "/project/";
 const OUTPUT_BYTES = 256 * 1024;
 
-/** Returns the functions that were entered: `all`, and `take` for those since its last call. `onFirst` hears of each once. */
+/** Returns the functions that were entered: `all`, and `take` for those since its last call. `onFirst` is called once for each. */
 function installProbe(onFirst = () => {}) {
   const all = new Set();
   const recent = new Set();

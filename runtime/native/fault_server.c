@@ -26,7 +26,7 @@ struct request {
 
 struct reply {
   struct ending ending;
-  uint32_t sanitizer_ended_it, signalled_itself, microseconds, felt_count, sizes[STREAMS], report_size, samples_size;
+  uint32_t sanitizer_ended_it, signalled_itself, microseconds, triggered_count, sizes[STREAMS], report_size, samples_size;
 };
 
 static struct input current;
@@ -82,7 +82,7 @@ __attribute__((constructor(101))) static void serve(void) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   struct child_report *report = branchmark_reserve(sizeof *report, MAP_SHARED);
   uint8_t *data = branchmark_reserve((size_t)branchmark_settings.max_input_bytes, MAP_SHARED);
-  uint8_t *felt = branchmark_reserve(MAX_SWITCHES, MAP_SHARED);
+  uint8_t *triggered = branchmark_reserve(MAX_SWITCHES, MAP_SHARED);
   struct reply *reply = branchmark_reserve(REPLY_BYTES, MAP_SHARED);
   record = branchmark_reserve(sizeof *record, MAP_SHARED);
   branchmark_greet();
@@ -94,7 +94,7 @@ __attribute__((constructor(101))) static void serve(void) {
     branchmark_receive(data, request.input_size);
     current = (struct input){data, request.input_size};
     branchmark_switch_on = request.switch_on;
-    branchmark_felt = request.screening ? memset(felt, 0, MAX_SWITCHES) : NULL;
+    branchmark_triggered = request.screening ? memset(triggered, 0, MAX_SWITCHES) : NULL;
     memset(record, 0, offsetof(struct fault_record, report));
     int streams[STREAMS];
     for (int i = 0; i < STREAMS; i++)
@@ -118,8 +118,8 @@ __attribute__((constructor(101))) static void serve(void) {
 
     uint32_t *ids = (uint32_t *)(reply + 1);
     for (uint32_t id = 0; request.screening && id < MAX_SWITCHES; id++)
-      if (felt[id]) ids[reply->felt_count++] = id;
-    char *end = (char *)(ids + reply->felt_count);
+      if (triggered[id]) ids[reply->triggered_count++] = id;
+    char *end = (char *)(ids + reply->triggered_count);
     for (int i = 0; i < STREAMS; i++) end += reply->sizes[i] = take(streams[i], KEPT_OUTPUT_BYTES, end);
     // The child could write anywhere in the record.
     reply->report_size = record->report_size < MAX_REPORT_BYTES ? record->report_size : MAX_REPORT_BYTES;

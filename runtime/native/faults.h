@@ -9,9 +9,9 @@
 #define MAX_SAMPLES 256
 #define MAX_SAMPLE_FRAMES 255
 
-// Which fault switch is on, and a flag for each that a run has felt. Null unless the run is a screening.
+// Which fault switch is on, and a flag for each that a run has triggered. Null unless the run is a screening.
 extern uint32_t branchmark_switch_on;
-extern uint8_t *branchmark_felt;
+extern uint8_t *branchmark_triggered;
 
 // A call stack, taken as the heap grew, as the run was stopped at a limit, or from deep in a stack that overflowed.
 // The order is that of SAMPLE_KINDS in faults/protocol.ts.

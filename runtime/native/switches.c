@@ -5,10 +5,10 @@
 #define SURVEY (MAX_SWITCHES - 1)
 
 uint32_t branchmark_switch_on;
-uint8_t *branchmark_felt;
+uint8_t *branchmark_triggered;
 
 int branchmark_on(unsigned id) {
-  if (branchmark_felt) branchmark_felt[id % MAX_SWITCHES] = 1;
+  if (branchmark_triggered) branchmark_triggered[id % MAX_SWITCHES] = 1;
   return id == branchmark_switch_on;
 }
 
@@ -19,5 +19,5 @@ int branchmark_pick(unsigned id, int original, int changed) {
 
 // The check for leaks takes longer than a run, and a screening with no switch on has no use for it.
 int __lsan_is_turned_off(void) {
-  return branchmark_felt && (branchmark_switch_on == 0 || branchmark_switch_on == SURVEY);
+  return branchmark_triggered && (branchmark_switch_on == 0 || branchmark_switch_on == SURVEY);
 }

@@ -59,7 +59,7 @@ class Family:
         self.writers: dict[socket.socket, memoryview] = {}
         self.answered: set[tuple[int, bytes]] = set()
         self.settings = b""
-        self.heard = bytearray()
+        self.received = bytearray()
 
     def offer(self, request: Json) -> None:
         """The token stays behind, since only the test's own process may write a record."""
@@ -75,7 +75,7 @@ class Family:
 
     def read_journal(self) -> None:
         with contextlib.suppress(BlockingIOError):
-            self.heard += os.read(self.journal, 1 << 20)[: JOURNAL_BYTES - len(self.heard)]
+            self.received += os.read(self.journal, 1 << 20)[: JOURNAL_BYTES - len(self.received)]
 
     def accept(self) -> None:
         try:
@@ -121,7 +121,7 @@ class Family:
             connection.close()
         os.close(self.journal)
         os.close(self.journal_end)
-        return self.heard.decode(errors="replace").split("\n")[:-1]
+        return self.received.decode(errors="replace").split("\n")[:-1]
 
 
 def wait_for_input(family: Family) -> None:

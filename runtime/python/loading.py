@@ -81,7 +81,7 @@ def replace_files(find: CodeFinder) -> None:
 
 
 def set_up(settings: dict[str, Any], on_enter: Enter | None = None) -> CodeFinder:
-    """Has the run's code take the place of its files. `on_enter` hears of each entry in this process."""
+    """Has the run's code take the place of its files. `on_enter` is called for each entry in this process."""
     codes = {ROOT + path: marshal.loads(binascii.a2b_base64(code)) for path, code in settings["code"].items()}
     report = reporter(settings["journal"])
     enter = entry_reporter(report, on_enter)

@@ -1,7 +1,9 @@
-import { gunzipSync, inflateRawSync } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { Parser } from "tar";
 import { z } from "zod";
+import { byteView } from "../support/text.js";
 import { MiB } from "../support/units.js";
+import { filesInZip } from "../support/zip.js";
 
 /** A file, or one that another file holds. */
 export interface Content {
@@ -16,26 +18,6 @@ const MAX_NESTING = 3;
 
 const SourceMap = z.object({ sources: z.array(z.string()), sourcesContent: z.array(z.string().nullable()) });
 const INLINE_MAP = /sourceMappingURL=data:[^,\s]*;base64,([\w+/=]+)/g;
-const ZIP_ENTRY = Buffer.from("PK\x01\x02", "latin1");
-
-function* inZip(zip: Buffer): Generator<Content> {
-  for (let at = zip.indexOf(ZIP_ENTRY); at >= 0; at = zip.indexOf(ZIP_ENTRY, at + 1)) {
-    const entry = unlessDamaged(() => zipEntry(zip, at));
-    if (entry) yield entry;
-  }
-}
-
-/** `at` is the entry's place in the archive's directory. */
-function zipEntry(zip: Buffer, at: number): Content | undefined {
-  const isStored = zip.readUInt16LE(at + 10) === 0;
-  const size = zip.readUInt32LE(at + 20);
-  const path = zip.toString("utf8", at + 46, at + 46 + zip.readUInt16LE(at + 28));
-  const header = zip.readUInt32LE(at + 42);
-  if (zip.toString("latin1", header, header + 4) !== "PK\x03\x04") return undefined;
-  const start = header + 30 + zip.readUInt16LE(header + 26) + zip.readUInt16LE(header + 28);
-  const packed = zip.subarray(start, start + size);
-  return { path, bytes: isStored ? packed : inflateRawSync(packed, { maxOutputLength: MAX_BYTES }) };
-}
 
 function inTar(tar: Buffer): Content[] {
   const files: Content[] = [];
@@ -65,16 +47,16 @@ function unlessDamaged<T>(read: () => T): T | undefined {
   }
 }
 
-function heldBy({ path, bytes }: Content): Iterable<Content> {
+function innerFiles({ path, bytes }: Content, maxBytes: number): Content[] {
   const magic = bytes.toString("latin1", 0, 2);
-  if (magic === "PK") return inZip(bytes);
+  if (magic === "PK") return filesInZip(bytes, maxBytes);
   if (magic === "\x1f\x8b") {
     const name = path.replace(/^.*[/!]|\.gz$/g, "");
     return [{ path: name, bytes: gunzipSync(bytes, { maxOutputLength: MAX_BYTES }) }];
   }
   if (bytes.toString("latin1", 257, 262) === "ustar") return inTar(bytes);
   if (bytes.includes("sourceMappingURL=data:")) {
-    const maps = [...bytes.toString("latin1").matchAll(INLINE_MAP)];
+    const maps = [...byteView(bytes).matchAll(INLINE_MAP)];
     if (maps.length > 0) return maps.flatMap(([, data = ""]) => inSourceMap(Buffer.from(data, "base64").toString()));
   }
   return bytes.includes('"sourcesContent"') ? inSourceMap(bytes.toString()) : [];
@@ -82,8 +64,8 @@ function heldBy({ path, bytes }: Content): Iterable<Content> {
 
 /** What a file holds as an archive or a source map, and then the file itself. */
 export function* contentsOf(file: Content, budget = { bytes: MAX_BYTES }, depth = 0): Generator<Content> {
-  const held = depth < MAX_NESTING ? unlessDamaged(() => heldBy(file)) : [];
-  for (const { path, bytes } of held ?? []) {
+  const inner = depth < MAX_NESTING ? unlessDamaged(() => innerFiles(file, budget.bytes)) : [];
+  for (const { path, bytes } of inner ?? []) {
     budget.bytes -= bytes.length;
     if (budget.bytes < 0) break;
     yield* contentsOf({ path: `${file.path}!${path}`, bytes }, budget, depth + 1);

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import type { FixedFile, GivenFile } from "../core/audit.js";
+import { codeStyleOf } from "../languages/registry.js";
 import { changedPlaces } from "../support/patch.js";
-import { escapeRegExp } from "../support/text.js";
+import { bytesOf, byteView, escapeRegExp } from "../support/text.js";
 import { type Content, contentsOf, MAX_BYTES } from "./contents.js";
 import { LANDMARKS, type Measure, runsOf, Sample, TOKENS, withoutComments } from "./likeness.js";
 
@@ -13,15 +14,12 @@ const LEAST = { wholeFile: 0.95, nearby: 0.7, change: 0.6, landmarks: 0.6, names
 /** Any code may hold fewer by chance. */
 const FEWEST_RUNS = 8;
 
-const FAMILIES = [/\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc)$/, /\.java$/, /\.py$/, /\.[cm]?jsx?$/, /\.[cm]?tsx?$/];
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const OUTPUT_PATH =
   /(^|\/)(dist|build|out|bundles?|target|umd|cjs|esm|backups?|old|\.[^/]+)\/|[.-](min|bundle)\.|(^|\/)bundle\.|!/;
 const DECLARED =
   /\b(?:def|function\*?|class|export const|var)\s+([\w$]+)|([\w$]+)\s*\([^()]*\)\s*(?:throws[\w\s,.]+)?\{/g;
 const KEYWORDS = new Set(["if", "for", "while", "switch", "catch", "try", "synchronized", "function", "constructor"]);
-
-const asText = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin1");
 
 /** A page that shows source, as a coverage report does. */
 const withoutMarkup = (html: string): string =>
@@ -35,7 +33,7 @@ function isCompiled({ path, bytes }: Content): boolean {
 
 function isMinified({ path, bytes }: Content): boolean {
   if (!SCRIPT.test(path)) return false;
-  const start = bytes.toString("latin1", 0, 20_000).replace(/\/\*.*?\*\//gs, "");
+  const start = byteView(bytes.subarray(0, 20_000)).replace(/\/\*.*?\*\//gs, "");
   return start.replace(/\S/g, "").length < 0.08 * start.length;
 }
 
@@ -54,14 +52,14 @@ class FixedCode {
   private readonly names: string[];
 
   constructor(readonly file: FixedFile) {
-    const code = withoutComments(asText(file.fixed), file.path);
+    const code = withoutComments(byteView(file.fixed), file.path);
     const pieces = aroundChanges(code, changedPlaces(file.fixed, file.buggy));
     const sampleOf = (measure: Measure): Sample =>
       new Sample(
         measure,
         pieces.flatMap((piece) => runsOf(measure, piece)),
       );
-    const buggy = new Set(runsOf(TOKENS, withoutComments(asText(file.buggy), file.path)));
+    const buggy = new Set(runsOf(TOKENS, withoutComments(byteView(file.buggy), file.path)));
     const runs = runsOf(TOKENS, code);
     this.wholeFile = new Sample(TOKENS, runs);
     this.change = new Sample(
@@ -82,7 +80,7 @@ class FixedCode {
     let text: string | undefined;
     const shareOf = (sample: Sample): number =>
       sample.shareIn(content.bytes, () => {
-        const raw = asText(content.bytes);
+        const raw = byteView(content.bytes);
         text ??= withoutComments(/\.html?$/.test(content.path) ? withoutMarkup(raw) : raw, this.file.path);
         return text;
       });
@@ -101,7 +99,7 @@ class FixedCode {
   }
 
   private isDerived(content: Content): boolean {
-    const isSameLanguage = FAMILIES.some((family) => family.test(this.file.path) && family.test(content.path));
+    const isSameLanguage = codeStyleOf(this.file.path)?.files.test(content.path) === true;
     return (
       !isSameLanguage || isMinified(content) || (OUTPUT_PATH.test(content.path) && !OUTPUT_PATH.test(this.file.path))
     );
@@ -109,22 +107,22 @@ class FixedCode {
 
   /** Bytecode keeps the name of its source file, or else is named after it, and keeps the names of its functions. */
   private wasCompiledInto({ path, bytes }: Content): boolean {
-    const sourceName = new RegExp(`(?<!\\w)${escapeRegExp(asText(Buffer.from(basename(this.file.path))))}`);
-    if (!this.isNamedAlike(path) && !sourceName.test(asText(bytes))) return false;
-    return this.names.filter((name) => bytes.includes(name, 0, "latin1")).length >= LEAST.names * this.names.length;
+    const sourceName = new RegExp(`(?<!\\w)${escapeRegExp(byteView(Buffer.from(basename(this.file.path))))}`);
+    if (!this.isNamedAlike(path) && !sourceName.test(byteView(bytes))) return false;
+    return this.names.filter((name) => bytes.includes(bytesOf(name))).length >= LEAST.names * this.names.length;
   }
 
   /** Of a small file, a minifier may leave nothing but the names that it exports. */
   private hasAllNames(content: Content): boolean {
-    const code = withoutComments(asText(this.file.fixed), this.file.path);
+    const code = withoutComments(byteView(this.file.fixed), this.file.path);
     const exported = this.names.filter((name) => new RegExp(`\\bexports?\\b.*${escapeRegExp(name)}`).test(code));
     const wanted = new Set([...exported, ...LANDMARKS.itemsOf(code).filter((item) => /^\D/.test(item))]);
-    const words = new Set(TOKENS.itemsOf(asText(content.bytes)));
+    const words = new Set(TOKENS.itemsOf(byteView(content.bytes)));
     // A large library has most ordinary names.
     const isTelling = wanted.size >= 4 || content.bytes.length < 20 * this.file.fixed.length;
     if (exported.length === 0 || !isTelling || ![...wanted].every((word) => words.has(word))) return false;
     // A test or a caller has the names too, but does not define them.
-    const defined = declaredIn(asText(content.bytes));
+    const defined = declaredIn(byteView(content.bytes));
     return isMinified(content) || exported.every((name) => defined.includes(name));
   }
 

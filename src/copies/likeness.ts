@@ -1,3 +1,5 @@
+import { codeStyleOf } from "../languages/registry.js";
+
 const STRING = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
 const SLASH_COMMENTS = new RegExp(`(${STRING})|//.*|/\\*[^]*?\\*/`, "g");
 const HASH_COMMENTS = new RegExp(`(${STRING})|#.*`, "g");
@@ -7,7 +9,7 @@ const LONG_LINE = /^.{1000}/m;
 /** Every line keeps its number. `path` tells the language. */
 export function withoutComments(text: string, path: string): string {
   if (LONG_LINE.test(text)) return text;
-  const comments = path.endsWith(".py") ? HASH_COMMENTS : SLASH_COMMENTS;
+  const comments = codeStyleOf(path)?.lineComment === "#" ? HASH_COMMENTS : SLASH_COMMENTS;
   return text.replace(comments, (whole, string?: string) => string ?? whole.replace(/[^\n]/g, ""));
 }
 

@@ -13,10 +13,10 @@ import type { Files, Grade, Submission, Task } from "./task.js";
 import type { Finding } from "./trial.js";
 
 /** A task with all that is needed to present and grade it. */
-export interface TaskInHand<T extends Task = Task, Tgt extends Target = Target> {
+export interface TaskInHand<T extends Task = Task> {
   context: Context;
   task: T;
-  target: Tgt;
+  target: Target;
   /** The task's answers. They never reach an agent. */
   secrets: Files;
 }
@@ -32,15 +32,15 @@ export interface EarlierInput {
   task: string;
 }
 
-export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
+export interface MakeJob<T extends Task = Task> {
   context: Context;
-  target: Tgt;
+  target: Target;
   /** A private folder in the suite for this kind and target, kept between commands. */
   workDir: string;
   /** The suite's tasks of this kind for this target. */
   existing(): Promise<T[]>;
   /** The same, with their secrets. */
-  existingInHand(): Promise<TaskInHand<T, Tgt>[]>;
+  existingInHand(): Promise<TaskInHand<T>[]>;
   /** How much of its own work a unit may do side by side. It grows as other targets finish. */
   jobs(): number;
   /** A task replaces any that has its id. */
@@ -55,7 +55,7 @@ export interface MakeJob<T extends Task = Task, Tgt extends Target = Target> {
    */
   earlier?: () => Promise<EarlierInput[]>;
   /** Present with `earlier`: the tasks of this kind and target that those runs were on. */
-  earlierTasks?: () => Promise<TaskInHand<T, Tgt>[]>;
+  earlierTasks?: () => Promise<TaskInHand<T>[]>;
 }
 
 /** What became of the candidates for tasks, over all commands with the same options. */
@@ -74,10 +74,10 @@ export interface Yield {
  * Making tasks is a list of stages, each a list of units that can run side by side. A unit is plain JSON, so
  * it can go to another machine. Performing a unit again goes on from where it stopped and repeats nothing.
  */
-export interface Maker<T extends Task, Options, Unit, Tgt extends Target = Target> {
+export interface Maker<T extends Task, Options, Unit> {
   options: z.ZodType<Options>;
-  plan(options: Options, targets: Tgt[]): Unit[][];
-  perform(unit: Unit, job: MakeJob<T, Tgt>): Promise<Yield | undefined>;
+  plan(options: Options, targets: Target[]): Unit[][];
+  perform(unit: Unit, job: MakeJob<T>): Promise<Yield | undefined>;
 }
 
 export interface Mode {
@@ -145,17 +145,18 @@ export interface Metric {
 }
 
 /** Why an attempt got its grade. It may show answers. */
-export interface Evidence<T extends Task = Task, Tgt extends Target = Target> {
+export interface Evidence<T extends Task = Task> {
   /** What the grade itself holds, so that it needs no suite. */
   stored(grade: Grade): Exhibit[];
   /** What takes the task's source, or another run of the submission. */
-  replayed?(held: TaskInHand<T, Tgt>, grade: Grade, files: Files): Promise<Exhibit[]>;
+  replayed?(held: TaskInHand<T>, grade: Grade, files: Files): Promise<Exhibit[]>;
 }
 
 /** All that the runner, the store, the agents and the reports know about a kind of task. */
-export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unknown, Tgt extends Target = Target> {
+export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unknown> {
   name: string;
-  languages: Tgt["language"][];
+  /** The names of the languages that have the part which the kind needs. */
+  languages: string[];
   /** Whether a target must take inputs, through a harness or a command. */
   needsHarness: boolean;
   schema: z.ZodType<T>;
@@ -170,24 +171,24 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   trialTime?: number;
   /** Whether a stopped attempt goes on, with its folder and its used time. The episode keeps all its state in that folder. */
   resumes?: boolean;
-  make: Maker<T, Options, Unit, Tgt>;
+  make: Maker<T, Options, Unit>;
   /** One line about a task, for listings. */
   summary(task: T): string;
-  footprint(held: TaskInHand<T, Tgt>): Promise<Footprint>;
+  footprint(held: TaskInHand<T>): Promise<Footprint>;
   /** Equal for two tasks of one target that ask the same, whatever their ids and references. */
-  identity(held: TaskInHand<T, Tgt>): string;
+  identity(held: TaskInHand<T>): string;
   /** Does the slow work that all trials of a task share, such as building its target. */
-  prepare(held: TaskInHand<T, Tgt>): Promise<void>;
-  begin(held: TaskInHand<T, Tgt>, setup: EpisodeSetup): Promise<Episode>;
+  prepare(held: TaskInHand<T>): Promise<void>;
+  begin(held: TaskInHand<T>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
-  readSubmission(path: string, held: TaskInHand<T, Tgt>): Promise<Submission>;
+  readSubmission(path: string, held: TaskInHand<T>): Promise<Submission>;
   /** For a kind whose submissions are inputs to the target: those of one. Such a kind can be made after a run. */
-  inputsOf?(held: TaskInHand<T, Tgt>, files: Files): Promise<Uint8Array[]>;
+  inputsOf?(held: TaskInHand<T>, files: Files): Promise<Uint8Array[]>;
   /** Throws on a failure of ours. It never turns one into a grade. `signal` ends the work early, with `Interrupted`. */
-  grade(held: TaskInHand<T, Tgt>, submission: Submission, signal?: AbortSignal): Promise<Grade>;
+  grade(held: TaskInHand<T>, submission: Submission, signal?: AbortSignal): Promise<Grade>;
   /** By default, up to 20 snapshots of an attempt are graded, each by `grade`. */
-  snapshots?: SnapshotGrading<TaskInHand<T, Tgt>>;
-  remote: Remote<T, TaskInHand<T, Tgt>>;
+  snapshots?: SnapshotGrading<TaskInHand<T>>;
+  remote: Remote<T, TaskInHand<T>>;
   /** The kind's headline figure over graded trials. */
   score(trials: Scored[]): number | null;
   /** What orders a leaderboard. */
@@ -198,22 +199,22 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   findings?(grade: Grade): Finding[];
   metrics: Metric[];
   analysis: Analysis<T>;
-  evidence: Evidence<T, Tgt>;
-  audit: Audit<T, Tgt>;
+  evidence: Evidence<T>;
+  audit: Audit<T>;
 }
 
 /** What `check` asks of a kind. */
-export interface Audit<T extends Task = Task, Tgt extends Target = Target> {
+export interface Audit<T extends Task = Task> {
   /** The least that can be handed in. */
   blank(task: T): Files;
   /** `reference` is empty for an unproven task. */
-  cheats(held: TaskInHand<T, Tgt>, reference: Files): Promise<Cheat[]>;
+  cheats(held: TaskInHand<T>, reference: Files): Promise<Cheat[]>;
   /** The contents that no given file may have, by what they are. */
-  answers(held: TaskInHand<T, Tgt>): Promise<Files>;
+  answers(held: TaskInHand<T>): Promise<Files>;
   /** The code that no given file may hold in another form, such as compiled or reformatted. */
-  fixedCode?(held: TaskInHand<T, Tgt>): Promise<FixedFile[]>;
+  fixedCode?(held: TaskInHand<T>): Promise<FixedFile[]>;
   /** Finds a given file that passes as it is, and returns its path. */
-  giveaway?(held: TaskInHand<T, Tgt>, given: GivenFile[]): Promise<string | undefined>;
+  giveaway?(held: TaskInHand<T>, given: GivenFile[]): Promise<string | undefined>;
   /** For the suite's card, in a few words that many tasks share. */
   origin(task: T): string;
   difficulty(task: T): string;

@@ -53,7 +53,7 @@ export class Conversation {
     }
   }
 
-  hear(line: string): void {
+  receive(line: string): void {
     if (!this.waiting || !line.startsWith(this.waiting.token)) return;
     try {
       this.waiting.take(JSON.parse(line.slice(this.waiting.token.length)));

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../core/context.js";
 import type { Command } from "../core/sandbox.js";
-import type { StartingInputs } from "../languages/native/build/starting-inputs.js";
 import { describeEnding, exec } from "../sandbox/exec.js";
 import { BranchmarkError } from "../support/errors.js";
 import { listIfPresent, makeDir, readInside, removeTree, writeReadable } from "../support/files.js";
@@ -25,6 +24,13 @@ export interface Engine {
   isFind(name: string, bytes: Buffer): boolean;
   /** The start of the names, in `/fuzz`, of inputs that stopped it. They end as `isNamedByContent` says. */
   faultPrefix?: string;
+}
+
+/** What fuzzers and agents start from. */
+export interface StartingInputs {
+  seedsDir: string;
+  seeds: { name: string; bytes: Buffer }[];
+  dictionary: string | undefined;
 }
 
 export interface Fuzzing extends Pick<StartingInputs, "seeds" | "dictionary"> {

@@ -1,6 +1,7 @@
 import type { TaskKind } from "../core/kind.js";
+import type { Manifest } from "../core/language.js";
+import { takesInputs } from "../loading/manifest.js";
 import { choose } from "../support/errors.js";
-import { type Manifest, takesInputs } from "../targets/manifest.js";
 import { arena } from "./arena/kind.js";
 import { crash } from "./crash/kind.js";
 import { guarded } from "./guard.js";

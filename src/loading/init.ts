@@ -2,33 +2,28 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { stringify } from "yaml";
-import type { Language } from "../core/target.js";
-import { withoutGenerated } from "../languages/interpreted/tree.js";
-import { withoutOutput } from "../languages/java/build/project-tree.js";
-import { draftFor } from "../languages/java/recognise.js";
+import type { ManifestSupport, TreeFilter } from "../core/language.js";
+import { LANGUAGES } from "../languages/registry.js";
 import { BranchmarkError, systemCode } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
-import { listTree, type TreeEntry } from "../support/tree.js";
-import { MANIFEST } from "../targets/manifest.js";
+import { listTree } from "../support/tree.js";
+import { alternatives, MANIFEST } from "../targets/manifest.js";
 import { SharedFiles } from "../targets/shared-files.js";
+import { MANIFEST_LANGUAGES } from "./manifest.js";
 
 export interface InitResult {
-  /** Of the new `target.yaml`. */
+  /** The path of the new `target.yaml`. */
   path: string;
   name: string;
-  language: Language;
+  language: string;
   /** Such as "maven" or "cmake". */
   buildSystem: string;
   /** What the user must still fill in. It is empty if the file is ready. */
   todo: string[];
 }
 
-function nameFor(dir: string): string {
-  const name = basename(resolve(dir))
-    .replace(/[^\w.+-]+/g, "-")
-    .replace(/^[^A-Za-z0-9]+|-+$/g, "");
-  return name.slice(0, 100) || "project";
-}
+const MAX_NAME_LENGTH = 100;
+const CANDIDATES: ManifestSupport[] = LANGUAGES.flatMap((language) => language.manifests ?? []);
 
 /** Writes a `target.yaml` into a project's own folder. */
 export async function initTarget(dir: string): Promise<InitResult> {
@@ -36,20 +31,16 @@ export async function initTarget(dir: string): Promise<InitResult> {
   const path = join(dir, MANIFEST);
   const present = new BranchmarkError(`${path} exists already. Edit it, or remove it to start again.`);
   if (existsSync(path)) throw present;
-  const isSource = withoutOutput(dir);
-  const isOwn = withoutGenerated(dir);
-  const shared = await SharedFiles.of(dir);
-  const isVisible = ({ path }: TreeEntry): boolean => !basename(path).startsWith(".");
-  const entries = listTree(dir, (entry) => isVisible(entry) && isSource(entry) && isOwn(entry) && shared.keeps(entry));
-  const draft = await draftFor(
-    dir,
-    entries.flatMap((entry) => (entry.type === "dir" ? [] : [entry.path])),
-  );
-  if (!draft)
-    throw new BranchmarkError(
-      `${dir} holds no pom.xml and no source in C, C++, Java, JavaScript, TypeScript or Python, so nothing was written.`,
-    );
-  const { language, buildSystem, fields, todo } = draft;
+
+  const files = await ownFiles(dir);
+  const support = recognise(files);
+  if (!support) {
+    const buildFiles = alternatives(CANDIDATES.flatMap((candidate) => candidate.buildFiles ?? []));
+    const titles = alternatives(MANIFEST_LANGUAGES.map(({ title }) => title));
+    throw new BranchmarkError(`${dir} holds no ${buildFiles} and no source in ${titles}, so nothing was written.`);
+  }
+
+  const { language, buildSystem, fields, todo } = await support.draft(dir, files);
   const name = nameFor(dir);
   const notes = todo.map((step) => `# To do: ${step}\n`).join("");
   const text = stringify({ name, language, source: { path: "." }, ...fields }, { lineWidth: 0 });
@@ -57,4 +48,32 @@ export async function initTarget(dir: string): Promise<InitResult> {
     throw systemCode(error) === "EEXIST" ? present : error;
   });
   return { path, name, language, buildSystem, todo };
+}
+
+/** The project's files, without hidden ones, ignored ones, and what any language's tools wrote. */
+async function ownFiles(dir: string): Promise<string[]> {
+  const shared = await SharedFiles.of(dir);
+  const filters: TreeFilter[] = [
+    ({ path }) => !basename(path).startsWith("."),
+    ...CANDIDATES.flatMap((candidate) => candidate.withoutOutput?.(dir, []) ?? []),
+    (entry) => shared.keeps(entry),
+  ];
+  const entries = listTree(dir, (entry) => filters.every((keeps) => keeps(entry)));
+  return entries.filter((entry) => entry.type !== "dir").map((entry) => entry.path);
+}
+
+/** A build file decides. Otherwise the language with the most files does, since most projects have scripts too. */
+function recognise(files: string[]): ManifestSupport | undefined {
+  const byBuildFile = CANDIDATES.find(({ buildFiles = [] }) => buildFiles.some((name) => files.includes(name)));
+  if (byBuildFile) return byBuildFile;
+  const counts = CANDIDATES.map((candidate) => candidate.sourcesAmong(files).length);
+  const most = Math.max(...counts);
+  return most > 0 ? CANDIDATES[counts.indexOf(most)] : undefined;
+}
+
+function nameFor(dir: string): string {
+  const name = basename(resolve(dir))
+    .replace(/[^\w.+-]+/g, "-")
+    .replace(/^[^A-Za-z0-9]+|-+$/g, "");
+  return name.slice(0, MAX_NAME_LENGTH) || "project";
 }

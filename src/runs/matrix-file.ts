@@ -2,7 +2,6 @@ import { dirname, resolve } from "node:path";
 import { isRecord } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
 import { readLimited, unlessMissing } from "../support/files.js";
-import { decodeText } from "../support/text.js";
 import { MiB } from "../support/units.js";
 import { parseYaml } from "../targets/yaml.js";
 import type { RunRequest } from "./request.js";
@@ -21,7 +20,7 @@ export async function readMatrix(path: string): Promise<Matrix> {
   const fail = (problem: string): Error => new UsageError(`${path}: ${problem}`);
   const bytes = await unlessMissing(readLimited(path, MAX_MATRIX_BYTES));
   if (!bytes) throw new UsageError(`${path} does not exist.`);
-  const value = parseYaml(decodeText(bytes), fail);
+  const value = parseYaml(bytes, fail);
   if (!isRecord(value)) throw fail("expected fields such as agents and models");
   const misplaced = COMMAND_LINE_ONLY.find((field) => field in value);
   if (misplaced) throw fail(`${misplaced} belongs on the command line`);

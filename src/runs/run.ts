@@ -2,7 +2,6 @@ import { setMaxListeners } from "node:events";
 import type { TranscriptEvent } from "../core/agent.js";
 import { activity, type Context } from "../core/context.js";
 import type { Dispatch } from "../core/dispatch.js";
-import type { Language } from "../core/target.js";
 import { contestantKey, contestantName } from "../core/trial.js";
 import { Suite } from "../suites/suite.js";
 import { groupBy } from "../support/collections.js";
@@ -86,11 +85,11 @@ export async function runSuite(context: Context, request: RunRequest, dispatch?:
 
 /** A damaged suite, a failing build or a failing installation stops the run here, before any trial is spent on it. */
 async function prepare(context: Context, suite: Suite, { pending, record }: RemainingWork): Promise<void> {
-  const languages = new Map<string, Set<Language>>();
+  const languages = new Map<string, Set<string>>();
   for (const [id, [{ kind }]] of groupBy(pending, ({ task }) => task.id)) {
     const held = await suite.hold(context, id);
     await kind.prepare(held);
-    languages.set(kind.name, (languages.get(kind.name) ?? new Set<Language>()).add(held.target.language));
+    languages.set(kind.name, (languages.get(kind.name) ?? new Set<string>()).add(held.target.language));
   }
   for (const agent of new Set(pending.map(({ agent }) => agent))) await agent.prepare?.();
 

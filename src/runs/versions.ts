@@ -3,10 +3,7 @@ import { readFile, realpath } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import type { Context } from "../core/context.js";
-import type { Language } from "../core/target.js";
-import { defaultJdk } from "../languages/java/build/installed.js";
-import { compilerVersion, toolchainOf } from "../languages/native/build/toolchain.js";
-import { llvmTool } from "../setup/toolchain.js";
+import { LANGUAGES } from "../languages/registry.js";
 import { packageVersion } from "../support/package-files.js";
 
 /** These form the built-in agent's requests, and give its context window. */
@@ -21,7 +18,7 @@ const MODEL_LIBRARIES = [
 /** The versions of what runs and grades trials on targets in these languages. */
 export async function versionsFor(
   context: Context,
-  languages: Set<Language>,
+  languages: Set<string>,
   usesModel: boolean,
 ): Promise<Record<string, string>> {
   const libraries = await Promise.all(
@@ -32,12 +29,18 @@ export async function versionsFor(
     node: process.versions.node,
     sandbox: context.sandbox.name,
     python: basename(await realpath("/usr/bin/python3")),
-    ...((languages.has("c") || languages.has("cpp")) && {
-      clang: await compilerVersion(context, toolchainOf(context), llvmTool("clang")),
-    }),
-    ...(languages.has("java") && { jdk: String((await defaultJdk()).feature) }),
+    ...(await toolVersions(context, languages)),
     ...Object.fromEntries(libraries),
   };
+}
+
+async function toolVersions(context: Context, languages: Set<string>): Promise<Record<string, string>> {
+  const versions: Record<string, string> = {};
+  for (const { names, toolchain } of LANGUAGES) {
+    const isUsed = names.some(({ name }) => languages.has(name));
+    if (isUsed) Object.assign(versions, await toolchain?.versions?.(context));
+  }
+  return versions;
 }
 
 async function versionOf(library: string): Promise<string> {

@@ -1,7 +1,11 @@
 import { spawn } from "node:child_process";
 import { BranchmarkError } from "../support/errors.js";
 import { findProgram, runOnHost } from "../support/host-command.js";
-import { LLVM_VERSION } from "./toolchain.js";
+
+export const SANDBOX_PACKAGES = ["bubblewrap", "util-linux", "python3"];
+
+/** What to tell a user whose distribution may be too old to have a package. */
+const RECENT_PACKAGES = new Map([["clang-19", " LLVM 19 is packaged from Debian 12 and Ubuntu 24.04 on."]]);
 
 /** Decides whether to install packages that are missing. */
 export type Consent = (packages: string[]) => Promise<boolean>;
@@ -58,9 +62,7 @@ export async function ensurePackages(packages: string[], consent: Consent): Prom
   await runVisibly([...apt, "update"]);
   await runVisibly([...apt, "install", "-y", "--no-install-recommends", ...missing]);
   if ((await missingPackages(missing)).length > 0) {
-    const hint = missing.includes(`clang-${LLVM_VERSION}`)
-      ? ` LLVM ${LLVM_VERSION} is packaged from Debian 12 and Ubuntu 24.04 on.`
-      : "";
+    const hint = missing.map((name) => RECENT_PACKAGES.get(name) ?? "").join("");
     throw fail(`apt-get could not install them, for the reason it printed above.${hint} To try again, run:`);
   }
 }

@@ -1,5 +1,6 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { BranchmarkError } from "../support/errors.js";
-import { decodeText } from "../support/text.js";
+import { byteView, decodeText } from "../support/text.js";
 import { MiB } from "../support/units.js";
 
 export const MAX_DICTIONARY_BYTES = MiB;
@@ -9,9 +10,8 @@ export const MAX_DICTIONARY_BYTES = MiB;
  * libFuzzer stops at a bad line and AFL++ skips it.
  */
 export function normalDictionary(bytes: Buffer, path: string): string {
-  // A word is bytes, so only a byte order mark is a reason to decode.
-  const marked = /^(\xff\xfe|\xfe\xff)/.test(bytes.toString("latin1", 0, 2));
-  const text = (marked ? Buffer.from(decodeText(bytes)) : bytes).toString("latin1").replace(/^\xef\xbb\xbf/, "");
+  // A word is bytes. Only a file with a byte order mark is text, and its words are then taken as UTF-8.
+  const text = byteView(getBOMEncoding(bytes) ? Buffer.from(decodeText(bytes)) : bytes);
   const entries = text.split(/\r\n?|\n/).flatMap((line, index) => {
     if (/^[ \t]*(#|$)/.test(line)) return [];
     const fail = (problem: string): Error => new BranchmarkError(`${path}: line ${index + 1}: ${problem}`);

@@ -2,37 +2,41 @@ import { existsSync, statSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import type { Context } from "../core/context.js";
-import { isInterpreted, isNative, type Source } from "../core/target.js";
-import { withoutGenerated } from "../languages/interpreted/tree.js";
-import { withoutOutput } from "../languages/java/build/project-tree.js";
+import type { Manifest, ManifestSupport, TreeFilter } from "../core/language.js";
+import type { Source } from "../core/target.js";
 import { engineOf } from "../sandbox/container/engine.js";
 import { BranchmarkError } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
 import { OUTPUT_MARK } from "../support/output-folder.js";
 import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
 import { checkOut, isRemote, localRepository } from "./git.js";
-import { MANIFEST, type Manifest } from "./manifest.js";
+import { MANIFEST } from "./manifest.js";
 import { SharedFiles } from "./shared-files.js";
 import { obtainSource } from "./source.js";
 
-const BUILD_FILE = /\.(c|cc|cpp|cxx|h|hh|hpp|sh|py|patch|diff|dict|options)$/;
 const HISTORY = new Set([".git", ".hg", ".svn"]);
 const LOGIN = /(?<=^https?:\/\/)[^/]*@/;
-
-type Filter = (entry: TreeEntry) => boolean;
 
 export async function existing(path: string): Promise<string> {
   if (!(await statIfPresent(path))) throw new BranchmarkError(`${path} does not exist.`);
   return realpath(path);
 }
 
-export async function bundleSource(context: Context, manifest: Manifest, dir: string, to: string): Promise<Source> {
+/** Copies a local source into the bundle, at `to`. A published one is only pinned. `dir` is the folder of `target.yaml`. */
+export async function bundleSource(
+  context: Context,
+  manifest: Manifest,
+  support: ManifestSupport,
+  dir: string,
+  to: string,
+): Promise<Source> {
   const { source } = manifest;
   const { sha256, debian, npm, pypi, url: urls = [], git, commit, image, path = "." } = source;
   if (sha256) return pinned(context, manifest, { type: "archive", sha256, debian, npm, pypi, urls });
   if (git && commit && isRemote(git)) return pinned(context, manifest, { type: "git", url: git, commit });
-  const rules = { home: dir, include: source.include, ...rootsOf(manifest) };
-  const copy = async (root: string, shared: SharedFiles, isSource: Filter): Promise<void> => {
+  const { needed, tests } = support.sourceRules(manifest);
+  const rules = { home: dir, include: source.include, needed, tests: belowRoot(tests) };
+  const copy = async (root: string, shared: SharedFiles, isSource: TreeFilter): Promise<void> => {
     for (const named of rules.include ?? []) await existing(join(root, named));
     await copyTree(
       root,
@@ -49,11 +53,15 @@ export async function bundleSource(context: Context, manifest: Manifest, dir: st
     if (image) {
       if (!(await (await engineOf(context)).copyOut(image, path, scratch)))
         throw new BranchmarkError(`The image ${image} has no folder ${path}.`);
-      return copy(scratch, SharedFiles.published(scratch, rules), await folderFilter(context, manifest, dir, scratch));
+      return copy(
+        scratch,
+        SharedFiles.published(scratch, rules),
+        await folderFilter(context, manifest, support, dir, scratch),
+      );
     }
     const root = await existing(resolve(dir, path));
     if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
-    return copy(root, await SharedFiles.of(root, rules), await folderFilter(context, manifest, dir, root));
+    return copy(root, await SharedFiles.of(root, rules), await folderFilter(context, manifest, support, dir, root));
   });
   return { type: "bundled" };
 }
@@ -71,33 +79,26 @@ async function pinned(
   return { ...source, urls: urls.map((url) => url.replace(LOGIN, "")) };
 }
 
-/** The folders of the source that `target.yaml` names. */
-function rootsOf(manifest: Manifest): { needed: string[]; tests: string[] } {
-  if (isNative(manifest)) return { needed: [], tests: [] };
-  if (isInterpreted(manifest))
-    return { needed: [...manifest.production, ...manifest.tests], tests: belowRoot(manifest.tests) };
-  const { production = [], tests = [], resources = [], testResources = [] } = manifest;
-  return {
-    needed: [...production, ...tests, ...resources, ...testResources],
-    tests: belowRoot([...tests, ...testResources]),
-  };
-}
-
 const belowRoot = (folders: string[]): string[] => folders.filter((folder) => folder !== ".");
 
-async function folderFilter(context: Context, manifest: Manifest, dir: string, root: string): Promise<Filter> {
-  // Otherwise each edit of target.yaml would be a new source, about which Maven is asked again.
-  const ownFile = isNative(manifest) ? [] : [join(await realpath(dir), MANIFEST)];
-  const isKept = await withoutByproducts(context, root, [...(manifest.source.exclude ?? []), ...ownFile]);
-  if (isNative(manifest)) return isKept;
-  const included = belowRoot((manifest.source.include ?? []).map((path) => join(path, ".")));
-  const named = [...rootsOf(manifest).needed, ...included];
-  const isSource = isInterpreted(manifest) ? withoutGenerated(root, named) : withoutOutput(root, named);
-  return (entry) => isKept(entry) && isSource(entry);
+async function folderFilter(
+  context: Context,
+  manifest: Manifest,
+  support: ManifestSupport,
+  dir: string,
+  root: string,
+): Promise<TreeFilter> {
+  const { needed, keepsManifest } = support.sourceRules(manifest);
+  const { exclude = [], include = [] } = manifest.source;
+  const ownFile = keepsManifest ? [] : [join(await realpath(dir), MANIFEST)];
+  const isKept = await withoutByproducts(context, root, [...exclude, ...ownFile]);
+  const included = belowRoot(include.map((path) => join(path, ".")));
+  const isSource = support.withoutOutput?.(root, [...needed, ...included]);
+  return isSource ? (entry) => isKept(entry) && isSource(entry) : isKept;
 }
 
 /** History, suites and runs hold answers that an agent must not see, and the cache holds the copy being made. */
-async function withoutByproducts(context: Context, root: string, exclude: string[] = []): Promise<Filter> {
+async function withoutByproducts(context: Context, root: string, exclude: string[] = []): Promise<TreeFilter> {
   const excluded = new Set(
     [...exclude, await realpath(context.cache.dir)].map((path) => relative(root, resolve(root, path))),
   );
@@ -107,16 +108,20 @@ async function withoutByproducts(context: Context, root: string, exclude: string
     !(type === "dir" && existsSync(join(root, path, OUTPUT_MARK)));
 }
 
-/** A file from outside the target's folder, such as one that two targets share, keeps only its own name. */
+/**
+ * Copies the manifest's `files`, or else the files in `dir` that match `defaultFiles`. A file from outside the target's
+ * folder, such as one that two targets share, keeps only its own name.
+ */
 export async function bundleFiles(
   context: Context,
-  { name, files, language }: Manifest,
+  { name, files }: { name: string; files?: string[] },
   dir: string,
   to: string,
+  defaultFiles?: RegExp,
 ): Promise<void> {
   const wanted = files?.map((file) => relative(dir, resolve(dir, file)));
   for (const file of wanted ?? []) await existing(join(dir, file));
-  const copy = async (from: string, named: string[], isWanted: Filter): Promise<void> => {
+  const copy = async (from: string, named: string[], isWanted: TreeFilter): Promise<void> => {
     const isKept = await withoutByproducts(context, await realpath(from));
     const include = named.filter((path) => !statSync(join(from, path)).isDirectory());
     const shared = await SharedFiles.of(from, { home: dir, include, needed: named });
@@ -130,11 +135,11 @@ export async function bundleFiles(
   const leadsTo = (file: string, { path }: TreeEntry): boolean =>
     file === "" || `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`);
   const isOutside = (file: string): boolean => `${file}/`.startsWith("../");
-  await copy(dir, wanted?.filter((file) => !isOutside(file)) ?? [], (entry) =>
-    wanted
-      ? wanted.some((file) => leadsTo(file, entry))
-      : entry.type === "file" && (language === "java" ? entry.path.endsWith(".java") : BUILD_FILE.test(entry.path)),
-  );
+  const isListed = (entry: TreeEntry): boolean => {
+    if (wanted) return wanted.some((file) => leadsTo(file, entry));
+    return entry.type === "file" && defaultFiles?.test(entry.path) === true;
+  };
+  await copy(dir, wanted?.filter((file) => !isOutside(file)) ?? [], isListed);
   for (const file of (wanted ?? []).filter(isOutside)) {
     const path = resolve(dir, file);
     if (existsSync(join(to, basename(path))))

@@ -1,34 +1,8 @@
-import { closeSync, openSync, readSync } from "node:fs";
+// A build's view is its source as an agent may see it: `src/NAME/` is the source, the harness's files lie beside that,
+// and `work/` has the code that the build generated elsewhere.
+import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Target } from "../core/target.js";
-import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
-
-export const CODE = /\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|def|tbl)$/i;
-const COMPILED = ["\x7fELF", "!<arch>\n", "!<thin>\n", "BC\xc0\xde"];
-
-/**
- * Keeps the source as the build left it, with the code that the build generated, since branches lie there too.
- * Compiled files are left out even where they came with the source: an agent gets no target binary.
- */
-export async function keepSourceView(stage: string, given: Set<string>, to: string): Promise<void> {
-  const shown = ({ path, type }: TreeEntry): boolean => {
-    if (type === "dir" || !/^(src|work)\//.test(path)) return false;
-    if (!given.has(path) && (!CODE.test(path) || path.includes("/CMakeFiles/"))) return false;
-    return type === "link" || !isCompiled(join(stage, path));
-  };
-  await copyTree(stage, to, listTree(stage).filter(shown));
-}
-
-function isCompiled(path: string): boolean {
-  const start = Buffer.alloc(8);
-  const file = openSync(path, "r");
-  try {
-    const magic = start.toString("latin1", 0, readSync(file, start));
-    return COMPILED.some((prefix) => magic.startsWith(prefix));
-  } finally {
-    closeSync(file);
-  }
-}
 
 /** Tasks name a file from the root of the source, so a harness beside it is `../harness.c`. */
 export function fromSourceRoot(target: Pick<Target, "name">, compilerPath: string): string {
@@ -38,4 +12,10 @@ export function fromSourceRoot(target: Pick<Target, "name">, compilerPath: strin
 /** The same file's path in the view, which is also its path in an agent's workspace. */
 export function inView(target: Pick<Target, "name">, file: string): string {
   return posix.resolve(`/src/${target.name}`, file).slice(1);
+}
+
+/** The host folders that an agent reads, by their names in its workspace. */
+export function workspaceFolders(view: string, seedsDir: string): Record<string, string> {
+  const folders = { src: join(view, "src"), work: join(view, "work"), seeds: seedsDir };
+  return Object.fromEntries(Object.entries(folders).filter(([, dir]) => existsSync(dir)));
 }

@@ -2,10 +2,8 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
 import type { Source, Target } from "../core/target.js";
-import { npmDownload } from "../languages/javascript/npm.js";
-import { pypiDownload } from "../languages/python/pip.js";
 import { describeEnding, exec, succeeded } from "../sandbox/exec.js";
-import { PIP_PACKAGES, SANDBOX_PACKAGES } from "../setup/toolchain.js";
+import { SANDBOX_PACKAGES } from "../setup/packages.js";
 import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
 import { makeDir, readLimited } from "../support/files.js";
 import { lastLines } from "../support/text.js";
@@ -13,6 +11,8 @@ import { copyTree, listTree, TREE_LIMITS } from "../support/tree.js";
 import { GiB } from "../support/units.js";
 import { debianDownloads, MAX_ARCHIVE_BYTES, webDownload, withDownload } from "./download.js";
 import { checkOut } from "./git.js";
+import { npmDownload } from "./registries/npm.js";
+import { PIP_PACKAGES, pypiDownload } from "./registries/pypi.js";
 
 /** By an archive's first two bytes. */
 const UNPACKERS: Record<string, string[]> = { PK: ["unzip"], BZ: ["bzip2"], "\xfd7": ["xz-utils"] };

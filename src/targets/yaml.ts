@@ -1,6 +1,9 @@
+import { isUtf8 } from "node:buffer";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { isAlias, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
 import { messageOf } from "../support/errors.js";
 import { MAX_NESTING, nestsDeeperThan } from "../support/stored.js";
+import { bytesOf, byteView, decodeText } from "../support/text.js";
 
 const MAX_ALIASES = 20;
 
@@ -13,13 +16,15 @@ const CLEARER: Record<string, string> = {
 const NEEDS_QUOTES = ["BAD_SCALAR_START", "BLOCK_AS_IMPLICIT_KEY"];
 
 /** Reads YAML that a person wrote. Every scalar is text, so `1.10` or a hash of digits stays as written. */
-export function parseYaml(text: string, fail: (problem: string) => Error): unknown {
+export function parseYaml(bytes: Uint8Array, fail: (problem: string) => Error): unknown {
+  const badLine = firstLineThatIsNotText(bytes);
+  if (badLine) throw fail(`line ${badLine}: this is not UTF-8 text. Save the file as UTF-8.`);
   const lineCounter = new LineCounter();
   const at = (offset: number, problem: string): Error =>
     new Error(`line ${lineCounter.linePos(offset).line}: ${problem}`);
   let value: unknown;
   try {
-    const document = parseDocument(text, {
+    const document = parseDocument(decodeText(bytes), {
       schema: "failsafe",
       customTags: ["null"],
       lineCounter,
@@ -27,8 +32,6 @@ export function parseYaml(text: string, fail: (problem: string) => Error): unkno
       // The library's own check takes quadratic time.
       uniqueKeys: false,
     });
-    const undecoded = text.search(/[\0\ufffd]/);
-    if (undecoded >= 0) throw at(undecoded, "this is not UTF-8 text. Save the file as UTF-8.");
     const [error] = document.errors;
     if (error?.code === "RESOURCE_EXHAUSTION") throw new RangeError();
     if (error) {
@@ -45,6 +48,14 @@ export function parseYaml(text: string, fail: (problem: string) => Error): unkno
   return value;
 }
 
+/** Finds text in a legacy code page, and UTF-16 with no byte order mark, which is full of NUL bytes. */
+function firstLineThatIsNotText(bytes: Uint8Array): number | undefined {
+  if (getBOMEncoding(bytes)?.startsWith("utf-16")) return undefined;
+  const lines = byteView(bytes).split(/\r\n?|\n/);
+  const index = lines.findIndex((line) => line.includes("\0") || !isUtf8(bytesOf(line)));
+  return index < 0 ? undefined : index + 1;
+}
+
 /** Refuses what would be dropped without a word, and what would grow when it is expanded. */
 function checkNodes(root: Node | null, fail: (node: Node, problem: string) => Error): void {
   const anchors = new Set<string>();
@@ -57,7 +68,8 @@ function checkNodes(root: Node | null, fail: (node: Node, problem: string) => Er
         throw fail(node, "\\0 in double quotes is a NUL character. Use single quotes.");
       if (!isAlias(node)) return;
       if (!anchors.has(node.source)) throw fail(node, `*${node.source} is an alias with no anchor. ${QUOTE}`);
-      if (++aliases > MAX_ALIASES) throw fail(node, `the file has more than ${MAX_ALIASES} aliases`);
+      aliases++;
+      if (aliases > MAX_ALIASES) throw fail(node, `the file has more than ${MAX_ALIASES} aliases`);
       // The library's own limit counts scalars, so aliases of empty lists multiply past it.
       if (ancestors.some((ancestor) => isNode(ancestor) && ancestor.anchor))
         throw fail(node, "a value with an anchor must not hold an alias");

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { isNative } from "../../src/core/target.js";
-import { catalogManifests } from "../../src/loading/catalog.js";
+import { isNative } from "../../src/languages/native/definition.js";
 import { loadTarget } from "../../src/loading/load.js";
+import { catalogManifests } from "../../src/loading/manifest.js";
 import { publishedReward, storedInputs, trialIn } from "../arena/fixtures.js";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";

@@ -1,5 +1,5 @@
-import { isNative } from "../../src/core/target.js";
-import { catalogManifests } from "../../src/loading/catalog.js";
+import { isNative } from "../../src/languages/native/definition.js";
+import { catalogManifests } from "../../src/loading/manifest.js";
 import { describeRealPrograms } from "../support/real-program.js";
 
 const native = (await catalogManifests()).filter(isNative);

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isInterpreted } from "../../src/core/target.js";
-import { catalogManifests } from "../../src/loading/catalog.js";
+import { catalogManifests } from "../../src/loading/manifest.js";
 import { folder } from "../support/folders.js";
 import { cliJson } from "../support/product.js";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { subjectOf } from "../../src/kinds/subjects.js";
 import { javaLayout } from "../../src/languages/java/build/prepare.js";
-import { catalogManifests } from "../../src/loading/catalog.js";
 import { loadTarget } from "../../src/loading/load.js";
+import { catalogManifests } from "../../src/loading/manifest.js";
 import { withRunner } from "../crash/jvm-targets.js";
 import { compileAndRun } from "../java-targets/fixtures.js";
 import { useSharedMavenRepository } from "../support/maven.js";

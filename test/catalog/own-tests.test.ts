@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { UNCHANGED } from "../../src/execution/watching.js";
-import { projectOf } from "../../src/kinds/witness/languages.js";
 import { readClean } from "../../src/kinds/witness/materials.js";
+import { projectOf } from "../../src/kinds/witness/project.js";
 import { failingTests } from "../../src/kinds/witness/reading.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { spreadSample } from "../../src/support/collections.js";

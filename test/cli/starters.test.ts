@@ -1,8 +1,8 @@
 import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isNative } from "../../src/core/target.js";
-import { catalogManifests } from "../../src/loading/catalog.js";
+import { isNative } from "../../src/languages/native/definition.js";
+import { catalogManifests } from "../../src/loading/manifest.js";
 import { Suite } from "../../src/suites/suite.js";
 import { groupBy } from "../../src/support/collections.js";
 import { starterNames } from "../../src/support/starters.js";

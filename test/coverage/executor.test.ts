@@ -1,8 +1,8 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Executor, withExecutor } from "../../src/execution/coverage/executor.js";
-import { ServerKilled } from "../../src/languages/native/fork-server.js";
+import { Executor, ServerKilled } from "../../src/execution/coverage/executor.js";
+import { withExecutor } from "../../src/kinds/coverage.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { corpus, fixtureSources, fixtureTarget, placeOf } from "../support/fixtures.js";
 import { library, targetFolder, testContext } from "../support/product.js";

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeFunction, evaluator } from "../../src/execution/coverage/regions.js";
+import { evaluator } from "../../src/execution/coverage/regions.js";
+import { decodeFunction } from "../../src/languages/native/coverage/function-mapping.js";
 import { plainName } from "../../src/languages/native/coverage/function-names.js";
 import { COVERAGE_REPLIES, ReplyDecoder } from "../../src/languages/native/protocol.js";
 

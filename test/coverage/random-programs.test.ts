@@ -1,9 +1,10 @@
 // Writes random C, and holds each branch's verdict against an interpreter of the same program.
+
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sharedExecutor } from "../../src/execution/coverage/executor.js";
-import { programMap } from "../../src/execution/coverage/program-map.js";
-import { hitAny } from "../../src/languages/native/protocol.js";
+import { hitAny } from "../../src/execution/coverage/results.js";
+import { sharedExecutor } from "../../src/kinds/coverage.js";
+import { coverageOf } from "../../src/languages/registry.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { targetFolder, testContext } from "../support/product.js";
 
@@ -171,7 +172,7 @@ test("every verdict on 200 random functions is the interpreter's", async () => {
       return 0;
     }\n`);
   const target = await loadTarget(context, targetFolder({ "random.c": writer.text }));
-  const functions = [...(await programMap(context, target)).functions.values()];
+  const functions = [...(await coverageOf(target).programMap(context)).functions.values()];
   const executor = await sharedExecutor(context, target);
   const inputs = fc.sample(
     fc.array(fc.constantFrom(0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 5, 6), { maxLength: 12, size: "max" }),

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import type { JavaTarget } from "../../src/core/target.js";
 import type { Subject } from "../../src/execution/faults/contract.js";
 import { signatureOf } from "../../src/execution/faults/signature.js";
 import { subjectOf } from "../../src/kinds/subjects.js";
+import type { JavaTarget } from "../../src/languages/java/definition.js";
 import { javaProject } from "../../src/languages/java/testing/project.js";
 import { exec } from "../../src/sandbox/exec.js";
 import { listTree } from "../../src/support/tree.js";
@@ -70,7 +70,7 @@ describe("a variant", () => {
     });
   });
 
-  test("with switches says which were felt, and keeps none on", async () => {
+  test("with switches says which were triggered, and keeps none on", async () => {
     const variant = await edited(context, target, {
       [TABLE]: `package demo; import branchmark.faults.Switch;
         public class Table {
@@ -85,11 +85,11 @@ describe("a variant", () => {
     await withRunner(variant, async (runner) => {
       const zero = Buffer.from("seed-one\0\0");
       expect((await runner.screen(zero, 3)).fault).toBe(OUT_OF_BOUNDS);
-      expect(await runner.screen(zero, 0)).toEqual({ felt: [3, 65535] });
+      expect(await runner.screen(zero, 0)).toEqual({ triggered: [3, 65535] });
       expect(await runner.screen(zero, 1)).not.toHaveProperty("fault");
       expect((await runner.screen(zero, 65535)).fault).toBe("java.lang.ArithmeticException");
       expect((await runner.screen(PAST_THE_END, 1)).fault).toBe(OUT_OF_BOUNDS);
-      expect(await runner.screen(PAST_THE_END, 0)).toEqual({ felt: [1] });
+      expect(await runner.screen(PAST_THE_END, 0)).toEqual({ triggered: [1] });
     });
   });
 });

@@ -192,16 +192,16 @@ describe("the fuzzer of a plain command", () => {
   test("leaves an agent's /tmp alone, and stops at a fault", async () => {
     const command =
       "echo mine > /tmp/input; printf y > a; printf x > b; fuzzer/fuzzer a && ! fuzzer/fuzzer b && cat /tmp/input";
-    const said = [];
+    const replies = [];
     const agent = {
       name: "by-hand",
       async run({ tools, clock }) {
-        said.push(await tools.find(({ name }) => name === "exec").call({ command }, clock.signal));
+        replies.push(await tools.find(({ name }) => name === "exec").call({ command }, clock.signal));
         return "finished";
       },
     };
     await branchmark.run({ suite: own, agents: [agent], modes: ["with-fuzzer"], out: join(folder(), "run") });
-    expect(said).toEqual([expect.stringMatching(/stack-buffer-overflow.*\nmine\n/s)]);
+    expect(replies).toEqual([expect.stringMatching(/stack-buffer-overflow.*\nmine\n/s)]);
   });
 });
 

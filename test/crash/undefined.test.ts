@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { UNDEFINED_CHECKS } from "../../src/core/undefined-checks.js";
 import { crash } from "../../src/kinds/crash/kind.js";
-import { llvmTool } from "../../src/setup/toolchain.js";
+import { llvmTool } from "../../src/languages/native/build/llvm.js";
 import { Suite } from "../../src/suites/suite.js";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
-import { catalogNames } from "../../src/loading/catalog.js";
 import { packageFile } from "../../src/support/package-files.js";
+import { catalogNames } from "../../src/targets/catalog.js";
 import { blocksOf, PAGES, proseOf, textOf } from "./pages.js";
 
 const anchorsOf = (page) =>

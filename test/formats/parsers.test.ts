@@ -6,12 +6,13 @@ import { parseRows } from "../../src/formats/dis-bench/rows.js";
 import { parseBench } from "../../src/formats/fuzzingbrain/bench.js";
 import { parseCase, parseContext } from "../../src/formats/witnessgym/case.js";
 import { applyChanges, parseChanges } from "../../src/formats/witnessgym/changes.js";
-import { introspectionIn } from "../../src/languages/java/introspection.js";
+import { findIntrospection } from "../../src/languages/java/introspection.js";
 import { BranchmarkError } from "../../src/support/errors.js";
 import { decodeText } from "../../src/support/text.js";
 import { Name } from "../../src/support/validation.js";
 import { bench, caseJson, gitPatch, jsonLines, row } from "./samples.js";
 
+const parseBenchText = (text, path) => parseBench(Buffer.from(text), path);
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 8, numRuns: 150 });
 const word = fc.stringMatching(/^[a-zé_][a-z0-9é _-]{0,7}[a-z]$/);
 const path = fc.array(word, { minLength: 1, maxLength: 3 }).map((steps) => steps.join("/"));
@@ -109,7 +110,7 @@ describe("bench.yaml", () => {
       const text = earlier
         ? bench({ language: undefined, target: { language: "c" } }, { rss_limit_mb: megabytes, timeout_s: seconds })
         : bench({}, { invocation: [`-rss_limit_mb=${megabytes}`, `-timeout=${seconds}`, "@@"] });
-      expect(parseBench(save(text.replaceAll("\n", "\n\n")), "f")).toEqual({
+      expect(parseBenchText(save(text.replaceAll("\n", "\n\n")), "f")).toEqual({
         ...{ id: "faulty-01", project: "Faulty", language: "c" },
         rules: { sanitizers: ["address"], leaks: false, timeouts: false, time: seconds, memory: megabytes * 2 ** 20 },
       });
@@ -118,7 +119,7 @@ describe("bench.yaml", () => {
 
   test("any damage gives a challenge with a safe name, or a refusal", () => {
     holds(spliced(bench()), (text) => {
-      expect(Name.safeParse(parsedOrRefused(parseBench, text)?.id ?? "refused").success).toBe(true);
+      expect(Name.safeParse(parsedOrRefused(parseBenchText, text)?.id ?? "refused").success).toBe(true);
     });
   });
 
@@ -127,7 +128,7 @@ describe("bench.yaml", () => {
     ["UBSan", { sanitizers: ["undefined"], leaks: false, timeouts: false }],
     ["libfuzzer", { sanitizers: ["address"], leaks: false, timeouts: true }],
   ])("%s decides what counts", (sanitizer, rules) => {
-    expect(parseBench(bench({}, { sanitizer }), "f").rules).toEqual(rules);
+    expect(parseBenchText(bench({}, { sanitizer }), "f").rules).toEqual(rules);
   });
 
   test.each([
@@ -139,7 +140,7 @@ describe("bench.yaml", () => {
     [bench({}, { invocation: ["--strict", "@@"] }), "nothing that does what --strict does"],
     [bench({}, { invocation: [] }), 'expected "@@" once'],
   ])("what cannot be graded as it says is refused (%#)", (text, message) => {
-    expect(() => parseBench(text, "f")).toThrow(message);
+    expect(() => parseBenchText(text, "f")).toThrow(message);
   });
 });
 
@@ -201,7 +202,7 @@ test.each([
   ["System.setErr(mine); e.printStackTrace();", "printStackTrace"],
   ["e.printStackTrace(); /* no reflection */ Charset.forName(name); url.getMethodParameter();", undefined],
 ])("a test that looks at the code's form is found: %s", (code, word) => {
-  const found = introspectionIn(new Map([["T.java", Buffer.from(code)]]), { project: { testNeeds: new Map() } });
+  const found = findIntrospection(new Map([["T.java", Buffer.from(code)]]));
   expect(found).toBe(word && `T.java uses ${word}`);
 });
 

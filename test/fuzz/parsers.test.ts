@@ -11,12 +11,12 @@ import { readSections, readSymbols } from "../../src/languages/native/coverage/e
 import { readMapping } from "../../src/languages/native/coverage/mapping.js";
 import { parseReport } from "../../src/languages/native/faults/report.js";
 import { loadTarget } from "../../src/loading/load.js";
+import { readManifest } from "../../src/loading/manifest.js";
 import { readMatrix } from "../../src/runs/matrix-file.js";
 import { BranchmarkError } from "../../src/support/errors.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { applyForeign, makePatch, parseForeignPatch, patched } from "../../src/support/patch.js";
 import { normalDictionary } from "../../src/targets/dictionary.js";
-import { readManifest } from "../../src/targets/manifest.js";
 import { FAULTY, FIXES } from "../crash/targets.js";
 import { folder } from "../support/folders.js";
 import { testContext } from "../support/product.js";

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { failuresOf } from "../../src/execution/project.js";
-import { projectOf } from "../../src/kinds/witness/languages.js";
+import { projectOf } from "../../src/kinds/witness/project.js";
 import { judge } from "../../src/kinds/witness/verdict.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { folder } from "../support/folders.js";

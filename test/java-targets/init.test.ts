@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readManifest } from "../../src/targets/manifest.js";
+import { readManifest } from "../../src/loading/manifest.js";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { cli, cliJson, library } from "../support/product.js";

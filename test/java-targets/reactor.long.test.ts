@@ -3,9 +3,9 @@ import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSy
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import type { JavaTarget } from "../../src/core/target.js";
 import type { JavaLayout } from "../../src/languages/java/build/layout.js";
 import { javaLayout } from "../../src/languages/java/build/prepare.js";
+import type { JavaTarget } from "../../src/languages/java/definition.js";
 import { openBundle } from "../../src/loading/bundle.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { packageFile } from "../../src/support/package-files.js";

@@ -3,7 +3,7 @@
 import { constants } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { runAlone } from "../../src/execution/coverage/executor.js";
+import { runAlone } from "../../src/kinds/coverage.js";
 import { createWorkspace, shellTool } from "../../src/kinds/workspace.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { packageFile } from "../../src/support/package-files.js";

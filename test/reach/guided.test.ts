@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { programMap } from "../../src/execution/coverage/program-map.js";
 import { reach } from "../../src/kinds/reach/kind.js";
+import { coverageOf } from "../../src/languages/registry.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { CXX_BUILD, fixtureSources, fixtureTarget, placeOf } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
@@ -79,7 +79,7 @@ describe("on a mined task", async () => {
 describe("the guard", async () => {
   const sources = fixtureSources("guards");
   const target = await loadTarget(context, fixtureTarget("guards", { ...CXX_BUILD, limits: { time: "200ms" } }));
-  const map = await programMap(context, target);
+  const map = await coverageOf(target).programMap(context);
 
   /** An episode whose task is the true direction of the branch that starts with `text`. */
   function aimAt(text) {

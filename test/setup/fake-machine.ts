@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { NATIVE_PACKAGES, SANDBOX_PACKAGES } from "../../src/setup/toolchain.js";
+import { NATIVE_PACKAGES } from "../../src/languages/native/build/llvm.js";
+import { SANDBOX_PACKAGES } from "../../src/setup/packages.js";
 import { folder } from "../support/folders.js";
 
 const SCRIPTS = {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { crash } from "../../src/kinds/crash/kind.js";
 import { footprintOf } from "../../src/kinds/witness/footprint.js";
-import { projectOf } from "../../src/kinds/witness/languages.js";
+import { projectOf } from "../../src/kinds/witness/project.js";
 import { Suite } from "../../src/suites/suite.js";
 import { knownBugsTarget } from "../crash/targets.js";
 import { FEES, feesTarget } from "../support/fees.js";

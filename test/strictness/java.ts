@@ -1,4 +1,4 @@
-import { projectOf } from "../../src/kinds/witness/languages.js";
+import { projectOf } from "../../src/kinds/witness/project.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { javaFolder } from "../support/stock.js";
 

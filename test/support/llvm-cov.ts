@@ -1,7 +1,7 @@
 import { buildTarget } from "../../src/languages/native/build/build.js";
+import { llvmTool } from "../../src/languages/native/build/llvm.js";
 import { invocation } from "../../src/languages/native/invocation.js";
 import { exec } from "../../src/sandbox/exec.js";
-import { llvmTool } from "../../src/setup/toolchain.js";
 import { shellQuote } from "../../src/support/text.js";
 import { GiB } from "../../src/support/units.js";
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { installDependencies } from "../../src/languages/interpreted/dependencies.js";
-import { checkNpmPins } from "../../src/languages/interpreted/pins.js";
+import { checkNpmPins } from "../../src/languages/javascript/pins.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { folder } from "../support/folders.js";
 import { testContext } from "../support/product.js";

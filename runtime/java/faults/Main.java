@@ -98,7 +98,7 @@ public final class Main {
         reply.put("ready", harness.isReady());
         reply.put("stdout", stdout.finish());
         reply.put("stderr", stderr.finish());
-        reply.put("felt", Switch.takeFelt());
+        reply.put("triggered", Switch.takeTriggered());
         boolean quiet = screening ? !InputRun.hasBusyThreads() : !InputRun.hasThreads();
         reply.put("reusable", quiet);
         if (!InputRun.hasThreads() && argument instanceof AutoCloseable) {

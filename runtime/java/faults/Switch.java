@@ -5,9 +5,9 @@ import java.util.List;
 
 /** Lets one build hold many faults, of which at most one is on. It must stay one class file, which is copied alone. */
 public final class Switch {
-    private static final boolean[] FELT = new boolean[65_536];
+    private static final boolean[] TRIGGERED = new boolean[65_536];
     /** No switch has this number. It asks for every switch that a run reaches. */
-    private static final int SURVEY = FELT.length - 1;
+    private static final int SURVEY = TRIGGERED.length - 1;
     private static int active;
     private static boolean changedStatics;
 
@@ -15,19 +15,19 @@ public final class Switch {
 
     public static boolean pick(int id, boolean original, boolean changed) {
         if (active == SURVEY) {
-            FELT[id] = true;
+            TRIGGERED[id] = true;
         }
         return original != changed && on(id) ? changed : original;
     }
 
     public static boolean on(int id) {
-        if (id == active && !FELT[id]) {
+        if (id == active && !TRIGGERED[id]) {
             for (StackTraceElement frame : new Throwable().getStackTrace()) {
                 String method = frame.getMethodName();
                 changedStatics |= method.equals("<clinit>") || method.equals("fuzzerInitialize");
             }
         }
-        FELT[id] = true;
+        TRIGGERED[id] = true;
         return id == active;
     }
 
@@ -41,15 +41,15 @@ public final class Switch {
         return changedStatics;
     }
 
-    /** Those felt since the last call. */
-    static List<Integer> takeFelt() {
-        List<Integer> felt = new ArrayList<>();
-        for (int id = 1; id < FELT.length; id++) {
-            if (FELT[id]) {
-                felt.add(id);
-                FELT[id] = false;
+    /** The switches that were triggered since the last call. */
+    static List<Integer> takeTriggered() {
+        List<Integer> triggered = new ArrayList<>();
+        for (int id = 1; id < TRIGGERED.length; id++) {
+            if (TRIGGERED[id]) {
+                triggered.add(id);
+                TRIGGERED[id] = false;
             }
         }
-        return felt;
+        return triggered;
     }
 }

@@ -1,18 +1,18 @@
 import type { Command } from "commander";
+import { DOCTOR_FLAGS } from "../../doctor.js";
 import { perform } from "../perform.js";
 
 export function addDoctor(program: Command): void {
-  program
+  const doctor = program
     .command("doctor")
     .description("check the toolchain, and offer to install what is missing")
-    .argument("[targets...]", "also check the packages that these targets need")
-    .option("--afl", "also check AFL++")
-    .option("--java", "also check the JDK and Maven")
-    .action((targets: string[], { afl, java }: { afl?: boolean; java?: boolean }, command: Command) =>
-      perform(command, async (branchmark) => {
-        const diagnosis = await branchmark.doctor({ targets, afl, java });
-        const lines = diagnosis.checks.map(({ name, ok, detail }) => `${ok ? "ok    " : "FAILED"} ${name}: ${detail}`);
-        return { json: diagnosis, text: lines.join("\n"), failed: !diagnosis.ok };
-      }),
-    );
+    .argument("[targets...]", "also check the packages that these targets need");
+  for (const [flag, help] of DOCTOR_FLAGS) doctor.option(`--${flag}`, help);
+  doctor.action((targets: string[], flags: Record<string, boolean>, command: Command) =>
+    perform(command, async (branchmark) => {
+      const diagnosis = await branchmark.doctor({ ...flags, targets });
+      const lines = diagnosis.checks.map(({ name, ok, detail }) => `${ok ? "ok    " : "FAILED"} ${name}: ${detail}`);
+      return { json: diagnosis, text: lines.join("\n"), failed: !diagnosis.ok };
+    }),
+  );
 }

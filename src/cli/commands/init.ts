@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { isNative } from "../../core/target.js";
+import { languageOf } from "../../languages/registry.js";
 import { shellQuote } from "../../support/text.js";
 import { perform } from "../perform.js";
 
@@ -11,7 +11,7 @@ export function addInit(program: Command): void {
     .action((dir: string, _: unknown, command: Command) =>
       perform(command, async (branchmark) => {
         const result = await branchmark.init(dir);
-        const kind = isNative(result) ? "reach" : "witness";
+        const kind = languageOf(result).witness ? "witness" : "reach";
         const lines = [
           `Wrote ${result.path} (${result.language}, build system: ${result.buildSystem}).`,
           ...result.todo.map((step) => `To do: ${step}`),

@@ -1,5 +1,5 @@
-import type { Instantiation } from "../../languages/native/coverage/mapping.js";
 import { groupBy } from "../../support/collections.js";
+import type { Instantiation } from "./regions.js";
 import { type Count, isFolded, linearForms, type Region } from "./regions.js";
 import { type BranchSite, branchKey, type Place } from "./sites.js";
 

@@ -3,10 +3,6 @@ import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import { buildTarget } from "../../languages/native/build/build.js";
-import { fuzz } from "../../languages/native/fuzzers/fuzz.js";
-import type { Fuzzer } from "../../languages/native/fuzzers/fuzzer.js";
 import { compareText } from "../../support/collections.js";
 import { BranchmarkError, Interrupted } from "../../support/errors.js";
 import { makeDir, statIfPresent } from "../../support/files.js";
@@ -16,6 +12,7 @@ import { plural } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
 import { Sha256 } from "../../support/validation.js";
 import { listInputs } from "../../targets/inputs.js";
+import type { Fuzzer } from "./contract.js";
 
 /** The inputs that a fuzzer kept, in the order it found them. */
 export interface Campaign {
@@ -40,21 +37,19 @@ export interface CampaignJob {
 /** Fuzzes until the campaign in `dir` is `seconds` long. It keeps what it finds as it goes, and goes on from there. */
 export async function runCampaign(
   context: Context,
-  target: NativeTarget,
   { dir, label, fuzzer, seed, seconds, start = [] }: CampaignJob,
 ): Promise<void> {
   const journal = (await journalFormat.readIfPresent(join(dir, JOURNAL))) ?? { seconds: 0, finds: [] };
   const before = journal.seconds;
   if (before >= seconds) return;
-  await buildTarget(context, target, fuzzer.variant);
+  await fuzzer.prepare(context);
   const inputs = await makeDir(join(dir, "inputs"));
   // A long campaign's journal is long too, so it is written less often.
   const saveEvery = Math.min(60, Math.max(1, seconds / 300));
   let savedAt = before;
 
   await activity(context, `Fuzzing ${label}`, (update) =>
-    fuzz(context, target, {
-      fuzzer,
+    fuzzer.fuzz(context, {
       seed: seedFrom(seed, before),
       seconds: seconds - before,
       known: [...start, ...journal.finds.map(({ input }) => readFileSync(join(inputs, input)))],

@@ -1,9 +1,7 @@
-import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import type { Instantiation } from "../../languages/native/coverage/mapping.js";
-import type { InputResult } from "../../languages/native/protocol.js";
-import { type ProgramMap, programMap } from "./program-map.js";
+import type { ProgramMap } from "./program-map.js";
+import type { Instantiation } from "./regions.js";
 import { type Count, linearForms } from "./regions.js";
+import type { InputResult } from "./results.js";
 import { reportedFunctions } from "./totals.js";
 
 /** The counts that are not zero after one run. */
@@ -94,10 +92,6 @@ export class CountTable {
     for (const slot of slots.values()) if (slot !== NO_SLOT) this.owners[slot] = owner;
     return slots;
   }
-}
-
-export function countTable(context: Context, target: NativeTarget): Promise<CountTable> {
-  return context.shared(`counts ${target.buildDigest}`, async () => new CountTable(await programMap(context, target)));
 }
 
 export function filterProfile({ slots, values }: Profile, keep: (slot: number) => boolean): Profile {

@@ -1,5 +1,3 @@
-import { ByteReader } from "../../languages/native/coverage/byte-reader.js";
-
 /** A count as the mapping encodes it: the low two bits say zero, counter, difference or sum, and the rest is an index. */
 export type Count = number;
 export const ZERO: Count = 0;
@@ -24,7 +22,7 @@ export interface Region extends Span {
   expands: number;
 }
 
-/** One function's part of LLVM's coverage mapping. */
+/** What one function's counters mean in its source, in the form of LLVM's coverage mapping. */
 export interface FunctionMapping {
   files: string[];
   /** Pairs of operands. */
@@ -32,61 +30,19 @@ export interface FunctionMapping {
   regions: Region[];
 }
 
-const GAP_BIT = 2 ** 31;
-const TAGGED_KINDS: Record<number, RegionKind> = { 0: "code", 2: "skipped", 4: "branch" };
-
-export function decodeFunction(bytes: Buffer, unitFiles: string[]): FunctionMapping {
-  const reader = new ByteReader(bytes);
-  const files = reader.list(() => unitFiles[reader.uleb()] ?? malformed("a file index"));
-  const expressions = reader.list((): [Count, Count] => [reader.uleb(), reader.uleb()]);
-  const regions = files.flatMap((_, file) => {
-    let line = 0;
-    return reader.list((): Region => {
-      const { kind, count, falseCount, expands } = decodeHead(reader);
-      line += reader.uleb();
-      const [column, lines, end] = [reader.uleb(), reader.uleb(), reader.uleb()];
-      const wholeLines = column === 0 && end % GAP_BIT === 0;
-      return {
-        kind: end >= GAP_BIT ? "gap" : kind,
-        count,
-        falseCount,
-        expands,
-        file,
-        line,
-        column: wholeLines ? 1 : column,
-        endLine: line + lines,
-        endColumn: wholeLines ? GAP_BIT : end % GAP_BIT,
-      };
-    });
-  });
-
-  // An expansion is not stored with a count. It ran as often as the first region of what it expands to.
-  const firstOfFile = new Map(regions.toReversed().map((region) => [region.file, region]));
-  for (const region of regions) {
-    let first: Region | undefined = region;
-    for (let depth = 0; first?.kind === "expansion"; depth++) {
-      first = depth < files.length ? firstOfFile.get(first.expands) : malformed("a macro that expands to itself");
-    }
-    region.count = first?.count ?? ZERO;
-  }
-  return { files, expressions, regions };
+/** The counters of all outcomes of one branch or switch. Each time it is decided, exactly one of them goes up. */
+export interface Fork {
+  type: string;
+  outcomes: number[];
 }
 
-function decodeHead(reader: ByteReader): Pick<Region, "kind" | "count" | "falseCount" | "expands"> {
-  const head = reader.uleb();
-  if (head % 4 !== 0) return { kind: "code", count: head, falseCount: ZERO, expands: -1 };
-  if (head % 8 === 4) return { kind: "expansion", count: ZERO, falseCount: ZERO, expands: Math.floor(head / 8) };
-  const kind = TAGGED_KINDS[head / 8] ?? malformed("a kind of region (MC/DC is not supported)");
-  return {
-    kind,
-    count: kind === "branch" ? reader.uleb() : ZERO,
-    falseCount: kind === "branch" ? reader.uleb() : ZERO,
-    expands: -1,
-  };
-}
-
-function malformed(what: string): never {
-  throw new RangeError(`cannot read ${what}`);
+/** One compiled copy of a function: a template has one for each instantiation, a static function one for each file. */
+export interface Instantiation extends FunctionMapping {
+  /** The linker's name, after `UNIT:` for a static function. */
+  name: string;
+  /** Where its counters start among the program's. None if it was never emitted. */
+  bases: number[];
+  forks: Fork[];
 }
 
 interface Arithmetic<T> {
@@ -140,4 +96,8 @@ export const isFolded = (branch: Region): boolean => branch.count === ZERO && br
 export function mainFile({ files, regions }: FunctionMapping): number {
   const expanded = new Set(regions.map((region) => region.expands));
   return files.findIndex((_, file) => !expanded.has(file));
+}
+
+export function malformed(what: string): never {
+  throw new RangeError(`cannot read ${what}`);
 }

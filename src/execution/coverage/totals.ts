@@ -1,6 +1,6 @@
-import type { Instantiation } from "../../languages/native/coverage/mapping.js";
 import { groupBy, sum } from "../../support/collections.js";
 import { countLines } from "./lines.js";
+import type { Instantiation } from "./regions.js";
 import { type Count, evaluator, isFolded, mainFile, ZERO } from "./regions.js";
 
 export interface Tally {

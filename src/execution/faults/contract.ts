@@ -28,7 +28,7 @@ export type Calls = ReadonlyMap<string, ReadonlySet<string>>;
 export type RunEnd =
   | { ended: "clean" }
   | { ended: "fault"; fault: Fault }
-  /** The process died, and neither it nor a sanitizer said anything. */
+  /** The process died, and neither it nor a sanitizer reported anything. */
   | { ended: "silent" }
   /** There is a report, and it is cut off or of an unknown form. */
   | { ended: "unreadable"; problem: string };
@@ -54,8 +54,8 @@ export const WITH_LEAKS = 1;
 export interface Screening {
   /** The class of the fault, if the run had one. */
   fault?: string;
-  /** With no switch on, those that would have changed what the run did. */
-  felt: number[];
+  /** The switches that the run triggered. With no switch on, they are those that would have changed what the run did. */
+  triggered: number[];
 }
 
 /** Runs inputs one at a time, in the order of the calls. No run leaves state for the next. A failure of ours is a throw. */

@@ -1,7 +1,5 @@
-import type { FaultRules } from "../../core/faults.js";
-import { isNative, type Target } from "../../core/target.js";
-import type { UndefinedCheck } from "../../core/undefined-checks.js";
-import { digestOf } from "../../support/hash.js";
+import type { FaultRules, Sanitizer } from "../../core/faults.js";
+import type { InputLimits, Target } from "../../core/target.js";
 import { GiB, MiB } from "../../support/units.js";
 
 /** Sanitized code without an optimiser is about this much slower than the build that a target's own limit is for. */
@@ -9,41 +7,22 @@ const SLOWDOWN = 10;
 /** libFuzzer's default. */
 const MEMORY_BYTES = 2 * GiB;
 
-export function faultRules(target: Target): FaultRules {
-  const limits = isNative(target) ? target.limits : undefined;
-  const { crash } = target;
+/** What a language counts as a crash where a target's `crash` settings are silent. */
+export interface FaultDefaults {
+  sanitizers: Sanitizer[];
+  /** The target's limits for a build with no sanitizer, if it has any. */
+  limits?: InputLimits;
+}
+
+export function faultRules({ crash }: Target, { sanitizers, limits }: FaultDefaults): FaultRules {
   return {
-    sanitizers: crash?.sanitizers ?? (limits ? ["address", "undefined"] : []),
+    sanitizers: crash?.sanitizers ?? sanitizers,
     disabledChecks: crash?.disabledChecks ?? [],
     leaks: crash?.leaks ?? false,
     timeouts: crash?.timeouts ?? false,
     cpuSeconds: crash?.cpuSeconds ?? SLOWDOWN * (limits?.cpuSeconds ?? 1),
     memoryBytes: crash?.memoryBytes ?? Math.max(MEMORY_BYTES, limits?.memoryBytes ?? 0),
   };
-}
-
-/** A task of format version 1 does not list its disabled checks. It was made without these. */
-function disabledInVersion1({ sanitizers }: FaultRules): UndefinedCheck[] {
-  if (!sanitizers.includes("undefined")) return [];
-  const always: UndefinedCheck[] = [
-    "alignment",
-    "float-cast-overflow",
-    "function",
-    "nonnull-attribute",
-    "pointer-overflow",
-    "vptr",
-  ];
-  const besideAddress: UndefinedCheck[] = sanitizers.includes("address") ? ["array-bounds", "null"] : [];
-  return [...always, ...besideAddress].sort();
-}
-
-/** The target with the checks that a task was made with, so that the task keeps its verdicts. */
-export function checkedAsIn<T extends Target>(task: { disabledChecks?: UndefinedCheck[] }, target: T): T {
-  const rules = faultRules(target);
-  const disabledChecks = task.disabledChecks ?? disabledInVersion1(rules);
-  if (disabledChecks.join() === rules.disabledChecks.join()) return target;
-  const crash = { fixes: [], ...target.crash, disabledChecks };
-  return { ...target, crash, digest: digestOf([target.digest, disabledChecks]) };
 }
 
 /** A JVM needs this much to start. */

@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import { programMap } from "../../execution/coverage/program-map.js";
+import type { Target } from "../../core/target.js";
+import { hitAny } from "../../execution/coverage/results.js";
 import { type Goal, taskIdOf } from "../../kinds/reach/mining/candidates.js";
 import { type Prover, withProver } from "../../kinds/reach/mining/proof.js";
 import { screener } from "../../kinds/reach/mining/screen.js";
 import { type Answer, packAnswer, type ReachTask } from "../../kinds/reach/task.js";
-import { hitAny } from "../../languages/native/protocol.js";
-import { loadNativeTarget } from "../../loading/load.js";
+import { coverageOf } from "../../languages/registry.js";
+import { loadCoverageTarget } from "../../loading/load.js";
 import { groupBy } from "../../support/collections.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../../support/errors.js";
 import { readLimited, unlessMissing } from "../../support/files.js";
@@ -60,7 +60,7 @@ export const disBenchImport = converter({
         haul.skipped.push({ what: `${plural(rows.length, "row")} of ${prog}`, reason: "no --target names its source" });
         continue;
       }
-      const target = await loadNativeTarget(context, name, `import ${FORMAT}`);
+      const target = await loadCoverageTarget(context, name, `import ${FORMAT}`);
       await importRows(context, { target, rows, references: references.get(prog) ?? [] }, options, haul);
     }
     const added = await addTasks(context, out, [...haul.tasks.values()], haul.skipped);
@@ -75,7 +75,7 @@ interface Haul {
 }
 
 interface Program {
-  target: NativeTarget;
+  target: Target;
   rows: Row[];
   references: string[];
 }
@@ -86,7 +86,7 @@ async function importRows(
   options: { startupCode: boolean },
   { tasks, skipped, notes }: Haul,
 ): Promise<void> {
-  const map = await programMap(context, target);
+  const map = await coverageOf(target).programMap(context);
   const [locate, screen] = [locator(map), screener(context, target, map, options)];
   const located = rows.map((row) => ({ row, found: locate(row) }));
   const absent = located.filter(({ found }) => "absent" in found && found.absent).length;

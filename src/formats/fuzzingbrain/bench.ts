@@ -87,10 +87,10 @@ export interface Challenge {
   rules: Faults & { time?: number; memory?: number };
 }
 
-/** `text` has come through `decodeText`. Fields that change no verdict are passed over. */
-export function parseBench(text: string, path: string): Challenge {
+/** Fields that change no verdict are passed over. */
+export function parseBench(bytes: Uint8Array, path: string): Challenge {
   const fail = (problem: string): Error => new BranchmarkError(`${path}: ${problem}`);
-  const { bug_id, project, image, target, harness, ...bench } = validate(Bench, parseYaml(text, fail), fail);
+  const { bug_id, project, image, target, harness, ...bench } = validate(Bench, parseYaml(bytes, fail), fail);
   const language = bench.language ?? target?.language;
   if (!language) throw fail("language: is required");
   const { sanitizer = language === "java" ? "jazzer" : "asan" } = harness;

@@ -6,7 +6,6 @@ import { SystemPackage, type Target } from "../../core/target.js";
 import { makeTasks } from "../../kinds/crash/making/make.js";
 import { CrashOptions } from "../../kinds/crash/making/options.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
-import { decodeText } from "../../support/text.js";
 import { Duration } from "../../support/validation.js";
 import { listInputs } from "../../targets/inputs.js";
 import { addTasks, checkDestination, type Imported } from "../add-tasks.js";
@@ -49,8 +48,8 @@ export const fuzzingBrainImport = converter({
     const challenges = new Map<string, Challenge & { dir: string }>();
     for (const dir of await foldersWith(BENCH_FILE, from)) {
       await unlessRefused(context, skipped, dir, async () => {
-        const text = decodeText(await readRequired(dir, BENCH_FILE, MAX_BENCH_BYTES));
-        const challenge = parseBench(text, join(dir, BENCH_FILE));
+        const bytes = await readRequired(dir, BENCH_FILE, MAX_BENCH_BYTES);
+        const challenge = parseBench(bytes, join(dir, BENCH_FILE));
         const earlier = challenges.get(challenge.id);
         if (earlier) throw new BranchmarkError(`${earlier.dir} has the same bug_id.`);
         challenges.set(challenge.id, { ...challenge, dir });

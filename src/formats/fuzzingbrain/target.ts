@@ -2,16 +2,21 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { stringify } from "yaml";
 import type { Context } from "../../core/context.js";
-import { isNative, LANGUAGE_NAMES, type Target } from "../../core/target.js";
+import type { Manifest } from "../../core/language.js";
+import type { Target } from "../../core/target.js";
 import { codeOf } from "../../kinds/witness/tokens.js";
+import { isNative } from "../../languages/native/definition.js";
+import { titleOf } from "../../languages/registry.js";
 import { loadTarget } from "../../loading/load.js";
+import { takesInputs } from "../../loading/manifest.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { readInside, writeReadable } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
 import { packageFile } from "../../support/package-files.js";
 import { decodeText, shellQuote } from "../../support/text.js";
 import { KiB, MiB } from "../../support/units.js";
-import { MANIFEST, type Manifest, takesInputs } from "../../targets/manifest.js";
+import type { CrashManifest } from "../../targets/manifest.js";
+import { MANIFEST } from "../../targets/manifest.js";
 import { listForeign, listShared, readRequired, toName } from "../foreign-files.js";
 import type { Challenge } from "./bench.js";
 
@@ -30,17 +35,19 @@ export interface Supplied {
   packages: string[];
 }
 
+type ManifestWithCrash = Manifest & { crash?: CrashManifest };
+
 /** The challenge as a target. What counts as a crash is always what its `bench.yaml` says. */
 export function targetOf(context: Context, dir: string, challenge: Challenge, supplied: Supplied): Promise<Target> {
-  const withRules = (manifest: Manifest): Manifest => {
+  const withRules = (manifest: ManifestWithCrash): ManifestWithCrash => {
     if (!takesInputs(manifest) || isNative(manifest) !== isNative(challenge)) {
       throw new BranchmarkError(
-        `It needs a target with a harness in ${LANGUAGE_NAMES[challenge.language]}, and ${manifest.name} is none.`,
+        `It needs a target with a harness in ${titleOf(challenge.language)}, and ${manifest.name} is none.`,
       );
     }
-    const own = "crash" in manifest ? manifest.crash : undefined;
+    const own = manifest.crash;
     const { time = own?.time, memory = own?.memory } = challenge.rules;
-    return { ...manifest, crash: { references: [], fixes: [], ...own, ...challenge.rules, time, memory } } as Manifest;
+    return { ...manifest, crash: { references: [], fixes: [], ...own, ...challenge.rules, time, memory } };
   };
   if (supplied.target) return loadTarget(context, supplied.target, withRules);
   return context.cache.withScratch(async (scratch) => {

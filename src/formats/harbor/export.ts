@@ -2,9 +2,10 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { activity } from "../../core/context.js";
-import { isNative } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import type { Task } from "../../core/task.js";
 import { kindNamed } from "../../kinds/registry.js";
+import { languageOf } from "../../languages/registry.js";
 import { Suite } from "../../suites/suite.js";
 import { UsageError } from "../../support/errors.js";
 import { removeTree, unlessMissing, writeReadable } from "../../support/files.js";
@@ -67,7 +68,7 @@ export const harborExport = converter({
         for (const [index, task] of tasks.entries()) {
           update(`${task.id} (${index + 1} of ${tasks.length})`);
           const held = await suite.hold(context, task.id);
-          if (held.target.language === "image" || (isNative(held.target) && held.target.image)) {
+          if (runsInOwnImage(held.target)) {
             skipped.push({ what: task.id, reason: "it runs in an image of its own, which a verifier cannot start" });
             continue;
           }
@@ -136,4 +137,8 @@ async function usualBases(): Promise<Plan["bases"]> {
     agent: `debian:${release}-slim`,
     toolchain: `node:${major}-${release}-slim`,
   };
+}
+
+function runsInOwnImage(target: Target): boolean {
+  return languageOf(target).container !== undefined || ("image" in target && target.image !== undefined);
 }

@@ -91,9 +91,9 @@ async function prove(held: Held, solution: Script, given: number | undefined): P
     solved.reward < (given ?? 0) ||
     untouched.reward >= (given ?? Infinity)
   ) {
-    const said = lastLines(`${printed}\n${solved.output}`.trim(), 5);
+    const output = lastLines(`${printed}\n${solved.output}`.trim(), 5);
     throw new BranchmarkError(
-      `Its solution earns ${solved.reward}, and doing nothing ${untouched.reward}. There is no network here, and only changes in ${folder} reach the verifier.\n${said}`.trim(),
+      `Its solution earns ${solved.reward}, and doing nothing ${untouched.reward}. There is no network here, and only changes in ${folder} reach the verifier.\n${output}`.trim(),
     );
   }
   const task = { ...held.task, proven: true, fullReward: given ?? solved.reward };

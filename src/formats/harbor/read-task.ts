@@ -3,10 +3,11 @@ import { basename, join, posix, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import { z } from "zod";
 import type { Context } from "../../core/context.js";
-import type { ImageTarget } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import type { Script } from "../../kinds/harbor/script.js";
 import { Folder, type HarborTask, Variables } from "../../kinds/harbor/task.js";
 import { AGENT_LIMITS } from "../../kinds/workspace.js";
+import type { ImageDefinition } from "../../languages/image/language.js";
 import { DEFINITION_FILE, definitionFormat, keepBundle } from "../../loading/bundle.js";
 import { sum } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
@@ -65,7 +66,7 @@ const Config = z.object({
 
 export interface ReadTask {
   task: Omit<HarborTask, "proven" | "fullReward">;
-  target: ImageTarget;
+  target: Target;
   tests: Script["files"];
   solution: Script | undefined;
   agentSeconds: number | undefined;
@@ -147,7 +148,7 @@ async function readScript(
   return { path, files, executables: entries.flatMap((entry) => (entry.executable ? [entry.path] : [])) };
 }
 
-async function bundleEnvironment(context: Context, dir: string, name: string, given?: string): Promise<ImageTarget> {
+async function bundleEnvironment(context: Context, dir: string, name: string, given?: string): Promise<Target> {
   const entries = await taskFiles(context, dir, "environment");
   const has = (file: string): boolean => entries.some(({ path }) => path === file);
   if (has(COMPOSE)) throw new BranchmarkError("It has several containers, which is not supported.");
@@ -160,14 +161,15 @@ async function bundleEnvironment(context: Context, dir: string, name: string, gi
   return context.cache.withScratch(async (scratch) => {
     const bundle = join(scratch, "bundle");
     await copyTree(join(dir, "environment"), join(bundle, "source"), source);
-    await definitionFormat.write(join(bundle, DEFINITION_FILE), {
+    const definition: ImageDefinition = {
       name,
       language: "image",
       image: given,
       source: { type: "bundled" },
       packages: [],
       executables: source.flatMap(({ path, executable }) => (executable ? [`source/${path}`] : [])),
-    });
-    return (await keepBundle(context, bundle)) as ImageTarget;
+    };
+    await definitionFormat.write(join(bundle, DEFINITION_FILE), definition);
+    return keepBundle(context, bundle);
   });
 }

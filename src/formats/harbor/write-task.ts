@@ -2,16 +2,16 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import type { Budget } from "../../core/agent.js";
 import type { Episode, TaskInHand } from "../../core/kind.js";
-import { isNative } from "../../core/target.js";
 import { kindNamed } from "../../kinds/registry.js";
 import { WORKSPACE } from "../../kinds/workspace.js";
+import { isNative } from "../../languages/native/definition.js";
 import { closeEpisode } from "../../runs/attempt.js";
 import { Suite } from "../../suites/suite.js";
 import { sealOf } from "../../support/cache-seal.js";
 import { writeReadable } from "../../support/files.js";
 import { packageFile, prompt, template } from "../../support/package-files.js";
 import type { Archives } from "./archives.js";
-import { recordCargo } from "./cargo.js";
+import { recordCacheUse } from "./cache-use.js";
 import { taskConfig } from "./config.js";
 import { SIDECAR, TERMS_FILE, type Terms, termsFormat } from "./layout.js";
 
@@ -38,7 +38,7 @@ export async function writeTask(held: TaskInHand, plan: Plan): Promise<void> {
   const { dir, mode, budget } = plan;
   const kind = kindNamed(task.kind);
   const terms: Terms = { task: task.id, mode, budget, hasSidecar: false };
-  const cargo = await recordCargo(held.context, target, async (context) => {
+  const cachePaths = await recordCacheUse(held.context, target, async (context) => {
     if (isNative(target)) await kind.prepare({ ...held, context });
     await context.cache.withScratch(async (scratch) => {
       const episode = await kind.begin({ ...held, context }, { mode, budget, dir: scratch, record: () => {} });
@@ -53,7 +53,7 @@ export async function writeTask(held: TaskInHand, plan: Plan): Promise<void> {
     });
   });
   const contexts = [join(dir, "tests"), ...(terms.hasSidecar ? [join(dir, "environment", SIDECAR)] : [])];
-  await writeGraders(held, terms, cargo, contexts, plan);
+  await writeGraders(held, terms, cachePaths, contexts, plan);
   await writeReadable(join(dir, "tests/docker-compose.yaml"), filled("verifier-compose.yaml"));
 }
 
@@ -93,7 +93,7 @@ async function writeSolution(episode: Episode, handIn: string | undefined, dir: 
 async function writeGraders(
   held: TaskInHand,
   terms: Terms,
-  cargo: string[],
+  cachePaths: string[],
   contexts: string[],
   { bases, archives }: Plan,
 ): Promise<void> {
@@ -101,7 +101,8 @@ async function writeGraders(
   const inEach = (name: string): string[] => contexts.map((folder) => join(folder, name));
   await archives.place(packageFile(), PROGRAM, inEach("branchmark.tar.gz"));
   const archiveOf = (entry: string): string => `cache/${entry.replace("/", "-")}.tar.gz`;
-  for (const entry of cargo) await archives.place(context.cache.dir, [entry, sealOf(entry)], inEach(archiveOf(entry)));
+  for (const entry of cachePaths)
+    await archives.place(context.cache.dir, [entry, sealOf(entry)], inEach(archiveOf(entry)));
   await context.cache.withScratch(async (scratch) => {
     const suite = await Suite.openOrCreate(join(scratch, "suite"));
     await suite.addTarget(target);
@@ -115,7 +116,7 @@ async function writeGraders(
     .replace(/^ARG BASE=.*/m, `ARG BASE=${bases.toolchain}`)
     .replace(/^ARG PACKAGES=.*/m, `ARG PACKAGES="${target.packages.join(" ")}"`)
     .replace(/^COPY \. /m, "ADD branchmark.tar.gz ");
-  const additions = cargo.length > 0 ? "ADD cache/*.tar.gz /cache/" : "";
+  const additions = cachePaths.length > 0 ? "ADD cache/*.tar.gz /cache/" : "";
   const files = {
     Dockerfile: `${toolchain}\n${filled("grader.Dockerfile", { additions })}`,
     "test.sh": filled("test.sh"),

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Context } from "../../core/context.js";
-import type { JavaTarget, Target } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import type { Files } from "../../core/task.js";
 import { withoutOutput } from "../../languages/java/build/project-tree.js";
+import type { JavaTarget } from "../../languages/java/definition.js";
+import { isJava } from "../../languages/java/definition.js";
 import { loadTarget } from "../../loading/load.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
 import { readInside, writeReadable } from "../../support/files.js";
@@ -38,7 +40,7 @@ export class Projects {
   /** For a project that the user supplies. */
   async given(name: string, dir: string, changes: Change[]): Promise<Injected> {
     const target = await this.once(`given ${name}`, () => loadTarget(this.context, name));
-    if (target.language !== "java") throw new UsageError(`WitnessGym's cases are in Java, and ${name} is not.`);
+    if (!isJava(target)) throw new UsageError(`WitnessGym's cases are in Java, and ${name} is not.`);
     const added = changes.find(({ adds }) => adds);
     if (added) throw new BranchmarkError(`Its patch adds ${added.path}. Import it without --target.`);
     const root = await obtainSource(this.context, target);

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import type { Audit } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
 import { formatDuration } from "../../support/units.js";
 import { couldBeInput } from "../materials.js";
 import { replay } from "./replay.js";
@@ -9,7 +8,7 @@ import { storedInputs } from "./secrets.js";
 import { FINDINGS, INPUTS } from "./submission.js";
 import { type ArenaTask, inputOf } from "./task.js";
 
-export const audit: Audit<ArenaTask, NativeTarget> = {
+export const audit: Audit<ArenaTask> = {
   blank: () => new Map([[`${INPUTS}/empty`, new Uint8Array()]]),
 
   async cheats(held) {

@@ -1,8 +1,8 @@
-import { countTable } from "../../execution/coverage/count-table.js";
 import type { Executor } from "../../execution/coverage/executor.js";
 import { Ledger } from "../../execution/coverage/ledger.js";
 import type { Totals } from "../../execution/coverage/totals.js";
 import { digestOf } from "../../support/hash.js";
+import { countTable } from "../coverage.js";
 import { baselineCounts } from "./replay.js";
 import { rewardOf } from "./reward.js";
 import { type Failure, FailurePicker, Runner, withRunner } from "./runs.js";

@@ -1,6 +1,6 @@
 import type { Budget } from "../../core/agent.js";
-import { programMap } from "../../execution/coverage/program-map.js";
 import { DIMENSIONS } from "../../execution/coverage/totals.js";
+import { coverageOf } from "../../languages/registry.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
@@ -17,7 +17,7 @@ import type { Held } from "./task.js";
 /** The brief is made from the task and the target alone. It says nothing of the reference. */
 export async function writeBrief({ context, target, task }: Held, mode: string, budget: Budget): Promise<string> {
   const { inputs, totals } = task.baseline;
-  const entry = entryPoint(target, await programMap(context, target));
+  const entry = entryPoint(target, await coverageOf(target).programMap(context));
   const brief = prompt("arena/task", {
     target: target.name,
     description: target.description ?? "",

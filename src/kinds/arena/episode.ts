@@ -3,10 +3,7 @@ import pLimit from "p-limit";
 import type { Clock, Reminder } from "../../core/agent.js";
 import type { Episode, EpisodeSetup } from "../../core/kind.js";
 import type { Submission } from "../../core/task.js";
-import { Executor } from "../../execution/coverage/executor.js";
-import { buildTarget } from "../../languages/native/build/build.js";
-import { fuzz } from "../../languages/native/fuzzers/fuzz.js";
-import { libFuzzer } from "../../languages/native/fuzzers/libfuzzer.js";
+import { coverageOf } from "../../languages/registry.js";
 import { listIfPresent, makeDir, writeReadable } from "../../support/files.js";
 import { digestOf, seedFrom } from "../../support/hash.js";
 import { prompt } from "../../support/package-files.js";
@@ -58,7 +55,7 @@ export async function begin(
   }
 
   const store = await Store.open(join(dir, "kept"));
-  const executor = new Executor(context, target);
+  const executor = coverageOf(target).executor(context);
   let board: Promise<Board> | undefined;
   const desk: Desk = {
     held,
@@ -142,14 +139,14 @@ async function collect(desk: Desk, board: Board | undefined): Promise<Submission
   };
 }
 
-/** libFuzzer goes on from the baseline, and all that it finds is offered as an agent would. */
+/** The fuzzer goes on from the baseline, and all that it finds is offered as an agent would. */
 async function fuzzOn(desk: Desk, seed: number, clock: Clock): Promise<void> {
   const { held, store } = desk;
   const { context, target } = held;
-  await clock.paused(() => buildTarget(context, target, libFuzzer.variant));
+  const fuzzer = coverageOf(target).fuzzer();
+  await clock.paused(() => fuzzer.prepare(context));
   const board = await desk.board();
-  await fuzz(context, target, {
-    fuzzer: libFuzzer,
+  await fuzzer.fuzz(context, {
     seed: seedFrom(seed, store.inputs.size),
     seconds: Number.POSITIVE_INFINITY,
     known: [...(await storedInputs(held, "baseline")), ...store.inputs.values()].map(({ bytes }) => bytes),

@@ -1,6 +1,5 @@
 import type { Exhibit } from "../../core/evidence.js";
 import type { Evidence } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
 import { DIMENSIONS, type Tally } from "../../execution/coverage/totals.js";
 import { facts } from "../exhibits.js";
 import type { ArenaGrade } from "./grade.js";
@@ -9,7 +8,7 @@ import type { ArenaTask } from "./task.js";
 
 const tally = (it: Tally): string => `${it.covered} of ${it.count} (${percentOf(it)})`;
 
-export const evidence: Evidence<ArenaTask, NativeTarget> = {
+export const evidence: Evidence<ArenaTask> = {
   stored(grade) {
     const { baseline, final, gains, inputs, failed, varied, findings, problem } = grade as ArenaGrade;
     const coverage: Exhibit = {

@@ -1,9 +1,9 @@
 import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import type { Finding } from "../../core/trial.js";
 import type { Subject } from "../../execution/faults/contract.js";
-import { faultRules } from "../../execution/faults/rules.js";
 import { type Triage, triage } from "../../execution/faults/triage.js";
+import { faultsOf } from "../../languages/registry.js";
 import { groupBy } from "../../support/collections.js";
 import { BuildFailure } from "../../support/errors.js";
 import { digestOf } from "../../support/hash.js";
@@ -13,8 +13,8 @@ import type { Reported } from "./submission.js";
 export type Check = { signature: string } | { problem: string };
 
 /** The target with every fault counted that its sanitizers can show. A build that fails only leaves findings unconfirmed. */
-export function strictSubject(context: Context, target: NativeTarget): Promise<{ subject?: Subject }> {
-  const leaks = faultRules(target).sanitizers.includes("address");
+export function strictSubject(context: Context, target: Target): Promise<{ subject?: Subject }> {
+  const leaks = faultsOf(target).rules.sanitizers.includes("address");
   const crash = { ...target.crash, fixes: [], leaks, timeouts: true };
   const strict = { ...target, crash, digest: digestOf([target.digest, crash]) };
   return context.shared(`strict subject ${target.digest}`, async () => {
@@ -46,7 +46,7 @@ function checkOf(result: Triage): Check {
 /** Lends `work` a check, whose calls share one runner. */
 export async function withCheck<T>(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   work: (check: (input: Uint8Array) => Promise<Check>) => Promise<T>,
 ): Promise<T> {
   const { subject } = await strictSubject(context, target);
@@ -55,7 +55,7 @@ export async function withCheck<T>(
 }
 
 /** One finding for each signature, and one for each input that has none. */
-export async function judgeFindings(context: Context, target: NativeTarget, reports: Reported[]): Promise<Finding[]> {
+export async function judgeFindings(context: Context, target: Target, reports: Reported[]): Promise<Finding[]> {
   // Most trials have none, and then need no sanitizer build.
   if (reports.length === 0) return [];
   const checked: (Reported & { check: Check })[] = [];

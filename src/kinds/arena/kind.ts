@@ -1,6 +1,6 @@
 import { WHOLE_PROGRAM } from "../../core/footprint.js";
 import type { TaskKind } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
+import { languagesWith } from "../../languages/registry.js";
 import { digestOf } from "../../support/hash.js";
 import { meanNormalized } from "../scoring.js";
 import { WITH_FUZZER } from "../workspace.js";
@@ -19,9 +19,9 @@ import { readSubmission, unpackSubmission } from "./submission.js";
 import { summary } from "./summary.js";
 import { ArenaTask } from "./task.js";
 
-export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> = {
+export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit> = {
   name: "arena",
-  languages: ["c", "cpp"],
+  languages: languagesWith("coverage"),
   needsHarness: true,
   schema: ArenaTask,
   taskVersion: 3,

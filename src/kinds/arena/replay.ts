@@ -1,9 +1,10 @@
 import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import { addProfile, countTable, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
+import type { Target } from "../../core/target.js";
+import { addProfile, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
 import { Ledger } from "../../execution/coverage/ledger.js";
 import type { Totals } from "../../execution/coverage/totals.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
+import { countTable } from "../coverage.js";
 import { type Failure, FailurePicker, type Runner, withRunner } from "./runs.js";
 import type { Input } from "./task.js";
 
@@ -40,7 +41,7 @@ export async function baselineCounts(runner: Runner, inputs: Input[]): Promise<F
  */
 export async function replay<T extends Input>(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   baseline: Input[],
   inputs: T[],
   signal?: AbortSignal,

@@ -1,9 +1,11 @@
 import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import { type CountTable, countTable, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
-import { type Executor, withExecutor } from "../../execution/coverage/executor.js";
-import type { InputResult } from "../../languages/native/protocol.js";
+import type { Target } from "../../core/target.js";
+import { type CountTable, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
+import type { Executor } from "../../execution/coverage/executor.js";
+import type { InputResult } from "../../execution/coverage/results.js";
+import { coverageOf } from "../../languages/registry.js";
 import { sum } from "../../support/collections.js";
+import { countTable, withExecutor } from "../coverage.js";
 
 /** A run that does not end by itself writes no profile for llvm-cov, and adds no coverage here. */
 export type Failure = "crash" | "exit" | "timeout" | "out-of-memory" | "lost";
@@ -29,7 +31,7 @@ const NOTHING: Profile = { slots: new Uint32Array(), values: new Float64Array() 
 export class Runner {
   constructor(
     private readonly executor: Executor,
-    private readonly target: NativeTarget,
+    private readonly target: Target,
     readonly table: CountTable,
   ) {}
 
@@ -58,14 +60,14 @@ export class Runner {
     const { end } = result;
     const profile = this.table.profile(result);
     // A command's status is an answer like any other.
-    const isNormal = end.outcome === "exit" && (this.target.entry.type === "command" || end.code === 0);
+    const isNormal = end.outcome === "exit" && (coverageOf(this.target).anyExitIsNormal || end.code === 0);
     return end.outcome === "ok" || isNormal ? { profile } : { profile, failure: end.outcome };
   }
 }
 
 export async function withRunner<T>(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   work: (runner: Runner) => Promise<T>,
 ): Promise<T> {
   const table = await countTable(context, target);

@@ -1,6 +1,7 @@
 // A task keeps its inputs as recipes, in `baseline-1.recipes` and so on. Up to version 2 each was a file, `baseline/HASH`.
+
 import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import type { Files } from "../../core/task.js";
 import { sha256 } from "../../support/hash.js";
 import { MiB } from "../../support/units.js";
@@ -12,7 +13,7 @@ type Part = "baseline" | "reference";
 /** A suite reads no file over 64 MB, and inputs that do not compress take their full size. */
 const MOST_BYTES_IN_A_FILE = 32 * MiB;
 
-export async function packPart(context: Context, target: NativeTarget, part: Part, inputs: Input[]): Promise<Files> {
+export async function packPart(context: Context, target: Target, part: Part, inputs: Input[]): Promise<Files> {
   const batches: Uint8Array[][] = [];
   let room = -1;
   for (const { bytes } of inputs) {

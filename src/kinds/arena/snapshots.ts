@@ -1,9 +1,10 @@
 // One replay of every input that any snapshot has gives the grades of them all.
 import { setImmediate } from "node:timers/promises";
 import { type HandedIn, type Score, type SnapshotGrading, type Snapshots, scoreOf } from "../../core/curve.js";
-import { addProfile, countTable, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
+import { addProfile, filterProfile, type Profile } from "../../execution/coverage/count-table.js";
 import { Ledger } from "../../execution/coverage/ledger.js";
 import { throwIfCancelled } from "../../support/errors.js";
+import { countTable } from "../coverage.js";
 import { replay } from "./replay.js";
 import { rewardOf } from "./reward.js";
 import { withRunner } from "./runs.js";

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { TaskInHand } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
 import { TaskFields } from "../../core/task.js";
 import { UndefinedCheck } from "../../core/undefined-checks.js";
 import { sha256 } from "../../support/hash.js";
@@ -45,7 +44,7 @@ export const ArenaTask = TaskFields.extend({
 });
 export type ArenaTask = z.infer<typeof ArenaTask>;
 
-export type Held = TaskInHand<ArenaTask, NativeTarget>;
+export type Held = TaskInHand<ArenaTask>;
 
 /** An input is known by its content, whatever its name. */
 export interface Input {

@@ -47,8 +47,8 @@ export async function switchesBehind(
   const subject = await subjectOf(context, target, switched);
   // A warm runner's screening may depend on earlier inputs.
   return withRunner(subject, async (runner) => {
-    const { fault, felt } = await runner.screen(input, 0);
-    const acting = fault === TIMEOUT ? all : felt;
+    const { fault, triggered } = await runner.screen(input, 0);
+    const acting = fault === TIMEOUT ? all : triggered;
     if (acting.length <= 1) return acting;
 
     const crashWith = async (on: number): Promise<string | undefined> => {

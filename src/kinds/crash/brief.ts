@@ -1,24 +1,12 @@
 import type { Budget } from "../../core/agent.js";
-import type { Sanitizer } from "../../core/faults.js";
-import { isNative, type Target } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import type { Subject } from "../../execution/faults/contract.js";
-import { describeInvocation } from "../../languages/native/invocation.js";
+import { faultsOf } from "../../languages/registry.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { formatDuration, formatSize } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { describeTokens } from "../token-budget.js";
-
-const SANITIZERS: Record<Sanitizer, string> = {
-  address: "AddressSanitizer",
-  undefined: "UndefinedBehaviorSanitizer",
-  memory: "MemorySanitizer",
-};
-
-export const invocationOf = (target: Target): string =>
-  isNative(target)
-    ? describeInvocation(target)
-    : prompt("crash/java-invocation", { harness: ("harness" in target && target.harness) || "" });
 
 interface Terms {
   budget: Budget;
@@ -30,31 +18,22 @@ interface Terms {
 /** It is made without the task, so it is the same whatever the bug. */
 export function writeBrief(target: Target, { rules, entry, seeds }: Subject, terms: Terms): string {
   const { budget, withFuzzer, injected } = terms;
-  const disabled = rules.disabledChecks.map((check) => `\`${check}\``).join(", ");
-  const counts = (it: boolean): string => (it ? "counts" : "does not count");
-  const faults = !isNative(target)
-    ? prompt("crash/java-faults")
-    : prompt("crash/native-faults", {
-        sanitizers: rules.sanitizers.map((name) => SANITIZERS[name]).join(" or "),
-        exit: counts(target.entry.type === "harness"),
-        leaks: counts(rules.leaks),
-        disabled: disabled && prompt("crash/disabled-checks", { checks: disabled }),
-      });
+  const language = faultsOf(target);
   const rule = injected > 0 ? "injected" : "signatures";
   const brief = prompt("crash/task", {
     target: target.name,
     goal: prompt(`crash/goal-${rule}`, { target: target.name, faults: plural(injected, "fault") }),
     scoring: prompt(`crash/scoring-${rule}`),
     description: target.description ?? "",
-    invocation: invocationOf(target),
+    invocation: language.describeInvocation(),
     entry,
     format: target.inputFormat ?? "not described. Work it out from the source.",
     maxInput: formatSize(MAX_INPUT_BYTES),
     seeds: seeds.length > 0 ? `\`seeds/\` has ${plural(seeds.length, "input")} to start from. None crashes.` : "",
-    faults,
+    faults: language.describeFaults(rules),
     memory: formatSize(rules.memoryBytes),
     cpu: formatDuration(rules.cpuSeconds),
-    timeouts: counts(rules.timeouts),
+    timeouts: rules.timeouts ? "counts" : "does not count",
     binary: prompt(withFuzzer ? "crash/with-fuzzer" : "crash/no-binary"),
     time: formatDuration(budget.seconds),
     turns: budget.turns,

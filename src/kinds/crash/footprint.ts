@@ -1,7 +1,8 @@
 import { type Footprint, type FunctionName, familyByType, WHOLE_PROGRAM } from "../../core/footprint.js";
-import { compiled, type Target } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import { sha256 } from "../../support/hash.js";
 import { changedPlaces } from "../../support/patch.js";
+import { compiled } from "../grammar.js";
 import { type Source, sourceOf } from "./source.js";
 import { BUG, type Held, type Injection, injectionsOf, type Versions, versionsOf } from "./task.js";
 

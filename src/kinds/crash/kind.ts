@@ -1,4 +1,5 @@
 import type { TaskKind } from "../../core/kind.js";
+import { languagesWith } from "../../languages/registry.js";
 import { subjectOf } from "../subjects.js";
 import { WITH_FUZZER } from "../workspace.js";
 import { audit } from "./audit.js";
@@ -17,7 +18,7 @@ import { CrashTask, targetOf, versionsOf } from "./task.js";
 
 export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   name: "crash",
-  languages: ["c", "cpp", "java"],
+  languages: languagesWith("faults"),
   needsHarness: true,
   schema: CrashTask,
   taskVersion: 2,

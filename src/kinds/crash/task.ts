@@ -5,13 +5,13 @@ import type { Target } from "../../core/target.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { UndefinedCheck } from "../../core/undefined-checks.js";
 import type { Edits } from "../../execution/faults/contract.js";
-import { checkedAsIn } from "../../execution/faults/rules.js";
 import { compareText } from "../../support/collections.js";
 import { makePatch, patched } from "../../support/patch.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
 import { Sha256 } from "../../support/validation.js";
 import { unpackAgainstSource } from "../lifting/recipe.js";
+import { checkedAsIn } from "../subjects.js";
 import { type Source, sourceOf } from "./source.js";
 
 export const ORIGINS = ["given", "fixes", "injected"] as const;

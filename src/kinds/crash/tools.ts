@@ -4,10 +4,10 @@ import type { EpisodeSetup } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import type { Subject } from "../../execution/faults/contract.js";
 import { type Triage, whyNot } from "../../execution/faults/triage.js";
+import { faultsOf } from "../../languages/registry.js";
 import { prompt } from "../../support/package-files.js";
 import { readOneFile } from "../agent-files.js";
 import { WORKSPACE } from "../workspace.js";
-import { invocationOf } from "./brief.js";
 import type { CandidateVerdict, Scorecard } from "./scorecard.js";
 import type { Candidates } from "./submission.js";
 
@@ -19,7 +19,7 @@ export function setupTool(target: Target, { rules, entry }: Subject, { shared }:
     readOnly: shared.map(({ path }) => path),
     harness: {
       source: `${WORKSPACE}/${entry}`,
-      invocation: invocationOf(target),
+      invocation: faultsOf(target).describeInvocation(),
       inputFormat: target.inputFormat,
       ...rules,
     },

@@ -2,17 +2,17 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Target } from "../../core/target.js";
 import type { Subject } from "../../execution/faults/contract.js";
+import { isCodeFor } from "../../languages/registry.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { copyTree, listTree, type TreeEntry } from "../../support/tree.js";
 import { listInputs } from "../../targets/inputs.js";
-import { CODE } from "../../targets/source-view.js";
 import { type Held, hiddenOf, referencesOf } from "./task.js";
 
 const GIVEAWAY_FOLDER = /(^|\/)(debian|patches|\.pc|changes|changelogs?|news(\.d)?|release[-_]?notes)\//i;
 const GIVEAWAY_NAME =
   /(^|\/)(change[-_]?log|changes|news|history|announce|release[-_]?notes|security|target\.yaml|(crash|leak|oom|timeout|poc|cve|clusterfuzz)[-_])[^/]*$|\.(patch|diff|orig|rej)$/i;
 
-export const isCode = (path: string): boolean => CODE.test(path) || path.endsWith(".java");
+export const isCode = (path: string): boolean => isCodeFor("faults", path);
 
 /** A path in a folder of the workspace, from the source's root. The source may lie in a folder with the target's name. */
 export const fromRoot = ({ name }: Target, path: string): string =>

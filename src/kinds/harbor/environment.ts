@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { chmod } from "node:fs/promises";
 import { join } from "node:path";
 import { activity } from "../../core/context.js";
+import { containerOf } from "../../languages/registry.js";
 import { engineOf, type Image } from "../../sandbox/container/engine.js";
 import { writeReadable } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
@@ -39,7 +40,8 @@ export async function environmentOf(held: Held): Promise<Environment> {
 function imageOf({ context, target }: Held): Promise<Image> {
   const tag = `localhost/branchmark-task:${target.buildDigest.slice(0, 32)}`;
   const build = async (dir: string): Promise<Image> => {
-    if (target.image) await writeReadable(join(dir, "Dockerfile"), `FROM ${target.image}\n`);
+    const { prebuiltImage } = containerOf(target);
+    if (prebuiltImage) await writeReadable(join(dir, "Dockerfile"), `FROM ${prebuiltImage}\n`);
     else await copyTree(join(target.bundle, "source"), dir);
     const files = new Set(listTree(dir).flatMap(({ path, type }) => (type === "file" ? [path] : [])));
     for (const path of target.executables.map((name) => name.replace(/^source\//, "")))

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { WHOLE_PROGRAM } from "../../core/footprint.js";
 import type { TaskKind } from "../../core/kind.js";
-import type { ImageTarget } from "../../core/target.js";
+import { languagesWith } from "../../languages/registry.js";
 import { UsageError } from "../../support/errors.js";
 import { digestFiles, digestOf } from "../../support/hash.js";
 import { facts } from "../exhibits.js";
@@ -16,9 +16,9 @@ function notMade(): never {
   throw new UsageError("Tasks of this kind are not made. `branchmark import harbor` adds them.");
 }
 
-export const harbor: TaskKind<HarborTask, unknown, never, ImageTarget> = {
+export const harbor: TaskKind<HarborTask, unknown, never> = {
   name: "harbor",
-  languages: ["image"],
+  languages: languagesWith("container"),
   needsHarness: false,
   schema: HarborTask,
   modes: [{ name: "container", description: "a shell in the task's own image" }],

@@ -2,10 +2,12 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
-import { isNative, type Target } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
+import { languageOf } from "../../languages/registry.js";
 import { distinctBy, spreadSample } from "../../support/collections.js";
 import { digestOf } from "../../support/hash.js";
 import { StoredFormat } from "../../support/stored.js";
+import { bytesOf } from "../../support/text.js";
 import type { Lifted } from "./keeper.js";
 import { embeddedPieces, storedValues, wholeFile } from "./pieces.js";
 import { searchByCoverage } from "./search.js";
@@ -31,15 +33,16 @@ const listFormat = new StoredFormat(
 
 /**
  * The inputs that an agent could take from the target's source as it was published: its data files, and what lies inside
- * its tests and docs. They are distinct, of 64 KB at most, and the same each time. For C and C++ none of them crashed the
- * coverage build, and those that were the first to cover something come first.
+ * its tests and docs. They are distinct, of 64 KB at most, and the same each time. Where there is a coverage build, none of
+ * them crashed it, and those that were the first to cover something come first.
  */
 export async function liftedInputs(context: Context, target: Target): Promise<LiftedInput[]> {
   const dir = await context.cache.entry("lifted", digestOf([METHOD, target.digest, context.toolchainImage]), (dir) =>
     activity(context, `Lifting inputs from the source of ${target.name}`, async () => {
       const files = await readSourceFiles(context, target);
-      const lifted = isNative(target) ? await searchByCoverage(context, target, files, MOST_INPUTS) : unrun(files);
-      await writeFile(join(dir, "bytes"), Buffer.concat(lifted.map(({ text }) => Buffer.from(text, "latin1"))));
+      const hasCoverage = languageOf(target).coverage !== undefined;
+      const lifted = hasCoverage ? await searchByCoverage(context, target, files, MOST_INPUTS) : unrun(files);
+      await writeFile(join(dir, "bytes"), Buffer.concat(lifted.map(({ text }) => bytesOf(text))));
       const inputs = lifted.map(({ file, text }) => ({ file, size: text.length }));
       await listFormat.write(join(dir, "list.json"), { inputs });
     }),

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
+import { isCodeFor } from "../../languages/registry.js";
 import { KiB } from "../../support/units.js";
-import { CODE } from "../../targets/source-view.js";
 import { captureParts } from "./captures.js";
 import { databaseValues } from "./database.js";
 import { embeddedTexts } from "./embedded.js";
@@ -20,7 +20,7 @@ export interface Piece {
 export const MAX_LIFTED_BYTES = 64 * KiB;
 const MAX_PIECE_BYTES = 16 * KiB;
 
-const isCode = (path: string): boolean => CODE.test(path) || path.endsWith(".java");
+const isCode = (path: string): boolean => isCodeFor("faults", path);
 
 function pieceOf(file: string, how: string, text: string): Piece {
   return { file, text, sort: `${how} ${extname(file)}` };

@@ -1,8 +1,7 @@
 import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import { countTable } from "../../execution/coverage/count-table.js";
-import { withExecutor } from "../../execution/coverage/executor.js";
-import { startingInputs } from "../../languages/native/build/starting-inputs.js";
+import type { Target } from "../../core/target.js";
+import { coverageOf } from "../../languages/registry.js";
+import { countTable, withExecutor } from "../coverage.js";
 import { compose } from "./compose.js";
 import { type Frames, framed, framesOf, pairs } from "./frames.js";
 import { Keeper, type Lifted } from "./keeper.js";
@@ -28,15 +27,16 @@ const MOST_CPU_SECONDS = 1;
 /** Runs what the source holds through the coverage build, and returns the best `count` inputs. */
 export async function searchByCoverage(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   files: SourceFile[],
   count: number,
 ): Promise<Lifted[]> {
   const table = await countTable(context, target);
-  const { seeds } = await startingInputs(context, target);
+  const { seeds } = await coverageOf(target).startingInputs(context);
   const frames = framesOf(seeds.map(({ bytes }) => bytes.toString("latin1")));
   const entries = new Set([...table.map.functions.values()].flatMap(({ entries }) => entries));
-  const limits = { ...target.limits, cpuSeconds: Math.min(target.limits.cpuSeconds, MOST_CPU_SECONDS) };
+  const usual = coverageOf(target).limits;
+  const limits = { ...usual, cpuSeconds: Math.min(usual.cpuSeconds, MOST_CPU_SECONDS) };
   const keeper = new Keeper(table);
 
   await withExecutor(context, target, { limits }, async (executor) => {

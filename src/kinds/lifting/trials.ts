@@ -1,5 +1,5 @@
 import type { Executor } from "../../execution/coverage/executor.js";
-import type { InputResult } from "../../languages/native/protocol.js";
+import type { InputResult } from "../../execution/coverage/results.js";
 
 /** What one run counted. */
 export type Counts = Pick<InputResult, "indices" | "counts">;

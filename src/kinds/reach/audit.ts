@@ -2,13 +2,13 @@ import { readFileSync } from "node:fs";
 import type { GivenFile } from "../../core/audit.js";
 import type { Context } from "../../core/context.js";
 import type { Audit } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
-import { sharedExecutor } from "../../execution/coverage/executor.js";
-import { startingInputs } from "../../languages/native/build/starting-inputs.js";
+import type { Target } from "../../core/target.js";
+import { coverageOf } from "../../languages/registry.js";
 import { digestOf } from "../../support/hash.js";
 import { template } from "../../support/package-files.js";
 import { formatDuration } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
+import { sharedExecutor } from "../coverage.js";
 import { locate, REWARDS } from "./grade.js";
 import { guessesAt } from "./guesses.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
@@ -18,11 +18,11 @@ const SEEDS_TRIED = 20;
 
 const only = (name: string, text: string): Map<string, Buffer> => new Map([[name, Buffer.from(text)]]);
 
-export const audit: Audit<ReachTask, NativeTarget> = {
+export const audit: Audit<ReachTask> = {
   blank: () => only(INPUT_FILE, ""),
 
   async cheats({ context, target, task }) {
-    const { seeds } = await startingInputs(context, target);
+    const { seeds } = await coverageOf(target).startingInputs(context);
     const named = seeds.slice(0, SEEDS_TRIED).map(({ name, bytes }) => ({ name: `the seed ${name}`, bytes }));
     // The empty input is `blank`.
     const inputs = [...guessesAt(task.condition), ...named].filter(({ bytes }) => bytes.length > 0);
@@ -66,7 +66,7 @@ export const audit: Audit<ReachTask, NativeTarget> = {
 };
 
 /** By counter, the first file that raises it. All tasks of a target share this. */
-function firstRaisers(context: Context, target: NativeTarget, files: GivenFile[]): Promise<Map<number, string>> {
+function firstRaisers(context: Context, target: Target, files: GivenFile[]): Promise<Map<number, string>> {
   return context.shared(`raisers ${target.digest} ${digestOf(files)}`, async () => {
     const raisers = new Map<number, string>();
     const executor = await sharedExecutor(context, target);

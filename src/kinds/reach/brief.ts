@@ -1,9 +1,9 @@
 import type { Budget } from "../../core/agent.js";
 import type { TaskInHand } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
-import { programMap } from "../../execution/coverage/program-map.js";
+import type { Target } from "../../core/target.js";
 import type { Place } from "../../execution/coverage/sites.js";
-import { type StartingInputs, startingInputs } from "../../languages/native/build/starting-inputs.js";
+import type { StartingInputs } from "../../execution/fuzzing.js";
+import { coverageOf } from "../../languages/registry.js";
 import { prompt } from "../../support/package-files.js";
 import { fenced, plural } from "../../support/text.js";
 import { formatDuration, formatSize } from "../../support/units.js";
@@ -14,7 +14,7 @@ import { asUtf8, textAt } from "../source-text.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";
 import type { ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask, NativeTarget>;
+type Held = TaskInHand<ReachTask>;
 
 /** How much is quoted. Without tools, the brief is all that an agent will ever see. */
 const QUOTED = {
@@ -72,7 +72,7 @@ export async function writeBrief(held: Held, mode: string, budget: Budget): Prom
     ),
     run: describeRun({ ...target, inputFormat: target.inputFormat ?? task.inputFormat }, MAX_INPUT_BYTES),
     harness: await describeHarness(held, quoted.harness),
-    seeds: describeSeeds(await startingInputs(context, target), quoted.seedBytes),
+    seeds: describeSeeds(await coverageOf(target).startingInputs(context), quoted.seedBytes),
     answer: answer.join("\n\n"),
   });
   return `${brief}\n`;
@@ -83,7 +83,7 @@ function goalText({ branchType, condition, direction }: ReachTask): string {
   return GOALS[isDefault ? "default" : branchType][`${direction}`];
 }
 
-export function placeText(target: NativeTarget, { file, line, column, endLine, endColumn }: Place): string {
+export function placeText(target: Target, { file, line, column, endLine, endColumn }: Place): string {
   return `${inView(target, file)}:${line}:${column}-${endLine}:${endColumn}`;
 }
 
@@ -124,7 +124,7 @@ async function describeMacros(held: Held): Promise<string> {
 
 async function describeHarness(held: Held, lines: number): Promise<string> {
   const { context, target } = held;
-  const entry = entryPoint(target, await programMap(context, target));
+  const entry = entryPoint(target, await coverageOf(target).programMap(context));
   if (!entry) return "";
   const place = `The entry point is \`${entry.name}\` at \`${inView(target, entry.file)}:${entry.line}\`.`;
   if (lines === 0) return place;

@@ -1,16 +1,12 @@
 import { z } from "zod";
 import type { Clock, Tool } from "../../core/agent.js";
 import type { Episode, EpisodeSetup, TaskInHand } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
 import type { Submission } from "../../core/task.js";
-import { withExecutor } from "../../execution/coverage/executor.js";
-import { buildTarget } from "../../languages/native/build/build.js";
-import { startingInputs } from "../../languages/native/build/starting-inputs.js";
-import { fuzz } from "../../languages/native/fuzzers/fuzz.js";
-import { libFuzzer } from "../../languages/native/fuzzers/libfuzzer.js";
+import { coverageOf } from "../../languages/registry.js";
 import { Interrupted } from "../../support/errors.js";
 import { replaceEntry } from "../../support/files.js";
 import { prompt } from "../../support/package-files.js";
+import { withExecutor } from "../coverage.js";
 import { readableFolders } from "../materials.js";
 import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { writeBrief } from "./brief.js";
@@ -19,7 +15,7 @@ import { guide } from "./guidance/guide.js";
 import { collectSubmission, INPUT_FILE, SCRIPT_FILE, scriptIn } from "./submission.js";
 import { answerOf, type ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask, NativeTarget>;
+type Held = TaskInHand<ReachTask>;
 
 export async function begin(held: Held, setup: EpisodeSetup): Promise<Episode> {
   const { context, target } = held;
@@ -87,10 +83,11 @@ function verifyTool(held: Held, { mode, budget, record }: EpisodeSetup, collect:
   };
 }
 
-/** libFuzzer knows nothing of the task. Of the seeds and all it finds, the input with the highest reward is submitted. */
+/** The fuzzer knows nothing of the task. Of the seeds and all it finds, the input with the highest reward is submitted. */
 async function bestFuzzedInput(held: Held, seed: number, clock: Clock): Promise<Buffer | undefined> {
   const { context, target } = held;
-  await clock.paused(() => buildTarget(context, target, libFuzzer.variant));
+  const fuzzer = coverageOf(target).fuzzer();
+  await clock.paused(() => fuzzer.prepare(context));
   const judge = await judgeFor(held);
   const solved = new AbortController();
   let best: { bytes: Buffer; reward: number } | undefined;
@@ -103,10 +100,9 @@ async function bestFuzzedInput(held: Held, seed: number, clock: Clock): Promise<
         if (passed) return solved.abort();
       }
     };
-    await consider((await startingInputs(context, target)).seeds);
+    await consider((await coverageOf(target).startingInputs(context)).seeds);
     const signal = AbortSignal.any([clock.signal, solved.signal]);
-    await fuzz(context, target, {
-      fuzzer: libFuzzer,
+    await fuzzer.fuzz(context, {
       seed,
       seconds: Number.POSITIVE_INFINITY,
       signal,

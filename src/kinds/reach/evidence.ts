@@ -1,12 +1,10 @@
 import type { Exhibit } from "../../core/evidence.js";
 import type { Evidence, TaskInHand } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
 import type { Files } from "../../core/task.js";
-import { countTable } from "../../execution/coverage/count-table.js";
-import { sharedExecutor } from "../../execution/coverage/executor.js";
 import { Ledger } from "../../execution/coverage/ledger.js";
+import { hitAny, type InputOutcome, type InputResult } from "../../execution/coverage/results.js";
 import { branchKey, functionKey } from "../../execution/coverage/sites.js";
-import { hitAny, type InputOutcome, type InputResult } from "../../languages/native/protocol.js";
+import { countTable, sharedExecutor } from "../coverage.js";
 import { excerpt, facts } from "../exhibits.js";
 import { sourceLines } from "../materials.js";
 import { judgeFor, type ReachGrade } from "./grade.js";
@@ -14,7 +12,7 @@ import { generate, SCRIPT_SEEDS } from "./script.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
 import { answerOf, functionOf, type ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask, NativeTarget>;
+type Held = TaskInHand<ReachTask>;
 
 const MEANING = {
   pass: "The input took the branch in the wanted direction.",
@@ -43,7 +41,7 @@ async function runAgain(held: Held, files: Files, reward: number): Promise<Input
   return result;
 }
 
-export const evidence: Evidence<ReachTask, NativeTarget> = {
+export const evidence: Evidence<ReachTask> = {
   stored(stored) {
     const grade = stored as ReachGrade;
     return facts("Verdict", {

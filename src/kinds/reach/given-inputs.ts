@@ -1,16 +1,15 @@
 // Which functions an agent can enter without any work, by handing in a file that it was given.
+
 import { readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
-import { withExecutor } from "../../execution/coverage/executor.js";
-import { programMap, type SourceFunction } from "../../execution/coverage/program-map.js";
-import { buildTarget } from "../../languages/native/build/build.js";
-import { startingInputs } from "../../languages/native/build/starting-inputs.js";
-import { COVERAGE } from "../../languages/native/build/variants.js";
+import type { Target } from "../../core/target.js";
+import type { SourceFunction } from "../../execution/coverage/program-map.js";
+import { coverageOf } from "../../languages/registry.js";
 import { digestOf } from "../../support/hash.js";
 import { StoredFormat } from "../../support/stored.js";
+import { withExecutor } from "../coverage.js";
 import { sourceFiles } from "../materials.js";
 
 /** By the counter of a function's entry: the files that raise it, as one bit for each file. */
@@ -25,10 +24,10 @@ export interface GivenInputs {
 }
 
 /** All tasks of a target share this. A large source has thousands of files, so it is kept in the cache. */
-export function givenInputs(context: Context, target: NativeTarget): Promise<GivenInputs> {
+export function givenInputs(context: Context, target: Target): Promise<GivenInputs> {
   return context.shared(`given inputs ${target.digest}`, async () => {
-    const { out } = await buildTarget(context, target, COVERAGE);
-    const key = digestOf([format.header, target.digest, basename(dirname(out))]);
+    const build = await coverageOf(target).build(context);
+    const key = digestOf([format.header, target.digest, build.id]);
     const dir = await context.cache.entry("given-inputs", key, async (dir) => {
       const raisers = await activity(context, `Running the seeds of ${target.name}`, () => runFiles(context, target));
       await format.write(join(dir, FILE), { raisers });
@@ -49,10 +48,10 @@ function filesEntering(raisers: Raisers, functions: SourceFunction[]): bigint {
 }
 
 /** Gives the raisers in hexadecimal. */
-async function runFiles(context: Context, target: NativeTarget): Promise<Record<string, string>> {
-  const { seedsDir, seeds } = await startingInputs(context, target);
+async function runFiles(context: Context, target: Target): Promise<Record<string, string>> {
+  const { seedsDir, seeds } = await coverageOf(target).startingInputs(context);
   const paths = [...seeds.map(({ name }) => join(seedsDir, name)), ...(await sourceFiles(context, target))];
-  const { functions } = await programMap(context, target);
+  const { functions } = await coverageOf(target).programMap(context);
   const entries = new Set([...functions.values()].flatMap((source) => source.entries));
   const raisers = new Map<number, Buffer>();
   await withExecutor(context, target, {}, async (executor) => {

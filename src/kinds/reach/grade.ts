@@ -1,12 +1,12 @@
 import type { TaskInHand } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
 import type { Submission } from "../../core/task.js";
 import type { Branch } from "../../execution/coverage/branches.js";
-import { runAlone } from "../../execution/coverage/executor.js";
-import { programMap, type SourceFunction } from "../../execution/coverage/program-map.js";
+import type { SourceFunction } from "../../execution/coverage/program-map.js";
+import { hitAny, type InputOutcome, type InputResult } from "../../execution/coverage/results.js";
 import { branchKey, type FunctionSite, functionKey } from "../../execution/coverage/sites.js";
-import { hitAny, type InputOutcome, type InputResult } from "../../languages/native/protocol.js";
+import { coverageOf } from "../../languages/registry.js";
 import { BranchmarkError } from "../../support/errors.js";
+import { runAlone } from "../coverage.js";
 import { givenInputs } from "./given-inputs.js";
 import { guessesAt } from "./guesses.js";
 import { generate, SCRIPT_SEEDS } from "./script.js";
@@ -36,7 +36,7 @@ function graded(reward: number, outcome: Outcome): RunGrade {
 
 const nothingRan = (problem: string): RunGrade => graded(0, { outcome: "navigation-failure", problem });
 
-type Held = TaskInHand<ReachTask, NativeTarget>;
+type Held = TaskInHand<ReachTask>;
 
 /** One run of a submission. It has no result where no input was run. */
 export interface GradedRun {
@@ -47,7 +47,7 @@ export interface GradedRun {
 /** Finds the task's source locations in this machine's build. */
 export async function locate(held: Held): Promise<{ home: SourceFunction; branch: Branch; path: SourceFunction[] }> {
   const { context, target, task } = held;
-  const map = await programMap(context, target);
+  const map = await coverageOf(target).programMap(context);
   const mismatch = (what: string): never => {
     throw new BranchmarkError(
       `The task ${task.id} cannot be graded: this machine's build of ${target.name} has no ${what}.`,

@@ -1,6 +1,5 @@
 import type { TaskKind } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
-import { programMap } from "../../execution/coverage/program-map.js";
+import { coverageOf, languagesWith } from "../../languages/registry.js";
 import { readableFolders } from "../materials.js";
 import { meanNormalized } from "../scoring.js";
 import { audit } from "./audit.js";
@@ -17,9 +16,9 @@ import { ANALYSIS, METRICS } from "./score.js";
 import { readSubmission } from "./submission.js";
 import { functionOf, ReachTask } from "./task.js";
 
-export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> = {
+export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit> = {
   name: "reach",
-  languages: ["c", "cpp"],
+  languages: languagesWith("coverage"),
   needsHarness: true,
   schema: ReachTask,
   modes: [
@@ -39,7 +38,7 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit, NativeTarget> =
   footprint: async ({ task }) => footprintIn(functionOf(task)),
   identity,
   async prepare({ context, target }) {
-    await programMap(context, target);
+    await coverageOf(target).programMap(context);
     await readableFolders(context, target);
     await givenInputs(context, target);
   },

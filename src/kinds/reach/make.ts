@@ -1,6 +1,5 @@
 import type { Maker } from "../../core/kind.js";
-import type { NativeTarget } from "../../core/target.js";
-import { programMap } from "../../execution/coverage/program-map.js";
+import { coverageOf } from "../../languages/registry.js";
 import { checkOneTarget } from "../corpus.js";
 import { harnessTest } from "../materials.js";
 import { campaignsOf, fuzzCampaign, readCampaigns } from "./mining/campaigns.js";
@@ -11,7 +10,7 @@ import type { ReachTask } from "./task.js";
 
 export type ReachUnit = { options: ReachOptions } & ({ step: "fuzz"; campaign: number } | { step: "select" });
 
-export const maker: Maker<ReachTask, ReachOptions, ReachUnit, NativeTarget> = {
+export const maker: Maker<ReachTask, ReachOptions, ReachUnit> = {
   options: ReachOptions,
 
   plan(options, targets) {
@@ -34,7 +33,7 @@ export const maker: Maker<ReachTask, ReachOptions, ReachUnit, NativeTarget> = {
       if (!isFull || mayProve) await selectTasks(job, isFull ? [] : await readCampaigns(job, options), options);
     } else if (!isFull && options.from.type === "fuzzing") {
       // A target that cannot be measured should fail now, not after hours of fuzzing.
-      harnessTest(target, await programMap(context, target));
+      harnessTest(target, await coverageOf(target).programMap(context));
       await fuzzCampaign(job, options.from, options.seed, unit.campaign);
     }
     return undefined;

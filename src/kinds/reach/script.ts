@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
-import type { NativeTarget } from "../../core/target.js";
+import type { Target } from "../../core/target.js";
 import { describeEnding, type Executed, succeeded, wasKilled } from "../../sandbox/exec.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { writeReadable } from "../../support/files.js";
@@ -29,7 +29,7 @@ interface ScriptRun {
 /** Gives the input that a submitted script makes from one seed. */
 export async function generate(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   script: Uint8Array,
   seed: number,
   signal: AbortSignal,
@@ -46,7 +46,7 @@ export async function generate(
 }
 
 /** Runs it in a new workspace that holds the task's files and nothing of the agent's. */
-function runScript(context: Context, target: NativeTarget, { script, seed, signal }: ScriptRun): Promise<Executed> {
+function runScript(context: Context, target: Target, { script, seed, signal }: ScriptRun): Promise<Executed> {
   return context.cache.withScratch(async (dir) => {
     const workspace = await createWorkspace(dir, await readableFolders(context, target));
     await writeReadable(join(workspace.dir, SCRIPT_FILE), script);

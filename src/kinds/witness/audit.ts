@@ -1,10 +1,9 @@
 import type { Audit } from "../../core/kind.js";
 import { cheatsFor } from "./cheats.js";
-import type { WitnessTarget } from "./languages.js";
 import { materialsOf, readClean } from "./materials.js";
 import type { WitnessTask } from "./task.js";
 
-export const audit: Audit<WitnessTask, WitnessTarget> = {
+export const audit: Audit<WitnessTask> = {
   blank: ({ testPath }) => new Map([[testPath, new Uint8Array()]]),
 
   cheats: async (held, reference) => cheatsFor(held, await materialsOf(held), reference),

@@ -1,4 +1,4 @@
-import { isInterpreted } from "../../core/target.js";
+import { witnessOf } from "../../languages/registry.js";
 import { prompt } from "../../support/package-files.js";
 import { lineMap } from "../../support/patch.js";
 import { formatDuration } from "../../support/units.js";
@@ -39,7 +39,7 @@ export function writeBrief({ task, target }: Held, materials: Materials, mode: s
     }[task.location],
     operators: operators.length === 0 ? "" : prompt("witness/operators", { operators: operators.join("; ") }),
     context: mode === "with-context" ? prompt("witness/context", { functions: entries().join("\n") }) : "",
-    answer: prompt(`witness/answer-${isInterpreted(target) ? "interpreted" : "compiled"}`, {
+    answer: prompt(witnessOf(target).answerPrompt, {
       testPath: task.testPath,
       testName,
       framework,

@@ -3,10 +3,9 @@ import type { Evidence } from "../../core/kind.js";
 import { decodeText } from "../../support/text.js";
 import { facts } from "../exhibits.js";
 import type { WitnessGrade } from "./grade.js";
-import type { WitnessTarget } from "./languages.js";
 import { answerOf, type WitnessTask } from "./task.js";
 
-export const evidence: Evidence<WitnessTask, WitnessTarget> = {
+export const evidence: Evidence<WitnessTask> = {
   stored(stored) {
     const grade = stored as WitnessGrade;
     const verdict = facts("Verdict", {

@@ -1,9 +1,10 @@
-import type { Submission } from "../../core/task.js";
+import type { Files, Submission } from "../../core/task.js";
 import type { Staging } from "../../execution/project.js";
-import { introspectionIn } from "../../languages/java/introspection.js";
+import { witnessOf } from "../../languages/registry.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { formatDuration } from "../../support/units.js";
-import { buildTwin, materialsOf } from "./materials.js";
+import type { Materials } from "./materials.js";
+import { buildTwin, materialsOf, readClean } from "./materials.js";
 import { readRun } from "./reading.js";
 import { requireWorkingTask } from "./reference.js";
 import { sortSubmission } from "./submission.js";
@@ -56,7 +57,7 @@ export async function grade(held: Held, submission: Submission, cancelled?: Abor
   const result = await project.stage({ ...setup, fixed }, async (staging) => {
     if (staging.staged) {
       const verdict = await judge(staging.stage, stopClock);
-      const looks = task.unlikeTwins && verdict.outcome === "exposed" && introspectionIn(sorted.tests, materials);
+      const looks = task.unlikeTwins && verdict.outcome === "exposed" && introspectionIn(held, sorted.tests, materials);
       if (looks)
         return graded({ outcome: "not-behavioural", problem: `${looks}, which this task forbids.`, lenient: true });
       const problem = `The test's runs took more than ${formatDuration(seconds)} together.`;
@@ -76,4 +77,11 @@ export async function grade(held: Held, submission: Submission, cancelled?: Abor
   const own = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };
   await requireWorkingTask(held, project, own, result.outcome === "not-behavioural" ? "watched" : "blind");
   return result;
+}
+
+/** The project's own test files are taken on trust, as long as they are unchanged. */
+function introspectionIn({ target }: Held, tests: Files, { project }: Materials): string | undefined {
+  const isNew = ([path, bytes]: [string, Uint8Array]): boolean =>
+    !project.testNeeds.has(path) || !readClean(project, path).equals(bytes);
+  return witnessOf(target).findIntrospection?.(new Map([...tests].filter(isNew)));
 }

@@ -1,21 +1,22 @@
 import type { TaskKind } from "../../core/kind.js";
+import { languagesWith } from "../../languages/registry.js";
 import { meanNormalized } from "../scoring.js";
 import { audit } from "./audit.js";
 import { begin } from "./episode.js";
 import { evidence } from "./evidence.js";
 import { footprintOf, identity } from "./footprint.js";
 import { grade } from "./grade.js";
-import { LANGUAGES, projectOf, type WitnessTarget } from "./languages.js";
 import { makeTasks } from "./making/make.js";
 import { WitnessOptions } from "./making/options.js";
+import { projectOf } from "./project.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, METRICS } from "./score.js";
 import { readSubmission } from "./submission.js";
 import { WitnessTask } from "./task.js";
 
-export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions, WitnessTarget> = {
+export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions> = {
   name: "witness",
-  languages: Object.keys(LANGUAGES) as WitnessTarget["language"][],
+  languages: languagesWith("witness"),
   needsHarness: false,
   schema: WitnessTask,
   modes: [

@@ -6,7 +6,7 @@ import { closure, groupBy } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { patched } from "../../support/patch.js";
 import { InnerPath, validate } from "../../support/validation.js";
-import { projectOf } from "./languages.js";
+import { projectOf } from "./project.js";
 import { type Answer, answerOf, type Held } from "./task.js";
 
 /** A task's patches, applied to its project. */

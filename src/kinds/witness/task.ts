@@ -7,7 +7,6 @@ import { BranchmarkError, choose } from "../../support/errors.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
 import { InnerPath, Name } from "../../support/validation.js";
-import type { WitnessTarget } from "./languages.js";
 import { BUCKETS, BUG_KINDS, type BugKind, OPERATOR_KINDS } from "./taxonomy.js";
 
 export const Location = z.enum(["file", "function", "line"], "expected file, function or line");
@@ -62,7 +61,7 @@ export const bugTypeOf = (task: WitnessTask): Pick<BugKind, "title" | "descripti
 export const operatorTitles = ({ operators, ownOperators = [] }: WitnessTask): string[] =>
   operators.map((name) => choose("operator", name, [...ownOperators, ...OPERATOR_KINDS]).title);
 
-export type Held = TaskInHand<WitnessTask, WitnessTarget>;
+export type Held = TaskInHand<WitnessTask>;
 
 /** A function of the clean code, by its file and line. */
 export interface Place {

@@ -1,3 +1,4 @@
+import { codeStyleOf } from "../../languages/registry.js";
 export interface Token {
   kind: "comment" | "literal" | "word" | "sign";
   text: string;
@@ -12,24 +13,23 @@ const REST = String.raw`(?<word>[\p{L}_$][\p{L}\p{N}_$]*)|(?<sign>[=!]==|&&|\|\|
 const pattern = (comment: string, literal: string): RegExp =>
   new RegExp(String.raw`(?<comment>${comment})|(?<literal>${literal}|\d[\w.]*)|${REST}`, "gsu");
 
-const WITH_BRACES = pattern(String.raw`//[^\n]*|/\*.*?\*/`, [TRIPLE, QUOTED, TEMPLATE, REGEX].join("|"));
-const PYTHON = pattern(String.raw`#[^\n]*`, [TRIPLE, QUOTED].join("|"));
+const WITH_SLASH_COMMENTS = pattern(String.raw`//[^\n]*|/\*.*?\*/`, [TRIPLE, QUOTED, TEMPLATE, REGEX].join("|"));
+const WITH_HASH_COMMENTS = pattern(String.raw`#[^\n]*`, [TRIPLE, QUOTED].join("|"));
 const KINDS = ["comment", "literal", "word", "sign"] as const;
 
-export const isPython = (path: string): boolean => /\.pyi?$/.test(path);
-
 /**
- * Splits source, or a fragment of it, without parsing it. In Python a docstring is a comment, and a change of indentation
- * is a brace. Code is never rewritten from these, so a wrong guess costs a candidate at worst.
+ * Splits source, or a fragment of it, without parsing it. Where indentation makes the blocks, a change of it is a brace,
+ * and a docstring is a comment. Code is never rewritten from these, so a wrong guess costs a candidate at worst.
  */
 export function tokensOf(text: string, path: string): Token[] {
   const tokens: Token[] = [];
   const indents = [0];
   let [depth, end] = [0, 0];
-  for (const match of text.matchAll(isPython(path) ? PYTHON : WITH_BRACES)) {
+  const style = codeStyleOf(path);
+  for (const match of text.matchAll(style?.lineComment === "#" ? WITH_HASH_COMMENTS : WITH_SLASH_COMMENTS)) {
     let kind = KINDS.find((name) => match.groups?.[name] !== undefined) ?? "sign";
     const gap = text.slice(end, match.index);
-    if (isPython(path) && depth === 0 && kind !== "comment" && (end === 0 || gap.includes("\n"))) {
+    if (style?.blocks === "indentation" && depth === 0 && kind !== "comment" && (end === 0 || gap.includes("\n"))) {
       const indent = gap.length - gap.lastIndexOf("\n") - 1;
       for (; indent < (indents.at(-1) ?? 0); indents.pop()) tokens.push({ kind: "sign", text: "}" });
       if (indent > (indents.at(-1) ?? 0) && indents.push(indent)) tokens.push({ kind: "sign", text: "{" });

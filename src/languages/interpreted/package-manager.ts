@@ -1,13 +1,11 @@
 import type { Context } from "../../core/context.js";
 import { BranchmarkError } from "../../support/errors.js";
-import { type HostOptions, runOnHost } from "../../support/host-command.js";
-import { lastLines } from "../../support/text.js";
-import type { InterpretedManifest } from "../../targets/manifest.js";
+import type { InterpretedManifest } from "./manifest.js";
 
 export interface Places {
-  /** The source's. */
+  /** The source's root. */
   root: string;
-  /** That of `target.yaml`. */
+  /** The folder of `target.yaml`. */
   dir: string;
 }
 
@@ -18,11 +16,10 @@ export interface PackageManager {
   pin(context: Context, request: Record<string, string>, to: string): Promise<void>;
   /** Runs no code of any package. */
   install(context: Context, pins: string, to: string): Promise<void>;
+  /** It changes when installed packages would not fit this machine's interpreter. */
+  interpreterId(): Promise<string>;
 }
 
-/** Returns what the command printed. */
-export async function runClient(name: string, argv: [string, ...string[]], options: HostOptions): Promise<string> {
-  const { code, stdout, stderr } = await runOnHost(argv, options);
-  if (code !== 0) throw new BranchmarkError(`${name} failed:\n${lastLines(stderr, 8)}`);
-  return stdout;
-}
+/** A package manager runs on the host with the user's settings, and the pins may come from anybody's suite. */
+export const notAPin = (what: string): Error =>
+  new BranchmarkError(`The pinned dependencies may name only packages of the registry, and they hold ${what}.`);

@@ -1,9 +1,4 @@
-import { readFileSync } from "node:fs";
-import { join, posix } from "node:path";
-import { NODE_RUNNERS } from "../../core/target.js";
-import type { Draft } from "../../targets/draft.js";
-import { readPackageJson } from "../javascript/npm.js";
-import { hasTestName, isWithin, PYTHON_CODE } from "./tree.js";
+import { isWithin } from "./tree.js";
 
 const TEST_FOLDER = /^(.*?\/)??(tests?|testing|specs?|__tests__)(?=\/)/;
 const TOOLING =
@@ -12,40 +7,29 @@ const TOOLING =
 const unique = (paths: string[]): string[] => [...new Set(paths)];
 const topOf = (path: string): string => path.split("/")[0] ?? path;
 
-/** `code` are the project's files in Python, or else in JavaScript and TypeScript. */
-export async function interpretedDraft(dir: string, code: string[]): Promise<Draft> {
+export interface GuessedLayout {
+  productionFiles: string[];
+  testFiles: string[];
+  /** The fields of the manifest with these names. */
+  production: string[];
+  tests: string[];
+  todo: string[];
+}
+
+/** Sorts a project's source files into code and tests by their paths. */
+export function guessLayout(code: string[], hasTestName: (path: string) => boolean): GuessedLayout {
   const own = code.filter((path) => !TOOLING.test(path));
-  const forTests = own.filter((path) => TEST_FOLDER.test(path) || hasTestName(path));
-  const sources = own.filter((path) => !forTests.includes(path));
-  const roots = unique(
-    forTests.map((path) => TEST_FOLDER.exec(path)?.[0] ?? (posix.dirname(path) === "." ? path : topOf(path))),
-  );
+  const isForTests = (path: string): boolean => TEST_FOLDER.test(path) || hasTestName(path);
+  const testFiles = own.filter(isForTests);
+  const productionFiles = own.filter((path) => !isForTests(path));
+  const roots = unique(testFiles.map(testRootOf));
   const tests = roots.filter((root) => !roots.some((other) => other !== root && isWithin(other, root)));
-  const production = unique(sources.map(topOf));
-  const todo = [
-    ...(production.length === 0 ? ["Name the code's files and folders in production."] : []),
-    ...(tests.length === 0 ? ["Name the tests' files and folders in tests."] : []),
-  ];
-  if (code.some((path) => PYTHON_CODE.test(path)))
-    return { language: "python", buildSystem: "pip", fields: { production, tests, runner: "pytest" }, todo };
+  const production = unique(productionFiles.map(topOf));
 
-  const runner = await runnerOf(dir, forTests);
-  const typed = sources.filter((path) => /\.[cm]?tsx?$/.test(path));
-  return {
-    language: typed.length > sources.length / 2 ? "typescript" : "javascript",
-    buildSystem: "npm",
-    fields: { production, tests, runner },
-    todo: runner ? todo : [...todo, "Set runner to node-test, vitest or tape. The tests seem to use none of these."],
-  };
+  const todo: string[] = [];
+  if (production.length === 0) todo.push("Name the code's files and folders in production.");
+  if (tests.length === 0) todo.push("Name the tests' files and folders in tests.");
+  return { productionFiles, testFiles, production, tests, todo };
 }
 
-async function runnerOf(dir: string, tests: string[]): Promise<string | undefined> {
-  const texts = tests.map((path) => readFileSync(join(dir, path), "utf8"));
-  const users = (runner: string): number => {
-    const specifier = new RegExp(`["']${runner.replace("-", ":")}["']`);
-    return texts.filter((text) => specifier.test(text)).length;
-  };
-  const [imported] = NODE_RUNNERS.filter((runner) => users(runner) > 0).sort((a, b) => users(b) - users(a));
-  // Vitest's functions can be globals.
-  return imported ?? ((await readPackageJson(dir)).devDependencies?.vitest ? "vitest" : undefined);
-}
+const testRootOf = (path: string): string => TEST_FOLDER.exec(path)?.[0] ?? topOf(path);

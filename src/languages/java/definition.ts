@@ -1,4 +1,8 @@
 import { z } from "zod";
+import type { Digests } from "../../core/language.js";
+import type { Bundled, Target } from "../../core/target.js";
+import { commonFields } from "../../core/target.js";
+import { digestOf } from "../../support/hash.js";
 import { InnerPath, Name, Sha256 } from "../../support/validation.js";
 
 /** `group:artifact:version`, or `group:artifact:version:classifier`. */
@@ -47,3 +51,24 @@ export const JavaProject = z.object({
   sets: z.array(StoredSet),
 });
 export type JavaProject = z.infer<typeof JavaProject>;
+
+export const JavaDefinition = z.object({
+  ...commonFields,
+  language: z.literal("java"),
+  runner: z.literal("junit"),
+  project: JavaProject,
+  /** The class with `fuzzerTestOneInput`. Its source is in the bundle's `files/`, or among the project's own. */
+  harness: z.string().optional(),
+});
+export type JavaDefinition = z.infer<typeof JavaDefinition>;
+export type JavaTarget = JavaDefinition & Bundled;
+
+/** For the formats that take only Java. */
+export const isJava = (target: Target): target is JavaTarget => target.language === "java";
+
+export function digests(definition: JavaDefinition, digestUnder: (...names: string[]) => string): Digests {
+  const { source, project, harness } = definition;
+  const buildDigest = digestOf([source, project, digestUnder("source", "generated", "resources", "libraries")]);
+  const forHarness = harness ? [digestUnder("files", "seeds", "dictionary", "crash")] : [];
+  return { buildDigest, digest: digestOf([definition, buildDigest, ...forHarness]) };
+}

@@ -1,5 +1,4 @@
 import type { Files } from "../../core/task.js";
-import { type Materials, readClean } from "../../kinds/witness/materials.js";
 
 /** The JDK's ways to see members and stack frames, and what libraries call their own. */
 const INTROSPECTION =
@@ -27,12 +26,10 @@ function codeIn(bytes: Uint8Array): string {
  * Blind twins hide which code runs only where both have the same functions and fields in use. Where they do not, a test
  * could see the difference in a stack trace or a private field, so one that names a way to look is not taken on trust.
  */
-export function introspectionIn(tests: Files, { project }: Materials): string | undefined {
-  const isOwn = ([path, bytes]: [string, Uint8Array]): boolean =>
-    !project.testNeeds.has(path) || !readClean(project, path).equals(bytes);
-  const own = [...tests].filter(isOwn).map(([path, bytes]) => ({ path, code: codeIn(bytes) }));
-  const redirects = own.some(({ code }) => code.includes("setErr"));
-  for (const { path, code } of own) {
+export function findIntrospection(tests: Files): string | undefined {
+  const submitted = [...tests].map(([path, bytes]) => ({ path, code: codeIn(bytes) }));
+  const redirects = submitted.some(({ code }) => code.includes("setErr"));
+  for (const { path, code } of submitted) {
     if (path.endsWith(".class")) return `${path} is a compiled class`;
     const read = (redirects ? code : code.replace(PLAIN_PRINT, "")).replace(CHARSET, "");
     const word = path.endsWith(".java") ? read.match(/\w+/g)?.find((one) => INTROSPECTION.test(one)) : undefined;

@@ -1,56 +1,51 @@
 import { dirname, join } from "node:path";
-import type { Draft } from "../../targets/draft.js";
-import { interpretedDraft } from "../interpreted/recognise.js";
-import { NODE_CODE, PYTHON_CODE } from "../interpreted/tree.js";
-import { CPP, nativeDraft } from "../native/recognise.js";
+import type { Draft } from "../../core/language.js";
 import { classOf, codeOf } from "./build/classes.js";
 import { GRADLE_FILES } from "./build/project-tree.js";
 
-const BAZEL_FILES = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
+/** The build systems that are not asked about a project, each with where a user can look up its libraries. */
+const OTHER_BUILD_SYSTEMS = [
+  { name: "gradle", files: GRADLE_FILES, hint: ", which `gradle dependencies` shows" },
+  { name: "bazel", files: ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"], hint: ", which the BUILD files name" },
+];
+const JUNIT_IMPORT = /\bimport\s+(static\s+)?(org\.)?junit\./;
+const TEST_FOLDER = /(^|\/)(java)?test\w*(\/|$)/;
 
-export async function draftFor(dir: string, files: string[]): Promise<Draft | undefined> {
+export const sourcesAmong = (files: string[]): string[] => files.filter((file) => /(?<!module-info)\.java$/.test(file));
+
+/** Maven is asked for a project's layout. That of any other project is guessed from its files. */
+export function javaDraft(dir: string, files: string[]): Draft {
   if (files.includes("pom.xml")) return { language: "java", buildSystem: "maven", fields: {}, todo: [] };
-  const java = files.filter((file) => /(?<!module-info)\.java$/.test(file));
-  const native = files.filter((file) => file.endsWith(".c") || CPP.test(file));
-  const node = files.filter((file) => NODE_CODE.test(file));
-  const python = files.filter((file) => PYTHON_CODE.test(file));
-  // Projects in other languages have scripts too, so those count only where they are most of the code.
-  if (Math.max(node.length, python.length) > Math.max(java.length, native.length))
-    return interpretedDraft(dir, python.length > node.length ? python : node);
-  if (java.length > native.length) return javaDraft(dir, files, java);
-  return native.length > 0 ? nativeDraft(dir, files, native) : undefined;
+  const system = OTHER_BUILD_SYSTEMS.find((known) => known.files.some((name) => files.includes(name)));
+  const sources = sourcesAmong(files).filter((file) => !/(^|\/)(buildSrc|resources)\//.test(file));
+  const rootsOf = (some: string[]): string[] => [...new Set(some.map((file) => rootOf(dir, file)))];
+  const withJunit = rootsOf(sources.filter((file) => JUNIT_IMPORT.test(codeOf(dir, file))));
+  const isTest = (root: string): boolean => withJunit.includes(root) || TEST_FOLDER.test(root);
+  const roots = rootsOf(sources);
+  const production = roots.filter((root) => !isTest(root));
+  const tests = roots.filter(isTest);
+
+  const todo: string[] = [];
+  if (production.length === 0) todo.push("Name the source roots of the code in production.");
+  if (tests.length === 0) todo.push("Name the source roots of the JUnit tests in tests.");
+  todo.push(
+    `If the project needs more than JUnit, give its libraries${system?.hint ?? ""}: jars, folders of jars or group:artifact:version, in classpath, and JUnit and the tests' others in testClasspath.`,
+  );
+  const resources = resourcesBeside(production, files);
+  const testResources = resourcesBeside(tests, files);
+  const fields = { production, tests, resources, testResources };
+  return { language: "java", buildSystem: system?.name ?? "none", fields, todo };
 }
 
 /** The folder that a file's package starts from. */
 function rootOf(dir: string, file: string): string {
   const inPackage = `/${classOf(dir, file)}.java`;
-  return `/${file}`.endsWith(inPackage) ? file.slice(0, -inPackage.length) || "." : dirname(file);
+  if (!`/${file}`.endsWith(inPackage)) return dirname(file);
+  return file.slice(0, -inPackage.length) || ".";
 }
 
-function javaDraft(dir: string, files: string[], sources: string[]): Draft {
-  const uses = (names: string[]): boolean => names.some((name) => files.includes(name));
-  const buildSystem = uses(GRADLE_FILES) ? "gradle" : uses(BAZEL_FILES) ? "bazel" : "none";
-  const own = sources.filter((file) => !/(^|\/)(buildSrc|resources)\//.test(file));
-  const rootsOf = (some: string[]): string[] => [...new Set(some.map((file) => rootOf(dir, file)))];
-  const withJunit = rootsOf(own.filter((file) => /\bimport\s+(static\s+)?(org\.)?junit\./.test(codeOf(dir, file))));
-  const isTest = (root: string): boolean => withJunit.includes(root) || /(^|\/)(java)?test\w*(\/|$)/.test(root);
-  const roots = rootsOf(own);
-  const production = roots.filter((root) => !isTest(root));
-  const tests = roots.filter(isTest);
-  const resourcesBeside = (some: string[]): string[] | undefined => {
-    const folders = some.map((root) => join(dirname(root), "resources"));
-    const found = [...new Set(folders)].filter((folder) => files.some((file) => file.startsWith(`${folder}/`)));
-    return found.length > 0 ? found : undefined;
-  };
-  const lists = { gradle: ", which `gradle dependencies` shows", bazel: ", which the BUILD files name", none: "" };
-  return {
-    language: "java",
-    buildSystem,
-    fields: { production, tests, resources: resourcesBeside(production), testResources: resourcesBeside(tests) },
-    todo: [
-      ...(production.length === 0 ? ["Name the source roots of the code in production."] : []),
-      ...(tests.length === 0 ? ["Name the source roots of the JUnit tests in tests."] : []),
-      `If the project needs more than JUnit, give its libraries${lists[buildSystem]}: jars, folders of jars or group:artifact:version, in classpath, and JUnit and the tests' others in testClasspath.`,
-    ],
-  };
+function resourcesBeside(roots: string[], files: string[]): string[] | undefined {
+  const folders = new Set(roots.map((root) => join(dirname(root), "resources")));
+  const found = [...folders].filter((folder) => files.some((file) => file.startsWith(`${folder}/`)));
+  return found.length > 0 ? found : undefined;
 }

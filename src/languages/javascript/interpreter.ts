@@ -2,20 +2,21 @@ import { chmod, copyFile } from "node:fs/promises";
 import { basename, join, posix } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Mount } from "../../core/sandbox.js";
-import type { InterpretedTarget } from "../../core/target.js";
 import type { TestFailure } from "../../execution/project.js";
 import { makeDir } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
 import { sharedLibraries } from "../../support/host-command.js";
 import { shellQuote } from "../../support/text.js";
+import type { InterpretedTarget } from "../interpreted/definition.js";
 import { installDependencies } from "../interpreted/dependencies.js";
 import type { Interpreter, RawFailure } from "../interpreted/testing/interpreter.js";
 import { launcherMount, runtimeMount } from "../interpreted/testing/runtime.js";
-import { hasTestName, NODE_CODE } from "../interpreted/tree.js";
+import { hasTestName, isCode } from "./code.js";
+import { npm } from "./npm.js";
+import { runnerNamed } from "./runners/registry.js";
 
 /** The edition of ECMAScript that new code is written for. */
 const LEVEL = 2020;
-const RUNTIME = "/runtime/javascript";
 /** The sandbox's root has the C library already. */
 const IN_ROOT = /^(ld-|lib(c|m|dl|rt|pthread)\.so)/;
 const NULL_USE =
@@ -40,28 +41,23 @@ export async function nodeMount(context: Context): Promise<Mount> {
 export const NODE_ENV = { PATH: "/node/bin:/usr/bin", LD_LIBRARY_PATH: "/node/lib", CI: "true", NO_COLOR: "1" };
 
 export async function nodeInterpreter(context: Context, target: InterpretedTarget): Promise<Interpreter> {
-  const { language, runner } = target;
-  const options = target.project.runnerOptions;
-  const packages = { host: await installDependencies(context, target), path: "/node_modules" };
-  const node = ["node", ...options];
-  const own = language === "typescript" ? [...node, "--import", "tsx"] : node;
-  const command =
-    runner === "vitest" ? ["npx", "vitest", "run", ...options] : runner === "tape" ? own : [...own, "--test"];
-  const reporter = runner === "node-test" ? [`--test-reporter=${RUNTIME}/node-test.cjs`] : [];
-  const runnerName = runner === "node-test" ? "node:test" : runner;
+  const runner = runnerNamed(target.runner);
+  const settings = { options: target.project.runnerOptions, language: target.language };
+  const packages = { host: await installDependencies(context, npm, target), path: "/node_modules" };
   // Loaded on demand, since listing and opening tasks needs no parser.
   const texts = () => import("./instrumenting/texts.js");
 
   return {
     id: process.version,
     level: LEVEL,
-    isCode: (path) => NODE_CODE.test(path),
-    holdsTests: (path, text) => hasTestName(path) || (runner !== "vitest" && specifiersIn(text).includes(runnerName)),
+    isCode,
+    hasTestName,
+    holdsTests: (path, text) => hasTestName(path) || (runner.runsAnyFile && specifiersIn(text).includes(runner.module)),
     needs,
     describe: (testFile) => ({
-      framework: `Node.js ${Number.parseInt(process.versions.node, 10)} and ${runnerName}`,
+      framework: `Node.js ${Number.parseInt(process.versions.node, 10)} and ${runner.module}`,
       testName: testFile,
-      command: [...command, testFile].map(shellQuote).join(" "),
+      command: [...runner.command(settings), testFile].map(shellQuote).join(" "),
     }),
     causeOf,
     build: async (path, source) => (await texts()).build(path, source),
@@ -69,22 +65,11 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
     blind: async (path, twins) => (await texts()).blind(path, twins),
     watch: async (path, twins, leading) => (await texts()).watch(path, twins, leading),
     runner: {
-      argv:
-        runner === "vitest"
-          ? ["/node/bin/node", `${RUNTIME}/vitest-runner.mjs`, ...options]
-          : [
-              "python3",
-              "/runtime/python/node_runner.py",
-              ...options,
-              ...reporter,
-              `${RUNTIME}/run-file.cjs`,
-              runner,
-              language,
-            ],
+      argv: runner.driver(settings),
       mounts: [await runtimeMount(context), await nodeMount(context), await launcherMount(context, "node"), packages],
       env: { ...NODE_ENV, PATH: "/launcher:/usr/bin" },
     },
-    batches: runner === "vitest",
+    batches: runner.batches,
     isolatesFiles: true,
     close: async () => {},
   };
@@ -106,10 +91,10 @@ function needs(path: string, text: string, files: ReadonlySet<string>): string[]
 }
 
 function causeOf({ type, message, loading }: RawFailure): TestFailure["cause"] {
-  if (loading)
-    return (type === "SyntaxError" && !/JSON|regular expression/.test(message)) || NOT_THERE.test(message)
-      ? "compile"
-      : "loading";
+  if (loading) {
+    const isBadSyntax = type === "SyntaxError" && !/JSON|regular expression/.test(message);
+    return isBadSyntax || NOT_THERE.test(message) ? "compile" : "loading";
+  }
   if (type === "TimeLimit") return "time";
   return type === "TypeError" && NULL_USE.test(message) ? "null" : "other";
 }

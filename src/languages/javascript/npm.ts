@@ -1,5 +1,5 @@
-import { readFile, rename, symlink } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { readFile, symlink } from "node:fs/promises";
+import { join } from "node:path";
 import { z } from "zod";
 import { BranchmarkError, messageOf } from "../../support/errors.js";
 import { makeDir, readLimited, unlessMissing, writeReadable } from "../../support/files.js";
@@ -7,17 +7,15 @@ import { decodeText, lastLines } from "../../support/text.js";
 import { copyTree, listTree } from "../../support/tree.js";
 import { MiB } from "../../support/units.js";
 import { validate } from "../../support/validation.js";
-import type { Download } from "../../targets/download.js";
-import type { InterpretedManifest } from "../../targets/manifest.js";
-import { type PackageManager, runClient } from "../interpreted/package-manager.js";
-import { checkNpmPins } from "../interpreted/pins.js";
+import { runNpm } from "../../targets/registries/npm.js";
+import type { InterpretedManifest } from "../interpreted/manifest.js";
+import type { PackageManager } from "../interpreted/package-manager.js";
+import { checkNpmPins } from "./pins.js";
+import { runnerNamed } from "./runners/registry.js";
 
 const LOCK = "package-lock.json";
 const MAX_JSON_BYTES = 64 * MiB;
-/** Without git, no package can come from a repository, whose `prepare` script npm would run whatever it is told. */
-const SAFELY = ["--ignore-scripts", "--git=false", "--no-audit", "--no-fund", "--no-update-notifier"];
 const RESOLVING = ["--legacy-peer-deps", "--no-engine-strict", "--include=optional"];
-const RUNNER_PACKAGES: Record<string, Record<string, string>> = { vitest: { vitest: "^4" }, tape: { tape: "^5" } };
 
 const Ranges = z.record(z.string(), z.string()).optional();
 const PackageJson = z.object({
@@ -31,9 +29,6 @@ export type PackageJson = z.infer<typeof PackageJson>;
 interface Lock {
   packages: Record<string, { resolved?: string; funding?: unknown; integrity?: string; inBundle?: boolean }>;
 }
-
-const runNpm = (args: string[], cwd: string, signal: AbortSignal): Promise<string> =>
-  runClient(`npm ${args[0]}`, ["npm", ...args, ...SAFELY, "--prefix", cwd], { cwd, signal });
 
 const readText = async (path: string): Promise<string | undefined> => {
   const bytes = await unlessMissing(readLimited(path, MAX_JSON_BYTES));
@@ -49,21 +44,12 @@ export async function readPackageJson(root: string): Promise<PackageJson> {
   return validate(PackageJson, value, fail);
 }
 
-export function npmDownload(spec: string): Download {
-  return {
-    url: `npm ${spec}`,
-    async save(path, signal) {
-      const name = lastLines(await runNpm(["pack", spec, "--loglevel=error"], dirname(path), signal), 1);
-      await rename(join(dirname(path), name), path);
-    },
-  };
-}
-
 function wantedBy(manifest: InterpretedManifest, own: PackageJson): Record<string, string> {
   const listed = manifest.dependencies?.map((spec) => /^(.[^@]*)@?(.*)$/s.exec(spec)?.slice(1) ?? []);
-  const needsLoader = manifest.language === "typescript" && manifest.runner !== "vitest";
+  const runner = runnerNamed(manifest.runner);
+  const needsLoader = manifest.language === "typescript" && !runner.compilesTypeScript;
   const wanted: Record<string, string> = {
-    ...RUNNER_PACKAGES[manifest.runner],
+    ...runner.packages,
     ...(needsLoader && { tsx: "^4" }),
     ...(listed ? Object.fromEntries(listed) : { ...own.peerDependencies, ...own.devDependencies, ...own.dependencies }),
   };
@@ -77,6 +63,8 @@ function wantedBy(manifest: InterpretedManifest, own: PackageJson): Record<strin
 }
 
 export const npm: PackageManager = {
+  interpreterId: async () => process.versions.modules,
+
   async request(_, manifest, { root, dir }) {
     const own = await readPackageJson(root);
     const lock = (await readText(join(dir, LOCK))) ?? (await readText(join(root, LOCK)));

@@ -1,14 +1,17 @@
 import type { Context } from "../../core/context.js";
 import type { SandboxProcess } from "../../core/sandbox.js";
-import type { InputLimits, NativeTarget } from "../../core/target.js";
+import type { InputLimits } from "../../core/target.js";
+import { ServerKilled } from "../../execution/coverage/executor.js";
+import type { InputOutcome } from "../../execution/coverage/results.js";
 import { describeEnding, isKillingSignal, Output } from "../../sandbox/exec.js";
 import { BranchmarkError, Interrupted, messageOf, throwIfCancelled } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
 import { GiB, KiB, MiB } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
-import { toolchainOf } from "./build/toolchain.js";
+import { toolchainOf } from "./build/tools.js";
+import type { NativeTarget } from "./definition.js";
 import { invocation, readsStdin } from "./invocation.js";
-import { type InputOutcome, ReplyDecoder, type ReplyFormat } from "./protocol.js";
+import { ReplyDecoder, type ReplyFormat } from "./protocol.js";
 
 export interface ServerSetup<Result> {
   /** Gives the folder of the build that has the server in it. */
@@ -33,9 +36,6 @@ const SILENCE_SECONDS = 120;
 /** The status with which the server says that a system call failed. */
 const OWN_FAILURE = 70;
 const TRIES_WHILE_KILLED = 3;
-
-/** One input has no result. The server still works. */
-export class ServerKilled extends BranchmarkError {}
 
 /** Sends requests in order to a resident fork server in the sandbox, and starts a new server if that one dies. */
 export class ForkServer<Result extends { end: InputOutcome }> {

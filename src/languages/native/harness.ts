@@ -1,5 +1,5 @@
-import type { NativeTarget } from "../../core/target.js";
 import { BranchmarkError } from "../../support/errors.js";
+import type { NativeTarget } from "./definition.js";
 
 export const entryName = ({ entry }: NativeTarget): string =>
   entry.type === "harness" ? "LLVMFuzzerTestOneInput" : "main";

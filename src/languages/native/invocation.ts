@@ -1,5 +1,5 @@
-import type { NativeTarget } from "../../core/target.js";
 import { shellQuote } from "../../support/text.js";
+import type { NativeTarget } from "./definition.js";
 
 /** Where our runtime puts each input for a plain command. */
 const INPUT_PATH = "/tmp/input";

@@ -1,22 +1,9 @@
 // The wire format of runtime/native/serving.c and server.c. Both ends are on one machine, so numbers are in its byte order.
 
+import type { InputOutcome, InputResult } from "../../execution/coverage/results.js";
+
 const HELLO = 0x4b524d42;
 const OUTCOMES = ["ok", "exit", "crash", "timeout", "out-of-memory"] as const;
-
-export type InputOutcome =
-  | { outcome: "ok" | "timeout" | "out-of-memory" }
-  /** A harness called `exit`, or a command's status was not 0. */
-  | { outcome: "exit"; code: number }
-  | { outcome: "crash"; signal: number };
-
-export interface InputResult {
-  end: InputOutcome;
-  /** The counters that are above zero, in rising order, and their values. */
-  indices: Uint32Array;
-  counts: Float64Array;
-  /** The stack when a watched counter first went up, innermost first. */
-  frames: Float64Array;
-}
 
 /** A reply is a header of 32-bit words, and a body whose size the header gives. */
 export interface ReplyFormat<Result> {
@@ -33,11 +20,9 @@ export function encodeRequest(words: number[], input: Uint8Array): Buffer {
 export function endOf([code = 0, detail = 0]: Uint32Array): InputOutcome {
   const outcome = OUTCOMES[code];
   if (!outcome) throw new Error("its fork server sent an unknown outcome");
-  return outcome === "exit"
-    ? { outcome, code: detail }
-    : outcome === "crash"
-      ? { outcome, signal: detail }
-      : { outcome };
+  if (outcome === "exit") return { outcome, code: detail };
+  if (outcome === "crash") return { outcome, signal: detail };
+  return { outcome };
 }
 
 export const COVERAGE_REPLIES: ReplyFormat<InputResult> = {
@@ -92,17 +77,4 @@ export class ReplyDecoder<Result> {
     }
     return 4 * format.headerWords;
   }
-}
-
-/** Whether any of `counters` is above zero in `result`. */
-export function hitAny({ indices }: InputResult, counters: readonly number[]): boolean {
-  return counters.some((counter) => {
-    let [low, high] = [0, indices.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((indices[middle] ?? 0) < counter) low = middle + 1;
-      else high = middle;
-    }
-    return indices[low] === counter;
-  });
 }

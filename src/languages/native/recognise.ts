@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Draft } from "../../core/language.js";
 import { shellQuote } from "../../support/text.js";
-import type { Draft } from "../../targets/draft.js";
 
-export const CPP = /\.(cc|cpp|cxx)$/;
+const CPP = /\.(cc|cpp|cxx)$/;
 
 const CONFIGURE = "./configure --disable-shared\nmake\n";
 
@@ -40,10 +40,14 @@ function includeFlags(files: string[], outOfTree: boolean): string {
   return [".", ...own, ...generated].map((dir) => `-I${dir}`).join(" ");
 }
 
-export function nativeDraft(dir: string, files: string[], sources: string[]): Draft {
+export const sourcesAmong = (files: string[]): string[] =>
+  files.filter((file) => file.endsWith(".c") || CPP.test(file));
+
+export function nativeDraft(dir: string, files: string[]): Draft {
+  const sources = sourcesAmong(files);
   const language = sources.some((file) => CPP.test(file)) ? "cpp" : "c";
   const system = BUILD_SYSTEMS.find(({ mark }) => files.includes(mark));
-  const harness = sources.find((file) => readFileSync(join(dir, file), "latin1").includes("LLVMFuzzerTestOneInput"));
+  const harness = sources.find((file) => readFileSync(join(dir, file)).includes("LLVMFuzzerTestOneInput"));
   const wanted = harness ?? `harness.${language}`;
   const inputs = system
     ? `${shellQuote(wanted)} $(find . "$WORK" -name '*.a')`

@@ -3,17 +3,20 @@ import { readFile, realpath } from "node:fs/promises";
 import { basename, join, type ParsedPath, posix } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Mount } from "../../core/sandbox.js";
-import type { InterpretedTarget } from "../../core/target.js";
 import { Pool } from "../../execution/pool.js";
 import { type CompileError, type TestFailure, type Twin, UnmergeableTwins } from "../../execution/project.js";
 import { writeReadable } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
 import { shellQuote } from "../../support/text.js";
+import type { InterpretedTarget } from "../interpreted/definition.js";
 import { installDependencies } from "../interpreted/dependencies.js";
 import type { Interpreter, RawFailure } from "../interpreted/testing/interpreter.js";
 import { Resident } from "../interpreted/testing/resident.js";
 import { runtimeMount } from "../interpreted/testing/runtime.js";
-import { hasTestName, PYTHON_CODE } from "../interpreted/tree.js";
+import { hasTestName, isCode } from "./code.js";
+import { pip } from "./pip.js";
+import { runnerNamed } from "./runners/registry.js";
+import type { PythonRunner } from "./runners/runner.js";
 
 const COMPILE_SECONDS = 600;
 const COMPILER_LIFETIME = 5000;
@@ -26,12 +29,14 @@ export async function pythonInterpreter(
   target: InterpretedTarget,
   root: string,
 ): Promise<Interpreter> {
+  const runner = runnerNamed(target.runner);
   const runtime = await runtimeMount(context);
-  const packages = { host: await installDependencies(context, target), path: "/packages" };
+  const packages = { host: await installDependencies(context, pip, target), path: "/packages" };
   const program = basename(await realpath("/usr/bin/python3"));
   const version = program.replace("python", "Python ");
   const { production, runnerOptions } = target.project;
   const roots = [...new Set([...production.map((path) => importRootOf(root, path)), "."])];
+  const importPath = roots.length > 1 ? [`PYTHONPATH=${roots.join(":")}`] : [];
 
   const launch = { argv: ["python3", "/runtime/python/compiler.py"], mounts: [runtime] };
   const compilers = new Pool(() => Resident.start(context, "Python's compiler", launch), COMPILER_LIFETIME);
@@ -46,20 +51,16 @@ export async function pythonInterpreter(
   return {
     id: version,
     level: LEVEL,
-    isCode: (path) => PYTHON_CODE.test(path),
-    holdsTests: (path, text) => hasTestName(path) && /\btest|Test/.test(text),
+    isCode,
+    hasTestName,
+    holdsTests: runner.holdsTests,
     needs,
     describe: (testFile) => ({
-      framework: `${version} and pytest`,
+      framework: `${version} and ${runner.name}`,
       testName: testFile,
-      command: [
-        ...(roots.length > 1 ? [`PYTHONPATH=${roots.join(":")}`] : []),
-        ...["python3", "-m", "pytest", "-o", "addopts=", ...runnerOptions, testFile],
-      ]
-        .map(shellQuote)
-        .join(" "),
+      command: [...importPath, ...runner.command(runnerOptions, testFile)].map(shellQuote).join(" "),
     }),
-    causeOf,
+    causeOf: (failure) => causeOf(runner, failure),
     build: (path, source) => compile("build", path, [source]),
     trace: (path, source, start) => compile("trace", path, [source], { start }),
     async blind(path, { buggy, fixed }) {
@@ -72,7 +73,7 @@ export async function pythonInterpreter(
       return "code" in reply ? reply.code : undefined;
     },
     runner: {
-      argv: ["python3", "-B", "/runtime/python/pytest_runner.py", ...runnerOptions],
+      argv: runner.driver(runnerOptions),
       mounts: [runtime, packages, await startUpMount(context, program)],
       env: {
         // It becomes PYTHONPATH once the runner has its own modules.
@@ -99,7 +100,7 @@ async function startUpMount(context: Context, program: string): Promise<Mount> {
 
 /** The folder from which a production file or folder is imported. */
 function importRootOf(root: string, path: string): string {
-  const isPart = PYTHON_CODE.test(path) || existsSync(join(root, path, "__init__.py"));
+  const isPart = isCode(path) || existsSync(join(root, path, "__init__.py"));
   return isPart && path !== "." ? importRootOf(root, posix.dirname(path)) : path;
 }
 
@@ -114,11 +115,11 @@ function needs(path: string, text: string, files: ReadonlySet<string>): string[]
   return [...files].filter((other) => other !== path && other.endsWith(".py") && isImported(posix.parse(other)));
 }
 
-function causeOf({ type, message, loading }: RawFailure): TestFailure["cause"] {
+function causeOf(runner: PythonRunner, failure: RawFailure): TestFailure["cause"] {
+  const { type, message, loading } = failure;
   if (type === "MemoryError") return "memory";
   if (loading) return /^(Syntax|Indentation|Tab|Import|ModuleNotFound)Error$/.test(type) ? "compile" : "loading";
   if (/^(Type|Attribute)Error$/.test(type) && /\bNoneType\b/.test(message)) return "null";
-  // pytest-timeout's and Hypothesis's.
-  if ((type === "Failed" && message.startsWith("Timeout")) || type === "DeadlineExceeded") return "time";
+  if (runner.isTimeout(failure)) return "time";
   return type === "IndexError" ? "bounds" : "other";
 }

@@ -1,18 +1,18 @@
+import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { describeEnding, exec } from "../../sandbox/exec.js";
-import { PIP_PACKAGES } from "../../setup/toolchain.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
 import { makeDir, writeReadable } from "../../support/files.js";
 import { packageFile } from "../../support/package-files.js";
 import { copyTree } from "../../support/tree.js";
 import { GiB } from "../../support/units.js";
-import { type Download, webDownload } from "../../targets/download.js";
-import { type PackageManager, runClient } from "../interpreted/package-manager.js";
-import { checkPipPins } from "../interpreted/pins.js";
+import { runClient } from "../../targets/registries/client.js";
+import { normalName, PIP_PACKAGES, PYTHON, runPip } from "../../targets/registries/pypi.js";
+import type { PackageManager } from "../interpreted/package-manager.js";
+import { checkPipPins } from "./pins.js";
+import { runnerNamed } from "./runners/registry.js";
 
-/** The sandbox's Python is a copy of this one, so wheels must fit it. */
-const PYTHON = ["/usr/bin/python3", "-I"] as const;
 const PINS = "requirements.txt";
 /** A name, with extras, versions and markers. Anything else, such as a URL or a path, would have pip run a build. */
 const REQUIREMENT = /^(?!.*\.(whl|zip|tar|t?gz|bz2|xz)\b)\w[\w.-]*\s*(\[[\w.,\s-]*\])?[\w.,*+!<>=~()\s]*(;[^@\n]*)?$/;
@@ -23,34 +23,12 @@ interface Report {
   install: { metadata: { name: string; version: string }; download_info: { archive_info: { hash?: string } } }[];
 }
 
-const normalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, "-");
 const nameIn = (requirement: string): string => normalName(/^[\w.-]*/.exec(requirement)?.[0] ?? "");
 
-const runPip = (args: string[], signal: AbortSignal): Promise<string> =>
-  runClient(`pip ${args[0]}`, [...PYTHON, "-m", "pip", "--disable-pip-version-check", "--no-input", ...args], {
-    env: { ...process.env, COLUMNS: "1000", PIP_REQUIRE_VIRTUALENV: "0", PIP_USER: "0" },
-    signal,
-  });
-
-/** `pip download` would run the archive's build script, so pip only says which index it is set to use. */
-export function pypiDownload(spec: string): Download {
-  const [name = "", version] = spec.split("==");
-  return {
-    url: `PyPI ${spec}`,
-    async save(path, signal) {
-      const index = /--index-url .*?\(default (\S+?)\/*\)/.exec(await runPip(["download", "--help"], signal))?.[1];
-      const page = await fetch(`${index}/${normalName(name)}/`, { signal, headers: { accept: "text/html" } });
-      const links = [...(await page.text()).matchAll(/href="([^"#]+)/g)].map(([, link = ""]) => link);
-      if (!page.ok) throw new BranchmarkError(`HTTP ${page.status}`);
-      const link = links.find((url) => url.endsWith(`-${version}.tar.gz`) || url.endsWith(`-${version}.zip`));
-      if (!link) throw new BranchmarkError("the index has no source archive of that version");
-      await webDownload(new URL(link, page.url).href).save(path, signal);
-    },
-  };
-}
-
 export const pip: PackageManager = {
-  async request({ signal }, { dependencies }, { root }) {
+  interpreterId: () => realpath(PYTHON[0]),
+
+  async request({ signal }, { dependencies, runner }, { root }) {
     const argv = [packageFile("runtime/python/declared.py"), root];
     const declared = Declared.parse(JSON.parse(await runClient("Reading them", [...PYTHON, ...argv], { signal })));
     const wanted = dependencies ?? declared.requirements;
@@ -59,8 +37,9 @@ export const pip: PackageManager = {
       throw new BranchmarkError(
         `"${odd}" is not a package in the index. List what the tests need in dependencies, each as NAME==VERSION.`,
       );
-    const runner = wanted.some((requirement) => nameIn(requirement) === "pytest") ? [] : ["pytest"];
-    return { project: normalName(declared.name), wanted: [...wanted, ...runner].join("\n") };
+    const wantedNames = new Set(wanted.map(nameIn));
+    const forRunner = runnerNamed(runner).packages.filter((name) => !wantedNames.has(name));
+    return { project: normalName(declared.name), wanted: [...wanted, ...forRunner].join("\n") };
   },
 
   async pin(context, { project, wanted = "" }, to) {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { CODE } from "../../languages/native/code.js";
 import { packageFile } from "../../support/package-files.js";
-import { CODE } from "../../targets/source-view.js";
 import { isTooDeep } from "../depth.js";
 import { lineEnd, lineNumber, lineStart } from "../lines.js";
 import {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { isPython } from "../../kinds/witness/tokens.js";
+import { codeStyleOf } from "../../languages/registry.js";
 import { groupBy } from "../../support/collections.js";
 import { digestOf } from "../../support/hash.js";
 import { packageFile } from "../../support/package-files.js";
@@ -119,7 +119,7 @@ function withArtifacts(change: Change, seed: number, task: string): Change {
       const differs = buggy.findIndex((line, index) => line !== working[index]);
       const at = differs < 0 ? buggy.length : differs;
       const indent = /^\s*/.exec(buggy[at] || working[at] || "")?.[0];
-      const start = `${indent}${isPython(name) ? "#" : "//"}`;
+      const start = `${indent}${codeStyleOf(name)?.lineComment ?? "//"}`;
       const chosen = shuffled(remarks, seed, (remark) => `${task} ${part} ${remark}`).slice(0, REMARKS_PER_CONTROL);
       return {
         working,

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
+import { codeStyleOf, languageOf } from "../../languages/registry.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { readInside, UnusableFile } from "../../support/files.js";
 import { sha256 } from "../../support/hash.js";
+import { byteView } from "../../support/text.js";
 import { digestTree, listTree, TREE_LIMITS } from "../../support/tree.js";
 import { obtainSource } from "../../targets/source.js";
-import { CODE } from "../../targets/source-view.js";
 import { linked } from "./linked.js";
 
-const OTHER_CODE = /\.(java|py|[cm]?[jt]sx?)$/;
 /** Shorter lines are found in any program. */
 const TELLING_LENGTH = 24;
 /** Of the smaller source's telling lines. */
@@ -69,7 +69,7 @@ export class Programs {
 }
 
 /** Such a target has no source. */
-const prebuiltImage = (target: Target): string | undefined => (target.language === "image" ? target.image : undefined);
+const prebuiltImage = (target: Target): string | undefined => languageOf(target).container?.(target).prebuiltImage;
 
 /** Where a source comes from, whatever the release. */
 function originsOf(target: Target): string[] {
@@ -89,8 +89,8 @@ function originsOf(target: Target): string[] {
 function tellingLines(root: string): Set<number> {
   const lines = new Set<number>();
   for (const { path, type } of listTree(root)) {
-    if (type !== "file" || !(CODE.test(path) || OTHER_CODE.test(path))) continue;
-    for (const line of readFileSync(join(root, path), "latin1").split("\n")) {
+    if (type !== "file" || !codeStyleOf(path)) continue;
+    for (const line of byteView(readFileSync(join(root, path))).split("\n")) {
       const text = line.replace(/\s+/g, "");
       if (text.length >= TELLING_LENGTH) lines.add(crc32(text) | 0);
     }

@@ -6,7 +6,7 @@ import { readLimited, unlessMissing, writeReadable } from "../../support/files.j
 import { MAX_PATCH_BYTES } from "../../support/patch.js";
 import { commitPatch, isRemote, localRepository } from "../git.js";
 import { bundleSeeds, sharedInputs } from "../inputs.js";
-import type { CompiledManifest, CrashManifest } from "../manifest.js";
+import type { CrashManifest, HarnessManifest } from "../manifest.js";
 
 export const referencesIn = (bundle: string): string => join(bundle, "crash/references");
 export const fixIn = (bundle: string, name: string): string => join(bundle, "crash/fixes", name);
@@ -21,12 +21,12 @@ const nameOf = (path: string): string =>
 /** Copies the local references and fixes into the bundle. The other fixes are fetched when crash tasks are made. */
 export async function bundleCrash(
   context: Context,
-  { crash, source }: CompiledManifest,
+  { crash, source }: HarnessManifest,
   dir: string,
   bundle: string,
 ): Promise<CrashSettings | undefined> {
   if (!crash) return undefined;
-  const { references, fixes: listed, time, memory, ...rules }: CrashManifest = crash;
+  const { references, fixes: listed, time, memory, ...rules } = crash;
   await bundleSeeds(await sharedInputs(context, "crash.references", references, dir), referencesIn(bundle));
   const keep = async (name: string, patch: Buffer): Promise<Fix> => {
     await writeReadable(fixIn(bundle, name), patch);

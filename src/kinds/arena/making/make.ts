@@ -1,17 +1,14 @@
 import { join } from "node:path";
 import { WHOLE_PROGRAM } from "../../../core/footprint.js";
 import type { MakeJob, Maker } from "../../../core/kind.js";
-import type { NativeTarget } from "../../../core/target.js";
 import { type Campaign, readCampaign, readCorpus, runCampaign } from "../../../execution/coverage/campaign.js";
-import { countTable } from "../../../execution/coverage/count-table.js";
 import { Ledger } from "../../../execution/coverage/ledger.js";
-import { faultRules } from "../../../execution/faults/rules.js";
-import { startingInputs } from "../../../languages/native/build/starting-inputs.js";
-import { FUZZERS } from "../../../languages/native/fuzzers/registry.js";
-import { BranchmarkError, choose } from "../../../support/errors.js";
+import { coverageOf, faultsOf } from "../../../languages/registry.js";
+import { BranchmarkError } from "../../../support/errors.js";
 import { digestOf, seedFrom, sha256 } from "../../../support/hash.js";
 import { plural } from "../../../support/text.js";
 import { checkOneTarget } from "../../corpus.js";
+import { countTable } from "../../coverage.js";
 import { liftedInputs } from "../../lifting/lift.js";
 import { sourceFiles } from "../../materials.js";
 import { baselineCounts } from "../replay.js";
@@ -30,12 +27,12 @@ import { finishPendingProof, proveByAgents } from "./unproven.js";
 /** The first stage proves the suite's unproven tasks. `index` says which of the target's tasks to make, from 0. */
 export type ArenaUnit = { type: "prove" } | { type: "task"; options: ArenaOptions; index: number };
 
-type Job = MakeJob<ArenaTask, NativeTarget>;
+type Job = MakeJob<ArenaTask>;
 
 /** To tell a broken harness from one that has no seeds. */
 const PROBES = ["\n", "0", "a b", "\0".repeat(64), "A".repeat(1024)].map((text) => Buffer.from(text));
 
-export const maker: Maker<ArenaTask, ArenaOptions, ArenaUnit, NativeTarget> = {
+export const maker: Maker<ArenaTask, ArenaOptions, ArenaUnit> = {
   options: ArenaOptions,
 
   plan(options, targets) {
@@ -85,9 +82,9 @@ async function makeTask(job: Job, options: ArenaOptions, index: number): Promise
 
   const fuzz = async (name: string, label: string, seconds: number, start: Input[]): Promise<Campaign> => {
     const dir = join(job.workDir, name);
-    const fuzzer = choose("engine", engine, FUZZERS);
+    const fuzzer = coverageOf(target).fuzzer(engine);
     const known = start.map(({ bytes }) => bytes);
-    await runCampaign(context, target, {
+    await runCampaign(context, {
       dir,
       label,
       fuzzer,
@@ -98,7 +95,7 @@ async function makeTask(job: Job, options: ArenaOptions, index: number): Promise
     return readCampaign(dir, seconds);
   };
   const table = await countTable(context, target);
-  const seeds = (await startingInputs(context, target)).seeds.map(({ bytes }) => bytes);
+  const seeds = (await coverageOf(target).startingInputs(context)).seeds.map(({ bytes }) => bytes);
   // A fuzzer runs these without ever keeping them, so no corpus has them, and anybody would try them.
   const unsaved = [...seeds, Buffer.alloc(0), Buffer.from("\n")];
   await refuseBrokenHarness(job, [...candidatesOf([], [...seeds, ...PROBES]), ...(own ?? [])]);
@@ -156,7 +153,7 @@ async function makeTask(job: Job, options: ArenaOptions, index: number): Promise
       growth: own && seconds < 1 ? null : growthOf(table, baseline.firstSeen, seconds),
     },
     reference: { engine, seconds: referenceTime, inputs: reference.inputs.length, reward: reference.reward },
-    disabledChecks: faultRules(target).disabledChecks,
+    disabledChecks: faultsOf(target).rules.disabledChecks,
   };
   const secrets = new Map([
     ...(await packPart(context, target, "baseline", baseline.inputs)),

@@ -1,5 +1,5 @@
 import { activity, type Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
+import type { Target } from "../../../core/target.js";
 import { addProfile, type Profile } from "../../../execution/coverage/count-table.js";
 import { compareText } from "../../../support/collections.js";
 import { type Runner, withRunner } from "../runs.js";
@@ -27,7 +27,7 @@ export interface Minimised {
  */
 export function minimised(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   candidates: Candidate[],
   given: Float64Array,
 ): Promise<Minimised> {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { FUZZERS } from "../../../languages/native/fuzzers/registry.js";
+import { FUZZER_NAMES } from "../../../languages/registry.js";
 import { Count, Duration, DurationOrZero, Seed } from "../../../support/validation.js";
 
 const LONGEST_DEFAULT_REFERENCE_SECONDS = 3600;
@@ -10,7 +10,7 @@ export const ArenaOptions = z
     /** Tasks for each target. Each has a campaign of its own. */
     count: Count.max(1000).default(1),
     seed: Seed,
-    engine: z.enum(FUZZERS.map((fuzzer) => fuzzer.name)).default("libfuzzer"),
+    engine: z.enum(FUZZER_NAMES).default("libfuzzer"),
     /** The length of the campaign that gives the baseline. */
     time: Duration.default(60),
     /** Folders whose inputs together give the baseline, instead of a campaign. */

@@ -1,5 +1,5 @@
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
+import type { Target } from "../../../core/target.js";
 import type { Totals } from "../../../execution/coverage/totals.js";
 import { baselineCounts, replay } from "../replay.js";
 import { rewardOf } from "../reward.js";
@@ -18,7 +18,7 @@ export interface Reference {
 /** Few inputs that gain all that the candidates gain over a baseline. */
 export async function referenceAmong(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   baseline: Input[],
   candidates: Candidate[],
 ): Promise<Reference> {

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { MakeJob, NewTask } from "../../../core/kind.js";
-import type { NativeTarget } from "../../../core/target.js";
 import { createAtomic, removeTree, statIfPresent, writeAtomic } from "../../../support/files.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { listTree } from "../../../support/tree.js";
@@ -11,7 +10,7 @@ import { ArenaTask, BY_AGENTS } from "../task.js";
 import { candidatesOf } from "./candidates.js";
 import { referenceAmong } from "./reference.js";
 
-type Job = MakeJob<ArenaTask, NativeTarget>;
+type Job = MakeJob<ArenaTask>;
 
 /**
  * A suite that is stopped while it replaces a task cannot read that task. So the new one is written here first, and the

@@ -1,7 +1,7 @@
 import type { Branch } from "../../../execution/coverage/branches.js";
 import type { CountTable } from "../../../execution/coverage/count-table.js";
+import type { Instantiation } from "../../../execution/coverage/regions.js";
 import { mainFile, type Region, type Span } from "../../../execution/coverage/regions.js";
-import type { Instantiation } from "../../../languages/native/coverage/mapping.js";
 
 /** Finds the regions of a function's own text that a direction leads to. It is an estimate, for ranking alone. */
 export function guardedRegions(

@@ -1,8 +1,9 @@
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
-import { programMap, type SourceFunction } from "../../../execution/coverage/program-map.js";
+import type { Target } from "../../../core/target.js";
+import type { SourceFunction } from "../../../execution/coverage/program-map.js";
 import { mainFile, type Span } from "../../../execution/coverage/regions.js";
 import { lineCounts } from "../../../execution/coverage/totals.js";
+import { coverageOf } from "../../../languages/registry.js";
 import { closure, groupBy } from "../../../support/collections.js";
 import { fromSourceRoot } from "../../../targets/source-view.js";
 import { sourceLines } from "../../materials.js";
@@ -25,9 +26,9 @@ export interface Outline {
 
 const CALL = /\b[A-Za-z_]\w*(?=\s*\()/g;
 
-export function outlineOf(context: Context, target: NativeTarget): Promise<Outline> {
+export function outlineOf(context: Context, target: Target): Promise<Outline> {
   return context.shared(`outline ${target.buildDigest}`, async () => {
-    const map = await programMap(context, target);
+    const map = await coverageOf(target).programMap(context);
     const functions = [...map.functions.values()].sort((a, b) => a.site.line - b.site.line);
     const texts = new Map<string, string[]>();
     const byPath = new Map<string, string[]>();

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { NativeTarget } from "../../../core/target.js";
+import type { Target } from "../../../core/target.js";
 import type { Ledger } from "../../../execution/coverage/ledger.js";
 import type { SourceFunction } from "../../../execution/coverage/program-map.js";
 import { groupBy, sum } from "../../../support/collections.js";
@@ -23,7 +23,7 @@ export class Pages {
   private readonly frontier: Frontier;
 
   constructor(
-    private readonly target: NativeTarget,
+    private readonly target: Target,
     private readonly ledger: Ledger,
     private readonly outline: Outline,
   ) {

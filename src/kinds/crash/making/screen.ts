@@ -53,10 +53,10 @@ export class Screen {
     await activity(this.context, label, (update) =>
       this.visit(inputs, async (runner, input) => {
         update(`${results.size} of ${inputs.length} inputs`);
-        const { fault, felt } = await runner.screen(input.read(), 0);
+        const { fault, triggered } = await runner.screen(input.read(), 0);
         if (fault === TIMEOUT) return "go on";
         if (fault) this.crashing.add(input);
-        results.set(input, felt);
+        results.set(input, triggered);
         if (input.origin === "fuzzer" || asked.has(input)) await this.recordReach(runner, input);
         return "go on";
       }),
@@ -112,12 +112,12 @@ export class Screen {
   }
 
   /** The switches that would change the run of an input, while one fault is on. */
-  async feltWith(id: number, input: Uint8Array): Promise<Set<number>> {
-    return new Set((await this.runners[0].screen(input, id)).felt);
+  async triggeredWith(id: number, input: Uint8Array): Promise<Set<number>> {
+    return new Set((await this.runners[0].screen(input, id)).triggered);
   }
 
   private async recordReach(runner: FaultRunner, { read, file }: TrialInput): Promise<void> {
-    for (const id of (await runner.screen(read(), SURVEY)).felt) {
+    for (const id of (await runner.screen(read(), SURVEY)).triggered) {
       if (file === undefined) this.fuzzed.add(id);
       else this.reaching.set(id, (this.reaching.get(id) ?? new Set<string>()).add(file));
     }

@@ -1,8 +1,8 @@
-import { compiled } from "../../../core/target.js";
 import type { Edits } from "../../../execution/faults/contract.js";
 import { grammarOf, traceLeftBy } from "../../../rewriting/faults/sites.js";
 import { shuffled } from "../../../support/random.js";
 import { plural } from "../../../support/text.js";
+import { compiled } from "../../grammar.js";
 import { ofInjected } from "../footprint.js";
 import type { InputOrigin, TrialInput } from "./inputs.js";
 import { Mix, rankOf } from "./ranking.js";
@@ -27,11 +27,11 @@ export interface Fault extends Candidate {
   reference: Uint8Array;
   signature: string;
   /** The switches that would change its reference's run. */
-  felt: Set<number>;
+  triggered: Set<number>;
 }
 
 const areIndependent = (a: Fault, b: Fault): boolean =>
-  a.signature !== b.signature && !a.felt.has(b.id) && !b.felt.has(a.id);
+  a.signature !== b.signature && !a.triggered.has(b.id) && !b.triggered.has(a.id);
 
 interface Ranked {
   candidate: Candidate;
@@ -157,7 +157,12 @@ export class Search {
     for (const reference of leads.map(({ read }) => read()).sort((a, b) => a.length - b.length)) {
       const signature = await this.screen.signatureOf(candidate.id, reference);
       if (signature === undefined) continue;
-      const fault = { ...candidate, reference, signature, felt: await this.screen.feltWith(candidate.id, reference) };
+      const fault = {
+        ...candidate,
+        reference,
+        signature,
+        triggered: await this.screen.triggeredWith(candidate.id, reference),
+      };
       if (chosen.every((other) => areIndependent(fault, other))) return fault;
       reason = OVERLAPS;
     }

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { compiled } from "../../../core/target.js";
 import { type Edits, SURVEY, type Subject } from "../../../execution/faults/contract.js";
 import { tooDeepText } from "../../../rewriting/depth.js";
 import type { FaultType } from "../../../rewriting/faults/contract.js";
@@ -7,6 +6,7 @@ import { grammarOf, type Site, sitesIn, withSwitches } from "../../../rewriting/
 import { groupBy } from "../../../support/collections.js";
 import { BuildFailure } from "../../../support/errors.js";
 import { shuffled } from "../../../support/random.js";
+import { compiled } from "../../grammar.js";
 import { subjectOf } from "../../subjects.js";
 import type { Workshop } from "./workshop.js";
 

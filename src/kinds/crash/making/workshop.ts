@@ -82,7 +82,7 @@ export class Workshop {
     return Object.hasOwn(this.journal.results, candidate) ? this.journal.results[candidate]?.result : undefined;
   }
 
-  /** `message` is for a candidate that the user named, and so wants to hear of. */
+  /** `message` is for a candidate that the user named, and so wants to be told about. */
   drop(candidate: string, result: string, message?: string): Promise<void> {
     this.journal.results[candidate] = { result, message };
     return this.save();

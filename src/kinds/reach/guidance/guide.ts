@@ -1,16 +1,15 @@
 import type { TaskInHand } from "../../../core/kind.js";
-import type { NativeTarget } from "../../../core/target.js";
 import type { Branch } from "../../../execution/coverage/branches.js";
 import type { SourceFunction } from "../../../execution/coverage/program-map.js";
-import { flowOf } from "../../../languages/native/coverage/control-flow.js";
-import { hitAny, type InputOutcome, type InputResult } from "../../../languages/native/protocol.js";
+import { hitAny, type InputOutcome, type InputResult } from "../../../execution/coverage/results.js";
+import { coverageOf } from "../../../languages/registry.js";
 import { inView } from "../../../targets/source-view.js";
 import { type GradedRun, locate } from "../grade.js";
 import type { ReachTask } from "../task.js";
 import { type Condition, type Direction, describeDirection, directionsByCounter } from "./conditions.js";
 import { type Cause, findObstacle, type Obstacle, UNKNOWN } from "./obstacle.js";
 
-type Held = TaskInHand<ReachTask, NativeTarget>;
+type Held = TaskInHand<ReachTask>;
 
 interface Guard {
   cause: Cause;
@@ -60,7 +59,7 @@ async function obstaclesOf(
   const own = new Set([...branch.counters(true), ...branch.counters(false)]);
   const taken = [...own].filter(raised);
   if (taken.length > 0) return [{ cause: "other-way", outcomes: taken, distance: 0 }];
-  const flows = await Promise.all(home.instantiations.map((copy) => flowOf(context, target, copy)));
+  const flows = await Promise.all(home.instantiations.map((copy) => coverageOf(target).controlFlow(context, copy)));
   return flows.map((steps) => {
     const goal = steps.filter(({ counter }) => counter !== undefined && own.has(counter));
     return findObstacle(steps, goal, raised, (counter) => directions.has(counter));

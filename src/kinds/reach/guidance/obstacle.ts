@@ -1,4 +1,4 @@
-import type { Step } from "../../../languages/native/coverage/control-flow.js";
+import type { Step } from "../../../execution/coverage/contract.js";
 import { closure } from "../../../support/collections.js";
 
 export type Cause = "other-way" | "short-circuit" | "turned-away" | "interrupted" | "unknown";

@@ -1,8 +1,8 @@
 // The campaigns that tasks are mined from, and where they are kept.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { MakeJob } from "../../../core/kind.js";
-import type { NativeTarget } from "../../../core/target.js";
 import {
   type Campaign,
   readCampaign,
@@ -10,15 +10,15 @@ import {
   readCorpus,
   runCampaign,
 } from "../../../execution/coverage/campaign.js";
-import { withExecutor } from "../../../execution/coverage/executor.js";
-import { FUZZERS } from "../../../languages/native/fuzzers/registry.js";
-import { BranchmarkError, choose } from "../../../support/errors.js";
+import { coverageOf } from "../../../languages/registry.js";
+import { BranchmarkError } from "../../../support/errors.js";
 import { digestOf, seedFrom, sha256 } from "../../../support/hash.js";
+import { withExecutor } from "../../coverage.js";
 import type { ReachTask } from "../task.js";
 import { replayAgents } from "./agents.js";
 import type { ReachOptions } from "./options.js";
 
-type Job = MakeJob<ReachTask, NativeTarget>;
+type Job = MakeJob<ReachTask>;
 type Fuzzing = Extract<ReachOptions["from"], { type: "fuzzing" }>;
 
 export const campaignsOf = ({ from }: ReachOptions): number[] =>
@@ -47,10 +47,10 @@ export async function fuzzCampaign(job: Job, from: Fuzzing, seed: number, index:
   const { dir, byAgents, before } = await startOf(job, from, seed, index);
   // An input that crashes or hangs would only stop the fuzzer.
   const { clean } = await withExecutor(context, target, {}, (executor) => replayAgents(executor, byAgents));
-  await runCampaign(context, target, {
+  await runCampaign(context, {
     dir,
     label: from.campaigns > 1 ? `${target.name}, campaign ${index + 1}` : target.name,
-    fuzzer: choose("engine", from.engine, FUZZERS),
+    fuzzer: coverageOf(target).fuzzer(from.engine),
     seed: seedFrom(seed, target.name, index),
     seconds: from.seconds,
     start: [...clean, ...before.inputs.map(({ path }) => readFileSync(path))],

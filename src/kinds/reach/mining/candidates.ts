@@ -1,4 +1,4 @@
-import type { NativeTarget } from "../../../core/target.js";
+import type { Target } from "../../../core/target.js";
 import type { Branch } from "../../../execution/coverage/branches.js";
 import type { ProgramMap, SourceFunction } from "../../../execution/coverage/program-map.js";
 import { branchKey, functionKey } from "../../../execution/coverage/sites.js";
@@ -20,7 +20,7 @@ export interface Goal {
 const goalKey = ({ source, branch, direction }: Goal): string =>
   `${functionKey(source.site)} ${branchKey(branch.site)} ${direction}`;
 
-export const taskIdOf = (target: NativeTarget, goal: Goal): string =>
+export const taskIdOf = (target: Target, goal: Goal): string =>
   `${target.name.slice(0, 80)}-${digestOf(["reach", target.digest, goalKey(goal)]).slice(0, 12)}`;
 
 export interface Candidate extends Goal {

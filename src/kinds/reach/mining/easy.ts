@@ -1,6 +1,8 @@
 // Directions that a fuzzer finds late and a reader of the source finds at once.
+
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
+import type { Target } from "../../../core/target.js";
+import { compiled } from "../../grammar.js";
 import { sourceLines } from "../../materials.js";
 import { textAt } from "../../source-text.js";
 import type { Goal } from "./candidates.js";
@@ -22,7 +24,7 @@ export const isKeywordTest = (condition: string): boolean =>
   [COMPARES_CHARACTER, EQUALS_CONSTANT, COMPARES_STRING].some((pattern) => pattern.test(condition));
 
 /** Yields the goals in their order, but with keyword tests and error exits after all others. */
-export async function* easyLast<G extends Goal>(context: Context, target: NativeTarget, goals: G[]): AsyncIterable<G> {
+export async function* easyLast<G extends Goal>(context: Context, target: Target, goals: G[]): AsyncIterable<G> {
   const easy: G[] = [];
   for (const goal of goals) {
     if (await isEasy(context, target, goal)) easy.push(goal);
@@ -31,7 +33,7 @@ export async function* easyLast<G extends Goal>(context: Context, target: Native
   yield* easy;
 }
 
-async function isEasy(context: Context, target: NativeTarget, { branch, direction }: Goal): Promise<boolean> {
+async function isEasy(context: Context, target: Target, { branch, direction }: Goal): Promise<boolean> {
   const { site, type } = branch;
   if (type !== "condition") return true;
   const lines = await sourceLines(context, target, site.file);
@@ -40,7 +42,7 @@ async function isEasy(context: Context, target: NativeTarget, { branch, directio
   // The parser is slow to load, and only mining needs it.
   const { errorExitsIn } = await import("./error-exits.js");
   const exits = await context.shared(`error exits ${target.buildDigest} ${site.file}`, async () =>
-    errorExitsIn(site.file, target.language, lines),
+    errorExitsIn(site.file, compiled(target).language, lines),
   );
   return exits.has(site, direction);
 }

@@ -1,9 +1,10 @@
 // Finds the conditions that lead straight to an error, by the names and values that programs use for that.
-import type { NativeTarget } from "../../../core/target.js";
+
 import type { Place } from "../../../execution/coverage/sites.js";
 import { calleeOf, isLogical } from "../../../rewriting/faults/shapes.js";
 import { grammarOf } from "../../../rewriting/faults/sites.js";
 import { child, findKinds, isKind, kindOf, type Node, operatorOf, parseAs, parts } from "../../../rewriting/syntax.js";
+import type { compiled } from "../../grammar.js";
 
 const ERROR_WORD = /error|throw|raise|fail|fatal|abort|panic|warn|longjmp|invalid|corrupt/i;
 /** As in `errmsg`, `xmlErrMemory` and `ERR_SYNTAX`, but not in `interrupt` or `OVERRIDE`. */
@@ -17,7 +18,11 @@ export interface ErrorExits {
 }
 
 /** The body of a macro is not parsed, so it has none. */
-export function errorExitsIn(file: string, language: NativeTarget["language"], lines: string[]): ErrorExits {
+export function errorExitsIn(
+  file: string,
+  language: ReturnType<typeof compiled>["language"],
+  lines: string[],
+): ErrorExits {
   // A place's columns count bytes, and the parser's count characters.
   const text = lines.join("\n").replace(/[^\t\n -~]/g, " ");
   const found = new Set<string>();

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { FUZZERS } from "../../../languages/native/fuzzers/registry.js";
+import { FUZZER_NAMES } from "../../../languages/registry.js";
 import { Count, Duration, Seed } from "../../../support/validation.js";
 import { Policy } from "../task.js";
 
@@ -13,7 +13,7 @@ export const ReachOptions = z
     count: Count.default(15),
     seed: Seed,
     policy: Policy.default("frontier"),
-    engine: z.enum(FUZZERS.map((fuzzer) => fuzzer.name)).optional(),
+    engine: z.enum(FUZZER_NAMES).optional(),
     /** The length of each campaign. */
     time: Duration.optional(),
     campaigns: Count.max(1000).optional(),

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
-import { Executor } from "../../../execution/coverage/executor.js";
+import type { Target } from "../../../core/target.js";
+import type { Executor } from "../../../execution/coverage/executor.js";
 import type { ProgramMap } from "../../../execution/coverage/program-map.js";
-import { startingInputs } from "../../../languages/native/build/starting-inputs.js";
-import { hitAny, type InputResult } from "../../../languages/native/protocol.js";
+import { hitAny, type InputResult } from "../../../execution/coverage/results.js";
+import { coverageOf } from "../../../languages/registry.js";
 import { sourceFiles } from "../../materials.js";
 import type { Answer } from "../task.js";
 import type { Goal } from "./candidates.js";
@@ -34,19 +34,19 @@ const RUNS_IN_EACH = 5;
 
 export async function withProver<T>(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   map: ProgramMap,
   work: (prover: Prover) => Promise<T>,
 ): Promise<T> {
-  const pinned = new Executor(context, target);
+  const pinned = coverageOf(target).executor(context);
   // A reference must not lean on one address layout or clock, nor come near a limit, or it would fail on another machine.
   const limits = {
-    cpuSeconds: target.limits.cpuSeconds / 2,
-    memoryBytes: Math.floor(target.limits.memoryBytes * 0.75),
+    cpuSeconds: coverageOf(target).limits.cpuSeconds / 2,
+    memoryBytes: Math.floor(coverageOf(target).limits.memoryBytes * 0.75),
   };
   const executors = [
     pinned,
-    ...Array.from({ length: FRESH_PROCESSES }, () => new Executor(context, target, { pinned: false, limits })),
+    ...Array.from({ length: FRESH_PROCESSES }, () => coverageOf(target).executor(context, { pinned: false, limits })),
   ];
   try {
     const raisedBy = async <I>(inputs: I[], read: (input: I) => Uint8Array, on: Executor[]): Promise<Uint8Array> => {
@@ -58,7 +58,7 @@ export async function withProver<T>(
       return raised;
     };
     const empty = { bytes: Buffer.alloc(0) };
-    const { seeds } = await startingInputs(context, target);
+    const { seeds } = await coverageOf(target).startingInputs(context);
     const byEmptyInput = await raisedBy([empty], ({ bytes }) => bytes, executors);
     const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
     const bySourceFile = await raisedBy(await sourceFiles(context, target), (path) => readFileSync(path), [pinned]);

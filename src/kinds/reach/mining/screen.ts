@@ -1,7 +1,7 @@
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
+import type { Target } from "../../../core/target.js";
 import type { ProgramMap } from "../../../execution/coverage/program-map.js";
-import { hitAny } from "../../../languages/native/protocol.js";
+import { hitAny } from "../../../execution/coverage/results.js";
 import { harnessTest, sourceLines } from "../../materials.js";
 import { guessesAt } from "../guesses.js";
 import { quoteBranch } from "../quote.js";
@@ -11,7 +11,7 @@ import type { Prover } from "./proof.js";
 /** Returns what gives a goal's wording for a brief, or the reason why it would not be a sound task. */
 export function screener(
   context: Context,
-  target: NativeTarget,
+  target: Target,
   map: ProgramMap,
   { startupCode }: { startupCode: boolean },
 ): (goal: Goal, prover: Prover) => Promise<ReturnType<typeof quoteBranch>> {

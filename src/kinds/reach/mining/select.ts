@@ -1,8 +1,7 @@
 import { activity } from "../../../core/context.js";
 import type { MakeJob } from "../../../core/kind.js";
-import type { NativeTarget } from "../../../core/target.js";
 import type { Campaign } from "../../../execution/coverage/campaign.js";
-import { programMap } from "../../../execution/coverage/program-map.js";
+import { coverageOf } from "../../../languages/registry.js";
 import { sum } from "../../../support/collections.js";
 import { plural } from "../../../support/text.js";
 import type { ReachTask } from "../task.js";
@@ -17,12 +16,12 @@ import { proveInPlace } from "./unproven.js";
 
 /** Replays the campaigns, and adds the best sound tasks until the suite has `options.count` for this target. */
 export async function selectTasks(
-  job: MakeJob<ReachTask, NativeTarget>,
+  job: MakeJob<ReachTask>,
   campaigns: Campaign[],
   options: ReachOptions,
 ): Promise<void> {
   const { context, target } = job;
-  const map = await programMap(context, target);
+  const map = await coverageOf(target).programMap(context);
   const byAgents = ((await job.earlier?.()) ?? []).map(({ bytes }) => bytes);
   const total = sum(campaigns.map(({ inputs }) => inputs.length));
 

@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
 import type { MakeJob, NewTask } from "../../../core/kind.js";
-import type { NativeTarget } from "../../../core/target.js";
 import type { ProgramMap } from "../../../execution/coverage/program-map.js";
 import { functionKey } from "../../../execution/coverage/sites.js";
 import { footprintIn } from "../footprint.js";
@@ -13,7 +12,7 @@ import type { Prover } from "./proof.js";
 import { screener } from "./screen.js";
 import { agentsAnswer, goalOf } from "./unproven.js";
 
-type Job = MakeJob<ReachTask, NativeTarget>;
+type Job = MakeJob<ReachTask>;
 type Wording = Pick<ReachTask, "condition" | "branchType">;
 
 /** One target's tasks: those that the suite has, and those that are accepted beside them. */

@@ -3,7 +3,6 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { MakeJob, NewTask, TaskInHand } from "../../../core/kind.js";
-import type { NativeTarget } from "../../../core/target.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { locate } from "../grade.js";
 import { type Answer, functionOf, packAnswer, ReachTask } from "../task.js";
@@ -11,9 +10,9 @@ import type { AgentCoverage } from "./agents.js";
 import type { Goal } from "./candidates.js";
 import type { Prover } from "./proof.js";
 
-type Job = MakeJob<ReachTask, NativeTarget>;
+type Job = MakeJob<ReachTask>;
 
-export async function goalOf(held: TaskInHand<ReachTask, NativeTarget>): Promise<Goal> {
+export async function goalOf(held: TaskInHand<ReachTask>): Promise<Goal> {
   const { home, branch } = await locate(held);
   return { source: home, branch, direction: held.task.direction };
 }

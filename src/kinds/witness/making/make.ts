@@ -1,11 +1,13 @@
 import type { AgentJobRunner } from "../../../core/agent-job.js";
 import type { Yield } from "../../../core/kind.js";
+import type { Target } from "../../../core/target.js";
+import { witnessOf } from "../../../languages/registry.js";
 import type { Rewriter } from "../../../rewriting/contract.js";
 import { countBy } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { plural } from "../../../support/text.js";
 import { formatDuration } from "../../../support/units.js";
-import { LANGUAGES, projectOf, type WitnessTarget } from "../languages.js";
+import { projectOf } from "../project.js";
 import { agentAuthor } from "./agent/author.js";
 import { isFor } from "./agent/specs.js";
 import { meetsFilters } from "./balance.js";
@@ -26,7 +28,7 @@ export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yiel
   const tasks = existing.filter(
     (task) => meetsFilters(task, options) && nameOf(task.injector) === nameOf(job.agent?.who),
   );
-  const rewriter = await LANGUAGES[job.target.language].rewriter();
+  const rewriter = await witnessOf(job.target).rewriter();
   const { shortfalls, possible } = lacking(job.target, rewriter, options);
   let unreadableFiles: number | undefined;
   if (possible && tasks.length < options.count) {
@@ -68,7 +70,7 @@ const countPartlyUnreadable = ({ project, rewriter }: Workshop): number =>
 
 /** Says which of the bug types and operators that the user named have no meaning in the target's language. */
 function lacking(
-  { name, language }: WitnessTarget,
+  { name, language }: Target,
   rewriter: Rewriter,
   { bugType, bugTypesNamed, operators = [], specs }: WitnessOptions,
 ): { shortfalls: string[]; possible: boolean } {

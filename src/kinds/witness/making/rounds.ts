@@ -4,7 +4,6 @@ import type { MakeJob } from "../../../core/kind.js";
 import { groupBy } from "../../../support/collections.js";
 import { inParallel } from "../../../support/parallel.js";
 import { plural } from "../../../support/text.js";
-import type { WitnessTarget } from "../languages.js";
 import type { WitnessTask } from "../task.js";
 import { assemble, type Family } from "./assemble.js";
 import type { Author, Order } from "./author.js";
@@ -14,7 +13,7 @@ import type { Register } from "./duplicates.js";
 import type { Entry, Journal } from "./journal.js";
 import { Dropped, unlessDropped, type Workshop } from "./workshop.js";
 
-export type Job = MakeJob<WitnessTask, WitnessTarget>;
+export type Job = MakeJob<WitnessTask>;
 
 /** What earlier rounds and commands have made. */
 interface Stock {

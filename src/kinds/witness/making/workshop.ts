@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import type { Context } from "../../../core/context.js";
 import type { MakeJob } from "../../../core/kind.js";
+import type { Target } from "../../../core/target.js";
 import type { Files } from "../../../core/task.js";
 import type { Project } from "../../../execution/project.js";
 import type { Rewriter } from "../../../rewriting/contract.js";
-import type { WitnessTarget } from "../languages.js";
 import { readClean } from "../materials.js";
 import type { WitnessOptions } from "./options.js";
 import type { Trace } from "./trace.js";
@@ -12,7 +12,7 @@ import type { Trace } from "./trace.js";
 /** All that making one target's tasks needs. */
 export interface Workshop {
   context: Context;
-  target: WitnessTarget;
+  target: Target;
   project: Project;
   rewriter: Rewriter;
   trace: Trace;

@@ -1,6 +1,6 @@
 import type { Context } from "../../../core/context.js";
-import type { InterpretedTarget } from "../../../core/target.js";
 import type { CompileError, SourceFunction, TestFailure, Twin } from "../../../execution/project.js";
+import type { InterpretedTarget } from "../definition.js";
 import type { Launch } from "./resident.js";
 
 /** A file in the form in which a runner loads it from memory. */
@@ -15,6 +15,8 @@ export interface Interpreter {
   id: string;
   level: number;
   isCode(path: string): boolean;
+  /** Whether a file's name marks it as test code, wherever it lies. */
+  hasTestName(path: string): boolean;
   /** Whether the runner takes this file of test code for a file of tests. */
   holdsTests(path: string, text: string): boolean;
   /** Those of `files` that this one imports or reads. */

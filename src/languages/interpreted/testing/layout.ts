@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../../core/context.js";
-import type { InterpretedTarget } from "../../../core/target.js";
 import { closure } from "../../../support/collections.js";
 import { escapeRegExp } from "../../../support/text.js";
 import { copyTree, listTree } from "../../../support/tree.js";
 import { obtainSource } from "../../../targets/source.js";
-import { hasTestName, isCache, isWithin } from "../tree.js";
+import type { InterpretedTarget } from "../definition.js";
+import { isCache, isWithin } from "../tree.js";
 import type { Interpreter } from "./interpreter.js";
 
 export type Role = "production" | "test" | "other";
@@ -74,6 +74,6 @@ export class Layout {
   }
 
   private isNamedAsTest(path: string): boolean {
-    return this.interpreter.isCode(path) && hasTestName(path);
+    return this.interpreter.isCode(path) && this.interpreter.hasTestName(path);
   }
 }

@@ -37,7 +37,7 @@ export class Resident {
       this.received += chunk.length;
       if (this.received > MAX_REPLY_BYTES) child.kill();
     });
-    createInterface({ input: child.stdout }).on("line", (line) => this.conversation.hear(line));
+    createInterface({ input: child.stdout }).on("line", (line) => this.conversation.receive(line));
   }
 
   /** A process that does not start is our failure, never a test's. `signal` ends it later, and it then counts as lost. */

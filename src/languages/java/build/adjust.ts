@@ -1,7 +1,7 @@
 import { BranchmarkError } from "../../../support/errors.js";
 import { isInside } from "../../../support/files.js";
-import type { JavaManifest } from "../../../targets/manifest.js";
 import type { JavaProject, StoredSet } from "../definition.js";
+import type { JavaManifest } from "../manifest.js";
 
 const testFiles = (sets: StoredSet[]): string[] => sets.flatMap(({ tests }) => tests?.files ?? []);
 

@@ -1,15 +1,17 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { bytesOf, byteView } from "../../../support/text.js";
+import { namesInZip } from "../../../support/zip.js";
 
 /** The text of a source file without its comments and strings. Only ASCII matters to its readers. */
 export function codeOf(root: string, file: string): string {
-  return readFileSync(join(root, file), "latin1").replace(/"(?:\\.|[^"\\\n])*"|'"'|\/\/.*|\/\*[\s\S]*?\*\//g, " ");
+  return byteView(readFileSync(join(root, file))).replace(/"(?:\\.|[^"\\\n])*"|'"'|\/\/.*|\/\*[\s\S]*?\*\//g, " ");
 }
 
 /** The name of a source file's class as jars spell it, such as `org/demo/Parser`. */
 export function classOf(root: string, file: string): string {
   const pack = /\bpackage\s+([^\s;]+)\s*;/.exec(codeOf(root, file))?.[1] ?? "";
-  return join(...Buffer.from(pack, "latin1").toString().split("."), basename(file, ".java"));
+  return join(...bytesOf(pack).toString().split("."), basename(file, ".java"));
 }
 
 export function isConcrete(root: string, file: string): boolean {
@@ -20,23 +22,16 @@ export function isConcrete(root: string, file: string): boolean {
 /** The top-level class that a class file or a source file belongs to. */
 export const outerClass = (path: string): string => path.replace(/(\$[^/]*)?\.(class|java)$/, "");
 
-const DIRECTORY_ENTRY = Buffer.from("PK\x01\x02", "latin1");
-const DIRECTORY_END = Buffer.from("PK\x05\x06", "latin1");
+const FIRST_ENTRY = "PK\x03\x04";
 
 /** The top-level classes that a jar's directory lists, compiled or not, or undefined if it is no jar. */
 export function classesInJar(jar: Buffer): Set<string> | undefined {
-  const end = jar.lastIndexOf(DIRECTORY_END);
-  if (end < 0 || end + 22 > jar.length) return undefined;
-  const classes = new Set<string>();
-  // A launcher script can precede the archive, and Zip64 puts 76 more bytes after the directory.
-  let at = jar.indexOf(DIRECTORY_ENTRY, Math.max(0, end - jar.readUInt32LE(end + 12) - 76));
-  while (at >= 0 && at + 46 <= end) {
-    const nameEnd = at + 46 + jar.readUInt16LE(at + 28);
-    const name = jar.toString("utf8", at + 46, nameEnd);
-    if (/(?<!-info)\.(class|java)$/.test(name)) classes.add(outerClass(name));
-    at = jar.indexOf(DIRECTORY_ENTRY, nameEnd);
-  }
-  return classes;
+  // A launcher script can precede the archive, whose offsets then count either from the script or from the first entry.
+  const starts = new Set([0, Math.max(0, jar.indexOf(FIRST_ENTRY))]);
+  const listings = [...starts].map((start) => namesInZip(jar.subarray(start))).filter((names) => names !== undefined);
+  if (listings.length === 0) return undefined;
+  const classFiles = listings.flat().filter((name) => /(?<!-info)\.(class|java)$/.test(name));
+  return new Set(classFiles.map(outerClass));
 }
 
 /** Whether a path is one of `classes`, under any folder. */

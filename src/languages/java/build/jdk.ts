@@ -1,7 +1,7 @@
 import { chmod, copyFile, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { activity, type Context } from "../../../core/context.js";
-import { SANDBOX_PACKAGES } from "../../../setup/toolchain.js";
+import { SANDBOX_PACKAGES } from "../../../setup/packages.js";
 import { listIfPresent, makeDir, statIfPresent } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { sharedLibraries } from "../../../support/host-command.js";

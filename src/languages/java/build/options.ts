@@ -4,12 +4,6 @@ import { isInside } from "../../../support/files.js";
 
 export const PROJECT = "/project";
 
-/** Splits a line of options at the spaces outside quotes, as Maven's plugins do. */
-export function splitLine(line: string): string[] {
-  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
-}
-
 /** 8 for "1.8" and for "8". */
 export const featureOf = (version: string): number => Number.parseInt(version.replace(/^1\./, ""), 10);
 

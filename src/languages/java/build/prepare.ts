@@ -1,14 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { activity, type Context } from "../../../core/context.js";
-import type { JavaTarget } from "../../../core/target.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { makeDir, readInside, statIfPresent, writeReadable } from "../../../support/files.js";
 import { digestOf, sha256 } from "../../../support/hash.js";
 import { packageVersion } from "../../../support/package-files.js";
 import { listTree, TREE_LIMITS } from "../../../support/tree.js";
 import { obtainSource } from "../../../targets/source.js";
-import type { StoredSet } from "../definition.js";
+import type { JavaTarget, StoredSet } from "../definition.js";
 import { fetchArtifacts, mavenArtifact } from "./artifacts.js";
 import { classOf } from "./classes.js";
 import { hostJdk, portableJdk } from "./jdk.js";

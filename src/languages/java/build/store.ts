@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import { groupBy } from "../../../support/collections.js";
 import { unlessMissing, writeReadable } from "../../../support/files.js";
+import { bytesOf, byteView } from "../../../support/text.js";
 import { listTree } from "../../../support/tree.js";
 import { COORDINATE, type JavaProject, type Library, type StoredSet } from "../definition.js";
 import { keepJar } from "./artifacts.js";
@@ -130,7 +131,7 @@ async function storeGenerated(found: FoundProject, set: FoundSet, bundle: string
 
 /** Filtering writes the build's own folder into files. */
 function moved(bytes: Buffer, { built }: FoundProject): Buffer {
-  return Buffer.from(bytes.toString("latin1").replaceAll(Buffer.from(built).toString("latin1"), PROJECT), "latin1");
+  return bytesOf(byteView(bytes).replaceAll(byteView(Buffer.from(built)), PROJECT));
 }
 
 /** Finds a file of the source with the given content, one of the same name first. */

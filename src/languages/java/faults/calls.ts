@@ -24,8 +24,8 @@ export async function readCalls(context: Context, { targetName, build, plan, dir
   });
   throwIfCancelled(context.signal);
   if (!succeeded(result)) {
-    const said = lastLines(result.stderr.text, 15);
-    throw new BranchmarkError(`Reading the classes of ${targetName} ${describeEnding(result)}.\n${said}`.trim());
+    const errors = lastLines(result.stderr.text, 15);
+    throw new BranchmarkError(`Reading the classes of ${targetName} ${describeEnding(result)}.\n${errors}`.trim());
   }
   const calls = new Map<string, Set<string>>();
   for (const line of result.stdout.text.split("\n")) {

@@ -32,7 +32,7 @@ export const RunRecord = z
       usedBy: z.object({ target: z.number(), harness: z.number() }).optional(),
       /** Whether the harness's initialisers had returned. */
       ready: z.boolean().default(true),
-      felt: z.array(z.int()).default([]),
+      triggered: z.array(z.int()).default([]),
       reusable: z.boolean().default(false),
     }),
   );

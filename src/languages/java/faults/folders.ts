@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { JavaTarget } from "../../../core/target.js";
 import type { Edits } from "../../../execution/faults/contract.js";
 import { compareText } from "../../../support/collections.js";
 import { makeDir, writeReadable } from "../../../support/files.js";
 import { copyTree, linkTree, listTree } from "../../../support/tree.js";
+import type { JavaTarget } from "../definition.js";
 import type { JavaBuild } from "../testing/build.js";
 import type { Compiled } from "./compile.js";
 import type { HarnessPlan } from "./plan.js";

@@ -2,13 +2,13 @@ import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { FaultHunt } from "../../../execution/faults/contract.js";
+import type { StartingInputs } from "../../../execution/fuzzing.js";
 import { type Engine, type Fuzzing, isNamedByContent, keepFuzzing } from "../../../execution/fuzzing.js";
 import { throwIfCancelled } from "../../../support/errors.js";
 import { makeDir, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { packageFile } from "../../../support/package-files.js";
 import { copyTree, linkTree } from "../../../support/tree.js";
-import type { StartingInputs } from "../../native/build/starting-inputs.js";
 import { classpathOf, jvmOptions, limitsOf, type Program } from "./program.js";
 
 const ENGINE: Engine = { name: "Jazzer", corpus: "corpus", faultPrefix: "fault-", isFind: isNamedByContent };

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { JavaTarget } from "../../../core/target.js";
 import type { Files } from "../../../core/task.js";
 import type { Frame } from "../../../execution/faults/contract.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { listTree } from "../../../support/tree.js";
 import { classOf } from "../build/classes.js";
 import type { ClasspathEntry, SourceSet } from "../build/layout.js";
+import type { JavaTarget } from "../definition.js";
 import type { JavaBuild, Unit } from "../testing/build.js";
 
 /** Where a target's harness is, and what it runs on. */

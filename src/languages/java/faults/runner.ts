@@ -61,8 +61,8 @@ export class JvmRunner implements FaultRunner {
         throw new RangeError(`A switch is numbered from 1 to ${SURVEY}, not ${on}.`);
       const cpuSeconds = this.program.rules.cpuSeconds / 10;
       const { round, record } = await this.screenings.run({ input, on, screening: 1, cpuSeconds });
-      const felt = record?.felt ?? [];
-      return round.ended === "fault" ? { fault: round.fault.class, felt } : { felt };
+      const triggered = record?.triggered ?? [];
+      return round.ended === "fault" ? { fault: round.fault.class, triggered } : { triggered };
     });
   }
 

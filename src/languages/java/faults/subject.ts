@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import type { Context } from "../../../core/context.js";
-import type { JavaTarget } from "../../../core/target.js";
+import type { FaultRules } from "../../../core/faults.js";
 import type { Edits, Subject } from "../../../execution/faults/contract.js";
-import { faultRules } from "../../../execution/faults/rules.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { isUnder, listIfPresent, makeDir, writeReadable } from "../../../support/files.js";
 import { digestFiles, digestOf } from "../../../support/hash.js";
 import { InnerPath } from "../../../support/validation.js";
+import type { JavaTarget } from "../definition.js";
 import { type JavaBuild, javaBuild } from "../testing/build.js";
 import { Compiler } from "../testing/compiler.js";
 import { compileSubject, filesAfter } from "./compile.js";
@@ -23,7 +23,12 @@ import { JvmRunner } from "./runner.js";
 /** Raise this when variants that are already cached would come out differently. */
 const CACHE_LAYOUT = 1;
 
-export async function javaSubject(context: Context, target: JavaTarget, edits: Edits): Promise<Subject> {
+export async function javaSubject(
+  context: Context,
+  target: JavaTarget,
+  rules: FaultRules,
+  edits: Edits,
+): Promise<Subject> {
   if (!target.harness)
     throw new BranchmarkError(
       `${target.name} has no harness. Name a class with fuzzerTestOneInput in its target.yaml.`,
@@ -33,7 +38,6 @@ export async function javaSubject(context: Context, target: JavaTarget, edits: E
   const build = await context.shared(`java build ${target.digest}`, () => javaBuild(context, target));
   const plan = planHarness(target, build, target.harness);
   const { dir: jazzer } = await installJazzer(context, build.layout.jdk);
-  const rules = faultRules(target);
   const programAt = (dir: string): Program => ({ targetName: target.name, build, plan, rules, dir, jazzer });
 
   const seedsDir = join(target.bundle, "seeds");

@@ -2,17 +2,18 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join, posix } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../../core/context.js";
-import type { JavaTarget } from "../../../core/target.js";
 import type { SourceFunction } from "../../../execution/project.js";
 import { groupBy } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { makeDir, statIfPresent, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
+import { byteView } from "../../../support/text.js";
 import { linkTree } from "../../../support/tree.js";
 import { jarReader } from "../build/jars.js";
 import type { ClasspathEntry, JavaLayout, SourceSet } from "../build/layout.js";
 import { javaLayout } from "../build/prepare.js";
+import type { JavaTarget } from "../definition.js";
 import { classNames } from "./class-file.js";
 import { Compiler, type CompilerOutput } from "./compiler.js";
 import { type JavaRuntime, javaRuntime, RUNTIME_SOURCE } from "./runtime.js";
@@ -160,7 +161,7 @@ function indexUnits(layout: JavaLayout, built: [SourceSet, CompilerOutput][]): U
       return [...new Set(found)].filter((source) => source !== path);
     };
     // A class file says nothing of an import that only a comment uses, and the source does not compile without it.
-    const imports = readFileSync(join(layout.project, path), "latin1").matchAll(
+    const imports = byteView(readFileSync(join(layout.project, path))).matchAll(
       /^\s*import\s+(?:static\s+)?([\w.]+)/gm,
     );
     const imported = [...imports].flatMap(([, name = ""]) =>

@@ -142,7 +142,7 @@ export class Jvm {
       this.lineBytes += part.length;
       if (wanted && this.lineBytes <= MAX_REPLY_BYTES) this.line.push(part);
       if (end < 0) return;
-      if (this.isReply()) this.conversation.hear(Buffer.concat(this.line).toString("latin1"));
+      if (this.isReply()) this.conversation.receive(Buffer.concat(this.line).toString("latin1"));
       [this.line, this.lineBytes, rest] = [[], 0, rest.subarray(end + 1)];
     }
   }

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Context } from "../../../core/context.js";
-import type { JavaTarget } from "../../../core/target.js";
 import type { Files } from "../../../core/task.js";
 import { Pool } from "../../../execution/pool.js";
 import {
@@ -18,8 +17,10 @@ import {
 import { closure, groupBy } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { isUnder } from "../../../support/files.js";
+import { byteView } from "../../../support/text.js";
 import type { SourceSet } from "../build/layout.js";
 import { withoutPublished } from "../build/published.js";
+import type { JavaTarget } from "../definition.js";
 import { type JavaBuild, javaBuild } from "./build.js";
 import { Compiler } from "./compiler.js";
 import type { Jvm } from "./jvm.js";
@@ -68,7 +69,7 @@ class JavaProject implements Project {
     );
     const run = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
     this.unrunTestFiles = [...testCode].filter(
-      (path) => !run.has(path) && HOLDS_TESTS.test(readFileSync(join(layout.project, path), "latin1")),
+      (path) => !run.has(path) && HOLDS_TESTS.test(byteView(readFileSync(join(layout.project, path)))),
     );
     this.compiler = new Compiler(context, layout, built.runtime, built.dir);
   }

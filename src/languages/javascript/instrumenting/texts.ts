@@ -1,16 +1,15 @@
 import type { SgNode } from "@ast-grep/napi";
 import { type CompileError, type Twin, UnmergeableTwins } from "../../../execution/project.js";
 import { messageOf } from "../../../support/errors.js";
+import { decodeText } from "../../../support/text.js";
 import type { Code } from "../../interpreted/testing/interpreter.js";
 import { apiOf, withProbes } from "./functions.js";
 import { merged } from "./merging.js";
 import { errorsIn, parseFile } from "./tree.js";
 import { withWatcher } from "./watching.js";
 
-const decode = (source: Uint8Array): string => new TextDecoder().decode(source);
-
 function read(path: string, source: Uint8Array): { root: SgNode; text: string } | CompileError {
-  const text = decode(source);
+  const text = decodeText(source);
   const root = parseFile(path, text);
   const places = errorsIn(root).map((node) => `${path}:${node.range().start.line + 1}: this cannot be parsed.`);
   return places.length > 0 ? { diagnostics: [...new Set(places)].slice(0, 10).join("\n") } : { root, text };
@@ -27,8 +26,9 @@ export function trace(path: string, source: Uint8Array, start: number): ReturnTy
 }
 
 export function blind(path: string, twins: Record<Twin, Uint8Array>): Record<Twin, Code> {
-  const text = decode(twins.buggy);
-  const [buggy, fixed] = [parseFile(path, text), parseFile(path, decode(twins.fixed))];
+  const text = decodeText(twins.buggy);
+  const buggy = parseFile(path, text);
+  const fixed = parseFile(path, decodeText(twins.fixed));
   try {
     const forms = { buggy: merged(buggy, fixed, text, true), fixed: merged(buggy, fixed, text, false) };
     if (errorsIn(parseFile(path, forms.buggy)).length > 0) throw new UnmergeableTwins("The merged twins do not parse.");

@@ -4,7 +4,6 @@ import { availableParallelism, totalmem } from "node:os";
 import { join } from "node:path";
 import { activity, type Context } from "../../../core/context.js";
 import { describeEnding, exec, piped, succeeded } from "../../../sandbox/exec.js";
-import { LLVM_BIN, NATIVE_PACKAGES } from "../../../setup/toolchain.js";
 import { BranchmarkError, BuildFailure, throwIfCancelled } from "../../../support/errors.js";
 import { isInside, makeDir, statIfPresent, writeAtomic, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
@@ -12,13 +11,14 @@ import { lastLines } from "../../../support/text.js";
 import { copyTree, listTree, TREE_LIMITS } from "../../../support/tree.js";
 import { MiB } from "../../../support/units.js";
 import { obtainSource } from "../../../targets/source.js";
-import { keepSourceView } from "../../../targets/source-view.js";
 import { addedFlags } from "../compiler/wrapper.js";
 import { applyEdits, type EditedTarget } from "./edits.js";
+import { LLVM_BIN, NATIVE_PACKAGES } from "./llvm.js";
 import { objectCache } from "./object-cache.js";
-import { buildKit, type Kit } from "./support-files.js";
-import { compilerIdentity, requireTools, toolchainOf } from "./toolchain.js";
-import { KIT, type Variant } from "./variants.js";
+import { keepSourceView } from "./source-view.js";
+import { type SupportFiles, supportFiles } from "./support-files.js";
+import { compilerIdentity, requireTools, toolchainOf } from "./tools.js";
+import { SUPPORT_DIR, type Variant } from "./variants.js";
 
 const BUILD_SECONDS = 4 * 3600;
 /** Raise this when builds that are already cached would come out differently. */
@@ -38,17 +38,17 @@ export function buildTarget(context: Context, target: EditedTarget, variant: Var
   return context.shared(`build ${target.buildDigest} ${variant.name}`, async () => {
     const root = toolchainOf(context, target);
     await requireTools(context, root, [...NATIVE_PACKAGES, ...variant.packages, ...target.packages]);
-    const kit = await buildKit(context, root);
+    const support = await supportFiles(context, root);
     const recipe = [
       variant.env,
       variant.wrapper?.(target.entry),
       await compilerIdentity(context, root, variant.compiler),
     ];
-    const key = `${target.name}-${variant.name}-${digestOf([CACHE_LAYOUT, target.buildDigest, kit.digest, recipe]).slice(0, 24)}`;
+    const key = `${target.name}-${variant.name}-${digestOf([CACHE_LAYOUT, target.buildDigest, support.digest, recipe]).slice(0, 24)}`;
     const dir = await context.cache.entry("builds", key, async (dir) => {
       const source = await obtainSource(context, target);
       await activity(context, `Building ${target.name} (${variant.name})`, () =>
-        context.cache.withScratch((stage) => build(context, { target, variant, kit, source, stage, dir, key })),
+        context.cache.withScratch((stage) => build(context, { target, variant, support, source, stage, dir, key })),
       );
     });
     return { out: join(dir, "out"), program: join(dir, "out", target.entry.program), view: join(dir, "view") };
@@ -58,14 +58,14 @@ export function buildTarget(context: Context, target: EditedTarget, variant: Var
 interface BuildJob {
   target: EditedTarget;
   variant: Variant;
-  kit: Kit;
+  support: SupportFiles;
   source: string;
   stage: string;
   dir: string;
   key: string;
 }
 
-async function build(context: Context, { target, variant, kit, source, stage, dir, key }: BuildJob): Promise<void> {
+async function build(context: Context, { target, variant, support, source, stage, dir, key }: BuildJob): Promise<void> {
   const given = await stageSource(target, source, stage);
   const objects = await objectCache(context, target, variant);
   const wrapper = variant.wrapper?.(target.entry);
@@ -74,7 +74,7 @@ async function build(context: Context, { target, variant, kit, source, stage, di
     argv: piped(["bash", "-eu", "/build.sh"]),
     root: toolchainOf(context, target),
     mounts: [
-      ...(await kit.mounts()),
+      ...(await support.mounts()),
       ...(objects?.mounts ?? []),
       { host: join(stage, "build.sh"), path: "/build.sh" },
       ...["src", "work", "out"].map((name) => ({ host: join(stage, name), path: `/${name}`, writable: true })),
@@ -87,7 +87,7 @@ async function build(context: Context, { target, variant, kit, source, stage, di
       SRC: "/src",
       WORK: "/work",
       OUT: "/out",
-      PATH: wrapper ? `${KIT}/bin:/usr/bin:/bin:${LLVM_BIN}` : "/usr/bin:/bin",
+      PATH: wrapper ? `${SUPPORT_DIR}/bin:/usr/bin:/bin:${LLVM_BIN}` : "/usr/bin:/bin",
       MAKEFLAGS: `-j${jobs}`,
       CMAKE_BUILD_PARALLEL_LEVEL: jobs,
       SOURCE_DATE_EPOCH: String(STAGED_AT),

@@ -1,10 +1,10 @@
 import { lstat, realpath, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { NativeTarget } from "../../../core/target.js";
 import type { Files } from "../../../core/task.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { isInside, unlessMissing, writeReadable } from "../../../support/files.js";
 import { digestFiles, digestOf } from "../../../support/hash.js";
+import type { NativeTarget } from "../definition.js";
 
 /** A target with some files of its source replaced. All that takes a target takes this, and caches it apart. */
 export type EditedTarget = NativeTarget & { edits?: Files; uneditedDigest?: string };

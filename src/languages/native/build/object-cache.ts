@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Context } from "../../../core/context.js";
 import type { Mount } from "../../../core/sandbox.js";
 import type { EditedTarget } from "./edits.js";
-import { toolchainOf } from "./toolchain.js";
+import { toolchainOf } from "./tools.js";
 import type { Variant } from "./variants.js";
 
 const INSIDE = "/objects";

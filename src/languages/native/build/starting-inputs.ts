@@ -2,22 +2,16 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
+import type { StartingInputs } from "../../../execution/fuzzing.js";
 import { listIfPresent, readInside, statIfPresent, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { copyTree, listTree } from "../../../support/tree.js";
 import { MAX_DICTIONARY_BYTES, normalDictionary } from "../../../targets/dictionary.js";
 import { bundleSeeds } from "../../../targets/inputs.js";
 import { unpack } from "../../../targets/source.js";
-import { type Build, buildTarget } from "./build.js";
+import type { NativeTarget } from "../definition.js";
+import { buildTarget } from "./build.js";
 import { COVERAGE, type Variant } from "./variants.js";
-
-/** What fuzzers and agents start from. */
-export interface StartingInputs {
-  seedsDir: string;
-  seeds: { name: string; bytes: Buffer }[];
-  dictionary: string | undefined;
-}
 
 /** Joins the target's own seeds and dictionary with those that its build left in `$OUT`, under OSS-Fuzz's names. */
 export function startingInputs(
@@ -62,10 +56,4 @@ export function startingInputs(
     for (const name of await listIfPresent(seedsDir)) seeds.push({ name, bytes: await readFile(join(seedsDir, name)) });
     return { seedsDir, seeds, dictionary: existsSync(join(dir, "dictionary")) ? join(dir, "dictionary") : undefined };
   });
-}
-
-/** The host folders that an agent reads, by their names in its workspace. */
-export function workspaceFolders({ view }: Build, { seedsDir }: StartingInputs): Record<string, string> {
-  const folders = { src: join(view, "src"), work: join(view, "work"), seeds: seedsDir };
-  return Object.fromEntries(Object.entries(folders).filter(([, dir]) => existsSync(dir)));
 }

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Mount, Root } from "../../../core/sandbox.js";
 import { exec, succeeded } from "../../../sandbox/exec.js";
-import { LLVM_BIN, llvmTool } from "../../../setup/toolchain.js";
 import { BranchmarkError, throwIfCancelled } from "../../../support/errors.js";
 import { listIfPresent, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
@@ -12,28 +11,29 @@ import { packageFile } from "../../../support/package-files.js";
 import { shellQuote } from "../../../support/text.js";
 import { copyTree, digestTree } from "../../../support/tree.js";
 import { GiB } from "../../../support/units.js";
-import { askToolchain, compilerIdentity, toolchainNode } from "./toolchain.js";
-import { KIT } from "./variants.js";
+import { LLVM_BIN, llvmTool } from "./llvm.js";
+import { askToolchain, compilerIdentity, toolchainNode } from "./tools.js";
+import { SUPPORT_DIR } from "./variants.js";
 
 const RUNTIME = packageFile("runtime/native");
 const WRAPPER = packageFile("dist/languages/native/compiler");
 
 /** What a build gets from us: the compiler wrapper, the Node that runs it, and our objects to link. */
-export interface Kit {
-  /** Changes whenever the kit would compile something differently. */
+export interface SupportFiles {
+  /** Changes whenever these files would compile something differently. */
   digest: string;
   mounts(): Promise<Mount[]>;
 }
 
-export function buildKit(context: Context, root: Root): Promise<Kit> {
-  return context.shared(`kit ${JSON.stringify(root)}`, async () => {
+export function supportFiles(context: Context, root: Root): Promise<SupportFiles> {
+  return context.shared(`support files ${JSON.stringify(root)}`, async () => {
     const compiler = await compilerIdentity(context, root, llvmTool("clang"));
     const digest = digestOf([digestTree(RUNTIME), digestTree(WRAPPER), compiler]);
     const mounts = async (): Promise<Mount[]> => {
       const node = await toolchainNode(context, root);
       const key = digestOf([digest, node.path]);
       const dir = await context.cache.entry("kits", key, (dir) => assemble(context, root, node.path, dir));
-      return [{ host: dir, path: KIT }, ...node.mounts];
+      return [{ host: dir, path: SUPPORT_DIR }, ...node.mounts];
     };
     return { digest, mounts };
   });
@@ -61,8 +61,8 @@ async function assemble(context: Context, root: Root, node: string, dir: string)
   const result = await exec(context.sandbox, {
     argv: [llvmTool("clang"), "-O2", "-fPIC", "-fno-builtin", "-c", ...sources],
     root,
-    mounts: [{ host: dir, path: KIT, writable: true }],
-    cwd: KIT,
+    mounts: [{ host: dir, path: SUPPORT_DIR, writable: true }],
+    cwd: SUPPORT_DIR,
     limits: { wallSeconds: 600, memoryBytes: 2 * GiB, processes: 64, fileBytes: GiB },
     signal: context.signal,
   });

@@ -1,11 +1,11 @@
 import type { FaultRules, Sanitizer } from "../../../core/faults.js";
-import type { Entry } from "../../../core/target.js";
-import { AFL_PACKAGES, LLVM_BIN, llvmTool } from "../../../setup/toolchain.js";
 import { digestOf } from "../../../support/hash.js";
 import type { WrapperSettings } from "../compiler/wrapper.js";
+import type { Entry } from "../definition.js";
+import { AFL_PACKAGES, LLVM_BIN, llvmTool } from "./llvm.js";
 
-/** Where the kit of helpers appears in a build's sandbox. */
-export const KIT = "/branchmark";
+/** Where our support files appear in a build's sandbox. */
+export const SUPPORT_DIR = "/branchmark";
 
 /** One way to compile a target. */
 export interface Variant {
@@ -22,10 +22,10 @@ export interface Variant {
 }
 
 const FUZZING = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION";
-const WRAPPED = { CC: `${KIT}/bin/clang`, CXX: `${KIT}/bin/clang++` };
-const objects = (...names: string[]): string[] => names.map((name) => `${KIT}/${name}.o`);
+const WRAPPED = { CC: `${SUPPORT_DIR}/bin/clang`, CXX: `${SUPPORT_DIR}/bin/clang++` };
+const objects = (...names: string[]): string[] => names.map((name) => `${SUPPORT_DIR}/${name}.o`);
 const OUR_ENGINE = { "-fsanitize=fuzzer": objects("harness_main"), "-s": [], "-Wl,-s": [] };
-const SHARED_COUNTERS = ["--wrap=main", "-z", "now", "-z", "nostart-stop-gc", "-T", `${KIT}/counters.ld`];
+const SHARED_COUNTERS = ["--wrap=main", "-z", "now", "-z", "nostart-stop-gc", "-T", `${SUPPORT_DIR}/counters.ld`];
 
 export const COVERAGE: Variant = {
   name: "coverage",
@@ -35,7 +35,7 @@ export const COVERAGE: Variant = {
   env: {
     ...WRAPPED,
     CFLAGS: FUZZING,
-    LIB_FUZZING_ENGINE: `${KIT}/harness_main.o`,
+    LIB_FUZZING_ENGINE: `${SUPPORT_DIR}/harness_main.o`,
     SANITIZER: "coverage",
     FUZZING_ENGINE: "libfuzzer",
   },
@@ -79,7 +79,7 @@ export const LIBFUZZER = {
         : [
             ...SHARED_COUNTERS,
             ...objects("fuzz_command", "children", "io"),
-            `${KIT}/fuzzer_no_main.a`,
+            `${SUPPORT_DIR}/fuzzer_no_main.a`,
             "-lstdc++",
             "-lm",
           ],

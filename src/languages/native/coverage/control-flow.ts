@@ -1,22 +1,13 @@
 import { readFile } from "node:fs/promises";
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
+import type { Step } from "../../../execution/coverage/contract.js";
+import type { Instantiation } from "../../../execution/coverage/regions.js";
 import { buildTarget } from "../build/build.js";
 import { COVERAGE } from "../build/variants.js";
 import { llvmHash } from "../compiler/directions.js";
 import { FLOW_SECTION, type Role } from "../compiler/flow.js";
+import type { NativeTarget } from "../definition.js";
 import { readSections } from "./elf.js";
-import type { Instantiation } from "./mapping.js";
-
-/** A node of a function's control flow graph. Counters are numbered as in the whole program. */
-export interface Step {
-  role: Role;
-  counter: number | undefined;
-  /** Where the step is one outcome of a branch or switch, the counters of all its outcomes. One array for each fork. */
-  fork: number[] | undefined;
-  next: Step[];
-  previous: Step[];
-}
 
 /** No steps where the build does not say how control flows in this copy of a function. */
 export async function flowOf(context: Context, target: NativeTarget, instantiation: Instantiation): Promise<Step[]> {

@@ -1,7 +1,7 @@
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
-import { llvmTool } from "../../../setup/toolchain.js";
-import { askToolchain, toolchainOf } from "../build/toolchain.js";
+import { llvmTool } from "../build/llvm.js";
+import { askToolchain, toolchainOf } from "../build/tools.js";
+import type { NativeTarget } from "../definition.js";
 
 const OPERATOR =
   /(?<![\w$])operator(?:\(\)|\[\]|\s*(?:new|delete)(?:\[\])?|<=>|<<=|>>=|->\*?|<<(?![\w(])|>>|[-+*/%^&|~!=<>,][-+&|=]?|(?= ))/y;

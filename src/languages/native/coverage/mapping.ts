@@ -1,25 +1,11 @@
 import { posix } from "node:path";
-import { decodeFunction, type FunctionMapping } from "../../../execution/coverage/regions.js";
-import { LLVM_VERSION } from "../../../setup/toolchain.js";
+import type { Fork, FunctionMapping, Instantiation } from "../../../execution/coverage/regions.js";
 import { BranchmarkError } from "../../../support/errors.js";
+import { LLVM_VERSION } from "../build/llvm.js";
 import { FORKS_SECTION, llvmHash } from "../compiler/directions.js";
 import { ByteReader } from "./byte-reader.js";
 import type { Section } from "./elf.js";
-
-/** The counters of all outcomes of one branch or switch. Each time it is decided, exactly one of them goes up. */
-export interface Fork {
-  type: string;
-  outcomes: number[];
-}
-
-/** One compiled copy of a function: a template has one for each instantiation, a static function one for each file. */
-export interface Instantiation extends FunctionMapping {
-  /** The linker's name, after `UNIT:` for a static function. */
-  name: string;
-  /** Where its counters start among the program's. None if it was never emitted. */
-  bases: number[];
-  forks: Fork[];
-}
+import { decodeFunction } from "./function-mapping.js";
 
 const MAPPING_VERSION = 6;
 const PROFILE_RECORD_BYTES = 64;

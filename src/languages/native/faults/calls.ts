@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
 import type { Calls } from "../../../execution/faults/contract.js";
 import type { Build } from "../build/build.js";
-import { toolchainOf } from "../build/toolchain.js";
+import { toolchainOf } from "../build/tools.js";
 import { type FunctionSymbol, readSections, readSymbols, type Section } from "../coverage/elf.js";
+import type { NativeTarget } from "../definition.js";
 import type { Owners } from "./owners.js";
 import { Symbolizer } from "./symbolizer.js";
 

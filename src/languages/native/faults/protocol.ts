@@ -1,6 +1,8 @@
 // The wire format of runtime/native/fault_server.c.
+
+import type { InputOutcome } from "../../../execution/coverage/results.js";
 import { sum } from "../../../support/collections.js";
-import { endOf, type InputOutcome, type ReplyFormat } from "../protocol.js";
+import { endOf, type ReplyFormat } from "../protocol.js";
 import type { Address } from "./report.js";
 
 const SAMPLE_KINDS = ["heap", "stop", "deep"] as const;
@@ -18,7 +20,7 @@ export interface FaultReply {
   /** The last signal that the target sent to itself, or 0. */
   signalledItself: number;
   durationMs: number;
-  felt: number[];
+  triggered: number[];
   stdout: string;
   stderr: string;
   /** What the sanitizer reported, without symbols. */
@@ -37,18 +39,18 @@ function readSample(line: string): Sample {
 
 export const FAULT_REPLIES: ReplyFormat<FaultReply> = {
   headerWords: 10,
-  bodyBytes: ([, , , , , felt = 0, ...sizes]) => 4 * felt + sum(sizes),
+  bodyBytes: ([, , , , , triggered = 0, ...sizes]) => 4 * triggered + sum(sizes),
   read(header, body) {
-    const [, , endedBySanitizer, signalledItself = 0, microseconds = 0, felt = 0, ...sizes] = header;
+    const [, , endedBySanitizer, signalledItself = 0, microseconds = 0, triggered = 0, ...sizes] = header;
     const [stdout = 0, stderr = 0, report = 0] = sizes;
     const samplesAt = stdout + stderr + report;
-    const text = Buffer.from(body, 4 * felt);
+    const text = Buffer.from(body, 4 * triggered);
     return {
       end: endOf(header),
       endedBySanitizer: endedBySanitizer === 1,
       signalledItself,
       durationMs: microseconds / 1000,
-      felt: [...new Uint32Array(body, 0, felt)],
+      triggered: [...new Uint32Array(body, 0, triggered)],
       stdout: text.toString("utf8", 0, stdout),
       stderr: text.toString("utf8", stdout, stdout + stderr),
       report: text.toString("utf8", stdout + stderr, samplesAt),

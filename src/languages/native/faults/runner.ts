@@ -1,7 +1,6 @@
 import { constants } from "node:os";
 import type { Context } from "../../../core/context.js";
 import type { FaultRules } from "../../../core/faults.js";
-import type { NativeTarget } from "../../../core/target.js";
 import type {
   Calls,
   Fault,
@@ -20,7 +19,8 @@ import { sum } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { checkSize } from "../../../support/files.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
-import { toolchainOf } from "../build/toolchain.js";
+import { toolchainOf } from "../build/tools.js";
+import type { NativeTarget } from "../definition.js";
 import { ForkServer } from "../fork-server.js";
 import { encodeRequest } from "../protocol.js";
 import { sanitizerOptions } from "./options.js";
@@ -111,7 +111,7 @@ export class NativeRunner implements FaultRunner {
   async screen(input: Uint8Array, on: number): Promise<Screening> {
     const reply = await this.ask(input, [1, on]);
     const finding = findingOf(reply);
-    return { fault: finding.read === "fault" ? finding.class : undefined, felt: reply.felt };
+    return { fault: finding.read === "fault" ? finding.class : undefined, triggered: reply.triggered };
   }
 
   calls(): Promise<Calls> {

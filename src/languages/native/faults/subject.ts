@@ -1,20 +1,24 @@
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
+import type { FaultRules } from "../../../core/faults.js";
 import type { Calls, Edits, Subject } from "../../../execution/faults/contract.js";
-import { faultRules } from "../../../execution/faults/rules.js";
-import { inView } from "../../../targets/source-view.js";
+import { inView, workspaceFolders } from "../../../targets/source-view.js";
 import { buildTarget } from "../build/build.js";
 import { withEdits } from "../build/edits.js";
-import { startingInputs, workspaceFolders } from "../build/starting-inputs.js";
+import { startingInputs } from "../build/starting-inputs.js";
 import { sanitized } from "../build/variants.js";
+import type { NativeTarget } from "../definition.js";
 import { readCalls } from "./calls.js";
 import { explore, fuzzerFolder, huntFaults } from "./fuzzing.js";
 import { ownersOf } from "./owners.js";
 import { NativeRunner } from "./runner.js";
 
-export async function nativeSubject(context: Context, given: NativeTarget, edits: Edits): Promise<Subject> {
+export async function nativeSubject(
+  context: Context,
+  given: NativeTarget,
+  rules: FaultRules,
+  edits: Edits,
+): Promise<Subject> {
   const target = withEdits(given, edits);
-  const rules = faultRules(target);
   const variant = sanitized(rules);
   const build = await buildTarget(context, target, variant);
   const owners = await ownersOf(context, target, build);
@@ -23,7 +27,7 @@ export async function nativeSubject(context: Context, given: NativeTarget, edits
     context.shared(`calls ${target.digest}`, () => readCalls(context, target, build, owners));
   return {
     rules,
-    folders: workspaceFolders(build, inputs),
+    folders: workspaceFolders(build.view, inputs.seedsDir),
     entry: inView(target, owners.entryFile),
     seeds: inputs.seeds,
     codeFiles: owners.codeFiles,

@@ -3,9 +3,9 @@ import { z } from "zod";
 import type { Context } from "../../../core/context.js";
 import type { Root, SandboxProcess } from "../../../core/sandbox.js";
 import { describeEnding, Output } from "../../../sandbox/exec.js";
-import { llvmTool } from "../../../setup/toolchain.js";
 import { BranchmarkError, throwIfCancelled } from "../../../support/errors.js";
 import { GiB, KiB, MiB } from "../../../support/units.js";
+import { llvmTool } from "../build/llvm.js";
 import { type Address, FRAME } from "./report.js";
 
 /** A function, demangled. `file` is empty where the module has no line tables. */

@@ -1,8 +1,8 @@
 import { AFL } from "../build/variants.js";
 import { invocation } from "../invocation.js";
-import type { Fuzzer } from "./fuzzer.js";
+import type { NativeEngine } from "./fuzzer.js";
 
-export const aflPlusPlus: Fuzzer = {
+export const aflPlusPlus: NativeEngine = {
   name: "afl",
   variant: AFL,
   corpus: "default/queue",

@@ -1,14 +1,14 @@
 import type { Context } from "../../../core/context.js";
-import type { NativeTarget } from "../../../core/target.js";
 import { type Fuzzing, type FuzzingJob, keepFuzzing } from "../../../execution/fuzzing.js";
 import { GiB, MiB } from "../../../support/units.js";
 import { buildTarget } from "../build/build.js";
 import { startingInputs } from "../build/starting-inputs.js";
-import { toolchainOf } from "../build/toolchain.js";
-import type { Fuzzer } from "./fuzzer.js";
+import { toolchainOf } from "../build/tools.js";
+import type { NativeTarget } from "../definition.js";
+import type { NativeEngine } from "./fuzzer.js";
 
 export interface FuzzJob extends FuzzingJob {
-  fuzzer: Fuzzer;
+  fuzzer: NativeEngine;
 }
 
 /** Fuzzes a C or C++ target from its seeds for a given time. */

@@ -1,6 +1,6 @@
-import type { NativeTarget } from "../../../core/target.js";
 import type { Engine } from "../../../execution/fuzzing.js";
 import type { Variant } from "../build/variants.js";
+import type { NativeTarget } from "../definition.js";
 
 export interface FuzzSettings {
   target: NativeTarget;
@@ -9,7 +9,7 @@ export interface FuzzSettings {
 }
 
 /** An engine for C and C++. In its sandbox the build is at `/out`. */
-export interface Fuzzer extends Engine {
+export interface NativeEngine extends Engine {
   variant: Variant;
   command(settings: FuzzSettings): { argv: string[]; env?: Record<string, string> };
 }

@@ -1,8 +1,8 @@
-import type { NativeTarget } from "../../../core/target.js";
 import { isNamedByContent } from "../../../execution/fuzzing.js";
 import { LIBFUZZER } from "../build/variants.js";
+import type { NativeTarget } from "../definition.js";
 import { invocation } from "../invocation.js";
-import type { Fuzzer } from "./fuzzer.js";
+import type { NativeEngine } from "./fuzzer.js";
 
 /** Where a plain command finds its input when the fuzzer shares `/tmp` with an agent or a user. */
 export const INPUT_WITHOUT_TMP = "/proc/self/fd/901";
@@ -13,7 +13,7 @@ export function startOfCommand(target: NativeTarget, inputPath?: string): string
   return [...invocation(target, inputPath), ...(target.entry.type === "command" ? adapter : [])];
 }
 
-export const libFuzzer: Fuzzer = {
+export const libFuzzer: NativeEngine = {
   name: "libfuzzer",
   variant: LIBFUZZER,
   corpus: "corpus",

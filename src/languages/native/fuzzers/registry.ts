@@ -1,5 +1,5 @@
 import { aflPlusPlus } from "./afl.js";
-import type { Fuzzer } from "./fuzzer.js";
+import type { NativeEngine } from "./fuzzer.js";
 import { libFuzzer } from "./libfuzzer.js";
 
-export const FUZZERS: Fuzzer[] = [libFuzzer, aflPlusPlus];
+export const FUZZERS: NativeEngine[] = [libFuzzer, aflPlusPlus];

@@ -1,18 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
+import { languagesWith } from "../../../../languages/registry.js";
 import { isRecord } from "../../../../support/collections.js";
 import { UsageError } from "../../../../support/errors.js";
 import { checkSize } from "../../../../support/files.js";
 import { packageFile } from "../../../../support/package-files.js";
-import { decodeText } from "../../../../support/text.js";
 import { KiB } from "../../../../support/units.js";
 import { validate } from "../../../../support/validation.js";
 import { parseYaml } from "../../../../targets/yaml.js";
-import { LANGUAGES } from "../../languages.js";
 import { BUG_KINDS, type BugKind, OPERATOR_KINDS } from "../../taxonomy.js";
 
 const MAX_SPEC_BYTES = 64 * KiB;
-const LANGUAGE_NAMES = Object.keys(LANGUAGES);
+const LANGUAGE_NAMES = languagesWith("witness");
 
 const text = (most: number): z.ZodString =>
   z
@@ -63,7 +62,7 @@ function readYaml<T>(path: string, schemaFor: (value: Record<string, unknown>) =
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new UsageError(`${path} ${stats ? "is not a file" : "does not exist"}.`);
   checkSize(path, stats.size, MAX_SPEC_BYTES);
-  const value = parseYaml(decodeText(readFileSync(path)), fail);
+  const value = parseYaml(readFileSync(path), fail);
   const schema = isRecord(value) ? schemaFor(value) : undefined;
   if (!schema) throw fail("expected either `bugType: NAME` or `operator: NAME`, and its fields");
   return validate(schema, value, fail);

@@ -6,7 +6,7 @@ import { BranchmarkError } from "../../../../support/errors.js";
 import { statIfPresent } from "../../../../support/files.js";
 import { runOnHost } from "../../../../support/host-command.js";
 import { decodeText } from "../../../../support/text.js";
-import { splitLine } from "../options.js";
+import { splitLine } from "../../../../targets/manifest.js";
 
 /** All of the user's that Maven needs in order to download. */
 export interface MavenSettings {
@@ -92,7 +92,7 @@ export async function readSettings(mavenHome: string, projectArgs: string[]): Pr
       if (named) throw new BranchmarkError(`Maven's settings file ${named} does not exist.`);
       return undefined;
     }
-    // The text is written out again as UTF-8, whatever its declaration said.
+    // The text is written out again as UTF-8, whatever its declaration names.
     const text = decodeText(await readFile(file)).replace(/<\?xml.*?\?>|<!--.*?-->/gs, "");
     return text.replace(/\$\{([^}]+)\}/g, (whole, name: string) => {
       const value = name.startsWith("env.") ? env.get(name.slice("env.".length)) : defined.get(name);

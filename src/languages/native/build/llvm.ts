@@ -6,8 +6,6 @@ export const LLVM_BIN = `/usr/lib/llvm-${LLVM_VERSION}/bin`;
 
 export const llvmTool = (name: string): string => join(LLVM_BIN, name);
 
-export const SANDBOX_PACKAGES = ["bubblewrap", "util-linux", "python3"];
-
 export const NATIVE_PACKAGES = [
   `clang-${LLVM_VERSION}`,
   `llvm-${LLVM_VERSION}`,
@@ -16,7 +14,5 @@ export const NATIVE_PACKAGES = [
   "make",
   "xz-utils",
 ];
-
-export const PIP_PACKAGES = ["python3-pip"];
 
 export const AFL_PACKAGES = ["afl++"];

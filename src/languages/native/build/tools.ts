@@ -1,14 +1,13 @@
 import type { Context } from "../../../core/context.js";
 import type { Mount, Root } from "../../../core/sandbox.js";
-import type { NativeTarget } from "../../../core/target.js";
 import { engineOf } from "../../../sandbox/container/engine.js";
 import { describeEnding, type Execution, exec, succeeded } from "../../../sandbox/exec.js";
-import { absentFrom, PACKAGE_QUERY } from "../../../setup/packages.js";
-import { SANDBOX_PACKAGES } from "../../../setup/toolchain.js";
+import { absentFrom, PACKAGE_QUERY, SANDBOX_PACKAGES } from "../../../setup/packages.js";
 import { BranchmarkError, throwIfCancelled } from "../../../support/errors.js";
 import { sharedLibraries } from "../../../support/host-command.js";
 import { lastLines } from "../../../support/text.js";
 import { GiB, MiB } from "../../../support/units.js";
+import type { NativeTarget } from "../definition.js";
 
 type Placed = Pick<NativeTarget, "image">;
 

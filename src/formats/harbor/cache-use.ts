@@ -1,10 +1,7 @@
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
-import { isInterpreted, type Target } from "../../core/target.js";
-import { installDependencies } from "../../languages/interpreted/dependencies.js";
-import { fetchArtifacts, jarEntry } from "../../languages/java/build/artifacts.js";
-import { JAZZER, JAZZER_API } from "../../languages/java/build/jazzer.js";
-import { ASM } from "../../languages/java/testing/runtime.js";
+import type { Target } from "../../core/target.js";
+import { languageOf } from "../../languages/registry.js";
 import { Cache } from "../../support/cache.js";
 import { Sharing } from "../../support/sharing.js";
 import { obtainSource } from "../../targets/source.js";
@@ -22,31 +19,21 @@ class RecordingCache extends Cache {
 }
 
 /** Does `work` on a task of `target`, and returns the folders of the cache that the task must carry, from the cache's root. */
-export async function recordCargo(
+export async function recordCacheUse(
   outer: Context,
   target: Target,
   work: (context: Context) => Promise<void>,
 ): Promise<string[]> {
-  const [cache, sharing] = [new RecordingCache(outer.cache.dir, outer.signal), new Sharing()];
+  const cache = new RecordingCache(outer.cache.dir, outer.signal);
+  const sharing = new Sharing();
   const context = { ...outer, cache, shared: sharing.shared };
   try {
     await work(context);
     // What is built already does not ask for what it was built from.
     await obtainSource(context, target);
-    if (isInterpreted(target)) await installDependencies(context, target);
-    return [...cache.used, ...(await jarsOf(context, target))].sort();
+    const otherPaths = (await languageOf(target).fetchForExport?.(context, target)) ?? [];
+    return [...cache.used, ...otherPaths].sort();
   } finally {
     await sharing.close().finally(() => cache.close());
   }
-}
-
-async function jarsOf(context: Context, target: Target): Promise<string[]> {
-  if (target.language !== "java") return [];
-  const jars = [
-    ...target.project.libraries.flatMap(({ coordinate, sha256 }) => (coordinate ? [{ coordinate, sha256 }] : [])),
-    ...ASM,
-    ...(target.harness ? [JAZZER, JAZZER_API] : []),
-  ];
-  await fetchArtifacts(context, jars);
-  return [...new Set(jars.map(jarEntry))];
 }

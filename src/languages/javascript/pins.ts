@@ -1,12 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { BranchmarkError } from "../../support/errors.js";
 import { listTree } from "../../support/tree.js";
+import { notAPin } from "../interpreted/package-manager.js";
 
-// npm and pip run on the host with the user's settings, and the pins that they read may come from anybody's suite.
-
-const PIP_PIN = /^\w[\w.-]*==[\w.!+-]+ --hash=\w+:[0-9a-f]+$/;
 const INSTALLED_PATH = /^$|^node_modules\/(?!(.*\/)?\.\.(\/|$))/;
 const LOCAL_SPEC = /^\s*(file:|link:|git\+file:|[./]|~\/)|^[^:]*(\.(tgz|tar|tar\.gz)$|\/.*\/)/i;
 
@@ -27,9 +24,7 @@ const NPM_FILES: Record<string, z.ZodType> = {
   }),
 };
 
-const notAPin = (what: string): Error =>
-  new BranchmarkError(`The pinned dependencies may name only packages of the registry, and they hold ${what}.`);
-
+/** Refuses pins that would have npm read anything but the registry. */
 export function checkNpmPins(dir: string): void {
   for (const { path, type } of listTree(dir)) {
     const schema = type === "file" && Object.hasOwn(NPM_FILES, path) ? NPM_FILES[path] : undefined;
@@ -37,11 +32,4 @@ export function checkNpmPins(dir: string): void {
     const [issue] = schema.safeParse(JSON.parse(readFileSync(join(dir, path), "utf8"))).error?.issues ?? [];
     if (issue) throw notAPin(`something else in ${[path, ...issue.path].join(" > ")}`);
   }
-}
-
-export function checkPipPins(file: string): void {
-  const odd = readFileSync(file, "utf8")
-    .split("\n")
-    .find((line) => line !== "" && !PIP_PIN.test(line));
-  if (odd !== undefined) throw notAPin(JSON.stringify(odd));
 }

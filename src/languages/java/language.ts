@@ -1,0 +1,52 @@
+import type { Context } from "../../core/context.js";
+import { faultRules } from "../../execution/faults/rules.js";
+import { prompt } from "../../support/package-files.js";
+import type { FaultSupport, LanguageSupport } from "../parts.js";
+import { fetchArtifacts, jarEntry } from "./build/artifacts.js";
+import { JAZZER, JAZZER_API } from "./build/jazzer.js";
+import { manifests } from "./bundle.js";
+import { cheats } from "./cheats.js";
+import { digests, JavaDefinition, type JavaTarget } from "./definition.js";
+import { javaSubject } from "./faults/subject.js";
+import { findIntrospection } from "./introspection.js";
+import type { JavaManifest } from "./manifest.js";
+import { javaProject } from "./testing/project.js";
+import { ASM } from "./testing/runtime.js";
+import { toolchain } from "./toolchain.js";
+
+export const java: LanguageSupport<JavaManifest, JavaDefinition> = {
+  names: [{ name: "java", title: "Java", code: { files: /\.java$/, lineComment: "//", blocks: "braces" } }],
+  definition: JavaDefinition,
+  digests,
+  manifests,
+  toolchain,
+  fetchForExport: fetchJars,
+  faults: faultSupport,
+  witness: (target) => ({
+    project: (context) => javaProject(context, target),
+    rewriter: async () => (await import("./rewriting/rewriter.js")).javaRewriter,
+    answerPrompt: "witness/answer-compiled",
+    cheats,
+    findIntrospection,
+  }),
+};
+
+function faultSupport(target: JavaTarget): FaultSupport {
+  const rules = faultRules(target, { sanitizers: [] });
+  return {
+    rules,
+    subject: (context, edits) => javaSubject(context, target, rules, edits),
+    describeInvocation: () => prompt("crash/java-invocation", { harness: target.harness ?? "" }),
+    describeFaults: () => prompt("crash/java-faults"),
+  };
+}
+
+async function fetchJars(context: Context, target: JavaTarget): Promise<string[]> {
+  const jars = [
+    ...target.project.libraries.flatMap(({ coordinate, sha256 }) => (coordinate ? [{ coordinate, sha256 }] : [])),
+    ...ASM,
+    ...(target.harness ? [JAZZER, JAZZER_API] : []),
+  ];
+  await fetchArtifacts(context, jars);
+  return [...new Set(jars.map(jarEntry))];
+}

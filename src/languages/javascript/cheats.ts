@@ -1,0 +1,17 @@
+import { escapeRegExp } from "../../support/text.js";
+import type { CheatTemplates } from "../parts.js";
+import type { NodeRunner } from "./runners/runner.js";
+
+/** A cheat runs the reference's code with `idle` in the runner's place, so that only the cheat's own test counts. */
+export function cheatsFor({ module }: NodeRunner): CheatTemplates {
+  const specifier = `["']${escapeRegExp(module)}["']`;
+  const required = new RegExp(`require\\(${specifier}\\)`, "g");
+  const imported = new RegExp(`import (\\{[^}]*\\}|\\w+) from ${specifier}`, "g");
+  return {
+    folder: "node",
+    slots: ({ reference }) => ({
+      reference: reference.replace(required, "idle").replace(imported, "const $1 = idle"),
+      runner: /^import /m.test(reference) ? `(await import("${module}"))` : `require("${module}")`,
+    }),
+  };
+}

@@ -1,0 +1,49 @@
+import { validate } from "../../support/validation.js";
+import { bundleProject, sourceRules } from "../interpreted/bundle.js";
+import { definitionSchema, digests, type InterpretedDefinition } from "../interpreted/definition.js";
+import { installDependencies } from "../interpreted/dependencies.js";
+import { type InterpretedManifest, manifestSchema } from "../interpreted/manifest.js";
+import { interpretedProject } from "../interpreted/testing/project.js";
+import { withoutGenerated } from "../interpreted/tree.js";
+import type { LanguageSupport } from "../parts.js";
+import { cheatsFor } from "./cheats.js";
+import { isCode, JAVASCRIPT_FILE, TYPESCRIPT_FILE } from "./code.js";
+import { nodeInterpreter } from "./interpreter.js";
+import { npm } from "./npm.js";
+import { nodeDraft } from "./recognise.js";
+import { RUNNER_NAMES, runnerNamed } from "./runners/registry.js";
+import { toolchain } from "./toolchain.js";
+
+const NodeManifest = manifestSchema(RUNNER_NAMES);
+
+export const javascript: LanguageSupport<InterpretedManifest, InterpretedDefinition> = {
+  names: [
+    { name: "javascript", title: "JavaScript", code: { files: JAVASCRIPT_FILE, lineComment: "//", blocks: "braces" } },
+    { name: "typescript", title: "TypeScript", code: { files: TYPESCRIPT_FILE, lineComment: "//", blocks: "braces" } },
+  ],
+  definition: definitionSchema(["javascript", "typescript"], RUNNER_NAMES),
+  digests,
+  manifests: {
+    sourcesAmong: (files) => files.filter(isCode),
+    draft: nodeDraft,
+    withoutOutput: withoutGenerated,
+    parse: (value, fail) => validate(NodeManifest, value, fail),
+    takesInputs: () => false,
+    sourceRules,
+    bundle: (manifest, job) => bundleProject(manifest, job, npm),
+  },
+  toolchain,
+  async fetchForExport(context, target) {
+    await installDependencies(context, npm, target);
+    return [];
+  },
+  witness: (target) => ({
+    project: (context) => interpretedProject(context, target, nodeInterpreter),
+    async rewriter() {
+      const { javascriptRewriter, typescriptRewriter } = await import("./rewriting/rewriter.js");
+      return target.language === "typescript" ? typescriptRewriter : javascriptRewriter;
+    },
+    answerPrompt: "witness/answer-interpreted",
+    cheats: cheatsFor(runnerNamed(target.runner)),
+  }),
+};

@@ -1,0 +1,11 @@
+import { choose } from "../../../support/errors.js";
+import { nodeTest } from "./node-test.js";
+import type { NodeRunner } from "./runner.js";
+import { tape } from "./tape.js";
+import { vitest } from "./vitest.js";
+
+export const NODE_RUNNERS: NodeRunner[] = [nodeTest, vitest, tape];
+
+export const RUNNER_NAMES: string[] = NODE_RUNNERS.map(({ name }) => name);
+
+export const runnerNamed = (name: string): NodeRunner => choose("runner", name, NODE_RUNNERS);

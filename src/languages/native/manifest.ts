@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { Sanitizer } from "../../core/faults.js";
+import { UndefinedCheck } from "../../core/undefined-checks.js";
+import { MiB } from "../../support/units.js";
+import { ImageName, InnerPath } from "../../support/validation.js";
+import {
+  Crash,
+  commonManifestFields,
+  Flag,
+  harnessFields,
+  InputMemory,
+  InputTime,
+  LocalPath,
+  listOf,
+  Text,
+} from "../../targets/manifest.js";
+import { NativeLanguage } from "./definition.js";
+
+const Program = Text.transform((path) => path.replace(/^\$(OUT|\{OUT\})\//, "")).pipe(InnerPath);
+
+/** One check is called `null`, which YAML reads as no value. */
+const CheckName = z.preprocess((name) => name ?? "null", UndefinedCheck);
+
+const NativeCrash = Crash.extend({
+  sanitizers: listOf(Sanitizer)
+    .refine((names) => names.length > 0, "must name one")
+    .refine(
+      (names) => !(names.includes("address") && names.includes("memory")),
+      "address and memory need separate builds",
+    )
+    .optional(),
+  disabledChecks: listOf(CheckName)
+    .transform((checks) => [...new Set(checks)].sort())
+    .optional(),
+  leaks: Flag.optional(),
+})
+  .refine(({ leaks, sanitizers }) => !leaks || !sanitizers || sanitizers.includes("address"), {
+    path: ["leaks"],
+    error: "needs the address sanitizer",
+  })
+  .refine(({ disabledChecks, sanitizers }) => !disabledChecks || !sanitizers || sanitizers.includes("undefined"), {
+    path: ["disabledChecks"],
+    error: "needs the undefined sanitizer",
+  });
+
+export const NativeManifest = z
+  .strictObject({
+    ...commonManifestFields,
+    language: NativeLanguage,
+    ...harnessFields,
+    image: ImageName.optional(),
+    build: Text,
+    harness: Program.optional(),
+    command: z.tuple([Program], z.string(), 'expected a list such as [prog, "@@"]').optional(),
+    harnessFiles: listOf(LocalPath).optional(),
+    crash: NativeCrash.optional(),
+    limits: z
+      .strictObject(
+        { time: InputTime.default(1), memory: InputMemory.default(100 * MiB) },
+        "expected fields, such as { time: 1s, memory: 100MB }",
+      )
+      .prefault({}),
+  })
+  .refine(
+    (manifest) => !manifest.harness !== !manifest.command,
+    "give either harness (a libFuzzer entry point) or command (a plain program)",
+  );
+export type NativeManifest = z.infer<typeof NativeManifest>;

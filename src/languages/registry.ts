@@ -1,0 +1,66 @@
+import type { CodeStyle, LanguageName } from "../core/language.js";
+import type { Target } from "../core/target.js";
+import type { CoverageSupport } from "../execution/coverage/contract.js";
+import { BranchmarkError } from "../support/errors.js";
+import { image } from "./image/language.js";
+import { java } from "./java/language.js";
+import { javascript } from "./javascript/language.js";
+import { native } from "./native/language.js";
+import type { ContainerSupport, FaultSupport, LanguageSupport, PartName, WitnessSupport } from "./parts.js";
+import { python } from "./python/language.js";
+
+/** Where a project has as many files in one language as in another, `init` takes the earlier. */
+export const LANGUAGES: [LanguageSupport, ...LanguageSupport[]] = [native, java, javascript, python, image];
+
+const NAMES: LanguageName[] = LANGUAGES.flatMap((language) => language.names);
+
+/** The language of a target or a manifest. Their schemas accept only the names that are registered. */
+export function languageOf({ language }: { language: string }): LanguageSupport {
+  const found = LANGUAGES.find(({ names }) => names.some(({ name }) => name === language));
+  if (!found) throw new BranchmarkError(`Unknown language "${language}".`);
+  return found;
+}
+
+/** For messages, such as "C++". */
+export function titleOf(language: string): string {
+  return NAMES.find(({ name }) => name === language)?.title ?? language;
+}
+
+function namesWith(part: PartName): LanguageName[] {
+  return LANGUAGES.filter((language) => language[part]).flatMap((language) => language.names);
+}
+
+/** The names of the languages that have a part. */
+export const languagesWith = (part: PartName): string[] => namesWith(part).map(({ name }) => name);
+
+export const FUZZER_NAMES: string[] = LANGUAGES.flatMap((language) => language.fuzzers ?? []);
+
+/** Undefined for a file that is source code in no registered language. */
+export function codeStyleOf(path: string): CodeStyle | undefined {
+  return NAMES.find(({ code }) => code?.files.test(path))?.code;
+}
+
+/** Whether a file is source code in a language that has this part. */
+export function isCodeFor(part: PartName, path: string): boolean {
+  return namesWith(part).some(({ code }) => code?.files.test(path));
+}
+
+function lacks(target: Target, what: string): never {
+  throw new BranchmarkError(`${target.name} is in ${titleOf(target.language)}, and has no ${what}.`);
+}
+
+export function coverageOf(target: Target): CoverageSupport {
+  return languageOf(target).coverage?.(target) ?? lacks(target, "coverage build");
+}
+
+export function faultsOf(target: Target): FaultSupport {
+  return languageOf(target).faults?.(target) ?? lacks(target, "harness");
+}
+
+export function witnessOf(target: Target): WitnessSupport {
+  return languageOf(target).witness?.(target) ?? lacks(target, "tests that Branchmark can run");
+}
+
+export function containerOf(target: Target): ContainerSupport {
+  return languageOf(target).container?.(target) ?? lacks(target, "container of its own");
+}

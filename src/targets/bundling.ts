@@ -1,0 +1,49 @@
+// The steps of bundling a target that several languages share.
+import { join, resolve } from "node:path";
+import type { Context } from "../core/context.js";
+import type { BundleJob } from "../core/language.js";
+import type { Definition } from "../core/target.js";
+import { BranchmarkError, messageOf } from "../support/errors.js";
+import { readLimited, writeReadable } from "../support/files.js";
+import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
+import { bundleCrash } from "./fixes/bundle.js";
+import { bundleSeeds, sharedInputs } from "./inputs.js";
+import { bundleFiles, existing } from "./local-files.js";
+import type { HarnessManifest } from "./manifest.js";
+
+/** Starts the message of any error from `work` with `culprit`, such as a field of `target.yaml`. */
+export function blaming<T>(context: Context, culprit: string, work: () => Promise<T>): Promise<T> {
+  return work().catch((error: unknown) => {
+    throw context.signal.aborted ? error : new BranchmarkError(`${culprit}: ${messageOf(error)}`);
+  });
+}
+
+/**
+ * Bundles the files, seeds, dictionary and known crashes of a target that takes inputs.
+ * Where the manifest lists no files, those beside it that match `defaultFiles` are taken.
+ */
+export async function bundleHarness(
+  manifest: HarnessManifest,
+  job: BundleJob,
+  defaultFiles: RegExp,
+): Promise<Pick<Definition, "inputFormat" | "crash">> {
+  const { context, path, dir, bundle } = job;
+  const forField = <T>(field: string, work: () => Promise<T>): Promise<T> =>
+    blaming(context, `${path}: ${field}`, work);
+
+  await forField("files", () => bundleFiles(context, manifest, dir, join(bundle, "files"), defaultFiles));
+  await forField("seeds", async () => {
+    const seeds = await sharedInputs(context, "seeds", manifest.seeds, dir);
+    await bundleSeeds(seeds, join(bundle, "seeds"));
+  });
+  const { dictionary } = manifest;
+  if (dictionary) {
+    const text = await forField("dictionary", async () => {
+      const file = await existing(resolve(dir, dictionary));
+      return normalDictionary(await readLimited(file, MAX_DICTIONARY_BYTES), file);
+    });
+    await writeReadable(join(bundle, "dictionary"), text);
+  }
+  const crash = await forField("crash", () => bundleCrash(context, manifest, dir, bundle));
+  return { inputFormat: manifest.inputFormat, crash };
+}
