@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readCampaign, runCampaign } from "../dist/execution/coverage/campaign.js";
-import { libFuzzer } from "../dist/languages/native/fuzzers/libfuzzer.js";
+import { coverageOf } from "../dist/languages/registry.js";
 import { writeReadable } from "../dist/support/files.js";
 import { sha256 } from "../dist/support/hash.js";
 import { shuffled } from "../dist/support/random.js";
@@ -11,7 +11,13 @@ const SECONDS = 20;
 /** All that a short campaign finds, slow inputs too, in a seeded order. The campaign is kept in the cache. */
 export async function fuzzedInputs(context, target) {
   const dir = join(context.cache.dir, "bench", target.digest);
-  await runCampaign(context, { dir, label: target.name, fuzzer: libFuzzer, seed: 1, seconds: SECONDS });
+  await runCampaign(context, {
+    dir,
+    label: target.name,
+    fuzzer: coverageOf(target).fuzzer(),
+    seed: 1,
+    seconds: SECONDS,
+  });
   const { inputs } = await readCampaign(dir, SECONDS);
   return shuffled(
     inputs.map(({ path }) => readFileSync(path)),

@@ -67,10 +67,9 @@ interface Wanted {
 }
 
 function wantedToolchains(request: DoctorRequest, allManifests: Manifest[]): Wanted[] {
-  return LANGUAGES.flatMap((language) => {
-    const { toolchain } = language;
+  return LANGUAGES.flatMap(({ toolchain }) => {
     if (!toolchain) return [];
-    const manifests = allManifests.filter((manifest) => languageOf(manifest) === language);
+    const manifests = allManifests.filter((manifest) => languageOf(manifest).toolchain === toolchain);
     const flags = Object.keys(toolchain.flags ?? {}).filter((flag) => request[flag]);
     const byDefault = toolchain.checkedByDefault && allManifests.length === 0;
     return byDefault || manifests.length > 0 || flags.length > 0 ? [{ toolchain, manifests, flags }] : [];

@@ -99,7 +99,8 @@ class FixedCode {
   }
 
   private isDerived(content: Content): boolean {
-    const isSameLanguage = codeStyleOf(this.file.path)?.files.test(content.path) === true;
+    const style = codeStyleOf(this.file.path);
+    const isSameLanguage = style !== undefined && style === codeStyleOf(content.path);
     return (
       !isSameLanguage || isMinified(content) || (OUTPUT_PATH.test(content.path) && !OUTPUT_PATH.test(this.file.path))
     );

@@ -40,8 +40,8 @@ export interface LanguageName {
 
 /** What can be known of a language's source without a parser. */
 export interface CodeStyle {
-  /** Matches the path of a source file. */
-  files: RegExp;
+  /** The endings of its source files, in lower case, such as `.py`. */
+  extensions: string[];
   lineComment: "//" | "#";
   blocks: "braces" | "indentation";
 }

@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import type { CodeStyle, LanguageName } from "../core/language.js";
 import type { Target } from "../core/target.js";
 import type { CoverageSupport } from "../execution/coverage/contract.js";
@@ -35,14 +36,25 @@ export const languagesWith = (part: PartName): string[] => namesWith(part).map((
 
 export const FUZZER_NAMES: string[] = LANGUAGES.flatMap((language) => language.fuzzers ?? []);
 
+function isWrittenIn(path: string): (language: LanguageName) => boolean {
+  const extension = extname(path).toLowerCase();
+  return ({ code }) => code?.extensions.includes(extension) === true;
+}
+
 /** Undefined for a file that is source code in no registered language. */
 export function codeStyleOf(path: string): CodeStyle | undefined {
-  return NAMES.find(({ code }) => code?.files.test(path))?.code;
+  return NAMES.find(isWrittenIn(path))?.code;
 }
 
 /** Whether a file is source code in a language that has this part. */
 export function isCodeFor(part: PartName, path: string): boolean {
-  return namesWith(part).some(({ code }) => code?.files.test(path));
+  return namesWith(part).some(isWrittenIn(path));
+}
+
+/** The endings of a source file's language, and of those that share its tools, as TypeScript does JavaScript's. */
+export function relatedExtensions(path: string): string[] {
+  const language = LANGUAGES.find(({ names }) => names.some(isWrittenIn(path)));
+  return language?.names.flatMap(({ code }) => code?.extensions ?? []) ?? [extname(path)];
 }
 
 function lacks(target: Target, what: string): never {

@@ -4,6 +4,7 @@ import { catalogManifests } from "../../src/loading/manifest.js";
 import { folder } from "../support/folders.js";
 import { cliJson } from "../support/product.js";
 
+const isInterpreted = ({ language }) => ["javascript", "typescript", "python"].includes(language);
 const names = (await catalogManifests()).filter(isInterpreted).map(({ name }) => name);
 
 test.each(names)("%s makes witness tasks that the oracle passes and nop does not", async (name) => {

@@ -1,8 +1,9 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Executor, ServerKilled } from "../../src/execution/coverage/executor.js";
+import { ServerKilled } from "../../src/execution/coverage/executor.js";
 import { withExecutor } from "../../src/kinds/coverage.js";
+import { coverageOf } from "../../src/languages/registry.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { corpus, fixtureSources, fixtureTarget, placeOf } from "../support/fixtures.js";
 import { library, targetFolder, testContext } from "../support/product.js";
@@ -86,7 +87,7 @@ test("a batch starts one process, whatever its size", async () => {
     spawned++;
     return context.sandbox.spawn(command);
   };
-  const executor = new Executor({ ...context, sandbox: { name: "counting", spawn } }, target);
+  const executor = coverageOf(target).executor({ ...context, sandbox: { name: "counting", spawn } });
   const outcomes = [];
   for await (const [, { end }] of executor.runAll(Array(100).fill(["a", ".", "e"]).flat(), Buffer.from))
     outcomes.push(end.outcome);

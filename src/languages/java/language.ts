@@ -15,7 +15,7 @@ import { ASM } from "./testing/runtime.js";
 import { toolchain } from "./toolchain.js";
 
 export const java: LanguageSupport<JavaManifest, JavaDefinition> = {
-  names: [{ name: "java", title: "Java", code: { files: /\.java$/, lineComment: "//", blocks: "braces" } }],
+  names: [{ name: "java", title: "Java", code: { extensions: [".java"], lineComment: "//", blocks: "braces" } }],
   definition: JavaDefinition,
   digests,
   manifests,

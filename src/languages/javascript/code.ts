@@ -1,11 +1,16 @@
 import { basename } from "node:path";
+import type { CodeStyle } from "../../core/language.js";
 
 /** Declaration files hold no code that runs. */
 const CODE = /(?<!\.d)\.[cm]?[jt]sx?$/;
 const TEST_NAME = /(^|[._-])(test|spec)\.[cm]?[jt]sx?$|^test-.*\.[cm]?[jt]sx?$/;
 
-export const JAVASCRIPT_FILE = /\.[cm]?jsx?$/;
-export const TYPESCRIPT_FILE = /\.[cm]?tsx?$/;
+export const JAVASCRIPT: CodeStyle = {
+  extensions: [".js", ".mjs", ".cjs", ".jsx"],
+  lineComment: "//",
+  blocks: "braces",
+};
+export const TYPESCRIPT: CodeStyle = { ...JAVASCRIPT, extensions: [".ts", ".mts", ".cts", ".tsx"] };
 
 export const isCode = (path: string): boolean => CODE.test(path);
 

@@ -7,7 +7,7 @@ import { interpretedProject } from "../interpreted/testing/project.js";
 import { withoutGenerated } from "../interpreted/tree.js";
 import type { LanguageSupport } from "../parts.js";
 import { cheatsFor } from "./cheats.js";
-import { isCode, JAVASCRIPT_FILE, TYPESCRIPT_FILE } from "./code.js";
+import { isCode, JAVASCRIPT, TYPESCRIPT } from "./code.js";
 import { nodeInterpreter } from "./interpreter.js";
 import { npm } from "./npm.js";
 import { nodeDraft } from "./recognise.js";
@@ -18,8 +18,8 @@ const NodeManifest = manifestSchema(RUNNER_NAMES);
 
 export const javascript: LanguageSupport<InterpretedManifest, InterpretedDefinition> = {
   names: [
-    { name: "javascript", title: "JavaScript", code: { files: JAVASCRIPT_FILE, lineComment: "//", blocks: "braces" } },
-    { name: "typescript", title: "TypeScript", code: { files: TYPESCRIPT_FILE, lineComment: "//", blocks: "braces" } },
+    { name: "javascript", title: "JavaScript", code: JAVASCRIPT },
+    { name: "typescript", title: "TypeScript", code: TYPESCRIPT },
   ],
   definition: definitionSchema(["javascript", "typescript"], RUNNER_NAMES),
   digests,

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import type { Draft } from "../../core/language.js";
 import { decodeText, escapeRegExp } from "../../support/text.js";
 import { alternatives } from "../../targets/manifest.js";
 import { guessLayout } from "../interpreted/recognise.js";
-import { hasTestName, isCode, TYPESCRIPT_FILE } from "./code.js";
+import { hasTestName, isCode, TYPESCRIPT } from "./code.js";
 import { readPackageJson } from "./npm.js";
 import { NODE_RUNNERS, RUNNER_NAMES } from "./runners/registry.js";
 import type { NodeRunner } from "./runners/runner.js";
@@ -13,7 +13,7 @@ export async function nodeDraft(dir: string, files: string[]): Promise<Draft> {
   const { productionFiles, testFiles, production, tests, todo } = guessLayout(files.filter(isCode), hasTestName);
   const runner = mostImported(dir, testFiles) ?? (await declaredRunner(dir));
   if (!runner) todo.push(`Set runner to ${alternatives(RUNNER_NAMES)}. The tests seem to use none of these.`);
-  const typed = productionFiles.filter((path) => TYPESCRIPT_FILE.test(path));
+  const typed = productionFiles.filter((path) => TYPESCRIPT.extensions.includes(extname(path)));
   return {
     language: typed.length > productionFiles.length / 2 ? "typescript" : "javascript",
     buildSystem: "npm",

@@ -1,2 +1,9 @@
-/** Source files, headers, and the files that programs commonly include. */
-export const CODE = /\.(c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|def|tbl)$/i;
+import { escapeRegExp } from "../../support/text.js";
+
+const SOURCES = [".c", ".cc", ".cpp", ".cxx", ".c++"];
+const HEADERS = [".h", ".hh", ".hpp", ".hxx"];
+const OTHER_INCLUDES = [".inc", ".inl", ".ipp", ".tcc", ".def", ".tbl"];
+
+export const EXTENSIONS = [...SOURCES, ...HEADERS, ...OTHER_INCLUDES];
+
+export const CODE = new RegExp(`(${EXTENSIONS.map(escapeRegExp).join("|")})$`, "i");

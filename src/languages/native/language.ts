@@ -1,7 +1,7 @@
 import type { CodeStyle } from "../../core/language.js";
 import type { LanguageSupport } from "../parts.js";
 import { manifests } from "./bundle.js";
-import { CODE } from "./code.js";
+import { EXTENSIONS } from "./code.js";
 import { coverageSupport } from "./coverage/support.js";
 import { digests, NativeDefinition } from "./definition.js";
 import { faultSupport } from "./faults/support.js";
@@ -9,7 +9,7 @@ import { FUZZERS } from "./fuzzers/registry.js";
 import type { NativeManifest } from "./manifest.js";
 import { toolchain } from "./toolchain.js";
 
-const code: CodeStyle = { files: CODE, lineComment: "//", blocks: "braces" };
+const code: CodeStyle = { extensions: EXTENSIONS, lineComment: "//", blocks: "braces" };
 
 export const native: LanguageSupport<NativeManifest, NativeDefinition> = {
   names: [

@@ -17,7 +17,7 @@ import { DEFAULT_RUNNER, RUNNER_NAMES } from "./runners/registry.js";
 const PythonManifest = manifestSchema(RUNNER_NAMES, DEFAULT_RUNNER);
 
 export const python: LanguageSupport<InterpretedManifest, InterpretedDefinition> = {
-  names: [{ name: "python", title: "Python", code: { files: /\.pyi?$/, lineComment: "#", blocks: "indentation" } }],
+  names: [{ name: "python", title: "Python", code: { extensions: [".py"], lineComment: "#", blocks: "indentation" } }],
   definition: definitionSchema(["python"], RUNNER_NAMES),
   digests,
   manifests: {

@@ -1,8 +1,9 @@
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import type { Usage } from "../../core/agent.js";
 import { type AgentJobRunner, OutOfFunds } from "../../core/agent-job.js";
 import { activity, type Context } from "../../core/context.js";
+import { relatedExtensions } from "../../languages/registry.js";
 import { createAgentJobRunner, type Hiring } from "../../runs/agent-job-runner.js";
 import { groupBy, mean } from "../../support/collections.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
@@ -108,9 +109,7 @@ function historyPaths(history: z.output<typeof Request>["history"], targets: str
 
 /** A fix to a TypeScript project's JavaScript, or to a module of another flavour, is of the same project. */
 function extensionsOf(patches: InjectedPatch[]): Set<string> {
-  const scripts = [".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"];
-  const extensions = patches.map(({ task }) => posix.extname(task.file));
-  return new Set(extensions.flatMap((extension) => (scripts.includes(extension) ? scripts : [extension])));
+  return new Set(patches.flatMap(({ task }) => relatedExtensions(task.file)));
 }
 
 const NO_HISTORY: History = { patches: [], skipped: {} };
