@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { installDependencies } from "../../src/languages/interpreted/dependencies.js";
+import { npm } from "../../src/languages/javascript/npm.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { readManifest } from "../../src/loading/manifest.js";
 import { sha256 } from "../../src/support/hash.js";
@@ -54,7 +55,7 @@ test("init says when the runner is not one that it knows", async () => {
 });
 
 test.each([
-  [{ ...NODE, runner: undefined }, {}, "runner: expected node-test or vitest or tape"],
+  [{ ...NODE, runner: undefined }, {}, "runner: expected node-test, vitest or tape"],
   [{ language: "python", runner: "tape" }, {}, "runner: expected pytest"],
   [{ ...NODE, production: ["lib"] }, {}, "production: the source has no lib"],
   [
@@ -151,7 +152,7 @@ describe("with a registry of our own", async () => {
     const source = { npm: "shop@1.0.0", sha256: sha256(archives.shop.bytes) };
     const target = await loadTarget(fresh, targetWith({ ...NODE, source, dependencies: ["helper@1"] }, {}));
     expect(readFileSync(join(target.bundle, "dependencies/package-lock.json"), "utf8")).not.toContain("127.0.0.1");
-    const installed = await installDependencies(fresh, target);
+    const installed = await installDependencies(fresh, npm, target);
     expect(["helper", "shop"].map((name) => existsSync(join(installed, name)))).toEqual([true, false]);
     expect(existsSync(marker)).toBe(false);
   });
