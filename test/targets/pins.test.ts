@@ -1,8 +1,11 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are npm's and pip's own placeholders
+
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { installDependencies } from "../../src/languages/interpreted/dependencies.js";
+import { npm } from "../../src/languages/javascript/npm.js";
 import { checkNpmPins } from "../../src/languages/javascript/pins.js";
+import { pip } from "../../src/languages/python/pip.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { folder } from "../support/folders.js";
 import { testContext } from "../support/product.js";
@@ -23,7 +26,8 @@ test.each([
   const bundle = folder(
     Object.fromEntries(Object.entries(files).map(([name, text]) => [`dependencies/${name}`, text])),
   );
-  const { message } = await installDependencies(context, { name: "a", language, bundle }).catch((error) => error);
+  const manager = language === "python" ? pip : npm;
+  const { message } = await installDependencies(context, manager, { name: "a", bundle }).catch((error) => error);
   expect(message).toContain("may name only packages of the registry");
   expect(message).toContain(problem);
 });
