@@ -81,7 +81,7 @@ export const TaskQuery = z.strictObject({
   kind: z.string().optional(),
   target: z.string().optional(),
   // Without the type, the document would allow null, which coerces to 0.
-  offset: z.coerce.number().int().min(0).default(0).meta({ type: "integer", minimum: 0 }),
+  offset: z.coerce.number().int().min(0).default(0).meta({ type: "integer", minimum: 0, default: 0 }),
   limit: z.coerce.number().int().min(1).max(MAX_PAGE).default(1000),
 });
 
