@@ -8,7 +8,7 @@ import { readLimited, statIfPresent, UnusableFile } from "../../support/files.js
 import { runOnHost } from "../../support/host-command.js";
 import { inParallel } from "../../support/parallel.js";
 import { parseForeignPatch, patchedName } from "../../support/patch.js";
-import { decodeText, lastLines } from "../../support/text.js";
+import { lastLines } from "../../support/text.js";
 import { listTree } from "../../support/tree.js";
 import { MiB } from "../../support/units.js";
 import { type Change, changeOf, contextOf, FULL_CONTEXT, render, type Size, sizeOf } from "./change.js";
@@ -128,9 +128,8 @@ async function patchFiles(dir: string): Promise<RawPatch[]> {
     throw new BranchmarkError(`${dir} is not a git repository, and holds no .patch or .diff file.`);
   if (files.length > LIMITS.patches) throw new BranchmarkError(`${dir} holds more than ${LIMITS.patches} patches.`);
   return inParallel(files, CONCURRENT_READS, async ({ path }) => {
-    const saved = await readUnlessLarge(join(dir, path));
-    // A person saved this file, and PowerShell saves `git diff > file` as UTF-16.
-    return { origin: path, bytes: saved && Buffer.from(decodeText(saved)) };
+    const bytes = await readUnlessLarge(join(dir, path));
+    return { origin: path, bytes };
   });
 }
 
