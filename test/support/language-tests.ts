@@ -11,9 +11,11 @@ const runnerSchemas = LANGUAGES.flatMap(({ definition }) => definition.shape.run
 export const RUNNERS = runnerSchemas.flatMap((schema) => schema.options ?? []);
 
 const LITERALS = new Set([...NAMES, ...RUNNERS, ...runnerSchemas.flatMap((schema) => schema.value ?? [])]);
-// Any container has an `image`, so that word counts only as a string.
+// Any container has an `image`, so that word counts only as a string or before "target".
 const KEYS = new Set([...LITERALS].filter((name) => name !== "image"));
-const SUBJECTS = [...KEYS, ...FOLDERS].map((name) => name.replace(/\W/g, "")).join("|");
+const SUBJECTS = [...KEYS, ...FOLDERS]
+  .map((name) => (name === "image" ? "imageTarget" : name.replace(/\W/g, "")))
+  .join("|");
 const SUBJECT = new RegExp(`^(${SUBJECTS})(target|manifest|project|file)?$`, "i");
 const LANGUAGE_FIELD = /(^|\.)language$|\.runner$/;
 

@@ -2,7 +2,7 @@ import type { Submission } from "../../core/task.js";
 import type { Finding } from "../../core/trial.js";
 import { DIMENSIONS, type Dimension, type Totals } from "../../execution/coverage/totals.js";
 import { plural } from "../../support/text.js";
-import { checkedAsIn } from "../subjects.js";
+import { checkedAsIn } from "../disabled-checks.js";
 import { judgeFindings } from "./findings.js";
 import { replay } from "./replay.js";
 import { type Gains, gainsOf, rewardOf } from "./reward.js";

@@ -6,7 +6,7 @@ import { groupBy } from "../../support/collections.js";
 import { prompt } from "../../support/package-files.js";
 import { plural } from "../../support/text.js";
 import { readFromWorkspace, readOneFile } from "../agent-files.js";
-import { checkedAsIn } from "../subjects.js";
+import { checkedAsIn } from "../disabled-checks.js";
 import type { Board, Fate } from "./board.js";
 import { strictSubject, withCheck } from "./findings.js";
 import { LIMITS } from "./limits.js";

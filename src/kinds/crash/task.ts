@@ -10,8 +10,8 @@ import { makePatch, patched } from "../../support/patch.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
 import { Sha256 } from "../../support/validation.js";
+import { checkedAsIn } from "../disabled-checks.js";
 import { unpackAgainstSource } from "../lifting/recipe.js";
-import { checkedAsIn } from "../subjects.js";
 import { type Source, sourceOf } from "./source.js";
 
 export const ORIGINS = ["given", "fixes", "injected"] as const;

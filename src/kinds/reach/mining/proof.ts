@@ -38,15 +38,16 @@ export async function withProver<T>(
   map: ProgramMap,
   work: (prover: Prover) => Promise<T>,
 ): Promise<T> {
-  const pinned = coverageOf(target).executor(context);
+  const coverage = coverageOf(target);
+  const pinned = coverage.executor(context);
   // A reference must not lean on one address layout or clock, nor come near a limit, or it would fail on another machine.
   const limits = {
-    cpuSeconds: coverageOf(target).limits.cpuSeconds / 2,
-    memoryBytes: Math.floor(coverageOf(target).limits.memoryBytes * 0.75),
+    cpuSeconds: coverage.limits.cpuSeconds / 2,
+    memoryBytes: Math.floor(coverage.limits.memoryBytes * 0.75),
   };
   const executors = [
     pinned,
-    ...Array.from({ length: FRESH_PROCESSES }, () => coverageOf(target).executor(context, { pinned: false, limits })),
+    ...Array.from({ length: FRESH_PROCESSES }, () => coverage.executor(context, { pinned: false, limits })),
   ];
   try {
     const raisedBy = async <I>(inputs: I[], read: (input: I) => Uint8Array, on: Executor[]): Promise<Uint8Array> => {
@@ -58,7 +59,7 @@ export async function withProver<T>(
       return raised;
     };
     const empty = { bytes: Buffer.alloc(0) };
-    const { seeds } = await coverageOf(target).startingInputs(context);
+    const { seeds } = await coverage.startingInputs(context);
     const byEmptyInput = await raisedBy([empty], ({ bytes }) => bytes, executors);
     const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
     const bySourceFile = await raisedBy(await sourceFiles(context, target), (path) => readFileSync(path), [pinned]);
