@@ -18,15 +18,15 @@ import { checkAgentsHaveRecipes, onWorkers, type Perform } from "./remote.js";
 import { type ResolvedRequest, type RunRequest, resolveRequest } from "./request.js";
 import { RunStatus } from "./run-status.js";
 import { isShared, markShared, runTrialOnce, workersVersions } from "./shared-run.js";
-import { type ContestantRecord, runFile, runFormat } from "./store.js";
+import { type ContestantRecord, type RunRecord, runFile, runFormat } from "./store.js";
 import { runTrial } from "./trial.js";
 import { versionsFor } from "./versions.js";
 
 export interface RunResult {
   run: string;
-  /** All that the request covers. */
+  /** How many trials the request covers. */
   trials: number;
-  /** Those that an earlier command had finished. */
+  /** How many of them an earlier command had finished. */
   reused: number;
   errors: number;
   /** Present if the run's limit in dollars left trials unfinished. */
@@ -36,84 +36,110 @@ export interface RunResult {
 /** So many errors in a row have a common cause, which further trials would only pay for. */
 const MAX_ERRORS_IN_A_ROW = 10;
 const REFRESH_MS = 250;
+/** The reason with which a run halts at its limit in dollars. Any other reason is an error. */
+const LIMIT_REACHED = Symbol("limit reached");
 
 /** Runs the trials that `out` does not have yet. Those that ended in an error are tried again. */
 export async function runSuite(context: Context, request: RunRequest, dispatch?: Dispatch): Promise<RunResult> {
   const resolved = await resolveRequest(context, request, dispatch !== undefined);
-  const { out } = resolved;
   const suite = await Suite.open(resolved.suite);
   const plans = await planTrials(suite, resolved);
   if (dispatch) checkAgentsHaveRecipes(plans);
-  return withOutputFolder(out, "run", async () => {
-    const remaining = await readRemainingWork(suite, plans, resolved);
-    for (const problem of remaining.damaged)
-      context.progress({ type: "note", text: `${problem} The trial counts as not run.` });
-    if (!dispatch) await prepare(context, suite, remaining);
-    await keepWholeInGit(out, "run");
-    await runFormat.write(runFile(out), remaining.record);
-    if (dispatch) await markShared(out);
-    const shared = await isShared(out);
-    const perform: Perform = dispatch
-      ? onWorkers(dispatch, resolved, remaining.earlierTries)
-      : async (plan, control) => {
-          const full = lackOfRoom(out, context.cache.dir);
-          if (full) throw new FatalError(full);
-          return (shared ? runTrialOnce : runTrial)(await suite.hold(context, plan.task.id), plan, out, control);
-        };
+  try {
+    return await withOutputFolder(resolved.out, "run", () => runPlans(context, suite, plans, resolved, dispatch));
+  } catch (error) {
+    throw explainFullDisk(error);
+  }
+}
 
-    const status = new RunStatus(plans, remaining.pending.length, remaining.spend);
-    for (const trial of remaining.reused) status.addEarlier(trial);
+/** The caller holds the lock on the run's folder. */
+async function runPlans(
+  context: Context,
+  suite: Suite,
+  plans: PlannedTrial[],
+  request: ResolvedRequest,
+  dispatch: Dispatch | undefined,
+): Promise<RunResult> {
+  const { out } = request;
+  const remaining = await readRemainingWork(suite, plans, request);
+  const { record, pending, reused } = remaining;
+  for (const problem of remaining.damaged)
+    context.progress({ type: "note", text: `${problem} The trial counts as not run.` });
+  if (!dispatch) await prepare(context, suite, remaining);
+  await keepWholeInGit(out, "run");
+  await runFormat.write(runFile(out), record);
+  if (dispatch) await markShared(out);
+  const shared = await isShared(out);
+  const perform = dispatch
+    ? onWorkers(dispatch, request, remaining.earlierTries)
+    : onThisMachine(context, suite, out, shared);
+
+  const status = new RunStatus(plans, pending.length, remaining.spend);
+  for (const trial of reused) status.addEarlier(trial);
+  try {
     const stopped = await activity(context, "Running trials", async (update) => {
       update(status.describe());
       const timer = setInterval(() => update(status.describe()), REFRESH_MS);
-      return runAll(context, perform, remaining.pending, status, resolved).finally(() => clearInterval(timer));
-    }).finally(async () => {
-      if (!shared) return;
-      for (const { contestant, versions } of await workersVersions(out, remaining.record))
-        noteVersions(context, contestant, versions);
-      await runFormat.write(runFile(out), remaining.record);
+      return runAll(context, perform, pending, status, request).finally(() => clearInterval(timer));
     });
     return {
       run: out,
       trials: plans.length,
-      reused: remaining.reused.length,
+      reused: reused.length,
       errors: status.errors,
       ...(stopped && { stopped }),
     };
-  }).catch((error: unknown) => Promise.reject(explainFullDisk(error)));
+  } finally {
+    if (shared) await recordWorkersVersions(context, out, record);
+  }
+}
+
+/** In a `shared` run a worker may still be on a trial, so each trial is locked while it runs. */
+function onThisMachine(context: Context, suite: Suite, run: string, shared: boolean): Perform {
+  return async (plan, control) => {
+    const full = lackOfRoom(run, context.cache.dir);
+    if (full) throw new FatalError(full);
+    const held = await suite.hold(context, plan.task.id);
+    return shared ? runTrialOnce(held, plan, run, control) : runTrial(held, plan, run, control);
+  };
+}
+
+async function recordWorkersVersions(context: Context, run: string, record: RunRecord): Promise<void> {
+  for (const { contestant, versions } of await workersVersions(run, record))
+    noteVersions(context, contestant, versions);
+  await runFormat.write(runFile(run), record);
 }
 
 /** A damaged suite, a failing build or a failing installation stops the run here, before any trial is spent on it. */
 async function prepare(context: Context, suite: Suite, { pending, record }: RemainingWork): Promise<void> {
-  const languages = new Map<string, Set<string>>();
+  const languagesByKind = new Map<string, Set<string>>();
   for (const [id, [{ kind }]] of groupBy(pending, ({ task }) => task.id)) {
     const held = await suite.hold(context, id);
     await kind.prepare(held);
-    languages.set(kind.name, (languages.get(kind.name) ?? new Set<string>()).add(held.target.language));
+    const languages = languagesByKind.get(kind.name) ?? new Set<string>();
+    languages.add(held.target.language);
+    languagesByKind.set(kind.name, languages);
   }
-  for (const agent of new Set(pending.map(({ agent }) => agent))) await agent.prepare?.();
+  const agents = new Set(pending.map(({ agent }) => agent));
+  for (const agent of agents) await agent.prepare?.();
 
   const active = new Set(pending.map(({ contestant }) => contestantKey(contestant)));
-  for (const contestant of record.entrants.filter((contestant) => active.has(contestantKey(contestant)))) {
-    const versions = await versionsFor(
-      context,
-      languages.get(contestant.kind) ?? new Set(),
-      contestant.agent === "builtin",
-    );
+  for (const contestant of record.entrants) {
+    if (!active.has(contestantKey(contestant))) continue;
+    const languages = languagesByKind.get(contestant.kind) ?? new Set<string>();
+    const versions = await versionsFor(context, languages, contestant.agent === "builtin");
     noteVersions(context, contestant, versions);
   }
 }
 
 function noteVersions(context: Context, contestant: ContestantRecord, versions: Record<string, string>): void {
-  const changes = addVersions(contestant, versions).join("; ");
-  if (changes)
-    context.progress({
-      type: "note",
-      text: `The trials of ${contestantName(contestant)} will mix versions: ${changes}.`,
-    });
+  const changes = addVersions(contestant, versions);
+  if (changes.length === 0) return;
+  const text = `The trials of ${contestantName(contestant)} will mix versions: ${changes.join("; ")}.`;
+  context.progress({ type: "note", text });
 }
 
-/** Resolves to a message if the run's limit in dollars stopped it. */
+/** Runs the pending trials. Resolves to a message if the run's limit in dollars stopped it. */
 async function runAll(
   context: Context,
   perform: Perform,
@@ -126,12 +152,15 @@ async function runAll(
   const signal = AbortSignal.any([context.signal, halt.signal]);
   setMaxListeners(0, signal);
   // A trial that is cut short gets no grade, since its score would be the run's doing and not the agent's.
-  const checkSpend = (): void => (status.spend.dollars >= runDollars ? halt.abort("spent") : undefined);
+  const checkSpend = (): void => {
+    if (status.spend.dollars >= runDollars) halt.abort(LIMIT_REACHED);
+  };
   let ended = 0;
 
   const runOne = async (plan: PlannedTrial): Promise<void> => {
     const onEvent = (event: TranscriptEvent): void => {
-      status.waiting[event.type === "wait" ? "add" : "delete"](plan.id);
+      if (event.type === "wait") status.waiting.add(plan.id);
+      else status.waiting.delete(plan.id);
       if (event.type === "usage") status.addUsage(plan.contestant, event.usage);
       checkSpend();
     };
@@ -151,7 +180,8 @@ async function runAll(
   });
 
   throwIfCancelled(context.signal);
-  if (halt.signal.aborted && halt.signal.reason !== "spent") throw halt.signal.reason;
+  if (halt.signal.aborted && halt.signal.reason !== LIMIT_REACHED) throw halt.signal.reason;
   if (ended === pending.length) return undefined;
-  return `The run has cost ${formatDollars(status.spend.dollars)}, and its limit is ${formatDollars(runDollars)}. With a higher --run-dollars, the same command goes on.`;
+  const cost = `The run has cost ${formatDollars(status.spend.dollars)}, and its limit is ${formatDollars(runDollars)}.`;
+  return `${cost} With a higher --run-dollars, the same command goes on.`;
 }

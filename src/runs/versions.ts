@@ -15,22 +15,20 @@ const MODEL_LIBRARIES = [
   "@ai-sdk/openai-compatible",
 ];
 
-/** The versions of what runs and grades trials on targets in these languages. */
+/** Returns the versions of what runs and grades trials on targets in these languages. */
 export async function versionsFor(
   context: Context,
   languages: Set<string>,
   usesModel: boolean,
 ): Promise<Record<string, string>> {
-  const libraries = await Promise.all(
-    (usesModel ? MODEL_LIBRARIES : []).map(async (name) => [name, await versionOf(name)]),
-  );
+  const libraries = usesModel ? await modelLibraryVersions() : {};
   return {
     branchmark: packageVersion(),
     node: process.versions.node,
     sandbox: context.sandbox.name,
     python: basename(await realpath("/usr/bin/python3")),
     ...(await toolVersions(context, languages)),
-    ...Object.fromEntries(libraries),
+    ...libraries,
   };
 }
 
@@ -43,9 +41,16 @@ async function toolVersions(context: Context, languages: Set<string>): Promise<R
   return versions;
 }
 
+async function modelLibraryVersions(): Promise<Record<string, string>> {
+  const versions: Record<string, string> = {};
+  for (const library of MODEL_LIBRARIES) versions[library] = await versionOf(library);
+  return versions;
+}
+
 async function versionOf(library: string): Promise<string> {
-  // Not every package exports its manifest.
+  // The manifest is looked for by its path, since not every package exports it.
   const places = createRequire(import.meta.url).resolve.paths(library) ?? [];
   const manifest = String(places.map((dir) => join(dir, library, "package.json")).find(existsSync));
-  return (JSON.parse(await readFile(manifest, "utf8")) as { version: string }).version;
+  const { version }: { version: string } = JSON.parse(await readFile(manifest, "utf8"));
+  return version;
 }
