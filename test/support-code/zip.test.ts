@@ -1,6 +1,6 @@
 import { zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { classesInJar } from "../../src/languages/java/build/classes.js";
+import { classesInJar } from "../../src/languages/java/build/jars.js";
 import { filesInZip, namesInZip } from "../../src/support/zip.js";
 
 const FILES = { "a/A.class": "first ".repeat(50), "a/B$1.class": "second ".repeat(50), "notes.txt": "third" };

@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import type { BundleJob, ManifestSupport, OwnFields } from "../../core/language.js";
 import { blaming, bundleHarness } from "../../targets/bundling.js";
 import { obtainSource } from "../../targets/source.js";
-import { describeProject } from "./build/describe.js";
 import { withoutOutput } from "./build/project-tree.js";
 import type { JavaDefinition } from "./definition.js";
 import { type JavaManifest, parseManifest } from "./manifest.js";
@@ -30,6 +29,7 @@ async function bundleProject(manifest: JavaManifest, job: BundleJob): Promise<Ow
   // A local project's jars often lie in its build folder, which the bundle's copy leaves out.
   const localPath = manifest.source.image ? undefined : manifest.source.path;
   const jarFolders = [localPath ? resolve(dir, localPath) : root, dir];
+  const { describeProject } = await import("./build/describe.js");
   const project = await blaming(context, path, () =>
     describeProject(context, manifest, { source: root, jarFolders }, bundle),
   );

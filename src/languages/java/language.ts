@@ -7,13 +7,12 @@ import { JAZZER, JAZZER_API } from "./build/jazzer.js";
 import { manifests } from "./bundle.js";
 import { cheats } from "./cheats.js";
 import { digests, JavaDefinition, type JavaTarget } from "./definition.js";
-import { javaSubject } from "./faults/subject.js";
 import { findIntrospection } from "./introspection.js";
 import type { JavaManifest } from "./manifest.js";
-import { javaProject } from "./testing/project.js";
 import { ASM } from "./testing/runtime.js";
 import { toolchain } from "./toolchain.js";
 
+/** The code that builds and runs Java is imported on demand, so that other commands start without the zip library. */
 export const java: LanguageSupport<JavaManifest, JavaDefinition> = {
   names: [{ name: "java", title: "Java", code: { extensions: [".java"], lineComment: "//", blocks: "braces" } }],
   definition: JavaDefinition,
@@ -23,7 +22,7 @@ export const java: LanguageSupport<JavaManifest, JavaDefinition> = {
   fetchForExport: fetchJars,
   faults: faultSupport,
   witness: (target) => ({
-    project: (context) => javaProject(context, target),
+    project: async (context) => (await import("./testing/project.js")).javaProject(context, target),
     rewriter: async () => (await import("./rewriting/rewriter.js")).javaRewriter,
     answerPrompt: "witness/answer-compiled",
     cheats,
@@ -35,7 +34,10 @@ function faultSupport(target: JavaTarget): FaultSupport {
   const rules = faultRules(target, { sanitizers: [] });
   return {
     rules,
-    subject: (context, edits) => javaSubject(context, target, rules, edits),
+    async subject(context, edits) {
+      const { javaSubject } = await import("./faults/subject.js");
+      return javaSubject(context, target, rules, edits);
+    },
     describeInvocation: () => prompt("crash/java-invocation", { harness: target.harness ?? "" }),
     describeFaults: () => prompt("crash/java-faults"),
   };

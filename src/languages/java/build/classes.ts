@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { bytesOf, byteView } from "../../../support/text.js";
-import { namesInZip } from "../../../support/zip.js";
 
 /** The text of a source file without its comments and strings. Only ASCII matters to its readers. */
 export function codeOf(root: string, file: string): string {
@@ -21,18 +20,6 @@ export function isConcrete(root: string, file: string): boolean {
 
 /** The top-level class that a class file or a source file belongs to. */
 export const outerClass = (path: string): string => path.replace(/(\$[^/]*)?\.(class|java)$/, "");
-
-const FIRST_ENTRY = "PK\x03\x04";
-
-/** The top-level classes that a jar's directory lists, compiled or not, or undefined if it is no jar. */
-export function classesInJar(jar: Buffer): Set<string> | undefined {
-  // A launcher script can precede the archive, whose offsets then count either from the script or from the first entry.
-  const starts = new Set([0, Math.max(0, jar.indexOf(FIRST_ENTRY))]);
-  const listings = [...starts].map((start) => namesInZip(jar.subarray(start))).filter((names) => names !== undefined);
-  if (listings.length === 0) return undefined;
-  const classFiles = listings.flat().filter((name) => /(?<!-info)\.(class|java)$/.test(name));
-  return new Set(classFiles.map(outerClass));
-}
 
 /** Whether a path is one of `classes`, under any folder. */
 export function isAmong(classes: Set<string>, name: string): boolean {

@@ -10,10 +10,11 @@ import { obtainSource } from "../../../targets/source.js";
 import type { JavaTarget, StoredSet } from "../definition.js";
 import { fetchArtifacts, mavenArtifact } from "./artifacts.js";
 import { classOf } from "./classes.js";
+import { removeCompiled } from "./jars.js";
 import { hostJdk, portableJdk } from "./jdk.js";
 import type { JavaLayout, SourceSet } from "./layout.js";
 import { discoveringProcessors } from "./options.js";
-import { copyProject, removeCompiled } from "./project-tree.js";
+import { copyProject } from "./project-tree.js";
 
 /** Lays a target out from its bundle. It may fetch the source and jars, and it runs nothing of the project's. */
 export function javaLayout(context: Context, target: JavaTarget): Promise<JavaLayout> {

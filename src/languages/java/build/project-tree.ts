@@ -1,9 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { readlink, realpath, rm } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { isInside } from "../../../support/files.js";
 import { copyTree, listTree, type TreeEntry } from "../../../support/tree.js";
-import { classesInJar, isAmong, outerClass } from "./classes.js";
 
 export const GRADLE_FILES = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 
@@ -46,14 +45,4 @@ export async function removeStrayLinks(dir: string): Promise<void> {
     const real = await realpath(link).catch(() => undefined);
     if (!real || !isInside(root, real) || isAbsolute(await readlink(link))) await rm(link);
   }
-}
-
-/** Removes class files and jars that hold any of `classes`, wherever an IDE or a script left them. */
-export async function removeCompiled(root: string, classes: Set<string>): Promise<void> {
-  const holdsOwn = (path: string): boolean =>
-    path.endsWith(".class")
-      ? isAmong(classes, outerClass(path))
-      : /\.[jw]ar$/.test(path) &&
-        [...(classesInJar(readFileSync(join(root, path))) ?? [])].some((name) => isAmong(classes, name));
-  for (const { path, type } of listTree(root)) if (type === "file" && holdsOwn(path)) await rm(join(root, path));
 }

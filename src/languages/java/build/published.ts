@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { classesInJar, classOf } from "./classes.js";
+import { classOf } from "./classes.js";
+import { classesInJar } from "./jars.js";
 import type { JavaLayout } from "./layout.js";
 
 /** Those of `files` whose class no library holds. A test could read a library's copy, which would not have the bug. */
