@@ -1,9 +1,9 @@
-# What an injecting agent is told of each bug type, beyond its description in the taxonomy.
+# What an injecting agent is told of each bug type, beyond its description in src/rewriting/bugs.
 identical-comparison:
   required: one side of a comparison becomes a copy of the other, where the two looked alike.
   forbidden: replacing the comparison by a constant.
   touches:
-    ["==", "!=", "===", "!==", "<", "<=", ">", ">=", is, equals, equalsIgnoreCase, compare, compareTo, localeCompare]
+    ["==", "!=", "===", "!==", "<", "<=", ">", ">=", is, equals, equalsIgnoreCase, compare, compareTo, localeCompare, append]
 equals-typo:
   required: the method for equality keeps its body, and loses its effect by a slip in its name or its parameter.
   touches: [equals, __eq__]

@@ -1,4 +1,4 @@
-# What an injecting agent is told of each operator. Titles are in the taxonomy.
+# What an injecting agent is told of each operator. Titles are in src/rewriting/operators.
 helper-call:
   description: Move the statements or the expression that hold the bug into a new private function, and call it from where they were.
   required: the helper does one thing that its name says.

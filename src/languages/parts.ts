@@ -6,6 +6,7 @@ import type { Files } from "../core/task.js";
 import type { CoverageSupport } from "../execution/coverage/contract.js";
 import type { Edits, Subject } from "../execution/faults/contract.js";
 import type { Project } from "../execution/project.js";
+import type { BugType } from "../rewriting/bugs/bug-type.js";
 import type { Rewriter } from "../rewriting/contract.js";
 
 /** An entry of the registry. */
@@ -25,6 +26,8 @@ export interface Parts<T extends Target = Target> {
   faults?(target: T): FaultSupport;
   /** For witness tasks. */
   witness?(target: T): WitnessSupport;
+  /** The bug types that only this language has. */
+  bugTypes?: BugType[];
   /** For imported tasks that bring their own container. */
   container?(target: T): ContainerSupport;
 }

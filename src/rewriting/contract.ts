@@ -1,5 +1,7 @@
 import type { Random } from "../support/random.js";
 
+// What the witness kind knows of rewriting. `dialect.ts` has what the engine knows of a language.
+
 /** Lines count from 1, and `last` is included. */
 export interface Lines {
   first: number;
@@ -21,17 +23,11 @@ export interface Twins {
 
 /** A place where one bug can go. */
 export interface Site {
-  /** The function of the clean file, as a whole, that a test must enter to meet the bug. */
+  /** The whole function of the clean file that a test must enter to meet the bug. */
   function: Lines;
   /** Tells the site from all others of its bug type in the file, on every machine. */
   key: string;
   inject(random: Random): Dual;
-}
-
-export interface BugType {
-  name: string;
-  /** `text` is a clean file. Code that the parser cannot read offers no site. */
-  sites(text: string): Site[];
 }
 
 export interface OperatorJob {
@@ -46,19 +42,17 @@ export interface OperatorJob {
   observe(text: string): Promise<{ witness: string; all: string } | undefined>;
 }
 
-export interface Operator {
-  name: string;
-  /** Ways to rewrite the code around the bug, the best first. The caller takes the first that builds and keeps the bug. */
-  candidates(job: OperatorJob): Iterable<Dual> | AsyncIterable<Dual>;
-}
+export type Candidates = Iterable<Dual> | AsyncIterable<Dual>;
 
-/** How bugs are put into one language. */
+/** The engine, set up for one language. Each text is a whole file, and may be a byte view. */
 export interface Rewriter {
-  bugTypes: BugType[];
-  operators: Operator[];
+  /** The bug types that the language has. Code that the parser cannot read offers no site. */
+  bugTypes: { name: string; sites(text: string): Site[] }[];
+  /** Each gives ways to rewrite the code around the bug, the best first. The caller takes the first that keeps the bug. */
+  operators: { name: string; candidates(job: OperatorJob): Candidates }[];
   twins(dual: Dual): Twins;
   /** How many places in a file the parser cannot read. A function that touches one offers no site. */
   unreadable(text: string): number;
-  /** Such a file offers no site, and must not be rewritten. */
+  /** A file that nests too deeply offers no site, and must not be rewritten. */
   isTooDeep(text: string): boolean;
 }

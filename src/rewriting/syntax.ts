@@ -1,13 +1,7 @@
-import c from "@ast-grep/lang-c";
-import cpp from "@ast-grep/lang-cpp";
-import java from "@ast-grep/lang-java";
-import python from "@ast-grep/lang-python";
-import { parse, registerDynamicLanguage, type SgNode } from "@ast-grep/napi";
+import { parse, type SgNode } from "@ast-grep/napi";
+import "./tree/parse.js";
 
 export type Node = SgNode;
-
-// The library takes only the first registration of a process.
-registerDynamicLanguage({ c, cpp, java, python });
 
 export type Grammar = "c" | "cpp" | "java";
 export type ScriptGrammar = "python" | "JavaScript" | "TypeScript" | "Tsx";

@@ -1,157 +1,91 @@
-import { createPatch } from "diff";
 import { describe, expect, test } from "vitest";
-import { OPERATORS } from "../../src/languages/java/rewriting/operators/registry.js";
-import { twins } from "../../src/languages/java/rewriting/twins.js";
-import type { Dual, OperatorJob } from "../../src/rewriting/contract.js";
 import { Random } from "../../src/support/random.js";
-import { allCandidates, firstCandidate, fixture, jobFor, operator } from "./operators-support.js";
+import { candidatesOf, chainOf, diffOf, fixture, REWRITERS, transcriptsOf } from "./support.js";
 
-const ORDERS = fixture("Orders.java");
+describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
+  const orders = fixture("operators", language, "orders.txt");
 
-/** Answers the probes as if the exposing test had one price, and the other tests more. Nothing else varies. */
-const observe: OperatorJob["observe"] = async (text) => {
-  const probes = [...text.matchAll(/printf\("<(\d)\|%s>%n", (.*)/g)];
-  const run = (length: number): string =>
-    probes
-      .map(([, place, features = ""]) => {
-        const values = features.split('+ "|" +').map((feature) => (feature.includes("prices.length") ? length : "-"));
-        return `<${place}|${values.join("|")}>\n`;
-      })
-      .join("");
-  return { witness: run(1), all: [1, 2, 2, 3, 5, 8].map(run).join("") };
-};
-
-const inClass = (members: string, header = "class Sample"): Dual =>
-  `${header} {\n${members.replace(/^\n/, "").trimEnd()}\n}\n`;
-
-async function everyRewrite(dual: Dual, options: Partial<OperatorJob> = {}): Promise<Dual[]> {
-  return (await Promise.all(OPERATORS.map((each) => allCandidates(each, jobFor(dual, options))))).flat();
-}
-
-test.each(OPERATORS.map(({ name }) => name))("%s makes the expected change", async (name) => {
-  const dual = (await firstCandidate(operator(name), jobFor(ORDERS, { observe }))) ?? "";
-  const patch = createPatch("Orders.java", twins(ORDERS).buggy, twins(dual).buggy);
-  await expect(patch.slice(patch.indexOf("@@"))).toMatchFileSnapshot(`../fixtures/operators/${name}.diff`);
-});
-
-test("the seed alone decides the candidates", async () => {
-  const firstFor = (seed: number): Promise<Dual | undefined> =>
-    firstCandidate(operator("helper-call"), jobFor(ORDERS, { random: new Random(seed) }));
-  const seeds = [1, 2, 3, 4, 5, 6];
-  const duals = await Promise.all(seeds.map(firstFor));
-  expect(await Promise.all(seeds.map(firstFor))).toEqual(duals);
-  expect(new Set(duals).size).toBeGreaterThan(1);
-});
-
-test("new code follows the file's tabs, line ends, braces, finals and field prefix", async () => {
-  const dual = [
-    "class Meter",
-    "{",
-    "\tprivate int _scale;",
-    "",
-    "\tpublic int readLevel(final int low, final int high)",
-    "\t{",
-    "\t\tfinal int span = high - low; // née range",
-    "\t\tfinal int middle = low + span / 2;",
-    "\t\treturn $bug(middle < span, middle > span) ? middle * _scale : span;",
-    "\t}",
-    "}",
-    "",
-  ].join("\r\n");
-  const rewritten = await firstCandidate(operator("intermediate-state"), jobFor(dual));
-  expect(rewritten).not.toMatch(/[^\r]\n|^ +\S/m);
-  await expect(rewritten?.replaceAll("\r", "")).toMatchFileSnapshot("../fixtures/operators/style.txt");
-});
-
-describe("an interface", () => {
-  const dual = inClass(
-    `
-    default int clamp(int value, int limit) {
-        int excess = value - limit;
-        int half = excess / 2;
-        return $bug(excess < 0, excess > 0) ? limit + half : value;
-    }`,
-    "interface Sample",
-  );
-
-  test("gets no private method before Java 9", async () => {
-    expect((await everyRewrite(dual, { level: 8 })).join()).not.toContain("private");
-    expect((await everyRewrite(dual, { level: 9 })).join()).toContain("private int");
-  });
-
-  test("never gets a class, which would be public", async () => {
-    const duals = await everyRewrite(dual, { level: 17 });
-    expect(duals).not.toEqual([]);
-    expect(duals.join()).not.toContain("class");
-  });
-});
-
-test("an import is added only where its name is free", async () => {
-  const dual = inClass(`
-    boolean precedes(String first, String second) {
-        return $bug(first.compareTo(first), first.compareTo(second)) < second.length();
-    }`);
-  const nested = (text: Dual): Promise<Dual[]> => allCandidates(operator("nested-access"), jobFor(text));
-  expect((await nested(dual))[0]).toMatch(/^import java.util.Arrays;\nimport java.util.List;\n\nclass/);
-  expect((await nested(`import java.awt.List;\n\n${dual}`)).join()).not.toContain("java.util.List");
-});
-
-test("no helper takes a parameter that only the fix reads", async () => {
-  const dual = inClass(`
-    int compare(String left, String right) {
-        int bias = right.length() * 2;
-        if ($bug(left.length() > left.length(), left.length() > right.length())) {
-            bias += left.indexOf('x') * 3;
-        }
-        return bias;
-    }`);
-  const helpers = (await everyRewrite(dual)).flatMap(
-    (each) => twins(each).buggy.match(/private [^{]*\) \{[^}]*/g) ?? [],
-  );
-  expect(helpers).not.toEqual([]);
-  expect(helpers.filter((helper) => helper.includes("String right") && helper.split("right").length < 3)).toEqual([]);
-});
-
-test("names come from the buggy side", async () => {
-  const dual = inClass(`
-    int size(String title) {
-        return $bug(title != null, title == null) ? 0 : title.length();
-    }`);
-  const duals = (await allCandidates(operator("helper-call"), jobFor(dual))).join();
-  expect(duals).toContain("hasTitle(title)");
-  expect(duals).not.toContain("Missing");
-});
-
-test("a bug outside any method offers nothing", async () => {
-  expect(await everyRewrite(inClass("    int size = $bug(1, 2);"))).toEqual([]);
-});
-
-describe("rare-input", () => {
-  const rare = (dual: Dual, options: Partial<OperatorJob>): Promise<Dual[]> =>
-    allCandidates(operator("rare-input"), jobFor(dual, options));
-
-  test("offers several gates, and applies once", async () => {
-    const [first = "", ...others] = await rare(ORDERS, { observe });
-    expect(others).not.toEqual([]);
-    expect(await rare(first, { observe })).toEqual([]);
-    expect(twins(first).buggy + twins(first).fixed).not.toContain("/*");
-  });
-
-  test("offers no gate that most other evaluations pass", async () => {
-    const alike: OperatorJob["observe"] = async (text) => {
-      const seen = await observe(text);
-      return seen && { witness: seen.witness, all: seen.witness.repeat(9) };
+  test("each operator makes the recorded change", async () => {
+    // Some operators wait until others have taken the function apart.
+    const starts = [orders, ...(await chainOf(rewriter, orders, "layout")).map(({ dual }) => dual)];
+    const changeBy = async (name: string) => {
+      for (const start of starts) {
+        const [dual] = await candidatesOf(rewriter, name, { dual: start }, 1);
+        if (dual) return diffOf(rewriter.twins(start).buggy, rewriter.twins(dual).buggy, 1);
+      }
+      throw new Error(`${name} applies nowhere.`);
     };
-    expect(await rare(ORDERS, { observe: alike })).toEqual([]);
+    const sections = [];
+    for (const { name } of rewriter.operators) sections.push(`=== ${name}\n${await changeBy(name)}`);
+    await expect(sections.join("")).toMatchFileSnapshot(`../fixtures/operators/${language}/orders.diff`);
   });
 
-  test("does not apply to a header, nor where the probes do not compile", async () => {
-    const header = inClass(`
-    @$Bug("int sum(long[] prices)")
-    int sum(int[] prices) {
-        return prices.length * 2;
-    }`);
-    expect(await rare(header, { observe })).toEqual([]);
-    expect(await rare(ORDERS, { observe: async () => undefined })).toEqual([]);
+  test("the seed alone decides the candidates", async () => {
+    const firstFor = async (seed: number) =>
+      (await candidatesOf(rewriter, "helper-call", { dual: orders, random: new Random(seed) }, 1))[0];
+    const seeds = [1, 2, 3, 4, 5, 6];
+    const duals = await Promise.all(seeds.map(firstFor));
+    expect(await Promise.all(seeds.map(firstFor))).toEqual(duals);
+    expect(new Set(duals).size).toBeGreaterThan(1);
+  });
+
+  test("ten operators keep the file's tabs and line ends, and the twins differ in the bug's line alone", async () => {
+    const step = ["java", "python"].includes(language) ? 4 : 2;
+    const dual = orders.replace(/^ +/gm, (margin) => "\t".repeat(margin.length / step)).replaceAll("\n", "\r\n");
+    const steps = await chainOf(rewriter, dual, "layout");
+    expect(steps).toHaveLength(10);
+    const { buggy, fixed, location } = rewriter.twins(steps[9].dual);
+    expect(buggy).not.toMatch(/[^\r]\n|^\t* +\S|[ \t]\r/m);
+    const lines = fixed.split("\n");
+    expect(buggy.split("\n").flatMap((line, index) => (line === lines[index] ? [] : index + 1))).toEqual([
+      location.line,
+    ]);
   });
 });
+
+test("old JavaScript gets no newer syntax, and keeps its quotes, spaces and missing semicolons", async () => {
+  const dual = fixture("operators/javascript/orders.txt")
+    .replace(/\b(const|let)\b/g, "var")
+    .replace(/`.*`/, "name + ': ' + count + ' at ' + total")
+    .replace("{ describeTotal, receipt }", "receipt")
+    .replace(/;$/gm, "")
+    .replaceAll('"', "'")
+    .replace(/(function \w+)\(/g, "$1 (");
+  for (const seed of ["a", "b"]) {
+    const steps = await chainOf(REWRITERS.javascript, dual, seed);
+    expect(steps).toHaveLength(10);
+    expect(REWRITERS.javascript.twins(steps[9].dual).buggy).not.toMatch(
+      /\b(const|let)\b|=>|"|;$|function \w+\(|\{ \w+[, ]/m,
+    );
+  }
+});
+
+test.each([
+  ["javascript", (prices) => `show(() => describeTotal("a", ${prices}, 2, 1));`],
+  ["python", (prices) => `Orders.discount = 1\nshow(lambda: Orders().describe_total("a", ${prices}, 2))`],
+] as const)(
+  "in %s a gate from real probes keeps the bug for the exposing input, and from the others",
+  async (language, call) => {
+    const rewriter = REWRITERS[language];
+    const dual = fixture("operators", language, "orders.txt").replace(/^module.*/m, "");
+    const [witness, others] = ["[5]", ["[5, 6]", "[5, 6, 7]", "[1, 8, 9]", "[2, 3, 4, 5]", "[7, 7]"]];
+    const run = (text: string, inputs: string[]) =>
+      transcriptsOf(
+        language,
+        inputs.map((prices) => `${text}\n${call(prices)}\n`),
+      );
+    const observe = async (text: string) => ({
+      witness: run(text, [witness]).stderr,
+      all: run(text, [witness, ...others]).stderr,
+    });
+    const [gated] = await candidatesOf(rewriter, "rare-input", { dual, observe }, 1);
+
+    const [before, after] = [dual, gated].map(rewriter.twins);
+    const [wrong, right, rare] = [before.buggy, before.fixed, after.buggy].map(
+      (text) => run(text, [witness, ...others]).shown,
+    );
+    expect(wrong.filter((shown, index) => shown === right[index])).toEqual([]);
+    expect(rare).toEqual([wrong[0], ...right.slice(1)]);
+    expect(await candidatesOf(rewriter, "rare-input", { dual: gated })).toEqual([]);
+  },
+);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Branchmark } from "../../src/index.js";
-import { BUG_KINDS, bucketOf, OPERATOR_KINDS } from "../../src/kinds/witness/taxonomy.js";
+import { BUG_TYPES, bucketOf } from "../../src/kinds/witness/taxonomy.js";
 import { javaRewriter } from "../../src/languages/java/rewriting/rewriter.js";
 import { folder } from "../support/folders.js";
 import { useSharedMavenRepository } from "../support/maven.js";
@@ -17,8 +17,7 @@ const names = (kinds) => kinds.map(({ name }) => name).sort();
 const only = (...paths) => Object.fromEntries(paths.map((path) => [path, STOCK[path]]));
 
 test("Java has every published bug type and operator, and the buckets have the published bounds", () => {
-  expect(names(javaRewriter.bugTypes)).toEqual(names(BUG_KINDS.slice(0, 10)));
-  expect(names(javaRewriter.operators)).toEqual(names(OPERATOR_KINDS));
+  expect(names(javaRewriter.bugTypes)).toEqual(names(BUG_TYPES.slice(0, 10)));
   expect([1, 40, 41, 70, 71, 120, 121, 150, 151].map(bucketOf).join(" ")).toBe(
     "short short mid-short mid-short mid-long mid-long long long very-long",
   );

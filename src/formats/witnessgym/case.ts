@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { WitnessTask } from "../../kinds/witness/task.js";
-import { BUCKETS, BUG_KINDS, type Bucket } from "../../kinds/witness/taxonomy.js";
+import { BUCKETS, BUG_TYPES, type Bucket } from "../../kinds/witness/taxonomy.js";
 import { BranchmarkError, messageOf } from "../../support/errors.js";
 import { MiB } from "../../support/units.js";
 import { InnerPath, validate } from "../../support/validation.js";
@@ -9,7 +9,7 @@ import { toName } from "../foreign-files.js";
 export const CASE_FILE = "case.json";
 export const MAX_JSON_BYTES = 8 * MiB;
 
-const BUG_TYPES = new Map([
+const BUG_TYPE_OF_PATTERN = new Map([
   ["codeql_java_comparison-of-identical-expressions", "identical-comparison"],
   ["codeql_java_equals-typo", "equals-typo"],
   ["codeql_java_hashcode-typo", "hashcode-typo"],
@@ -97,7 +97,7 @@ function parseJson<S extends z.ZodType>(schema: S, text: string, path: string): 
 /** `text` has come through `decodeText`. `verify_cmd` is not read, since no command of a case is ever run. */
 export function parseCase(text: string, path: string): Case {
   const { pattern_id, transform_ids = [], ...fields } = parseJson(Fields, text, path);
-  const known = BUG_KINDS.find(({ name }) => name === BUG_TYPES.get(pattern_id));
+  const known = BUG_TYPES.find(({ name }) => name === BUG_TYPE_OF_PATTERN.get(pattern_id));
   const bugType = known?.name ?? toName(pattern_id);
   const ownOperators = [...new Set(transform_ids)].flatMap((id) =>
     OPERATORS.has(id) ? [] : [{ name: toName(id), title: id }],

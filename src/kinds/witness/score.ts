@@ -2,7 +2,7 @@ import type { Analysis } from "../../core/analysis.js";
 import type { Metric } from "../../core/kind.js";
 import { share } from "../scoring.js";
 import type { WitnessTask } from "./task.js";
-import { BUCKETS, BUG_KINDS } from "./taxonomy.js";
+import { BUCKETS, BUG_TYPES } from "./taxonomy.js";
 
 export const METRICS: Metric[] = [
   {
@@ -21,7 +21,7 @@ export const METRICS: Metric[] = [
 export const ANALYSIS: Analysis<WitnessTask> = {
   outcomes: ["exposed", "not-exposed", "fails-on-fixed-code", "passes-on-wrong-code", "compile-error", "no-test"],
   facets: [
-    { key: "bugType", label: "Bug type", of: ({ bugType }) => bugType, order: BUG_KINDS.map(({ name }) => name) },
+    { key: "bugType", label: "Bug type", of: ({ bugType }) => bugType, order: BUG_TYPES.map(({ name }) => name) },
     { key: "category", label: "Category", of: ({ category }) => category },
     { key: "context", label: "Context length", of: ({ bucket }) => bucket, order: BUCKETS },
     { key: "depth", label: "Depth", of: ({ depth }) => String(depth) },

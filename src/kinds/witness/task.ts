@@ -7,7 +7,9 @@ import { BranchmarkError, choose } from "../../support/errors.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
 import { InnerPath, Name } from "../../support/validation.js";
-import { BUCKETS, BUG_KINDS, type BugKind, OPERATOR_KINDS } from "./taxonomy.js";
+import { OPERATORS } from "../../rewriting/operators/registry.js";
+import type { BugType } from "../../rewriting/bugs/bug-type.js";
+import { BUCKETS, BUG_TYPES } from "./taxonomy.js";
 
 export const Location = z.enum(["file", "function", "line"], "expected file, function or line");
 
@@ -55,11 +57,11 @@ export const WitnessTask = TaskFields.extend({
 });
 export type WitnessTask = z.infer<typeof WitnessTask>;
 
-export const bugTypeOf = (task: WitnessTask): Pick<BugKind, "title" | "description"> =>
-  task.ownBugType ?? choose("bug type", task.bugType, BUG_KINDS);
+export const bugTypeOf = (task: WitnessTask): Pick<BugType, "title" | "description"> =>
+  task.ownBugType ?? choose("bug type", task.bugType, BUG_TYPES);
 
 export const operatorTitles = ({ operators, ownOperators = [] }: WitnessTask): string[] =>
-  operators.map((name) => choose("operator", name, [...ownOperators, ...OPERATOR_KINDS]).title);
+  operators.map((name) => choose("operator", name, [...ownOperators, ...OPERATORS]).title);
 
 export type Held = TaskInHand<WitnessTask>;
 

@@ -1,3 +1,4 @@
+import { JAVASCRIPT_BUG_TYPES } from "./rewriting/bugs/registry.js";
 import { validate } from "../../support/validation.js";
 import { bundleProject, sourceRules } from "../interpreted/bundle.js";
 import { definitionSchema, digests, type InterpretedDefinition } from "../interpreted/definition.js";
@@ -37,6 +38,7 @@ export const javascript: LanguageSupport<InterpretedManifest, InterpretedDefinit
     await installDependencies(context, npm, target);
     return [];
   },
+  bugTypes: JAVASCRIPT_BUG_TYPES,
   witness: (target) => ({
     project: (context) => interpretedProject(context, target, nodeInterpreter),
     async rewriter() {

@@ -1,3 +1,4 @@
+import { PYTHON_BUG_TYPES } from "./rewriting/bugs/registry.js";
 import type { Draft } from "../../core/language.js";
 import { validate } from "../../support/validation.js";
 import { PIP_PACKAGES } from "../../targets/registries/pypi.js";
@@ -36,6 +37,7 @@ export const python: LanguageSupport<InterpretedManifest, InterpretedDefinition>
     await installDependencies(context, pip, target);
     return [];
   },
+  bugTypes: PYTHON_BUG_TYPES,
   witness: (target) => ({
     project: (context) => interpretedProject(context, target, pythonInterpreter),
     rewriter: async () => (await import("./rewriting/rewriter.js")).pythonRewriter,

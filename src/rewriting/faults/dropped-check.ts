@@ -1,6 +1,6 @@
-import { removal } from "../lines.js";
 import { child, findKinds, isKind, type Node, operatorOf, parts, replacing, unwrapped } from "../syntax.js";
 import type { Change, FaultType } from "./contract.js";
+import { removal } from "./lines.js";
 import { bare, calleeOf, conditionOf, conditionsIn, isLogical, isPure, standsAlone, wrapping } from "./shapes.js";
 
 const JUMPS = ["return_statement", "goto_statement", "break_statement", "continue_statement", "throw_statement"];

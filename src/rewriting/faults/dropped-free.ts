@@ -1,5 +1,5 @@
-import { removal } from "../lines.js";
 import type { FaultType } from "./contract.js";
+import { removal } from "./lines.js";
 import { releasesIn, wrapping } from "./shapes.js";
 
 export const droppedFree: FaultType = {

@@ -1,6 +1,6 @@
-import { indentAt, lineStart, newlineAt, removal, startsLine, withLeadingComments } from "../lines.js";
 import { endOf, isKind, startOf } from "../syntax.js";
 import type { FaultType } from "./contract.js";
+import { indentAt, lineStart, newlineAt, removal, startsLine, withLeadingComments } from "./lines.js";
 import { descendants, oneLine, releasesIn, wrapping } from "./shapes.js";
 
 /** A pointer is freed before the last statement that uses it. */

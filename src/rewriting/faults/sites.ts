@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
 import { CODE } from "../../languages/native/code.js";
 import { packageFile } from "../../support/package-files.js";
-import { isTooDeep } from "../depth.js";
-import { lineEnd, lineNumber, lineStart } from "../lines.js";
 import {
   child,
   enclosing,
@@ -16,6 +14,8 @@ import {
   startOf,
 } from "../syntax.js";
 import type { Change, FaultType, Switch } from "./contract.js";
+import { isTooDeep } from "./depth.js";
+import { lineEnd, lineNumber, lineStart } from "./lines.js";
 import { traceOf } from "./traces.js";
 
 /** A place in a file where a fault can go. */

@@ -1,5 +1,7 @@
-import { wordsIn } from "../code.js";
+import { wordsIn } from "../text/lines.js";
 import { camel, split } from "./words.js";
+
+// The words that programmers use in names.
 
 const SPELLED_OUT = new Map(
   `len:length sz:size idx:index i:index j:index pos:position ptr:position off:offset str:string cs:text seq:sequence
@@ -24,37 +26,41 @@ const VERBS = wordsIn(
 const FILLER = wordsIn(
   `the a an of for from with without in on at by or and not if all any new do tmp temp impl internal this my context
   state request arguments query scope progress outcome parts details lazy cached cache missing below above same
-  different invalid more trivial comparison`,
+  different invalid more trivial comparison to is has`,
 );
+const CLAUSE_WORD = /^(of|for|from|with|in|to|by|or|and|if|as|at)$/;
 
 /** What a name is about, in two words at most, or "" if it says nothing. */
 export function gist(name: string, isMethod = false): string {
   const words = split(name).map((word) => SPELLED_OUT.get(word) ?? word);
   const object = isMethod && VERBS.has(words[0] ?? "") ? words.slice(1) : words;
-  const clause = object.findIndex(
-    (word, index) => index > 0 && /^(of|for|from|with|in|to|by|or|and|if|as|at)$/.test(word),
-  );
+  // In "indexOfName", all from "of" on is a clause that only says which index.
+  const clause = object.findIndex((word, index) => index > 0 && CLAUSE_WORD.test(word));
   const head = clause < 0 ? object : object.slice(0, clause);
-  return camel(...head.filter((word) => word.length > 1 && !FILLER.has(word) && !/^(to|is|has)$/.test(word)).slice(-2));
+  const telling = head.filter((word) => word.length > 1 && !FILLER.has(word));
+  return camel(...telling.slice(-2));
 }
 
+/** The first word of a name, if it is a verb that we know. */
 export function verbOf(name: string): string | undefined {
   const [first = ""] = split(name);
   return VERBS.has(first) ? first : undefined;
 }
 
 /** Verbs that do not name work, or that a class is likely to inherit with any noun. */
-export const WEAK = /^(get|set|is|has|can|should|to|as|equals|contains|matches|exceeds|lacks|needs|uses|satisfies)$/;
+const WEAK = /^(get|set|is|has|can|should|to|as|equals|contains|matches|exceeds|lacks|needs|uses|satisfies)$/;
 
 /** Verbs whose object is what the method returns, and not what it is given. */
 const PRODUCING =
   /^(create|build|make|construct|find|resolve|compute|calculate|determine|derive|select|obtain|fetch|extract)$/;
 
+/** The verb that a name starts with, as a list of one, if that verb names some work. */
 export function strongVerb(name: string): string[] {
   const verb = verbOf(name);
   return verb && !WEAK.test(verb) ? [verb] : [];
 }
 
+/** The same, if the verb says what is done to the things that the function is given. */
 export const actingVerb = (name: string): string[] => strongVerb(name).filter((verb) => !PRODUCING.test(verb));
 
 const SYNONYMS = [

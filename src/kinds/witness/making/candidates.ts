@@ -3,13 +3,14 @@ import { groupBy, sum } from "../../../support/collections.js";
 import { choose } from "../../../support/errors.js";
 import { digestOf } from "../../../support/hash.js";
 import { shuffled } from "../../../support/random.js";
-import { BUG_KINDS, type BugKind } from "../taxonomy.js";
+import type { BugType } from "../../../rewriting/bugs/bug-type.js";
+import { BUG_TYPES } from "../taxonomy.js";
 import { reachBudgetMillis } from "./options.js";
 import { type SourceText, sourceText, type Workshop } from "./workshop.js";
 
 /** A bug of one type in one function. */
 export interface Candidate {
-  kind: BugKind;
+  kind: Omit<BugType, "mutations">;
   bugType: string;
   /** Names the bug. It depends on no seed, so that one bug is never in two families. */
   family: string;
@@ -69,7 +70,7 @@ export function survey(shop: Workshop): Survey<SiteOpening> {
         const cost = testCost(shop, index);
         if (cost === undefined || shop.excluded.has(index)) continue;
         found.push({
-          kind: choose("bug type", name, BUG_KINDS),
+          kind: choose("bug type", name, BUG_TYPES),
           bugType: name,
           family: familyOf(shop, name, path, site.key),
           source,

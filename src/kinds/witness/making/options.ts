@@ -2,7 +2,8 @@ import { z } from "zod";
 import type { TestLimits } from "../../../execution/project.js";
 import { Count, Duration, Seed } from "../../../support/validation.js";
 import { Location } from "../task.js";
-import { BUCKETS, BUG_KINDS, OPERATOR_KINDS } from "../taxonomy.js";
+import { OPERATORS } from "../../../rewriting/operators/registry.js";
+import { BUCKETS, BUG_TYPES } from "../taxonomy.js";
 import { readSpecs } from "./agent/specs.js";
 
 export const MAX_DEPTH = 10;
@@ -52,8 +53,8 @@ export const WitnessOptions = z
   })
   .transform(({ depth, bugType, bucket, spec, ...rest }, context) => {
     const specs = readSpecs(spec);
-    const bugTypes = [...specs.bugTypes.map((own) => own.bugType), ...namesOf(BUG_KINDS)];
-    const operators = [...specs.operators.map((own) => own.operator), ...namesOf(OPERATOR_KINDS)];
+    const bugTypes = [...specs.bugTypes.map((own) => own.bugType), ...namesOf(BUG_TYPES)];
+    const operators = [...specs.operators.map((own) => own.operator), ...namesOf(OPERATORS)];
     const check = (field: string, named: string[] | undefined, known: string[]): void => {
       const unknown = named?.find((name) => !known.includes(name));
       const message = `expected one of ${known.join(", ")}, not "${unknown}"`;

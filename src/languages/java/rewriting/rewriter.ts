@@ -1,16 +1,18 @@
 import type { Rewriter } from "../../../rewriting/contract.js";
-import { depthCheck } from "../../../rewriting/depth.js";
-import { BUG_TYPES } from "./bugs/registry.js";
-import { OPERATORS } from "./operators/registry.js";
-import { findKinds, parseJava } from "./syntax.js";
-import { twins } from "./twins.js";
+import { rewriterFor } from "../../../rewriting/rewriter.js";
+import { inArrayUpkeep } from "./bugs/array-upkeep.js";
+import { blankedOnClear } from "./bugs/clearing.js";
+import { builderComparisons, caseBlindEquals, overloadedEquals, superHashes } from "./bugs/equality.js";
+import { readJava } from "./dialect.js";
 
-const isTooDeep = depthCheck(parseJava);
-
-export const javaRewriter: Rewriter = {
-  bugTypes: BUG_TYPES.map(({ name, sites }) => ({ name, sites: (text) => (isTooDeep(text) ? [] : sites(text)) })),
-  operators: OPERATORS,
-  twins,
-  unreadable: (text) => findKinds(parseJava(text), "ERROR").length,
-  isTooDeep,
-};
+export const javaRewriter: Rewriter = rewriterFor({
+  read: readJava,
+  lacks: ["missing-await", "falsy-check", "wrong-equality", "missing-comparator", "aliased-copy"],
+  ownBugTypes: [],
+  extraForms: {
+    "identical-comparison": builderComparisons,
+    "equals-typo": overloadedEquals,
+    "inconsistent-hashcode": (dialect) => [...superHashes(dialect), ...caseBlindEquals(dialect)],
+    "null-element": (dialect) => [...blankedOnClear(dialect), ...inArrayUpkeep(dialect)],
+  },
+});

@@ -1,83 +1,89 @@
-import { type Code, covers } from "../../../rewriting/code.js";
-import type { Cut, Types } from "../../../rewriting/scripting/dialect.js";
+import { initialValue, type Variable, variableAt } from "../../../rewriting/analysis/variables.js";
+import type { Types } from "../../../rewriting/dialect.js";
+import type { Cut } from "../../../rewriting/refactor/cuts.js";
+import { covers } from "../../../rewriting/text/splices.js";
+import type { Code } from "../../../rewriting/tree/code.js";
 import {
   assignment,
-  CALLS,
   calledName,
-  FUNCTIONS,
+  changedBy,
   indexOf,
   isComparison,
+  isSelf,
   ownerOf,
-  parametersOf,
-} from "../../../rewriting/scripting/shapes.js";
-import { initialValue, variableAt } from "../../../rewriting/scripting/variables.js";
-import { narrowingsNear, rootOf, usesAfter } from "./narrowing.js";
+} from "../../../rewriting/tree/expressions.js";
+import { parametersOf } from "../../../rewriting/tree/functions.js";
+import { narrowingsNear, usesAfter, variableOfPath } from "./narrowing.js";
 import { scoping } from "./scoping.js";
 import { isPrimitive, isWord } from "./types.js";
 
-/** Whether a function leaves the types of its parameters to its context. */
-const isContextual = (code: Code): boolean =>
-  code.is(...FUNCTIONS) && parametersOf(code).some((parameter) => !parameter.field("type"));
+// Decides whether TypeScript's checker will accept a cut as a function of its own.
+
+/** What each parameter of the type `any` costs, on the scale of `merit`. */
+const COST_OF_ANY = { whereFileHasSome: 0.6, otherwise: 1.5 };
 
 /** Whether the cut and the code around it rely on what the other tells the checker. */
 function sharesNarrowing(types: Types, fn: Code, cut: Cut): boolean {
-  const goesOn = cut.form !== "return";
-  const stops = cut.nodes.some((node) => node.all("throw_statement").length > 0 || /\bassert/.test(node.text));
+  const mayStop = cut.nodes.some((node) => node.has("Throw") || /\bassert/.test(node.text));
   return narrowingsNear(fn).some((narrowing) => {
     const { at, subject } = narrowing;
     if (isPrimitive(types.ofValue(subject))) return false;
     const uses = usesAfter(narrowing, fn);
-    const variable = variableAt(scoping, rootOf(subject));
-    // An input that has been narrowed is passed as `any`.
-    if (!covers(cut, at)) return uses.some((use) => covers(cut, use)) && !(variable && cut.inputs.includes(variable));
-    const reachesOut = cut.form === "value" || stops || (at.fills("left") && !!assignment(at.parent));
-    return goesOn && reachesOut && uses.some((use) => use.start >= cut.end);
+    if (!covers(cut, at)) {
+      // An input that has been narrowed is passed as `any`, and so needs nothing.
+      const isInput = cut.inputs.some((variable) => variable === variableOfPath(subject));
+      return !isInput && uses.some((use) => covers(cut, use));
+    }
+    const holdsAfterCut = cut.form === "value" || mayStop || changedBy(at.parent) === at;
+    return cut.form !== "return" && holdsAfterCut && uses.some((use) => use.start >= cut.end);
   });
 }
 
-/** How much worse the cut's function looks for its types, or undefined if the type checker might refuse it. */
+/** Whether the code's types depend on the function that it stands in. */
+function dependsOnFunction(fn: Code, nodes: Code[]): boolean {
+  const hasLocalTypes = /\b(interface|enum) \w+ \{|\btype \w+(<.*>)? =|@ts-/.test(fn.text);
+  const checksExhaustion = (code: Code): boolean => /never|unreachable|exhaustive/i.test(calledName(code));
+  // Only a constructor may set a field that is read-only.
+  const setsField = fn.name === "constructor" && nodes.some((code) => isSelf(ownerOf(assignment(code)?.target)));
+  return (
+    hasLocalTypes || setsField || nodes.some((code) => code.is("this_type", "type_query") || checksExhaustion(code))
+  );
+}
+
+/** Whether a value gets a narrower type from the place where it stands, as a literal object does. */
+function takesTypeFromPlace(code: Code): boolean {
+  if (code.is("Table", "List", "string", "Function")) return true;
+  return !code.is("Call", "New") && !isComparison(code) && code.parts.some(takesTypeFromPlace);
+}
+
+/** Whether the new function would need a declared result, and we have none for it. */
+function lacksResultType(types: Types, fn: Code, cut: Cut, nodes: Code[]): boolean {
+  if (types.ofResult(cut)) return false;
+  if (cut.form === "return" && fn.field("return_type")) return true;
+  const results = cut.form === "value" ? cut.nodes : nodes.filter((code) => code.is("Return"));
+  const startsEmptyList = cut.form === "assign" && nodes.some((code) => code.is("List") && code.parts.length === 0);
+  const returnsWord = cut.outputs.some((variable) => isWord(initialValue(variable) ?? fn));
+  return results.some(takesTypeFromPlace) || startsEmptyList || returnsWord;
+}
+
+/** What comes from an `any` gives a callback's parameters no type, and cannot be spread or index an ordinary object. */
+function breaksUnderAny(code: Code, untyped: Variable[]): boolean {
+  const mentionsUntyped = (part: Code | undefined): boolean =>
+    part?.all("Name").some((name) => untyped.some((variable) => variable === variableAt(scoping, name))) ?? false;
+  const isUntypedCallback = code.is("Function") && parametersOf(code).some((parameter) => !parameter.field("type"));
+  return isUntypedCallback || code.is("Spread") || (mentionsUntyped(indexOf(code)) && !mentionsUntyped(ownerOf(code)));
+}
+
+/** How much worse the cut's function looks for its types. Undefined if the checker might refuse it. */
 export function typeCost(types: Types, fn: Code, cut: Cut): number | undefined {
   const nodes = cut.nodes.flatMap((node) => node.all());
-  const result = types.ofResult(cut);
-  if (/\b(interface|enum) \w+ \{|\btype \w+(<.*>)? =|@ts-/.test(fn.text) || sharesNarrowing(types, fn, cut))
-    return undefined;
-  if (
-    nodes.some((code) => code.is("this_type", "type_query") || /never|unreachable|exhaustive/i.test(calledName(code)))
-  )
-    return undefined;
-  // Only a constructor may set a field that is read-only.
-  if (fn.name === "constructor" && nodes.some((code) => ownerOf(assignment(code)?.target)?.is("this")))
-    return undefined;
-  // Without a declared result, a literal would lose the narrow type that its place gave it.
-  const results = cut.form === "value" ? cut.nodes : nodes.filter((code) => code.is("return_statement"));
-  const isShaped = (code: Code): boolean =>
-    code.is("object", "array", "string", ...FUNCTIONS) ||
-    (!code.is(...CALLS, "new_expression") && !isComparison(code) && code.parts.some(isShaped));
-  if (
-    !result &&
-    (results.some(isShaped) ||
-      (cut.form === "assign" && nodes.some((code) => code.is("array") && code.parts.length === 0)))
-  )
-    return undefined;
-  if (cut.form === "return" && (!result || result === "void") && fn.field("return_type") && result !== "void")
-    return undefined;
+  if (dependsOnFunction(fn, nodes) || sharesNarrowing(types, fn, cut)) return undefined;
+  if (lacksResultType(types, fn, cut, nodes)) return undefined;
 
-  if (!result && cut.outputs.some((variable) => isWord(initialValue(variable) ?? fn))) return undefined;
-
-  const vague = cut.inputs.filter((variable) => types.ofVariable(variable, cut) === undefined);
-  if (vague.length === 0) return 0;
-  const isVague = (code: Code | undefined): boolean =>
-    !!code?.all("identifier").some((name) => vague.some((variable) => variable === variableAt(scoping, name)));
-  // What comes from an `any` gives a callback's parameters no type, and cannot index an ordinary object.
-  const affected =
-    result || cut.form === "call" || cut.form === "return"
-      ? nodes
-      : [...nodes, ...fn.all().filter(({ start }) => start >= cut.end)];
-  if (
-    affected.some(
-      (code) => isContextual(code) || code.is("spread_element") || (isVague(indexOf(code)) && !isVague(ownerOf(code))),
-    )
-  )
-    return undefined;
-  return vague.length * (/: any\b/.test(fn.source) ? 0.6 : 1.5);
+  const untyped = cut.inputs.filter((variable) => types.ofVariable(variable, cut) === undefined);
+  if (untyped.length === 0) return 0;
+  const handsAnyBack = !types.ofResult(cut) && (cut.form === "value" || cut.form === "assign");
+  const later = handsAnyBack ? fn.all().filter(({ start }) => start >= cut.end) : [];
+  if ([...nodes, ...later].some((code) => breaksUnderAny(code, untyped))) return undefined;
+  return untyped.length * (/: any\b/.test(fn.source) ? COST_OF_ANY.whereFileHasSome : COST_OF_ANY.otherwise);
 }

@@ -1,22 +1,21 @@
-import { Code } from "../../../rewriting/code.js";
-import type { Dialect } from "../../../rewriting/scripting/dialect.js";
-import { calleeOf } from "../../../rewriting/scripting/shapes.js";
-import { UNCHECKED } from "../../../rewriting/scripting/unchecked.js";
-import {
-  endOf,
-  type Node,
-  parseAs,
-  type ScriptGrammar,
-  type Splice,
-  startOf,
-  unreadableIn,
-} from "../../../rewriting/syntax.js";
-import { homeFor } from "./homes.js";
+import { isLastUseInFile, isSettledName } from "../../../rewriting/analysis/file-names.js";
+import { variableAt } from "../../../rewriting/analysis/variables.js";
+import { type Dialect, type Types, UNCHECKED } from "../../../rewriting/dialect.js";
+import type { Splice } from "../../../rewriting/text/splices.js";
+import type { Code } from "../../../rewriting/tree/code.js";
+import { isTooDeep, unreadableIn } from "../../../rewriting/tree/damage.js";
+import { isCallee } from "../../../rewriting/tree/expressions.js";
+import { parametersOf } from "../../../rewriting/tree/functions.js";
+import { parse } from "../../../rewriting/tree/parse.js";
+import { JAVASCRIPT_GRAMMAR, TSX_GRAMMAR, TYPESCRIPT_GRAMMAR } from "./grammar.js";
+import { helperPlace } from "./helpers.js";
+import { libraryFor } from "./library.js";
 import { probingFor } from "./probing.js";
 import { scoping } from "./scoping.js";
-import { TYPES } from "./types.js";
+import { TYPESCRIPT_TYPES } from "./types.js";
 import { writerFor } from "./writer.js";
 
+/** A file with none of these is written to as plain JavaScript, whatever its name. */
 const TYPE_SYNTAX = [
   "type_annotation",
   "type_arguments",
@@ -25,54 +24,66 @@ const TYPE_SYNTAX = [
   "type_alias_declaration",
 ];
 
-/** `eval` and `with` find variables by name, and in sloppy code `arguments[0] = …` sets a parameter. */
-const isOpaque = (fn: Code): boolean =>
-  /\beval\(|\barguments\[[^\]]*\] *=[^=]|\bcaptureStackTrace\b/.test(fn.text) ||
-  fn.all("with_statement").length > 0 ||
-  !!fn.enclosing("with_statement");
+/** `eval` and `with` find variables by name, and in sloppy code `arguments[0] = x` sets a parameter. */
+function isOpaque(fn: Code): boolean {
+  const looksAtItself = /\beval\(|\barguments\[[^\]]*\] *=[^=]|\bcaptureStackTrace\b/.test(fn.text);
+  return looksAtItself || fn.has("With") || fn.enclosing("With") !== undefined;
+}
 
 function redirect(use: Code, expression: string): Splice | undefined {
   const parent = use.parent ?? use;
   // A function that is called as a member gets that object as `this`.
-  const called = parent.is("parenthesized_expression", "non_null_expression") ? parent : use;
-  if (calleeOf(called.parent ?? called) === called || scoping.roleOf(use)?.declares || use.enclosing("type_query"))
-    return undefined;
-  if (
+  if (isCallee(parent.is("Parenthesized", "Cast") ? parent : use)) return undefined;
+  const mustBeName =
+    scoping.roleOf(use)?.declares !== undefined ||
+    use.enclosing("type_query") !== undefined ||
     use.is("shorthand_property_identifier_pattern") ||
     use.fills("name") ||
-    (parent.is("for_in_statement") && use.fills("left"))
-  )
-    return undefined;
+    (parent.is("ForEach") && use.fills("left"));
+  if (mustBeName) return undefined;
   return use.replacedBy(use.is("shorthand_property_identifier") ? `${use.text}: ${expression}` : expression);
 }
 
-function dialectOf(tree: Node, text: string, isTyped: boolean): Dialect {
-  const root = Code.of(tree, text);
-  const types = isTyped ? TYPES : UNCHECKED;
-  const write = writerFor(root, types);
+function plainParameters(fn: Code): Code[] | undefined {
+  const readsArguments = fn.all("Name").some(({ text }) => text === "arguments");
+  const isPlainName = (parameter: Code): boolean => {
+    if (!parameter.is("required_parameter")) return parameter.is("identifier");
+    return !parameter.field("value") && parameter.parts[0]?.is("identifier") === true;
+  };
+  return !readsArguments && parametersOf(fn).every(isPlainName) ? parametersOf(fn) : undefined;
+}
+
+function dialectOf(root: Code, types: Types): Dialect {
+  const write = writerFor(root.source, types);
   return {
     root,
-    unreadable: unreadableIn(tree).map((node) => ({ start: startOf(node), end: endOf(node) })),
     scoping,
-    write,
     types,
+    write,
+    library: libraryFor(write, types),
     probing: probingFor(types, write.quote),
     isOpaque,
-    homeFor: (fn, cut) => homeFor(root, write, types, fn, cut),
-    isPrivate: (fn) => (fn.is("function_declaration") && !fn.parent?.is("export_statement")) || fn.name.startsWith("#"),
+    helperPlace: (fn, cut) => helperPlace(write, types, fn, cut),
+    isPrivate: (fn) => fn.name.startsWith("#") || (fn.is("function_declaration") && !fn.parent?.is("export_statement")),
+    plainParameters,
     redirect,
+    canReadLater: (name) => variableAt(scoping, name) !== undefined || isSettledName(name),
+    isLastUse: (name, removed) => isLastUseInFile(scoping, name, removed),
   };
 }
 
-export const javascript = (text: string): Dialect => dialectOf(parseAs("JavaScript", text), text, false);
+export const readJavaScript = (text: string): Dialect => dialectOf(parse(JAVASCRIPT_GRAMMAR, text), UNCHECKED);
 
-/** `<T>x` is a cast in one of TypeScript's two grammars and a tag in the other. */
-export function typescript(text: string): Dialect {
-  const read = (grammar: ScriptGrammar): Dialect => {
-    const tree = parseAs(grammar, text);
-    return dialectOf(tree, text, tree.find({ rule: { any: TYPE_SYNTAX.map((kind) => ({ kind })) } }) !== null);
-  };
-  const plain = read("TypeScript");
-  const tagged = plain.unreadable.length > 0 ? read("Tsx") : plain;
-  return tagged.unreadable.length < plain.unreadable.length ? tagged : plain;
+/** `<T>x` is a cast in one of TypeScript's two grammars and a tag in the other, so the one that reads more is taken. */
+function parseTypeScript(text: string): Code {
+  const plain = parse(TYPESCRIPT_GRAMMAR, text);
+  if (isTooDeep(plain) || unreadableIn(plain).length === 0) return plain;
+  const tagged = parse(TSX_GRAMMAR, text);
+  return isTooDeep(tagged) || unreadableIn(tagged).length < unreadableIn(plain).length ? tagged : plain;
+}
+
+export function readTypeScript(text: string): Dialect {
+  const root = parseTypeScript(text);
+  const isTyped = root.node.find({ rule: { any: TYPE_SYNTAX.map((kind) => ({ kind })) } }) !== null;
+  return dialectOf(root, isTyped ? TYPESCRIPT_TYPES : UNCHECKED);
 }

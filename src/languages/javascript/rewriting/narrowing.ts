@@ -1,19 +1,23 @@
-import { type Code, covers } from "../../../rewriting/code.js";
+import { type Variable, variableAt } from "../../../rewriting/analysis/variables.js";
+import { covers } from "../../../rewriting/text/splices.js";
+import type { Code } from "../../../rewriting/tree/code.js";
 import {
+  type Binary,
   binary,
   calledName,
-  calleeOf,
-  FUNCTIONS,
+  isCallee,
   isConstant,
   isLogical,
-  isNothing,
+  isNull,
+  isOwner,
   isPath,
+  isSelf,
   isTested,
   lastName,
   measured,
   ownerOf,
-} from "../../../rewriting/scripting/shapes.js";
-import { variableAt } from "../../../rewriting/scripting/variables.js";
+  signOf,
+} from "../../../rewriting/tree/expressions.js";
 import { scoping } from "./scoping.js";
 
 /** A place where TypeScript may learn more about a name or a path than its declaration says. */
@@ -22,52 +26,65 @@ export interface Narrowing {
   subject: Code;
 }
 
+/** A test of such a property tells which member of a union its object is. */
 const isDiscriminant = (path: Code): boolean => /^(success|ok|valid|done|is[A-Z]\w*)$/.test(lastName(path));
 
-function subjectAt(path: Code): Code | undefined {
-  const parent = path.parent ?? path;
-  const holder = ownerOf(path)?.is("this") ? path : (ownerOf(path) ?? path);
-  const compared = binary(parent);
-  if (measured(path) || ownerOf(parent) === path || calleeOf(parent) === path) return undefined;
-  if (parent.operator === "typeof" || parent.parent?.is("switch_statement")) return parent.operator ? path : holder;
-  if (compared && /^[=!]=/.test(compared.operator)) {
-    const other = compared.left === path ? compared.right : compared.left;
-    return isConstant(path) || /^[A-Z]/.test(path.text) ? undefined : isNothing(other) ? path : holder;
-  }
-  if (compared?.operator === "instanceof" || compared?.operator === "in")
-    return (compared.left === path) === (compared.operator === "instanceof") ? path : undefined;
-  if (isTested(path) || (isLogical(parent) && compared?.left === path)) return isDiscriminant(path) ? holder : path;
-  if (parent.is("arguments")) return /^(is|has|assert)/.test(calledName(parent.parent)) ? path : undefined;
-  return parent.is("assignment_expression", "augmented_assignment_expression") && path.fills("left") ? path : undefined;
+/** The object that a test of this path may tell about. */
+function holderOf(path: Code): Code {
+  const owner = ownerOf(path);
+  return owner && !isSelf(owner) ? owner : path;
 }
 
-const known = new WeakMap<Code, Narrowing[]>();
+function subjectOfComparison(path: Code, { left, operator, right }: Binary): Code | undefined {
+  if (operator === "instanceof") return left === path ? path : undefined;
+  if (operator === "in") return right === path ? path : undefined;
+  if (isConstant(path) || /^[A-Z]/.test(path.text)) return undefined;
+  return isNull(left === path ? right : left) ? path : holderOf(path);
+}
+
+/** What the checker learns about from this occurrence of a path, if anything. */
+function subjectAt(path: Code): Code | undefined {
+  const parent = path.parent ?? path;
+  if (measured(path) || isOwner(path) || isCallee(path)) return undefined;
+  if (signOf(parent) === "typeof") return path;
+  if (parent.parent?.is("Switch")) return holderOf(path);
+
+  const operation = binary(parent);
+  if (operation && /^([=!]==?|in|instanceof)$/.test(operation.operator)) return subjectOfComparison(path, operation);
+  if (isTested(path) || (isLogical(parent) && operation?.left === path))
+    return isDiscriminant(path) ? holderOf(path) : path;
+  if (parent.is("Arguments")) return /^(is|has|assert)/.test(calledName(parent.parent)) ? path : undefined;
+  return parent.is("Assignment") && path.fills("left") ? path : undefined;
+}
+
+function findNarrowings(top: Code): Narrowing[] {
+  return top.all("identifier", "Member").flatMap((at) => {
+    const subject = isPath(at) ? subjectAt(at) : undefined;
+    return subject ? { at, subject } : [];
+  });
+}
+
+const narrowingsByFunction = new WeakMap<Code, Narrowing[]>();
 
 /** All narrowings in the outermost function around `code`. */
 export function narrowingsNear(code: Code): Narrowing[] {
-  const top = [code, ...code.ancestors].findLast((each) => each.is(...FUNCTIONS)) ?? code;
-  const found =
-    known.get(top) ??
-    top.all("identifier", "member_expression").flatMap((at) => {
-      const subject = isPath(at) ? subjectAt(at) : undefined;
-      return subject ? { at, subject } : [];
-    });
-  known.set(top, found);
+  const top = [code, ...code.ancestors].findLast((each) => each.is("Function")) ?? code;
+  const found = narrowingsByFunction.get(top) ?? findNarrowings(top);
+  narrowingsByFunction.set(top, found);
   return found;
 }
 
-export const rootOf = (path: Code): Code => (ownerOf(path) ? rootOf(ownerOf(path) ?? path) : path);
+/** The variable that a path starts with, such as `a` for `a.b.c`. */
+export function variableOfPath(path: Code): Variable | undefined {
+  const owner = ownerOf(path);
+  return owner ? variableOfPath(owner) : variableAt(scoping, path);
+}
 
-/** The later uses of a narrowing's subject within `code`. */
+/** The uses of a narrowing's subject within `code` that may rely on it. */
 export function usesAfter({ at, subject }: Narrowing, code: Code): Code[] {
-  const variable = variableAt(scoping, rootOf(subject));
-  return code
-    .all(subject.kind, "shorthand_property_identifier")
-    .filter(
-      (use) =>
-        use.start >= at.end &&
-        use.text === subject.text &&
-        variableAt(scoping, rootOf(use)) === variable &&
-        !covers(at.parent ?? at, isLogical(at.parent) ? undefined : use),
-    );
+  const isSubject = (use: Code): boolean =>
+    use.text === subject.text && variableOfPath(use) === variableOfPath(subject);
+  // The other side of the test itself does not, unless the test is an operand of `&&` or `||`.
+  const isInTest = (use: Code): boolean => !isLogical(at.parent) && covers(at.parent ?? at, use);
+  return code.all("Name", "Member").filter((use) => use.start >= at.end && isSubject(use) && !isInTest(use));
 }

@@ -1,32 +1,45 @@
-import type { Probing, Types } from "../../../rewriting/scripting/dialect.js";
+import type { Types } from "../../../rewriting/dialect.js";
+import { type Condition, type Feature, type Probing, UNREADABLE } from "../../../rewriting/refactor/probes.js";
+
+/** The features of a value whose type is not known. Each is read only once its guard has shown the type. */
+function guardedFeatures(name: string, quote: string): Feature[] {
+  const isOfType = (type: string): Condition => ({
+    holds: `typeof ${name} === ${quote}${type}${quote}`,
+    fails: `typeof ${name} !== ${quote}${type}${quote}`,
+  });
+  const isArray = { holds: `Array.isArray(${name})`, fails: `!Array.isArray(${name})` };
+  return [
+    { kind: "size", subject: name, expression: `${name}.length`, guard: isOfType("string") },
+    { kind: "size", subject: name, expression: `${name}.length`, guard: isArray },
+    { kind: "number", subject: name, expression: name, guard: isOfType("number") },
+    { kind: "absence", subject: name, expression: `${name} === undefined`, opposite: `${name} !== undefined` },
+    { kind: "flag", subject: name, expression: `${name} === true`, opposite: `${name} !== true` },
+  ];
+}
+
+/** A value that is not of its declared type must not make the probe fail. */
+function printed({ kind, subject, expression, guard }: Feature): string {
+  const value = `Math.trunc(${kind === "size" ? `Object(${subject}).length` : expression})`;
+  const condition = kind === "number" ? `typeof ${subject} === "number"` : guard?.holds;
+  return condition ? `${condition} ? ${value} : "${UNREADABLE}"` : value;
+}
 
 export function probingFor(types: Types, quote: string): Probing {
   return {
-    featuresOf(variable, place) {
+    featuresOf(variable, place, isNew) {
+      if (isNew) return [];
       const { name } = variable;
-      const is = (type: string): string => `typeof ${name} === ${quote}${type}${quote}`;
-      const size = { kind: "size", expression: `${name}.length` } as const;
       const type = types.isChecked ? types.ofVariable(variable, place) : "any";
-      if (type === "string" || /^[\w.]+\[\]$/.test(type ?? "")) return [size];
-      if (type === "number") return [{ kind: "number", expression: name }];
-      if (type !== "any" && type !== "unknown") return [];
-      return [
-        { ...size, guard: is("string") },
-        { ...size, guard: `Array.isArray(${name})` },
-        { kind: "number", expression: name, guard: is("number") },
-        { kind: "absent", expression: `${name} === undefined` },
-        { kind: "boolean", expression: `${name} === true` },
-      ];
+      if (type === "any" || type === "unknown") return guardedFeatures(name, quote);
+      if (type === "number") return [{ kind: "number", subject: name, expression: name }];
+      const hasLength = type === "string" || /^[\w.]+\[\]$/.test(type ?? "");
+      return hasLength ? [{ kind: "size", subject: name, expression: `${name}.length` }] : [];
     },
     probe(place, features) {
-      // A value that belies its declared type must not make the probe fail.
-      const read = (expression: string): string =>
-        `Math.trunc(${expression.replace(/^(\w+)\.length$/, "Object($1).length")})`;
-      const values = features.map(({ kind, expression, guard }) => {
-        const holds = guard ?? (kind === "number" ? `typeof ${expression} === "number"` : undefined);
-        return holds ? `${holds} ? ${read(expression)} : "-"` : read(expression);
-      });
-      return `String(globalThis.process.stderr.write("<${place}|" + [${values.join(", ")}].join("|") + ">\\n"))`;
+      const values = features.map(printed).join(", ");
+      return `String(globalThis.process.stderr.write("<${place}|" + [${values}].join("|") + ">\\n"))`;
     },
+    // The probe's value is a string that is never empty.
+    around: (probe) => ({ before: `(${probe} && (`, after: "))" }),
   };
 }

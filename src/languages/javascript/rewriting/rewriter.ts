@@ -1,19 +1,16 @@
 import type { Rewriter } from "../../../rewriting/contract.js";
-import { depthCheck } from "../../../rewriting/depth.js";
-import { rewriterFor } from "../../../rewriting/scripting/rewriter.js";
-import { parseAs, type ScriptGrammar } from "../../../rewriting/syntax.js";
-import { JAVASCRIPT_MISTAKES } from "./bugs/registry.js";
-import { javascript, typescript } from "./dialect.js";
+import { rewriterFor } from "../../../rewriting/rewriter.js";
+import { mergesInPlace, optionalChains, spareSlots } from "./bugs/extra-forms.js";
+import { JAVASCRIPT_BUG_TYPES } from "./bugs/registry.js";
+import { readJavaScript, readTypeScript } from "./dialect.js";
 
-const depthIn = (grammar: ScriptGrammar): Rewriter["isTooDeep"] => depthCheck((text) => parseAs(grammar, text));
-const asTyped = depthIn("TypeScript");
-const asTagged = depthIn("Tsx");
+const shared = {
+  lacks: ["equals-typo", "hashcode-typo", "missing-hashcode", "inconsistent-hashcode"],
+  ownBugTypes: JAVASCRIPT_BUG_TYPES,
+  extraForms: { "null-dereference": optionalChains, "null-element": spareSlots, "aliased-copy": mergesInPlace },
+};
 
-export const javascriptRewriter: Rewriter = rewriterFor(javascript, JAVASCRIPT_MISTAKES, depthIn("JavaScript"));
+export const javascriptRewriter: Rewriter = rewriterFor({ ...shared, read: readJavaScript });
 
 /** It reads JavaScript too, and writes types only into a file that has some. */
-export const typescriptRewriter: Rewriter = rewriterFor(
-  typescript,
-  JAVASCRIPT_MISTAKES,
-  (text) => asTyped(text) || asTagged(text),
-);
+export const typescriptRewriter: Rewriter = rewriterFor({ ...shared, read: readTypeScript });

@@ -1,158 +1,187 @@
-import { type Code, covers, type Span, unwrapped } from "../../../rewriting/code.js";
-import type { Cut, Types, Variable } from "../../../rewriting/scripting/dialect.js";
-import { asMarker } from "../../../rewriting/scripting/dual.js";
+import { declaredAt, initialValue, type Variable, variableAt } from "../../../rewriting/analysis/variables.js";
+import type { Types } from "../../../rewriting/dialect.js";
+import type { Cut } from "../../../rewriting/refactor/cuts.js";
+import { covers, type Span } from "../../../rewriting/text/splices.js";
+import type { Code } from "../../../rewriting/tree/code.js";
 import {
   armsOf,
-  assignment,
-  binary,
+  calledPath,
   calleeOf,
-  functionOf,
   isComparison,
+  isSelf,
   lastName,
   negated,
+  operatorOf,
   ownerOf,
-  STRINGS,
-} from "../../../rewriting/scripting/shapes.js";
-import { initialValue, variableAt } from "../../../rewriting/scripting/variables.js";
-import { type Narrowing, narrowingsNear, rootOf, usesAfter } from "./narrowing.js";
+  unwrapped,
+} from "../../../rewriting/tree/expressions.js";
+import { functionOf } from "../../../rewriting/tree/functions.js";
+import { asMarker } from "../../../rewriting/twins/markers.js";
+import { type Narrowing, narrowingsNear, usesAfter, variableOfPath } from "./narrowing.js";
 import { scoping } from "./scoping.js";
 
-// There is no type checker here: a type is known where the file spells it out, or where a literal or an operator tells.
+// There is no type checker here. A type is known where the file spells it out, or where a literal or an operator tells.
 
+/** How many declarations are followed to find a type. `steps` counts them. */
 const MOST_STEPS = 6;
 
 export const isPrimitive = (type: string | undefined): boolean => /^(number|string|boolean|any)$/.test(type ?? "");
 
-/** An annotation that can be copied to another place. */
-function written(annotation: Code | undefined): string | undefined {
+/** The type in an annotation, if it means the same in another place. */
+function portableType(annotation: Code | undefined): string | undefined {
   const type = annotation?.is("type_annotation") ? annotation.parts[0] : annotation;
-  if (type?.kind.startsWith("type_predicate")) return "boolean";
+  if (type?.type.startsWith("type_predicate")) return "boolean";
   return type && !/\n|\b(this|typeof|asserts|const|never)\b/.test(type.text) ? type.text : undefined;
 }
 
-function declaredType(variable: Variable, steps: number): string | undefined {
-  const declaration = variable.uses.find((use) => use.declares)?.code.parent;
-  const own = declaration?.is("required_parameter", "optional_parameter", "variable_declarator")
-    ? declaration
-    : undefined;
-  if (own?.field("type")) {
-    const type = written(own.field("type"));
-    return type && own.is("optional_parameter") && type !== "any"
-      ? `${type.includes("=>") ? `(${type})` : type} | undefined`
-      : type;
-  }
-  if (declaration?.is("for_in_statement")) {
-    if (declaration.operator === "in") return undefined;
-    const list = valueType(declaration.field("right"), steps + 1);
-    return list === "any" ? list : /^(?:readonly )?([\w.]+)\[\]$/.exec(list ?? "")?.[1];
-  }
-  const value = own?.is("required_parameter") ? own.field("value") : own && initialValue(variable);
-  // A constant has the type of its one value, which a use may depend on.
-  return value?.is("string") && own?.parent?.text.startsWith("const") ? undefined : valueType(value, steps + 1);
+function annotatedType(declaration: Code): string | undefined {
+  const type = portableType(declaration.field("type"));
+  if (!type || type === "any" || !declaration.is("optional_parameter")) return type;
+  return type.includes("=>") ? `(${type}) | undefined` : `${type} | undefined`;
 }
 
-/** The declared type of a field, or the result of a method or function, of this file. */
+function elementType(loop: Code, steps: number): string | undefined {
+  if (!loop.hasToken("of")) return undefined;
+  const list = valueType(loop.field("right"), steps + 1);
+  return list === "any" ? list : /^(?:readonly )?([\w.]+)\[\]$/.exec(list ?? "")?.[1];
+}
+
+function declaredType(variable: Variable, steps: number): string | undefined {
+  const declaration = declaredAt(variable)?.parent;
+  if (declaration?.is("ForEach")) return elementType(declaration, steps);
+  if (!declaration?.is("required_parameter", "optional_parameter", "Declarator")) return undefined;
+  if (declaration.field("type")) return annotatedType(declaration);
+
+  const value = declaration.is("required_parameter") ? declaration.field("value") : initialValue(variable);
+  // A constant has the type of its one value, which a use may depend on.
+  if (value?.is("string") && declaration.parent?.hasToken("const")) return undefined;
+  return valueType(value, steps + 1);
+}
+
+/** The declared type of a field, or the result of a method or a function, of this file. */
 function memberType(code: Code, field: "type" | "return_type"): string | undefined {
-  const isOwn = ownerOf(code)?.is("this");
+  const isOwn = isSelf(ownerOf(code));
   if (!isOwn && (!code.is("identifier") || variableAt(scoping, code))) return undefined;
-  const members =
-    (isOwn ? code.enclosing("class_body") : code.ancestors.at(-1))?.parts.map(
-      (part) => part.field("declaration") ?? part,
-    ) ?? [];
+  const holder = isOwn ? code.enclosing("Members") : code.root;
+  const members = holder?.parts.map((part) => part.field("declaration") ?? part) ?? [];
   const [only, ...overloads] = members.filter((member) => member.name === lastName(code));
-  if (!only || overloads.length > 0 || only.field("type_parameters") || only.hasToken("?") || only.hasToken("get"))
-    return undefined;
-  return written(only.field(field));
+  if (!only || overloads.length > 0 || only.field("type_parameters")) return undefined;
+  return only.hasToken("?") || only.hasToken("get") ? undefined : portableType(only.field(field));
+}
+
+/** The type that all of these have. */
+function commonType(expressions: Code[], steps: number): string | undefined {
+  const [first, ...others] = new Set(expressions.map((each) => valueType(each, steps + 1)));
+  return others.length === 0 ? first : undefined;
+}
+
+function binaryType(code: Code, steps: number): string | undefined {
+  if (isComparison(code) || operatorOf(code).startsWith("in")) return "boolean";
+  const joinsText = operatorOf(code) === "+" && code.parts.some((part) => valueType(part, steps + 1) === "string");
+  if (joinsText) return "string";
+  const type = commonType(code.parts, steps);
+  return isPrimitive(type) ? type : undefined;
+}
+
+/** The type of `{ a, b }`. */
+function shorthandObjectType({ parts }: Code, steps: number): string | undefined {
+  const fields = parts.map((part) => {
+    const type = part.is("shorthand_property_identifier") ? valueType(part, steps + 1) : undefined;
+    return type && `${part.text}: ${type}`;
+  });
+  return fields.length > 0 && fields.every(Boolean) ? `{ ${fields.join("; ")} }` : undefined;
+}
+
+function accessType(code: Code, steps: number): string | undefined {
+  if (lastName(code) === "length") return "number";
+  const owner = ownerOf(code);
+  if (!isSelf(owner)) return valueType(owner, steps + 1) === "any" ? "any" : undefined;
+  const type = memberType(code, "type");
+  const isNarrowed = narrowingsNear(code).some(({ subject }) => subject.text === code.text);
+  return isNarrowed && !isPrimitive(type) ? undefined : type;
+}
+
+function callType(call: Code): string | undefined {
+  if (/^(Math\.\w+|Number|parseInt|parseFloat)$/.test(calledPath(call))) return "number";
+  return memberType(calleeOf(call) ?? call, "return_type");
 }
 
 function valueType(expression: Code | undefined, steps: number): string | undefined {
   if (!expression || steps > MOST_STEPS) return undefined;
   const code = unwrapped(expression);
-  const inner = (part: Code | undefined): string | undefined => valueType(part, steps + 1);
-  const common = (parts: (Code | undefined)[]): string | undefined =>
-    new Set(parts.map(inner)).size === 1 ? inner(parts[0]) : undefined;
-  const [marker, joint, variable] = [asMarker(code), binary(code), variableAt(scoping, code)];
-  if (marker) return common([marker.buggy, marker.fixed]);
+  const marker = asMarker(code);
+  if (marker) return commonType([marker.buggy, marker.fixed], steps);
+  const variable = variableAt(scoping, code);
   if (variable) return isNarrowedAt(variable, code, steps) ? undefined : declaredType(variable, steps);
-  if (code.is("number") && !code.text.endsWith("n")) return "number";
-  if (code.is(...STRINGS)) return "string";
-  if (code.is("true", "false") || negated(code) || isComparison(code) || /^in/.test(joint?.operator ?? ""))
-    return "boolean";
-  if (code.is("as_expression")) return written(code.parts[1]);
-  if (code.is("ternary_expression"))
-    return armsOf(code).some((arm) => arm.is("string")) ? undefined : common(armsOf(code));
-  if (joint)
-    return joint.operator === "+" && code.parts.some((part) => inner(part) === "string")
-      ? "string"
-      : isPrimitive(common(code.parts))
-        ? common(code.parts)
-        : undefined;
-  if (code.is("new_expression"))
-    return code.field("type_arguments") ? `${calleeOf(code)?.text}${code.field("type_arguments")?.text}` : undefined;
-  if (
-    code.is("object") &&
-    code.parts.length > 0 &&
-    code.parts.every((part) => part.is("shorthand_property_identifier") && inner(part))
-  )
-    return `{ ${code.parts.map((part) => `${part.text}: ${inner(part)}`).join("; ")} }`;
-  if (
-    /^(Math\.\w+|Number|parseInt|parseFloat)$/.test(calleeOf(code)?.text ?? "") ||
-    (lastName(code) === "length" && ownerOf(code))
-  )
-    return "number";
-  if (code.is("call_expression")) return memberType(calleeOf(code) ?? code, "return_type");
-  if (ownerOf(code)?.is("this"))
-    return narrowingsNear(code).some(({ subject }) => subject.text === code.text) &&
-      !isPrimitive(memberType(code, "type"))
-      ? undefined
-      : memberType(code, "type");
-  return ownerOf(code) && inner(ownerOf(code)) === "any" ? "any" : undefined;
+
+  if (code.is("number")) return code.text.endsWith("n") ? undefined : "number";
+  if (code.is("String")) return "string";
+  if (code.is("true", "false") || negated(code)) return "boolean";
+  if (code.is("as_expression")) return portableType(code.parts[1]);
+  if (code.is("Ternary"))
+    return armsOf(code).some((arm) => arm.is("string")) ? undefined : commonType(armsOf(code), steps);
+  if (code.is("Binary")) return binaryType(code, steps);
+  if (code.is("Table")) return shorthandObjectType(code, steps);
+  if (code.is("Call")) return callType(code);
+  if (code.is("Member", "Subscript")) return accessType(code, steps);
+  const typeArguments = code.is("New") ? code.field("type_arguments") : undefined;
+  return typeArguments && calledPath(code) + typeArguments.text;
 }
 
-export const isWord = (value: Code): boolean =>
-  value.is("string") || (value.is("ternary_expression") && armsOf(value).some(isWord));
+/** Whether a value has a literal type, such as `"asc" | "desc"`. */
+export function isWord(value: Code): boolean {
+  return value.is("string") || (value.is("Ternary") && armsOf(value).some(isWord));
+}
 
 function narrowingsOf(variable: Variable, steps = 0): Narrowing[] {
   const type = declaredType(variable, steps + 1);
   if (isPrimitive(type)) return [];
-  const all = narrowingsNear(variable.scope).filter(({ subject }) => variableAt(scoping, rootOf(subject)) === variable);
-  // A first value narrows a union too, and gives a constant the type of its literals.
+  const later = narrowingsNear(variable.scope).filter(({ subject }) => variableOfPath(subject) === variable);
   const declared = variable.uses[0]?.code;
   const value = initialValue(variable);
-  return declared && value && (type ? type.includes("|") : isWord(value))
-    ? [{ at: declared, subject: declared }, ...all]
-    : all;
+  if (!declared || !value) return later;
+  // A first value narrows a union too, and gives a constant the type of its literals.
+  const startsNarrow = type ? type.includes("|") : isWord(value);
+  return startsNarrow ? [{ at: declared, subject: declared }, ...later] : later;
 }
 
-const isNarrowedAt = (variable: Variable, place: Span, steps = 0): boolean =>
-  narrowingsOf(variable, steps).some(({ at }) => at.end <= place.start);
+function isNarrowedAt(variable: Variable, place: Span, steps = 0): boolean {
+  return narrowingsOf(variable, steps).some(({ at }) => at.end <= place.start);
+}
 
 function ofResult(cut: Cut): string | undefined {
   const [first] = cut.nodes;
   const fn = functionOf(first);
-  const [output, ...others] = cut.outputs;
   if (cut.yields) return undefined;
   if (cut.form === "call") return fn?.field("return_type") ? "void" : undefined;
-  if (cut.form === "assign") return output && others.length === 0 ? declaredType(output, 0) : undefined;
-  if (cut.form === "value" && !first.parent?.is("return_statement")) {
-    const target = assignment(first.parent)?.value === first ? first.parent?.field("type") : undefined;
-    return written(target) ?? valueType(first, 0);
+  if (cut.form === "assign") {
+    const [output, ...others] = cut.outputs;
+    return output && others.length === 0 ? declaredType(output, 0) : undefined;
   }
-  const type = written(fn?.field("return_type"));
-  return fn?.hasToken("async") ? undefined : type;
+  if (cut.form === "value" && !first.parent?.is("Return")) {
+    const annotation = first.parent?.is("Declarator") ? first.parent.field("type") : undefined;
+    return portableType(annotation) ?? valueType(first, 0);
+  }
+  return fn?.hasToken("async") ? undefined : portableType(fn?.field("return_type"));
 }
 
-export const TYPES: Types = {
+function narrows(condition: Code): boolean {
+  const fn = functionOf(condition) ?? condition;
+  const relies = (use: Code): boolean => !(covers(condition, use) && isComparison(use.parent));
+  return narrowingsNear(condition)
+    .filter(({ at, subject }) => covers(condition, at) && !isPrimitive(valueType(subject, 0)))
+    .some((narrowing) => usesAfter(narrowing, fn).some(relies));
+}
+
+export const TYPESCRIPT_TYPES: Types = {
   isChecked: true,
+  localsNeedTypes: false,
+  nonNullMark: "!",
+  isDynamic: (expression) => valueType(expression, 0) === "any",
   ofValue: (expression) => valueType(expression, 0),
   ofVariable: (variable, place) => (isNarrowedAt(variable, place) ? undefined : declaredType(variable, 0)),
   ofResult,
-  narrows(condition) {
-    const fn = functionOf(condition) ?? condition;
-    const isCompared = (use: Code): boolean => !!use.parent && isComparison(use.parent);
-    return narrowingsNear(condition)
-      .filter(({ at, subject }) => covers(condition, at) && !isPrimitive(valueType(subject, 0)))
-      .some((narrowing) => usesAfter(narrowing, fn).some((use) => !(isCompared(use) && covers(condition, use))));
-  },
+  narrows,
   isNarrowed: (variable) => narrowingsOf(variable).length > 0,
+  canBeArm: () => true,
 };

@@ -1,9 +1,20 @@
-import { type Code, wordsIn } from "../../../rewriting/code.js";
-import { hanging, indentStep, widthOf } from "../../../rewriting/margins.js";
-import type { Cut, Entry, Types, Variable, Writer } from "../../../rewriting/scripting/dialect.js";
-import { BUG } from "../../../rewriting/scripting/dual.js";
-import { type ListStyle, listed, rejoined } from "../../../rewriting/scripting/layout.js";
-import { usesIn, usesOutside } from "../../../rewriting/scripting/variables.js";
+import { declaredAt, usesIn, usesOutside, type Variable } from "../../../rewriting/analysis/variables.js";
+import type { Types } from "../../../rewriting/dialect.js";
+import { capital } from "../../../rewriting/naming/words.js";
+import type { Cut } from "../../../rewriting/refactor/cuts.js";
+import { hanging, wordsIn } from "../../../rewriting/text/lines.js";
+import { listed, rejoined } from "../../../rewriting/text/style.js";
+import { BUG } from "../../../rewriting/twins/marker-name.js";
+import {
+  type Cache,
+  NO_PLAN,
+  type Parameter,
+  type RecordRequest,
+  type RecordType,
+  type Results,
+  type Writer,
+} from "../../../rewriting/writer.js";
+import { readStyle, type Style } from "./style.js";
 
 const RESERVED = wordsIn(
   `arguments async await break case catch class const continue debugger default delete do else enum eval export exports
@@ -11,116 +22,117 @@ const RESERVED = wordsIn(
   process protected public require return static super switch this throw true try typeof undefined var void while with yield`,
 );
 
-export interface JavaScriptWriter extends Writer, ListStyle {
-  quote: string;
-  /** What stands between a function's name and its parameters. */
-  gap: string;
+export interface JavaScriptWriter extends Writer, Style {
   block(header: string, body: string): string;
 }
 
-/** The keyword with which the cut declares a variable, if it does. */
-function keywordIn(cut: Cut, variable: Variable): string | undefined {
-  const declaration = usesIn(variable, cut)
-    .find((use) => use.declares)
-    ?.code.enclosing("lexical_declaration", "variable_declaration", "for_in_statement");
-  if (!declaration) return undefined;
-  if (!declaration.is("lexical_declaration")) return "var";
-  return usesOutside(variable, cut).some((use) => use.writes) ? "let" : "const";
+const typed = ({ name, type }: Parameter): string => (type ? `${name}: ${type}` : name);
+
+const constantKeyword = ({ isModern }: Style): string => (isModern ? "const" : "var");
+
+function block({ indent }: Style, header: string, body: string): string {
+  return body === "" ? `${header} {\n}` : `${header} {\n${indent}${hanging(body, indent)}\n}`;
 }
 
-export function writerFor(root: Code, types: Types): JavaScriptWriter {
-  const code = root.source.replace(/^[ \t]*\/\*[\s\S]*?\*\/|(?<=^|\s)\/\/.*/gm, "");
-  const lines = code.split("\n").flatMap((line) => (line.includes(BUG) ? [] : line.trimEnd() || []));
-  const count = (pattern: RegExp): number => code.match(pattern)?.length ?? 0;
-  const isModern =
-    types.isChecked ||
-    (count(/^\s*(export )?(const|let) /gm) >= count(/^\s*var /gm) && count(/\b(const|let|class|import) |=>/g) > 0);
-  const style: ListStyle = { indent: indentStep(lines, "{"), width: widthOf(lines), trailingComma: false };
-  const objects = { ...style, trailingComma: count(/,\r?\n\s*\}/g) > count(/^\s*\w+: [^\n]*[^,;{\s]\r?\n\s*\}/gm) };
-  style.trailingComma = count(/,\r?\n\s*\)/g) > 0;
-  const { indent } = style;
-  const end =
-    count(/^\s*(return|const|let|var)\b.*;\s*$/gm) >= count(/^\s*(return|const|let|var)\b.*[\w)\]'"]\s*$/gm) ? ";" : "";
-  const quote = count(/[ ([]'[^'\n]*'/g) > count(/[ ([]"[^"\n]*"/g) ? "'" : '"';
-  const pad = count(/[=(,] ?\{\w/g) > count(/[=(,] ?\{ \w/g) ? "" : " ";
-  const keyword = count(/\bif\(/g) > count(/\bif \(/g) ? "if" : "if ";
-  const beforeElse = count(/\}\r?\n\s*else\b/g) > count(/\} ?else\b/g) ? "\n" : " ";
-  const block = (header: string, body: string): string =>
-    `${header} {${body && `\n${indent}${hanging(body, indent)}`}\n}`;
-  const table = (entries: Entry[], margin: number): string =>
-    entries.length === 0
-      ? "{}"
-      : listed(
-          objects,
-          margin,
-          `{${pad}`,
-          entries.map(([key, value]) => (key === value && isModern ? key : `${key}: ${value}`)),
-          `${pad}}`,
-        );
+function ifElse(style: Style, condition: string, then: string, otherwise?: string, chains?: boolean): string {
+  const first = block(style, `if${style.afterIf}(${condition})`, then);
+  if (otherwise === undefined) return first;
+  // The `else` of a marker must stand on the line of the brace before it.
+  const separator = condition === BUG ? " " : style.beforeElse;
+  return first + separator + (chains ? `else ${otherwise}` : block(style, "else", otherwise));
+}
 
+function returning({ indent, width, end }: Style, expression: string): string {
+  const value = rejoined(expression, width - indent.length - "return ;".length);
+  // Lines that go on from an operator are indented. Those within brackets already are.
+  const breaksAtOperator = /^.*[^([{,]\n\S/.test(value) && !/\n[)\]}]/.test(value);
+  return `return ${breaksAtOperator ? hanging(value, indent) : value}${end}`;
+}
+
+function objectLiteral(style: Style, keys: string[], values: string[], column: number): string {
+  const entries = keys.map((key, index) =>
+    style.isModern && key === values[index] ? key : `${key}: ${values[index]}`,
+  );
+  const listStyle = { ...style, trailingComma: style.trailingCommaInObjects };
+  return listed(listStyle, column, `{${style.padding}`, entries, `${style.padding}}`);
+}
+
+/** An object literal. With `isTyped`, its type is written out. */
+function objectRecord(style: Style, { fields }: RecordRequest, isTyped: boolean): RecordType {
+  const keys = fields.map(({ name }) => name);
+  const members = fields.map(({ name, type }) => `${name}: ${type ?? "any"}`);
+  const type = isTyped ? `{${style.padding}${members.join("; ")}${style.padding}}` : undefined;
+  return {
+    definition: NO_PLAN,
+    type,
+    create: (values, column) => objectLiteral(style, keys, values, column),
+    declare(local, values, column) {
+      const start = `${constantKeyword(style)} ${typed({ name: local, type })} = `;
+      return start + objectLiteral(style, keys, values, column + start.length + style.end.length) + style.end;
+    },
+    access: (local, field) => `${local}.${field}`,
+  };
+}
+
+function objectCache(style: Style, { fields: [field] }: RecordRequest, isTyped: boolean): Cache | undefined {
+  // An empty object would seem to hold such a key as `constructor` already.
+  if (!field || field.name in {}) return undefined;
+  const type = isTyped ? `{ ${field.name}?: ${field.type ?? "any"} }` : undefined;
+  return {
+    definition: NO_PLAN,
+    type,
+    declare: (local) => `${constantKeyword(style)} ${typed({ name: local, type })} = {}${style.end}`,
+    lookup(local, value) {
+      const entry = `${local}.${field.name}`;
+      return `${ifElse(style, `${entry} === undefined`, `${entry} = ${value}${style.end}`)}\nreturn ${entry}${style.end}`;
+    },
+  };
+}
+
+/** The keyword with which the caller must declare an output, or "" if it is declared outside the cut. */
+function keywordFor(cut: Cut, variable: Variable): string {
+  const declaredName = usesIn(variable, cut).find((use) => use.declares)?.code;
+  const declaration = declaredName?.enclosing("Declaration", "ForEach");
+  if (!declaration) return "";
+  if (!declaration.is("lexical_declaration")) return "var ";
+  return usesOutside(variable, cut).some((use) => use.writes) ? "let " : "const ";
+}
+
+function results(style: Style, cut: Cut): Results | undefined {
+  const [keyword = "", ...otherKeywords] = new Set(cut.outputs.map((variable) => keywordFor(cut, variable)));
+  const names = cut.outputs.map(({ name }) => name);
+  // Several results come back in an object, which one declaration takes apart.
+  const isSeveral = names.length > 1;
+  if (isSeveral && (!style.isModern || keyword === "" || otherKeywords.length > 0)) return undefined;
+  const value = isSeveral ? objectLiteral(style, names, names, 0) : names.join();
+  return { give: `return ${value}${style.end}`, take: (call) => `${keyword}${value} = ${call}${style.end}` };
+}
+
+export function writerFor(source: string, types: Types): JavaScriptWriter {
+  const style = readStyle(source, types.isChecked);
   return {
     ...style,
-    quote,
-    gap:
-      count(/\bfunction \w+ \(|^\s*(?!if|for|while|switch|catch|function)\w+ \(.*\) \{$/gm) >
-      count(/\bfunction \w+\(|^\s*\w+\(.*\) \{$/gm)
-        ? " "
-        : "",
-    block,
-    table,
-    comment: "//",
-    nothing: "undefined",
-    local: (name) => name,
+    block: (header, body) => block(style, header, body),
+    localName: (name) => name,
+    className: capital,
     isReserved: (name) => RESERVED.has(name),
-    operator: (operator) => operator,
     equality: (operator) => `${operator}=`,
     not: (operand) => `!${operand}`,
-    statement: (expression) => expression + end,
-    returning(expression) {
-      const value = rejoined(expression, style.width - indent.length - "return ;".length);
-      return `return ${/^.*[^([{,]\n\S/.test(value) && !/\n[)\]}]/.test(value) ? hanging(value, indent) : value}${end}`;
+    ternary: (condition, then, otherwise) => `${condition} ? ${then} : ${otherwise}`,
+    statement: (expression) => expression + style.end,
+    returning: (expression) => returning(style, expression),
+    constant: (name, value) => `${constantKeyword(style)} ${name} = ${value}${style.end}`,
+    declaration(variable) {
+      const declared = types.ofVariable(variable, declaredAt(variable) ?? variable.scope) ?? "any";
+      const type = types.isChecked ? declared : undefined;
+      return `${style.isModern ? "let" : "var"} ${typed({ name: variable.name, type })}`;
     },
-    constant: (name, value, type) => `${isModern ? "const" : "var"} ${name}${type ? `: ${type}` : ""} = ${value}${end}`,
-    choice: (condition, then, otherwise) => `${condition} ? ${then} : ${otherwise}`,
-    ifElse(condition, then, otherwise, chains) {
-      const first = block(`${keyword}(${condition})`, then);
-      // A marker's `else` must stand on the line of the brace before it.
-      return otherwise === undefined
-        ? first
-        : first + (condition === BUG ? " " : beforeElse) + (chains ? `else ${otherwise}` : block("else", otherwise));
-    },
-    entry: (name, key) => `${name}.${key}`,
-    lacks: (name, key) => `${name}.${key} === undefined`,
-    carrier: (_, fields) => ({
-      names: [],
-      definition: [],
-      type: types.isChecked
-        ? `{${pad}${fields.map(({ name, type }) => `${name}: ${type ?? "any"}`).join("; ")}${pad}}`
-        : undefined,
-      make: (values, margin) =>
-        table(
-          fields.map(({ name }, index) => [name, values[index] ?? name]),
-          margin,
-        ),
-    }),
-    results(cut, call) {
-      const keywords = new Set(cut.outputs.map((variable) => keywordIn(cut, variable)));
-      const [only] = keywords;
-      const names = cut.outputs.map(({ name }) => name);
-      if (names.length > 1 && (!isModern || !only || keywords.size > 1)) return undefined;
-      const value =
-        names.length > 1
-          ? table(
-              names.map((name) => [name, name]),
-              0,
-            )
-          : names.join();
-      return { give: `return ${value}${end}`, take: `${only ? `${only} ` : ""}${value} = ${call}${end}` };
-    },
-    scratch: (cut) =>
-      cut.scratch.map(
-        (variable) =>
-          `${isModern ? "let" : "var"} ${variable.name}${types.isChecked ? `: ${types.ofVariable(variable, variable.uses[0]?.code ?? cut) ?? "any"}` : ""}${end}`,
-      ),
+    parameter: typed,
+    ifElse: (...parts) => ifElse(style, ...parts),
+    results: (cut) => results(style, cut),
+    record: (request) => objectRecord(style, request, types.isChecked),
+    // A container holds copies of variables, whose types the checker infers.
+    container: (request) => objectRecord(style, request, false),
+    cache: (request) => objectCache(style, request, types.isChecked),
   };
 }

@@ -1,10 +1,12 @@
 import type { Rewriter } from "../../../rewriting/contract.js";
-import { depthCheck } from "../../../rewriting/depth.js";
-import { rewriterFor } from "../../../rewriting/scripting/rewriter.js";
-import { parseAs } from "../../../rewriting/syntax.js";
-import { PYTHON_MISTAKES } from "./bugs/registry.js";
-import { python } from "./dialect.js";
+import { rewriterFor } from "../../../rewriting/rewriter.js";
+import { droppedDefaults, extraNullElements } from "./bugs/extra-forms.js";
+import { PYTHON_BUG_TYPES } from "./bugs/registry.js";
+import { readPython } from "./dialect.js";
 
-const isTooDeep = depthCheck((text) => parseAs("python", text), "elif_clause");
-
-export const pythonRewriter: Rewriter = rewriterFor(python, PYTHON_MISTAKES, isTooDeep);
+export const pythonRewriter: Rewriter = rewriterFor({
+  read: readPython,
+  lacks: [],
+  ownBugTypes: PYTHON_BUG_TYPES,
+  extraForms: { "null-dereference": droppedDefaults, "null-element": extraNullElements },
+});

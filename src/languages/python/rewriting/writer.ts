@@ -1,111 +1,147 @@
-import { type Code, wordsIn } from "../../../rewriting/code.js";
-import { hanging, indentStep, widthOf } from "../../../rewriting/margins.js";
+import { hostWithin } from "../../../rewriting/analysis/file-names.js";
 import { capital, split } from "../../../rewriting/naming/words.js";
-import type { Carrier, Parameter, Writer } from "../../../rewriting/scripting/dialect.js";
-import { BUG } from "../../../rewriting/scripting/dual.js";
-import { hostWithin } from "../../../rewriting/scripting/homes.js";
-import { insertingBefore, type ListStyle, listed, rejoined } from "../../../rewriting/scripting/layout.js";
+import { hanging, wordsIn } from "../../../rewriting/text/lines.js";
+import { insertingBefore } from "../../../rewriting/text/moving.js";
+import { indentStep, type ListStyle, listed, rejoined, telltaleLines, widthOf } from "../../../rewriting/text/style.js";
+import { BUG } from "../../../rewriting/twins/marker-name.js";
+import {
+  type Cache,
+  type Container,
+  NO_PLAN,
+  type RecordRequest,
+  type RecordType,
+  type Writer,
+} from "../../../rewriting/writer.js";
 
 const RESERVED = wordsIn(
   `and as assert async await break class continue def del elif else except finally for from global if import in is
   lambda nonlocal not or pass raise return try while with yield match case type all any bytes dict filter format hash id
   input int iter len list map max min next object range set slice str sum tuple vars zip`,
 );
-const OPERATORS: Record<string, string> = { "&&": "and", "||": "or", "===": "is", "!==": "is not" };
+
+/** The width of the commonest formatter. */
+const USUAL_WIDTH = 88;
 
 export interface PythonWriter extends Writer, ListStyle {
   block(header: string, body: string): string;
 }
 
-const snake = (name: string): string => split(name).join("_");
+interface Style extends ListStyle {
+  quote: string;
+}
 
-/** Whether a line ends where no bracket is open. A marker's own brackets are gone in the twins. */
+function readStyle(source: string): Style {
+  const lines = telltaleLines(source);
+  const count = (pattern: RegExp): number => source.match(pattern)?.length ?? 0;
+  const codeLines = lines.filter((line) => !/^\s*(#|>>>|\.\.\.)/.test(line));
+  const isWithinUsualWidth = lines.every((line) => line.length <= USUAL_WIDTH);
+  return {
+    indent: indentStep(codeLines, ":"),
+    width: isWithinUsualWidth ? Math.min(widthOf(lines), USUAL_WIDTH) : widthOf(lines),
+    trailingComma: count(/,\r?\n\s*[)\]}]/g) > 0,
+    quote: count(/[ ([]'\w[^'\n]*'/g) > count(/[ ([]"\w[^"\n]*"/g) ? "'" : '"',
+  };
+}
+
+function block({ indent }: Style, header: string, body: string): string {
+  return `${header}:\n${indent}${hanging(body || "pass", indent)}`;
+}
+
+/** Whether a line of the expression ends where no bracket is open. A marker's own brackets are gone in the twins. */
 function breaksOutsideBrackets(expression: string): boolean {
   if (expression.includes(BUG)) return expression.includes("\n");
   let depth = 0;
   for (const [token] of expression.matchAll(/(["'])(?:\\.|(?!\1).)*\1|#.*|\\\n|[\n()[\]{}]/g)) {
     if (token === "\n" && depth === 0) return true;
-    depth += /^[([{]$/.test(token) ? 1 : /^[)\]}]$/.test(token) ? -1 : 0;
+    if (/^[([{]$/.test(token)) depth++;
+    if (/^[)\]}]$/.test(token)) depth--;
   }
   return false;
 }
 
-export function writerFor(root: Code): PythonWriter {
-  const lines = root.source.split("\n").flatMap((line) => (line.includes(BUG) ? [] : line.trimEnd() || []));
-  const count = (pattern: RegExp): number => root.source.match(pattern)?.length ?? 0;
-  const style: ListStyle = {
-    indent: indentStep(
-      lines.filter((line) => !/^\s*(#|>>>|\.\.\.)/.test(line)),
-      ":",
-    ),
-    width: Math.min(widthOf(lines), lines.some((line) => line.length > 88) ? 120 : 88),
-    trailingComma: count(/,\r?\n\s*[)\]}]/g) > 0,
+function returning({ indent, width }: Style, expression: string): string {
+  const value = rejoined(expression, width - 2 * indent.length - "return ".length);
+  if (!breaksOutsideBrackets(value)) return `return ${value}`;
+  return `return (\n${indent}${value.replace(/ *\\?\n[ \t]*/g, `\n${indent}`)}\n)`;
+}
+
+/** A private class, which is defined at the top of the module before its first use. */
+function recordClass(style: Style, { className, fields, fn, callers = [] }: RecordRequest): RecordType {
+  const names = fields.map(({ name }) => name);
+  const header = listed(style, style.indent.length, "def __init__(", ["self", ...names], ")");
+  const initializer = block(style, header, names.map((name) => `self.${name} = ${name}`).join("\n"));
+  const [firstUse = fn] = [fn, ...callers].sort((a, b) => a.start - b.start);
+  const host = hostWithin(firstUse.root, firstUse) ?? firstUse;
+
+  const create = (values: string[], column: number): string => {
+    const areSelfExplaining = values.every((value, index) => value === names[index]);
+    const given = areSelfExplaining ? values : values.map((value, index) => `${names[index]}=${value}`);
+    return listed(style, column, `${className}(`, given, ")");
   };
-  const { indent, width } = style;
-  const quote = count(/[ ([]'\w[^'\n]*'/g) > count(/[ ([]"\w[^"\n]*"/g) ? "'" : '"';
-  const block = (header: string, body: string): string => `${header}:\n${indent}${hanging(body || "pass", indent)}`;
+  return {
+    definition: {
+      names: [className],
+      splices: [insertingBefore(host, block(style, `class ${className}`, initializer), 2)],
+    },
+    type: undefined,
+    create,
+    declare: (local, values, column) => `${local} = ${create(values, column + `${local} = `.length)}`,
+    access: (local, field) => `${local}.${field}`,
+  };
+}
 
-  function carrier(name: string, fields: Parameter[], near: Code): Carrier {
-    const type = `_${split(name).map(capital).join("")}`;
-    const names = fields.map((field) => field.name);
-    const init = block(
-      listed(style, indent.length, "def __init__(", ["self", ...names], ")"),
-      names.map((each) => `self.${each} = ${each}`).join("\n"),
-    );
-    const host = hostWithin(root, near) ?? near;
-    const isNamed = (value: string, index: number): boolean => value === names[index];
-    return {
-      names: [type],
-      definition: [insertingBefore(host, block(`class ${type}`, init), 2)],
-      type: undefined,
-      make: (values, margin) =>
-        listed(
-          style,
-          margin,
-          `${type}(`,
-          values.every(isNamed) ? values : values.map((value, index) => `${names[index]}=${value}`),
-          ")",
-        ),
-    };
-  }
+function dictionary(style: Style, { fields }: RecordRequest): Container {
+  const quoted = (key: string | undefined): string => style.quote + key + style.quote;
+  return {
+    definition: NO_PLAN,
+    declare(local, values, column) {
+      const entries = values.map((value, index) => `${quoted(fields[index]?.name)}: ${value}`);
+      return listed(style, column, `${local} = {`, entries, "}");
+    },
+    access: (local, field) => `${local}[${quoted(field)}]`,
+  };
+}
 
+function dictionaryCache(style: Style, { fields }: RecordRequest): Cache {
+  const key = style.quote + fields[0]?.name + style.quote;
+  return {
+    definition: NO_PLAN,
+    type: undefined,
+    declare: (local) => `${local} = {}`,
+    lookup(local, value) {
+      const filling = block(style, `if ${key} not in ${local}`, `${local}[${key}] = ${value}`);
+      return `${filling}\nreturn ${local}[${key}]`;
+    },
+  };
+}
+
+export function writerFor(source: string): PythonWriter {
+  const style = readStyle(source);
   return {
     ...style,
-    block,
-    carrier,
-    comment: "#",
-    nothing: "None",
-    local: snake,
+    block: (header, body) => block(style, header, body),
+    localName: (name) => split(name).join("_"),
+    className: (name) => `_${split(name).map(capital).join("")}`,
     isReserved: (name) => RESERVED.has(name),
-    operator: (operator) => OPERATORS[operator] ?? operator,
     equality: (operator) => operator,
     not: (operand) => `not ${operand}`,
+    ternary: (condition, then, otherwise) => `${then} if ${condition} else ${otherwise}`,
     statement: (expression) => expression,
-    returning(expression) {
-      const value = rejoined(expression, width - 2 * indent.length - "return ".length);
-      if (!breaksOutsideBrackets(value)) return `return ${value}`;
-      return `return (\n${indent}${value.replace(/ *\\?\n[ \t]*/g, `\n${indent}`)}\n)`;
-    },
+    returning: (expression) => returning(style, expression),
     constant: (name, value) => `${name} = ${value}`,
-    choice: (condition, then, otherwise) => `${then} if ${condition} else ${otherwise}`,
+    declaration: ({ name }) => name,
+    parameter: ({ name, type }) => (type ? `${name}: ${type}` : name),
     ifElse(condition, then, otherwise, chains) {
-      const first = block(`if ${condition}`, then);
-      return otherwise === undefined ? first : `${first}\n${chains ? `el${otherwise}` : block("else", otherwise)}`;
+      const first = block(style, `if ${condition}`, then);
+      if (otherwise === undefined) return first;
+      return `${first}\n${chains ? `el${otherwise}` : block(style, "else", otherwise)}`;
     },
-    table: (entries, margin) =>
-      listed(
-        style,
-        margin,
-        "{",
-        entries.map(([key, value]) => `${quote}${key}${quote}: ${value}`),
-        "}",
-      ),
-    entry: (table, key) => `${table}[${quote}${key}${quote}]`,
-    lacks: (table, key) => `${quote}${key}${quote} not in ${table}`,
-    results({ outputs }, call) {
+    results({ outputs }) {
       const names = outputs.map(({ name }) => name).join(", ");
-      return { give: `return ${names}`, take: `${names} = ${call}` };
+      return { give: `return ${names}`, take: (call) => `${names} = ${call}` };
     },
-    scratch: () => [],
+    record: (request) => recordClass(style, request),
+    container: (request) => dictionary(style, request),
+    cache: (request) => dictionaryCache(style, request),
   };
 }

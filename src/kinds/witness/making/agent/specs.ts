@@ -8,7 +8,9 @@ import { packageFile } from "../../../../support/package-files.js";
 import { KiB } from "../../../../support/units.js";
 import { validate } from "../../../../support/validation.js";
 import { parseYaml } from "../../../../targets/yaml.js";
-import { BUG_KINDS, type BugKind, OPERATOR_KINDS } from "../../taxonomy.js";
+import { OPERATORS } from "../../../../rewriting/operators/registry.js";
+import type { BugType } from "../../../../rewriting/bugs/bug-type.js";
+import { BUG_TYPES } from "../../taxonomy.js";
 
 const MAX_SPEC_BYTES = 64 * KiB;
 const LANGUAGE_NAMES = languagesWith("witness");
@@ -71,7 +73,7 @@ function readYaml<T>(path: string, schemaFor: (value: Record<string, unknown>) =
 /** Reads a user's own bug types and operators, one a file. */
 export function readSpecs(paths: string[]): Specs {
   const specs: Specs = { bugTypes: [], operators: [] };
-  const taken = new Map([...BUG_KINDS, ...OPERATOR_KINDS].map(({ name }) => [name, "Branchmark"]));
+  const taken = new Map([...BUG_TYPES, ...OPERATORS].map(({ name }) => [name, "Branchmark"]));
   for (const path of new Set(paths)) {
     const spec = readYaml<BugSpec | OperatorSpec>(path, (value) =>
       "bugType" in value ? BugSpec : "operator" in value ? OperatorSpec : undefined,
@@ -89,7 +91,7 @@ export function readSpecs(paths: string[]): Specs {
 export const isFor = (language: string, { languages }: BugSpec | OperatorSpec): boolean =>
   languages.length === 0 || languages.includes(language);
 
-export type BugBrief = BugKind & z.output<typeof BugGuidance>;
+export type BugBrief = Omit<BugType, "mutations"> & z.output<typeof BugGuidance>;
 export type OperatorBrief = Omit<OperatorSpec, "operator" | "languages"> & { name: string };
 
 export function ownBugBrief({ bugType, failure, changesApi, languages: _, ...rest }: BugSpec): BugBrief {
@@ -100,13 +102,13 @@ export function ownBugBrief({ bugType, failure, changesApi, languages: _, ...res
 /** A bug type that has no guidance is described by its line in the taxonomy alone. */
 export function builtInBugBriefs(): BugBrief[] {
   const guides = readYaml(packageFile("prompts/inject/bug-types.yaml"), () => z.record(z.string(), BugGuidance));
-  return BUG_KINDS.map((kind) => ({ ...kind, ...(guides[kind.name] ?? BugGuidance.parse({})) }));
+  return BUG_TYPES.map((kind) => ({ ...kind, ...(guides[kind.name] ?? BugGuidance.parse({})) }));
 }
 
 export function builtInOperatorBriefs(): OperatorBrief[] {
   const Guide = z.strictObject({ description: wording.description, ...guidance });
   const guides = readYaml(packageFile("prompts/inject/operators.yaml"), () => z.record(z.string(), Guide));
-  return OPERATOR_KINDS.map(({ name, title }) => ({
+  return OPERATORS.map(({ name, title }) => ({
     name,
     title,
     ...(guides[name] ?? Guide.parse({ description: title })),

@@ -1,16 +1,25 @@
-import { edited } from "../../../../rewriting/scripting/bugs/conditions.js";
-import { type Mistake, slip, swap } from "../../../../rewriting/scripting/bugs/mistake.js";
-import { argumentsOf, calleeOf, STRINGS } from "../../../../rewriting/scripting/shapes.js";
+import type { BugType } from "../../../../rewriting/bugs/bug-type.js";
+import { type Mutation, mutation, replaceExpression } from "../../../../rewriting/bugs/mutation.js";
+import type { Code } from "../../../../rewriting/tree/code.js";
+import { argumentsOf, calleeOf } from "../../../../rewriting/tree/expressions.js";
 
-export const firstMatchOnly: Mistake = {
+function replacingOnce(call: Code): Mutation[] {
+  const name = calleeOf(call)?.field("property");
+  const [pattern] = argumentsOf(call);
+  if (!name || !pattern) return [];
+  if (name.text === "replaceAll" && pattern.is("String")) {
+    return [mutation("replace", name, replaceExpression(call, call.edited(name.replacedBy("replace"))))];
+  }
+  const flags = pattern.is("regex") ? pattern.field("flags") : undefined;
+  if (name.text !== "replace" || !flags?.text.includes("g")) return [];
+  const withoutFlag = pattern.edited(flags.replacedBy(flags.text.replace("g", "")));
+  return [mutation("flag", pattern, replaceExpression(pattern, withoutFlag))];
+}
+
+export const firstMatchOnly: BugType = {
   name: "first-match-only",
-  slips: ({ root }) =>
-    root.all("call_expression").flatMap((call) => {
-      const [name, [pattern]] = [calleeOf(call)?.field("property"), argumentsOf(call)];
-      const flags = pattern?.is("regex") ? pattern.field("flags") : undefined;
-      if (name?.text === "replaceAll" && pattern?.is(...STRINGS))
-        return slip("replace", name, swap(call, edited(call, name, "replace")));
-      if (name?.text !== "replace" || !pattern || !flags?.text.includes("g")) return [];
-      return slip("flag", pattern, swap(pattern, edited(pattern, flags, flags.text.replace("g", ""))));
-    }),
+  title: "Only the first match replaced",
+  category: "api-contract",
+  description: "A replacement in a string stops after the first match, where it should cover them all.",
+  mutations: ({ root }) => root.all("Call").flatMap(replacingOnce),
 };

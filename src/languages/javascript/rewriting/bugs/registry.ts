@@ -1,5 +1,6 @@
-import type { Mistake } from "../../../../rewriting/scripting/bugs/mistake.js";
+import type { BugType } from "../../../../rewriting/bugs/bug-type.js";
 import { firstMatchOnly } from "./first-match-only.js";
 import { inheritedProperty } from "./inherited-property.js";
 
-export const JAVASCRIPT_MISTAKES: Mistake[] = [firstMatchOnly, inheritedProperty];
+/** The bug types that only JavaScript and TypeScript have. */
+export const JAVASCRIPT_BUG_TYPES: BugType[] = [firstMatchOnly, inheritedProperty];

@@ -1,0 +1,46 @@
+import type { Dual, OperatorJob } from "../contract.js";
+import { cutsOf } from "./cuts.js";
+import type { Draft } from "./draft.js";
+import { worthNearAnchor } from "./extract.js";
+import { chance, inOrder, type Option } from "./options.js";
+import { type Spot, spotsOf } from "./spots.js";
+
+const CHANCE = 1.5;
+
+/** A spot has room if a helper this good can be cut out, this near to the bug. */
+const ROOM = { leastWorth: 1.2, furthest: 1.5 };
+
+/** The lowest score that an option may have. */
+export const LEAST_SCORE = {
+  whileThereIsRoom: 0.3,
+  withoutRoom: -0.3,
+  /** It is added for each name that earlier operators made. */
+  perMadeName: -0.45,
+  ever: -2.5,
+};
+
+function hasRoom(spot: Spot): boolean {
+  if (spot.distance >= ROOM.furthest) return false;
+  return cutsOf(spot).some((cut) => worthNearAnchor(spot, cut) >= ROOM.leastWorth);
+}
+
+/** A small function runs out of good rewrites. The further it has been taken apart, the more strained the next may be. */
+function leastScore(draft: Draft): number {
+  if (spotsOf(draft).some(hasRoom)) return LEAST_SCORE.whileThereIsRoom;
+  return Math.max(LEAST_SCORE.ever, LEAST_SCORE.withoutRoom + LEAST_SCORE.perMadeName * draft.made.size);
+}
+
+/** The best of an operator's options over all spots. */
+export function bestOverSpots(
+  draft: Draft,
+  { random }: OperatorJob,
+  optionsAt: (spot: Spot) => Option[],
+  least = leastScore(draft),
+): Iterable<Dual> {
+  const options = spotsOf(draft).flatMap((spot) => {
+    // Distance counts in full for the order, and half for whether an option is good enough at all.
+    const goodEnough = optionsAt(spot).filter(({ score }) => score - spot.distance / 2 >= least);
+    return goodEnough.map(({ score, make }) => ({ make, score: score - spot.distance + chance(random, CHANCE) }));
+  });
+  return inOrder(options);
+}

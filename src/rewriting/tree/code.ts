@@ -1,0 +1,162 @@
+import type { SgNode } from "@ast-grep/napi";
+import { escapeRegExp } from "../../support/text.js";
+import { type Span, type Splice, textOf } from "../text/splices.js";
+import { type Grammar, type Selector, selectorsOf } from "./grammar.js";
+
+/** A keyword or a sign, such as `async` or `+=`. */
+export interface Token extends Span {
+  text: string;
+}
+
+/**
+ * A node of a syntax tree. All code that reads or edits source goes through this class.
+ *
+ * The parser makes its nodes anew for every call, so they cannot be compared or kept in maps.
+ * A `Code` remembers its parent and its children, which are read when they are first needed.
+ */
+export class Code implements Span {
+  /** The node's type in its own grammar. */
+  readonly type: string;
+  readonly start: number;
+  readonly end: number;
+  private readonly selectors: Set<string>;
+  private knownParts: Code[] | undefined;
+  private knownTokens: Token[] | undefined;
+  private knownSubtree: Code[] | undefined;
+  private knownAncestors: Code[] | undefined;
+  private knownFields: Map<string, Code | undefined> | undefined;
+
+  constructor(
+    /** The parser's own node, for searches that would be too slow one node at a time. */
+    readonly node: SgNode,
+    /** The text of the whole file. */
+    readonly source: string,
+    readonly grammar: Grammar,
+    readonly parent?: Code,
+  ) {
+    const { start, end } = node.range();
+    this.type = String(node.kind());
+    this.start = start.index;
+    this.end = end.index;
+    this.selectors = selectorsOf(grammar, this.type);
+  }
+
+  get text(): string {
+    return this.source.slice(this.start, this.end);
+  }
+
+  /** The children, without keywords, signs and comments. */
+  get parts(): Code[] {
+    this.knownParts ??= this.node
+      .children()
+      .filter((child) => child.isNamed())
+      .map((child) => new Code(child, this.source, this.grammar, this))
+      .filter((child) => !child.is("Comment", "Whitespace"));
+    return this.knownParts;
+  }
+
+  /** The keywords and signs that stand directly in this node. */
+  get tokens(): Token[] {
+    this.knownTokens ??= this.node
+      .children()
+      .filter((child) => !child.isNamed())
+      .map((child) => {
+        const { start, end } = child.range();
+        return { start: start.index, end: end.index, text: child.text() };
+      });
+    return this.knownTokens;
+  }
+
+  /** The text of the field `name`, or "". */
+  get name(): string {
+    return this.field("name")?.text ?? "";
+  }
+
+  /** The innermost comes first, and the file last. */
+  get ancestors(): Code[] {
+    this.knownAncestors ??= this.parent ? [this.parent, ...this.parent.ancestors] : [];
+    return this.knownAncestors;
+  }
+
+  get root(): Code {
+    return this.ancestors.at(-1) ?? this;
+  }
+
+  is(...selectors: Selector[]): boolean {
+    return selectors.some((selector) => this.selectors.has(selector));
+  }
+
+  /** The part that has a role in this node, such as `body` or `condition`. */
+  field(name: string): Code | undefined {
+    this.knownFields ??= new Map();
+    if (!this.knownFields.has(name)) this.knownFields.set(name, this.findField(name));
+    return this.knownFields.get(name);
+  }
+
+  private findField(name: string): Code | undefined {
+    const place = this.grammar.fields[this.type]?.[name] ?? name;
+    if (typeof place === "number") return this.parts.at(place);
+    const id = this.node.field(place)?.id();
+    if (id === undefined) return undefined;
+    return this.parts.find((part) => part.node.id() === id);
+  }
+
+  /** Whether this node is the given field of its parent. */
+  fills(field: string): boolean {
+    return this.parent?.field(field) === this;
+  }
+
+  hasToken(text: string): boolean {
+    return this.tokens.some((token) => token.text === text);
+  }
+
+  /** The first part that matches. */
+  part(...selectors: Selector[]): Code | undefined {
+    return this.parts.find((part) => part.is(...selectors));
+  }
+
+  /** This node and all beneath it, in the order of the text. With selectors, only those that match. */
+  all(...selectors: Selector[]): Code[] {
+    this.knownSubtree ??= [this, ...this.parts.flatMap((part) => part.all())];
+    if (selectors.length === 0) return this.knownSubtree;
+    return this.knownSubtree.filter((code) => code.is(...selectors));
+  }
+
+  /** Whether this node or one beneath it matches. */
+  has(...selectors: Selector[]): boolean {
+    return this.all().some((code) => code.is(...selectors));
+  }
+
+  /** The innermost ancestor that matches. */
+  enclosing(...selectors: Selector[]): Code | undefined {
+    return this.ancestors.find((ancestor) => ancestor.is(...selectors));
+  }
+
+  /** The innermost node that holds the character at `index`. */
+  at(index: number): Code {
+    const inner = this.parts.find(({ start, end }) => start <= index && index < end);
+    return inner?.at(index) ?? this;
+  }
+
+  replacedBy(text: string): Splice {
+    return { start: this.start, end: this.end, text };
+  }
+
+  /** This node's text after edits that lie within it. */
+  edited(...splices: Splice[]): string {
+    return textOf(this.source, this, splices);
+  }
+}
+
+/** The ancestors of `code` that lie strictly beneath `top`, innermost first. */
+export function between(code: Code, top: Code): Code[] {
+  const { ancestors } = code;
+  return ancestors.slice(0, Math.max(0, ancestors.indexOf(top)));
+}
+
+/** The nodes in the file whose whole text is `word`. A word in a comment or a string is no such node. */
+export function occurrencesOf(root: Code, word: string): Code[] {
+  const pattern = new RegExp(`(?<![\\w$])${escapeRegExp(word)}(?![\\w$])`, "g");
+  const found = [...root.source.matchAll(pattern)].map(({ index }) => root.at(index));
+  return found.filter((code) => code.text === word && !code.parent?.is("String"));
+}
