@@ -1,7 +1,7 @@
 import type { Scoping, Variable } from "./analysis/variables.js";
 import type { Change } from "./bugs/mutation.js";
-import type { Cut } from "./refactor/cuts.js";
-import type { Probing } from "./refactor/probes.js";
+import type { Cut } from "./cut.js";
+import type { Probing } from "./probing.js";
 import type { Span, Splice } from "./text/splices.js";
 import type { Code } from "./tree/code.js";
 import type { HelperPlace, Writer } from "./writer.js";
@@ -121,6 +121,8 @@ export interface Library {
   awaitsReturnedValue?: boolean;
   /** Whether a subscript fails for a key that is not there, so that people use `get`. */
   missingKeyFails?: boolean;
+  /** Whether an operator such as `+=` may change the collection that a variable holds. */
+  operatorsWorkInPlace?: boolean;
   /** Whether `===` compares identity, where `==` compares values. */
   strictEqualityIsIdentity?: boolean;
 }

@@ -67,7 +67,7 @@ export const operatorOf = (node: Node): string => child(node, "operator")?.text(
 
 export const argumentsOf = (call: Node): Node[] => partsIn(call, "arguments");
 
-export function partsIn(node: Node, field: string): Node[] {
+function partsIn(node: Node, field: string): Node[] {
   const list = child(node, field);
   return list ? parts(list) : [];
 }

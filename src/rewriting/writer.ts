@@ -1,5 +1,5 @@
 import type { Variable } from "./analysis/variables.js";
-import type { Cut } from "./refactor/cuts.js";
+import type { Cut } from "./cut.js";
 import type { Splice } from "./text/splices.js";
 import type { Code } from "./tree/code.js";
 

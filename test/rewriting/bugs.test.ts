@@ -5,7 +5,7 @@ import { builtInBugBriefs } from "../../src/kinds/witness/making/agent/specs.js"
 import { BUG_TYPES } from "../../src/kinds/witness/taxonomy.js";
 import type { Rewriter, Site } from "../../src/rewriting/contract.js";
 import { Random } from "../../src/support/random.js";
-import { byteView, bytesOf } from "../../src/support/text.js";
+import { bytesOf, byteView } from "../../src/support/text.js";
 import { folder } from "../support/folders.js";
 import { fixture, REWRITERS, sectionsOf, typeErrorsOf } from "./support.js";
 
@@ -14,7 +14,8 @@ const LAYOUTS: ((text: string) => string)[] = [
   (text) => text,
   (text) => text.replaceAll("\n", "\r\n"),
   (text) => byteView(Buffer.from(`\ufeff${text}`)),
-  (text) => text.replace(/^ +/gm, (margin) => "\t".repeat(margin.length / stepOf(text)) + " ".repeat(margin.length % 2)),
+  (text) =>
+    text.replace(/^ +/gm, (margin) => "\t".repeat(margin.length / stepOf(text)) + " ".repeat(margin.length % 2)),
 ];
 
 /**
@@ -106,7 +107,10 @@ describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
   });
 
   test("empty and foreign text offers no site", () => {
-    const foreign = language === "java" ? "def f(x):\n  if x < 0: return 0\n" : "class A { int f(int n) { if (n < 0) throw new E(); } }";
+    const foreign =
+      language === "java"
+        ? "def f(x):\n  if x < 0: return 0\n"
+        : "class A { int f(int n) { if (n < 0) throw new E(); } }";
     for (const text of ["", "}{", foreign]) expect(allSites(rewriter, text)).toEqual([]);
   });
 });
@@ -126,7 +130,9 @@ test("node, python and tsc accept every bug that any type puts into an example",
 });
 
 test("javac compiles every bug that any type puts into an example", () => {
-  const files = Object.fromEntries(allBugs("java").map((buggy, n) => [`p${n}/Sample.java`, `package p${n};\n${buggy}`]));
+  const files = Object.fromEntries(
+    allBugs("java").map((buggy, n) => [`p${n}/Sample.java`, `package p${n};\n${buggy}`]),
+  );
   const options = ["-J-XX:TieredStopAtLevel=1", "-encoding", "UTF-8", "-proc:none", "-d", "."];
   const javac = spawnSync("javac", [...options, ...Object.keys(files)], { cwd: folder(files), encoding: "utf8" });
   expect(Object.keys(files).length).toBeGreaterThan(100);
@@ -135,13 +141,21 @@ test("javac compiles every bug that any type puts into an example", () => {
 
 test("a guard may do up to three things before it returns, in every language", () => {
   const files = {
-    java: (body) => `class A {\n  int f(int n) {\n    if (n < 0) {\n${body("      ")}      return 0;\n    }\n    return n;\n  }\n}\n`,
+    java: (body) =>
+      `class A {\n  int f(int n) {\n    if (n < 0) {\n${body("      ")}      return 0;\n    }\n    return n;\n  }\n}\n`,
     javascript: (body) => `function f(n) {\n  if (n < 0) {\n${body("    ")}    return 0;\n  }\n  return n;\n}\n`,
     python: (body) => `def f(n):\n    if n < 0:\n${body("        ")}        return 0\n    return n\n`,
   };
   for (const [language, file] of Object.entries(files)) {
-    const sitesWith = (calls) => allSites(REWRITERS[language], file((margin) => `${margin}g(n);\n`.repeat(calls)));
-    expect([0, 2, 3].map((calls) => sitesWith(calls).length), language).toEqual([1, 1, 0]);
+    const sitesWith = (calls) =>
+      allSites(
+        REWRITERS[language],
+        file((margin) => `${margin}g(n);\n`.repeat(calls)),
+      );
+    expect(
+      [0, 2, 3].map((calls) => sitesWith(calls).length),
+      language,
+    ).toEqual([1, 1, 0]);
   }
 });
 

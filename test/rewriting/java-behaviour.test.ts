@@ -25,7 +25,12 @@ function marked(...edits: [string, string][]): Dual {
 const swapped = (fixed: string, buggy: string): Dual => marked([fixed, `__bug__(${buggy}, ${fixed})`]);
 
 function replaced(margin: number, fixed: string, ...buggy: string[]): Dual {
-  return marked([fixed, ["if (__bug__) {", ...buggy.map((line) => `    ${line}`), "} else {", `    ${fixed}`, "}"].join(`\n${" ".repeat(margin)}`)]);
+  return marked([
+    fixed,
+    ["if (__bug__) {", ...buggy.map((line) => `    ${line}`), "} else {", `    ${fixed}`, "}"].join(
+      `\n${" ".repeat(margin)}`,
+    ),
+  ]);
 }
 
 const EQUALS = "@Override\n        public boolean equals";

@@ -114,8 +114,7 @@ test("a bug outside any method offers nothing", async () => {
 });
 
 describe("rare-input", () => {
-  const rare = (dual: Dual, options: Partial<OperatorJob>): Promise<Dual[]> =>
-    candidates("rare-input", dual, options);
+  const rare = (dual: Dual, options: Partial<OperatorJob>): Promise<Dual[]> => candidates("rare-input", dual, options);
 
   test("offers several gates, and applies once", async () => {
     const [first = "", ...others] = await rare(ORDERS, { observe });

@@ -3,12 +3,12 @@ import { Usage } from "../../core/agent.js";
 import type { TaskInHand } from "../../core/kind.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { Contestant } from "../../core/trial.js";
+import type { BugType } from "../../rewriting/bugs/bug-type.js";
+import { OPERATORS } from "../../rewriting/operators/registry.js";
 import { BranchmarkError, choose } from "../../support/errors.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
 import { InnerPath, Name } from "../../support/validation.js";
-import { OPERATORS } from "../../rewriting/operators/registry.js";
-import type { BugType } from "../../rewriting/bugs/bug-type.js";
 import { BUCKETS, BUG_TYPES } from "./taxonomy.js";
 
 export const Location = z.enum(["file", "function", "line"], "expected file, function or line");

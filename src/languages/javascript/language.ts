@@ -1,4 +1,3 @@
-import { JAVASCRIPT_BUG_TYPES } from "./rewriting/bugs/registry.js";
 import { validate } from "../../support/validation.js";
 import { bundleProject, sourceRules } from "../interpreted/bundle.js";
 import { definitionSchema, digests, type InterpretedDefinition } from "../interpreted/definition.js";
@@ -12,6 +11,7 @@ import { isCode, JAVASCRIPT, TYPESCRIPT } from "./code.js";
 import { nodeInterpreter } from "./interpreter.js";
 import { npm } from "./npm.js";
 import { nodeDraft } from "./recognise.js";
+import { JAVASCRIPT_BUG_TYPES } from "./rewriting/bugs/registry.js";
 import { RUNNER_NAMES, runnerNamed } from "./runners/registry.js";
 import { toolchain } from "./toolchain.js";
 

@@ -1,4 +1,3 @@
-import { PYTHON_BUG_TYPES } from "./rewriting/bugs/registry.js";
 import type { Draft } from "../../core/language.js";
 import { validate } from "../../support/validation.js";
 import { PIP_PACKAGES } from "../../targets/registries/pypi.js";
@@ -13,6 +12,7 @@ import type { LanguageSupport } from "../parts.js";
 import { hasTestName, isCode } from "./code.js";
 import { pythonInterpreter } from "./interpreter.js";
 import { pip } from "./pip.js";
+import { PYTHON_BUG_TYPES } from "./rewriting/bugs/registry.js";
 import { DEFAULT_RUNNER, RUNNER_NAMES } from "./runners/registry.js";
 
 const PythonManifest = manifestSchema(RUNNER_NAMES, DEFAULT_RUNNER);

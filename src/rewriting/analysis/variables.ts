@@ -101,7 +101,7 @@ export function variablesIn(scoping: Scoping, nodes: Code[]): Variable[] {
   return inDeclaredOrder([...variables]);
 }
 
-export function inDeclaredOrder(variables: Variable[]): Variable[] {
+function inDeclaredOrder(variables: Variable[]): Variable[] {
   const firstUse = ({ uses }: Variable): number => uses[0]?.code.start ?? 0;
   return variables.toSorted((a, b) => firstUse(a) - firstUse(b));
 }

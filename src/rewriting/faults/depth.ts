@@ -23,12 +23,3 @@ export function isTooDeep(root: Node, chained?: string): boolean {
   }
   return false;
 }
-
-/** For a rewriter, whose bug types all ask about the same text in turn. */
-export function depthCheck(parse: (text: string) => Node, chained?: string): (text: string) => boolean {
-  let last = { text: "", isDeep: false };
-  return (text) => {
-    if (last.text !== text) last = { text, isDeep: isTooDeep(parse(text), chained) };
-    return last.isDeep;
-  };
-}

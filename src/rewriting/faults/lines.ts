@@ -23,15 +23,7 @@ export const startsLine = (text: string, index: number): boolean =>
 
 export const endsLine = (text: string, index: number): boolean => text.slice(index, lineEnd(text, index)).trim() === "";
 
-/** Swaps the indentation `from` for `to` on every line that has it and is not empty. */
-export function reindented(lines: string, from: string, to: string): string {
-  return lines.replace(/^[ \t]*(?=\S)/gm, (indent) =>
-    indent.startsWith(from) ? to + indent.slice(from.length) : indent,
-  );
-}
-
-export const isComment = (node: Node | null | undefined): boolean =>
-  isKind(node, "comment", "line_comment", "block_comment");
+const isComment = (node: Node | null | undefined): boolean => isKind(node, "comment", "line_comment", "block_comment");
 
 /** The Javadoc of `node`, or the first of the comments right above it, or else `node`. A ruled banner is not its own. */
 export function withLeadingComments(text: string, node: Node): Node {
@@ -49,7 +41,7 @@ function withTrailingComment(node: Node): Node {
 }
 
 /** Widens whole lines by the blank lines that their removal would leave doubled, or at the edge of a block. */
-export function withSpareBlankLines(text: string, start: number, end: number): { start: number; end: number } {
+function withSpareBlankLines(text: string, start: number, end: number): { start: number; end: number } {
   let above = start;
   while (above > 0 && endsLine(text, lineStart(text, above - 1))) above = lineStart(text, above - 1);
   let below = end;

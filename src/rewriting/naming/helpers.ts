@@ -1,5 +1,5 @@
 import { variableAt } from "../analysis/variables.js";
-import type { Cut } from "../refactor/cuts.js";
+import type { Cut } from "../cut.js";
 import type { Spot } from "../refactor/spots.js";
 import type { Code } from "../tree/code.js";
 import {

@@ -60,7 +60,7 @@ export function variableNoun(name: string): string {
 }
 
 /** What to call a value of this type, such as "entry" for `Map.Entry<K, V>`. */
-export function typeNoun(type: string | undefined): string {
+function typeNoun(type: string | undefined): string {
   const name = type?.replace(/<.*/s, "").replace(/.*\./, "") ?? "";
   return /^[A-Z]./.test(name) ? gist(name) : "";
 }

@@ -1,11 +1,12 @@
 import { groupBy } from "../../support/collections.js";
 import { isCaptured, isChangedByClosure, usesIn, type Variable } from "../analysis/variables.js";
 import type { Dual } from "../contract.js";
+import type { Cut } from "../cut.js";
 import type { Dialect } from "../dialect.js";
 import { freeLocal, nounOf, topicsOf } from "../naming/nouns.js";
 import { isPredicate } from "../naming/predicates.js";
 import { camel, pairs } from "../naming/words.js";
-import { type Cut, cutsOf, valueCut } from "../refactor/cuts.js";
+import { cutsOf, valueCut } from "../refactor/cuts.js";
 import type { Draft } from "../refactor/draft.js";
 import { extracting, helperPlaceOf } from "../refactor/extract.js";
 import { revealsBug, work } from "../refactor/merit.js";
@@ -50,7 +51,7 @@ function mayResize({ library }: Dialect, code: Code): boolean {
   if (!target) return code.is("Await", "Yield", "Delete", "With", "Spread", ...CLOSURES);
   const assigned = assignment(code);
   const mayExtendInPlace = assigned !== undefined && assigned.operator !== "=" && !isLiteral(assigned.value);
-  return !target.is("Name") || mayExtendInPlace;
+  return !target.is("Name") || (mayExtendInPlace && library.operatorsWorkInPlace === true);
 }
 
 /** The statements of the innermost block that holds all the reads, from the first read's to the last's. */

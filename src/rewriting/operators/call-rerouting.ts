@@ -1,6 +1,7 @@
 import { variableAt } from "../analysis/variables.js";
+import type { Cut } from "../cut.js";
 import { forwarderNames } from "../naming/helpers.js";
-import { type Cut, cutsOf } from "../refactor/cuts.js";
+import { cutsOf } from "../refactor/cuts.js";
 import { extracting, helperPlaceOf } from "../refactor/extract.js";
 import { isWholeBody, revealsBug } from "../refactor/merit.js";
 import type { Option } from "../refactor/options.js";

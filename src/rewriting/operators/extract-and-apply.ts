@@ -1,8 +1,9 @@
+import type { Cut } from "../cut.js";
 import { helperNames } from "../naming/helpers.js";
 import { variableNoun } from "../naming/nouns.js";
 import { isPredicate } from "../naming/predicates.js";
 import { pairs } from "../naming/words.js";
-import { type Cut, cutsOf } from "../refactor/cuts.js";
+import { cutsOf } from "../refactor/cuts.js";
 import { extractingAll, worth } from "../refactor/extract.js";
 import { afterHoisting } from "../refactor/hoist.js";
 import { work } from "../refactor/merit.js";

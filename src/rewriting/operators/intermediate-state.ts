@@ -1,8 +1,9 @@
 import { isCaptured, type Use, usesOutside } from "../analysis/variables.js";
 import type { Dual } from "../contract.js";
+import type { Cut } from "../cut.js";
 import { freeLocal, groupNames, subjectsFor } from "../naming/nouns.js";
 import { pairs } from "../naming/words.js";
-import { type Cut, cutsOf } from "../refactor/cuts.js";
+import { cutsOf } from "../refactor/cuts.js";
 import { extracting, meritInPlace, worth } from "../refactor/extract.js";
 import { afterHoisting } from "../refactor/hoist.js";
 import { best, type Option } from "../refactor/options.js";
@@ -72,7 +73,7 @@ function passing(spot: Spot, cut: Cut, members: Member[]): Dual | undefined {
     body: (moved) => `${moved}\n${write.returning(record.create(values, column))}`,
     result: { type: record.type, take: (call) => write.constant(local, call, record.type) },
   });
-  const next = spotAfter(spot, [record.definition, extraction, redirectingAll(spot, members, local, record)]);
+  const next = spotAfter(spot, [extraction, redirectingAll(spot, members, local, record), record.definition]);
   return next && extractingReader(next, local);
 }
 

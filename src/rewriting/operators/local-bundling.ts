@@ -113,7 +113,7 @@ function bundling(spot: Spot, locals: [Local, ...Local[]], copies: Member[]): Du
     return deleting(endWithComment(previous) ?? previous.end, other.statement.end);
   });
   const creation = { splices: [placed(draft.text, statement, declaration), ...removals], names: [] };
-  return draft.finish(record.definition, creation, redirectingAll(spot, members, local, record));
+  return draft.finish(creation, redirectingAll(spot, members, local, record), record.definition);
 }
 
 function optionFor(spot: Spot, first: Local, locals: Local[]): Option[] {

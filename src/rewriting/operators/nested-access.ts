@@ -53,7 +53,7 @@ function nesting(spot: Spot, statement: Code, members: Member[]): Dual | undefin
   const values = members.map(({ variable }) => variable.name);
   const declaration = container.declare(local, values, columnOf(draft.text, statement.start));
   const creation = { splices: [insertingBefore(statement, declaration)], names: [] };
-  return draft.finish(container.definition, creation, redirectingAll(spot, members, local, container));
+  return draft.finish(creation, redirectingAll(spot, members, local, container), container.definition);
 }
 
 /** The variables to reach through a container: those at the anchor first, and then those in the statement's first line. */

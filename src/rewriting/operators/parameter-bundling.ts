@@ -1,7 +1,8 @@
 import { variableAt, writesOf } from "../analysis/variables.js";
 import type { Dual } from "../contract.js";
+import type { Cut } from "../cut.js";
 import { freeLocal, groupNames } from "../naming/nouns.js";
-import { type Cut, cutsOf } from "../refactor/cuts.js";
+import { cutsOf } from "../refactor/cuts.js";
 import { extracting, worth } from "../refactor/extract.js";
 import { best, type Option } from "../refactor/options.js";
 import { bestOverSpots } from "../refactor/ranking.js";
@@ -67,7 +68,7 @@ function asPackable(spot: Spot, parameter: Code, position: number): Packable | u
 
 /** The group is consecutive, so each call evaluates its arguments in the same order as before. */
 function bundling(spot: Spot, group: Packable[], calls: Code[]): Dual | undefined {
-  const { draft, fn } = spot;
+  const { draft } = spot;
   const { write } = draft.dialect;
   const first = group[0];
   const last = group.at(-1);
@@ -89,7 +90,7 @@ function bundling(spot: Spot, group: Packable[], calls: Code[]): Dual | undefine
     return placed(draft.text, span, record.create(texts, columnOf(draft.text, span.start)));
   });
   const signature = { splices: [header, ...packings], names: [] };
-  return draft.finish(record.definition, signature, redirectingAll(spot, group, local, record));
+  return draft.finish(signature, redirectingAll(spot, group, local, record), record.definition);
 }
 
 function ofOwnParameters(spot: Spot): Option[] {

@@ -1,5 +1,6 @@
 import { mean } from "../../support/collections.js";
-import { type Cut, cutsOf } from "../refactor/cuts.js";
+import type { Cut } from "../cut.js";
+import { cutsOf } from "../refactor/cuts.js";
 import { extractingAll, worth } from "../refactor/extract.js";
 import type { Option } from "../refactor/options.js";
 import { bestOverSpots } from "../refactor/ranking.js";

@@ -1,9 +1,10 @@
 import type { Dual, OperatorJob } from "../contract.js";
+import type { Feature } from "../probing.js";
 import type { Draft } from "../refactor/draft.js";
 import { type Fork, fixedText, forksOf } from "../refactor/forks.js";
 import { gatesFor } from "../refactor/gates.js";
 import { chance, HOPELESS, inOrder, type Option } from "../refactor/options.js";
-import { evaluationsIn, type Feature, featuresAt } from "../refactor/probes.js";
+import { evaluationsIn, featuresAt } from "../refactor/probes.js";
 import { type Spot, spotsOf } from "../refactor/spots.js";
 import { withLineEnds, wordsIn } from "../text/lines.js";
 import { insertingBefore } from "../text/moving.js";

@@ -1,6 +1,7 @@
 import { groupBy } from "../../support/collections.js";
 import { isLast, jumpsOut, leaves } from "../analysis/flow.js";
 import { usesIn, usesOutside, type Variable } from "../analysis/variables.js";
+import type { Cut, DataFlow, Piece } from "../cut.js";
 import { lineCount } from "../text/lines.js";
 import { extentOf } from "../text/moving.js";
 import { covers, type Span, spanOver } from "../text/splices.js";
@@ -9,16 +10,8 @@ import { assignment, hasLongString, isCallee, isOwner, signOf, withParentheses }
 import { bodyOf, functionOf, runningIn } from "../tree/functions.js";
 import type { Kind } from "../tree/grammar.js";
 import { statementsBefore, statementsOf } from "../tree/statements.js";
-import { type DataFlow, dataFlowOf, isCaught, type Piece } from "./data-flow.js";
+import { dataFlowOf, isCaught } from "./data-flow.js";
 import { remoteness, type Spot, statementsAround } from "./spots.js";
-
-/** Consecutive statements, or one expression, that can become a function. */
-export interface Cut extends Piece, DataFlow {
-  /** What takes its place: a call as a value, as a statement, assigned to the outputs, or returned. */
-  form: "value" | "call" | "assign" | "return";
-  awaits: boolean;
-  yields: boolean;
-}
 
 const MOST_STATEMENTS = 7;
 const MOST_LINES = 60;

@@ -11,27 +11,14 @@ import {
   variablesIn,
   writesOf,
 } from "../analysis/variables.js";
-import { covers, type Span } from "../text/splices.js";
+import type { DataFlow, Piece } from "../cut.js";
+import { covers } from "../text/splices.js";
 import { between, type Code } from "../tree/code.js";
 import { CLOSURES } from "../tree/functions.js";
 import { isListed } from "../tree/statements.js";
 import type { Spot } from "./spots.js";
 
 // Works out how values would enter and leave some code, if that code became a function.
-
-export interface DataFlow {
-  inputs: Variable[];
-  outputs: Variable[];
-  /** These are declared outside and their values do not come in, so the new function declares its own. */
-  scratch: Variable[];
-}
-
-/** The code that would move. */
-export interface Piece extends Span {
-  nodes: [Code, ...Code[]];
-  /** Whether its function does not go on after it. */
-  endsFunction: boolean;
-}
 
 /** Whether an exception in `code` may be handled within `fn`, which would then go on. */
 export function isCaught(code: Code, fn: Code): boolean {

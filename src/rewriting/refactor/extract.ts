@@ -1,4 +1,5 @@
 import { isCaptured, usesIn, type Variable } from "../analysis/variables.js";
+import type { Cut } from "../cut.js";
 import type { Dialect } from "../dialect.js";
 import { helperNames } from "../naming/helpers.js";
 import { columnOf } from "../text/lines.js";
@@ -9,7 +10,7 @@ import { plainAssignment } from "../tree/expressions.js";
 import { CLOSURES } from "../tree/functions.js";
 import { effectOf } from "../tree/statements.js";
 import type { Helper, HelperPlace, Parameter, Plan } from "../writer.js";
-import { type Cut, replacedSpan } from "./cuts.js";
+import { replacedSpan } from "./cuts.js";
 import { merit } from "./merit.js";
 import { HOPELESS } from "./options.js";
 import { remoteness, type Spot } from "./spots.js";

@@ -1,6 +1,6 @@
 import { camel } from "../naming/words.js";
+import { type Condition, type Feature, UNREADABLE } from "../probing.js";
 import type { Writer } from "../writer.js";
-import { type Condition, type Feature, UNREADABLE } from "./probes.js";
 
 /** A condition on one feature, without the feature's guard. */
 export interface FeatureTest extends Condition {

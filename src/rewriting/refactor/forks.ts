@@ -1,4 +1,5 @@
 import { usesIn, type Variable } from "../analysis/variables.js";
+import type { Cut } from "../cut.js";
 import type { Dialect } from "../dialect.js";
 import { specialCaseNames } from "../naming/helpers.js";
 import { lineCount } from "../text/lines.js";
@@ -11,7 +12,7 @@ import { BUG } from "../twins/marker-name.js";
 import { type CodeMarker, statementsOfSide } from "../twins/markers.js";
 import { sidesOf } from "../twins/sides.js";
 import type { Plan } from "../writer.js";
-import { type Cut, cutsOf, replacedSpan } from "./cuts.js";
+import { cutsOf, replacedSpan } from "./cuts.js";
 import { extracting, worth } from "./extract.js";
 import type { Gate } from "./gates.js";
 import { HOPELESS } from "./options.js";

@@ -1,11 +1,12 @@
 import type { Dialect } from "../dialect.js";
 import { variableNoun } from "../naming/nouns.js";
 import { camel, singular } from "../naming/words.js";
+import { type Condition, type Feature, UNREADABLE } from "../probing.js";
 import type { Code } from "../tree/code.js";
 import { spellOperator } from "../tree/expressions.js";
 import { type FeatureTest, testsOf } from "./feature-tests.js";
 import { HOPELESS } from "./options.js";
-import { type Condition, type Evaluations, type Feature, UNREADABLE } from "./probes.js";
+import type { Evaluations } from "./probes.js";
 
 /** A condition that lets the exposing test through, and keeps most other tests out. */
 export interface Gate extends Condition {

@@ -1,5 +1,6 @@
 import { isChangedByClosure, variableAt } from "../analysis/variables.js";
 import type { Dual } from "../contract.js";
+import type { Cut } from "../cut.js";
 import { freeLocal, nounOf, subjectsFor } from "../naming/nouns.js";
 import { flagNames, isPredicate } from "../naming/predicates.js";
 import { pairs } from "../naming/words.js";
@@ -20,7 +21,7 @@ import {
 import type { Kind } from "../tree/grammar.js";
 import { statementOf } from "../tree/statements.js";
 import type { Plan } from "../writer.js";
-import { type Cut, cutsOf } from "./cuts.js";
+import { cutsOf } from "./cuts.js";
 import { helperPlaceOf } from "./extract.js";
 import { revealsBug } from "./merit.js";
 import { best, type Option } from "./options.js";
@@ -83,7 +84,7 @@ export interface Hoisting extends Plan {
 }
 
 /** Gives the expression of a cut a variable, just before its statement. */
-export function hoisting(spot: Spot, cut: Cut): Hoisting | undefined {
+function hoisting(spot: Spot, cut: Cut): Hoisting | undefined {
   const { write, types } = spot.draft.dialect;
   const [code] = cut.nodes;
   const statement = statementOf(code);

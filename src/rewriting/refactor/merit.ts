@@ -1,5 +1,6 @@
 import { sum } from "../../support/collections.js";
 import { initialValue, type Use, usesIn, usesOutside, type Variable } from "../analysis/variables.js";
+import type { Cut } from "../cut.js";
 import { covers } from "../text/splices.js";
 import type { Code } from "../tree/code.js";
 import {
@@ -16,7 +17,6 @@ import { bodyOf, nameOf } from "../tree/functions.js";
 import type { Kind } from "../tree/grammar.js";
 import { coreOf, effectOf } from "../tree/statements.js";
 import { shown, shownNodes } from "../twins/markers.js";
-import type { Cut } from "./cuts.js";
 import type { Draft } from "./draft.js";
 import { HOPELESS } from "./options.js";
 import type { Spot } from "./spots.js";

@@ -16,7 +16,7 @@ export function isPlain({ draft }: Spot, { name }: Variable): boolean {
 }
 
 /** Puts `expression` in the place of each use. Undefined if one of them cannot take it. */
-export function redirecting(spot: Spot, variable: Variable, uses: Use[], expression: string): Splice[] | undefined {
+function redirecting(spot: Spot, variable: Variable, uses: Use[], expression: string): Splice[] | undefined {
   const { redirect, types } = spot.draft.dialect;
   // A type checker forgets what it knew of a field once that is read in a closure.
   if (types.isNarrowed(variable) && uses.some((use) => isCaptured(variable, use))) return undefined;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Edits, SURVEY, type Subject } from "../../../execution/faults/contract.js";
-import { tooDeepText } from "../../../rewriting/faults/depth.js";
 import type { FaultType } from "../../../rewriting/faults/contract.js";
+import { tooDeepText } from "../../../rewriting/faults/depth.js";
 import { grammarOf, type Site, sitesIn, withSwitches } from "../../../rewriting/faults/sites.js";
 import { groupBy } from "../../../support/collections.js";
 import { BuildFailure } from "../../../support/errors.js";

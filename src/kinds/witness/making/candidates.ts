@@ -1,9 +1,9 @@
+import type { BugType } from "../../../rewriting/bugs/bug-type.js";
 import type { Site } from "../../../rewriting/contract.js";
 import { groupBy, sum } from "../../../support/collections.js";
 import { choose } from "../../../support/errors.js";
 import { digestOf } from "../../../support/hash.js";
 import { shuffled } from "../../../support/random.js";
-import type { BugType } from "../../../rewriting/bugs/bug-type.js";
 import { BUG_TYPES } from "../taxonomy.js";
 import { reachBudgetMillis } from "./options.js";
 import { type SourceText, sourceText, type Workshop } from "./workshop.js";

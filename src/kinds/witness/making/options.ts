@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { TestLimits } from "../../../execution/project.js";
+import { OPERATORS } from "../../../rewriting/operators/registry.js";
 import { Count, Duration, Seed } from "../../../support/validation.js";
 import { Location } from "../task.js";
-import { OPERATORS } from "../../../rewriting/operators/registry.js";
 import { BUCKETS, BUG_TYPES } from "../taxonomy.js";
 import { readSpecs } from "./agent/specs.js";
 

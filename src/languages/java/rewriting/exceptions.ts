@@ -1,4 +1,4 @@
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import { between, type Code } from "../../../rewriting/tree/code.js";
 import { calledPath } from "../../../rewriting/tree/expressions.js";
 import { runningIn } from "../../../rewriting/tree/functions.js";

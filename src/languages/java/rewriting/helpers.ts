@@ -1,5 +1,5 @@
 import { usesIn } from "../../../rewriting/analysis/variables.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import { insertingAfter } from "../../../rewriting/text/moving.js";
 import type { Code } from "../../../rewriting/tree/code.js";
 import type { Helper, HelperPlace, Parameter } from "../../../rewriting/writer.js";

@@ -1,6 +1,6 @@
 import { leaves } from "../../../rewriting/analysis/flow.js";
 import { declaredAt, usesIn, type Variable, variableAt } from "../../../rewriting/analysis/variables.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import { covers, type Splice } from "../../../rewriting/text/splices.js";
 import { between, type Code } from "../../../rewriting/tree/code.js";
 import { changedBy, plainAssignment, unwrapped } from "../../../rewriting/tree/expressions.js";
@@ -61,7 +61,7 @@ export function canLeaveMethod(cut: Cut, method: Code, level: number): boolean {
 }
 
 /** Whether the variable would mean the same as a field of an object. */
-export function canBecomeField(variable: Variable): boolean {
+function canBecomeField(variable: Variable): boolean {
   const type = typeOfVariable(variable);
   // `byte b = 1` narrows its constant, and an argument of a constructor is not narrowed.
   const isNarrowedConstant = /^(byte|short|char)$/i.test(type ?? "") && typeOf(initializerOf(variable)) === "int";

@@ -1,5 +1,5 @@
 import { type Variable, variablesIn } from "../../../rewriting/analysis/variables.js";
-import { type Condition, type Feature, type Probing, UNREADABLE } from "../../../rewriting/refactor/probes.js";
+import { type Condition, type Feature, type Probing, UNREADABLE } from "../../../rewriting/probing.js";
 import { wordsIn } from "../../../rewriting/text/lines.js";
 import type { Code } from "../../../rewriting/tree/code.js";
 import { isCollection, isText } from "./jdk.js";

@@ -1,5 +1,7 @@
 import { wordsIn } from "../../../rewriting/text/lines.js";
 import { insertingAfter } from "../../../rewriting/text/moving.js";
+import type { Code } from "../../../rewriting/tree/code.js";
+import { functionOf } from "../../../rewriting/tree/functions.js";
 import {
   type Cache,
   type Container,

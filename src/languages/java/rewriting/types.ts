@@ -1,6 +1,6 @@
 import { variableAt } from "../../../rewriting/analysis/variables.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import type { Types } from "../../../rewriting/dialect.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
 import type { Code } from "../../../rewriting/tree/code.js";
 import {
   argumentsOf,

@@ -1,6 +1,6 @@
 import { declaredAt, variablesIn } from "../../../rewriting/analysis/variables.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import { capital } from "../../../rewriting/naming/words.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
 import { wordsIn } from "../../../rewriting/text/lines.js";
 import { covers } from "../../../rewriting/text/splices.js";
 import type { Code } from "../../../rewriting/tree/code.js";

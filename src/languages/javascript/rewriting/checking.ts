@@ -1,6 +1,6 @@
 import { initialValue, type Variable, variableAt } from "../../../rewriting/analysis/variables.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import type { Types } from "../../../rewriting/dialect.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
 import { covers } from "../../../rewriting/text/splices.js";
 import type { Code } from "../../../rewriting/tree/code.js";
 import {

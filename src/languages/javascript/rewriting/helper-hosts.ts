@@ -1,6 +1,6 @@
 import { hostWithin, neededScope } from "../../../rewriting/analysis/file-names.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import type { Types } from "../../../rewriting/dialect.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
 import { extentOf } from "../../../rewriting/text/moving.js";
 import { covers } from "../../../rewriting/text/splices.js";
 import type { Code } from "../../../rewriting/tree/code.js";

@@ -1,6 +1,6 @@
+import type { Cut } from "../../../rewriting/cut.js";
 import type { Types } from "../../../rewriting/dialect.js";
 import { split } from "../../../rewriting/naming/words.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
 import { marginAt, wordsIn } from "../../../rewriting/text/lines.js";
 import { insertingAfter, insertingBefore } from "../../../rewriting/text/moving.js";
 import { covers } from "../../../rewriting/text/splices.js";

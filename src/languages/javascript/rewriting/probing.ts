@@ -1,5 +1,5 @@
 import type { Types } from "../../../rewriting/dialect.js";
-import { type Condition, type Feature, type Probing, UNREADABLE } from "../../../rewriting/refactor/probes.js";
+import { type Condition, type Feature, type Probing, UNREADABLE } from "../../../rewriting/probing.js";
 
 /** The features of a value whose type is not known. Each is read only once its guard has shown the type. */
 function guardedFeatures(name: string, quote: string): Feature[] {

@@ -1,7 +1,7 @@
 import { declaredAt, usesIn, usesOutside, type Variable } from "../../../rewriting/analysis/variables.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import type { Types } from "../../../rewriting/dialect.js";
 import { capital } from "../../../rewriting/naming/words.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
 import { hanging, wordsIn } from "../../../rewriting/text/lines.js";
 import { listed, rejoined } from "../../../rewriting/text/style.js";
 import { BUG } from "../../../rewriting/twins/marker-name.js";

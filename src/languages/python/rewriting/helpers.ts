@@ -1,6 +1,6 @@
 import { hostWithin, neededScope } from "../../../rewriting/analysis/file-names.js";
 import { type Variable, writesOf } from "../../../rewriting/analysis/variables.js";
-import type { Cut } from "../../../rewriting/refactor/cuts.js";
+import type { Cut } from "../../../rewriting/cut.js";
 import { columnOf, wordsIn } from "../../../rewriting/text/lines.js";
 import { insertingAfter, insertingBefore } from "../../../rewriting/text/moving.js";
 import { covers } from "../../../rewriting/text/splices.js";

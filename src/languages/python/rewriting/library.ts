@@ -91,6 +91,7 @@ export const library: Library = {
     __contains__: "search",
   },
   missingKeyFails: true,
+  operatorsWorkInPlace: true,
   strictEqualityIsIdentity: true,
   isBasic: (call) => BASIC_FUNCTIONS.test(calledName(call)),
   isHarmless: (call) => /^(len|abs|round|isinstance|type|range)$/.test(calledPath(call)),

@@ -1,4 +1,4 @@
-import { type Feature, type Probing, UNREADABLE } from "../../../rewriting/refactor/probes.js";
+import { type Feature, type Probing, UNREADABLE } from "../../../rewriting/probing.js";
 import type { Code } from "../../../rewriting/tree/code.js";
 import { functionOf } from "../../../rewriting/tree/functions.js";
 

@@ -1,9 +1,9 @@
 import type { AgentJobRunner } from "../../../../core/agent-job.js";
 import { totalUsage } from "../../../../core/usage.js";
+import { OPERATORS } from "../../../../rewriting/operators/registry.js";
 import { digestOf } from "../../../../support/hash.js";
 import { prompt } from "../../../../support/package-files.js";
 import type { Injector } from "../../task.js";
-import { OPERATORS } from "../../../../rewriting/operators/registry.js";
 import type { Transformed } from "../author.js";
 import { confirm } from "../confirm.js";
 import { checkFixed, type Exposure, expose, type Failed, listFailures } from "../exposure.js";
@@ -99,8 +99,7 @@ export class AgentChain {
     );
     checkSameBug(source.path, bare.twins, twins);
     checkDiscretion(source, twins.buggy);
-    if (OPERATORS.some(({ name }) => name === operator))
-      checkNothingLost(source.path, before.twins.fixed, twins.fixed);
+    if (OPERATORS.some(({ name }) => name === operator)) checkNothingLost(source.path, before.twins.fixed, twins.fixed);
 
     const exposure = await expose(shop, candidate, marked);
     const fixed = await checkFixed(shop, candidate, exposure);

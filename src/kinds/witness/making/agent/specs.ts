@@ -1,6 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { languagesWith } from "../../../../languages/registry.js";
+import type { BugType } from "../../../../rewriting/bugs/bug-type.js";
+import { OPERATORS } from "../../../../rewriting/operators/registry.js";
 import { isRecord } from "../../../../support/collections.js";
 import { UsageError } from "../../../../support/errors.js";
 import { checkSize } from "../../../../support/files.js";
@@ -8,8 +10,6 @@ import { packageFile } from "../../../../support/package-files.js";
 import { KiB } from "../../../../support/units.js";
 import { validate } from "../../../../support/validation.js";
 import { parseYaml } from "../../../../targets/yaml.js";
-import { OPERATORS } from "../../../../rewriting/operators/registry.js";
-import type { BugType } from "../../../../rewriting/bugs/bug-type.js";
 import { BUG_TYPES } from "../../taxonomy.js";
 
 const MAX_SPEC_BYTES = 64 * KiB;
