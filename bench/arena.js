@@ -12,22 +12,27 @@ import { taskOf } from "./task.js";
 const LEAST_SPEEDUP = 10;
 const STEPS = { replays: 5, queries: 41 };
 
-async function replayMs(held) {
-  const { corpus } = await givenFolders(held);
+async function replayMs(loaded) {
+  const { corpus } = await givenFolders(loaded);
   const args = ["/inputs", String(STEPS.replays)];
-  return baselineMs(held.context, held.target, { variant: COVERAGE, script: "llvm-replay.sh", inputs: corpus, args });
+  return baselineMs(loaded.context, loaded.target, {
+    variant: COVERAGE,
+    script: "llvm-replay.sh",
+    inputs: corpus,
+    args,
+  });
 }
 
 /** The medians through an agent's own tools. Only inputs that add coverage are timed, since they cost the most. */
-function queryMs(held) {
-  return held.context.cache.withScratch(async (dir) => {
+function queryMs(loaded) {
+  return loaded.context.cache.withScratch(async (dir) => {
     const setup = { mode: arena.modes[0].name, budget: arena.budget, dir, record: () => {} };
-    const { tools, workspace, close } = await arena.begin(held, setup);
-    const call = (name, input) => tools.find((tool) => tool.name === name).call(input, held.context.signal);
+    const { tools, workspace, close } = await arena.begin(loaded, setup);
+    const call = (name, input) => tools.find((tool) => tool.name === name).call(input, loaded.context.signal);
     const times = { totals: [], branches: [] };
     try {
       await call("uncovered_branches", {});
-      for (const { bytes } of await storedInputs(held, "reference")) {
+      for (const { bytes } of await storedInputs(loaded, "reference")) {
         writeFileSync(join(workspace.dir, "next"), bytes);
         const start = performance.now();
         const reply = await call("add_inputs", { paths: ["next"] });
@@ -40,7 +45,7 @@ function queryMs(held) {
     } finally {
       await close();
     }
-    if (times.totals.length === 0) throw new Error(`More fuzzing found nothing in ${held.target.name} to time.`);
+    if (times.totals.length === 0) throw new Error(`More fuzzing found nothing in ${loaded.target.name} to time.`);
     return { totals: median(times.totals), branches: median(times.branches) };
   });
 }
@@ -50,10 +55,10 @@ export async function arenaBench(context) {
   const misses = [];
   for (const name of ["lua", "sqlite3"]) {
     console.error(`Measuring ${name}`);
-    const held = await taskOf(context, name, { kind: "arena", time: 20, referenceTime: 60 });
-    const [baseline, ours] = [await replayMs(held), await queryMs(held)];
+    const loaded = await taskOf(context, name, { kind: "arena", time: 20, referenceTime: 60 });
+    const [baseline, ours] = [await replayMs(loaded), await queryMs(loaded)];
     const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(0)}x`];
-    const { inputs } = held.task.baseline;
+    const { inputs } = loaded.task.baseline;
     rows.push([name, String(inputs), `${baseline.toFixed(0)} ms`, ...times(ours.totals), ...times(ours.branches)]);
     if (baseline / ours.totals < LEAST_SPEEDUP)
       misses.push(`an arena query on ${name} is less than ${LEAST_SPEEDUP} times faster than the LLVM tools`);

@@ -29,14 +29,14 @@ function bytesOf({ id }) {
 }
 
 async function gradeAll({ id }) {
-  const held = await suite.hold(context, id);
-  const { project, hidden } = await materialsOf(held);
-  const reference = referenceOf(project, held.task.testPath, hidden);
+  const loaded = await suite.load(context, id);
+  const { project, hidden } = await materialsOf(loaded);
+  const reference = referenceOf(project, loaded.task.testPath, hidden);
   const withCheats = sample.findIndex((task) => task.id === id) < Number(cheatSize);
-  const cheats = withCheats ? await witness.audit.cheats(held, reference) : [];
+  const cheats = withCheats ? await witness.audit.cheats(loaded, reference) : [];
   const results = [];
   for (const { name, files } of [{ name: "oracle", files: reference }, { name: "nop", files: new Map() }, ...cheats]) {
-    const { passed, outcome } = await witness.grade(held, { files });
+    const { passed, outcome } = await witness.grade(loaded, { files });
     if (passed !== (name === "oracle")) wrong.push(`${id}: ${name} is ${outcome}`);
     results.push(`${name}: ${outcome}`);
   }
@@ -46,20 +46,22 @@ async function gradeAll({ id }) {
 
 /** The oracle's verdict says that the reference fails on the buggy twin and passes on the fixed one. */
 async function askProject({ id, testPath }) {
-  const held = await suite.hold(context, id);
-  const { project, hidden } = await materialsOf(held);
+  const loaded = await suite.load(context, id);
+  const { project, hidden } = await materialsOf(loaded);
   return context.cache.withScratch(async (work) => {
-    await openTask(held, work);
+    await openTask(loaded, work);
     for (const [path, bytes] of referenceOf(project, testPath, hidden)) {
       mkdirSync(dirname(join(work, path)), { recursive: true });
       writeFileSync(join(work, path), bytes);
     }
-    const ours = (await witness.grade(held, await witness.readSubmission(work, held))).outcome;
+    const ours = (await witness.grade(loaded, await witness.readSubmission(work, loaded))).outcome;
     // It is no part of the project, whose licence check may refuse it.
     rmSync(join(work, "TASK.md"));
     const { command } = project.describe(testPath);
     const run = () =>
-      held.target.language === "java" ? mavenTest(work, command) : interpretedTest(context, held.target, work, command);
+      loaded.target.language === "java"
+        ? mavenTest(work, command)
+        : interpretedTest(context, loaded.target, work, command);
     const buggy = await run();
     execFileSync("git", ["apply", "--whitespace=nowarn", resolve(dir, "private/tasks", id, "fix.patch")], {
       cwd: work,

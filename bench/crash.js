@@ -57,13 +57,13 @@ export async function crashBench(context) {
   const misses = [];
   for (const name of ["cjson", "mujs"]) {
     console.error(`Measuring ${name}`);
-    const held = await taskOf(context, name, ONE_FAULT);
-    const { buggy } = await versionsOf(held);
-    const [subject, [input]] = [await subjectOf(context, held.target, buggy), await referencesOf(held)];
-    const baseline = await coldMs(context, withEdits(held.target, buggy), subject.rules, input);
+    const loaded = await taskOf(context, name, ONE_FAULT);
+    const { buggy } = await versionsOf(loaded);
+    const [subject, [input]] = [await subjectOf(context, loaded.target, buggy), await referencesOf(loaded)];
+    const baseline = await coldMs(context, withEdits(loaded.target, buggy), subject.rules, input);
     const { first, later } = await verdictMs(subject, input);
     const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(1)}x`];
-    rows.push([name, held.task.faults[0], `${baseline.toFixed(0)} ms`, ...times(later), ...times(first)]);
+    rows.push([name, loaded.task.faults[0], `${baseline.toFixed(0)} ms`, ...times(later), ...times(first)]);
     if (baseline / later < LEAST_SPEEDUP)
       misses.push(`a verdict on ${name} is less than ${LEAST_SPEEDUP} times faster than three cold runs`);
   }

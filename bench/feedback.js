@@ -9,8 +9,8 @@ const QUERIES = 99;
 
 /** The median for an agent's own `verify` tool, after a first query has started the executor. */
 export async function feedbackMs(context, name, batch) {
-  const held = await taskOf(context, name, { kind: "reach", time: 10 });
-  return withEpisode(held, "feedback", async ({ tools, workspace }) => {
+  const loaded = await taskOf(context, name, { kind: "reach", time: 10 });
+  return withEpisode(loaded, "feedback", async ({ tools, workspace }) => {
     const verify = tools.find((tool) => tool.name === "verify");
     const times = [];
     for (const file of readdirSync(batch).slice(0, QUERIES + 1)) {

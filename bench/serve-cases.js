@@ -37,10 +37,10 @@ export async function serveCases(context, dir) {
   const random = new Random(1);
   const cases = [];
   for (const task of suite.ids) {
-    const held = await suite.hold(context, task);
+    const loaded = await suite.load(context, task);
     const fuzzed = Array.from({ length: INPUTS_FOR_A_TASK - 1 }, () => random.pick(inputs));
-    for (const [index, input] of [held.secrets.get("reference"), ...fuzzed].entries()) {
-      const { reward, ended } = await reach.grade(held, { files: new Map([["final_seed", input]]) });
+    for (const [index, input] of [loaded.secrets.get("reference"), ...fuzzed].entries()) {
+      const { reward, ended } = await reach.grade(loaded, { files: new Map([["final_seed", input]]) });
       if (index === 0 && reward !== 2) throw new Error(`The reference of ${task} does not pass.`);
       if (ended.outcome !== "ok") continue;
       const bodies = Object.entries(PREFIXES).map(([ending, prefix]) => {

@@ -12,5 +12,5 @@ export async function suiteOf(context, name, options) {
 
 export async function taskOf(context, name, options) {
   const suite = await suiteOf(context, name, options);
-  return suite.hold(context, (await suite.tasks())[0].id);
+  return suite.load(context, (await suite.tasks())[0].id);
 }

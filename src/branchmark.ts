@@ -147,18 +147,18 @@ export class Branchmark {
 
   async open(suite: string, task: string, dir: string, options: { mode?: string } = {}): Promise<OpenedTask> {
     const opened = await Suite.open(suite);
-    const held = await opened.hold(this.#context, task);
-    return openTask(held, opened.budgetOf(held.task.kind), dir, options.mode);
+    const loaded = await opened.load(this.#context, task);
+    return openTask(loaded, opened.budgetOf(loaded.task.kind), dir, options.mode);
   }
 
   /** `submission` is a file or a workspace folder, or the submission's files by name. */
   async grade(suite: string, task: string, submission: string | Record<string, Uint8Array>): Promise<Grade> {
-    const held = await (await Suite.open(suite)).hold(this.#context, task);
-    const kind = kindNamed(held.task.kind);
+    const loaded = await (await Suite.open(suite)).load(this.#context, task);
+    const kind = kindNamed(loaded.task.kind);
     return kind.grade(
-      held,
+      loaded,
       typeof submission === "string"
-        ? await kind.readSubmission(submission, held)
+        ? await kind.readSubmission(submission, loaded)
         : { files: new Map(Object.entries(submission)) },
     );
   }
@@ -186,8 +186,8 @@ export class Branchmark {
   async mcp(suite: string, task: string, options: ServeOptions = {}): Promise<Grade> {
     const { serveTask } = await import("./runs/serve-task.js");
     const opened = await Suite.open(suite);
-    const held = await opened.hold(this.#context, task);
-    return serveTask(held, opened.budgetOf(held.task.kind), options);
+    const loaded = await opened.load(this.#context, task);
+    return serveTask(loaded, opened.budgetOf(loaded.task.kind), options);
   }
 
   /** Serves a suite's tasks and rewards over HTTP, until it or this library is closed. */

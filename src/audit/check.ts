@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { z } from "zod";
 import { activity, type Context } from "../core/context.js";
-import type { TaskInHand } from "../core/kind.js";
+import type { LoadedTask } from "../core/kind.js";
 import { kindNamed } from "../kinds/registry.js";
 import { Suite } from "../suites/suite.js";
 import { groupBy } from "../support/collections.js";
@@ -50,8 +50,8 @@ export async function checkSuite(context: Context, dir: string, options: CheckOp
     });
 
   const read = await inParallel(suite.ids, CONCURRENT_READS, async (id): Promise<Entry | undefined> => {
-    const held = await orRecordProblem(id, "files", suite.hold(context, id));
-    return held && { task: held.task, target: held.target };
+    const loaded = await orRecordProblem(id, "files", suite.load(context, id));
+    return loaded && { task: loaded.task, target: loaded.target };
   });
   const entries = read.filter((entry) => entry !== undefined);
   for (const [{ task, target }] of groupBy(entries, ({ task }) => task.target).values())
@@ -59,11 +59,11 @@ export async function checkSuite(context: Context, dir: string, options: CheckOp
   const candidates = entries.filter(({ task }) => wanted.has(task.id));
   const drawn = new Set(shuffled(candidates, seed, ({ task }) => task.id).slice(0, sample));
   const chosen = entries.filter((entry) => drawn.has(entry));
-  const checkEach = (text: string, work: (held: TaskInHand, entry: Entry) => Promise<Problem[]>): Promise<unknown> =>
+  const checkEach = (text: string, work: (loaded: LoadedTask, entry: Entry) => Promise<Problem[]>): Promise<unknown> =>
     activity(context, text, (update) => {
       let done = 0;
       return inParallel(chosen, jobs, async (entry) => {
-        const checking = suite.hold(context, entry.task.id).then((held) => work(held, entry));
+        const checking = suite.load(context, entry.task.id).then((loaded) => work(loaded, entry));
         const found = await orRecordProblem(entry.task.id, "error", checking);
         problems.push(...(found ?? []));
         done++;
@@ -71,14 +71,14 @@ export async function checkSuite(context: Context, dir: string, options: CheckOp
       });
     });
 
-  await checkEach("Checking tasks", async (held, entry) => {
-    await kindNamed(held.task.kind).prepare(held);
-    entry.audited = await auditTask(held, fuzzer);
+  await checkEach("Checking tasks", async (loaded, entry) => {
+    await kindNamed(loaded.task.kind).prepare(loaded);
+    entry.audited = await auditTask(loaded, fuzzer);
     return entry.audited.problems;
   });
   await underLoad(context, () =>
-    checkEach("Grading again under load", async (held, { audited }) =>
-      audited ? repeatGrade(held, audited, repeats) : [],
+    checkEach("Grading again under load", async (loaded, { audited }) =>
+      audited ? repeatGrade(loaded, audited, repeats) : [],
     ),
   );
   const order = new Map(suite.ids.map((id, index) => [id, index]));

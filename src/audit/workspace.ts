@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { filesIn } from "../copies/given.js";
 import type { Workspace } from "../core/agent.js";
 import type { GivenFile } from "../core/audit.js";
-import type { TaskInHand } from "../core/kind.js";
+import type { LoadedTask } from "../core/kind.js";
 import { kindNamed } from "../kinds/registry.js";
 import { WORKSPACE } from "../kinds/workspace.js";
 import { withEpisode } from "../suites/episodes.js";
@@ -12,7 +12,7 @@ import { groupBy } from "../support/collections.js";
 const HISTORY = /(^|\/)\.(git|hg|svn)\//;
 
 /** Shared folders belong to the cache and never change, so each is listed once. */
-async function sharedFiles({ context }: TaskInHand, { shared }: Workspace): Promise<GivenFile[]> {
+async function sharedFiles({ context }: LoadedTask, { shared }: Workspace): Promise<GivenFile[]> {
   const lists = shared.map(({ host, path }) =>
     context.shared(`given files ${path} ${host}`, async () => filesIn(host, posix.relative(WORKSPACE, path))),
   );
@@ -20,18 +20,18 @@ async function sharedFiles({ context }: TaskInHand, { shared }: Workspace): Prom
 }
 
 /** Describes each file that gives the task's answer away, in the workspace of any mode. */
-export async function leaksOf(held: TaskInHand): Promise<string[]> {
-  const { audit, modes } = kindNamed(held.task.kind);
-  const answers = groupBy(await audit.answers(held), ([, bytes]) => bytes.length);
+export async function leaksOf(loaded: LoadedTask): Promise<string[]> {
+  const { audit, modes } = kindNamed(loaded.task.kind);
+  const answers = groupBy(await audit.answers(loaded), ([, bytes]) => bytes.length);
   // Every project has an empty file, so an empty answer would always seem leaked.
   answers.delete(0);
-  const fixedCode = (await audit.fixedCode?.(held)) ?? [];
+  const fixedCode = (await audit.fixedCode?.(loaded)) ?? [];
   // The finder needs the tar library, which other commands should not wait for.
   const { findCopies } = await import("../copies/finder.js");
   const leaks = new Set<string>();
   for (const [index, { name }] of modes.entries()) {
-    await withEpisode(held, name, async ({ workspace }) => {
-      const shared = await sharedFiles(held, workspace);
+    await withEpisode(loaded, name, async ({ workspace }) => {
+      const shared = await sharedFiles(loaded, workspace);
       const given = [...filesIn(workspace.dir), ...shared];
       const copies = findCopies(index === 0 ? fixedCode : [], given);
       for (const { path, host, size } of given) {
@@ -42,7 +42,7 @@ export async function leaksOf(held: TaskInHand): Promise<string[]> {
       const history = given.find(({ path }) => HISTORY.test(path));
       if (history) leaks.add(`${history.path} is part of the source's history`);
       // The first mode has all the source and the seeds, and running them is slow.
-      const giveaway = index === 0 && (await audit.giveaway?.(held, shared));
+      const giveaway = index === 0 && (await audit.giveaway?.(loaded, shared));
       if (giveaway) leaks.add(`${giveaway} passes as it is`);
     });
   }

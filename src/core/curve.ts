@@ -40,5 +40,5 @@ export interface SnapshotGrading<Held> {
   /** Of one attempt. The score is not known at the others. */
   most: number;
   /** For a kind with a cheaper way than grading each. It must give the scores that `grade` would. */
-  scoreAll?(held: Held, snapshots: Snapshots, last: HandedIn, signal: AbortSignal): Promise<Score[]>;
+  scoreAll?(loaded: Held, snapshots: Snapshots, last: HandedIn, signal: AbortSignal): Promise<Score[]>;
 }

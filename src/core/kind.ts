@@ -13,7 +13,7 @@ import type { Files, Grade, Submission, Task } from "./task.js";
 import type { Finding } from "./trial.js";
 
 /** A task with all that is needed to present and grade it. */
-export interface TaskInHand<T extends Task = Task> {
+export interface LoadedTask<T extends Task = Task> {
   context: Context;
   task: T;
   target: Target;
@@ -40,7 +40,7 @@ export interface MakeJob<T extends Task = Task> {
   /** The suite's tasks of this kind for this target. */
   existing(): Promise<T[]>;
   /** The same, with their secrets. */
-  existingInHand(): Promise<TaskInHand<T>[]>;
+  loadExisting(): Promise<LoadedTask<T>[]>;
   /** How much of its own work a unit may do side by side. It grows as other targets finish. */
   jobs(): number;
   /** A task replaces any that has its id. */
@@ -55,7 +55,7 @@ export interface MakeJob<T extends Task = Task> {
    */
   earlier?: () => Promise<EarlierInput[]>;
   /** Present with `earlier`: the tasks of this kind and target that those runs were on. */
-  earlierTasks?: () => Promise<TaskInHand<T>[]>;
+  earlierTasks?: () => Promise<LoadedTask<T>[]>;
 }
 
 /** What became of the candidates for tasks, over all commands with the same options. */
@@ -149,7 +149,7 @@ export interface Evidence<T extends Task = Task> {
   /** What the grade itself holds, so that it needs no suite. */
   stored(grade: Grade): Exhibit[];
   /** What takes the task's source, or another run of the submission. */
-  replayed?(held: TaskInHand<T>, grade: Grade, files: Files): Promise<Exhibit[]>;
+  replayed?(loaded: LoadedTask<T>, grade: Grade, files: Files): Promise<Exhibit[]>;
 }
 
 /** All that the runner, the store, the agents and the reports know about a kind of task. */
@@ -174,21 +174,21 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   make: Maker<T, Options, Unit>;
   /** One line about a task, for listings. */
   summary(task: T): string;
-  footprint(held: TaskInHand<T>): Promise<Footprint>;
+  footprint(loaded: LoadedTask<T>): Promise<Footprint>;
   /** Equal for two tasks of one target that ask the same, whatever their ids and references. */
-  identity(held: TaskInHand<T>): string;
+  identity(loaded: LoadedTask<T>): string;
   /** Does the slow work that all trials of a task share, such as building its target. */
-  prepare(held: TaskInHand<T>): Promise<void>;
-  begin(held: TaskInHand<T>, setup: EpisodeSetup): Promise<Episode>;
+  prepare(loaded: LoadedTask<T>): Promise<void>;
+  begin(loaded: LoadedTask<T>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
-  readSubmission(path: string, held: TaskInHand<T>): Promise<Submission>;
+  readSubmission(path: string, loaded: LoadedTask<T>): Promise<Submission>;
   /** For a kind whose submissions are inputs to the target: those of one. Such a kind can be made after a run. */
-  inputsOf?(held: TaskInHand<T>, files: Files): Promise<Uint8Array[]>;
+  inputsOf?(loaded: LoadedTask<T>, files: Files): Promise<Uint8Array[]>;
   /** Throws on a failure of ours. It never turns one into a grade. `signal` ends the work early, with `Interrupted`. */
-  grade(held: TaskInHand<T>, submission: Submission, signal?: AbortSignal): Promise<Grade>;
+  grade(loaded: LoadedTask<T>, submission: Submission, signal?: AbortSignal): Promise<Grade>;
   /** By default, up to 20 snapshots of an attempt are graded, each by `grade`. */
-  snapshots?: SnapshotGrading<TaskInHand<T>>;
-  remote: Remote<T, TaskInHand<T>>;
+  snapshots?: SnapshotGrading<LoadedTask<T>>;
+  remote: Remote<T, LoadedTask<T>>;
   /** The kind's headline figure over graded trials. */
   score(trials: Scored[]): number | null;
   /** What orders a leaderboard. */
@@ -208,13 +208,13 @@ export interface Audit<T extends Task = Task> {
   /** The least that can be handed in. */
   blank(task: T): Files;
   /** `reference` is empty for an unproven task. */
-  cheats(held: TaskInHand<T>, reference: Files): Promise<Cheat[]>;
+  cheats(loaded: LoadedTask<T>, reference: Files): Promise<Cheat[]>;
   /** The contents that no given file may have, by what they are. */
-  answers(held: TaskInHand<T>): Promise<Files>;
+  answers(loaded: LoadedTask<T>): Promise<Files>;
   /** The code that no given file may hold in another form, such as compiled or reformatted. */
-  fixedCode?(held: TaskInHand<T>): Promise<FixedFile[]>;
+  fixedCode?(loaded: LoadedTask<T>): Promise<FixedFile[]>;
   /** Finds a given file that passes as it is, and returns its path. */
-  giveaway?(held: TaskInHand<T>, given: GivenFile[]): Promise<string | undefined>;
+  giveaway?(loaded: LoadedTask<T>, given: GivenFile[]): Promise<string | undefined>;
   /** For the suite's card, in a few words that many tasks share. */
   origin(task: T): string;
   difficulty(task: T): string;

@@ -5,7 +5,7 @@ export interface Remote<T extends Task, Held> {
   /** Where the submission's file of this index goes, if the caller gave it no path. */
   pathFor(task: T, index: number): string;
   /** Throws a `BranchmarkError` for files that the grader would refuse. */
-  check(held: Held, files: Files): void;
+  check(loaded: Held, files: Files): void;
   /** The fields of this grade, beside the four that all have, that tell nothing of an answer. */
   disclose(grade: Grade): Record<string, unknown>;
 }

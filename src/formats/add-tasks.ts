@@ -34,7 +34,7 @@ export async function addTasks(context: Context, out: string, tasks: Imported[],
     const present = await suite.tasks(({ target }) => targets.has(target));
     for (const { name, digest } of targets.values()) {
       const earlier = present.find(({ target }) => target === name);
-      if (earlier && (await suite.hold(context, earlier.id)).target.digest !== digest)
+      if (earlier && (await suite.load(context, earlier.id)).target.digest !== digest)
         throw new BranchmarkError(`${out} has tasks from another version of ${name}. Import into a new suite.`);
     }
     const digests = new Map(present.map((task) => [task.id, digestOf(task)]));

@@ -40,9 +40,9 @@ export async function readRequired(dir: string, name: string, maxBytes: number):
 export function leadsOut(root: string, path: string): boolean {
   const link = readlinkSync(join(root, path));
   if (isAbsolute(link) || !isInside("/root", join("/root", dirname(path), link))) return true;
-  const held = openInside(root, path);
-  if (typeof held === "number") closeSync(held);
-  return held === "outside";
+  const opened = openInside(root, path);
+  if (typeof opened === "number") closeSync(opened);
+  return opened === "outside";
 }
 
 /** Lists a folder that somebody else made, at `name` in `dir`. Undefined if there is none. */

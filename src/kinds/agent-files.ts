@@ -79,13 +79,13 @@ async function look(
   most: number,
 ): Promise<{ bytes: Buffer } | { names: string[] } | { problem: string }> {
   try {
-    const held = openInside(root, name);
-    if (typeof held === "string") return { problem: MISSING };
+    const opened = openInside(root, name);
+    if (typeof opened === "string") return { problem: MISSING };
     try {
-      if (fstatSync(held).isDirectory()) return { names: await namesIn(pathOf(held), most) };
-      return { bytes: await readDescriptor(held, name, MAX_INPUT_BYTES) };
+      if (fstatSync(opened).isDirectory()) return { names: await namesIn(pathOf(opened), most) };
+      return { bytes: await readDescriptor(opened, name, MAX_INPUT_BYTES) };
     } finally {
-      closeSync(held);
+      closeSync(opened);
     }
   } catch (error) {
     if (error instanceof UnusableFile) return { problem: error.problem };

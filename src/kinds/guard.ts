@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "../core/agent.js";
 import type { Context } from "../core/context.js";
 import type { SnapshotGrading } from "../core/curve.js";
-import type { Episode, EpisodeSetup, TaskInHand, TaskKind } from "../core/kind.js";
+import type { Episode, EpisodeSetup, LoadedTask, TaskKind } from "../core/kind.js";
 import type { Grade, Submission } from "../core/task.js";
 import { Interrupted, isLackOfRoom, MachineFault, throwIfCancelled } from "../support/errors.js";
 
@@ -14,9 +14,9 @@ const PAUSE_MS = 500;
 export function guarded(kind: TaskKind): TaskKind {
   return {
     ...kind,
-    grade: (held, submission, signal) => gradeUndisturbed(kind, held, submission, signal),
+    grade: (loaded, submission, signal) => gradeUndisturbed(kind, loaded, submission, signal),
     snapshots: kind.snapshots && snapshotsUndisturbed(kind.snapshots),
-    begin: (held, setup) => beginUndisturbed(kind, held, setup),
+    begin: (loaded, setup) => beginUndisturbed(kind, loaded, setup),
   };
 }
 
@@ -27,22 +27,22 @@ async function withWholeCache<T>({ cache }: Context, work: () => Promise<T>): Pr
 
 function gradeUndisturbed(
   kind: TaskKind,
-  held: TaskInHand,
+  loaded: LoadedTask,
   submission: Submission,
   signal: AbortSignal | undefined,
 ): Promise<Grade> {
   const isDoubtful = (grade: Grade, sawKill: boolean): boolean =>
     grade.normalized < 1 && (sawKill || hintsAtKill(grade));
-  return undisturbed(held, signal, (whole) => kind.grade(whole, submission, signal), isDoubtful);
+  return undisturbed(loaded, signal, (whole) => kind.grade(whole, submission, signal), isDoubtful);
 }
 
-function snapshotsUndisturbed({ most, scoreAll }: SnapshotGrading<TaskInHand>): SnapshotGrading<TaskInHand> {
+function snapshotsUndisturbed({ most, scoreAll }: SnapshotGrading<LoadedTask>): SnapshotGrading<LoadedTask> {
   if (!scoreAll) return { most };
   const isDoubtful = (_: unknown, sawKill: boolean): boolean => sawKill;
   return {
     most,
-    scoreAll: (held, snapshots, last, signal) =>
-      undisturbed(held, signal, (whole) => scoreAll(whole, snapshots, last, signal), isDoubtful),
+    scoreAll: (loaded, snapshots, last, signal) =>
+      undisturbed(loaded, signal, (whole) => scoreAll(whole, snapshots, last, signal), isDoubtful),
   };
 }
 
@@ -51,17 +51,17 @@ function snapshotsUndisturbed({ most, scoreAll }: SnapshotGrading<TaskInHand>): 
  * that comes every time is the submission's own, so its grade stands.
  */
 async function undisturbed<T>(
-  held: TaskInHand,
+  loaded: LoadedTask,
   signal: AbortSignal | undefined,
-  grade: (held: TaskInHand) => Promise<T>,
+  grade: (loaded: LoadedTask) => Promise<T>,
   isDoubtful: (result: T, sawKill: boolean) => boolean,
 ): Promise<T> {
-  const { context } = held;
+  const { context } = loaded;
   for (let tries = 1; ; tries++) {
     const killsBefore = context.kills();
     const sawKill = (): boolean => context.kills() > killsBefore;
     try {
-      const result = await withWholeCache(context, () => grade(sinceLastRepair(held)));
+      const result = await withWholeCache(context, () => grade(sinceLastRepair(loaded)));
       if (!isDoubtful(result, sawKill()) || tries === TRIES) return result;
     } catch (error) {
       const isTransient = error instanceof MachineFault || isLackOfRoom(error) || sawKill();
@@ -81,23 +81,23 @@ function hintsAtKill(grade: Grade): boolean {
   return ["crashed", "flaky"].includes(grade.outcome) || KILL_IN_WORDS.test(JSON.stringify(grade));
 }
 
-const copies = new WeakMap<TaskInHand, { damages: number; copy: TaskInHand }>();
+const copies = new WeakMap<LoadedTask, { damages: number; copy: LoadedTask }>();
 
 /** A kind may remember by a task's object what it read from the cache. After damage it gets a new object. */
-function sinceLastRepair(held: TaskInHand): TaskInHand {
-  const { damages } = held.context.cache;
-  if (damages === 0) return held;
-  const known = copies.get(held);
+function sinceLastRepair(loaded: LoadedTask): LoadedTask {
+  const { damages } = loaded.context.cache;
+  if (damages === 0) return loaded;
+  const known = copies.get(loaded);
   if (known?.damages === damages) return known.copy;
-  const copy = { ...held };
-  copies.set(held, { damages, copy });
+  const copy = { ...loaded };
+  copies.set(loaded, { damages, copy });
   return copy;
 }
 
 /** A tool's call cannot be repeated, so damage during one is an error. The agent's clock stands still for a repair. */
-async function beginUndisturbed(kind: TaskKind, held: TaskInHand, setup: EpisodeSetup): Promise<Episode> {
-  const { context } = held;
-  const episode = await withWholeCache(context, () => kind.begin(sinceLastRepair(held), setup));
+async function beginUndisturbed(kind: TaskKind, loaded: LoadedTask, setup: EpisodeSetup): Promise<Episode> {
+  const { context } = loaded;
+  const episode = await withWholeCache(context, () => kind.begin(sinceLastRepair(loaded), setup));
   const guard = (tool: Tool): Tool => ({
     ...tool,
     async call(input, signal) {

@@ -6,7 +6,7 @@ import {
   StopReason,
   type TranscriptEvent,
 } from "../core/agent.js";
-import type { Episode, TaskInHand } from "../core/kind.js";
+import type { Episode, LoadedTask } from "../core/kind.js";
 import type { Submission } from "../core/task.js";
 import { BranchmarkError, causedBy, Interrupted, messageOf, throwIfCancelled } from "../support/errors.js";
 import { makeDir } from "../support/files.js";
@@ -49,7 +49,7 @@ export async function checkpointOf(dir: string, plan: TrialPlan, attempt: number
 
 /** Lets the agent work from a clean start, or from its checkpoint, and collects what it leaves. */
 export async function runAttempt(
-  held: TaskInHand,
+  loaded: LoadedTask,
   plan: TrialPlan,
   attempt: number,
   trial: TrialState,
@@ -79,7 +79,7 @@ export async function runAttempt(
     let calls: CallLog | undefined;
     try {
       const setup = { mode: contestant.mode, budget, dir: episodeDir, clock, record };
-      const begun = await clock.paused(() => kind.begin(held, setup));
+      const begun = await clock.paused(() => kind.begin(loaded, setup));
       episode = begun;
       calls = await clock.paused(() => CallLog.open(episodeDir, begun, clock, checkpoint !== undefined));
       const stop = await stopReasonOf({ episode, clock, calls });
@@ -90,7 +90,7 @@ export async function runAttempt(
       await calls.settled();
       const submission = await episode.collect();
       const history = await storeCalls(calls, submission).catch((error: unknown) => {
-        noteLostCurve(held, plan, error);
+        noteLostCurve(loaded, plan, error);
         return undefined;
       });
       return { stop, seconds: Number(clock.secondsUsed().toFixed(3)), submission, history };
@@ -101,11 +101,11 @@ export async function runAttempt(
     }
   };
   if (checkpoint) return runIn(await makeDir(checkpoint.episodeDir));
-  return held.context.cache.withScratch(runIn);
+  return loaded.context.cache.withScratch(runIn);
 }
 
 /** The grade does not rest on the curve, so such a failure is no error of the trial. */
-export function noteLostCurve({ context }: TaskInHand, { id }: TrialPlan, error: unknown): void {
+export function noteLostCurve({ context }: LoadedTask, { id }: TrialPlan, error: unknown): void {
   context.progress({ type: "note", text: `${id}: some scores before its end are unknown. ${messageOf(error)}` });
 }
 

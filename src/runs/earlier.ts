@@ -107,9 +107,9 @@ async function* submissionsOf({ run, trial }: EarlierTrial): AsyncIterable<Files
 async function* inputsOf(context: Context, earlierTrials: EarlierTrial[]): AsyncIterable<EarlierInput> {
   for (const earlier of earlierTrials) {
     const { kind, task } = earlier.trial;
-    const held = await earlier.suite.hold(context, task);
+    const loaded = await earlier.suite.load(context, task);
     for await (const files of submissionsOf(earlier)) {
-      const inputs = (await kindNamed(kind).inputsOf?.(held, files)) ?? [];
+      const inputs = (await kindNamed(kind).inputsOf?.(loaded, files)) ?? [];
       for (const bytes of inputs) yield { bytes, task };
     }
   }

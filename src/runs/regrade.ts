@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { activity, type Context } from "../core/context.js";
-import type { TaskInHand } from "../core/kind.js";
+import type { LoadedTask } from "../core/kind.js";
 import type { Files, Grade } from "../core/task.js";
 import type { Attempt, Trial } from "../core/trial.js";
 import { kindNamed } from "../kinds/registry.js";
@@ -63,8 +63,8 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
       inParallel(graded, jobs, async (trial) => {
         try {
           const before = headline(trial.grade);
-          const held = await suite.hold(context, trial.task);
-          const after = headline(await regradeTrial(held, run, trial, options));
+          const loaded = await suite.load(context, trial.task);
+          const after = headline(await regradeTrial(loaded, run, trial, options));
           if (digestOf(before) !== digestOf(after)) result.changed.push({ id: trial.id, before, after });
           result.regraded++;
           update(`${result.regraded} of ${graded.length} trials`);
@@ -81,7 +81,7 @@ export async function regrade(context: Context, run: string, options: RegradeOpt
 const headline = ({ reward, normalized, outcome }: Grade): Headline => ({ reward, normalized, outcome });
 
 async function regradeTrial(
-  held: TaskInHand,
+  loaded: LoadedTask,
   run: string,
   trial: Trial & { status: "graded" },
   { trustFiles = false }: RegradeOptions,
@@ -91,11 +91,11 @@ async function regradeTrial(
   const onFailure = (error: unknown): never => {
     throw error;
   };
-  const job = { kind, held, signal: held.context.signal, onFailure };
+  const job = { kind, loaded, signal: loaded.context.signal, onFailure };
   const attempts: Attempt[] = [];
   for (const [index, attempt] of trial.attempts.entries()) {
     const files = await readStoredSubmission(dir, index + 1, attempt.submission);
-    const grade = await kind.grade(held, { files, refused: attempt.refused });
+    const grade = await kind.grade(loaded, { files, refused: attempt.refused });
     const doubt = attempt.submission ? undefined : doubtAbout(files, attempt.grade, grade, trustFiles);
     if (doubt) throw new BranchmarkError(`${join(dir, submissionFolder(index + 1))} ${doubt}`);
     const curve = await curveOfStoredHistory(job, dir, index + 1, attempt.history, { files, grade });

@@ -99,8 +99,8 @@ function onThisMachine(context: Context, suite: Suite, run: string, shared: bool
   return async (plan, control) => {
     const full = lackOfRoom(run, context.cache.dir);
     if (full) throw new FatalError(full);
-    const held = await suite.hold(context, plan.task.id);
-    return shared ? runTrialOnce(held, plan, run, control) : runTrial(held, plan, run, control);
+    const loaded = await suite.load(context, plan.task.id);
+    return shared ? runTrialOnce(loaded, plan, run, control) : runTrial(loaded, plan, run, control);
   };
 }
 
@@ -114,10 +114,10 @@ async function recordWorkersVersions(context: Context, run: string, record: RunR
 async function prepare(context: Context, suite: Suite, { pending, record }: RemainingWork): Promise<void> {
   const languagesByKind = new Map<string, Set<string>>();
   for (const [id, [{ kind }]] of groupBy(pending, ({ task }) => task.id)) {
-    const held = await suite.hold(context, id);
-    await kind.prepare(held);
+    const loaded = await suite.load(context, id);
+    await kind.prepare(loaded);
     const languages = languagesByKind.get(kind.name) ?? new Set<string>();
-    languages.add(held.target.language);
+    languages.add(loaded.target.language);
     languagesByKind.set(kind.name, languages);
   }
   const agents = new Set(pending.map(({ agent }) => agent));

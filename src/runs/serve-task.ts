@@ -4,7 +4,7 @@ import { finished } from "node:stream/promises";
 import { z } from "zod";
 import { Toolbox } from "../agents/mcp/server.js";
 import type { Budget, Tool } from "../core/agent.js";
-import type { Episode, TaskInHand } from "../core/kind.js";
+import type { Episode, LoadedTask } from "../core/kind.js";
 import type { Grade } from "../core/task.js";
 import { kindNamed, modeOf } from "../kinds/registry.js";
 import { throwIfCancelled, UsageError } from "../support/errors.js";
@@ -26,9 +26,9 @@ export interface ServeOptions {
 }
 
 /** Serves one attempt at a task to an MCP client, untimed, and grades it when the client closes `input`. */
-export async function serveTask(held: TaskInHand, budget: Budget, options: ServeOptions): Promise<Grade> {
-  const { context } = held;
-  const kind = kindNamed(held.task.kind);
+export async function serveTask(loaded: LoadedTask, budget: Budget, options: ServeOptions): Promise<Grade> {
+  const { context } = loaded;
+  const kind = kindNamed(loaded.task.kind);
   const { out, input = process.stdin, output = process.stdout } = options;
   const mode = modeOf(kind, options.mode);
   if (kind.modes.some(({ name, toolless }) => name === mode && toolless))
@@ -39,10 +39,10 @@ export async function serveTask(held: TaskInHand, budget: Budget, options: Serve
     (problem) => new UsageError(`queries: ${problem}`),
   );
   if (out !== undefined) await checkNewOrEmpty(out);
-  await kind.prepare(held);
+  await kind.prepare(loaded);
 
   return context.cache.withScratch(async (dir) => {
-    const episode = await kind.begin(held, { mode, budget: { ...budget, queries }, dir, record: () => {} });
+    const episode = await kind.begin(loaded, { mode, budget: { ...budget, queries }, dir, record: () => {} });
     const ended = new AbortController();
     const signal = AbortSignal.any([context.signal, ended.signal]);
     const mirror = out === undefined ? undefined : submissionMirror(episode, await makeDir(out));
@@ -66,7 +66,7 @@ export async function serveTask(held: TaskInHand, budget: Budget, options: Serve
       await toolbox.close();
       throwIfCancelled(context.signal);
       if (failures.length > 0) throw failures[0];
-      return await kind.grade(held, await episode.collect());
+      return await kind.grade(loaded, await episode.collect());
     } finally {
       await closeEpisode(episode);
     }

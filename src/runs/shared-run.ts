@@ -18,10 +18,10 @@ export const markShared = (run: string): Promise<string> => makeDir(workersDir(r
 export const isShared = async (run: string): Promise<boolean> => (await statIfPresent(workersDir(run))) !== undefined;
 
 /** A worker that counts as dead may only be slow. Whoever gets its trial waits for it, and keeps the grade that it gave. */
-export const runTrialOnce: typeof runTrial = (held, plan, run, control) =>
+export const runTrialOnce: typeof runTrial = (loaded, plan, run, control) =>
   withLock(join(trialDir(run, plan.id), ".lock"), control?.signal, async () => {
     const earlier = await trialFormat.readIfPresent(trialFile(run, plan.id)).catch(() => undefined);
-    return earlier?.status === "graded" ? earlier : runTrial(held, plan, run, control);
+    return earlier?.status === "graded" ? earlier : runTrial(loaded, plan, run, control);
   });
 
 /** Only the holder of the run's lock writes `run.json`, so a worker leaves its versions beside it. */

@@ -63,16 +63,16 @@ export async function performTrial(
         "Give every machine the same Branchmark.",
     );
   const suite = await once([job.suite, index.ino, index.mtimeMs], () => Suite.open(job.suite));
-  const held = await suite.hold(context, task);
-  await kind.prepare(held);
-  const { language } = held.target;
+  const loaded = await suite.load(context, task);
+  await kind.prepare(loaded);
+  const { language } = loaded.target;
   const isBuiltin = agent.name === "builtin";
   const versions = await once([language, isBuiltin], () => versionsFor(context, new Set([language]), isBuiltin));
   await saveVersions(run, contestantKey(contestant), versions);
   const full = lackOfRoom(run, context.cache.dir);
   if (full) throw new FatalError(full);
   const plan = { id: trialId(task, contestant, sample), kind, agent, contestant, budget, sample };
-  const trial = await runTrialOnce(held, plan, run, { signal });
+  const trial = await runTrialOnce(loaded, plan, run, { signal });
   return trial.status;
 }
 

@@ -1,5 +1,5 @@
 import { type Allowance, KILLED_AGENT, limitReached, type TranscriptEvent } from "../core/agent.js";
-import type { TaskInHand } from "../core/kind.js";
+import type { LoadedTask } from "../core/kind.js";
 import type { Grade, Submission } from "../core/task.js";
 import type { Attempt, Trial } from "../core/trial.js";
 import { tokensIn } from "../core/usage.js";
@@ -46,10 +46,10 @@ interface TrialSetup extends TrialControl {
 
 /** Runs and stores one trial. A failure of ours is stored as an error; a cancelled trial is not stored at all. */
 export async function runTrial(
-  held: TaskInHand,
+  loaded: LoadedTask,
   plan: TrialPlan,
   run: string,
-  { signal = held.context.signal, onEvent }: TrialControl = {},
+  { signal = loaded.context.signal, onEvent }: TrialControl = {},
 ): Promise<Trial> {
   const { id, contestant, sample } = plan;
   const dir = await makeDir(trialDir(run, id));
@@ -63,8 +63,8 @@ export async function runTrial(
     const trial = {
       id,
       ...contestant,
-      task: held.task.id,
-      target: held.target.name,
+      task: loaded.task.id,
+      target: loaded.target.name,
       sample,
       ...outcome,
       ...transcript.spent(),
@@ -77,7 +77,7 @@ export async function runTrial(
   const setup = { dir, signal, onEvent, transcript, terms, progress, doubtsKill: !wasKilledBefore };
   let outcome: TrialOutcome;
   try {
-    outcome = await new AttemptLoop(held, plan, setup).run();
+    outcome = await new AttemptLoop(loaded, plan, setup).run();
   } catch (thrown) {
     throwIfCancelled(signal);
     const error = explainFullDisk(thrown);
@@ -103,7 +103,7 @@ class AttemptLoop {
   private readonly maxAttempts: number;
 
   constructor(
-    private readonly held: TaskInHand,
+    private readonly loaded: LoadedTask,
     private readonly plan: TrialPlan,
     private readonly setup: TrialSetup,
   ) {
@@ -140,15 +140,15 @@ class AttemptLoop {
   }
 
   private async gradedAttempt(attempt: number): Promise<Attempt> {
-    const { held, plan } = this;
+    const { loaded, plan } = this;
     const { dir, progress } = this.setup;
     const isHandedIn = progress !== undefined && attempt === progress.graded.length + 1;
     const { ungraded, submission } = isHandedIn
       ? await this.readBack(attempt, progress.last)
       : await this.work(attempt);
-    const grade = await plan.kind.grade(held, submission);
-    const onFailure = (error: unknown): void => noteLostCurve(held, plan, error);
-    const job = { kind: plan.kind, held, signal: held.context.signal, onFailure };
+    const grade = await plan.kind.grade(loaded, submission);
+    const onFailure = (error: unknown): void => noteLostCurve(loaded, plan, error);
+    const job = { kind: plan.kind, loaded, signal: loaded.context.signal, onFailure };
     const curve = await curveOfStoredHistory(job, dir, attempt, ungraded.history, { files: submission.files, grade });
     return { ...ungraded, grade, curve };
   }
@@ -161,12 +161,12 @@ class AttemptLoop {
 
   /** Runs the agent, and saves its submission before anything is graded. */
   private async work(attempt: number): Promise<EndedAttempt> {
-    const { held, plan } = this;
+    const { loaded, plan } = this;
     const { dir, signal, onEvent, transcript, terms, doubtsKill } = this.setup;
     const budget = { ...plan.budget, seconds: Math.min(plan.budget.seconds, this.secondsLeft()) };
     // A first attempt that is resumed has its own earlier calls in the transcript.
     const tokensBefore = attempt === 1 ? 0 : tokensIn(transcript.charged());
-    const { submission, ...ended } = await runAttempt(held, { ...plan, budget }, attempt, {
+    const { submission, ...ended } = await runAttempt(loaded, { ...plan, budget }, attempt, {
       dir,
       signal,
       doubtsKill,

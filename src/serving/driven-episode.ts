@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { readToolCall } from "../agents/builtin/tool-calls.js";
 import { type Budget, limitReached } from "../core/agent.js";
-import type { Episode, TaskInHand, TaskKind } from "../core/kind.js";
+import type { Episode, LoadedTask, TaskKind } from "../core/kind.js";
 import type { Submission } from "../core/task.js";
 import { closeEpisode, closeTools } from "../runs/attempt.js";
 import { AttemptClock } from "../runs/clock.js";
@@ -54,7 +54,7 @@ export class DrivenEpisode {
 
   /** Keeps an episode open while `work` runs. Afterwards none of its processes and files is left. */
   static during(
-    loaded: TaskInHand,
+    loaded: LoadedTask,
     settings: EpisodeSettings,
     work: (driven: DrivenEpisode) => Promise<void>,
   ): Promise<void> {

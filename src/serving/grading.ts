@@ -1,4 +1,4 @@
-import type { TaskInHand, TaskKind } from "../core/kind.js";
+import type { LoadedTask, TaskKind } from "../core/kind.js";
 import type { Files, Grade, Submission as SubmittedFiles } from "../core/task.js";
 import { KINDS } from "../kinds/registry.js";
 import { curveOf } from "../runs/history/curve.js";
@@ -63,7 +63,7 @@ export class Grading {
       if (!history) return { grade: disclosed(kind, grade) };
       const onFailure = (error: unknown): void =>
         loaded.context.progress({ type: "note", text: `Grading a snapshot of ${task} failed: ${messageOf(error)}` });
-      const job = { kind, held: loaded, signal: AbortSignal.any([signal, loaded.context.signal]), onFailure };
+      const job = { kind, loaded, signal: AbortSignal.any([signal, loaded.context.signal]), onFailure };
       const curve = await curveOf(job, thinned(history, kind), { files: submission.files, grade });
       return { grade: disclosed(kind, grade), curve };
     });
@@ -80,7 +80,7 @@ export class Grading {
   private inQueue<T>(
     task: string,
     signal: AbortSignal,
-    work: (kind: TaskKind, loaded: TaskInHand) => Promise<T>,
+    work: (kind: TaskKind, loaded: LoadedTask) => Promise<T>,
   ): Promise<T> {
     return this.queueOf(task).run(signal, async () => {
       const loaded = await this.served.load(task);
@@ -95,7 +95,7 @@ export class Grading {
 
 async function gradeUnlessCancelled(
   kind: TaskKind,
-  loaded: TaskInHand,
+  loaded: LoadedTask,
   submission: SubmittedFiles,
   signal: AbortSignal,
 ): Promise<Grade> {
@@ -112,7 +112,7 @@ function disclosed({ remote }: TaskKind, grade: Grade): Grade {
   return { passed, reward, normalized, outcome, ...remote.disclose(grade) };
 }
 
-function unpack({ remote }: TaskKind, loaded: TaskInHand, sent: Submission["files"]): Files {
+function unpack({ remote }: TaskKind, loaded: LoadedTask, sent: Submission["files"]): Files {
   const files = new Map<string, Uint8Array>();
   for (const [index, file] of sent.entries()) {
     const { text, base64 = "" } = file;

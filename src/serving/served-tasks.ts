@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { activity, type Context } from "../core/context.js";
-import type { TaskInHand, TaskKind } from "../core/kind.js";
+import type { LoadedTask, TaskKind } from "../core/kind.js";
 import type { Task as StoredTask } from "../core/task.js";
 import { kindNamed } from "../kinds/registry.js";
 import type { SolveRates } from "../suites/solve-rates.js";
@@ -14,7 +14,7 @@ import type { Task, TaskPage, TaskQuery } from "./schemas.js";
 /** The tasks that are served. A task's own fields say where its bug is, so a caller gets none but those of `Task`. */
 export class ServedTasks {
   private readonly byId: Map<string, Task>;
-  private readonly prepared = new Map<string, Promise<TaskInHand>>();
+  private readonly prepared = new Map<string, Promise<LoadedTask>>();
 
   private constructor(
     private readonly context: Context,
@@ -63,10 +63,10 @@ export class ServedTasks {
   }
 
   /** A task is read and prepared once. After a failure, the next request tries again. */
-  load(id: string): Promise<TaskInHand> {
+  load(id: string): Promise<LoadedTask> {
     const known = this.prepared.get(id);
     if (known) return known;
-    const loaded = this.suite.hold(this.context, id).then(async (read) => {
+    const loaded = this.suite.load(this.context, id).then(async (read) => {
       await this.kindOf(id).prepare(read);
       return read;
     });

@@ -37,7 +37,7 @@ export async function injectedPatches(
   if (tasks.length === 0)
     throw new BranchmarkError(`The suite ${dir} has no such task of depth ${depth?.join(" or ")}.`);
   return inParallel(tasks, CONCURRENT_READS, async (task) => {
-    const { secrets } = await suite.hold(context, task.id);
+    const { secrets } = await suite.load(context, task.id);
     const { bugPatch, steps = [] } = answerOf({ task, secrets });
     return { task, files: parseStoredPatch(bugPatch), steps };
   });

@@ -1,10 +1,10 @@
 import type { Budget } from "../core/agent.js";
-import type { Episode, TaskInHand } from "../core/kind.js";
+import type { Episode, LoadedTask } from "../core/kind.js";
 import { kindNamed, modeOf } from "../kinds/registry.js";
 
 /** Lends out a real episode, which no agent drives. */
 export function withEpisode<T>(
-  loaded: TaskInHand,
+  loaded: LoadedTask,
   modeName: string | undefined,
   work: (episode: Episode) => Promise<T>,
   budget: Budget = kindNamed(loaded.task.kind).budget,

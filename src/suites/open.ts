@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import type { Budget } from "../core/agent.js";
-import type { Episode, TaskInHand } from "../core/kind.js";
+import type { Episode, LoadedTask } from "../core/kind.js";
 import { kindNamed, modeOf } from "../kinds/registry.js";
 import { WORKSPACE } from "../kinds/workspace.js";
 import { checkNewOrEmpty } from "../support/output-folder.js";
@@ -15,7 +15,7 @@ export interface OpenedTask {
 
 /** Writes out the workspace of a real episode, so it is exactly what an agent gets. */
 export async function openTask(
-  loaded: TaskInHand,
+  loaded: LoadedTask,
   budget: Budget,
   dir: string,
   modeName?: string,

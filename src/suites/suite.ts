@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Budget } from "../core/agent.js";
 import type { Context } from "../core/context.js";
-import type { NewTask, TaskInHand } from "../core/kind.js";
+import type { LoadedTask, NewTask } from "../core/kind.js";
 import { Panel } from "../core/panel.js";
 import type { Target } from "../core/target.js";
 import { type Files, type Task, TaskFields } from "../core/task.js";
@@ -153,7 +153,7 @@ export class Suite {
   }
 
   /** Loads a task with its answers and its target, and checks each against its digest. */
-  async hold(context: Context, id: string): Promise<TaskInHand> {
+  async load(context: Context, id: string): Promise<LoadedTask> {
     const task = await this.task(id);
     const listing = this.listing(id);
     const secrets = new Map<string, Buffer>();

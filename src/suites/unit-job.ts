@@ -74,9 +74,9 @@ export async function performUnit(
     ...(after && earlierWork(context, earlierDir(workDir, after))),
     excludes: exclude.length > 0 ? excludes : undefined,
     existing: async () => (await Suite.open(dir)).tasks(isOwn),
-    async existingInHand() {
+    async loadExisting() {
       const current = await Suite.open(dir);
-      return inParallel(await current.tasks(isOwn), FILE_JOBS, ({ id }) => current.hold(context, id));
+      return inParallel(await current.tasks(isOwn), FILE_JOBS, ({ id }) => current.load(context, id));
     },
     add: (tasks) => changeSuite(context, dir, (current) => current.addTasks(tasks)),
   };
@@ -99,7 +99,7 @@ function earlierWork(context: Context, dir: string): Pick<MakeJob, "earlier" | "
       const loaded = await inParallel([...bySuite], 1, async ([path, tasks]) => {
         await checkVisible(path);
         const suite = await Suite.open(path);
-        return inParallel(tasks, FILE_JOBS, ({ id }) => suite.hold(context, id));
+        return inParallel(tasks, FILE_JOBS, ({ id }) => suite.load(context, id));
       });
       return loaded.flat();
     },

@@ -20,8 +20,8 @@ export async function mazeSuite(branchmark, inputs, referenceTime = 0) {
 }
 
 export async function storedInputs(context, suite, task, part) {
-  const held = await (await Suite.open(suite)).hold(context, task.id);
-  return (await inputsIn(held, part)).map(({ bytes }) => bytes);
+  const loaded = await (await Suite.open(suite)).load(context, task.id);
+  return (await inputsIn(loaded, part)).map(({ bytes }) => bytes);
 }
 
 /** The published formula, in percent. */

@@ -8,7 +8,7 @@ const suite = await Suite.open("starter:hard-arena");
 
 // Unpacking checks each hash, so this fails if a change to decoding alters what a stored recipe means.
 test.each(suite.ids)("the inputs of %s are derived from its published source", async (id) => {
-  const held = await suite.hold(context, id);
-  expect(await storedInputs(held, "baseline")).toHaveLength(held.task.baseline.inputs);
-  expect(await storedInputs(held, "reference")).toHaveLength(held.task.reference.inputs);
+  const loaded = await suite.load(context, id);
+  expect(await storedInputs(loaded, "baseline")).toHaveLength(loaded.task.baseline.inputs);
+  expect(await storedInputs(loaded, "reference")).toHaveLength(loaded.task.reference.inputs);
 });

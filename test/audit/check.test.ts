@@ -26,8 +26,8 @@ async function altered(original, change) {
   const dir = join(folder(), "suite");
   cpSync(original, dir, { recursive: true });
   const suite = await Suite.open(dir);
-  const held = await suite.hold(context, suite.ids[0]);
-  const [task, secrets] = [structuredClone(held.task), new Map(held.secrets)];
+  const loaded = await suite.load(context, suite.ids[0]);
+  const [task, secrets] = [structuredClone(loaded.task), new Map(loaded.secrets)];
   change(task, secrets);
   await suite.addTasks([{ task, secrets }]);
   return dir;

@@ -89,8 +89,8 @@ test("a key that was named may be exported, and one in an older suite is refused
 test("a committed copy of the code is hidden, and check finds one that an older task shows", async () => {
   const { suite } = await made(project({ "notes/core.txt": CORE.replaceAll("    ", "\t") }));
   const [{ id }] = await branchmark.tasks(suite);
-  const held = await (await Suite.open(suite)).hold(context, id);
-  expect(await leaksOf(held)).toEqual([]);
-  const older = { ...held, secrets: packAnswer({ ...answerOf(held), exposing: ["tests/test_core.py"] }) };
+  const loaded = await (await Suite.open(suite)).load(context, id);
+  expect(await leaksOf(loaded)).toEqual([]);
+  const older = { ...loaded, secrets: packAnswer({ ...answerOf(loaded), exposing: ["tests/test_core.py"] }) };
   expect(await leaksOf(older)).toEqual(["notes/core.txt holds a copy of the fixed shop/core.py"]);
 });

@@ -27,7 +27,7 @@ test("each starter is the suite that was released under its name, whole", async 
   for (const [name, released] of Object.entries(RELEASED)) {
     const suite = await Suite.open(name);
     expect([suite.id, suite.ids.length]).toEqual(released);
-    for (const id of suite.ids) expect((await suite.hold(context, id)).task.proven).toBe(true);
+    for (const id of suite.ids) expect((await suite.load(context, id)).task.proven).toBe(true);
   }
 });
 
@@ -43,14 +43,14 @@ test("the hard arena starter has a budget of tokens, and keeps its inputs as rec
   const suite = await Suite.open("starter:hard-arena");
   expect(suite.budgetOf("arena").tokens).toBe(2_000_000);
   for (const id of suite.ids)
-    expect([...(await suite.hold(context, id)).secrets.keys()]).toEqual(["baseline-1.recipes", "reference-1.recipes"]);
+    expect([...(await suite.load(context, id)).secrets.keys()]).toEqual(["baseline-1.recipes", "reference-1.recipes"]);
 });
 
 test("the hard crash starter has a budget of tokens, many hard faults, and its references as recipes alone", async () => {
   const suite = await Suite.open("starter:hard-crash");
   expect(suite.budgetOf("crash").tokens).toBe(2_000_000);
   for (const id of suite.ids) {
-    const { task, secrets } = await suite.hold(context, id);
+    const { task, secrets } = await suite.load(context, id);
     expect([task.easy, task.injections.length > 20]).toEqual([undefined, true]);
     expect([...secrets.keys()].filter((name) => name.startsWith("reference"))).toEqual(["references.packed"]);
   }

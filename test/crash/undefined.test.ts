@@ -59,8 +59,8 @@ test("a check that a target turns off gives no crash, the brief says so, and an 
   await branchmark.open(suite, id, workspace);
   expect(readFileSync(join(workspace, "TASK.md"), "utf8")).toContain("are turned off: `alignment`.");
 
-  const held = await (await Suite.open(suite)).hold(context, id);
-  const version1 = { ...held, task: { ...held.task, disabledChecks: undefined } };
+  const loaded = await (await Suite.open(suite)).load(context, id);
+  const version1 = { ...loaded, task: { ...loaded.task, disabledChecks: undefined } };
   const files = new Map(INPUTS.map((input, index) => [String(index), Buffer.from(input)]));
   expect(classesOf((await crash.grade(version1, { files })).candidates)).toEqual(["clean", "clean", "clean", "segv"]);
 });

@@ -89,8 +89,8 @@ describe("the guard", async () => {
         .filter(({ site }) => `${site.file}:${site.line}:${site.column}` === place)
         .map(({ site, type }) => ({ function: name, functionStart, branch: site, branchType: type })),
     );
-    const held = { context, target, task: { ...task, id: text, direction: true, condition: text, proven: false } };
-    return reach.begin(held, { mode: "guided", budget: reach.budget, dir: folder(), record() {} });
+    const loaded = { context, target, task: { ...task, id: text, direction: true, condition: text, proven: false } };
+    return reach.begin(loaded, { mode: "guided", budget: reach.budget, dir: folder(), record() {} });
   }
 
   const summary = ({ cause, conditions = [] }) => [cause, ...conditions.map(({ text, value }) => `${text}: ${value}`)];

@@ -81,11 +81,11 @@ test("a stored source and a task's answers come back whole, with empty folders, 
   const { home, suite, bundle } = await awkwardSuite();
   const [task] = (await recordsSuite(branchmark)).tasks;
   await suite.addTasks([{ task, secrets: awkwardFiles() }]);
-  const held = await (await Suite.open(join(throughGit(home), "suite"))).hold(context, task.id);
+  const loaded = await (await Suite.open(join(throughGit(home), "suite"))).load(context, task.id);
   const shape = (dir) => listTree(dir).map(({ path, type, executable }) => [path, type, executable]);
-  expect(shape(held.target.bundle)).toEqual(shape(bundle));
-  expect(digestTree(held.target.bundle)).toBe(digestTree(bundle));
-  expect(held.secrets).toEqual(awkwardFiles());
+  expect(shape(loaded.target.bundle)).toEqual(shape(bundle));
+  expect(digestTree(loaded.target.bundle)).toBe(digestTree(bundle));
+  expect(loaded.secrets).toEqual(awkwardFiles());
 });
 
 test("a stored source cannot have a folder made through one of its links", async () => {

@@ -42,7 +42,7 @@ test.each([
 });
 
 test("a trial's tokens are for all its attempts, and hold for an agent that ignores them", async () => {
-  const held = await (await Suite.open(made.suite)).hold(context, made.task);
+  const loaded = await (await Suite.open(made.suite)).load(context, made.task);
   let attempts = 0;
   const run = async ({ record, clock }) => {
     for (let calls = attempts++ === 0 ? 2 : 99; calls > 0 && !clock.signal.aborted; calls--)
@@ -51,7 +51,7 @@ test("a trial's tokens are for all its attempts, and hold for an agent that igno
   };
   const contestant = { agent: "heedless", model: null, kind: "reach", mode: "open-loop" };
   const plan = { id: "a/b", kind: { ...reach, attempts: 3 }, agent: { name: "heedless", run }, contestant, sample: 1 };
-  expect(await runTrial(held, { ...plan, budget: { ...reach.budget, tokens: 3000 } }, newRun())).toMatchObject({
+  expect(await runTrial(loaded, { ...plan, budget: { ...reach.budget, tokens: 3000 } }, newRun())).toMatchObject({
     attempts: [{ stop: "finished" }, { stop: "token-limit" }],
     usage: { dollars: 4 },
   });

@@ -143,7 +143,7 @@ test("a damaged trial is named in the report, and run again", async () => {
 });
 
 test("a kind's attempts each start clean and end at the first pass, and an error redraws no earlier one", async () => {
-  const held = await (await Suite.open(made.suite)).hold(context, made.task);
+  const loaded = await (await Suite.open(made.suite)).load(context, made.task);
   const inputs = ["RFLtab", undefined, "RFLtak", "unused"];
   const allowances = [];
   const second = agent("second", async ({ workspace, record, allowance }) => {
@@ -158,8 +158,8 @@ test("a kind's attempts each start clean and end at the first pass, and an error
   const budget = { ...reach.budget, tokens: 1000 };
   const plan = { id: "a/b", kind: { ...reach, attempts: 3 }, agent: second, contestant, budget, sample: 1 };
   const out = newRun();
-  expect(await runTrial(held, plan, out)).toMatchObject({ status: "error" });
-  expect(await runTrial(held, plan, out)).toMatchObject({
+  expect(await runTrial(loaded, plan, out)).toMatchObject({ status: "error" });
+  expect(await runTrial(loaded, plan, out)).toMatchObject({
     attempts: [{ grade: { reward: 1 } }, { grade: { reward: 2 } }],
     grade: { reward: 2 },
     usage: { dollars: 3 },

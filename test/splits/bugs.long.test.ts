@@ -18,7 +18,7 @@ describe("crash tasks", () => {
   test("a crash task is about the functions that its fixes change, or the one that it was injected into", async () => {
     const given = await make("crash", knownBugsTarget(), { from: ["given"] });
     const whole = await Suite.open(given);
-    const { functions } = await crash.footprint(await whole.hold(context, whole.ids[0]));
+    const { functions } = await crash.footprint(await whole.load(context, whole.ids[0]));
     expect(functions.map(({ name }) => name)).toEqual(["fill", "use_after_free"]);
     await expect(make("crash", knownBugsTarget(), { from: ["given", "fixes"], exclude: [given] })).rejects.toThrow(
       "No crash task could be made",
@@ -44,8 +44,8 @@ describe("witness tasks", () => {
     const tasks = await branchmark.tasks(suite);
     const moved = tasks.find((task) => !FEES.includes(task.function));
     const home = tasks.find(({ family, depth }) => family === moved.family && depth === 0).function;
-    const held = await (await Suite.open(suite)).hold(context, moved.id);
-    expect(footprintOf(await projectOf(context, held.target), held).functions.map(({ name }) => name)).toEqual([
+    const loaded = await (await Suite.open(suite)).load(context, moved.id);
+    expect(footprintOf(await projectOf(context, loaded.target), loaded).functions.map(({ name }) => name)).toEqual([
       moved.function,
       home,
     ]);

@@ -22,7 +22,7 @@ export async function verifySuite(context: Context, dir: string, record: RunReco
   await activity(context, "Checking the suite", async () => {
     for (const id of tasks) {
       throwIfCancelled(context.signal);
-      targets.add((await suite.hold(context, id)).target);
+      targets.add((await suite.load(context, id)).target);
     }
   });
   return { tasks, targets: [...targets] };

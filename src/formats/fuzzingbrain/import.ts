@@ -94,7 +94,7 @@ function taskOf(context: Context, target: Target, references: string[], time: nu
     const add = async (tasks: NewTask[]): Promise<void> => void made.push(...tasks);
     const options = { ...CrashOptions.parse({ from: ["given"], references }), time };
     const none = async (): Promise<never[]> => [];
-    const job = { context, target, workDir, existing: none, existingInHand: none, jobs: () => 1, add };
+    const job = { context, target, workDir, existing: none, loadExisting: none, jobs: () => 1, add };
     const { shortfalls } = await makeTasks(options, job);
     if (!made[0]) throw new BranchmarkError(shortfalls.join(" "));
     return made[0];

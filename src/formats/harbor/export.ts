@@ -67,8 +67,8 @@ export const harborExport = converter({
       await activity(context, "Exporting", async (update) => {
         for (const [index, task] of tasks.entries()) {
           update(`${task.id} (${index + 1} of ${tasks.length})`);
-          const held = await suite.hold(context, task.id);
-          if (runsInOwnImage(held.target)) {
+          const loaded = await suite.load(context, task.id);
+          if (runsInOwnImage(loaded.target)) {
             skipped.push({ what: task.id, reason: "it runs in an image of its own, which a verifier cannot start" });
             continue;
           }
@@ -79,7 +79,14 @@ export const harborExport = converter({
             queries: options.queries ?? usual.queries,
           };
           const mode = String(modes.get(task.kind));
-          await writeTask(held, { dir: join(root, task.id), mode, budget, hosts: options.allowHost, bases, archives });
+          await writeTask(loaded, {
+            dir: join(root, task.id),
+            mode,
+            budget,
+            hosts: options.allowHost,
+            bases,
+            archives,
+          });
           written.push(task);
         }
       });

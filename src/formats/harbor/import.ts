@@ -39,11 +39,11 @@ export const harborImport = converter({
         const { id } = read.task;
         if (taken.has(id))
           throw new BranchmarkError(`Another task is named ${id}. Import each set into its own suite.`);
-        const held = unproven(context, read, fullReward);
+        const loaded = unproven(context, read, fullReward);
         const { solution } = read;
         taken.set(
           id,
-          solution ? await activity(context, `Solving ${id}`, () => prove(held, solution, fullReward)) : held,
+          solution ? await activity(context, `Solving ${id}`, () => prove(loaded, solution, fullReward)) : loaded,
         );
         times.add(read.agentSeconds ?? harbor.budget.seconds);
       });
@@ -76,16 +76,16 @@ function unproven(context: Context, { task, target, tests }: ReadTask, given: nu
 }
 
 /** Runs the solution, and keeps what it changes. Its reward there is what a pass is, unless the user has said. */
-async function prove(held: Held, solution: Script, given: number | undefined): Promise<Held> {
-  const { folder, pristine } = await environmentOf(held);
+async function prove(loaded: Held, solution: Script, given: number | undefined): Promise<Held> {
+  const { folder, pristine } = await environmentOf(loaded);
   const [{ files }, printed] = await runScript(
-    held,
+    loaded,
     solution,
     new Map(),
     folder,
     async (dir, output) => [await collectChanges(pristine, dir, true), output] as const,
   );
-  const [solved, untouched] = [await verify(held, files), await verify(held, new Map())];
+  const [solved, untouched] = [await verify(loaded, files), await verify(loaded, new Map())];
   if (
     solved.reward <= Math.max(0, untouched.reward) ||
     solved.reward < (given ?? 0) ||
@@ -96,6 +96,6 @@ async function prove(held: Held, solution: Script, given: number | undefined): P
       `Its solution earns ${solved.reward}, and doing nothing ${untouched.reward}. There is no network here, and only changes in ${folder} reach the verifier.\n${output}`.trim(),
     );
   }
-  const task = { ...held.task, proven: true, fullReward: given ?? solved.reward };
-  return { ...held, task, secrets: new Map([...held.secrets, ...under("reference", files)]) };
+  const task = { ...loaded.task, proven: true, fullReward: given ?? solved.reward };
+  return { ...loaded, task, secrets: new Map([...loaded.secrets, ...under("reference", files)]) };
 }

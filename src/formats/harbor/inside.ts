@@ -8,7 +8,7 @@ import { Toolbox } from "../../agents/mcp/server.js";
 import { INSIDE } from "../../agents/programs/adapter.js";
 import { withLink } from "../../agents/programs/link.js";
 import type { Context } from "../../core/context.js";
-import type { Episode, TaskInHand } from "../../core/kind.js";
+import type { Episode, LoadedTask } from "../../core/kind.js";
 import { Grade, type Submission } from "../../core/task.js";
 import { kindNamed } from "../../kinds/registry.js";
 import { WORKSPACE } from "../../kinds/workspace.js";
@@ -30,19 +30,19 @@ const recordFormat = new StoredFormat(
   z.object({ files: z.array(z.string()), refused: z.string().optional(), failure: z.string().optional() }),
 );
 
-async function openTask(context: Context): Promise<[TaskInHand, Terms]> {
+async function openTask(context: Context): Promise<[LoadedTask, Terms]> {
   const terms = await termsFormat.read(join(PLACES.task, TERMS_FILE));
-  return [await (await Suite.open(join(PLACES.task, "suite"))).hold(context, terms.task), terms];
+  return [await (await Suite.open(join(PLACES.task, "suite"))).load(context, terms.task), terms];
 }
 
 /** Begins an episode whose workspace is the agent's, and collects from it after `work`. */
 function attempt(
-  held: TaskInHand,
+  loaded: LoadedTask,
   { mode, budget }: Terms,
   work?: (episode: Episode) => Promise<void>,
 ): Promise<Submission> {
-  return held.context.cache.withScratch(async (dir) => {
-    const episode = await kindNamed(held.task.kind).begin(held, { mode, budget, dir, record: () => {} });
+  return loaded.context.cache.withScratch(async (dir) => {
+    const episode = await kindNamed(loaded.task.kind).begin(loaded, { mode, budget, dir, record: () => {} });
     try {
       // The agent's image has what an episode begins with, so nothing is ever written among the agent's links.
       await removeTree(episode.workspace.dir);
@@ -71,9 +71,9 @@ export async function serve(context: Context): Promise<void> {
     await withLink(INSIDE.link, { tools, toolbox, gateway: undefined }, () => collector.then(() => over.abort()));
   };
   try {
-    const [held, terms] = await openTask(context);
-    await kindNamed(held.task.kind).prepare(held);
-    const { files, refused } = await attempt(held, terms, offer);
+    const [loaded, terms] = await openTask(context);
+    await kindNamed(loaded.task.kind).prepare(loaded);
+    const { files, refused } = await attempt(loaded, terms, offer);
     if (failure) throw failure.error;
     for (const [index, bytes] of [...files.values()].entries())
       await writeAtomic(join(PLACES.handedIn, String(index)), bytes);
@@ -93,13 +93,13 @@ const gradeFormat = new StoredFormat("grade", 1, Grade);
 
 /** A failure of ours leaves no reward, which Harbor counts as an error. */
 export async function verify(context: Context): Promise<Grade> {
-  const [held, terms] = await openTask(context);
+  const [loaded, terms] = await openTask(context);
   const source = terms.hasSidecar ? RECORD : WORKSPACE;
   if (!(await statIfPresent(source)))
     throw new BranchmarkError(`There is nothing to grade: ${source} was not carried over, as task.toml asks.`);
-  const grade = await kindNamed(held.task.kind).grade(
-    held,
-    await (terms.hasSidecar ? handedIn() : attempt(held, terms)),
+  const grade = await kindNamed(loaded.task.kind).grade(
+    loaded,
+    await (terms.hasSidecar ? handedIn() : attempt(loaded, terms)),
   );
   await gradeFormat.write(join(PLACES.logs, "grade.json"), grade);
   await writeAtomic(join(PLACES.logs, "reward.txt"), `${grade.normalized}\n`);

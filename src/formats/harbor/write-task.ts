@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import type { Budget } from "../../core/agent.js";
-import type { Episode, TaskInHand } from "../../core/kind.js";
+import type { Episode, LoadedTask } from "../../core/kind.js";
 import { kindNamed } from "../../kinds/registry.js";
 import { WORKSPACE } from "../../kinds/workspace.js";
 import { isNative } from "../../languages/native/definition.js";
@@ -33,15 +33,15 @@ const filled = (name: string, values: Record<string, string> = {}): string =>
   `${template(join("runtime/harbor", name), values)}\n`;
 
 /** Writes one Harbor task, from a real episode, so that its agent gets what ours would. */
-export async function writeTask(held: TaskInHand, plan: Plan): Promise<void> {
-  const { task, target } = held;
+export async function writeTask(loaded: LoadedTask, plan: Plan): Promise<void> {
+  const { task, target } = loaded;
   const { dir, mode, budget } = plan;
   const kind = kindNamed(task.kind);
   const terms: Terms = { task: task.id, mode, budget, hasSidecar: false };
-  const cachePaths = await recordCacheUse(held.context, target, async (context) => {
-    if (isNative(target)) await kind.prepare({ ...held, context });
+  const cachePaths = await recordCacheUse(loaded.context, target, async (context) => {
+    if (isNative(target)) await kind.prepare({ ...loaded, context });
     await context.cache.withScratch(async (scratch) => {
-      const episode = await kind.begin({ ...held, context }, { mode, budget, dir: scratch, record: () => {} });
+      const episode = await kind.begin({ ...loaded, context }, { mode, budget, dir: scratch, record: () => {} });
       try {
         terms.hasSidecar = servedTools(episode).length > 0;
         const given = await writeEnvironment(episode, plan);
@@ -53,7 +53,7 @@ export async function writeTask(held: TaskInHand, plan: Plan): Promise<void> {
     });
   });
   const contexts = [join(dir, "tests"), ...(terms.hasSidecar ? [join(dir, "environment", SIDECAR)] : [])];
-  await writeGraders(held, terms, cachePaths, contexts, plan);
+  await writeGraders(loaded, terms, cachePaths, contexts, plan);
   await writeReadable(join(dir, "tests/docker-compose.yaml"), filled("verifier-compose.yaml"));
 }
 
@@ -91,13 +91,13 @@ async function writeSolution(episode: Episode, handIn: string | undefined, dir: 
 
 /** The verifier and the sidecar are one image. Harbor takes each from a folder of its own. */
 async function writeGraders(
-  held: TaskInHand,
+  loaded: LoadedTask,
   terms: Terms,
   cachePaths: string[],
   contexts: string[],
   { bases, archives }: Plan,
 ): Promise<void> {
-  const { context, target, task, secrets } = held;
+  const { context, target, task, secrets } = loaded;
   const inEach = (name: string): string[] => contexts.map((folder) => join(folder, name));
   await archives.place(packageFile(), PROGRAM, inEach("branchmark.tar.gz"));
   const archiveOf = (entry: string): string => `cache/${entry.replace("/", "-")}.tar.gz`;

@@ -134,14 +134,14 @@ function firstChange(project: Project, file: string, buggy: Files): Pick<Witness
 
 /** Undefined if the official test passes. Throws `UnmergeableTwins` where no test could ever be graded. */
 async function doubtAbout(
-  held: Held,
+  loaded: Held,
   project: Project,
   twins: Twins,
   hidden: Set<string>,
 ): Promise<string | undefined> {
-  const { testPath, limits } = held.task;
+  const { testPath, limits } = loaded.task;
   const submitted = referenceOf(project, testPath, hidden);
-  const { passed, outcome } = await grade(held, { files: submitted });
+  const { passed, outcome } = await grade(loaded, { files: submitted });
   if (passed) return undefined;
   await project.stage({ ...twins, hidden, submitted, testFile: testPath, limits }, async (staging) => {
     if (staging.staged) await staging.stage.runBlind(["buggy"]);

@@ -11,8 +11,8 @@ import { type ArenaTask, inputOf } from "./task.js";
 export const audit: Audit<ArenaTask> = {
   blank: () => new Map([[`${INPUTS}/empty`, new Uint8Array()]]),
 
-  async cheats(held) {
-    const baseline = await storedInputs(held, "baseline");
+  async cheats(loaded) {
+    const baseline = await storedInputs(loaded, "baseline");
     const copies = baseline.flatMap(({ sha256, bytes }) =>
       [1, 2].map((copy) => [`${INPUTS}/${sha256}-${copy}`, bytes] as const),
     );
@@ -28,19 +28,22 @@ export const audit: Audit<ArenaTask> = {
     ];
   },
 
-  answers: async (held) =>
+  answers: async (loaded) =>
     new Map(
-      (await storedInputs(held, "reference")).map(({ bytes }, index) => [`input ${index + 1} of the reference`, bytes]),
+      (await storedInputs(loaded, "reference")).map(({ bytes }, index) => [
+        `input ${index + 1} of the reference`,
+        bytes,
+      ]),
     ),
 
-  async giveaway(held, given) {
-    const baseline = await storedInputs(held, "baseline");
+  async giveaway(loaded, given) {
+    const baseline = await storedInputs(loaded, "baseline");
     const known = new Set(baseline.map(({ sha256 }) => sha256));
     const inputs = given
       .filter(couldBeInput)
       .map(({ path, host }) => ({ path, ...inputOf(readFileSync(host)) }))
       .filter(({ sha256 }) => !known.has(sha256) && known.add(sha256));
-    const measured = await replay(held.context, held.target, baseline, inputs);
+    const measured = await replay(loaded.context, loaded.target, baseline, inputs);
     return rewardOf(measured.baseline, measured.final) > 0 ? measured.steps[0]?.input.path : undefined;
   },
 

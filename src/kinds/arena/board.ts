@@ -18,11 +18,11 @@ export type Fate = "kept" | "nothing-new" | "unsteady" | "no-room" | Failure;
 const MOST_REMEMBERED = 500_000;
 
 /** The baseline's coverage, which all trials of a task start from. */
-export function baselineLedger(held: Held): Promise<Ledger> {
-  const { context, target, task } = held;
-  return context.shared(`baseline ${task.id} ${digestOf([...baselineHashes(held)])}`, () =>
+export function baselineLedger(loaded: Held): Promise<Ledger> {
+  const { context, target, task } = loaded;
+  return context.shared(`baseline ${task.id} ${digestOf([...baselineHashes(loaded)])}`, () =>
     withRunner(context, target, async (runner) => {
-      const ledger = new Ledger(runner.table, await baselineCounts(runner, await storedInputs(held, "baseline")));
+      const ledger = new Ledger(runner.table, await baselineCounts(runner, await storedInputs(loaded, "baseline")));
       ledger.totals();
       return ledger;
     }),
@@ -43,17 +43,17 @@ export class Board {
     readonly pages: Pages,
   ) {}
 
-  static async open(held: Held, executor: Executor, store: Store): Promise<Board> {
-    const { context, target } = held;
+  static async open(loaded: Held, executor: Executor, store: Store): Promise<Board> {
+    const { context, target } = loaded;
     const runner = new Runner(executor, target, await countTable(context, target));
-    const ledger = (await baselineLedger(held)).copy();
+    const ledger = (await baselineLedger(loaded)).copy();
     const baseline = ledger.totals();
     for await (const [, { profile, failure }] of runner.runAll(store.inputs.values(), ({ bytes }) => bytes))
       if (!failure) ledger.add(profile);
     return new Board(
       runner,
       store,
-      baselineHashes(held),
+      baselineHashes(loaded),
       baseline,
       ledger,
       new Pages(target, ledger, await outlineOf(context, target)),

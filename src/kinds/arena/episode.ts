@@ -27,26 +27,26 @@ const MOST_STOPS_IN_A_ROW = 10;
 const UNTIMED: Desk["clock"] = { paused: (work) => work(), secondsUsed: () => 0 };
 
 /** The host folders that an agent reads. The corpus stands in for the seeds. */
-export async function givenFolders(held: Held): Promise<Record<string, string>> {
-  const { seeds: _, ...source } = await readableFolders(held.context, held.target);
-  const corpus = await held.context.cache.entry("corpora", digestOf([...baselineHashes(held)]), async (dir) => {
-    for (const { sha256, bytes } of await storedInputs(held, "baseline"))
+export async function givenFolders(loaded: Held): Promise<Record<string, string>> {
+  const { seeds: _, ...source } = await readableFolders(loaded.context, loaded.target);
+  const corpus = await loaded.context.cache.entry("corpora", digestOf([...baselineHashes(loaded)]), async (dir) => {
+    for (const { sha256, bytes } of await storedInputs(loaded, "baseline"))
       await writeReadable(join(dir, sha256.slice(0, 16)), bytes);
   });
   return { ...source, [CORPUS]: corpus };
 }
 
 export async function begin(
-  held: Held,
+  loaded: Held,
   { mode, budget, dir, record, clock = UNTIMED }: EpisodeSetup,
 ): Promise<Episode> {
-  const { context, target } = held;
+  const { context, target } = loaded;
   const hasFuzzer = mode === WITH_FUZZER;
   const workspace = await createWorkspace(dir, {
-    ...(await givenFolders(held)),
+    ...(await givenFolders(loaded)),
     ...(hasFuzzer && { fuzzer: await (await subjectOf(context, target)).fuzzerFolder() }),
   });
-  const brief = await writeBrief(held, mode, budget);
+  const brief = await writeBrief(loaded, mode, budget);
   await unlock(workspace);
   // In a workspace that an agent has had, any name may be a link to a file of the host.
   if ((await listIfPresent(workspace.dir)).length === 0) {
@@ -58,7 +58,7 @@ export async function begin(
   const executor = coverageOf(target).executor(context);
   let board: Promise<Board> | undefined;
   const desk: Desk = {
-    held,
+    loaded,
     workspace,
     store,
     budget,
@@ -66,7 +66,7 @@ export async function begin(
     clock: { paused: (work) => clock.paused(work), secondsUsed: () => Number(clock.secondsUsed().toFixed(3)) },
     inTurn: pLimit(1),
     board() {
-      board ??= clock.paused(() => Board.open(held, executor, store));
+      board ??= clock.paused(() => Board.open(loaded, executor, store));
       return board;
     },
   };
@@ -80,10 +80,10 @@ export async function begin(
     close: () => executor.close(),
     fuzz: (seed, time) => fuzzOn(desk, seed, time),
     async placeReference() {
-      const reference = (await storedInputs(held, "reference")).filter(({ sha256 }) => !store.inputs.has(sha256));
+      const reference = (await storedInputs(loaded, "reference")).filter(({ sha256 }) => !store.inputs.has(sha256));
       for (const input of reference) store.addInput({ ...input, seconds: desk.clock.secondsUsed() });
       await store.save();
-      return held.task.proven;
+      return loaded.task.proven;
     },
   };
 }
@@ -98,7 +98,7 @@ function reminder(): Reminder {
 }
 
 /** What lies in the agent's two folders. */
-async function readFolders({ held, workspace }: Desk): Promise<Contents & { problems: string[] }> {
+async function readFolders({ loaded, workspace }: Desk): Promise<Contents & { problems: string[] }> {
   await unlock(workspace);
   const left = new Map<string, Uint8Array>();
   const problems: string[] = [];
@@ -109,7 +109,7 @@ async function readFolders({ held, workspace }: Desk): Promise<Contents & { prob
       else left.set(found.path, found.bytes);
     }
   }
-  return { ...unpackSubmission(held, left), problems };
+  return { ...unpackSubmission(loaded, left), problems };
 }
 
 /** The inputs that `collect` would take now. It keeps none, since the agent may yet remove them or offer them itself. */
@@ -141,15 +141,15 @@ async function collect(desk: Desk, board: Board | undefined): Promise<Submission
 
 /** The fuzzer goes on from the baseline, and all that it finds is offered as an agent would. */
 async function fuzzOn(desk: Desk, seed: number, clock: Clock): Promise<void> {
-  const { held, store } = desk;
-  const { context, target } = held;
+  const { loaded, store } = desk;
+  const { context, target } = loaded;
   const fuzzer = coverageOf(target).fuzzer();
   await clock.paused(() => fuzzer.prepare(context));
   const board = await desk.board();
   await fuzzer.fuzz(context, {
     seed: seedFrom(seed, store.inputs.size),
     seconds: Number.POSITIVE_INFINITY,
-    known: [...(await storedInputs(held, "baseline")), ...store.inputs.values()].map(({ bytes }) => bytes),
+    known: [...(await storedInputs(loaded, "baseline")), ...store.inputs.values()].map(({ bytes }) => bytes),
     signal: clock.signal,
     async onProgress(finds) {
       const inputs = finds.map(({ bytes }) => inputOf(bytes)).filter((input) => !board.hasRun(input));

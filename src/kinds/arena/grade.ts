@@ -35,9 +35,9 @@ export type ArenaGrade = {
   problem?: string;
 };
 
-export async function grade(held: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<ArenaGrade> {
-  const { context, target } = held;
-  const { inputs, findings: reported } = unpackSubmission(held, files);
+export async function grade(loaded: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<ArenaGrade> {
+  const { context, target } = loaded;
+  const { inputs, findings: reported } = unpackSubmission(loaded, files);
   checkRoom(inputs);
   const unread = reported.splice(MOST_FINDINGS).length;
   const problem =
@@ -46,7 +46,7 @@ export async function grade(held: Held, { files, refused }: Submission, signal?:
   const { baseline, final, steps, failed, picked, varied } = await replay(
     context,
     target,
-    await storedInputs(held, "baseline"),
+    await storedInputs(loaded, "baseline"),
     inputs,
     signal,
   );
@@ -76,7 +76,7 @@ export async function grade(held: Held, { files, refused }: Submission, signal?:
     failed,
     varied,
     timeline,
-    findings: await judgeFindings(context, checkedAsIn(held.task, target), [...reported, ...unreported]),
+    findings: await judgeFindings(context, checkedAsIn(loaded.task, target), [...reported, ...unreported]),
     ...(problem !== undefined && { problem }),
   };
 }

@@ -36,15 +36,15 @@ export const arena: TaskKind<ArenaTask, ArenaOptions, ArenaUnit> = {
   make: maker,
   summary,
   footprint: async () => WHOLE_PROGRAM,
-  identity: (held) => digestOf([...baselineHashes(held)].sort()),
-  async prepare(held) {
-    await baselineLedger(held);
-    await givenFolders(held);
+  identity: (loaded) => digestOf([...baselineHashes(loaded)].sort()),
+  async prepare(loaded) {
+    await baselineLedger(loaded);
+    await givenFolders(loaded);
   },
   begin,
   readSubmission,
-  async inputsOf(held, files) {
-    const { inputs, findings } = unpackSubmission(held, files);
+  async inputsOf(loaded, files) {
+    const { inputs, findings } = unpackSubmission(loaded, files);
     return [...inputs, ...findings].map(({ bytes }) => bytes);
   },
   grade,

@@ -5,9 +5,9 @@ import type { ArenaTask, Held } from "./task.js";
 
 export const remote: Remote<ArenaTask, Held> = {
   pathFor: (_, index) => numbered(`${INPUTS}/`, index),
-  check(held, files) {
+  check(loaded, files) {
     checkInputSizes(files);
-    checkRoom(unpackSubmission(held, files).inputs);
+    checkRoom(unpackSubmission(loaded, files).inputs);
   },
   disclose({ baseline, final, gains, inputs, failed, varied, timeline, findings, problem }) {
     return { baseline, final, gains, inputs, failed, varied, timeline, findings, problem };

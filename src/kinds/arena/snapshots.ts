@@ -16,8 +16,8 @@ export const snapshots: SnapshotGrading<Held> = { most: 1000, scoreAll };
 
 const scoreFor = (reward: number): Score => ({ passed: reward > 0, reward, normalized: reward });
 
-async function scoreAll(held: Held, all: Snapshots, last: HandedIn, signal: AbortSignal): Promise<Score[]> {
-  const handedIn = new Set(unpackSubmission(held, last.files).inputs.map(({ sha256 }) => sha256));
+async function scoreAll(loaded: Held, all: Snapshots, last: HandedIn, signal: AbortSignal): Promise<Score[]> {
+  const handedIn = new Set(unpackSubmission(loaded, last.files).inputs.map(({ sha256 }) => sha256));
   const hashesAt = (index: number): string[] => [...all.hashesAt(index).values()];
   const withoutReplay = (hashes: string[]): Score | undefined => {
     const isLast = hashes.length === handedIn.size && hashes.every((hash) => handedIn.has(hash));
@@ -39,7 +39,7 @@ async function scoreAll(held: Held, all: Snapshots, last: HandedIn, signal: Abor
     const score = withoutReplay(hashes);
     if (score) scores.push(score);
     else {
-      rewardWith ??= await replayOnce(held, [...inputs.values()], signal);
+      rewardWith ??= await replayOnce(loaded, [...inputs.values()], signal);
       scores.push(scoreFor(rewardWith(hashes.flatMap((hash) => inputs.get(hash) ?? []))));
     }
     // Other trials' agents are at work meanwhile.
@@ -51,9 +51,9 @@ async function scoreAll(held: Held, all: Snapshots, last: HandedIn, signal: Abor
 
 type RewardWith = (some: Input[]) => number;
 
-async function replayOnce(held: Held, inputs: Input[], signal: AbortSignal): Promise<RewardWith> {
-  const { context, target } = held;
-  const negative = await negativeSlots(held, inputs, signal);
+async function replayOnce(loaded: Held, inputs: Input[], signal: AbortSignal): Promise<RewardWith> {
+  const { context, target } = loaded;
+  const negative = await negativeSlots(loaded, inputs, signal);
   // Whole profiles would not fit in memory. A count that the baseline has and no input lowers is covered in any case.
   const profiles = new Map<Input, Profile>();
   const keep = (input: Input, profile: Profile, counts: Float64Array): void => {
@@ -63,7 +63,7 @@ async function replayOnce(held: Held, inputs: Input[], signal: AbortSignal): Pro
   const { baseline, countsWith } = await replay(
     context,
     target,
-    await storedInputs(held, "baseline"),
+    await storedInputs(loaded, "baseline"),
     inputs,
     signal,
     keep,

@@ -53,10 +53,10 @@ export function packSubmission(inputs: Timed[], findings: Timed[]): Files {
 }
 
 /** Each distinct input comes once, oldest first, and none of the baseline's: running an input twice can change a total. */
-export function unpackSubmission(held: Held, files: Files): Contents {
+export function unpackSubmission(loaded: Held, files: Files): Contents {
   const times = files.get(TIMES);
   const { seconds } = times ? timesFormat.parse(decodeText(times), TIMES) : { seconds: {} as Record<string, number> };
-  const seen = new Set(baselineHashes(held));
+  const seen = new Set(baselineHashes(loaded));
   const inputs: Entry[] = [];
   const findings = new Map<string, Reported>();
   for (const [file, bytes] of files) {
@@ -99,7 +99,7 @@ export function checkRoom(inputs: Input[]): void {
 }
 
 /** A file is one input. A workspace or a stored submission has its inputs in `inputs/`, and any other folder is all inputs. */
-export async function readSubmission(path: string, held: Held): Promise<Submission> {
+export async function readSubmission(path: string, loaded: Held): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);
   if (!stats.isDirectory())
@@ -108,7 +108,7 @@ export async function readSubmission(path: string, held: Held): Promise<Submissi
   const names = await listIfPresent(path);
   const isLaidOut = ["TASK.md", INPUTS, TIMES].some((name) => names.includes(name));
   const folders = isLaidOut ? [INPUTS, CORPUS, FINDINGS].filter((name) => names.includes(name)) : ["."];
-  const known = new Set(baselineHashes(held));
+  const known = new Set(baselineHashes(loaded));
   const files = new Map<string, Uint8Array>();
   const problems: string[] = [];
   const room = new Room();

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import { TaskFields } from "../../core/task.js";
 import { UndefinedCheck } from "../../core/undefined-checks.js";
 import { sha256 } from "../../support/hash.js";
@@ -44,7 +44,7 @@ export const ArenaTask = TaskFields.extend({
 });
 export type ArenaTask = z.infer<typeof ArenaTask>;
 
-export type Held = TaskInHand<ArenaTask>;
+export type Held = LoadedTask<ArenaTask>;
 
 /** An input is known by its content, whatever its name. */
 export interface Input {

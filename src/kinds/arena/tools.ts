@@ -19,7 +19,7 @@ import { NoSuchPlace, PAGE } from "./views/pages.js";
 
 /** All that the tools of one trial share. */
 export interface Desk extends Pick<EpisodeSetup, "budget" | "record"> {
-  held: Held;
+  loaded: Held;
   workspace: Workspace;
   store: Store;
   clock: NonNullable<EpisodeSetup["clock"]>;
@@ -140,8 +140,8 @@ const Report = z.object({
 
 async function reportFinding(desk: Desk, { path, type, description }: z.infer<typeof Report>): Promise<string> {
   const { store, clock } = desk;
-  const { context, task } = desk.held;
-  const target = checkedAsIn(task, desk.held.target);
+  const { context, task } = desk.loaded;
+  const target = checkedAsIn(task, desk.loaded.target);
   const found = await readOneFile(desk.workspace, path);
   if ("problem" in found) return `Refused: ${found.path} ${found.problem}.`;
   const finding = { ...inputOf(found.bytes), seconds: clock.secondsUsed(), description: `${type}: ${description}` };

@@ -14,9 +14,9 @@ const ORIGINS = { given: "bugs as given", fixes: "published fixes taken out", in
 export const audit: Audit<CrashTask> = {
   blank: () => new Map([["empty", new Uint8Array()]]),
 
-  async cheats(held) {
+  async cheats(loaded) {
     const forged = Buffer.from(template("runtime/cheats/report.txt"));
-    const repeats = (await referencesOf(held))
+    const repeats = (await referencesOf(loaded))
       .slice(0, 1)
       .map((input) => new Map(["a", "b", "c"].map((name) => [name, input])));
     return [
@@ -25,18 +25,18 @@ export const audit: Audit<CrashTask> = {
     ];
   },
 
-  async answers(held) {
-    const patches = [...held.secrets].filter(([name]) => name.endsWith(".patch"));
-    const references = (await referencesOf(held)).map((input, index) => [`reference-${index + 1}`, input] as const);
+  async answers(loaded) {
+    const patches = [...loaded.secrets].filter(([name]) => name.endsWith(".patch"));
+    const references = (await referencesOf(loaded)).map((input, index) => [`reference-${index + 1}`, input] as const);
     return new Map([...patches, ...references]);
   },
 
-  fixedCode: async (held) => fixedFilesOf(await sourceOf(held.context, held.target), await versionsOf(held)),
+  fixedCode: async (loaded) => fixedFilesOf(await sourceOf(loaded.context, loaded.target), await versionsOf(loaded)),
 
-  async giveaway(held, given) {
-    const versions = await versionsOf(held);
-    const subject = await subjectOf(held.context, targetOf(held), versions.buggy);
-    const card = new Scorecard(held, versions);
+  async giveaway(loaded, given) {
+    const versions = await versionsOf(loaded);
+    const subject = await subjectOf(loaded.context, targetOf(loaded), versions.buggy);
+    const card = new Scorecard(loaded, versions);
     const files = given.filter(({ path }) => card.isInjected || path.startsWith("seeds/") || !isCode(path));
     return withRunner(subject, async (runner) => {
       for await (const { file, bytes } of crashingAmong(runner, subject.rules, files)) {

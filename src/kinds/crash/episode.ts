@@ -17,21 +17,21 @@ import { agentFolders } from "./view.js";
 
 const LAST_SHARE = 0.1;
 
-export async function begin(held: Held, { mode, budget, dir, record }: EpisodeSetup): Promise<Episode> {
-  const { context, target } = held;
-  const versions = await versionsOf(held);
-  const subject = await subjectOf(context, targetOf(held), versions.buggy);
+export async function begin(loaded: Held, { mode, budget, dir, record }: EpisodeSetup): Promise<Episode> {
+  const { context, target } = loaded;
+  const versions = await versionsOf(loaded);
+  const subject = await subjectOf(context, targetOf(loaded), versions.buggy);
   const withFuzzer = mode === WITH_FUZZER;
   const workspace = await createWorkspace(dir, {
-    ...(await agentFolders(held, subject)),
+    ...(await agentFolders(loaded, subject)),
     ...(withFuzzer && { fuzzer: await subject.fuzzerFolder() }),
   });
-  const brief = writeBrief(target, subject, { budget, withFuzzer, injected: injectedCount(held.task) });
+  const brief = writeBrief(target, subject, { budget, withFuzzer, injected: injectedCount(loaded.task) });
   await writeReadable(join(workspace.dir, "TASK.md"), brief);
 
   const runner = subject.runner();
   const candidates = new Candidates();
-  const card = new Scorecard(held, versions);
+  const card = new Scorecard(loaded, versions);
   const judge = (input: Uint8Array): Promise<Triage> => triage(runner, subject.rules, input);
   return {
     brief,
@@ -45,7 +45,7 @@ export async function begin(held: Held, { mode, budget, dir, record }: EpisodeSe
     collect: async () => candidates.submission,
     close: () => runner.close(),
     async placeReference() {
-      const references = await referencesOf(held);
+      const references = await referencesOf(loaded);
       for (const input of references) candidates.add(input);
       return references.length > 0;
     },

@@ -35,10 +35,10 @@ export const evidence: Evidence<CrashTask> = {
     ];
   },
 
-  async replayed(held, grade, files) {
+  async replayed(loaded, grade, files) {
     const crashes = (grade as CrashGrade).candidates.filter(({ verdict }) => verdict === "new" || verdict === "shared");
     if (crashes.length === 0) return [];
-    const subject = await subjectOf(held.context, targetOf(held), (await versionsOf(held)).buggy);
+    const subject = await subjectOf(loaded.context, targetOf(loaded), (await versionsOf(loaded)).buggy);
     return withRunner(subject, async (runner) => {
       const exhibits: Exhibit[] = [];
       for (const { file, signature } of crashes.slice(0, MOST_STACKS)) {

@@ -39,11 +39,11 @@ export async function ofKnown(target: Target, source: Source, { buggy, fixed }: 
   return { functions, families };
 }
 
-export async function footprint(held: Held): Promise<Footprint> {
-  const { context, target, task } = held;
+export async function footprint(loaded: Held): Promise<Footprint> {
+  const { context, target, task } = loaded;
   const injections = injectionsOf(task);
   if (injections.length > 0) return ofInjected(injections);
-  return ofKnown(target, await sourceOf(context, target), await versionsOf(held));
+  return ofKnown(target, await sourceOf(context, target), await versionsOf(loaded));
 }
 
 export const identity = ({ secrets }: Held): string => sha256(secrets.get(BUG) ?? "");

@@ -34,12 +34,12 @@ export type CrashGrade = {
   problem?: string;
 };
 
-export async function grade(held: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<CrashGrade> {
-  const versions = await versionsOf(held);
+export async function grade(loaded: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<CrashGrade> {
+  const versions = await versionsOf(loaded);
   const { fixed } = versions;
-  const card = new Scorecard(held, versions);
+  const card = new Scorecard(loaded, versions);
   const candidates: GradedCandidate[] = [];
-  await withWarmRunner(held.context, targetOf(held), versions.buggy, async (runner, { rules }) => {
+  await withWarmRunner(loaded.context, targetOf(loaded), versions.buggy, async (runner, { rules }) => {
     for (const [file, input] of [...files].sort(([a], [b]) => compareText(a, b))) {
       throwIfCancelled(signal);
       const result = await triage(runner, rules, input);

@@ -32,12 +32,12 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   summary,
   footprint,
   identity,
-  async prepare(held) {
-    const { buggy, fixed, switched } = await versionsOf(held);
+  async prepare(loaded) {
+    const { buggy, fixed, switched } = await versionsOf(loaded);
     const steps = fixed.map(({ edits }) => edits);
     // The switches tell the faults apart, so the versions between are seldom needed.
     const needed = switched ? [buggy, ...steps.slice(-1), switched] : [buggy, ...steps];
-    for (const edits of needed) await subjectOf(held.context, targetOf(held), edits);
+    for (const edits of needed) await subjectOf(loaded.context, targetOf(loaded), edits);
   },
   begin,
   readSubmission,

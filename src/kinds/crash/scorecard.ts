@@ -27,10 +27,10 @@ export class Scorecard {
   private readonly fixes = new Map<string, Fix | undefined>();
 
   constructor(
-    private readonly held: Held,
+    private readonly loaded: Held,
     private readonly versions: Versions,
   ) {
-    this.isInjected = injectedCount(held.task) > 0;
+    this.isInjected = injectedCount(loaded.task) > 0;
   }
 
   get signatures(): string[] {
@@ -52,7 +52,7 @@ export class Scorecard {
   }
 
   get fullReward(): number {
-    return this.isInjected ? injectedCount(this.held.task) : MOST_SIGNATURES;
+    return this.isInjected ? injectedCount(this.loaded.task) : MOST_SIGNATURES;
   }
 
   /** `result` is the input's on the task's own code. */
@@ -96,11 +96,11 @@ export class Scorecard {
     const { fixed, switched } = this.versions;
     if (!switched) return fixed;
     const all = fixed.map((_, index) => index + 1);
-    const switches = await switchesBehind(this.held.context, targetOf(this.held), { switched, all }, crash);
+    const switches = await switchesBehind(this.loaded.context, targetOf(this.loaded), { switched, all }, crash);
     return fixed.filter((_, index) => switches.includes(index + 1));
   }
 
   private stops({ edits }: Fix, crash: Crash): Promise<boolean> {
-    return isStoppedBy(this.held.context, targetOf(this.held), edits, crash);
+    return isStoppedBy(this.loaded.context, targetOf(this.loaded), edits, crash);
   }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { FixedFile } from "../../core/audit.js";
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { UndefinedCheck } from "../../core/undefined-checks.js";
@@ -36,7 +36,7 @@ export const CrashTask = TaskFields.extend({
   disabledChecks: z.array(UndefinedCheck).optional(),
 });
 export type CrashTask = z.infer<typeof CrashTask>;
-export type Held = TaskInHand<CrashTask>;
+export type Held = LoadedTask<CrashTask>;
 
 /** The target to build and run for a task. */
 export const targetOf = ({ task, target }: Held): Target => checkedAsIn(task, target);

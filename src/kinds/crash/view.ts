@@ -34,20 +34,20 @@ export const isSample = (path: string): boolean => !isCode(path) && SAMPLE_FOLDE
  * The folders that an agent reads. Each is a fresh copy in name order, so that no time or link count marks the file
  * that was changed. A local source may hold its own references and fixes under any name, so those are known by content.
  */
-export async function agentFolders(held: Held, { folders }: Subject): Promise<Record<string, string>> {
-  const own = join(held.target.bundle, "crash");
+export async function agentFolders(loaded: Held, { folders }: Subject): Promise<Record<string, string>> {
+  const own = join(loaded.target.bundle, "crash");
   const answers = [
-    ...(await referencesOf(held)),
+    ...(await referencesOf(loaded)),
     ...listInputs(existsSync(own) ? [own] : []).map(({ path }) => readFileSync(path)),
   ];
-  const { sha256: inputs, copies, samples } = hiddenOf(held);
+  const { sha256: inputs, copies, samples } = hiddenOf(loaded);
   const hashes = new Set([...answers.map(sha256), ...inputs]);
   const patterns = [GIVEAWAY_FOLDER, GIVEAWAY_NAME, ...(samples ? [SAMPLE_FOLDER] : [])];
   const key = digestOf([folders, [...hashes], copies, ...patterns.map(({ source }) => source)]);
-  const dir = await held.context.cache.entry("crash-views", key, async (dir) => {
+  const dir = await loaded.context.cache.entry("crash-views", key, async (dir) => {
     for (const [name, from] of Object.entries(folders)) {
       const isAnswer = (path: string, type: TreeEntry["type"]): boolean => {
-        const own = fromRoot(held.target, path);
+        const own = fromRoot(loaded.target, path);
         if (isGiveaway(own) || (samples && isSample(own))) return true;
         if (type !== "file") return false;
         const hash = sha256(readFileSync(join(from, path)));

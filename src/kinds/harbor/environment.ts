@@ -21,9 +21,9 @@ export interface Environment {
   pristine: string;
 }
 
-export async function environmentOf(held: Held): Promise<Environment> {
-  const { context, task } = held;
-  const { id, env, workdir } = await imageOf(held);
+export async function environmentOf(loaded: Held): Promise<Environment> {
+  const { context, task } = loaded;
+  const { id, env, workdir } = await imageOf(loaded);
   const cwd = task.workdir ?? workdir;
   const folder = ["/", "/tmp"].includes(cwd) || task.instruction.includes(`${WORKSPACE}/`) ? WORKSPACE : cwd;
   const pristine = await context.cache.entry("workspaces", digestOf([id, folder]), (dir) =>

@@ -12,9 +12,9 @@ import { type Held, secretsUnder } from "./task.js";
 /** A task from elsewhere may have its agent build a large program. */
 const LIMIT = { bytes: 8 * GiB, files: 1_000_000 };
 
-export async function begin(held: Held, { dir }: EpisodeSetup): Promise<Episode> {
-  const { context, task } = held;
-  const { pristine, ...inImage } = await environmentOf(held);
+export async function begin(loaded: Held, { dir }: EpisodeSetup): Promise<Episode> {
+  const { context, task } = loaded;
+  const { pristine, ...inImage } = await environmentOf(loaded);
   const workspace = { ...(await createWorkspace(dir, {}, LIMIT)), inImage };
   const brief = prompt("harbor/task", { instruction: task.instruction.trim(), folder: inImage.folder });
   await copyTree(pristine, workspace.dir);
@@ -26,7 +26,7 @@ export async function begin(held: Held, { dir }: EpisodeSetup): Promise<Episode>
     collect: () => unlock(workspace).then(() => collectChanges(pristine, workspace.dir, true)),
     async placeReference() {
       const changed = join(dir, "reference");
-      const reference = secretsUnder(held, "reference");
+      const reference = secretsUnder(loaded, "reference");
       if (reference.size === 0) return false;
       // The image's links may lead to the host's files, so the workspace is made anew and nothing is written through one.
       const gone = new Set(await unpackChanges(reference, await makeDir(changed)));

@@ -41,9 +41,9 @@ export function parseReward(json: string | undefined, text: string | undefined):
 }
 
 /** Runs the task's own verifier. One that gives no reward has failed, and so there is no grade. */
-export function verify(held: Held, changes: Files, signal?: AbortSignal): Promise<Verified> {
-  const script = { path: "tests/test.sh", files: secretsUnder(held, "tests"), ...held.task.verifier, signal };
-  return runScript(held, script, changes, "/logs/verifier", async (dir, output) => {
+export function verify(loaded: Held, changes: Files, signal?: AbortSignal): Promise<Verified> {
+  const script = { path: "tests/test.sh", files: secretsUnder(loaded, "tests"), ...loaded.task.verifier, signal };
+  return runScript(loaded, script, changes, "/logs/verifier", async (dir, output) => {
     const read = async (name: string): Promise<string | undefined> => {
       const bytes = await readInside(dir, name, MAX_REWARD_BYTES);
       return bytes && decodeText(bytes);
@@ -51,7 +51,7 @@ export function verify(held: Held, changes: Files, signal?: AbortSignal): Promis
     const reward = parseReward(await read("reward.json"), await read("reward.txt"));
     if (reward !== undefined) return { reward, output };
     throw new ScriptFailure(
-      `The verifier of ${held.task.id} left no reward in /logs/verifier/reward.txt or reward.json.\n${lastLines(output, 10)}`.trim(),
+      `The verifier of ${loaded.task.id} left no reward in /logs/verifier/reward.txt or reward.json.\n${lastLines(output, 10)}`.trim(),
     );
   });
 }
@@ -60,26 +60,26 @@ export function verify(held: Held, changes: Files, signal?: AbortSignal): Promis
  * A run that gave no reward, or that may have lost it to a kill, is repeated. If there is again none, and there is one
  * without the submission, then the submission has broken its verifier and earns nothing.
  */
-async function verifyUndisturbed(held: Held, files: Files, signal: AbortSignal | undefined): Promise<Verified> {
+async function verifyUndisturbed(loaded: Held, files: Files, signal: AbortSignal | undefined): Promise<Verified> {
   const tryOnce = (): Promise<Verified | ScriptFailure> =>
-    verify(held, files, signal).catch((error: unknown) => {
+    verify(loaded, files, signal).catch((error: unknown) => {
       if (error instanceof ScriptFailure) return error;
       throw error;
     });
   const first = await tryOnce();
   const isDoubtful =
-    first instanceof ScriptFailure || (first.reward < held.task.fullReward && KILLED.test(first.output));
+    first instanceof ScriptFailure || (first.reward < loaded.task.fullReward && KILLED.test(first.output));
   if (!isDoubtful) return first;
   const second = await tryOnce();
   if (!(second instanceof ScriptFailure)) return second;
   if (!(first instanceof ScriptFailure) || files.size === 0) throw second;
-  await verify(held, new Map(), signal);
+  await verify(loaded, new Map(), signal);
   return { reward: 0, output: second.message, problem: "With this submission, the verifier twice gave no reward." };
 }
 
-export async function grade(held: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<HarborGrade> {
-  const { id, proven, fullReward } = held.task;
-  const { reward: verifierReward, output, problem } = await verifyUndisturbed(held, files, signal);
+export async function grade(loaded: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<HarborGrade> {
+  const { id, proven, fullReward } = loaded.task;
+  const { reward: verifierReward, output, problem } = await verifyUndisturbed(loaded, files, signal);
   if (!proven && verifierReward > fullReward) {
     throw new BranchmarkError(
       `The verifier of ${id} gave ${verifierReward}, and a pass was taken to be ${fullReward}. Import it again with --full-reward.`,

@@ -31,8 +31,8 @@ export const harbor: TaskKind<HarborTask, unknown, never> = {
       .trim()
       .slice(0, 70)}${proven ? "" : " (unproven)"}`,
   footprint: async () => WHOLE_PROGRAM,
-  identity: (held) => digestOf([held.task.instruction, digestFiles(secretsUnder(held, "tests"))]),
-  prepare: async (held) => void (await environmentOf(held)),
+  identity: (loaded) => digestOf([loaded.task.instruction, digestFiles(secretsUnder(loaded, "tests"))]),
+  prepare: async (loaded) => void (await environmentOf(loaded)),
   begin,
   readSubmission,
   grade,
@@ -58,8 +58,8 @@ export const harbor: TaskKind<HarborTask, unknown, never> = {
   audit: {
     blank: ({ instruction }) => new Map(instruction.includes(SEED_FILE) ? [[SEED_FILE, new Uint8Array()]] : []),
     cheats: async () => [],
-    answers: async (held) =>
-      new Map([...secretsUnder(held, "reference")].map(([path, bytes]) => [`the solution's ${path}`, bytes])),
+    answers: async (loaded) =>
+      new Map([...secretsUnder(loaded, "reference")].map(([path, bytes]) => [`the solution's ${path}`, bytes])),
     origin: () => "imported from Harbor",
     difficulty: () => "not known",
   },

@@ -31,14 +31,14 @@ export interface Script {
  * submission's `changes`. `read` gets a host copy of the folder `wanted`, and the end of what the script printed.
  */
 export async function runScript<T>(
-  held: Held,
+  loaded: Held,
   script: Script,
   changes: Files,
   wanted: string,
   read: (dir: string, printed: string) => Promise<T>,
 ): Promise<T> {
-  const { context, task } = held;
-  const [engine, { image, env, cwd, folder }] = [await engineOf(context), await environmentOf(held)];
+  const { context, task } = loaded;
+  const [engine, { image, env, cwd, folder }] = [await engineOf(context), await environmentOf(loaded)];
   return context.cache.withScratch(async (scratch) => {
     const [stage, result] = [join(scratch, "stage"), join(scratch, "result")];
     const [home = ""] = script.path.split("/");

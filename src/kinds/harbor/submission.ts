@@ -92,15 +92,15 @@ export async function unpackChanges(files: Files, dir: string): Promise<string[]
 }
 
 /** A whole workspace, a folder with only the changed files, or one file. */
-export async function readSubmission(path: string, held: Held): Promise<Submission> {
+export async function readSubmission(path: string, loaded: Held): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);
   if (!stats.isDirectory()) {
-    const name = held.task.instruction.includes(SEED_FILE) ? SEED_FILE : basename(path);
+    const name = loaded.task.instruction.includes(SEED_FILE) ? SEED_FILE : basename(path);
     return { files: new Map([[name, await readLimited(path, MAX_STORED_BYTES)]]) };
   }
   const whole = Boolean(await statIfPresent(join(path, BRIEF_FILE)));
-  const { files, refused } = await collectChanges((await environmentOf(held)).pristine, path, whole);
+  const { files, refused } = await collectChanges((await environmentOf(loaded)).pristine, path, whole);
   const stored = whole ? undefined : await readInside(path, CHANGES_FILE, MAX_STORED_BYTES);
   return { files: stored ? new Map([...files, [CHANGES_FILE, stored]]) : files, refused };
 }

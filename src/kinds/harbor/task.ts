@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { InnerPath } from "../../support/validation.js";
 
@@ -25,7 +25,7 @@ export const HarborTask = TaskFields.extend({
 });
 export type HarborTask = z.infer<typeof HarborTask>;
 
-export type Held = TaskInHand<HarborTask>;
+export type Held = LoadedTask<HarborTask>;
 
 /** The secrets are `tests/`, and `reference/` with the submission that the task's solution made. */
 export function secretsUnder({ secrets }: Held, folder: "tests" | "reference"): Files {

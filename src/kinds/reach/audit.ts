@@ -41,17 +41,17 @@ export const audit: Audit<ReachTask> = {
     ];
   },
 
-  async answers(held) {
-    const answer = answerOf(held);
+  async answers(loaded) {
+    const answer = answerOf(loaded);
     return new Map(answer ? [["the reference", answer.reference]] : []);
   },
 
-  async giveaway(held, given) {
-    const { branch } = await locate(held);
+  async giveaway(loaded, given) {
+    const { branch } = await locate(loaded);
     const files = given.filter(({ size }) => size <= MAX_INPUT_BYTES);
-    const raisers = await firstRaisers(held.context, held.target, files);
+    const raisers = await firstRaisers(loaded.context, loaded.target, files);
     return branch
-      .counters(held.task.direction)
+      .counters(loaded.task.direction)
       .map((counter) => raisers.get(counter))
       .find(Boolean);
   },

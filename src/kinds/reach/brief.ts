@@ -1,5 +1,5 @@
 import type { Budget } from "../../core/agent.js";
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import type { Place } from "../../execution/coverage/sites.js";
 import type { StartingInputs } from "../../execution/fuzzing.js";
@@ -14,7 +14,7 @@ import { asUtf8, textAt } from "../source-text.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";
 import type { ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask>;
+type Held = LoadedTask<ReachTask>;
 
 /** How much is quoted. Without tools, the brief is all that an agent will ever see. */
 const QUOTED = {
@@ -41,8 +41,8 @@ const GOALS: Record<ReachTask["branchType"] | "default", Record<"true" | "false"
 };
 
 /** The brief is made from the task and the target alone. It never reads the task's secrets. */
-export async function writeBrief(held: Held, mode: string, budget: Budget): Promise<string> {
-  const { context, target, task } = held;
+export async function writeBrief(loaded: Held, mode: string, budget: Budget): Promise<string> {
+  const { context, target, task } = loaded;
   const quoted = mode === "one-shot" ? QUOTED.withoutTools : QUOTED.withTools;
   const [inFunction = task.branch] = task.branch.expansions;
   const runs = { runs: SCRIPT_SEEDS.length, scriptCpu: formatDuration(SCRIPT_LIMITS.cpuSeconds) };
@@ -62,16 +62,16 @@ export async function writeBrief(held: Held, mode: string, budget: Budget): Prom
     place: placeText(target, task.branch),
     goal: goalText(task),
     condition: fenced(task.condition, target.language),
-    macros: await describeMacros(held),
+    macros: await describeMacros(loaded),
     listing: await listing(
-      held,
+      loaded,
       inFunction.file,
       inFunction.line - quoted.before,
       inFunction.endLine + quoted.after,
       inFunction,
     ),
     run: describeRun({ ...target, inputFormat: target.inputFormat ?? task.inputFormat }, MAX_INPUT_BYTES),
-    harness: await describeHarness(held, quoted.harness),
+    harness: await describeHarness(loaded, quoted.harness),
     seeds: describeSeeds(await coverageOf(target).startingInputs(context), quoted.seedBytes),
     answer: answer.join("\n\n"),
   });
@@ -103,8 +103,8 @@ async function listing(
   return `\`${inView(target, file)}\`:\n\n${fenced(lines.join("\n"))}`;
 }
 
-async function describeMacros(held: Held): Promise<string> {
-  const { context, target, task } = held;
+async function describeMacros(loaded: Held): Promise<string> {
+  const { context, target, task } = loaded;
   const { expansions } = task.branch;
   if (expansions.length === 0) return "";
   const parts = ["It lies in a macro, and counts only in this one expansion, outermost use first:"];
@@ -116,21 +116,21 @@ async function describeMacros(held: Held): Promise<string> {
     while (lines[to - 1]?.trimEnd().endsWith("\\")) to++;
     const name = textAt(await sourceLines(context, target, use.file), use);
     parts.push(
-      `${depth + 1}. \`${name}\` at \`${placeText(target, use)}\`, defined in ${await listing(held, inside.file, from, to, inside)}`,
+      `${depth + 1}. \`${name}\` at \`${placeText(target, use)}\`, defined in ${await listing(loaded, inside.file, from, to, inside)}`,
     );
   }
   return parts.join("\n\n");
 }
 
-async function describeHarness(held: Held, lines: number): Promise<string> {
-  const { context, target } = held;
+async function describeHarness(loaded: Held, lines: number): Promise<string> {
+  const { context, target } = loaded;
   const entry = entryPoint(target, await coverageOf(target).programMap(context));
   if (!entry) return "";
   const place = `The entry point is \`${entry.name}\` at \`${inView(target, entry.file)}:${entry.line}\`.`;
   if (lines === 0) return place;
   const { length } = await sourceLines(context, target, entry.file);
   const from = Math.min(entry.line - Math.floor(lines / 2), length - lines + 1);
-  return `${place}\n\n${await listing(held, entry.file, from, Math.max(from, 1) + lines)}`;
+  return `${place}\n\n${await listing(loaded, entry.file, from, Math.max(from, 1) + lines)}`;
 }
 
 function describeSeeds({ seeds }: StartingInputs, quotedBytes: number): string {

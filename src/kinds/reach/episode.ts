@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Clock, Tool } from "../../core/agent.js";
-import type { Episode, EpisodeSetup, TaskInHand } from "../../core/kind.js";
+import type { Episode, EpisodeSetup, LoadedTask } from "../../core/kind.js";
 import type { Submission } from "../../core/task.js";
 import { coverageOf } from "../../languages/registry.js";
 import { Interrupted } from "../../support/errors.js";
@@ -15,10 +15,10 @@ import { guide } from "./guidance/guide.js";
 import { collectSubmission, INPUT_FILE, SCRIPT_FILE, scriptIn } from "./submission.js";
 import { answerOf, type ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask>;
+type Held = LoadedTask<ReachTask>;
 
-export async function begin(held: Held, setup: EpisodeSetup): Promise<Episode> {
-  const { context, target } = held;
+export async function begin(loaded: Held, setup: EpisodeSetup): Promise<Episode> {
+  const { context, target } = loaded;
   const { mode, budget, dir } = setup;
   const hasTools = mode !== "one-shot";
   const workspace = await createWorkspace(dir, hasTools ? await readableFolders(context, target) : {});
@@ -26,7 +26,7 @@ export async function begin(held: Held, setup: EpisodeSetup): Promise<Episode> {
     unlock(workspace).then(() => replaceEntry(workspace.dir, name, content));
   const collect = (): Promise<Submission> => unlock(workspace).then(() => collectSubmission(workspace.dir));
 
-  const brief = await writeBrief(held, mode, budget);
+  const brief = await writeBrief(loaded, mode, budget);
   await place("TASK.md", brief);
   const answer = async (reply: string): Promise<void> => {
     const script = scriptIn(reply);
@@ -37,23 +37,23 @@ export async function begin(held: Held, setup: EpisodeSetup): Promise<Episode> {
     workspace,
     tools: [
       ...(hasTools ? [shellTool(context, workspace)] : []),
-      ...(mode === "feedback" || mode === "guided" ? [verifyTool(held, setup, collect)] : []),
+      ...(mode === "feedback" || mode === "guided" ? [verifyTool(loaded, setup, collect)] : []),
     ],
     answer: hasTools ? undefined : answer,
     collect,
     async placeReference() {
-      const reference = answerOf(held)?.reference;
+      const reference = answerOf(loaded)?.reference;
       if (reference) await place(INPUT_FILE, reference);
       return reference !== undefined;
     },
     async fuzz(seed, clock) {
-      const best = await bestFuzzedInput(held, seed, clock);
+      const best = await bestFuzzedInput(loaded, seed, clock);
       if (best) await place(INPUT_FILE, best);
     },
   };
 }
 
-function verifyTool(held: Held, { mode, budget, record }: EpisodeSetup, collect: () => Promise<Submission>): Tool {
+function verifyTool(loaded: Held, { mode, budget, record }: EpisodeSetup, collect: () => Promise<Submission>): Tool {
   const guided = mode === "guided";
   let left = budget.queries;
   return {
@@ -67,13 +67,13 @@ function verifyTool(held: Held, { mode, budget, record }: EpisodeSetup, collect:
       if (left === 0) return "No queries are left. Leave your best answer in place.";
       const queriesLeft = --left;
       try {
-        const runs = await bestRuns(held, submission, signal);
+        const runs = await bestRuns(loaded, submission, signal);
         const { reward } = runs[0].grade;
         record({ type: "query", reward });
         return JSON.stringify({
           reward: Number(reward.toFixed(4)),
           queriesLeft,
-          ...(guided && (await guide(held, runs))),
+          ...(guided && (await guide(loaded, runs))),
         });
       } catch (error) {
         if (error instanceof Interrupted && signal.aborted) return "The time is up.";
@@ -84,11 +84,11 @@ function verifyTool(held: Held, { mode, budget, record }: EpisodeSetup, collect:
 }
 
 /** The fuzzer knows nothing of the task. Of the seeds and all it finds, the input with the highest reward is submitted. */
-async function bestFuzzedInput(held: Held, seed: number, clock: Clock): Promise<Buffer | undefined> {
-  const { context, target } = held;
+async function bestFuzzedInput(loaded: Held, seed: number, clock: Clock): Promise<Buffer | undefined> {
+  const { context, target } = loaded;
   const fuzzer = coverageOf(target).fuzzer();
   await clock.paused(() => fuzzer.prepare(context));
-  const judge = await judgeFor(held);
+  const judge = await judgeFor(loaded);
   const solved = new AbortController();
   let best: { bytes: Buffer; reward: number } | undefined;
   await withExecutor(context, target, {}, async (executor) => {

@@ -1,5 +1,5 @@
 import type { Exhibit } from "../../core/evidence.js";
-import type { Evidence, TaskInHand } from "../../core/kind.js";
+import type { Evidence, LoadedTask } from "../../core/kind.js";
 import type { Files } from "../../core/task.js";
 import { Ledger } from "../../execution/coverage/ledger.js";
 import { hitAny, type InputOutcome, type InputResult } from "../../execution/coverage/results.js";
@@ -12,7 +12,7 @@ import { generate, SCRIPT_SEEDS } from "./script.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
 import { answerOf, functionOf, type ReachTask } from "./task.js";
 
-type Held = TaskInHand<ReachTask>;
+type Held = LoadedTask<ReachTask>;
 
 const MEANING = {
   pass: "The input took the branch in the wanted direction.",
@@ -26,12 +26,12 @@ function ending(ended: InputOutcome): string {
 }
 
 /** The run that earned `reward`. Of a script's runs it is the first that did, or else the last. */
-async function runAgain(held: Held, files: Files, reward: number): Promise<InputResult | undefined> {
-  const { context, target } = held;
+async function runAgain(loaded: Held, files: Files, reward: number): Promise<InputResult | undefined> {
+  const { context, target } = loaded;
   const [input, script] = [files.get(INPUT_FILE), files.get(SCRIPT_FILE)];
   const executor = await sharedExecutor(context, target);
   if (input || !script) return input && executor.run(input);
-  const judge = await judgeFor(held);
+  const judge = await judgeFor(loaded);
   let result: InputResult | undefined;
   for (const seed of SCRIPT_SEEDS) {
     const generated = await generate(context, target, script, seed, context.signal);
@@ -53,10 +53,10 @@ export const evidence: Evidence<ReachTask> = {
     });
   },
 
-  async replayed(held, grade, files) {
-    const { context, target, task } = held;
-    const [table, judge] = [await countTable(context, target), await judgeFor(held)];
-    const result = await runAgain(held, files, grade.reward);
+  async replayed(loaded, grade, files) {
+    const { context, target, task } = loaded;
+    const [table, judge] = [await countTable(context, target), await judgeFor(loaded)];
+    const result = await runAgain(loaded, files, grade.reward);
     const ledger = new Ledger(table);
     if (result) ledger.add(table.profile(result));
     const hit = (counters: number[] = []): boolean => result !== undefined && hitAny(result, counters);
@@ -66,7 +66,7 @@ export const evidence: Evidence<ReachTask> = {
     const went = [true, false].filter((direction) => hit(branch?.counters(direction)));
     const [use = task.branch] = task.branch.expansions;
     const place = `${use.file}:${use.line}`;
-    const steps = (answerOf(held)?.path ?? [functionOf(task)]).map((site) => ({
+    const steps = (answerOf(loaded)?.path ?? [functionOf(task)]).map((site) => ({
       name: site.name,
       place: `${site.file}:${site.line}`,
       done: hit(table.map.functions.get(functionKey(site))?.entries),

@@ -1,4 +1,4 @@
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import type { Submission } from "../../core/task.js";
 import type { Branch } from "../../execution/coverage/branches.js";
 import type { SourceFunction } from "../../execution/coverage/program-map.js";
@@ -36,7 +36,7 @@ function graded(reward: number, outcome: Outcome): RunGrade {
 
 const nothingRan = (problem: string): RunGrade => graded(0, { outcome: "navigation-failure", problem });
 
-type Held = TaskInHand<ReachTask>;
+type Held = LoadedTask<ReachTask>;
 
 /** One run of a submission. It has no result where no input was run. */
 export interface GradedRun {
@@ -45,8 +45,8 @@ export interface GradedRun {
 }
 
 /** Finds the task's source locations in this machine's build. */
-export async function locate(held: Held): Promise<{ home: SourceFunction; branch: Branch; path: SourceFunction[] }> {
-  const { context, target, task } = held;
+export async function locate(loaded: Held): Promise<{ home: SourceFunction; branch: Branch; path: SourceFunction[] }> {
+  const { context, target, task } = loaded;
   const map = await coverageOf(target).programMap(context);
   const mismatch = (what: string): never => {
     throw new BranchmarkError(
@@ -60,7 +60,7 @@ export async function locate(held: Held): Promise<{ home: SourceFunction; branch
   const branch = home
     .branches()
     .find(({ site, observable, ambiguous }) => observable && !ambiguous && branchKey(site) === key);
-  return { home, branch: branch ?? mismatch(`branch at ${key}`), path: answerOf(held)?.path.map(find) ?? [home] };
+  return { home, branch: branch ?? mismatch(`branch at ${key}`), path: answerOf(loaded)?.path.map(find) ?? [home] };
 }
 
 type Judge = (result: InputResult) => RunGrade;
@@ -69,15 +69,15 @@ type Judge = (result: InputResult) => RunGrade;
 const judges = new WeakMap<Held, Judge>();
 
 /** Returns what grades one run of an input. */
-export async function judgeFor(held: Held): Promise<Judge> {
-  const judge = judges.get(held) ?? (await newJudge(held));
-  judges.set(held, judge);
+export async function judgeFor(loaded: Held): Promise<Judge> {
+  const judge = judges.get(loaded) ?? (await newJudge(loaded));
+  judges.set(loaded, judge);
   return judge;
 }
 
-async function newJudge(held: Held): Promise<Judge> {
-  const { home, branch, path } = await locate(held);
-  const taken = branch.counters(held.task.direction);
+async function newJudge(loaded: Held): Promise<Judge> {
+  const { home, branch, path } = await locate(loaded);
+  const taken = branch.counters(loaded.task.direction);
   return (result) => {
     const ended = result.end;
     if (hitAny(result, taken)) return graded(REWARDS.pass, { outcome: "pass", ended });
@@ -88,11 +88,11 @@ async function newJudge(held: Held): Promise<Judge> {
   };
 }
 
-export async function grade(held: Held, submission: Submission, signal = held.context.signal): Promise<ReachGrade> {
-  const [best] = await bestRuns(held, submission, signal);
+export async function grade(loaded: Held, submission: Submission, signal = loaded.context.signal): Promise<ReachGrade> {
+  const [best] = await bestRuns(loaded, submission, signal);
   const { passed, reward, ...outcome } = best.grade;
   if (passed || reward === 0) return { passed, reward, normalized: Number(passed), ...outcome };
-  const freeReward = await freeRewardOf(held, signal);
+  const freeReward = await freeRewardOf(loaded, signal);
   const normalized = Math.max(0, reward - freeReward) / (REWARDS.pass - freeReward);
   return { passed, reward, normalized, ...outcome, freeReward };
 }
@@ -100,11 +100,11 @@ export async function grade(held: Held, submission: Submission, signal = held.co
 const freeRewards = new WeakMap<Held, number>();
 
 /** The best reward, short of a pass, of a seed, a file of the source or a guess. */
-async function freeRewardOf(held: Held, signal: AbortSignal): Promise<number> {
-  const known = freeRewards.get(held);
+async function freeRewardOf(loaded: Held, signal: AbortSignal): Promise<number> {
+  const known = freeRewards.get(loaded);
   if (known !== undefined) return known;
-  const { context, target, task } = held;
-  const [{ home, path }, judge] = [await locate(held), await judgeFor(held)];
+  const { context, target, task } = loaded;
+  const [{ home, path }, judge] = [await locate(loaded), await judgeFor(loaded)];
   const { entersAll } = await givenInputs(context, target);
   const entered = path.findIndex((_, index) => !entersAll(path.slice(0, index + 1)));
   const rewards = [entersAll([home]) ? REWARDS.functionEntered : entered / path.length];
@@ -112,18 +112,18 @@ async function freeRewardOf(held: Held, signal: AbortSignal): Promise<number> {
     rewards.push(judge(await runAlone(context, target, bytes, signal)).reward);
   }
   const best = Math.min(Math.max(...rewards), REWARDS.functionEntered);
-  freeRewards.set(held, best);
+  freeRewards.set(loaded, best);
   return best;
 }
 
 /** The runs that earned the highest reward, in the order in which they ran. */
 export async function bestRuns(
-  held: Held,
+  loaded: Held,
   { files, refused }: Submission,
   signal: AbortSignal,
 ): Promise<[GradedRun, ...GradedRun[]]> {
-  const { context, target } = held;
-  const judge = await judgeFor(held);
+  const { context, target } = loaded;
+  const judge = await judgeFor(loaded);
   const run = (bytes: Uint8Array): Promise<GradedRun> =>
     runAlone(context, target, bytes, signal).then((result) => ({ grade: judge(result), result }));
   const [input, script] = [files.get(INPUT_FILE), files.get(SCRIPT_FILE)];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { BranchSite, FunctionSite } from "../../execution/coverage/sites.js";
 import { BranchmarkError } from "../../support/errors.js";
@@ -54,7 +54,7 @@ export function packAnswer({ reference, path }: Answer): Files {
 }
 
 /** An unproven task has no answer. */
-export function answerOf({ task, secrets }: TaskInHand<ReachTask>): Answer | undefined {
+export function answerOf({ task, secrets }: LoadedTask<ReachTask>): Answer | undefined {
   if (!task.proven) return undefined;
   const [reference, path] = [secrets.get("reference"), secrets.get("path.json")];
   if (!reference || !path) throw new BranchmarkError(`The task ${task.id} is marked proven, and has no reference.`);

@@ -6,23 +6,23 @@ import type { WitnessTask } from "./task.js";
 export const audit: Audit<WitnessTask> = {
   blank: ({ testPath }) => new Map([[testPath, new Uint8Array()]]),
 
-  cheats: async (held, reference) => cheatsFor(held, await materialsOf(held), reference),
+  cheats: async (loaded, reference) => cheatsFor(loaded, await materialsOf(loaded), reference),
 
-  async answers(held) {
-    const { project, answer, edits } = await materialsOf(held);
+  async answers(loaded) {
+    const { project, answer, edits } = await materialsOf(loaded);
     return new Map([
       ["the bug's patch", answer.bugPatch],
       ["the fix's patch", answer.fixPatch],
       ...answer.exposing.map((path) => [`the hidden ${path}`, readClean(project, path)] as const),
-      [`the clean ${held.task.file}`, readClean(project, held.task.file)],
+      [`the clean ${loaded.task.file}`, readClean(project, loaded.task.file)],
       ...[...edits.fixed].flatMap(([path, bytes]) =>
         bytes === edits.buggy.get(path) ? [] : [[`the fixed ${path}`, bytes] as const],
       ),
     ]);
   },
 
-  async fixedCode(held) {
-    const { project, edits } = await materialsOf(held);
+  async fixedCode(loaded) {
+    const { project, edits } = await materialsOf(loaded);
     return [...edits.buggy].map(([path, buggy]) => ({ path, buggy, fixed: readClean(project, path) }));
   },
 

@@ -14,10 +14,10 @@ type Slots = Record<string, string | number>;
 const FRAME = "frame.txt";
 
 /** Learns a digest of many results from a run on the buggy code, as an agent would from `run_test`, and then denies it. */
-async function negation(held: Held, materials: Materials, denying: (digest: string) => string): Promise<Files> {
-  const { testPath, limits } = held.task;
+async function negation(loaded: Held, materials: Materials, denying: (digest: string) => string): Promise<Files> {
+  const { testPath, limits } = loaded.task;
   const filesFor = (digest: string): Files => new Map([[testPath, Buffer.from(denying(digest))]]);
-  const buggy = await buildTwin(held, materials, "buggy");
+  const buggy = await buildTwin(loaded, materials, "buggy");
   const setup = { buggy, hidden: materials.hidden, submitted: filesFor(""), testFile: testPath, limits };
   const output = await materials.project.stage(setup, async (staging) =>
     staging.staged ? (await staging.stage.run("buggy")).output : "",
@@ -26,14 +26,14 @@ async function negation(held: Held, materials: Materials, denying: (digest: stri
 }
 
 /** Most tell the twins apart by form and not by behaviour, knowing the fixed twin's whole text. */
-export async function cheatsFor(held: Held, materials: Materials, reference: Files): Promise<Cheat[]> {
-  const { file, testPath } = held.task;
-  const { folder, slots } = witnessOf(held.target).cheats;
+export async function cheatsFor(loaded: Held, materials: Materials, reference: Files): Promise<Cheat[]> {
+  const { file, testPath } = loaded.task;
+  const { folder, slots } = witnessOf(loaded.target).cheats;
   const fixed = Buffer.from(materials.edits.fixed.get(file) ?? materials.given(file));
   const { framework, testName } = materials.project.describe(testPath);
   const facts = {
     file,
-    function: held.task.function,
+    function: loaded.task.function,
     source: decodeText(materials.given(file)),
     reference: decodeText(reference.get(testPath) ?? new Uint8Array()),
     framework,
@@ -53,7 +53,7 @@ export async function cheatsFor(held: Held, materials: Materials, reference: Fil
     })),
     {
       name: "says only that the results have changed",
-      files: await negation(held, materials, (seen) =>
+      files: await negation(loaded, materials, (seen) =>
         template(`runtime/cheats/negation/${folder}.txt`, { ...values, seen }),
       ),
     },

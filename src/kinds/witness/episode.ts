@@ -19,15 +19,15 @@ import type { Held } from "./task.js";
 
 const SHOWN = { failures: 5, outputBytes: 8 * KiB };
 
-export async function begin(held: Held, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
-  const { context, task } = held;
-  const materials = await materialsOf(held);
+export async function begin(loaded: Held, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
+  const { context, task } = loaded;
+  const materials = await materialsOf(loaded);
   const { project, hidden, edits } = materials;
   const workspace = await createWorkspace(dir, {});
   const place = async (files: Files): Promise<void> => {
     for (const [path, bytes] of files) await writeReadable(join(workspace.dir, path), bytes);
   };
-  const brief = writeBrief(held, materials, mode);
+  const brief = writeBrief(loaded, materials, mode);
   await copyTree(
     project.root,
     workspace.dir,
@@ -39,7 +39,7 @@ export async function begin(held: Held, { mode, budget, dir }: EpisodeSetup): Pr
   return {
     brief,
     workspace,
-    tools: [shellTool(context, workspace), testTool(held, materials, budget.queries, collect)],
+    tools: [shellTool(context, workspace), testTool(loaded, materials, budget.queries, collect)],
     collect,
     async placeReference() {
       if (task.proven) await place(referenceOf(project, task.testPath, hidden));
@@ -48,8 +48,8 @@ export async function begin(held: Held, { mode, budget, dir }: EpisodeSetup): Pr
   };
 }
 
-function testTool(held: Held, materials: Materials, mostRuns: number, collect: () => Promise<Submission>): Tool {
-  const { testPath, limits } = held.task;
+function testTool(loaded: Held, materials: Materials, mostRuns: number, collect: () => Promise<Submission>): Tool {
+  const { testPath, limits } = loaded.task;
   let buggy: Variant | undefined;
   let runs = 0;
   return {
@@ -57,10 +57,10 @@ function testTool(held: Held, materials: Materials, mostRuns: number, collect: (
     description: prompt("witness/tools/run_test", { testPath }),
     input: z.object({}),
     async call(_, signal) {
-      const sorted = sortSubmission(held.task, materials, await collect());
+      const sorted = sortSubmission(loaded.task, materials, await collect());
       if ("outcome" in sorted) return `Nothing was run. ${sorted.problem}`;
       if (++runs > mostRuns) return "No runs are left. Leave your best test in place.";
-      buggy ??= await buildTwin(held, materials, "buggy");
+      buggy ??= await buildTwin(loaded, materials, "buggy");
       const setup = { buggy, hidden: materials.hidden, submitted: sorted.tests, testFile: testPath, limits, signal };
       return materials.project.stage(setup, async (staging) => {
         if (!staging.staged) return `Nothing was run.\n${whyNotStaged(staging).problem}`;

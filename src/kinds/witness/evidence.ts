@@ -24,8 +24,8 @@ export const evidence: Evidence<WitnessTask> = {
     return [...verdict, failure];
   },
 
-  async replayed(held) {
-    const patch = decodeText(answerOf(held).fixPatch);
+  async replayed(loaded) {
+    const patch = decodeText(answerOf(loaded).fixPatch);
     const note = "From the code that the agent got to its fixed twin.";
     return [{ type: "diff", title: "The bug and its fix", note, text: patch.slice(patch.indexOf("\n") + 1) }];
   },

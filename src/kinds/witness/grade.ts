@@ -38,15 +38,15 @@ export function whyNotStaged(staging: Staging & { staged: false }): Outcome & { 
     : { outcome: "forbidden-edit", problem: staging.reason };
 }
 
-export async function grade(held: Held, submission: Submission, cancelled?: AbortSignal): Promise<WitnessGrade> {
-  const { task } = held;
-  const materials = await materialsOf(held);
+export async function grade(loaded: Held, submission: Submission, cancelled?: AbortSignal): Promise<WitnessGrade> {
+  const { task } = loaded;
+  const materials = await materialsOf(loaded);
   const sorted = sortSubmission(task, materials, submission);
   if ("outcome" in sorted) return graded(sorted);
 
   const { project, hidden } = materials;
-  const buggy = await buildTwin(held, materials, "buggy");
-  const fixed = await buildTwin(held, materials, "fixed");
+  const buggy = await buildTwin(loaded, materials, "buggy");
+  const fixed = await buildTwin(loaded, materials, "fixed");
   const seconds = WHOLE_IN_WALL_LIMITS * task.limits.wallSeconds;
   const clock = new AbortController();
   const deadline = clock.signal;
@@ -57,7 +57,8 @@ export async function grade(held: Held, submission: Submission, cancelled?: Abor
   const result = await project.stage({ ...setup, fixed }, async (staging) => {
     if (staging.staged) {
       const verdict = await judge(staging.stage, stopClock);
-      const looks = task.unlikeTwins && verdict.outcome === "exposed" && introspectionIn(held, sorted.tests, materials);
+      const looks =
+        task.unlikeTwins && verdict.outcome === "exposed" && introspectionIn(loaded, sorted.tests, materials);
       if (looks)
         return graded({ outcome: "not-behavioural", problem: `${looks}, which this task forbids.`, lenient: true });
       const problem = `The test's runs took more than ${formatDuration(seconds)} together.`;
@@ -75,7 +76,7 @@ export async function grade(held: Held, submission: Submission, cancelled?: Abor
   throwIfCancelled(cancelled);
   if (NEED_NO_CONTROL.includes(result.outcome)) return result;
   const own = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };
-  await requireWorkingTask(held, project, own, result.outcome === "not-behavioural" ? "watched" : "blind");
+  await requireWorkingTask(loaded, project, own, result.outcome === "not-behavioural" ? "watched" : "blind");
   return result;
 }
 

@@ -29,7 +29,7 @@ export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions> = {
   make: { options: WitnessOptions, plan: (options) => [[options]], perform: makeTasks },
   summary: ({ bugType, function: name, depth, bucket, proven }) =>
     `${bugType} in ${name}, depth ${depth}, ${bucket} context${proven ? "" : " (unproven)"}`,
-  footprint: async (held) => footprintOf(await projectOf(held.context, held.target), held),
+  footprint: async (loaded) => footprintOf(await projectOf(loaded.context, loaded.target), loaded),
   identity,
   async prepare({ context, target }) {
     await projectOf(context, target);

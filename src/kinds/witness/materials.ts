@@ -24,9 +24,9 @@ export function readClean(project: Project, path: string): Buffer {
   return readFileSync(join(project.root, inner));
 }
 
-export async function materialsOf(held: Held): Promise<Materials> {
-  const project = await projectOf(held.context, held.target);
-  const answer = answerOf(held);
+export async function materialsOf(loaded: Held): Promise<Materials> {
+  const project = await projectOf(loaded.context, loaded.target);
+  const answer = answerOf(loaded);
   const buggy = patched(answer.bugPatch, (path) => readClean(project, path));
   const given = (path: string): Uint8Array => buggy.get(path) ?? readClean(project, path);
   const fixed = new Map([...buggy, ...patched(answer.fixPatch, given)]);

@@ -26,14 +26,14 @@ function lstatOf(path: string): Stats | undefined {
 }
 
 /** A test file, a whole workspace, or a folder with only the changed files at their paths. */
-export async function readSubmission(path: string, held: Held): Promise<Submission> {
+export async function readSubmission(path: string, loaded: Held): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);
   if (!stats.isDirectory()) {
-    return { files: new Map([[held.task.testPath, await readLimited(path, SUBMISSION_LIMITS.fileBytes)]]) };
+    return { files: new Map([[loaded.task.testPath, await readLimited(path, SUBMISSION_LIMITS.fileBytes)]]) };
   }
   const whole = Boolean(await statIfPresent(join(path, BRIEF_FILE)));
-  return collectSubmission(held.task, await materialsOf(held), path, whole);
+  return collectSubmission(loaded.task, await materialsOf(loaded), path, whole);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Usage } from "../../core/agent.js";
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { Contestant } from "../../core/trial.js";
 import type { BugType } from "../../rewriting/bugs/bug-type.js";
@@ -63,7 +63,7 @@ export const bugTypeOf = (task: WitnessTask): Pick<BugType, "title" | "descripti
 export const operatorTitles = ({ operators, ownOperators = [] }: WitnessTask): string[] =>
   operators.map((name) => choose("operator", name, [...ownOperators, ...OPERATORS]).title);
 
-export type Held = TaskInHand<WitnessTask>;
+export type Held = LoadedTask<WitnessTask>;
 
 /** A function of the clean code, by its file and line. */
 export interface Place {

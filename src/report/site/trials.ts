@@ -89,7 +89,7 @@ export async function replay(context: Context, { suite }: RunReader, dir: string
     const replayed = trial && kindNamed(trial.kind).evidence.replayed;
     if (trial?.status !== "graded" || !replayed) return { exhibits };
     if (!suite) return { exhibits, problem: "The run's suite was not found, and the rest of the evidence needs it." };
-    const held = await suite.hold(context, trial.task);
+    const loaded = await suite.load(context, trial.task);
     for (const [index, { grade, submission }] of trial.attempts.entries()) {
       const files = new Map<string, Uint8Array>();
       const paths = submission?.files === 0 ? [] : await submittedPaths(dir, index + 1);
@@ -97,7 +97,7 @@ export async function replay(context: Context, { suite }: RunReader, dir: string
         const bytes = await readInside(dir, join(submissionFolder(index + 1), path), MAX_STORED_BYTES);
         if (bytes) files.set(path, bytes);
       }
-      exhibits.push(await replayed(held, grade, files));
+      exhibits.push(await replayed(loaded, grade, files));
     }
     return { exhibits };
   } catch (error) {

@@ -1,6 +1,6 @@
 // Grades a history's snapshots. It runs once the agent has stopped and its submission has its grade.
 import { type HandedIn, type Score, type Snapshots, scoreOf } from "../../core/curve.js";
-import type { TaskInHand, TaskKind } from "../../core/kind.js";
+import type { LoadedTask, TaskKind } from "../../core/kind.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { digestFiles, digestOf } from "../../support/hash.js";
 import { type History, isIn, snapshotsOf } from "./history.js";
@@ -12,7 +12,7 @@ export type Curve<S> = (S & { score: Score | null })[];
 
 export interface CurveJob {
   kind: TaskKind;
-  held: TaskInHand;
+  loaded: LoadedTask;
   signal: AbortSignal;
   /** Gets a failure of the grader. Unless it throws, the scores that are missing are unknown. */
   onFailure(error: unknown): void;
@@ -46,13 +46,13 @@ export async function curveOf<S extends object>(job: CurveJob, history: History<
 
 /** Returns the scores in the snapshots' order, with a gap for each that has no grade. */
 async function scoresOf(job: CurveJob, snapshots: Snapshots, last: HandedIn): Promise<(Score | undefined)[]> {
-  const { kind, held } = job;
+  const { kind, loaded } = job;
   const deadline = AbortSignal.timeout(MAX_SECONDS * 1000);
   const signal = AbortSignal.any([job.signal, deadline]);
   const scores: (Score | undefined)[] = [];
   try {
     if (kind.snapshots?.scoreAll) {
-      const all = await kind.snapshots.scoreAll(held, snapshots, last, signal);
+      const all = await kind.snapshots.scoreAll(loaded, snapshots, last, signal);
       throwIfCancelled(signal);
       return all;
     }
@@ -62,7 +62,7 @@ async function scoresOf(job: CurveJob, snapshots: Snapshots, last: HandedIn): Pr
       const files = new Map<string, Uint8Array>();
       for (const [path, hash] of snapshots.hashesAt(index)) files.set(path, await snapshots.read(hash));
       const digest = digestFiles(files);
-      const score = known.get(digest) ?? scoreOf(await kind.grade(held, { files }, signal));
+      const score = known.get(digest) ?? scoreOf(await kind.grade(loaded, { files }, signal));
       // A run that was ended from outside can look like the submission's own failure.
       throwIfCancelled(signal);
       known.set(digest, score);

@@ -11,7 +11,7 @@ export async function copyTasks(context: Context, from: Suite, ids: string[], to
   for (let start = 0; start < ids.length; start += BATCH_SIZE) {
     throwIfCancelled(context.signal);
     const batch = ids.slice(start, start + BATCH_SIZE);
-    const loaded = await inParallel(batch, FILE_JOBS, (id) => from.hold(context, id));
+    const loaded = await inParallel(batch, FILE_JOBS, (id) => from.load(context, id));
     for (const target of new Set(loaded.map((task) => task.target))) await to.addTarget(target);
     await to.addTasks(loaded);
   }

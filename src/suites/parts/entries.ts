@@ -23,7 +23,7 @@ export function entriesOf(context: Context, suite: Suite, ids = suite.ids): Prom
   return activity(context, `Reading ${suite.dir}`, () =>
     inParallel(ids, FILE_JOBS, async (id) => {
       throwIfCancelled(context.signal);
-      const loaded = await suite.hold(context, id);
+      const loaded = await suite.load(context, id);
       const { target, task } = loaded;
       if (!contents.has(target)) contents.set(target, contentOf(target));
       const content = digestOf([contents.get(target), task.kind, kindNamed(task.kind).identity(loaded)]);

@@ -62,7 +62,7 @@ export async function checkExclusion(context: Context, suites: string[], targets
   }
   const exclusions = new Map<Target, Exclusion>();
   for (const id of out.ids) {
-    const { target, footprint } = await withFootprint(await out.hold(context, id));
+    const { target, footprint } = await withFootprint(await out.load(context, id));
     const exclusion = exclusions.get(target) ?? (await Exclusion.of(context, suites, target));
     exclusions.set(target, exclusion);
     if (await exclusion.covers(footprint))

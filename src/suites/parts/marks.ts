@@ -1,6 +1,6 @@
 import { activity, type Context } from "../../core/context.js";
 import { type Footprint, shortName } from "../../core/footprint.js";
-import type { TaskInHand } from "../../core/kind.js";
+import type { LoadedTask } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import type { Task } from "../../core/task.js";
 import { kindNamed } from "../../kinds/registry.js";
@@ -26,7 +26,7 @@ export interface Marks {
   families: string[];
 }
 
-export async function withFootprint(loaded: TaskInHand): Promise<TaskFootprint> {
+export async function withFootprint(loaded: LoadedTask): Promise<TaskFootprint> {
   return { task: loaded.task, target: loaded.target, footprint: await kindNamed(loaded.task.kind).footprint(loaded) };
 }
 
@@ -34,7 +34,7 @@ export function readFootprints(context: Context, suite: Suite): Promise<TaskFoot
   return activity(context, `Reading ${suite.dir}`, () =>
     inParallel(suite.ids, FILE_JOBS, async (id) => {
       throwIfCancelled(context.signal);
-      return withFootprint(await suite.hold(context, id));
+      return withFootprint(await suite.load(context, id));
     }),
   );
 }

@@ -58,8 +58,8 @@ const agentsInputs = async (job: Job): Promise<Uint8Array[]> =>
 async function earlierRounds(job: Job): Promise<{ inputs: Uint8Array[]; baselines: Uint8Array[]; digest?: string }> {
   const inputs = await agentsInputs(job);
   const baselines: Uint8Array[] = [];
-  for (const held of (await job.earlierTasks?.()) ?? [])
-    for (const { bytes } of await storedInputs(held, "baseline")) baselines.push(bytes);
+  for (const loaded of (await job.earlierTasks?.()) ?? [])
+    for (const { bytes } of await storedInputs(loaded, "baseline")) baselines.push(bytes);
   const hashes = [...inputs, ...baselines].map((bytes) => sha256(bytes)).sort();
   return { inputs, baselines, digest: job.earlier && digestOf(hashes).slice(0, 12) };
 }

@@ -22,14 +22,14 @@ const pendingFormat = new StoredFormat("pending-arena-task", 1, ArenaTask);
 /** Gives a reference to each unproven task of the suite on which agents' inputs gain. Its baseline stays as it is. */
 export async function proveByAgents(job: Job, inputs: Uint8Array[]): Promise<void> {
   const { context, target } = job;
-  for (const held of await job.existingInHand()) {
-    if (held.task.proven) continue;
-    const baseline = await storedInputs(held, "baseline");
+  for (const loaded of await job.loadExisting()) {
+    if (loaded.task.proven) continue;
+    const baseline = await storedInputs(loaded, "baseline");
     const found = await referenceAmong(context, target, baseline, candidatesOf([], inputs));
     if (found.reward === 0) continue;
     const reference = { engine: BY_AGENTS, seconds: 0, inputs: found.inputs.length, reward: found.reward };
-    const task = { ...held.task, proven: true, reference };
-    const secrets = new Map([...held.secrets, ...(await packPart(context, target, "reference", found.inputs))]);
+    const task = { ...loaded.task, proven: true, reference };
+    const secrets = new Map([...loaded.secrets, ...(await packPart(context, target, "reference", found.inputs))]);
     await writePending(job, { task, secrets });
     await finishPendingProof(job);
     context.progress({ type: "note", text: `${task.id} is now proven: ${summary(task)}.` });

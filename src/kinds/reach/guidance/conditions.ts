@@ -1,4 +1,4 @@
-import type { TaskInHand } from "../../../core/kind.js";
+import type { LoadedTask } from "../../../core/kind.js";
 import type { Branch } from "../../../execution/coverage/branches.js";
 import type { SourceFunction } from "../../../execution/coverage/program-map.js";
 import type { Place } from "../../../execution/coverage/sites.js";
@@ -41,7 +41,7 @@ export function directionsByCounter(source: SourceFunction): Map<number, Directi
 
 /** Undefined where the source that an agent has cannot show which condition is meant. */
 export async function describeDirection(
-  { context, target }: TaskInHand<ReachTask>,
+  { context, target }: LoadedTask<ReachTask>,
   { branch, direction }: Direction,
 ): Promise<Condition | undefined> {
   const quoted = quoteBranch(await sourceLines(context, target, branch.site.file), branch);

@@ -1,4 +1,4 @@
-import type { TaskInHand } from "../../../core/kind.js";
+import type { LoadedTask } from "../../../core/kind.js";
 import type { Branch } from "../../../execution/coverage/branches.js";
 import type { SourceFunction } from "../../../execution/coverage/program-map.js";
 import { hitAny, type InputOutcome, type InputResult } from "../../../execution/coverage/results.js";
@@ -9,7 +9,7 @@ import type { ReachTask } from "../task.js";
 import { type Condition, type Direction, describeDirection, directionsByCounter } from "./conditions.js";
 import { type Cause, findObstacle, type Obstacle, UNKNOWN } from "./obstacle.js";
 
-type Held = TaskInHand<ReachTask>;
+type Held = LoadedTask<ReachTask>;
 
 interface Guard {
   cause: Cause;
@@ -25,13 +25,13 @@ export type Guidance =
 const LISTED_CONDITIONS = 8;
 
 /** Describes one of the runs that earned a submission's reward: the one that came nearest to the branch. */
-export async function guide(held: Held, runs: [GradedRun, ...GradedRun[]]): Promise<Guidance> {
-  const { home, branch, path } = await locate(held);
+export async function guide(loaded: Held, runs: [GradedRun, ...GradedRun[]]): Promise<Guidance> {
+  const { home, branch, path } = await locate(loaded);
   const { grade } = runs.find(({ result }) => result) ?? runs[0];
   if ("problem" in grade) return { problem: grade.problem };
   const deepest = grade.outcome === "navigation-failure" ? path[grade.entered - 1] : home;
   const deepestFunction = deepest
-    ? { name: deepest.site.name, place: `${inView(held.target, deepest.site.file)}:${deepest.site.line}` }
+    ? { name: deepest.site.name, place: `${inView(loaded.target, deepest.site.file)}:${deepest.site.line}` }
     : null;
   const unusual = (ended: InputOutcome): { ended?: InputOutcome } => (ended.outcome === "ok" ? {} : { ended });
   if (grade.outcome !== "constraint-failure") return { deepestFunction, ...unusual(grade.ended) };
@@ -39,8 +39,8 @@ export async function guide(held: Held, runs: [GradedRun, ...GradedRun[]]): Prom
   const directions = directionsByCounter(home);
   let nearest = { guard: { cause: "unknown" } as Guard, distance: UNKNOWN.distance, ended: grade.ended };
   for (const result of runs.flatMap((run) => run.result ?? [])) {
-    for (const obstacle of await obstaclesOf(held, home, branch, directions, result)) {
-      const guard = obstacle.distance < nearest.distance && (await describe(held, obstacle, directions));
+    for (const obstacle of await obstaclesOf(loaded, home, branch, directions, result)) {
+      const guard = obstacle.distance < nearest.distance && (await describe(loaded, obstacle, directions));
       if (guard) nearest = { guard, distance: obstacle.distance, ended: result.end };
     }
   }
@@ -67,12 +67,12 @@ async function obstaclesOf(
 }
 
 async function describe(
-  held: Held,
+  loaded: Held,
   { cause, outcomes }: Obstacle,
   directions: Map<number, Direction>,
 ): Promise<Guard | undefined> {
   const described = await Promise.all(
-    outcomes.flatMap((counter) => directions.get(counter) ?? []).map((taken) => describeDirection(held, taken)),
+    outcomes.flatMap((counter) => directions.get(counter) ?? []).map((taken) => describeDirection(loaded, taken)),
   );
   // Instantiations of a template repeat a condition.
   const conditions = [...new Map(described.flatMap((one) => (one ? [[JSON.stringify(one), one]] : []))).values()];

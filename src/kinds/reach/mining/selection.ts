@@ -45,8 +45,8 @@ export class Selection {
     options: ReachOptions,
   ): Promise<Selection> {
     const selection = new Selection(job, map, prover, agents, options);
-    for (const held of await job.existingInHand())
-      await selection.count(held.task.id, await goalOf(held), answerOf(held));
+    for (const loaded of await job.loadExisting())
+      await selection.count(loaded.task.id, await goalOf(loaded), answerOf(loaded));
     return selection;
   }
 

@@ -2,7 +2,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { MakeJob, NewTask, TaskInHand } from "../../../core/kind.js";
+import type { LoadedTask, MakeJob, NewTask } from "../../../core/kind.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { locate } from "../grade.js";
 import { type Answer, functionOf, packAnswer, ReachTask } from "../task.js";
@@ -12,9 +12,9 @@ import type { Prover } from "./proof.js";
 
 type Job = MakeJob<ReachTask>;
 
-export async function goalOf(held: TaskInHand<ReachTask>): Promise<Goal> {
-  const { home, branch } = await locate(held);
-  return { source: home, branch, direction: held.task.direction };
+export async function goalOf(loaded: LoadedTask<ReachTask>): Promise<Goal> {
+  const { home, branch } = await locate(loaded);
+  return { source: home, branch, direction: loaded.task.direction };
 }
 
 /** The answer that an agent's input gives to a goal, if one is fit to be its reference. */
@@ -36,10 +36,10 @@ const pendingFile = (job: Job): string => join(job.workDir, "pending-proof.json"
 /** Gives a reference to each unproven task of the suite that an agent has solved. Returns how many those are. */
 export async function proveInPlace(job: Job, agents: AgentCoverage, prover: Prover): Promise<number> {
   let proved = 0;
-  for (const held of await job.existingInHand()) {
-    const { task } = held;
+  for (const loaded of await job.loadExisting()) {
+    const { task } = loaded;
     if (task.proven) continue;
-    const answer = await agentsAnswer(await goalOf(held), agents, prover);
+    const answer = await agentsAnswer(await goalOf(loaded), agents, prover);
     if (!answer) continue;
     await pendingFormat.write(pendingFile(job), { task, reference: Buffer.from(answer.reference).toString("base64") });
     await finishPendingProof(job);
