@@ -87,6 +87,23 @@ test("the runner, the store, the agents and the reports know no kind", () => {
   ).toEqual([]);
 });
 
+describe("kinds", () => {
+  const kindOf = (file) => /^kinds\/([^/]+)\//.exec(file)?.[1];
+  const kindNames = sources.filter((file) => /^kinds\/[^/]+\/kind\.ts$/.test(file)).map(kindOf);
+  const intoKinds = imports.filter(([from, to]) => kindNames.includes(kindOf(to)) && kindOf(from) !== kindOf(to));
+
+  test("code outside a kind's folder imports only its public.ts, and the registry its kind.ts", () => {
+    const entryFor = (from) => (from === "kinds/registry.ts" ? "kind.ts" : "public.ts");
+    expect(intoKinds.length).toBeGreaterThan(kindNames.length);
+    const inner = intoKinds.filter(([from, to]) => to !== `kinds/${kindOf(to)}/${entryFor(from)}`);
+    expect(inner.filter(([from]) => from !== "formats/witnessgym/task.ts")).toEqual([]);
+  });
+
+  test("none imports another", () => {
+    expect(intoKinds.filter(([from]) => kindOf(from))).toEqual([]);
+  });
+});
+
 test("the compiler wrapper, which runs in a build's sandbox, imports nothing from outside its folder", () => {
   const WRAPPER = "languages/native/compiler/";
   expect(imports.filter(([from]) => from.startsWith(WRAPPER))).not.toEqual([]);

@@ -1,5 +1,5 @@
 import type { Context } from "../core/context.js";
-import { changedLines } from "../kinds/witness/steps.js";
+import { changedLines } from "../kinds/witness/public.js";
 import { groupBy, mean, sum } from "../support/collections.js";
 import { type InjectedPatch, injectedPatches, type PatchFilter } from "./injected.js";
 

@@ -1,6 +1,6 @@
 import type { StructuredPatch } from "diff";
 import type { Context } from "../core/context.js";
-import { answerOf, type Step, type WitnessTask } from "../kinds/witness/task.js";
+import { answerOf, type Step, type WitnessTask } from "../kinds/witness/public.js";
 import { Suite } from "../suites/suite.js";
 import { BranchmarkError } from "../support/errors.js";
 import { inParallel } from "../support/parallel.js";

@@ -9,7 +9,7 @@ import {
   hostOf,
 } from "../../src/kinds/witness/making/agent/inspection.js";
 import { mark, twinsOf, withEndingsOf } from "../../src/kinds/witness/making/agent/marked.js";
-import { essenceOf } from "../../src/kinds/witness/tokens.js";
+import { essenceOf } from "../../src/kinds/tokens.js";
 
 const block = (buggy, fixed) => `<<<<<<< buggy\n${buggy}======= fixed\n${fixed}>>>>>>> end\n`;
 function verdict(check) {

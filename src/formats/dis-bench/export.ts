@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { branchKey } from "../../execution/coverage/sites.js";
-import { ReachTask } from "../../kinds/reach/task.js";
+import { ReachTask } from "../../kinds/reach/public.js";
 import { DEFINITION_FILE, definitionFormat } from "../../loading/bundle.js";
 import { Suite } from "../../suites/suite.js";
 import { groupBy } from "../../support/collections.js";

@@ -1,6 +1,6 @@
 import type { ProgramMap } from "../../execution/coverage/program-map.js";
 import { branchKey, type Place } from "../../execution/coverage/sites.js";
-import type { Goal } from "../../kinds/reach/mining/candidates.js";
+import type { Goal } from "../../kinds/reach/public.js";
 import { groupBy } from "../../support/collections.js";
 import type { Row } from "./rows.js";
 

@@ -1,10 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Context } from "../../core/context.js";
-import type { NewTask } from "../../core/kind.js";
-import { SystemPackage, type Target } from "../../core/target.js";
-import { makeTasks } from "../../kinds/crash/making/make.js";
-import { CrashOptions } from "../../kinds/crash/making/options.js";
+import { SystemPackage } from "../../core/target.js";
+import { importCrashTask } from "../../kinds/crash/public.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
 import { Duration } from "../../support/validation.js";
 import { listInputs } from "../../targets/inputs.js";
@@ -57,10 +54,13 @@ export const fuzzingBrainImport = converter({
     }
     if (challenges.size === 0) throw nothing("No task could be imported.", skipped);
     const ids = [...challenges.keys()];
-    const given = (["source", "image", "target"] as const).map((name) => assignOne(`--${name}`, options[name], ids));
-    const twice = ids.find((id) => given.filter((values) => values.has(id)).length > 1);
+    const sources = assignOne("--source", options.source, ids);
+    const images = assignOne("--image", options.image, ids);
+    const ownTargets = assignOne("--target", options.target, ids);
+    const twice = ids.find((id) => [sources, images, ownTargets].filter((values) => values.has(id)).length > 1);
     if (twice) throw new UsageError(`${twice} can have only one of --source, --image and --target.`);
     const offered = assign("--references", options.references, ids);
+    // This throws for a path that does not exist, before the slow work begins.
     listInputs([...offered.values()].flat());
     await checkDestination(out);
 
@@ -68,12 +68,11 @@ export const fuzzingBrainImport = converter({
     for (const [id, { dir, ...challenge }] of challenges) {
       await unlessRefused(context, skipped, id, async () => {
         const references = [...ownReferences(dir), ...(offered.get(id) ?? [])];
-        const [source, image, own] = given.map((values) => values.get(id));
-        const supplied = { source, image, target: own, packages };
+        const supplied = { source: sources.get(id), image: images.get(id), target: ownTargets.get(id), packages };
         const target = await targetOf(context, dir, challenge, supplied);
         const earlier = tasks.get(target.name)?.task.importedFrom?.name;
         if (earlier) throw new BranchmarkError(`${earlier} has the target ${target.name} already.`);
-        const { task, secrets } = await taskOf(context, target, references, time);
+        const { task, secrets } = await importCrashTask(context, target, { references, fuzzSeconds: time });
         tasks.set(target.name, { target, secrets, task: { ...task, importedFrom: { format: FORMAT, name: id } } });
       });
     }
@@ -86,17 +85,3 @@ const ownReferences = (dir: string): string[] =>
   (listForeign(dir, "poc") ?? []).flatMap(({ path, type }) =>
     type === "file" && !/\.(py|sh|md)$/.test(path) ? [join(dir, "poc", path)] : [],
   );
-
-/** The task that `make crash --from given` would make, with all its checks. */
-function taskOf(context: Context, target: Target, references: string[], time: number): Promise<NewTask> {
-  return context.cache.withScratch(async (workDir) => {
-    const made: NewTask[] = [];
-    const add = async (tasks: NewTask[]): Promise<void> => void made.push(...tasks);
-    const options = { ...CrashOptions.parse({ from: ["given"], references }), time };
-    const none = async (): Promise<never[]> => [];
-    const job = { context, target, workDir, existing: none, loadExisting: none, jobs: () => 1, add };
-    const { shortfalls } = await makeTasks(options, job);
-    if (!made[0]) throw new BranchmarkError(shortfalls.join(" "));
-    return made[0];
-  });
-}

@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import type { Context } from "../../core/context.js";
 import type { Manifest } from "../../core/language.js";
 import type { Target } from "../../core/target.js";
-import { codeOf } from "../../kinds/witness/tokens.js";
+import { codeOf } from "../../kinds/tokens.js";
 import { isNative } from "../../languages/native/definition.js";
 import { titleOf } from "../../languages/registry.js";
 import { loadTarget } from "../../loading/load.js";

@@ -4,8 +4,7 @@ import { parse, TomlError } from "smol-toml";
 import { z } from "zod";
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
-import type { Script } from "../../kinds/harbor/script.js";
-import { Folder, type HarborTask, Variables } from "../../kinds/harbor/task.js";
+import { Folder, type Script, type TaskParts, Variables } from "../../kinds/harbor/public.js";
 import { AGENT_LIMITS } from "../../kinds/workspace.js";
 import type { ImageDefinition } from "../../languages/image/language.js";
 import { DEFINITION_FILE, definitionFormat, keepBundle } from "../../loading/bundle.js";
@@ -64,10 +63,7 @@ const Config = z.object({
     .prefault({}),
 });
 
-export interface ReadTask {
-  task: Omit<HarborTask, "proven" | "fullReward">;
-  target: Target;
-  tests: Script["files"];
+export interface ReadTask extends TaskParts {
   solution: Script | undefined;
   agentSeconds: number | undefined;
 }

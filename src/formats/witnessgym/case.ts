@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { WitnessTask } from "../../kinds/witness/task.js";
-import { BUCKETS, BUG_TYPES, type Bucket } from "../../kinds/witness/taxonomy.js";
+import { BUCKETS, BUG_TYPES, type Bucket, type WitnessTask } from "../../kinds/witness/public.js";
 import { BranchmarkError, messageOf } from "../../support/errors.js";
 import { MiB } from "../../support/units.js";
 import { InnerPath, validate } from "../../support/validation.js";

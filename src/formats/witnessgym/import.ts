@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import { activity } from "../../core/context.js";
 import type { Files } from "../../core/task.js";
-import { TestTime } from "../../kinds/witness/making/options.js";
-import { projectOf } from "../../kinds/witness/project.js";
+import { TestTime } from "../../kinds/witness/public.js";
+import { witnessOf } from "../../languages/registry.js";
 import { groupBy } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { readInside } from "../../support/files.js";
@@ -71,10 +71,12 @@ export const witnessGymImport = converter({
           if (made?.doubt) notes.push(`${one.id} is unproven: ${made.doubt}.`);
         }
         // Each project keeps a compiler and test runners resident. One that failed to build has none.
-        await projectOf(context, target).then(
-          (project) => project.close(),
-          () => undefined,
-        );
+        await witnessOf(target)
+          .project(context)
+          .then(
+            (project) => project.close(),
+            () => undefined,
+          );
       }
     });
     const unlike = tasks.filter(({ task }) => "unlikeTwins" in task).length;

@@ -9,7 +9,7 @@ import { digestOf } from "../../support/hash.js";
 import { withLock } from "../../support/lock.js";
 import { copyTree, listTree } from "../../support/tree.js";
 import { WORKSPACE } from "../workspace.js";
-import type { Held } from "./task.js";
+import type { LoadedHarborTask } from "./task.js";
 
 /** A task's image, and the one folder of it that an agent can change. */
 export interface Environment {
@@ -21,7 +21,7 @@ export interface Environment {
   pristine: string;
 }
 
-export async function environmentOf(loaded: Held): Promise<Environment> {
+export async function environmentOf(loaded: LoadedHarborTask): Promise<Environment> {
   const { context, task } = loaded;
   const { id, env, workdir } = await imageOf(loaded);
   const cwd = task.workdir ?? workdir;
@@ -37,7 +37,7 @@ export async function environmentOf(loaded: Held): Promise<Environment> {
   return { image: id, env: { ...env, ...task.env }, cwd, folder, pristine };
 }
 
-function imageOf({ context, target }: Held): Promise<Image> {
+function imageOf({ context, target }: LoadedHarborTask): Promise<Image> {
   const tag = `localhost/branchmark-task:${target.buildDigest.slice(0, 32)}`;
   const build = async (dir: string): Promise<Image> => {
     const { prebuiltImage } = containerOf(target);

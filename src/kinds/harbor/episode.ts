@@ -7,12 +7,12 @@ import { GiB } from "../../support/units.js";
 import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { environmentOf } from "./environment.js";
 import { BRIEF_FILE, collectChanges, unpackChanges } from "./submission.js";
-import { type Held, secretsUnder } from "./task.js";
+import { type LoadedHarborTask, secretsUnder } from "./task.js";
 
 /** A task from elsewhere may have its agent build a large program. */
 const LIMIT = { bytes: 8 * GiB, files: 1_000_000 };
 
-export async function begin(loaded: Held, { dir }: EpisodeSetup): Promise<Episode> {
+export async function begin(loaded: LoadedHarborTask, { dir }: EpisodeSetup): Promise<Episode> {
   const { context, task } = loaded;
   const { pristine, ...inImage } = await environmentOf(loaded);
   const workspace = { ...(await createWorkspace(dir, {}, LIMIT)), inImage };

@@ -5,7 +5,7 @@ import { readInside } from "../../support/files.js";
 import { decodeText, lastLines } from "../../support/text.js";
 import { KiB } from "../../support/units.js";
 import { runScript, ScriptFailure } from "./script.js";
-import { type Held, secretsUnder } from "./task.js";
+import { type LoadedHarborTask, secretsUnder } from "./task.js";
 
 export type HarborGrade = Grade & {
   outcome: "pass" | "partial" | "fail";
@@ -41,7 +41,7 @@ export function parseReward(json: string | undefined, text: string | undefined):
 }
 
 /** Runs the task's own verifier. One that gives no reward has failed, and so there is no grade. */
-export function verify(loaded: Held, changes: Files, signal?: AbortSignal): Promise<Verified> {
+export function verify(loaded: LoadedHarborTask, changes: Files, signal?: AbortSignal): Promise<Verified> {
   const script = { path: "tests/test.sh", files: secretsUnder(loaded, "tests"), ...loaded.task.verifier, signal };
   return runScript(loaded, script, changes, "/logs/verifier", async (dir, output) => {
     const read = async (name: string): Promise<string | undefined> => {
@@ -60,7 +60,11 @@ export function verify(loaded: Held, changes: Files, signal?: AbortSignal): Prom
  * A run that gave no reward, or that may have lost it to a kill, is repeated. If there is again none, and there is one
  * without the submission, then the submission has broken its verifier and earns nothing.
  */
-async function verifyUndisturbed(loaded: Held, files: Files, signal: AbortSignal | undefined): Promise<Verified> {
+async function verifyUndisturbed(
+  loaded: LoadedHarborTask,
+  files: Files,
+  signal: AbortSignal | undefined,
+): Promise<Verified> {
   const tryOnce = (): Promise<Verified | ScriptFailure> =>
     verify(loaded, files, signal).catch((error: unknown) => {
       if (error instanceof ScriptFailure) return error;
@@ -77,7 +81,11 @@ async function verifyUndisturbed(loaded: Held, files: Files, signal: AbortSignal
   return { reward: 0, output: second.message, problem: "With this submission, the verifier twice gave no reward." };
 }
 
-export async function grade(loaded: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<HarborGrade> {
+export async function grade(
+  loaded: LoadedHarborTask,
+  { files, refused }: Submission,
+  signal?: AbortSignal,
+): Promise<HarborGrade> {
   const { id, proven, fullReward } = loaded.task;
   const { reward: verifierReward, output, problem } = await verifyUndisturbed(loaded, files, signal);
   if (!proven && verifierReward > fullReward) {

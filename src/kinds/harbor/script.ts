@@ -8,7 +8,7 @@ import { lastLines } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
 import { environmentOf } from "./environment.js";
 import { unpackChanges } from "./submission.js";
-import type { Held } from "./task.js";
+import type { LoadedHarborTask } from "./task.js";
 
 const PROCESSES = 4096;
 
@@ -31,7 +31,7 @@ export interface Script {
  * submission's `changes`. `read` gets a host copy of the folder `wanted`, and the end of what the script printed.
  */
 export async function runScript<T>(
-  loaded: Held,
+  loaded: LoadedHarborTask,
   script: Script,
   changes: Files,
   wanted: string,

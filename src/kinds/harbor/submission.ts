@@ -18,7 +18,7 @@ import { formatSize } from "../../support/units.js";
 import { InnerPath, validate } from "../../support/validation.js";
 import { MAX_BYTES_READ, refusalOf } from "../agent-files.js";
 import { environmentOf } from "./environment.js";
-import { type Held, SEED_FILE } from "./task.js";
+import { type LoadedHarborTask, SEED_FILE } from "./task.js";
 
 export const BRIEF_FILE = "TASK.md";
 const MOST_FILES = 10_000;
@@ -92,7 +92,7 @@ export async function unpackChanges(files: Files, dir: string): Promise<string[]
 }
 
 /** A whole workspace, a folder with only the changed files, or one file. */
-export async function readSubmission(path: string, loaded: Held): Promise<Submission> {
+export async function readSubmission(path: string, loaded: LoadedHarborTask): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);
   if (!stats.isDirectory()) {

@@ -25,10 +25,10 @@ export const HarborTask = TaskFields.extend({
 });
 export type HarborTask = z.infer<typeof HarborTask>;
 
-export type Held = LoadedTask<HarborTask>;
+export type LoadedHarborTask = LoadedTask<HarborTask>;
 
 /** The secrets are `tests/`, and `reference/` with the submission that the task's solution made. */
-export function secretsUnder({ secrets }: Held, folder: "tests" | "reference"): Files {
+export function secretsUnder({ secrets }: LoadedHarborTask, folder: "tests" | "reference"): Files {
   const prefix = `${folder}/`;
   return new Map(
     [...secrets].flatMap(([path, bytes]) => (path.startsWith(prefix) ? [[path.slice(prefix.length), bytes]] : [])),

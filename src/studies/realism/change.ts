@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type StructuredPatch, structuredPatch } from "diff";
-import { changedLines } from "../../kinds/witness/steps.js";
+import { changedLines } from "../../kinds/witness/public.js";
 import { patchedName } from "../../support/patch.js";
 
 import { bytesOf, decodeText } from "../../support/text.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import type { StructuredPatch } from "diff";
 import type { Context } from "../../core/context.js";
-import { essenceOf, isImport } from "../../kinds/witness/tokens.js";
+import { essenceOf, isImport } from "../../kinds/tokens.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { readLimited, statIfPresent, UnusableFile } from "../../support/files.js";
 import { runOnHost } from "../../support/host-command.js";

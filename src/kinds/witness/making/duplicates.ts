@@ -1,6 +1,6 @@
 import { digestOf } from "../../../support/hash.js";
+import { essenceOf } from "../../tokens.js";
 import type { WitnessTask } from "../task.js";
-import { essenceOf } from "../tokens.js";
 import { Dropped } from "./workshop.js";
 
 export const bugDigestOf = (path: string, buggy: string): string =>

@@ -3,7 +3,7 @@ import type { SourceFunction } from "../../../../execution/project.js";
 import type { Twins } from "../../../../rewriting/contract.js";
 import { sum } from "../../../../support/collections.js";
 import { lineMap } from "../../../../support/patch.js";
-import { codeOf, essenceOf, isImport, linesOf, type Token, tokensOf } from "../../tokens.js";
+import { codeOf, essenceOf, isImport, linesOf, type Token, tokensOf } from "../../../tokens.js";
 import { Dropped, type SourceText } from "../workshop.js";
 import type { BugBrief } from "./specs.js";
 

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../support/collections.js";
 import { shuffled } from "../../../../support/random.js";
-import { essenceOf, linesOf } from "../../tokens.js";
+import { essenceOf, linesOf } from "../../../tokens.js";
 import { familyOf, type Opening, type Survey, testCost } from "../candidates.js";
 import { type SourceText, sourceText, type Workshop } from "../workshop.js";
 import { type BugBrief, builtInBugBriefs, isFor, ownBugBrief } from "./specs.js";

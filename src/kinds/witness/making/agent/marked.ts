@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import type { Dual, Twins } from "../../../../rewriting/contract.js";
-import { isImport, linesOf } from "../../tokens.js";
+import { isImport, linesOf } from "../../../tokens.js";
 import { Dropped } from "../workshop.js";
 
 /*

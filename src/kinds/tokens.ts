@@ -1,4 +1,4 @@
-import { codeStyleOf } from "../../languages/registry.js";
+import { codeStyleOf } from "../languages/registry.js";
 export interface Token {
   kind: "comment" | "literal" | "word" | "sign";
   text: string;
