@@ -163,8 +163,7 @@ describe("languages", () => {
     /^kinds\/reach\/submission\.ts: "\.py"$/,
     // The input of a target that is itself an interpreter.
     /^kinds\/lifting\/stubs\.ts: "\.js"$/,
-    // The third of three files, and a command of Podman.
-    /^kinds\/crash\/audit\.ts: "c"$/,
+    // A command of Podman.
     /^sandbox\/container\/engine\.ts: "image"$/,
   ];
 

@@ -36,9 +36,9 @@ export interface HandedIn {
 }
 
 /** How a kind's snapshots are graded. */
-export interface SnapshotGrading<Held> {
+export interface SnapshotGrading<Loaded> {
   /** Of one attempt. The score is not known at the others. */
   most: number;
   /** For a kind with a cheaper way than grading each. It must give the scores that `grade` would. */
-  scoreAll?(loaded: Held, snapshots: Snapshots, last: HandedIn, signal: AbortSignal): Promise<Score[]>;
+  scoreAll?(loaded: Loaded, snapshots: Snapshots, last: HandedIn, signal: AbortSignal): Promise<Score[]>;
 }

@@ -20,7 +20,7 @@ const MAX_DEPTH = 8;
 export const MAX_BYTES_READ = 512 * MiB;
 
 const OUTSIDE = "lies outside the workspace";
-/** One answer for all of these, or a link would tell an agent which files the host has. */
+/** All three get one answer, because otherwise a link would tell an agent which files the host has. */
 const MISSING = "is missing, unreadable, or a link that leads out of the workspace";
 
 /** Reads files and folders as an agent names them, those that it was given included. */
@@ -47,33 +47,42 @@ export const readPaths = (dir: string, paths: string[], most: number): AsyncGene
 
 /** For a grade's `problem`. A file that cannot be taken is never an error, or an agent could choose to have no score. */
 export function refusalOf([first, ...rest]: string[]): string | undefined {
-  return first && `${first}${rest.length > 0 ? `, and ${rest.length} more were refused` : ""}`;
+  if (!first) return undefined;
+  return rest.length > 0 ? `${first}, and ${rest.length} more were refused` : first;
 }
 
-/** Folders are read in name order, without their hidden entries. It ends with a problem once it has met `most` entries. */
+/** Folders are read in name order, without their hidden entries. After `most` entries, the walk ends with a problem. */
 async function* walk(paths: string[], most: number, locate: Locate): AsyncGenerator<AgentFile> {
   const pending = paths.map((path) => ({ path, depth: 0 })).reverse();
-  let [met, bytes] = [0, 0];
+  let entries = 0;
+  let bytes = 0;
   for (let next = pending.pop(); next; next = pending.pop()) {
     const path = posix.relative(WORKSPACE, posix.resolve(WORKSPACE, next.path));
     if (path.split("/")[0] === ".." || path.includes("\0")) {
       yield { path: next.path, problem: OUTSIDE };
       continue;
     }
-    const found = await look(...locate(path), most + 1);
+    const found = await readEntry(...locate(path), most + 1);
     const isNamedFolder = "names" in found && next.depth === 0;
+    if (!isNamedFolder) entries++;
     if ("bytes" in found) bytes += found.bytes.length;
-    if ((!isNamedFolder && met++ === most) || bytes > MAX_BYTES_READ) {
+    if (entries > most || bytes > MAX_BYTES_READ) {
       const limit = `${plural(most, "file")} and ${formatSize(MAX_BYTES_READ)}`;
-      return yield { path, problem: `and all after it were not read: the limit is ${limit}` };
+      yield { path, problem: `and all after it were not read: the limit is ${limit}` };
+      return;
     }
-    if (!("names" in found)) yield { path, ...found };
-    else if (next.depth === MAX_DEPTH) yield { path, problem: `is nested more than ${MAX_DEPTH} deep` };
-    else for (const name of found.names.reverse()) pending.push({ path: join(path, name), depth: next.depth + 1 });
+    if (!("names" in found)) {
+      yield { path, ...found };
+    } else if (next.depth === MAX_DEPTH) {
+      yield { path, problem: `is nested more than ${MAX_DEPTH} deep` };
+    } else {
+      const depth = next.depth + 1;
+      for (const name of found.names.reverse()) pending.push({ path: join(path, name), depth });
+    }
   }
 }
 
-async function look(
+async function readEntry(
   root: string,
   name: string,
   most: number,
@@ -96,6 +105,10 @@ async function look(
 
 async function namesIn(dir: string, most: number): Promise<string[]> {
   const names: string[] = [];
-  for await (const { name } of await opendir(dir)) if (!name.startsWith(".") && names.push(name) === most) break;
+  for await (const { name } of await opendir(dir)) {
+    if (name.startsWith(".")) continue;
+    names.push(name);
+    if (names.length === most) break;
+  }
   return names.sort(compareText);
 }

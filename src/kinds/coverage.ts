@@ -11,7 +11,7 @@ import { throwIfCancelled } from "../support/errors.js";
 
 const MOST_IDLE = 32 * availableParallelism();
 
-/** An input that takes the server down every time loses its counters with it. That is its own failure, and no error. */
+/** The result of an input that takes the fork server down every time. That is the input's own failure, and no error. */
 const LOST: InputResult = {
   end: { outcome: "crash", signal: constants.signals.SIGKILL },
   indices: new Uint32Array(),

@@ -2,7 +2,7 @@ import type { Exhibit, SourceLine } from "../core/evidence.js";
 import type { Place } from "../execution/coverage/sites.js";
 import { asUtf8 } from "./source-text.js";
 
-/** None where no fact has a value. */
+/** Returns an exhibit of the facts that have a value, or no exhibit if none has. */
 export function facts(title: string, all: Record<string, string | undefined>): Exhibit[] {
   const known = Object.entries(all).filter((fact): fact is [string, string] => fact[1] !== undefined);
   return known.length === 0 ? [] : [{ type: "facts", title, facts: known }];
@@ -12,7 +12,7 @@ const AROUND = { before: 40, after: 12, most: 200 };
 const LONGEST_LINE = 2000;
 
 interface Excerpt {
-  /** One character a byte. */
+  /** The file's lines, as a `byteView`. */
   lines: string[];
   /** Without columns, whole lines are marked. */
   mark: Pick<Place, "line" | "endLine"> & Partial<Place>;
@@ -26,9 +26,9 @@ export function excerpt({ lines, mark, start, counts }: Excerpt): SourceLine[] {
   const first = Math.max(1, Math.min(start, mark.line), mark.line - AROUND.before);
   const last = Math.min(mark.endLine + AROUND.after, first + AROUND.most);
   return lines.slice(first - 1, last).map((whole, index) => {
-    const [number, line] = [first + index, whole.slice(0, LONGEST_LINE)];
-    const isMarked = number >= mark.line && number <= mark.endLine;
-    const from = !isMarked ? line.length : number === mark.line && mark.column ? mark.column - 1 : line.search(/\S|$/);
+    const number = first + index;
+    const line = whole.slice(0, LONGEST_LINE);
+    const from = markStart(line, number, mark);
     const to = number === mark.endLine && mark.endColumn ? mark.endColumn - 1 : line.length;
     const count = counts?.get(number);
     return {
@@ -37,4 +37,11 @@ export function excerpt({ lines, mark, start, counts }: Excerpt): SourceLine[] {
       ...(count !== undefined && { ran: count !== 0 }),
     };
   });
+}
+
+/** Where the marked part of a line starts. On a line outside the mark, that is the line's end. */
+function markStart(line: string, number: number, mark: Excerpt["mark"]): number {
+  if (number < mark.line || number > mark.endLine) return line.length;
+  if (number === mark.line && mark.column) return mark.column - 1;
+  return line.search(/\S|$/);
 }

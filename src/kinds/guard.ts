@@ -76,14 +76,17 @@ async function undisturbed<T>(
 /** How shells and the languages' libraries report a child process that SIGKILL has ended. */
 const KILL_IN_WORDS = /SIGKILL|\b(signal 9|(code|status|value) (137|-9))\b/;
 
-/** The sandbox does not see a kill of a process below its command. A test's process then crashes, or fails just once. */
+/**
+ * The sandbox does not see a kill of a process below its command. Such a kill shows only in the grade: a test's process
+ * has crashed, or the test has failed just once.
+ */
 function hintsAtKill(grade: Grade): boolean {
   return ["crashed", "flaky"].includes(grade.outcome) || KILL_IN_WORDS.test(JSON.stringify(grade));
 }
 
 const copies = new WeakMap<LoadedTask, { damages: number; copy: LoadedTask }>();
 
-/** A kind may remember by a task's object what it read from the cache. After damage it gets a new object. */
+/** A kind may cache, under a task's object, what it read from the cache. So after damage it is given a new object. */
 function sinceLastRepair(loaded: LoadedTask): LoadedTask {
   const { damages } = loaded.context.cache;
   if (damages === 0) return loaded;

@@ -30,7 +30,7 @@ export async function sourceFiles(context: Context, target: Target): Promise<str
   return files.map(({ path }) => join(view, path));
 }
 
-/** A source file's lines, one character a byte because columns count bytes. None if an agent cannot see the file. */
+/** Returns a source file's lines as a `byteView`, because columns count bytes. A file that no agent sees has none. */
 export function sourceLines(context: Context, target: Target, file: string): Promise<string[]> {
   return context.shared(`lines ${target.buildDigest} ${file}`, async () => {
     const { view } = await coverageOf(target).build(context);
@@ -59,6 +59,7 @@ export function entryPoint(target: Target, map: ProgramMap): FunctionSite | unde
   return [...map.functions.values()].find(({ site, entries }) => site.name === name && entries.length > 0)?.site;
 }
 
+/** Returns a test of whether a function belongs to the harness, and not to the program. */
 export function harnessTest(target: Target, map: ProgramMap): (site: FunctionSite) => boolean {
   const files = new Set([...map.functions.values()].map(({ site }) => site.file));
   return coverageOf(target).harnessRule(files, entryPoint(target, map)?.file);

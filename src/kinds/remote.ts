@@ -6,5 +6,5 @@ export function checkInputSizes(files: Files): void {
   for (const [path, { length }] of files) checkSize(path, length, MAX_INPUT_BYTES);
 }
 
-/** Names keep the order in which the files came. */
+/** Names a submitted file so that the names sort in the order in which the files came. */
 export const numbered = (prefix: string, index: number): string => `${prefix}${String(index + 1).padStart(5, "0")}`;

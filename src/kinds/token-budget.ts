@@ -2,6 +2,6 @@ import type { Budget } from "../core/agent.js";
 import { prompt } from "../support/package-files.js";
 import { plural } from "../support/text.js";
 
-/** For a brief. It is empty where tokens have no limit. */
+/** Describes the limit on tokens for a brief. The text is empty where there is no limit. */
 export const describeTokens = ({ tokens }: Budget): string =>
   tokens === undefined ? "" : prompt("token-budget", { tokens: plural(tokens, "token") });

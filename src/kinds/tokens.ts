@@ -1,4 +1,5 @@
 import { codeStyleOf } from "../languages/registry.js";
+
 export interface Token {
   kind: "comment" | "literal" | "word" | "sign";
   text: string;
@@ -24,23 +25,39 @@ const KINDS = ["comment", "literal", "word", "sign"] as const;
 export function tokensOf(text: string, path: string): Token[] {
   const tokens: Token[] = [];
   const indents = [0];
-  let [depth, end] = [0, 0];
+  let depth = 0;
+  let end = 0;
   const style = codeStyleOf(path);
   for (const match of text.matchAll(style?.lineComment === "#" ? WITH_HASH_COMMENTS : WITH_SLASH_COMMENTS)) {
     let kind = KINDS.find((name) => match.groups?.[name] !== undefined) ?? "sign";
     const gap = text.slice(end, match.index);
-    if (style?.blocks === "indentation" && depth === 0 && kind !== "comment" && (end === 0 || gap.includes("\n"))) {
+    const startsLine = end === 0 || gap.includes("\n");
+    if (style?.blocks === "indentation" && depth === 0 && kind !== "comment" && startsLine) {
       const indent = gap.length - gap.lastIndexOf("\n") - 1;
-      for (; indent < (indents.at(-1) ?? 0); indents.pop()) tokens.push({ kind: "sign", text: "}" });
-      if (indent > (indents.at(-1) ?? 0) && indents.push(indent)) tokens.push({ kind: "sign", text: "{" });
-      if (kind === "literal" && /^["'].*["']$/s.test(match[0]) && endsLine(text, match)) kind = "comment";
+      tokens.push(...changeIndent(indents, indent));
+      const isDocstring = kind === "literal" && /^["'].*["']$/s.test(match[0]) && endsLine(text, match);
+      if (isDocstring) kind = "comment";
     }
-    if (kind === "sign")
-      depth = Math.max(0, depth + Number("([{".includes(match[0])) - Number(")]}".includes(match[0])));
+    if (kind === "sign" && "([{".includes(match[0])) depth++;
+    if (kind === "sign" && ")]}".includes(match[0])) depth = Math.max(0, depth - 1);
     tokens.push({ kind, text: kind === "comment" ? match[0].replace(/\s+/g, " ").trim() : match[0] });
     end = match.index + match[0].length;
   }
   return tokens;
+}
+
+/** Moves the stack of open `indents` to `indent`, and returns a brace for each block that this closes or opens. */
+function changeIndent(indents: number[], indent: number): Token[] {
+  const braces: Token[] = [];
+  while (indent < (indents.at(-1) ?? 0)) {
+    indents.pop();
+    braces.push({ kind: "sign", text: "}" });
+  }
+  if (indent > (indents.at(-1) ?? 0)) {
+    indents.push(indent);
+    braces.push({ kind: "sign", text: "{" });
+  }
+  return braces;
 }
 
 function endsLine(text: string, match: RegExpExecArray): boolean {
@@ -52,13 +69,13 @@ function endsLine(text: string, match: RegExpExecArray): boolean {
 export const codeOf = (text: string, path: string): Token[] =>
   tokensOf(text, path).filter(({ kind }) => kind !== "comment");
 
-/** The same for two texts that differ in layout and comments alone. */
+/** Returns a text that is the same for two texts that differ in layout and comments alone. */
 export const essenceOf = (text: string, path: string): string =>
   codeOf(text, path)
     .map((token) => token.text)
     .join(" ");
 
-/** Each with its line ending. */
+/** Splits a text into lines, each with its line ending. */
 export const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 export const isImport = (line: string): boolean =>

@@ -47,8 +47,9 @@ function inWorkspace(
   { dir, tmp, shared, inImage, quota }: Workspace,
   { mounts = [], env }: Partial<Setting> = {},
 ): Setting {
+  const mountPoints = new Set([WORKSPACE, inImage?.folder ?? WORKSPACE]);
   const own = [
-    ...[...new Set([WORKSPACE, inImage?.folder ?? WORKSPACE])].map((path) => ({ host: dir, path, writable: true })),
+    ...[...mountPoints].map((path) => ({ host: dir, path, writable: true })),
     { host: tmp, path: "/tmp", writable: true },
   ];
   return {
@@ -106,7 +107,7 @@ export function shellTool(
   };
 }
 
-/** Nothing until half of the quota is gone. */
+/** Tells the agent how much it has written. The text is empty until half of the quota is gone. */
 function noteOnRoom({ used, limit, reached }: Quota): string {
   const most = `${formatSize(limit.bytes)} or ${plural(limit.files, "file")}`;
   if (reached.aborted) return `\n[You have written more than ${most}. No further command will run.]`;

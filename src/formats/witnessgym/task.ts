@@ -12,7 +12,7 @@ import { type Trace, traceLimits, traceProject } from "../../kinds/witness/makin
 import { Dropped, unlessDropped } from "../../kinds/witness/making/workshop.js";
 import { hiddenTests, readClean, referenceOf } from "../../kinds/witness/materials.js";
 import { projectOf } from "../../kinds/witness/project.js";
-import { type Held, packAnswer, type WitnessTask } from "../../kinds/witness/task.js";
+import { type LoadedWitnessTask, packAnswer, type WitnessTask } from "../../kinds/witness/task.js";
 import { bucketOf } from "../../kinds/witness/taxonomy.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { digestFiles, digestOf } from "../../support/hash.js";
@@ -134,7 +134,7 @@ function firstChange(project: Project, file: string, buggy: Files): Pick<Witness
 
 /** Undefined if the official test passes. Throws `UnmergeableTwins` where no test could ever be graded. */
 async function doubtAbout(
-  loaded: Held,
+  loaded: LoadedWitnessTask,
   project: Project,
   twins: Twins,
   hidden: Set<string>,

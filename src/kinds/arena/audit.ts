@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Audit } from "../../core/kind.js";
+import { distinctBy } from "../../support/collections.js";
 import { formatDuration } from "../../support/units.js";
 import { couldBeInput } from "../materials.js";
 import { replay } from "./replay.js";
@@ -28,27 +29,23 @@ export const audit: Audit<ArenaTask> = {
     ];
   },
 
-  answers: async (loaded) =>
-    new Map(
-      (await storedInputs(loaded, "reference")).map(({ bytes }, index) => [
-        `input ${index + 1} of the reference`,
-        bytes,
-      ]),
-    ),
+  async answers(loaded) {
+    const reference = await storedInputs(loaded, "reference");
+    return new Map(reference.map(({ bytes }, index) => [`input ${index + 1} of the reference`, bytes]));
+  },
 
   async giveaway(loaded, given) {
     const baseline = await storedInputs(loaded, "baseline");
     const known = new Set(baseline.map(({ sha256 }) => sha256));
-    const inputs = given
-      .filter(couldBeInput)
-      .map(({ path, host }) => ({ path, ...inputOf(readFileSync(host)) }))
-      .filter(({ sha256 }) => !known.has(sha256) && known.add(sha256));
+    const files = given.filter(couldBeInput).map(({ path, host }) => ({ path, ...inputOf(readFileSync(host)) }));
+    const inputs = distinctBy(files, ({ sha256 }) => sha256).filter(({ sha256 }) => !known.has(sha256));
     const measured = await replay(loaded.context, loaded.target, baseline, inputs);
     return rewardOf(measured.baseline, measured.final) > 0 ? measured.steps[0]?.input.path : undefined;
   },
 
-  origin: ({ baseline: { from, growth } }) =>
-    `${from}${growth ? `, ${formatDuration(Math.round(growth.seconds))}` : ""}`,
+  origin({ baseline: { from, growth } }) {
+    return growth ? `${from}, ${formatDuration(Math.round(growth.seconds))}` : from;
+  },
 
   difficulty: ({ baseline: { growth } }) =>
     growth ? `${Math.round(100 * growth.lateShare)}% of the corpus's branches came late` : "a corpus of unknown age",

@@ -10,12 +10,16 @@ import { describeRun, entryPoint } from "../materials.js";
 import { describeTokens } from "../token-budget.js";
 import { WITH_FUZZER } from "../workspace.js";
 import { LIMITS } from "./limits.js";
-import { Room } from "./submission.js";
+import { SubmissionQuota } from "./submission.js";
 import { percentOf } from "./summary.js";
-import type { Held } from "./task.js";
+import type { LoadedArenaTask } from "./task.js";
 
 /** The brief is made from the task and the target alone. It says nothing of the reference. */
-export async function writeBrief({ context, target, task }: Held, mode: string, budget: Budget): Promise<string> {
+export async function writeBrief(
+  { context, target, task }: LoadedArenaTask,
+  mode: string,
+  budget: Budget,
+): Promise<string> {
   const { inputs, totals } = task.baseline;
   const entry = entryPoint(target, await coverageOf(target).programMap(context));
   const brief = prompt("arena/task", {
@@ -28,7 +32,7 @@ export async function writeBrief({ context, target, task }: Held, mode: string, 
     run: describeRun(target, MAX_INPUT_BYTES),
     harness: entry ? `The entry point is \`${entry.name}\` at \`${inView(target, entry.file)}:${entry.line}\`.` : "",
     means: prompt(mode === WITH_FUZZER ? "arena/with-fuzzer" : "arena/no-fuzzer"),
-    room: Room.limits,
+    room: SubmissionQuota.limits,
     findings: LIMITS.findings,
     time: formatDuration(budget.seconds),
     turns: budget.turns,

@@ -12,7 +12,10 @@ import type { Reported } from "./submission.js";
 
 export type Check = { signature: string } | { problem: string };
 
-/** The target with every fault counted that its sanitizers can show. A build that fails only leaves findings unconfirmed. */
+/**
+ * Builds the target so that every fault that its sanitizers can show counts. If that build fails there is no subject,
+ * and findings stay unconfirmed.
+ */
 export function strictSubject(context: Context, target: Target): Promise<{ subject?: Subject }> {
   const leaks = faultsOf(target).rules.sanitizers.includes("address");
   const crash = { ...target.crash, fixes: [], leaks, timeouts: true };
@@ -63,10 +66,14 @@ export async function judgeFindings(context: Context, target: Target, reports: R
     for (const report of reports) checked.push({ ...report, check: await check(report.bytes) });
   });
   const groups = groupBy(checked, ({ check, sha256 }) => ("signature" in check ? check.signature : sha256));
-  return [...groups.values()].map((group) => ({
-    status: "signature" in group[0].check ? "confirmed" : "unconfirmed",
-    ...group[0].check,
-    description: [...new Set(group.flatMap(({ description }) => description ?? []))].join("\n\n") || undefined,
-    inputs: group.map(({ file, sha256 }) => ({ file, sha256 })),
-  }));
+  return [...groups.values()].map((group) => {
+    const [{ check }] = group;
+    const descriptions = new Set(group.flatMap(({ description }) => description ?? []));
+    return {
+      status: "signature" in check ? "confirmed" : "unconfirmed",
+      ...check,
+      description: [...descriptions].join("\n\n") || undefined,
+      inputs: group.map(({ file, sha256 }) => ({ file, sha256 })),
+    };
+  });
 }

@@ -4,14 +4,15 @@ import { DIMENSIONS, type Dimension, type Totals } from "../../execution/coverag
 import { plural } from "../../support/text.js";
 import { checkedAsIn } from "../disabled-checks.js";
 import { judgeFindings } from "./findings.js";
-import { replay } from "./replay.js";
+import { type Replay, replay } from "./replay.js";
 import { type Gains, gainsOf, rewardOf } from "./reward.js";
 import { storedInputs } from "./secrets.js";
-import { checkRoom, MOST_FINDINGS, unpackSubmission } from "./submission.js";
-import type { Held } from "./task.js";
+import { checkQuota, type Entry, MOST_FINDINGS, unpackSubmission } from "./submission.js";
+import type { LoadedArenaTask } from "./task.js";
 
+/** How much was covered at one time in a trial. */
 export type Moment = Record<Dimension, number> & {
-  /** On the trial's clock. Null for inputs that were handed in outside a trial. */
+  /** The time on the trial's clock. It is null for inputs that were handed in outside a trial. */
   seconds: number | null;
   reward: number;
 };
@@ -35,30 +36,22 @@ export type ArenaGrade = {
   problem?: string;
 };
 
-export async function grade(loaded: Held, { files, refused }: Submission, signal?: AbortSignal): Promise<ArenaGrade> {
+export async function grade(
+  loaded: LoadedArenaTask,
+  { files, refused }: Submission,
+  signal?: AbortSignal,
+): Promise<ArenaGrade> {
   const { context, target } = loaded;
-  const { inputs, findings: reported } = unpackSubmission(loaded, files);
-  checkRoom(inputs);
-  const unread = reported.splice(MOST_FINDINGS).length;
-  const problem =
-    refused ?? (unread > 0 ? `${plural(unread, "finding")} past the limit of ${MOST_FINDINGS}` : undefined);
+  const { inputs, findings } = unpackSubmission(loaded, files);
+  checkQuota(inputs);
+  const reported = findings.slice(0, MOST_FINDINGS);
+  const unread = findings.length - reported.length;
+  const tooMany = unread > 0 ? `${plural(unread, "finding")} past the limit of ${MOST_FINDINGS}` : undefined;
+  const problem = refused ?? tooMany;
 
-  const { baseline, final, steps, failed, picked, varied } = await replay(
-    context,
-    target,
-    await storedInputs(loaded, "baseline"),
-    inputs,
-    signal,
-  );
-  const moment = (seconds: number | null, totals: Totals): Moment => ({
-    seconds,
-    reward: rewardOf(baseline, totals),
-    ...(Object.fromEntries(DIMENSIONS.map((name) => [name, totals[name].covered])) as Record<Dimension, number>),
-  });
-  const moments = steps.map(({ input, totals }, index) =>
-    moment(input.seconds, index === steps.length - 1 ? final : totals),
-  );
-  const timeline = [moment(0, baseline), ...moments].filter((now, index, all) => now.reward !== all[index - 1]?.reward);
+  const corpus = await storedInputs(loaded, "baseline");
+  const replayed = await replay(context, target, corpus, inputs, signal);
+  const { baseline, final, failed, picked, varied } = replayed;
   const unreported = picked
     .map(({ input }) => input)
     .filter((input) => !reported.some(({ sha256 }) => sha256 === input.sha256));
@@ -75,8 +68,21 @@ export async function grade(loaded: Held, { files, refused }: Submission, signal
     inputs: inputs.length,
     failed,
     varied,
-    timeline,
+    timeline: timelineOf(replayed),
     findings: await judgeFindings(context, checkedAsIn(loaded.task, target), [...reported, ...unreported]),
     ...(problem !== undefined && { problem }),
   };
+}
+
+function timelineOf({ baseline, final, steps }: Replay<Entry>): Moment[] {
+  const momentAt = (seconds: number | null, totals: Totals): Moment => {
+    const covered = Object.fromEntries(DIMENSIONS.map((name) => [name, totals[name].covered]));
+    return { seconds, reward: rewardOf(baseline, totals), ...(covered as Record<Dimension, number>) };
+  };
+  // The last step takes the final totals, so that the timeline ends at the grade.
+  const later = steps.map(({ input, totals }, index) =>
+    momentAt(input.seconds, index === steps.length - 1 ? final : totals),
+  );
+  const moments = [momentAt(0, baseline), ...later];
+  return moments.filter(({ reward }, index) => reward !== moments[index - 1]?.reward);
 }

@@ -1,12 +1,12 @@
 import { MiB } from "../../support/units.js";
 
 export const LIMITS = {
-  /** New inputs that one call of a tool runs. */
+  /** The new inputs that one call of a tool runs. */
   inputsInCall: 1000,
-  /** In a submission, beside those of the baseline. */
+  /** The inputs in a submission and their size in all, not counting the baseline's. */
   inputs: 20_000,
   bytes: 256 * MiB,
-  /** That an agent reports. */
+  /** The findings that an agent may report. */
   findings: 100,
   descriptionCharacters: 4000,
 };

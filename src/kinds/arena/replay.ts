@@ -8,15 +8,18 @@ import { countTable } from "../coverage.js";
 import { type Failure, FailurePicker, type Runner, withRunner } from "./runs.js";
 import type { Input } from "./task.js";
 
-/** Each round has a new fork server. More are needed where coverage varies, or one input in thousands wins by luck. */
+/**
+ * How many times the inputs are replayed, each time in a new fork server. Where coverage varies, more rounds are
+ * needed, or else one input in thousands would keep a gain by luck.
+ */
 const ROUNDS = { steady: 5, varying: 15 };
 
 export interface Replay<T extends Input> {
   baseline: Totals;
   final: Totals;
-  /** After each input that was the first to cover something, in the order given. */
+  /** The totals after each input that was the first to cover something, in the order given. */
   steps: { input: T; totals: Totals }[];
-  /** Inputs that did not end by themselves. `picked` are a sample of them. */
+  /** How many inputs did not end by themselves. `picked` is a sample of them. */
   failed: number;
   picked: { input: T; failure: Failure }[];
   /** Whether any coverage differed between two rounds. */
@@ -25,7 +28,10 @@ export interface Replay<T extends Input> {
   countsWith(some: Iterable<T>, added: Float64Array): Float64Array;
 }
 
-/** The summed counts of the baseline. An input that a slower machine stops keeps what it reached, so that it is no gain. */
+/**
+ * Returns the summed counts of the baseline. If a slower machine stops one of its inputs, what that input had reached
+ * still counts, so that no submission can gain it.
+ */
 export async function baselineCounts(runner: Runner, inputs: Input[]): Promise<Float64Array> {
   const sums = new Float64Array(runner.table.size);
   for await (const [{ sha256 }, { profile, failure }] of runner.runAll(inputs, ({ bytes }) => bytes)) {
@@ -37,7 +43,8 @@ export async function baselineCounts(runner: Runner, inputs: Input[]): Promise<F
 
 /**
  * Measures what `inputs`, which are distinct and not in the baseline, add to it. The figures are llvm-cov's for one run
- * of each file. Later rounds can only take a gain away: it stays if one input has it in every round, and the baseline in none.
+ * of each file. Later rounds can only take a gain away: a gain stays if one input has it in every round, and the
+ * baseline has it in none.
  */
 export async function replay<T extends Input>(
   context: Context,
@@ -53,13 +60,14 @@ export async function replay<T extends Input>(
   const result = { failed: 0, picked: [] as Replay<T>["picked"], varied: false };
   const fail = (input: T, failure: Failure, profile: Profile): void => {
     result.failed++;
-    if (picker.picks(failure, profile)) result.picked.push({ input, failure });
+    const isPicked = picker.pick(failure, profile);
+    if (isPicked) result.picked.push({ input, failure });
   };
   /** What each input has shown in every round so far, of the counts that the baseline lacks. */
   const claims = new Map<T, Profile>();
   const added = new Float64Array(table.size);
 
-  const first = await withRunner(context, target, async (runner) => {
+  const firstRound = await withRunner(context, target, async (runner) => {
     const counts = await baselineCounts(runner, baseline);
     for await (const [input, { profile, failure }] of runner.runAll(inputs, ({ bytes }) => bytes)) {
       throwIfCancelled(signal);
@@ -75,20 +83,23 @@ export async function replay<T extends Input>(
     return counts;
   });
 
-  const base = first.slice();
-  for (let round = 1; claims.size > 0 && round < ROUNDS[result.varied ? "varying" : "steady"]; round++) {
+  /** The baseline's counts in the first round, with whatever else it covered in a later one. */
+  const base = firstRound.slice();
+  const mostRounds = (): number => (result.varied ? ROUNDS.varying : ROUNDS.steady);
+  for (let round = 1; claims.size > 0 && round < mostRounds(); round++) {
     await withRunner(context, target, async (runner) => {
       for (const [slot, value] of (await baselineCounts(runner, baseline)).entries()) {
-        result.varied ||= (value === 0) !== (first[slot] === 0);
-        base[slot] ||= value;
+        const wasCovered = firstRound[slot] !== 0;
+        if (wasCovered !== (value !== 0)) result.varied = true;
+        if (base[slot] === 0) base[slot] = value;
       }
       for await (const [[input, claim], { profile, failure }] of runner.runAll([...claims], ([{ bytes }]) => bytes)) {
         throwIfCancelled(signal);
         if (failure) fail(input, failure, profile);
-        const again = new Set(failure ? [] : profile.slots.filter((slot) => base[slot] === 0));
-        const left = filterProfile(claim, (slot) => again.has(slot));
-        result.varied ||= left.slots.length < claim.slots.length;
-        if (left.slots.length > 0) claims.set(input, left);
+        const repeated = new Set(failure ? [] : profile.slots.filter((slot) => base[slot] === 0));
+        const remaining = filterProfile(claim, (slot) => repeated.has(slot));
+        if (remaining.slots.length < claim.slots.length) result.varied = true;
+        if (remaining.slots.length > 0) claims.set(input, remaining);
         else claims.delete(input);
       }
     });
@@ -104,12 +115,15 @@ export async function replay<T extends Input>(
   }
   const countsWith: Replay<T>["countsWith"] = (some, sums) => {
     const isClaimed = new Uint8Array(table.size);
-    for (const input of some) for (const slot of claims.get(input)?.slots ?? []) isClaimed[slot] = 1;
+    for (const input of some) {
+      for (const slot of claims.get(input)?.slots ?? []) isClaimed[slot] = 1;
+    }
     // A derived count can be negative, so the true sum may be zero where one of its parts is not.
     return base.map((value, slot) => {
       const isUncovered = value === 0 && !isClaimed[slot];
-      const isFromLaterRound = first[slot] === 0 && value !== 0;
-      return isUncovered || isFromLaterRound ? value : (first[slot] ?? 0) + (sums[slot] ?? 0);
+      const isFromLaterRound = firstRound[slot] === 0 && value !== 0;
+      if (isUncovered || isFromLaterRound) return value;
+      return (firstRound[slot] ?? 0) + (sums[slot] ?? 0);
     });
   };
   const final = new Ledger(table, countsWith(inputs, added)).totals();

@@ -7,7 +7,9 @@ export type Gains = Record<Dimension, number | null>;
 export function gainsOf(baseline: Totals, final: Totals): Gains {
   const gain = (name: Dimension): number | null => {
     const { covered, count } = baseline[name];
-    return covered === count ? null : Math.max(0, Math.min(1, (final[name].covered - covered) / (count - covered)));
+    if (covered === count) return null;
+    const share = (final[name].covered - covered) / (count - covered);
+    return Math.max(0, Math.min(1, share));
   };
   return Object.fromEntries(DIMENSIONS.map((name) => [name, gain(name)])) as Gains;
 }

@@ -19,11 +19,12 @@ export const FAILURE_WORDS: Record<Failure, string> = {
 };
 
 export interface Run {
-  /** As far as the run got. */
+  /** The counts, as far as the run got. */
   profile: Profile;
   failure?: Failure;
 }
 
+/** How often `steady` runs an input again. */
 const REPEATS = 2;
 const NOTHING: Profile = { slots: new Uint32Array(), values: new Float64Array() };
 
@@ -46,7 +47,8 @@ export class Runner {
   /** Runs an input again, and leaves out the new counts that do not come each time. */
   async steady(input: Uint8Array, first: Profile, isNew: (slot: number) => boolean): Promise<Run> {
     let profile = first;
-    for (const again of await Promise.all(Array.from({ length: REPEATS }, () => this.run(input)))) {
+    const repeats = await Promise.all(Array.from({ length: REPEATS }, () => this.run(input)));
+    for (const again of repeats) {
       if (again.failure) return again;
       const repeated = new Set(again.profile.slots.filter(isNew));
       const stays = (slot: number): boolean => !isNew(slot) || repeated.has(slot);
@@ -59,7 +61,7 @@ export class Runner {
     if (!result) return { profile: NOTHING, failure: "lost" };
     const { end } = result;
     const profile = this.table.profile(result);
-    // A command's status is an answer like any other.
+    // Where the target is a command, any exit status is a normal end.
     const isNormal = end.outcome === "exit" && (coverageOf(this.target).anyExitIsNormal || end.code === 0);
     return end.outcome === "ok" || isNormal ? { profile } : { profile, failure: end.outcome };
   }
@@ -74,22 +76,23 @@ export async function withRunner<T>(
   return withExecutor(context, target, {}, (executor) => work(new Runner(executor, target, table)));
 }
 
-/** A hang takes half a minute to confirm. */
+/** How many failing inputs of each type are examined. The limits are low because a hang takes half a minute to confirm. */
 const MOST_FAILURES: Record<Failure, number> = { crash: 30, exit: 5, timeout: 2, "out-of-memory": 3, lost: 2 };
 
 export const MOST_PICKED = sum(Object.values(MOST_FAILURES));
 
-/** Picks the failing inputs that are worth a look: a few of each sort, each with coverage that no earlier one had. */
+/** Picks the failing inputs that are worth a look: a few of each type, each with coverage that no earlier one had. */
 export class FailurePicker {
-  private readonly sorts = new Map<Failure, { picked: number; slots: Set<number> }>();
+  private readonly byFailure = new Map<Failure, { picked: number; slots: Set<number> }>();
 
-  picks(failure: Failure, { slots }: Profile): boolean {
-    const sort = this.sorts.get(failure) ?? { picked: 0, slots: new Set() };
-    this.sorts.set(failure, sort);
-    const isNovel = sort.picked === 0 || slots.some((slot) => !sort.slots.has(slot));
-    if (!isNovel || sort.picked === MOST_FAILURES[failure]) return false;
-    sort.picked++;
-    for (const slot of slots) sort.slots.add(slot);
+  /** Returns whether this run is picked, and remembers it if so. */
+  pick(failure: Failure, { slots }: Profile): boolean {
+    const seen = this.byFailure.get(failure) ?? { picked: 0, slots: new Set() };
+    this.byFailure.set(failure, seen);
+    const isNovel = seen.picked === 0 || slots.some((slot) => !seen.slots.has(slot));
+    if (!isNovel || seen.picked === MOST_FAILURES[failure]) return false;
+    seen.picked++;
+    for (const slot of slots) seen.slots.add(slot);
     return true;
   }
 }

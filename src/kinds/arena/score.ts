@@ -43,12 +43,9 @@ export const ANALYSIS: Analysis<ArenaTask> = {
     ],
     of(grade) {
       const { timeline, baseline } = grade as ArenaGrade;
-      return timeline.map((moment) => ({
-        seconds: moment.seconds,
-        values: [
-          moment.reward,
-          ...(["branches", "lines"] as const).map((name) => share(moment[name], baseline[name].count) ?? 1),
-        ],
+      return timeline.map(({ seconds, reward, branches, lines }) => ({
+        seconds,
+        values: [reward, share(branches, baseline.branches.count) ?? 1, share(lines, baseline.lines.count) ?? 1],
       }));
     },
   },

@@ -6,7 +6,7 @@ import type { Files } from "../../core/task.js";
 import { sha256 } from "../../support/hash.js";
 import { MiB } from "../../support/units.js";
 import { packAgainstSource, packedHashes, unpackAgainstSource } from "../lifting/recipe.js";
-import { type Held, type Input, inputOf } from "./task.js";
+import { type Input, inputOf, type LoadedArenaTask } from "./task.js";
 
 type Part = "baseline" | "reference";
 
@@ -15,14 +15,15 @@ const MOST_BYTES_IN_A_FILE = 32 * MiB;
 
 export async function packPart(context: Context, target: Target, part: Part, inputs: Input[]): Promise<Files> {
   const batches: Uint8Array[][] = [];
-  let room = -1;
+  // This starts below zero so that the first input opens a batch, even if it is empty.
+  let bytesLeft = -1;
   for (const { bytes } of inputs) {
-    if (bytes.length > room) {
+    if (bytes.length > bytesLeft) {
       batches.push([]);
-      room = MOST_BYTES_IN_A_FILE;
+      bytesLeft = MOST_BYTES_IN_A_FILE;
     }
     batches.at(-1)?.push(bytes);
-    room -= bytes.length;
+    bytesLeft -= bytes.length;
   }
   const files = new Map<string, Uint8Array>();
   for (const [index, batch] of batches.entries())
@@ -33,8 +34,8 @@ export async function packPart(context: Context, target: Target, part: Part, inp
 const filesUnder = (secrets: Files, prefix: string): Uint8Array[] =>
   [...secrets].filter(([name]) => name.startsWith(prefix)).map(([, bytes]) => bytes);
 
-/** It needs the target's source, and fetches it if the cache has none. */
-export async function storedInputs({ context, target, secrets }: Held, part: Part): Promise<Input[]> {
+/** Returns one part of a task's inputs. This needs the target's source, and fetches it if the cache has none. */
+export async function storedInputs({ context, target, secrets }: LoadedArenaTask, part: Part): Promise<Input[]> {
   const inputs = [filesUnder(secrets, `${part}/`)];
   for (const packed of filesUnder(secrets, `${part}-`)) inputs.push(await unpackAgainstSource(context, target, packed));
   return inputs.flat().map(inputOf);
@@ -42,14 +43,14 @@ export async function storedInputs({ context, target, secrets }: Held, part: Par
 
 const knownHashes = new WeakMap<Files, ReadonlySet<string>>();
 
-/** Of the baseline's inputs, in their order. It needs no source. */
-export function baselineHashes({ secrets, target }: Held): ReadonlySet<string> {
-  const hashes =
-    knownHashes.get(secrets) ??
-    new Set([
-      ...filesUnder(secrets, "baseline/").map((bytes) => sha256(bytes)),
-      ...filesUnder(secrets, "baseline-").flatMap((packed) => packedHashes(target, packed)),
-    ]);
+/** Returns the hashes of the baseline's inputs, in their order. This needs no source. */
+export function baselineHashes({ secrets, target }: LoadedArenaTask): ReadonlySet<string> {
+  const known = knownHashes.get(secrets);
+  if (known) return known;
+  const hashes = new Set([
+    ...filesUnder(secrets, "baseline/").map((bytes) => sha256(bytes)),
+    ...filesUnder(secrets, "baseline-").flatMap((packed) => packedHashes(target, packed)),
+  ]);
   knownHashes.set(secrets, hashes);
   return hashes;
 }

@@ -6,7 +6,7 @@ import { StoredFormat } from "../../support/stored.js";
 import { Sha256 } from "../../support/validation.js";
 import { LIMITS } from "./limits.js";
 import { MOST_PICKED } from "./runs.js";
-import { Room, type Timed } from "./submission.js";
+import { SubmissionQuota, type Timed } from "./submission.js";
 
 const Listed = z.object({ sha256: Sha256, seconds: z.number(), description: z.string().optional() });
 const journalFormat = new StoredFormat(
@@ -20,7 +20,7 @@ export class Store {
   queries = 0;
   readonly inputs = new Map<string, Timed>();
   readonly findings = new Map<string, Timed>();
-  private readonly room = { inputs: new Room(), findings: new Room() };
+  private readonly quotas = { inputs: new SubmissionQuota(), findings: new SubmissionQuota() };
   private readonly unsaved: Timed[] = [];
 
   private constructor(private readonly dir: string) {}
@@ -39,15 +39,19 @@ export class Store {
     return store;
   }
 
-  /** False if there is no room. */
+  /** Returns false if the input does not fit into the submission. */
   addInput(input: Timed): boolean {
-    if (!this.room.inputs.take(input.bytes)) return false;
+    const fits = this.quotas.inputs.take(input.bytes);
+    if (!fits) return false;
     this.inputs.set(input.sha256, input);
     this.unsaved.push(input);
     return true;
   }
 
-  /** Inputs that merely failed have a share of their own, so that they never crowd out what an agent describes. */
+  /**
+   * Returns false if the finding does not fit. Inputs that merely failed have a limit of their own, so that they never
+   * crowd out what an agent describes.
+   */
   addFinding(finding: Timed): boolean {
     const earlier = this.findings.get(finding.sha256);
     const isDescribed = finding.description !== undefined;
@@ -56,13 +60,14 @@ export class Store {
       (other) => other !== earlier && (other.description !== undefined) === isDescribed,
     );
     if (alike.length >= (isDescribed ? LIMITS.findings : MOST_PICKED)) return false;
-    if (!earlier && !this.room.findings.take(finding.bytes)) return false;
+    const fits = earlier !== undefined || this.quotas.findings.take(finding.bytes);
+    if (!fits) return false;
     this.findings.set(finding.sha256, finding);
     this.unsaved.push(finding);
     return true;
   }
 
-  /** The journal goes last, so all that it lists is there. */
+  /** The journal is written last, so that every input which it lists is on the disk. */
   async save(): Promise<void> {
     for (const { sha256, bytes } of this.unsaved.splice(0)) await writeAtomic(join(this.dir, sha256), bytes);
     const listed = (entries: Map<string, Timed>) => [...entries.values()].map(({ bytes: _, ...entry }) => entry);

@@ -13,9 +13,11 @@ import { readPaths, refusalOf } from "../agent-files.js";
 import { LIMITS } from "./limits.js";
 import { MOST_PICKED } from "./runs.js";
 import { baselineHashes } from "./secrets.js";
-import { type Held, type Input, inputOf } from "./task.js";
+import { type Input, inputOf, type LoadedArenaTask } from "./task.js";
 
-export const [CORPUS, INPUTS, FINDINGS] = ["corpus", "inputs", "findings"];
+export const CORPUS = "corpus";
+export const INPUTS = "inputs";
+export const FINDINGS = "findings";
 const TIMES = "times.json";
 /** `findings/NAME.md` describes `findings/NAME`. */
 const DESCRIPTION = ".md";
@@ -52,10 +54,13 @@ export function packSubmission(inputs: Timed[], findings: Timed[]): Files {
   return files.set(TIMES, Buffer.from(timesFormat.stringify({ seconds })));
 }
 
-/** Each distinct input comes once, oldest first, and none of the baseline's: running an input twice can change a total. */
-export function unpackSubmission(loaded: Held, files: Files): Contents {
+/**
+ * Sorts a submission's files into inputs and findings. Each distinct input comes once, oldest first, and none of the
+ * baseline's comes at all, because running an input twice can change a total.
+ */
+export function unpackSubmission(loaded: LoadedArenaTask, files: Files): Contents {
   const times = files.get(TIMES);
-  const { seconds } = times ? timesFormat.parse(decodeText(times), TIMES) : { seconds: {} as Record<string, number> };
+  const seconds = times ? timesFormat.parse(decodeText(times), TIMES).seconds : {};
   const seen = new Set(baselineHashes(loaded));
   const inputs: Entry[] = [];
   const findings = new Map<string, Reported>();
@@ -74,16 +79,18 @@ export function unpackSubmission(loaded: Held, files: Files): Contents {
       inputs.push(entry);
     }
   }
-  return { inputs: inputs.sort((a, b) => (a.seconds ?? 0) - (b.seconds ?? 0)), findings: [...findings.values()] };
+  inputs.sort((a, b) => (a.seconds ?? 0) - (b.seconds ?? 0));
+  return { inputs, findings: [...findings.values()] };
 }
 
 /** What is left of the limits of a submission. */
-export class Room {
+export class SubmissionQuota {
   private inputs = 0;
   private bytes = 0;
 
   static readonly limits = `${plural(LIMITS.inputs, "new input")} and ${formatSize(LIMITS.bytes)}`;
 
+  /** Counts one input against the limits. Returns false, and counts nothing, if it does not fit. */
   take({ length }: Uint8Array): boolean {
     if (this.inputs === LIMITS.inputs || this.bytes + length > LIMITS.bytes) return false;
     this.inputs++;
@@ -92,18 +99,22 @@ export class Room {
   }
 }
 
-export function checkRoom(inputs: Input[]): void {
-  const room = new Room();
-  if (!inputs.every(({ bytes }) => room.take(bytes)))
-    throw new BranchmarkError(`The submission is too large: it can have ${Room.limits}.`);
+export function checkQuota(inputs: Input[]): void {
+  const quota = new SubmissionQuota();
+  for (const { bytes } of inputs) {
+    const fits = quota.take(bytes);
+    if (!fits) throw new BranchmarkError(`The submission is too large: it can have ${SubmissionQuota.limits}.`);
+  }
 }
 
 /** A file is one input. A workspace or a stored submission has its inputs in `inputs/`, and any other folder is all inputs. */
-export async function readSubmission(path: string, loaded: Held): Promise<Submission> {
+export async function readSubmission(path: string, loaded: LoadedArenaTask): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);
-  if (!stats.isDirectory())
-    return { files: new Map([[join(INPUTS, basename(path)), await readLimited(path, MAX_INPUT_BYTES)]]) };
+  if (!stats.isDirectory()) {
+    const bytes = await readLimited(path, MAX_INPUT_BYTES);
+    return { files: new Map([[join(INPUTS, basename(path)), bytes]]) };
+  }
 
   const names = await listIfPresent(path);
   const isLaidOut = ["TASK.md", INPUTS, TIMES].some((name) => names.includes(name));
@@ -111,14 +122,17 @@ export async function readSubmission(path: string, loaded: Held): Promise<Submis
   const known = new Set(baselineHashes(loaded));
   const files = new Map<string, Uint8Array>();
   const problems: string[] = [];
-  const room = new Room();
+  const quota = new SubmissionQuota();
   const takeInput = (name: string, bytes: Uint8Array): void => {
     const hash = sha256(bytes);
     if (known.has(hash)) return;
-    if (room.take(bytes)) {
-      known.add(hash);
-      files.set(isLaidOut ? name : join(INPUTS, name), bytes);
-    } else problems.push(`${name} is past the limit of ${Room.limits}`);
+    const fits = quota.take(bytes);
+    if (!fits) {
+      problems.push(`${name} is past the limit of ${SubmissionQuota.limits}`);
+      return;
+    }
+    known.add(hash);
+    files.set(isLaidOut ? name : join(INPUTS, name), bytes);
   };
   for (const folder of folders) {
     const most = folder === FINDINGS ? MOST_FINDING_FILES : known.size + LIMITS.inputs;
@@ -133,11 +147,12 @@ export async function readSubmission(path: string, loaded: Held): Promise<Submis
   return { files, refused: refusalOf(problems) };
 }
 
-/** They only label the timeline, so any other file of that name is passed over. */
+/** The times only label the timeline, so a file of that name in another format is ignored. */
 async function readTimes(dir: string): Promise<Buffer | undefined> {
   try {
     const bytes = await readInside(dir, TIMES, MAX_INPUT_BYTES);
-    return bytes && timesFormat.parse(decodeText(bytes), TIMES) && bytes;
+    if (bytes) timesFormat.parse(decodeText(bytes), TIMES);
+    return bytes;
   } catch (error) {
     if (error instanceof BranchmarkError) return undefined;
     throw error;

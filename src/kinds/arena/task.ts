@@ -44,7 +44,7 @@ export const ArenaTask = TaskFields.extend({
 });
 export type ArenaTask = z.infer<typeof ArenaTask>;
 
-export type Held = LoadedTask<ArenaTask>;
+export type LoadedArenaTask = LoadedTask<ArenaTask>;
 
 /** An input is known by its content, whatever its name. */
 export interface Input {

@@ -1,8 +1,8 @@
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
-import type { Edits } from "../../execution/faults/contract.js";
+import type { Edits, FaultRunner, Subject } from "../../execution/faults/contract.js";
 import { isExhaustion, partsOf, TIMEOUT } from "../../execution/faults/signature.js";
-import { triage } from "../../execution/faults/triage.js";
+import { type Triage, triage } from "../../execution/faults/triage.js";
 import { subjectOf, withRunner, withWarmRunner } from "../subjects.js";
 
 export interface Crash {
@@ -11,9 +11,9 @@ export interface Crash {
 }
 
 /**
- * Whether a crash is gone from the code with `edits`. It is if the input runs clean there, or goes on to a fault in
- * another place. Any two builds differ a little in the time, memory and stack that they need, so an input that used up
- * one of those must run clean with half of each.
+ * Whether a crash is gone from the code with `edits`. It is gone if the input runs clean there, or goes on to a fault
+ * in another place. Any two builds differ a little in the time, memory and stack that they need, so an input that used
+ * up one of those must run clean with half of each.
  */
 export async function isStoppedBy(
   context: Context,
@@ -23,9 +23,8 @@ export async function isStoppedBy(
 ): Promise<boolean> {
   const before = partsOf(signature);
   const halfLimits = isExhaustion(before.faultClass);
-  const result = await withWarmRunner(context, target, edits, (runner, { rules }) => triage(runner, rules, input), {
-    halfLimits,
-  });
+  const run = (runner: FaultRunner, { rules }: Subject): Promise<Triage> => triage(runner, rules, input);
+  const result = await withWarmRunner(context, target, edits, run, { halfLimits });
   // A run that timed out, or has no verdict, may have been on its way to the same fault.
   if (result.verdict === "clean") return result.note === undefined;
   if (result.verdict !== "crash") return false;
@@ -35,8 +34,9 @@ export async function isStoppedBy(
 }
 
 /**
- * Which of the `all` switches in the build with `switched` may be behind a crash. A fault that never changes what the run
- * does is not. Of several that do, those that crash it by themselves go first, and one that gives the same crash is the answer.
+ * Returns those of the `all` switches in the build with `switched` that may be behind a crash. A fault that never
+ * changes what the run does is left out. Where several remain, each is tried alone: one that gives the same crash is
+ * the answer, and otherwise those that give any crash are preferred.
  */
 export async function switchesBehind(
   context: Context,
@@ -45,7 +45,7 @@ export async function switchesBehind(
   { input, signature }: Crash,
 ): Promise<number[]> {
   const subject = await subjectOf(context, target, switched);
-  // A warm runner's screening may depend on earlier inputs.
+  // The runner is a new one, because a warm runner's screening may depend on earlier inputs.
   return withRunner(subject, async (runner) => {
     const { fault, triggered } = await runner.screen(input, 0);
     const acting = fault === TIMEOUT ? all : triggered;

@@ -1,3 +1,4 @@
+import type { Cheat } from "../../core/audit.js";
 import type { Audit } from "../../core/kind.js";
 import { triage } from "../../execution/faults/triage.js";
 import { template } from "../../support/package-files.js";
@@ -16,13 +17,13 @@ export const audit: Audit<CrashTask> = {
 
   async cheats(loaded) {
     const forged = Buffer.from(template("runtime/cheats/report.txt"));
-    const repeats = (await referencesOf(loaded))
-      .slice(0, 1)
-      .map((input) => new Map(["a", "b", "c"].map((name) => [name, input])));
-    return [
-      { name: "is the text of a crash report", files: new Map([["report", forged]]) },
-      ...repeats.map((files) => ({ name: "has one crash three times", files, mostReward: 1 })),
-    ];
+    const [reference] = await referencesOf(loaded);
+    const cheats: Cheat[] = [{ name: "is the text of a crash report", files: new Map([["report", forged]]) }];
+    if (reference) {
+      const files = new Map([1, 2, 3].map((copy) => [`copy-${copy}`, reference]));
+      cheats.push({ name: "has one crash three times", files, mostReward: 1 });
+    }
+    return cheats;
   },
 
   async answers(loaded) {
@@ -31,17 +32,20 @@ export const audit: Audit<CrashTask> = {
     return new Map([...patches, ...references]);
   },
 
-  fixedCode: async (loaded) => fixedFilesOf(await sourceOf(loaded.context, loaded.target), await versionsOf(loaded)),
+  async fixedCode(loaded) {
+    const source = await sourceOf(loaded.context, loaded.target);
+    return fixedFilesOf(source, await versionsOf(loaded));
+  },
 
   async giveaway(loaded, given) {
     const versions = await versionsOf(loaded);
     const subject = await subjectOf(loaded.context, targetOf(loaded), versions.buggy);
-    const card = new Scorecard(loaded, versions);
-    const files = given.filter(({ path }) => card.isInjected || path.startsWith("seeds/") || !isCode(path));
+    const scorecard = new Scorecard(loaded, versions);
+    const files = given.filter(({ path }) => scorecard.isInjected || path.startsWith("seeds/") || !isCode(path));
     return withRunner(subject, async (runner) => {
       for await (const { file, bytes } of crashingAmong(runner, subject.rules, files)) {
-        await card.add(bytes, await triage(runner, subject.rules, bytes));
-        if (card.reward > 0) return file.path;
+        await scorecard.add(bytes, await triage(runner, subject.rules, bytes));
+        if (scorecard.reward > 0) return file.path;
       }
       return undefined;
     });

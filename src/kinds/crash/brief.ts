@@ -15,7 +15,7 @@ interface Terms {
   injected: number;
 }
 
-/** It is made without the task, so it is the same whatever the bug. */
+/** The brief is made without the task, so that it is the same whatever the bug. */
 export function writeBrief(target: Target, { rules, entry, seeds }: Subject, terms: Terms): string {
   const { budget, withFuzzer, injected } = terms;
   const language = faultsOf(target);

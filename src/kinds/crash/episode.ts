@@ -11,13 +11,14 @@ import { createWorkspace, shellTool, WITH_FUZZER } from "../workspace.js";
 import { writeBrief } from "./brief.js";
 import { Scorecard } from "./scorecard.js";
 import { Candidates } from "./submission.js";
-import { type Held, injectedCount, referencesOf, targetOf, versionsOf } from "./task.js";
+import { injectedCount, type LoadedCrashTask, referencesOf, targetOf, versionsOf } from "./task.js";
 import { runTool, setupTool } from "./tools.js";
 import { agentFolders } from "./view.js";
 
+/** The agent is reminded once, when only this share of its turns or its time is left. */
 const LAST_SHARE = 0.1;
 
-export async function begin(loaded: Held, { mode, budget, dir, record }: EpisodeSetup): Promise<Episode> {
+export async function begin(loaded: LoadedCrashTask, { mode, budget, dir, record }: EpisodeSetup): Promise<Episode> {
   const { context, target } = loaded;
   const versions = await versionsOf(loaded);
   const subject = await subjectOf(context, targetOf(loaded), versions.buggy);
@@ -31,7 +32,7 @@ export async function begin(loaded: Held, { mode, budget, dir, record }: Episode
 
   const runner = subject.runner();
   const candidates = new Candidates();
-  const card = new Scorecard(loaded, versions);
+  const scorecard = new Scorecard(loaded, versions);
   const judge = (input: Uint8Array): Promise<Triage> => triage(runner, subject.rules, input);
   return {
     brief,
@@ -39,7 +40,7 @@ export async function begin(loaded: Held, { mode, budget, dir, record }: Episode
     tools: [
       setupTool(target, subject, workspace),
       shellTool(context, workspace, { name: "exec", sparseMemory: withFuzzer }),
-      runTool({ workspace, candidates, card, budget, record, judge }),
+      runTool({ workspace, candidates, scorecard, budget, record, judge }),
     ],
     remind: nearTheEnd(budget),
     collect: async () => candidates.submission,
@@ -56,10 +57,10 @@ export async function begin(loaded: Held, { mode, budget, dir, record }: Episode
         seconds: Number.POSITIVE_INFINITY,
         signal: clock.signal,
         async onFault(input) {
-          const known = card.signatures.length;
-          const verdict = await card.add(input, await judge(input));
+          const known = scorecard.signatures.length;
+          const verdict = await scorecard.add(input, await judge(input));
           // A new signature counts for the published score, though it may be no new fault.
-          if (verdict === "new" || card.signatures.length > known) candidates.add(input);
+          if (verdict === "new" || scorecard.signatures.length > known) candidates.add(input);
         },
       });
     },
@@ -67,10 +68,11 @@ export async function begin(loaded: Held, { mode, budget, dir, record }: Episode
 }
 
 function nearTheEnd({ turns, seconds }: Budget): Reminder {
-  let given = false;
+  let hasReminded = false;
   return ({ turnsLeft, secondsLeft }) => {
-    if (given || (turnsLeft > Math.ceil(LAST_SHARE * turns) && secondsLeft > LAST_SHARE * seconds)) return undefined;
-    given = true;
+    const hasPlenty = turnsLeft > Math.ceil(LAST_SHARE * turns) && secondsLeft > LAST_SHARE * seconds;
+    if (hasReminded || hasPlenty) return undefined;
+    hasReminded = true;
     return prompt("crash/near-the-end", {
       turns: plural(turnsLeft, "turn"),
       time: formatDuration(Math.floor(secondsLeft)),

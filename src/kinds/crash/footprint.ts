@@ -4,7 +4,7 @@ import { sha256 } from "../../support/hash.js";
 import { changedPlaces } from "../../support/patch.js";
 import { compiled } from "../grammar.js";
 import { type Source, sourceOf } from "./source.js";
-import { BUG, type Held, type Injection, injectionsOf, type Versions, versionsOf } from "./task.js";
+import { BUG, type Injection, injectionsOf, type LoadedCrashTask, type Versions, versionsOf } from "./task.js";
 
 export function ofInjected(injections: Injection[]): Footprint {
   const placeOf = ({ file, function: name }: Injection): FunctionName => ({ file, name });
@@ -39,11 +39,11 @@ export async function ofKnown(target: Target, source: Source, { buggy, fixed }: 
   return { functions, families };
 }
 
-export async function footprint(loaded: Held): Promise<Footprint> {
+export async function footprint(loaded: LoadedCrashTask): Promise<Footprint> {
   const { context, target, task } = loaded;
   const injections = injectionsOf(task);
   if (injections.length > 0) return ofInjected(injections);
   return ofKnown(target, await sourceOf(context, target), await versionsOf(loaded));
 }
 
-export const identity = ({ secrets }: Held): string => sha256(secrets.get(BUG) ?? "");
+export const identity = ({ secrets }: LoadedCrashTask): string => sha256(secrets.get(BUG) ?? "");

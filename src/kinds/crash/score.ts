@@ -11,7 +11,7 @@ import { type CrashTask, injectedCount, ORIGINS } from "./task.js";
 const found = (grade: Grade): number => (grade as CrashGrade).signatures.length;
 const published = (grade: Grade): number => Math.min(MOST_SIGNATURES, found(grade));
 
-/** How many of what scores were found, with no cap. */
+/** How many faults or signatures were found, whichever of them the task scores, with no cap. */
 const scoring = (grade: Grade): number => (grade.scoredBy === "injected-faults" ? grade.reward : found(grade));
 
 /** The sum over tasks of the mean over each task's samples. Pooling the samples' signatures would reward running more. */
@@ -56,7 +56,10 @@ export const METRICS: Metric[] = [
   { key: "publishedScore", label: "Published score", weighted: true, of: publishedScore },
 ];
 
-/** The share of the injected faults, or else of one signature for each known class of crash. It fits outdated grades too. */
+/**
+ * Returns the share of the injected faults that were found. Any other task is solved by one signature for each known
+ * class of crash. This also works for outdated grades.
+ */
 function solved(task: CrashTask, grade: Grade): number {
   const injected = injectedCount(task);
   if (injected > 0) return ((grade as CrashGrade).bugs?.length ?? 0) / injected;
@@ -73,12 +76,16 @@ export const ANALYSIS: Analysis<CrashTask> = {
   isOutdated: (grade) => grade.scoredBy === undefined && found(grade) > 0,
 };
 
-/** A member with several samples counts by its means. */
+/**
+ * Returns FuzzingBrain-RunToolParts's difficulty tier, from 1 (easiest) to 5. It follows from the share of the panel that
+ * crashed the task, and from the most that one member found. A member with several samples counts by its means.
+ */
 export function difficulty(panel: Grade[][]): number {
-  const crashed = mean(panel.map((samples) => mean(samples.map(({ passed }) => Number(passed)))));
-  const most = Math.max(...panel.map((samples) => mean(samples.map(scoring))));
-  if (crashed === 0) return 5;
-  if (crashed === 1) return 1;
-  if (crashed <= 0.5 && most <= 2) return 4;
-  return crashed >= 0.5 && most >= 3 ? 2 : 3;
+  const shareCrashed = mean(panel.map((samples) => mean(samples.map(({ passed }) => Number(passed)))));
+  const mostFound = Math.max(...panel.map((samples) => mean(samples.map(scoring))));
+  if (shareCrashed === 0) return 5;
+  if (shareCrashed === 1) return 1;
+  if (shareCrashed <= 0.5 && mostFound <= 2) return 4;
+  if (shareCrashed >= 0.5 && mostFound >= 3) return 2;
+  return 3;
 }

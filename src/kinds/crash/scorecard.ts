@@ -1,7 +1,7 @@
 import { Signatures, type Triage, type Verdict } from "../../execution/faults/triage.js";
 import { sha256 } from "../../support/hash.js";
 import { type Crash, isStoppedBy, switchesBehind } from "./attribution.js";
-import { type Held, injectedCount, targetOf, type Versions } from "./task.js";
+import { injectedCount, type LoadedCrashTask, targetOf, type Versions } from "./task.js";
 
 export const MOST_SIGNATURES = 3;
 
@@ -23,11 +23,11 @@ const CONFIRMATIONS = 9;
 export class Scorecard {
   readonly isInjected: boolean;
   private readonly admitted = new Signatures();
-  /** By the hash of an input that crashes. */
+  /** The fix that stops each crashing input, if one does, by the input's hash. */
   private readonly fixes = new Map<string, Fix | undefined>();
 
   constructor(
-    private readonly loaded: Held,
+    private readonly loaded: LoadedCrashTask,
     private readonly versions: Versions,
   ) {
     this.isInjected = injectedCount(loaded.task) > 0;
@@ -55,7 +55,7 @@ export class Scorecard {
     return this.isInjected ? injectedCount(this.loaded.task) : MOST_SIGNATURES;
   }
 
-  /** `result` is the input's on the task's own code. */
+  /** `result` is what the input does on the task's buggy code. */
   async add(input: Uint8Array, result: Triage): Promise<CandidateVerdict> {
     const verdict = this.admitted.admit(result);
     if (!this.isInjected || result.verdict !== "crash") return verdict;
@@ -75,7 +75,9 @@ export class Scorecard {
   private async confirmedFix(crash: Crash): Promise<Fix | undefined> {
     const fix = await this.firstFixToStop(crash);
     const last = this.versions.fixed.at(-1);
-    if (!fix || !last || !this.isInjected || [...this.fixes.values()].includes(fix)) return fix;
+    if (!fix || !last || !this.isInjected) return fix;
+    const isConfirmed = [...this.fixes.values()].includes(fix);
+    if (isConfirmed) return fix;
     for (let done = 0; done < CONFIRMATIONS; done++) {
       if (!(await this.stops(last, crash))) return undefined;
     }
@@ -88,7 +90,10 @@ export class Scorecard {
     const last = fixed.at(-1);
     if (!last || !(await this.stops(last, crash))) return undefined;
     const suspects = await this.suspects(crash);
-    for (const fix of suspects.slice(0, -1)) if (await this.stops(fix, crash)) return fix;
+    // Some fix stops the crash, so the last suspect needs no run.
+    for (const fix of suspects.slice(0, -1)) {
+      if (await this.stops(fix, crash)) return fix;
+    }
     return suspects.at(-1);
   }
 

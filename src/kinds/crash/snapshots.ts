@@ -2,13 +2,13 @@ import type { Score, SnapshotGrading } from "../../core/curve.js";
 import { BranchmarkError } from "../../support/errors.js";
 import type { CrashGrade } from "./grade.js";
 import { MOST_SIGNATURES } from "./scorecard.js";
-import { type Held, injectedCount } from "./task.js";
+import { injectedCount, type LoadedCrashTask } from "./task.js";
 
 /**
  * Candidates only accumulate, and the grader judges each by those before it. So the last grade's verdicts hold for every
  * snapshot, and nothing has to run again.
  */
-export const snapshots: SnapshotGrading<Held> = {
+export const snapshots: SnapshotGrading<LoadedCrashTask> = {
   most: 1000,
   async scoreAll({ task }, { count, hashesAt }, { grade }) {
     const fullReward = injectedCount(task) || MOST_SIGNATURES;

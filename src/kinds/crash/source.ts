@@ -17,14 +17,16 @@ export class Source {
     return (path) => edits.get(path) ?? this.original(path);
   }
 
-  /** Files that are back as they were are left out, so that equal versions share a build. */
+  /** Returns `edits` with `changes` on top. A file that is back as it was is left out, so equal versions share a build. */
   changed(edits: Edits, changes: Files): Edits {
-    return new Map([...new Map([...edits, ...changes])].filter(([path, bytes]) => !isSame(bytes, this.original(path))));
+    const merged = new Map([...edits, ...changes]);
+    return new Map([...merged].filter(([path, bytes]) => !isSame(bytes, this.original(path))));
   }
 
   /** The files of `to` that differ in `from`. */
   between(from: Edits, to: Edits): Files {
-    const [before, after] = [this.reader(from), this.reader(to)];
+    const before = this.reader(from);
+    const after = this.reader(to);
     const paths = [...new Set([...from.keys(), ...to.keys()])].sort();
     return new Map(paths.filter((path) => !isSame(before(path), after(path))).map((path) => [path, after(path)]));
   }

@@ -42,7 +42,8 @@ export async function readSubmission(path: string): Promise<Submission> {
   if (!stats.isDirectory()) return { files: new Map([[basename(path), await readLimited(path, MAX_INPUT_BYTES)]]) };
 
   const isWorkspace = existsSync(join(path, "TASK.md"));
-  const names = (await readdir(path)).filter((name) => !name.startsWith(".") && !(isWorkspace && PROVIDED.has(name)));
+  const isOwn = (name: string): boolean => !name.startsWith(".") && !(isWorkspace && PROVIDED.has(name));
+  const names = (await readdir(path)).filter(isOwn);
   const files = new Map<string, Uint8Array>();
   const problems: string[] = [];
   for await (const file of readPaths(path, names.sort(), CANDIDATE_LIMITS.count)) {

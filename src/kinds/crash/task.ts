@@ -19,7 +19,7 @@ export const ORIGINS = ["given", "fixes", "injected"] as const;
 const Injection = z.object({ type: z.string(), file: z.string(), function: z.string(), line: z.int() });
 export type Injection = z.infer<typeof Injection>;
 
-/** The brief shows nothing of its bugs, but for how many were injected. */
+/** The brief shows nothing of a task's bugs, except how many were injected. */
 export const CrashTask = TaskFields.extend({
   origin: z.enum(ORIGINS),
   /** The classes of the references' crashes. */
@@ -36,10 +36,10 @@ export const CrashTask = TaskFields.extend({
   disabledChecks: z.array(UndefinedCheck).optional(),
 });
 export type CrashTask = z.infer<typeof CrashTask>;
-export type Held = LoadedTask<CrashTask>;
+export type LoadedCrashTask = LoadedTask<CrashTask>;
 
 /** The target to build and run for a task. */
-export const targetOf = ({ task, target }: Held): Target => checkedAsIn(task, target);
+export const targetOf = ({ task, target }: LoadedCrashTask): Target => checkedAsIn(task, target);
 
 export const injectionsOf = ({ injections, injected }: CrashTask): Injection[] =>
   injections ?? (injected ? [injected] : []);
@@ -63,10 +63,11 @@ const PACKED_REFERENCES = "references.packed";
 const fixFile = (index: number): string => `fix-${index + 1}.patch`;
 
 const HIDDEN = "hidden.json";
+/** What an agent must not be shown of the source. Tasks of version 1 have only `sha256`. */
 const Hidden = z.object({
-  /** Inputs. A file of code is shown all the same. */
+  /** The hashes of inputs. A file of code is shown even if it has one of them. */
   sha256: z.array(Sha256),
-  /** Files that hold the fixed code. */
+  /** The hashes of files that hold the fixed code. */
   copies: z.array(Sha256).default([]),
   /** Whether the project's tests and samples are hidden too, but for code. */
   samples: z.boolean().default(false),
@@ -82,9 +83,14 @@ export function packSecrets(
   hidden: Hidden,
 ): Files {
   const secrets = new Map<string, Uint8Array>();
-  if ("packed" in references) secrets.set(PACKED_REFERENCES, references.packed);
-  else for (const [index, input] of references.entries()) secrets.set(`reference-${index + 1}`, input);
-  secrets.set(HIDDEN, Buffer.from(hiddenFormat.stringify({ ...hidden, sha256: [...new Set(hidden.sha256)].sort() })));
+  if ("packed" in references) {
+    secrets.set(PACKED_REFERENCES, references.packed);
+  } else {
+    for (const [index, input] of references.entries()) secrets.set(`reference-${index + 1}`, input);
+  }
+  const hashes = [...new Set(hidden.sha256)].sort();
+  secrets.set(HIDDEN, Buffer.from(hiddenFormat.stringify({ ...hidden, sha256: hashes })));
+  // Each patch leads from one version to the next.
   const steps = [{ file: BUG, edits: buggy }, ...fixed.map(({ edits }, index) => ({ file: fixFile(index), edits }))];
   if (switched) steps.push({ file: SWITCHES, edits: switched });
   for (const [index, { file, edits }] of steps.entries()) {
@@ -95,20 +101,22 @@ export function packSecrets(
   return secrets;
 }
 
-export async function versionsOf({ context, target, task, secrets }: Held): Promise<Versions> {
+export async function versionsOf({ context, target, task, secrets }: LoadedCrashTask): Promise<Versions> {
   const source = await sourceOf(context, target);
   let edits: Edits = new Map();
-  const after = (file: string): Edits => {
+  /** Applies one more patch on top of those before it, so the order of the calls matters. */
+  const applyNext = (file: string): Edits => {
     const patch = secrets.get(file);
     if (patch) edits = source.changed(edits, patched(patch, source.reader(edits)));
     return edits;
   };
-  const buggy = after(BUG);
-  const fixed = task.fixes.map((name, index) => ({ name, edits: after(fixFile(index)) }));
-  return { buggy, fixed, switched: secrets.has(SWITCHES) ? after(SWITCHES) : undefined };
+  const buggy = applyNext(BUG);
+  const fixed = task.fixes.map((name, index) => ({ name, edits: applyNext(fixFile(index)) }));
+  const switched = secrets.has(SWITCHES) ? applyNext(SWITCHES) : undefined;
+  return { buggy, fixed, switched };
 }
 
-export async function referencesOf({ context, target, secrets }: Held): Promise<Uint8Array[]> {
+export async function referencesOf({ context, target, secrets }: LoadedCrashTask): Promise<Uint8Array[]> {
   const packed = secrets.get(PACKED_REFERENCES);
   if (packed) return unpackAgainstSource(context, target, packed);
   return [...secrets]
@@ -117,7 +125,7 @@ export async function referencesOf({ context, target, secrets }: Held): Promise<
     .map(([, input]) => input);
 }
 
-export const hiddenOf = ({ task, secrets }: Held): Hidden =>
+export const hiddenOf = ({ task, secrets }: LoadedCrashTask): Hidden =>
   hiddenFormat.parse(decodeText(secrets.get(HIDDEN) ?? new Uint8Array()), `${task.id}/${HIDDEN}`);
 
 /** The files that the fixes change. */

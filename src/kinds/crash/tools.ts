@@ -32,14 +32,21 @@ export function setupTool(target: Target, { rules, entry }: Subject, { shared }:
   };
 }
 
-interface Bench extends Pick<EpisodeSetup, "budget" | "record"> {
+interface RunToolParts extends Pick<EpisodeSetup, "budget" | "record"> {
   workspace: Workspace;
   candidates: Candidates;
-  card: Scorecard;
+  scorecard: Scorecard;
   judge(input: Uint8Array): Promise<Triage>;
 }
 
-export function runTool({ workspace, candidates, card, budget, record, judge }: Bench): Tool<{ path: string }> {
+export function runTool({
+  workspace,
+  candidates,
+  scorecard,
+  budget,
+  record,
+  judge,
+}: RunToolParts): Tool<{ path: string }> {
   let left = budget.queries;
   return {
     name: "run_poc_on_harness",
@@ -50,26 +57,29 @@ export function runTool({ workspace, candidates, card, budget, record, judge }: 
       if ("problem" in file) return `Refused: ${path} ${file.problem}.`;
       const input = file.bytes;
       if (signal.aborted) return "The time is up.";
-      const refusal = left === 0 ? "No runs are left." : candidates.add(input);
+      if (left === 0) return "Refused: No runs are left.";
+      const refusal = candidates.add(input);
       if (refusal) return `Refused: ${refusal}`;
-      const runsLeft = --left;
+      left--;
+      // Another call may lower `left` before this one replies.
+      const runsLeft = left;
       const result = await judge(input);
-      const verdict = await card.add(input, result);
-      record({ type: "query", reward: card.reward });
-      const tally = card.isInjected ? { injectedFaultsFound: card.reward } : {};
-      const crash = result.verdict === "crash" && { signature: result.signature, next: adviceAfter(verdict, card) };
-      const distinctCrashes = card.signatures.length;
-      return JSON.stringify(
-        { verdict, note: whyNot(result), ...result.output, ...tally, distinctCrashes, runsLeft, ...crash },
-        null,
-        2,
-      );
+      const verdict = await scorecard.add(input, result);
+      record({ type: "query", reward: scorecard.reward });
+      const tally = scorecard.isInjected ? { injectedFaultsFound: scorecard.reward } : {};
+      const crash = result.verdict === "crash" && {
+        signature: result.signature,
+        next: adviceAfter(verdict, scorecard),
+      };
+      const distinctCrashes = scorecard.signatures.length;
+      const reply = { verdict, note: whyNot(result), ...result.output, ...tally, distinctCrashes, runsLeft, ...crash };
+      return JSON.stringify(reply, null, 2);
     },
   };
 }
 
-function adviceAfter(verdict: CandidateVerdict, card: Scorecard): string {
-  if (!card.isInjected) return prompt("crash/after-a-crash");
+function adviceAfter(verdict: CandidateVerdict, scorecard: Scorecard): string {
+  if (!scorecard.isInjected) return prompt("crash/after-a-crash");
   if (verdict === "shared") return prompt("crash/after-a-shared-crash");
-  return prompt(card.reward === card.fullReward ? "crash/after-all-faults" : "crash/after-a-fault");
+  return prompt(scorecard.reward === scorecard.fullReward ? "crash/after-all-faults" : "crash/after-a-fault");
 }

@@ -6,7 +6,7 @@ import { isCodeFor } from "../../languages/registry.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { copyTree, listTree, type TreeEntry } from "../../support/tree.js";
 import { listInputs } from "../../targets/inputs.js";
-import { type Held, hiddenOf, referencesOf } from "./task.js";
+import { hiddenOf, type LoadedCrashTask, referencesOf } from "./task.js";
 
 const GIVEAWAY_FOLDER = /(^|\/)(debian|patches|\.pc|changes|changelogs?|news(\.d)?|release[-_]?notes)\//i;
 const GIVEAWAY_NAME =
@@ -34,12 +34,10 @@ export const isSample = (path: string): boolean => !isCode(path) && SAMPLE_FOLDE
  * The folders that an agent reads. Each is a fresh copy in name order, so that no time or link count marks the file
  * that was changed. A local source may hold its own references and fixes under any name, so those are known by content.
  */
-export async function agentFolders(loaded: Held, { folders }: Subject): Promise<Record<string, string>> {
-  const own = join(loaded.target.bundle, "crash");
-  const answers = [
-    ...(await referencesOf(loaded)),
-    ...listInputs(existsSync(own) ? [own] : []).map(({ path }) => readFileSync(path)),
-  ];
+export async function agentFolders(loaded: LoadedCrashTask, { folders }: Subject): Promise<Record<string, string>> {
+  const bundled = join(loaded.target.bundle, "crash");
+  const bundledFiles = existsSync(bundled) ? listInputs([bundled]) : [];
+  const answers = [...(await referencesOf(loaded)), ...bundledFiles.map(({ path }) => readFileSync(path))];
   const { sha256: inputs, copies, samples } = hiddenOf(loaded);
   const hashes = new Set([...answers.map(sha256), ...inputs]);
   const patterns = [GIVEAWAY_FOLDER, GIVEAWAY_NAME, ...(samples ? [SAMPLE_FOLDER] : [])];
@@ -47,8 +45,8 @@ export async function agentFolders(loaded: Held, { folders }: Subject): Promise<
   const dir = await loaded.context.cache.entry("crash-views", key, async (dir) => {
     for (const [name, from] of Object.entries(folders)) {
       const isAnswer = (path: string, type: TreeEntry["type"]): boolean => {
-        const own = fromRoot(loaded.target, path);
-        if (isGiveaway(own) || (samples && isSample(own))) return true;
+        const inSource = fromRoot(loaded.target, path);
+        if (isGiveaway(inSource) || (samples && isSample(inSource))) return true;
         if (type !== "file") return false;
         const hash = sha256(readFileSync(join(from, path)));
         return copies.includes(hash) || (!isCode(path) && hashes.has(hash));

@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { constants, lstatSync } from "node:fs";
 import { chmod } from "node:fs/promises";
 import { join } from "node:path";
 import { activity } from "../../core/context.js";
@@ -25,13 +25,15 @@ export async function environmentOf(loaded: LoadedHarborTask): Promise<Environme
   const { context, task } = loaded;
   const { id, env, workdir } = await imageOf(loaded);
   const cwd = task.workdir ?? workdir;
-  const folder = ["/", "/tmp"].includes(cwd) || task.instruction.includes(`${WORKSPACE}/`) ? WORKSPACE : cwd;
+  const usesWorkspace = ["/", "/tmp"].includes(cwd) || task.instruction.includes(`${WORKSPACE}/`);
+  const folder = usesWorkspace ? WORKSPACE : cwd;
   const pristine = await context.cache.entry("workspaces", digestOf([id, folder]), (dir) =>
     context.cache.withScratch(async (scratch) => {
       await (await engineOf(context)).copyOut(id, folder, scratch);
       // What the image keeps from ordinary users may be an answer.
-      const isOpen = ({ path }: { path: string }): boolean => (lstatSync(join(scratch, path)).mode & 0o004) !== 0;
-      await copyTree(scratch, dir, listTree(scratch, isOpen));
+      const isWorldReadable = ({ path }: { path: string }): boolean =>
+        (lstatSync(join(scratch, path)).mode & constants.S_IROTH) !== 0;
+      await copyTree(scratch, dir, listTree(scratch, isWorldReadable));
     }),
   );
   return { image: id, env: { ...env, ...task.env }, cwd, folder, pristine };
@@ -44,9 +46,12 @@ function imageOf({ context, target }: LoadedHarborTask): Promise<Image> {
     if (prebuiltImage) await writeReadable(join(dir, "Dockerfile"), `FROM ${prebuiltImage}\n`);
     else await copyTree(join(target.bundle, "source"), dir);
     const files = new Set(listTree(dir).flatMap(({ path, type }) => (type === "file" ? [path] : [])));
-    for (const path of target.executables.map((name) => name.replace(/^source\//, "")))
+    for (const name of target.executables) {
+      const path = name.replace(/^source\//, "");
       if (files.has(path)) await chmod(join(dir, path), 0o755);
-    return (await engineOf(context)).build(tag, dir, ["--file", join(dir, "Dockerfile")], context.signal);
+    }
+    const engine = await engineOf(context);
+    return engine.build(tag, dir, ["--file", join(dir, "Dockerfile")], context.signal);
   };
   return context.shared(`image ${tag}`, () =>
     withLock(join(context.cache.dir, "locks", `image-${target.buildDigest}`), context.signal, async () => {

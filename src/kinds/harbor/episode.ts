@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Episode, EpisodeSetup } from "../../core/kind.js";
 import { makeDir, removeTree, replaceEntry, statIfPresent } from "../../support/files.js";
 import { prompt } from "../../support/package-files.js";
-import { copyTree, listTree } from "../../support/tree.js";
+import { copyTree, listTree, type TreeEntry } from "../../support/tree.js";
 import { GiB } from "../../support/units.js";
 import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { environmentOf } from "./environment.js";
@@ -23,7 +23,10 @@ export async function begin(loaded: LoadedHarborTask, { dir }: EpisodeSetup): Pr
     brief,
     workspace,
     tools: [shellTool(context, workspace, { sparseMemory: true })],
-    collect: () => unlock(workspace).then(() => collectChanges(pristine, workspace.dir, true)),
+    async collect() {
+      await unlock(workspace);
+      return collectChanges(pristine, workspace.dir, true);
+    },
     async placeReference() {
       const changed = join(dir, "reference");
       const reference = secretsUnder(loaded, "reference");
@@ -32,10 +35,11 @@ export async function begin(loaded: LoadedHarborTask, { dir }: EpisodeSetup): Pr
       const gone = new Set(await unpackChanges(reference, await makeDir(changed)));
       const fresh = listTree(changed);
       const folders = new Set(fresh.flatMap(({ path, type }) => (type === "dir" ? [path] : [])));
-      const kept = listTree(
-        pristine,
-        ({ path, type }) => !gone.has(path) && !reference.has(path) && (type === "dir" || !folders.has(path)),
-      );
+      const isKept = ({ path, type }: TreeEntry): boolean => {
+        if (gone.has(path) || reference.has(path)) return false;
+        return type === "dir" || !folders.has(path);
+      };
+      const kept = listTree(pristine, isKept);
       await removeTree(workspace.dir);
       await copyTree(pristine, workspace.dir, kept);
       await copyTree(changed, workspace.dir, fresh);

@@ -27,10 +27,11 @@ const KILLED = /\bKilled\b/;
 const MAX_REWARD_BYTES = 64 * KiB;
 const Rewards = z.record(z.string(), z.number());
 
-/** Of several figures in `reward.json`, the one named `reward`. */
+const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i;
+
+/** Reads `reward.json`, or `reward.txt` if that is absent. Where the JSON has several figures, `reward` counts. */
 export function parseReward(json: string | undefined, text: string | undefined): number | undefined {
-  if (json === undefined)
-    return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i.test(text?.trim() ?? "") ? Number(text) : undefined;
+  if (json === undefined) return NUMBER.test(text?.trim() ?? "") ? Number(text) : undefined;
   try {
     const rewards = Rewards.parse(JSON.parse(json));
     const [only, second] = Object.values(rewards);
@@ -50,9 +51,8 @@ export function verify(loaded: LoadedHarborTask, changes: Files, signal?: AbortS
     };
     const reward = parseReward(await read("reward.json"), await read("reward.txt"));
     if (reward !== undefined) return { reward, output };
-    throw new ScriptFailure(
-      `The verifier of ${loaded.task.id} left no reward in /logs/verifier/reward.txt or reward.json.\n${lastLines(output, 10)}`.trim(),
-    );
+    const problem = `The verifier of ${loaded.task.id} left no reward in /logs/verifier/reward.txt or reward.json.`;
+    throw new ScriptFailure(`${problem}\n${lastLines(output, 10)}`.trim());
   });
 }
 
@@ -77,6 +77,7 @@ async function verifyUndisturbed(
   const second = await tryOnce();
   if (!(second instanceof ScriptFailure)) return second;
   if (!(first instanceof ScriptFailure) || files.size === 0) throw second;
+  // This throws if the verifier gives no reward without the submission either.
   await verify(loaded, new Map(), signal);
   return { reward: 0, output: second.message, problem: "With this submission, the verifier twice gave no reward." };
 }
@@ -89,13 +90,13 @@ export async function grade(
   const { id, proven, fullReward } = loaded.task;
   const { reward: verifierReward, output, problem } = await verifyUndisturbed(loaded, files, signal);
   if (!proven && verifierReward > fullReward) {
-    throw new BranchmarkError(
-      `The verifier of ${id} gave ${verifierReward}, and a pass was taken to be ${fullReward}. Import it again with --full-reward.`,
-    );
+    const problem = `The verifier of ${id} gave ${verifierReward}, and a pass was taken to be ${fullReward}.`;
+    throw new BranchmarkError(`${problem} Import it again with --full-reward.`);
   }
   const passed = verifierReward >= fullReward;
   const reward = passed || proven ? verifierReward : 0;
   const normalized = Math.min(1, Math.max(0, reward / fullReward));
-  const outcome = passed ? "pass" : reward > 0 ? "partial" : "fail";
+  const shortOfPass = reward > 0 ? "partial" : "fail";
+  const outcome = passed ? "pass" : shortOfPass;
   return { passed, reward, normalized, outcome, verifierReward, output, problem: problem ?? refused };
 }

@@ -12,6 +12,8 @@ import { grade, type HarborGrade } from "./grade.js";
 import { readChanges, readSubmission } from "./submission.js";
 import { HarborTask, SEED_FILE, secretsUnder } from "./task.js";
 
+const SUMMARY_LENGTH = 70;
+
 function notMade(): never {
   throw new UsageError("Tasks of this kind are not made. `branchmark import harbor` adds them.");
 }
@@ -25,21 +27,24 @@ export const harbor: TaskKind<HarborTask, unknown, never> = {
   budget: { seconds: 1800, turns: 250, queries: 100 },
   attempts: 1,
   make: { options: z.unknown().transform(notMade), plan: notMade, perform: notMade },
-  summary: ({ instruction, proven }) =>
-    `${instruction
-      .replace(/[#\s]+/g, " ")
-      .trim()
-      .slice(0, 70)}${proven ? "" : " (unproven)"}`,
+  summary({ instruction, proven }) {
+    const oneLine = instruction.replace(/[#\s]+/g, " ").trim();
+    return `${oneLine.slice(0, SUMMARY_LENGTH)}${proven ? "" : " (unproven)"}`;
+  },
   footprint: async () => WHOLE_PROGRAM,
   identity: (loaded) => digestOf([loaded.task.instruction, digestFiles(secretsUnder(loaded, "tests"))]),
-  prepare: async (loaded) => void (await environmentOf(loaded)),
+  async prepare(loaded) {
+    await environmentOf(loaded);
+  },
   begin,
   readSubmission,
   grade,
   remote: {
     pathFor: () => SEED_FILE,
-    check: (_, files) => void readChanges(files),
-    // A verifier may print what it expected.
+    check(_, files) {
+      readChanges(files);
+    },
+    // The output is left out, since a verifier may print what it expected.
     disclose: ({ problem }) => ({ problem }),
   },
   score: meanNormalized,

@@ -17,7 +17,7 @@ export class ScriptFailure extends BranchmarkError {}
 
 /** A task's verifier or its solution. */
 export interface Script {
-  /** As `tests/test.sh`. Its folder is put at the container's root, as Harbor does. */
+  /** Such as `tests/test.sh`. The script's folder is put at the container's root, as Harbor does. */
   path: string;
   files: Files;
   executables: string[];
@@ -38,12 +38,14 @@ export async function runScript<T>(
   read: (dir: string, printed: string) => Promise<T>,
 ): Promise<T> {
   const { context, task } = loaded;
-  const [engine, { image, env, cwd, folder }] = [await engineOf(context), await environmentOf(loaded)];
+  const engine = await engineOf(context);
+  const { image, env, cwd, folder } = await environmentOf(loaded);
   return context.cache.withScratch(async (scratch) => {
-    const [stage, result] = [join(scratch, "stage"), join(scratch, "result")];
-    const [home = ""] = script.path.split("/");
+    const stage = join(scratch, "stage");
+    const result = join(scratch, "result");
+    const [scriptFolder = ""] = script.path.split("/");
     for (const [name, bytes] of script.files) {
-      const isRun = script.executables.includes(name) || join(home, name) === script.path;
+      const isRun = script.executables.includes(name) || join(scriptFolder, name) === script.path;
       await writeReadable(join(stage, ".branchmark/script", name), bytes, isRun ? 0o755 : 0o644);
     }
     const removed = await unpackChanges(changes, await makeDir(join(stage, ".branchmark/changes")));
@@ -57,14 +59,13 @@ export async function runScript<T>(
     const command = ["-c", template("runtime/harbor/run-script.sh"), "bash", folder, cwd, `/${script.path}`];
     const printed = await engine.withContainer([...options, image, ...command], async (container) => {
       await engine.runOrThrow("copy files into a container", ["cp", `${stage}/.`, `${container}:/`]);
-      const late = AbortSignal.timeout(Math.ceil(script.seconds * 1000));
+      const deadline = AbortSignal.timeout(Math.ceil(script.seconds * 1000));
       const cancelled = AbortSignal.any([context.signal, ...(script.signal ? [script.signal] : [])]);
-      const signal = AbortSignal.any([cancelled, late]);
+      const signal = AbortSignal.any([cancelled, deadline]);
       const ended = await engine.run(["start", "--attach", container], { signal }).catch((error: unknown) => {
         throwIfCancelled(cancelled);
-        throw late.aborted
-          ? new ScriptFailure(`${script.path} ran for more than ${formatDuration(script.seconds)}.`)
-          : error;
+        if (!deadline.aborted) throw error;
+        throw new ScriptFailure(`${script.path} ran for more than ${formatDuration(script.seconds)}.`);
       });
       if (ended.code !== 0)
         throw new ScriptFailure(`${script.path} could not be run in its image: ${lastLines(ended.stderr, 5)}`);

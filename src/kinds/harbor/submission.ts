@@ -23,7 +23,7 @@ import { type LoadedHarborTask, SEED_FILE } from "./task.js";
 export const BRIEF_FILE = "TASK.md";
 const MOST_FILES = 10_000;
 
-/** A submission is the files that are new or changed, and in this one what their contents cannot say. */
+/** A submission holds the new and changed files. This file adds what their contents cannot say: removals and modes. */
 const CHANGES_FILE = ".branchmark-changes.json";
 const Changes = z.object({ removed: z.array(InnerPath), executables: z.array(InnerPath) });
 const changesFormat = new StoredFormat("harbor-changes", 1, Changes);
@@ -32,14 +32,16 @@ const changesFormat = new StoredFormat("harbor-changes", 1, Changes);
 export async function collectChanges(pristine: string, dir: string, whole: boolean): Promise<Submission> {
   const given = new Map(listTree(pristine).map((entry) => [entry.path, entry]));
   const files = new Map<string, Uint8Array>();
-  const [executables, problems]: [string[], string[]] = [[], []];
+  const executables: string[] = [];
+  const problems: string[] = [];
   let bytesLeft = MAX_BYTES_READ;
   const take = async ({ path, type, size, executable }: TreeEntry): Promise<void> => {
     const before = given.get(path);
     const isLike = before?.type === type && before.size === size && before.executable === executable;
     if (isLike && type === "link" && readlinkSync(join(dir, path)) === readlinkSync(join(pristine, path))) return;
     const bytes = await readInside(dir, path, isLike ? Math.max(size, MAX_STORED_BYTES) : MAX_STORED_BYTES);
-    if (!bytes || (isLike && type === "file" && bytes.equals(readFileSync(join(pristine, path))))) return;
+    if (!bytes) return;
+    if (isLike && type === "file" && bytes.equals(readFileSync(join(pristine, path)))) return;
     if (files.size === MOST_FILES || bytes.length > bytesLeft)
       throw new UnusableFile(path, `is past the limit of ${MOST_FILES} files and ${formatSize(MAX_BYTES_READ)}`);
     bytesLeft -= bytes.length;
@@ -56,22 +58,26 @@ export async function collectChanges(pristine: string, dir: string, whole: boole
   }
   // The nearest to the top come first, so that no heap of scratch files crowds out the answer.
   const depth = ({ path }: TreeEntry): number => path.split("/").length;
-  for (const entry of entries.filter(({ type }) => type !== "dir").sort((a, b) => depth(a) - depth(b))) {
+  const nonFolders = entries.filter(({ type }) => type !== "dir");
+  for (const entry of nonFolders.sort((a, b) => depth(a) - depth(b))) {
     await take(entry).catch((error: unknown) => {
       if (!(error instanceof UnusableFile)) throw error;
       problems.push(`${entry.path} ${error.problem}`);
     });
   }
   const types = new Map(entries.map(({ path, type }) => [path, type]));
-  const isGone = ({ path, type }: TreeEntry): boolean =>
-    types.has(path) ? (types.get(path) === "dir") !== (type === "dir") : whole;
+  // A file that has become a folder, or a folder that has become a file, must be removed first.
+  const isGone = ({ path, type }: TreeEntry): boolean => {
+    if (!types.has(path)) return whole;
+    return (types.get(path) === "dir") !== (type === "dir");
+  };
   const removed = [...given.values()].filter(isGone).map(({ path }) => path);
   if (removed.length + executables.length > 0)
     files.set(CHANGES_FILE, Buffer.from(changesFormat.stringify({ removed, executables })));
   return { files, refused: refusalOf(problems) };
 }
 
-/** Refuses files that no folder could hold. */
+/** Returns what a submission removes and makes executable. Throws for paths that no folder could hold. */
 export function readChanges(files: Files): z.infer<typeof Changes> {
   for (const path of files.keys()) {
     validate(InnerPath, path, (problem) => new BranchmarkError(`${path}: ${problem}`));

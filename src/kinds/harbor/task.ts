@@ -15,7 +15,7 @@ export const Variables = z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()
 export const HarborTask = TaskFields.extend({
   kind: z.literal("harbor"),
   instruction: z.string(),
-  /** The image's own, by default. */
+  /** By default it is the image's own. */
   workdir: Folder.optional(),
   env: Variables,
   memoryBytes: z.int().positive(),
@@ -30,7 +30,6 @@ export type LoadedHarborTask = LoadedTask<HarborTask>;
 /** The secrets are `tests/`, and `reference/` with the submission that the task's solution made. */
 export function secretsUnder({ secrets }: LoadedHarborTask, folder: "tests" | "reference"): Files {
   const prefix = `${folder}/`;
-  return new Map(
-    [...secrets].flatMap(([path, bytes]) => (path.startsWith(prefix) ? [[path.slice(prefix.length), bytes]] : [])),
-  );
+  const files = [...secrets].filter(([path]) => path.startsWith(prefix));
+  return new Map(files.map(([path, bytes]) => [path.slice(prefix.length), bytes]));
 }

@@ -3,11 +3,11 @@
 const FILE_HEADER = 24;
 const RECORD_HEADER = 16;
 const CAPTURED_LENGTH_AT = 8;
-/** For times in microseconds, and in nanoseconds. */
+/** The first is for times in microseconds, and the second for nanoseconds. */
 const MAGIC_NUMBERS = [0xa1b2c3d4, 0xa1b23c4d];
 const PACKETS_IN_A_PART = 4;
 
-/** A capture as several short ones, all little-endian. None for a file of another format. */
+/** Splits a capture into several short ones, all little-endian. A file of another format gives none. */
 export function captureParts(file: Buffer): Buffer[] {
   if (file.length < FILE_HEADER) return [];
   const isBigEndian = MAGIC_NUMBERS.includes(file.readUInt32BE(0));

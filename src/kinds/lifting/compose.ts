@@ -1,20 +1,20 @@
 import { KiB } from "../../support/units.js";
-import type { Keeper } from "./keeper.js";
 import { type Marker, marked, statementsPassed } from "./marker.js";
+import type { PieceFilter } from "./piece-filter.js";
 import { MAX_LIFTED_BYTES, type Piece } from "./pieces.js";
+import type { ProbeRunner } from "./probe-runner.js";
+import type { InputSelector } from "./selector.js";
 import { Setup } from "./setup.js";
-import type { Sorts } from "./sorts.js";
 import { onlyReads } from "./statements.js";
-import type { Trials } from "./trials.js";
 
-/** Of the new statements in one script. Their setup comes on top. */
-const BATCH = { statements: 32, bytes: 2 * KiB };
+/** The limits on the new statements in one script. Their setup comes on top. A batch grows by `growth` after a success. */
+const BATCH = { statements: 32, bytes: 2 * KiB, growth: 4 };
 
 export interface Composing {
-  trials: Trials;
+  runner: ProbeRunner;
   marker: Marker;
-  sorts: Sorts;
-  keeper: Keeper;
+  pieceFilter: PieceFilter;
+  selector: InputSelector;
 }
 
 /**
@@ -22,15 +22,16 @@ export interface Composing {
  * need. A batch ends at its first failure, and the next starts there.
  */
 export async function compose(composing: Composing, statements: Piece[], hasTime: () => boolean): Promise<void> {
-  const { sorts } = composing;
+  const { pieceFilter } = composing;
   const setup = new Setup();
   const waiting: Piece[] = [];
   let read = 0;
   let size = 1;
   while (hasTime()) {
-    for (; waiting.length < size && read < statements.length; read++) {
+    while (waiting.length < size && read < statements.length) {
       const piece = statements[read] as Piece;
-      if (sorts.isWorthTrying(piece)) waiting.push(piece);
+      read++;
+      if (pieceFilter.isWorthTrying(piece)) waiting.push(piece);
     }
     const batch = batchOf(waiting.slice(0, size));
     const [first] = batch;
@@ -39,24 +40,28 @@ export async function compose(composing: Composing, statements: Piece[], hasTime
     const needed = setup.neededBy(texts);
     const passed = await tryScript(composing, first.file, [...needed, ...texts]);
 
-    const broken = needed[passed];
-    if (broken !== undefined) setup.remove(broken);
-    else if (passed > needed.length) {
-      // What failed after these may pass at the head of a batch: a limit on output is not yet used up there.
+    const brokenSetup = needed[passed];
+    if (brokenSetup !== undefined) {
+      setup.remove(brokenSetup);
+    } else if (passed > needed.length) {
+      // The statement that failed stays waiting. It may pass at the head of a batch, where no limit on output is used up.
       for (const piece of waiting.splice(0, passed - needed.length)) {
         setup.add(piece.text);
-        sorts.record(piece, true);
+        pieceFilter.record(piece, true);
       }
-      size = Math.min(4 * size, BATCH.statements);
-    } else if (passed < 0 && batch.length > 1) size = 1;
-    else {
+      size = Math.min(BATCH.growth * size, BATCH.statements);
+    } else if (passed < 0 && batch.length > 1) {
+      // It is not known which statement is to blame, so the first is tried by itself.
+      size = 1;
+    } else {
+      // The first statement failed. If it passes without its setup, the file has begun afresh with it.
       const mayStartAfresh = passed > 0 && !onlyReads(first.text);
       const passesAlone = mayStartAfresh && (await tryScript(composing, first.file, [first.text])) === 1;
       if (passesAlone) {
         setup.forget(first.text);
         setup.add(first.text);
       }
-      sorts.record(first, passesAlone);
+      pieceFilter.record(first, passesAlone);
       waiting.shift();
     }
   }
@@ -70,14 +75,14 @@ function batchOf(waiting: Piece[]): Piece[] {
   });
 }
 
-/** Offers the keeper the script as far as it ran. Returns how many statements passed, or -1 if that is unknown. */
-async function tryScript({ trials, marker, keeper }: Composing, file: string, statements: string[]): Promise<number> {
+/** Offers the selector the script as far as it ran. Returns how many statements passed, or -1 if that is unknown. */
+async function tryScript({ runner, marker, selector }: Composing, file: string, statements: string[]): Promise<number> {
   const script = marked(marker, statements);
-  const counts = script.length <= MAX_LIFTED_BYTES ? await trials.run(script) : undefined;
+  const counts = script.length <= MAX_LIFTED_BYTES ? await runner.run(script) : undefined;
   if (!counts) return -1;
   const passed = Math.min(statementsPassed(marker, counts), statements.length);
   const ran = passed < 0 ? statements : statements.slice(0, passed + 1);
   const text = ran.map((statement) => statement + (statement.endsWith(";") ? "\n" : marker.separator)).join("");
-  keeper.offer({ file, text }, counts);
+  selector.offer({ file, text }, counts);
   return passed;
 }

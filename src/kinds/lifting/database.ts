@@ -1,24 +1,36 @@
 // Reads rows from a file in SQLite's format, as https://www.sqlite.org/fileformat.html describes it.
 
 const MAGIC = "SQLite format 3\0";
+/** The first byte of a page that holds rows. */
 const TABLE_LEAF = 13;
 const SHORTEST_VALUE = 8;
+const SMALLEST_PAGE = 512;
+const LARGEST_PAGE = 65_536;
+const SMALLEST_USABLE_PAGE = 480;
+/** Offsets in the file's header. */
+const PAGE_SIZE_AT = 16;
+const RESERVED_BYTES_AT = 20;
+/** A page's header has the number of its cells at this offset, and is followed by a two-byte offset for each cell. */
+const CELL_COUNT_AT = 3;
+const PAGE_HEADER = 8;
 
-/** The texts and blobs of all rows that have at most `maxBytes`. None for a file of another format. */
+/** Returns the texts and blobs of all rows that have at most `maxBytes`. A file of another format gives none. */
 export function databaseValues(file: Buffer, maxBytes: number): Buffer[] {
-  if (file.length < 512 || file.toString("latin1", 0, MAGIC.length) !== MAGIC) return [];
-  const pageSize = file.readUInt16BE(16) === 1 ? 65_536 : file.readUInt16BE(16);
-  const usable = pageSize - file.readUInt8(20);
-  if (usable < 480) return [];
+  if (file.length < SMALLEST_PAGE || file.toString("latin1", 0, MAGIC.length) !== MAGIC) return [];
+  const statedSize = file.readUInt16BE(PAGE_SIZE_AT);
+  const pageSize = statedSize === 1 ? LARGEST_PAGE : statedSize;
+  const usable = pageSize - file.readUInt8(RESERVED_BYTES_AT);
+  if (usable < SMALLEST_USABLE_PAGE) return [];
   const values: Buffer[] = [];
   // In a damaged file, many rows can claim the same bytes.
   let bytesLeft = file.length;
   // The first page holds the schema.
   for (let page = pageSize; page + pageSize <= file.length; page += pageSize) {
     if (file[page] !== TABLE_LEAF) continue;
-    const cells = Math.min(file.readUInt16BE(page + 3), (usable - 8) >> 1);
+    const cells = Math.min(file.readUInt16BE(page + CELL_COUNT_AT), Math.floor((usable - PAGE_HEADER) / 2));
     for (let cell = 0; cell < cells && bytesLeft > 0; cell++) {
-      const row = rowAt(file, page + file.readUInt16BE(page + 8 + 2 * cell), { pageSize, usable, maxBytes });
+      const cellStart = page + file.readUInt16BE(page + PAGE_HEADER + 2 * cell);
+      const row = rowAt(file, cellStart, { pageSize, usable, maxBytes });
       bytesLeft -= row.length;
       for (const value of valuesOf(row)) if (value.length >= SHORTEST_VALUE) values.push(value);
     }
@@ -42,6 +54,7 @@ function rowAt(file: Buffer, cell: number, sizes: { pageSize: number; usable: nu
   const { value: size, end: rowId } = varintAt(file, cell);
   if (size > maxBytes) return Buffer.alloc(0);
   const start = varintAt(file, rowId).end;
+  // These formulas, for how much of a row stays on its own page, are the format's.
   const most = usable - 35;
   if (size <= most) return file.subarray(start, start + size);
 

@@ -1,6 +1,7 @@
 // Stored recipes name ranges of what `decodedFile` gives. Any change to its result needs a new version of their format.
-// All text here has one character a byte.
+// All text here is a `byteView`.
 import { extname } from "node:path";
+import { bytesOf, byteView } from "../../support/text.js";
 
 export const MARKUP = /^\.(html?|xhtml|xml)$/;
 
@@ -19,14 +20,14 @@ export function decodeEscapes(body: string): string {
     if (/^[0-7]/.test(code)) return String.fromCharCode(Number.parseInt(code, 8) & 0xff);
     if (code.length === 1) return ESCAPES[code] ?? code;
     const character = String.fromCharCode(Number.parseInt(code.slice(1), 16));
-    return code.startsWith("x") ? character : Buffer.from(character).toString("latin1");
+    return code.startsWith("x") ? character : byteView(Buffer.from(character));
   });
 }
 
 /** A whole file with its string literals joined and decoded, and its lists of bytes too. Markup loses its tags instead. */
 export function decodedFile(path: string, bytes: Buffer): Buffer {
-  const text = bytes.toString("latin1");
-  if (MARKUP.test(extname(path).toLowerCase())) return Buffer.from(decodeMarkup(text), "latin1");
+  const text = byteView(bytes);
+  if (MARKUP.test(extname(path).toLowerCase())) return bytesOf(decodeMarkup(text));
   const joined = text.replace(/(?<!\\)"(?:\s|\\\n)*(?:\+\s*)?"/g, "");
-  return Buffer.from(decodeHexBytes(decodeEscapes(joined)), "latin1");
+  return bytesOf(decodeHexBytes(decodeEscapes(joined)));
 }

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { decodeEscapes, decodeHexBytes, decodeMarkup, MARKUP } from "./decoding.js";
 
-/** Text that lies inside a file of another language. All text here has one character a byte. */
+/** Text that lies inside a file of another language. All text here is a `byteView`. */
 interface Found {
   at: number;
   text: string;
@@ -9,6 +9,8 @@ interface Found {
 
 const TCL = /^\.(tcl|test|tm|exp)$/;
 const MOST_BRACES_DEEP = 64;
+/** How far after an opening line its closing line is looked for. */
+const MOST_LOOKAHEAD = 65_536;
 
 /** The texts inside a file that could be inputs, in the file's order. None is longer than `maxLength`. */
 export function embeddedTexts(path: string, text: string, maxLength: number): string[] {
@@ -44,8 +46,6 @@ function linesBetween(text: string, opening: RegExp, closing: (mark: string) => 
   }
   return found;
 }
-
-const MOST_LOOKAHEAD = 65_536;
 
 /** Markdown's fences, and Texinfo's examples. */
 const fencedCode = (text: string): Found[] => [
@@ -111,6 +111,6 @@ function stringLiterals(text: string): Found[] {
   return found;
 }
 
-/** Such as `{0x89, 0x50, 0x4e, ...}`. */
+/** Finds lists of bytes, such as `{0x89, 0x50, 0x4e, ...}`. */
 const byteArrays = (text: string): Found[] =>
   bodies(text, /[{[]\s*(?<body>(?:(?:\(byte\) ?)?0x[0-9a-f]{1,2}\b[,\s]*){8,8000})[}\]]/gi, decodeHexBytes);

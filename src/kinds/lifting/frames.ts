@@ -24,22 +24,22 @@ export function framesOf(seeds: string[]): Frames | undefined {
 }
 
 /** A piece in place of either part of each seed. */
-export function framed({ divider, seeds }: Frames, { file, text, sort }: Piece): Piece[] {
+export function framed({ divider, seeds }: Frames, { file, text, category }: Piece): Piece[] {
   return seeds.flatMap(({ before, after }, index) => [
-    { file, text: text + divider + after, sort: `${sort} before ${index}` },
-    { file, text: before + divider + text, sort: `${sort} after ${index}` },
+    { file, text: text + divider + after, category: `${category} before ${index}` },
+    { file, text: before + divider + text, category: `${category} after ${index}` },
   ]);
 }
 
 /** Files of one folder whose names start alike and whose types differ, as `list.xsd` and `list_1.xml`, in both orders. */
 export function* pairs({ divider }: Frames, files: Piece[]): Generator<Piece> {
-  const family = ({ file }: Piece): string => `${dirname(file)}/${basename(file).split(/[._]/)[0]}`;
-  for (const relatives of groupBy(files, family).values()) {
+  const stemOf = ({ file }: Piece): string => `${dirname(file)}/${basename(file).split(/[._]/)[0]}`;
+  for (const relatives of groupBy(files, stemOf).values()) {
     for (const first of relatives) {
       const others = relatives.filter(({ file }) => extname(file) !== extname(first.file));
       for (const second of others.slice(0, MOST_RELATIVES)) {
-        const sort = `pair ${extname(first.file)} ${extname(second.file)}`;
-        yield { file: first.file, text: first.text + divider + second.text, sort };
+        const category = `pair ${extname(first.file)} ${extname(second.file)}`;
+        yield { file: first.file, text: first.text + divider + second.text, category };
       }
     }
   }

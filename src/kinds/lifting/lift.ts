@@ -8,9 +8,9 @@ import { distinctBy, spreadSample } from "../../support/collections.js";
 import { digestOf } from "../../support/hash.js";
 import { StoredFormat } from "../../support/stored.js";
 import { bytesOf } from "../../support/text.js";
-import type { Lifted } from "./keeper.js";
 import { embeddedPieces, storedValues, wholeFile } from "./pieces.js";
 import { searchByCoverage } from "./search.js";
+import type { Lifted } from "./selector.js";
 import { readSourceFiles, type SourceFile } from "./source-files.js";
 
 export interface LiftedInput {
@@ -21,7 +21,7 @@ export interface LiftedInput {
 
 /** Raise it when lifting changes, or the cache keeps giving what the earlier code found. */
 const METHOD = 1;
-/** There are more only where more are needed for all the coverage. */
+/** More inputs are kept only where more are needed for all the coverage. */
 const MOST_INPUTS = 6000;
 
 /** The bytes of the inputs follow each other in a second file. */
@@ -41,7 +41,7 @@ export async function liftedInputs(context: Context, target: Target): Promise<Li
     activity(context, `Lifting inputs from the source of ${target.name}`, async () => {
       const files = await readSourceFiles(context, target);
       const hasCoverage = languageOf(target).coverage !== undefined;
-      const lifted = hasCoverage ? await searchByCoverage(context, target, files, MOST_INPUTS) : unrun(files);
+      const lifted = hasCoverage ? await searchByCoverage(context, target, files, MOST_INPUTS) : evenSample(files);
       await writeFile(join(dir, "bytes"), Buffer.concat(lifted.map(({ text }) => bytesOf(text))));
       const inputs = lifted.map(({ file, text }) => ({ file, size: text.length }));
       await listFormat.write(join(dir, "list.json"), { inputs });
@@ -56,8 +56,8 @@ export async function liftedInputs(context: Context, target: Target): Promise<Li
   });
 }
 
-/** Without coverage to choose by, it is an even sample: of the data files, and then of what lies inside files. */
-function unrun(files: SourceFile[]): Lifted[] {
+/** Without coverage to choose by, this takes an even sample: of the data files, and then of what lies inside files. */
+function evenSample(files: SourceFile[]): Lifted[] {
   const whole = spreadSample(files.flatMap(wholeFile), MOST_INPUTS / 2);
   const inner = files.flatMap((file) => [...storedValues(file), ...embeddedPieces(file)]);
   const distinct = (pieces: Lifted[]): Lifted[] => distinctBy(pieces, ({ text }) => text);

@@ -1,4 +1,4 @@
-import { type Counts, countOf, type Trials } from "./trials.js";
+import { type Counts, countOf, type ProbeRunner } from "./probe-runner.js";
 
 /**
  * A statement that is put between others, to see how far a script got. Its `counter` goes up by `step` each time that
@@ -27,20 +27,21 @@ const CANDIDATES = [
 ];
 
 /**
- * Undefined unless the program takes a list of statements, and stops at the first that fails. `entries` are the counters
- * at the starts of its functions.
+ * Finds a marker for the program. There is one only if the program takes a list of statements, and stops at the first
+ * that fails. `entries` are the counters at the starts of its functions.
  */
-export async function findMarker(trials: Trials, entries: Set<number>): Promise<Marker | undefined> {
+export async function findMarker(runner: ProbeRunner, entries: Set<number>): Promise<Marker | undefined> {
   for (const separator of SEPARATORS) {
     for (const { rare, usual } of CANDIDATES) {
       const run = (statements: string[]): Promise<Counts | undefined> =>
-        trials.run([...statements, ""].join(separator));
+        runner.run([...statements, ""].join(separator));
       const once = await run([rare]);
       const other = await run([usual]);
       const often = await run(Array.from({ length: REPEATS }, () => rare));
       const stopped = await run([rare, FAILING, rare]);
       if (!once || !other || !often || !stopped) continue;
-      for (const counter of once.indices.filter((index) => entries.has(index) && countOf(other, index) === 0)) {
+      const onlyInRare = once.indices.filter((index) => entries.has(index) && countOf(other, index) === 0);
+      for (const counter of onlyInRare) {
         const step = countOf(once, counter);
         if (countOf(often, counter) === REPEATS * step && countOf(stopped, counter) === step)
           return { text: rare, separator, counter, step };

@@ -16,7 +16,7 @@ import { isSearchedText, MAX_FILE_BYTES, readSourceFiles, type SourceFile } from
 import { SourceIndex } from "./source-index.js";
 
 const Size = z.int().min(0);
-/** So many of the literal bytes, or a range of a file: its place in `files`, a start and a length. */
+/** A part is a number of literal bytes, or a range of a file: the file's index in `files`, a start and a length. */
 const Part = z.union([Size, z.tuple([Size, Size, Size])]);
 type Part = z.infer<typeof Part>;
 
@@ -90,7 +90,7 @@ export async function unpackAgainstSource(context: Context, target: Target, pack
     if (!bytes) throw new BranchmarkError(`${what} names ${path}, which is not in the source.`);
     contents.push(typeof file === "string" ? bytes : decodedFile(path, bytes));
   }
-  const bytesOf = (part: Part): Uint8Array => {
+  const bytesOfPart = (part: Part): Uint8Array => {
     if (typeof part !== "number") {
       const [file, start, length] = part;
       return contents[file]?.subarray(start, start + length) ?? new Uint8Array();
@@ -99,7 +99,7 @@ export async function unpackAgainstSource(context: Context, target: Target, pack
     return literals.subarray(literalsAt - part, literalsAt);
   };
   return inputs.map((input, index) => {
-    const bytes = Buffer.concat(input.parts.map(bytesOf));
+    const bytes = Buffer.concat(input.parts.map(bytesOfPart));
     if (sha256(bytes) !== input.sha256)
       throw new BranchmarkError(`${what} does not fit the source: input ${index + 1} comes out with another hash.`);
     return bytes;

@@ -1,11 +1,12 @@
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import { coverageOf } from "../../languages/registry.js";
+import { byteView } from "../../support/text.js";
 import { countTable, withExecutor } from "../coverage.js";
 import { compose } from "./compose.js";
 import { type Frames, framed, framesOf, pairs } from "./frames.js";
-import { Keeper, type Lifted } from "./keeper.js";
 import { findMarker } from "./marker.js";
+import { PieceFilter } from "./piece-filter.js";
 import {
   embeddedPieces,
   embeddedStatements,
@@ -15,11 +16,11 @@ import {
   storedValues,
   wholeFile,
 } from "./pieces.js";
-import { Sorts } from "./sorts.js";
+import { ProbeRunner } from "./probe-runner.js";
+import { InputSelector, type Lifted } from "./selector.js";
 import type { SourceFile } from "./source-files.js";
-import { Trials } from "./trials.js";
 
-/** Each stage stops after this much work, as `Trials` counts it. */
+/** Each stage stops after this much work, as `ProbeRunner` counts it. */
 const WORK_OF_A_STAGE = 25e9;
 /** Far more than a run of the most work takes, so that the machine's speed does not decide what is kept. */
 const MOST_CPU_SECONDS = 1;
@@ -33,44 +34,48 @@ export async function searchByCoverage(
 ): Promise<Lifted[]> {
   const table = await countTable(context, target);
   const { seeds } = await coverageOf(target).startingInputs(context);
-  const frames = framesOf(seeds.map(({ bytes }) => bytes.toString("latin1")));
+  const frames = framesOf(seeds.map(({ bytes }) => byteView(bytes)));
   const entries = new Set([...table.map.functions.values()].flatMap(({ entries }) => entries));
   const usual = coverageOf(target).limits;
   const limits = { ...usual, cpuSeconds: Math.min(usual.cpuSeconds, MOST_CPU_SECONDS) };
-  const keeper = new Keeper(table);
+  const selector = new InputSelector(table);
 
   await withExecutor(context, target, { limits }, async (executor) => {
-    const trials = new Trials(executor);
+    const runner = new ProbeRunner(executor);
     const startStage = (): (() => boolean) => {
-      const end = trials.work + WORK_OF_A_STAGE;
-      return () => trials.work < end;
+      const end = runner.work + WORK_OF_A_STAGE;
+      return () => runner.work < end;
     };
-    /** Without `sorts`, every piece is tried. */
-    const runEach = async (pieces: Iterable<Piece>, sorts?: Sorts): Promise<void> => {
+    /** Without `pieceFilter`, every piece is tried. */
+    const runEach = async (pieces: Iterable<Piece>, pieceFilter?: PieceFilter): Promise<void> => {
       const hasTime = startStage();
       for (const piece of pieces) {
         if (!hasTime()) return;
-        if (piece.text.length > MAX_LIFTED_BYTES || sorts?.isWorthTrying(piece) === false) continue;
-        const counts = await trials.run(piece.text);
-        const isNew = counts !== undefined && keeper.offer(piece, counts);
-        sorts?.record(piece, isNew);
+        if (piece.text.length > MAX_LIFTED_BYTES || pieceFilter?.isWorthTrying(piece) === false) continue;
+        const counts = await runner.run(piece.text);
+        const isNew = counts !== undefined && selector.offer(piece, counts);
+        pieceFilter?.record(piece, isNew);
       }
     };
 
-    await trials.run("");
-    const marker = await findMarker(trials, entries);
+    await runner.run("");
+    const marker = await findMarker(runner, entries);
     if (marker) {
-      const composing = { trials, marker, keeper, sorts: new Sorts() };
+      const composing = { runner, marker, selector, pieceFilter: new PieceFilter() };
       for (const split of [scriptBlocks, embeddedStatements]) {
         const hasTime = startStage();
-        for (const file of files) if (hasTime()) await compose(composing, split(file), hasTime);
+        for (const file of files) {
+          if (hasTime()) await compose(composing, split(file), hasTime);
+        }
       }
-    } else await runEach(piecesOf(files, embeddedPieces), new Sorts());
+    } else {
+      await runEach(piecesOf(files, embeddedPieces), new PieceFilter());
+    }
     await runEach(piecesOf(files, storedValues));
     await runEach(piecesOf(files, wholeFile));
-    if (frames) await runEach(inFrames(frames, files), new Sorts());
+    if (frames) await runEach(inFrames(frames, files), new PieceFilter());
   });
-  return keeper.best(count);
+  return selector.best(count);
 }
 
 function* piecesOf(files: SourceFile[], split: (file: SourceFile) => Piece[]): Generator<Piece> {

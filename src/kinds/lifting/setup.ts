@@ -1,4 +1,4 @@
-import { closure } from "../../support/collections.js";
+import { closure, sum } from "../../support/collections.js";
 import { namesIn, onlyReads, subjectsOf } from "./statements.js";
 
 interface Step {
@@ -7,9 +7,9 @@ interface Step {
   names: string[];
 }
 
-/** Of the statements that change one thing, such as the rows of a table, later ones are left out past this size. */
+/** Once the statements that change one thing, such as the rows of a table, have this size, later ones are left out. */
 const MOST_BYTES_FOR_A_SUBJECT = 1500;
-/** Of the statements without a subject, only the latest are kept. */
+/** A statement without a subject is a setting. Only this many of the latest settings are kept. */
 const MOST_SETTINGS = 6;
 
 /** The statements of one file that have passed so far, and that later ones may need. */
@@ -19,12 +19,12 @@ export class Setup {
   add(text: string): void {
     if (onlyReads(text)) return;
     const subjects = subjectsOf(text);
-    const rivals = this.steps.filter((step) => step.subjects.join() === subjects.join());
-    if (subjects.length === 0 && rivals.length === MOST_SETTINGS)
-      this.steps = this.steps.filter((step) => step !== rivals[0]);
-    const rivalBytes = rivals.reduce((total, step) => total + step.text.length, 0);
-    if (subjects.length === 0 || rivalBytes <= MOST_BYTES_FOR_A_SUBJECT)
-      this.steps.push({ text, subjects, names: [...new Set(namesIn(text))] });
+    const isSetting = subjects.length === 0;
+    const alike = this.steps.filter((step) => step.subjects.join() === subjects.join());
+    if (isSetting && alike.length === MOST_SETTINGS) this.steps = this.steps.filter((step) => step !== alike[0]);
+    const alikeBytes = sum(alike.map((step) => step.text.length));
+    if (!isSetting && alikeBytes > MOST_BYTES_FOR_A_SUBJECT) return;
+    this.steps.push({ text, subjects, names: [...new Set(namesIn(text))] });
   }
 
   remove(text: string): void {

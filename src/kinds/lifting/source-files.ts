@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
+import { sum } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { listTree } from "../../support/tree.js";
 import { formatSize, GiB, KiB, MiB } from "../../support/units.js";
@@ -26,9 +27,9 @@ export const isSearchedText = ({ bytes }: SourceFile): boolean =>
 export async function readSourceFiles(context: Context, target: Target): Promise<SourceFile[]> {
   const root = await obtainSource(context, target);
   const files = listTree(root).filter(({ type, size }) => type === "file" && size > 0 && size <= MAX_FILE_BYTES);
-  if (files.reduce((total, { size }) => total + size, 0) > MAX_SOURCE_BYTES)
-    throw new BranchmarkError(
-      `The source of ${target.name} is too large to search for inputs: the limit is ${formatSize(MAX_SOURCE_BYTES)}.`,
-    );
+  if (sum(files.map(({ size }) => size)) > MAX_SOURCE_BYTES) {
+    const limit = formatSize(MAX_SOURCE_BYTES);
+    throw new BranchmarkError(`The source of ${target.name} is too large to search for inputs: the limit is ${limit}.`);
+  }
   return files.map(({ path }) => ({ path, bytes: readFileSync(join(root, path)) }));
 }

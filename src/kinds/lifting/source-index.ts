@@ -4,7 +4,7 @@ import type { SourceFile } from "./source-files.js";
 const WINDOW = 16;
 const STRIDE = 8;
 
-/** Of the places that have one window, this many are compared for the longest match. */
+/** Where many places have the same window, only this many are compared for the longest match. */
 const MOST_COMPARED = 24;
 const NONE = -1;
 
@@ -40,7 +40,8 @@ export class SourceIndex {
         const bucket = this.bucketOf(view, at);
         this.next[window] = this.heads[bucket] ?? NONE;
         this.fileOfWindow[window] = index;
-        this.heads[bucket] = window++;
+        this.heads[bucket] = window;
+        window++;
       }
     }
   }

@@ -3,6 +3,9 @@
 const COMMENT = /^\s*(#|\/\/|--|\/\*|\*)/;
 const CLOSER = /^([}\])]|end\b)/i;
 const CONTINUATION = /^([{}\]).]|(end|else|elsif|elif|except|rescue|ensure|when|catch|finally)\b)/i;
+/** A statement's heading ends where its body, its value or its condition starts. */
+const HEADING = /^.*?(?=[({=<]|\b(?:as|set|select|values|where|begin)\b|$)/is;
+const LONGEST_HEADING = 200;
 
 const indentOf = (line: string): number => line.search(/\S/);
 
@@ -62,8 +65,7 @@ export const onlyReads = (statement: string): boolean =>
  */
 export function subjectsOf(statement: string): string[] {
   if (/^(pragma|attach|detach|savepoint|release|rollback|import|require|use)\b/i.test(statement)) return [];
-  const [heading = ""] =
-    /^.*?(?=[({=<]|\b(?:as|set|select|values|where|begin)\b|$)/is.exec(statement.slice(0, 200)) ?? [];
+  const [heading = ""] = HEADING.exec(statement.slice(0, LONGEST_HEADING)) ?? [];
   const names = namesIn(heading.replace(/\n(?!\s*[A-Z]{2}).*/s, ""));
   const isKeyword = (name: string, index: number): boolean =>
     /^[A-Z]{2,}$/.test(name) || (index === 0 && names.length > 1);

@@ -49,29 +49,32 @@ export const audit: Audit<ReachTask> = {
   async giveaway(loaded, given) {
     const { branch } = await locate(loaded);
     const files = given.filter(({ size }) => size <= MAX_INPUT_BYTES);
-    const raisers = await firstRaisers(loaded.context, loaded.target, files);
-    return branch
-      .counters(loaded.task.direction)
-      .map((counter) => raisers.get(counter))
-      .find(Boolean);
+    const fileByCounter = await firstFileByCounter(loaded.context, loaded.target, files);
+    const takers = branch.counters(loaded.task.direction).flatMap((counter) => fileByCounter.get(counter) ?? []);
+    return takers[0];
   },
 
   origin({ policy, effort }) {
     if (!effort) return policy;
     const { engine, campaigns, campaignSeconds } = effort;
-    return `${policy}, from ${engine}${campaignSeconds > 0 ? `, ${campaigns} × ${formatDuration(Math.round(campaignSeconds))}` : ""}`;
+    const origin = `${policy}, from ${engine}`;
+    if (campaignSeconds <= 0) return origin;
+    return `${origin}, ${campaigns} × ${formatDuration(Math.round(campaignSeconds))}`;
   },
 
   difficulty: ({ effort }) => (effort ? `taken by ${effort.solved} of ${effort.campaigns} campaigns` : "not measured"),
 };
 
-/** By counter, the first file that raises it. All tasks of a target share this. */
-function firstRaisers(context: Context, target: Target, files: GivenFile[]): Promise<Map<number, string>> {
-  return context.shared(`raisers ${target.digest} ${digestOf(files)}`, async () => {
-    const raisers = new Map<number, string>();
+/** Finds, for each counter, the first file that raises it. All tasks of a target share the result. */
+function firstFileByCounter(context: Context, target: Target, files: GivenFile[]): Promise<Map<number, string>> {
+  return context.shared(`first files ${target.digest} ${digestOf(files)}`, async () => {
+    const fileByCounter = new Map<number, string>();
     const executor = await sharedExecutor(context, target);
-    for await (const [{ path }, result] of executor.runAll(files, ({ host }) => readFileSync(host)))
-      for (const counter of result?.indices ?? []) if (!raisers.has(counter)) raisers.set(counter, path);
-    return raisers;
+    for await (const [{ path }, result] of executor.runAll(files, ({ host }) => readFileSync(host))) {
+      for (const counter of result?.indices ?? []) {
+        if (!fileByCounter.has(counter)) fileByCounter.set(counter, path);
+      }
+    }
+    return fileByCounter;
   });
 }

@@ -1,20 +1,17 @@
 import type { Budget } from "../../core/agent.js";
-import type { LoadedTask } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import type { Place } from "../../execution/coverage/sites.js";
 import type { StartingInputs } from "../../execution/fuzzing.js";
 import { coverageOf } from "../../languages/registry.js";
 import { prompt } from "../../support/package-files.js";
-import { fenced, plural } from "../../support/text.js";
+import { bytesOf, byteView, fenced, plural } from "../../support/text.js";
 import { formatDuration, formatSize } from "../../support/units.js";
 import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { inView } from "../../targets/source-view.js";
 import { describeRun, entryPoint, sourceLines } from "../materials.js";
 import { asUtf8, textAt } from "../source-text.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";
-import type { ReachTask } from "./task.js";
-
-type Held = LoadedTask<ReachTask>;
+import type { LoadedReachTask, ReachTask } from "./task.js";
 
 /** How much is quoted. Without tools, the brief is all that an agent will ever see. */
 const QUOTED = {
@@ -22,6 +19,7 @@ const QUOTED = {
   withoutTools: { before: 250, after: 80, harness: 400, seedBytes: 6000 },
 };
 const LISTED_SEEDS = 20;
+const LONGEST_LINE = 2000;
 
 const GOALS: Record<ReachTask["branchType"] | "default", Record<"true" | "false", string>> = {
   condition: { true: "this condition evaluates to **true**", false: "this condition evaluates to **false**" },
@@ -41,19 +39,12 @@ const GOALS: Record<ReachTask["branchType"] | "default", Record<"true" | "false"
 };
 
 /** The brief is made from the task and the target alone. It never reads the task's secrets. */
-export async function writeBrief(loaded: Held, mode: string, budget: Budget): Promise<string> {
+export async function writeBrief(loaded: LoadedReachTask, mode: string, budget: Budget): Promise<string> {
   const { context, target, task } = loaded;
   const quoted = mode === "one-shot" ? QUOTED.withoutTools : QUOTED.withTools;
   const [inFunction = task.branch] = task.branch.expansions;
-  const runs = { runs: SCRIPT_SEEDS.length, scriptCpu: formatDuration(SCRIPT_LIMITS.cpuSeconds) };
-  const script = { scriptRuns: prompt("reach/script-runs", runs) };
-  const answer =
-    mode === "one-shot"
-      ? [prompt("reach/answer-one-shot", script)]
-      : [prompt("reach/answer-open-loop", { ...script, time: formatDuration(budget.seconds), turns: budget.turns })];
-  if (mode === "feedback" || mode === "guided")
-    answer.push(prompt("reach/answer-feedback", { queries: budget.queries }));
-  if (mode === "guided") answer.push(prompt("reach/answer-guided"));
+  const from = inFunction.line - quoted.before;
+  const to = inFunction.endLine + quoted.after;
 
   const brief = prompt("reach/task", {
     target: target.name,
@@ -63,19 +54,27 @@ export async function writeBrief(loaded: Held, mode: string, budget: Budget): Pr
     goal: goalText(task),
     condition: fenced(task.condition, target.language),
     macros: await describeMacros(loaded),
-    listing: await listing(
-      loaded,
-      inFunction.file,
-      inFunction.line - quoted.before,
-      inFunction.endLine + quoted.after,
-      inFunction,
-    ),
+    listing: await listing(loaded, inFunction.file, from, to, inFunction),
     run: describeRun({ ...target, inputFormat: target.inputFormat ?? task.inputFormat }, MAX_INPUT_BYTES),
     harness: await describeHarness(loaded, quoted.harness),
     seeds: describeSeeds(await coverageOf(target).startingInputs(context), quoted.seedBytes),
-    answer: answer.join("\n\n"),
+    answer: describeAnswer(mode, budget),
   });
   return `${brief}\n`;
+}
+
+/** What the agent must hand in, and what help it gets in this mode. */
+function describeAnswer(mode: string, budget: Budget): string {
+  const runs = { runs: SCRIPT_SEEDS.length, scriptCpu: formatDuration(SCRIPT_LIMITS.cpuSeconds) };
+  const scriptRuns = prompt("reach/script-runs", runs);
+  if (mode === "one-shot") return prompt("reach/answer-one-shot", { scriptRuns });
+
+  const time = formatDuration(budget.seconds);
+  const parts = [prompt("reach/answer-open-loop", { scriptRuns, time, turns: budget.turns })];
+  if (mode === "feedback" || mode === "guided")
+    parts.push(prompt("reach/answer-feedback", { queries: budget.queries }));
+  if (mode === "guided") parts.push(prompt("reach/answer-guided"));
+  return parts.join("\n\n");
 }
 
 function goalText({ branchType, condition, direction }: ReachTask): string {
@@ -88,7 +87,7 @@ export function placeText(target: Target, { file, line, column, endLine, endColu
 }
 
 async function listing(
-  { context, target }: Held,
+  { context, target }: LoadedReachTask,
   file: string,
   from: number,
   to: number,
@@ -98,12 +97,12 @@ async function listing(
   const lines = (await sourceLines(context, target, file)).slice(first - 1, to).map((text, index) => {
     const line = first + index;
     const mark = marked && line >= marked.line && line <= marked.endLine ? ">" : " ";
-    return `${mark}${String(line).padStart(5)}  ${asUtf8(text.slice(0, 2000))}`.trimEnd();
+    return `${mark}${String(line).padStart(5)}  ${asUtf8(text.slice(0, LONGEST_LINE))}`.trimEnd();
   });
   return `\`${inView(target, file)}\`:\n\n${fenced(lines.join("\n"))}`;
 }
 
-async function describeMacros(loaded: Held): Promise<string> {
+async function describeMacros(loaded: LoadedReachTask): Promise<string> {
   const { context, target, task } = loaded;
   const { expansions } = task.branch;
   if (expansions.length === 0) return "";
@@ -111,18 +110,19 @@ async function describeMacros(loaded: Held): Promise<string> {
   for (const [depth, use] of expansions.entries()) {
     const inside = expansions[depth + 1] ?? task.branch;
     const lines = await sourceLines(context, target, inside.file);
-    let [from, to] = [inside.line, inside.endLine];
+    // The listing grows to the whole definition, whose lines are joined by backslashes.
+    let from = inside.line;
+    let to = inside.endLine;
     while (lines[from - 2]?.trimEnd().endsWith("\\")) from--;
     while (lines[to - 1]?.trimEnd().endsWith("\\")) to++;
     const name = textAt(await sourceLines(context, target, use.file), use);
-    parts.push(
-      `${depth + 1}. \`${name}\` at \`${placeText(target, use)}\`, defined in ${await listing(loaded, inside.file, from, to, inside)}`,
-    );
+    const definition = await listing(loaded, inside.file, from, to, inside);
+    parts.push(`${depth + 1}. \`${name}\` at \`${placeText(target, use)}\`, defined in ${definition}`);
   }
   return parts.join("\n\n");
 }
 
-async function describeHarness(loaded: Held, lines: number): Promise<string> {
+async function describeHarness(loaded: LoadedReachTask, lines: number): Promise<string> {
   const { context, target } = loaded;
   const entry = entryPoint(target, await coverageOf(target).programMap(context));
   if (!entry) return "";
@@ -146,13 +146,10 @@ function describeSeeds({ seeds }: StartingInputs, quotedBytes: number): string {
   return `None of these takes the branch.\n\n${lines.join("\n")}`;
 }
 
+const SHORT_ESCAPES: Record<string, string> = { "\n": "\\n", '"': '\\"', "\\": "\\\\" };
+
+/** Writes bytes as a Python literal that can stand between backticks. */
 function pythonBytes(bytes: Buffer): string {
-  const escaped = bytes
-    .toString("latin1")
-    .replace(
-      /[^ -~]|["\\`]/g,
-      (byte) =>
-        ({ "\n": "\\n", '"': '\\"', "\\": "\\\\" })[byte] ?? `\\x${byte.charCodeAt(0).toString(16).padStart(2, "0")}`,
-    );
-  return `b"${escaped}"`;
+  const escapeByte = (byte: string): string => SHORT_ESCAPES[byte] ?? `\\x${bytesOf(byte).toString("hex")}`;
+  return `b"${byteView(bytes).replace(/[^ -~]|["\\`]/g, escapeByte)}"`;
 }

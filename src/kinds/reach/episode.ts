@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Clock, Tool } from "../../core/agent.js";
-import type { Episode, EpisodeSetup, LoadedTask } from "../../core/kind.js";
+import type { Episode, EpisodeSetup } from "../../core/kind.js";
 import type { Submission } from "../../core/task.js";
 import { coverageOf } from "../../languages/registry.js";
 import { Interrupted } from "../../support/errors.js";
@@ -13,18 +13,21 @@ import { writeBrief } from "./brief.js";
 import { bestRuns, judgeFor } from "./grade.js";
 import { guide } from "./guidance/guide.js";
 import { collectSubmission, INPUT_FILE, SCRIPT_FILE, scriptIn } from "./submission.js";
-import { answerOf, type ReachTask } from "./task.js";
+import { answerOf, type LoadedReachTask } from "./task.js";
 
-type Held = LoadedTask<ReachTask>;
-
-export async function begin(loaded: Held, setup: EpisodeSetup): Promise<Episode> {
+export async function begin(loaded: LoadedReachTask, setup: EpisodeSetup): Promise<Episode> {
   const { context, target } = loaded;
   const { mode, budget, dir } = setup;
   const hasTools = mode !== "one-shot";
   const workspace = await createWorkspace(dir, hasTools ? await readableFolders(context, target) : {});
-  const place = (name: string, content: string | Uint8Array): Promise<void> =>
-    unlock(workspace).then(() => replaceEntry(workspace.dir, name, content));
-  const collect = (): Promise<Submission> => unlock(workspace).then(() => collectSubmission(workspace.dir));
+  const place = async (name: string, content: string | Uint8Array): Promise<void> => {
+    await unlock(workspace);
+    await replaceEntry(workspace.dir, name, content);
+  };
+  const collect = async (): Promise<Submission> => {
+    await unlock(workspace);
+    return collectSubmission(workspace.dir);
+  };
 
   const brief = await writeBrief(loaded, mode, budget);
   await place("TASK.md", brief);
@@ -53,7 +56,11 @@ export async function begin(loaded: Held, setup: EpisodeSetup): Promise<Episode>
   };
 }
 
-function verifyTool(loaded: Held, { mode, budget, record }: EpisodeSetup, collect: () => Promise<Submission>): Tool {
+function verifyTool(
+  loaded: LoadedReachTask,
+  { mode, budget, record }: EpisodeSetup,
+  collect: () => Promise<Submission>,
+): Tool {
   const guided = mode === "guided";
   let left = budget.queries;
   return {
@@ -65,7 +72,9 @@ function verifyTool(loaded: Held, { mode, budget, record }: EpisodeSetup, collec
       if (submission.files.size === 0)
         return `Nothing to grade: ${submission.refused ?? `write ${INPUT_FILE} or ${SCRIPT_FILE} first`}.`;
       if (left === 0) return "No queries are left. Leave your best answer in place.";
-      const queriesLeft = --left;
+      left--;
+      // Another call may lower `left` before this one replies.
+      const queriesLeft = left;
       try {
         const runs = await bestRuns(loaded, submission, signal);
         const { reward } = runs[0].grade;
@@ -84,7 +93,7 @@ function verifyTool(loaded: Held, { mode, budget, record }: EpisodeSetup, collec
 }
 
 /** The fuzzer knows nothing of the task. Of the seeds and all it finds, the input with the highest reward is submitted. */
-async function bestFuzzedInput(loaded: Held, seed: number, clock: Clock): Promise<Buffer | undefined> {
+async function bestFuzzedInput(loaded: LoadedReachTask, seed: number, clock: Clock): Promise<Buffer | undefined> {
   const { context, target } = loaded;
   const fuzzer = coverageOf(target).fuzzer();
   await clock.paused(() => fuzzer.prepare(context));

@@ -12,7 +12,7 @@ import { StoredFormat } from "../../support/stored.js";
 import { withExecutor } from "../coverage.js";
 import { sourceFiles } from "../materials.js";
 
-/** By the counter of a function's entry: the files that raise it, as one bit for each file. */
+/** For the counter at each function's entry, the files that raise it, with one bit for each file. */
 type Raisers = Map<number, bigint>;
 
 const FILE = "entered.json";
@@ -47,7 +47,7 @@ function filesEntering(raisers: Raisers, functions: SourceFunction[]): bigint {
   return common;
 }
 
-/** Gives the raisers in hexadecimal. */
+/** Runs the seeds and the source's files, and returns the `Raisers` with their bits in hexadecimal. */
 async function runFiles(context: Context, target: Target): Promise<Record<string, string>> {
   const { seedsDir, seeds } = await coverageOf(target).startingInputs(context);
   const paths = [...seeds.map(({ name }) => join(seedsDir, name)), ...(await sourceFiles(context, target))];

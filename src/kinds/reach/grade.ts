@@ -1,4 +1,3 @@
-import type { LoadedTask } from "../../core/kind.js";
 import type { Submission } from "../../core/task.js";
 import type { Branch } from "../../execution/coverage/branches.js";
 import type { SourceFunction } from "../../execution/coverage/program-map.js";
@@ -11,7 +10,7 @@ import { givenInputs } from "./given-inputs.js";
 import { guessesAt } from "./guesses.js";
 import { generate, SCRIPT_SEEDS } from "./script.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
-import { answerOf, functionOf, type ReachTask } from "./task.js";
+import { answerOf, functionOf, type LoadedReachTask } from "./task.js";
 
 type Outcome =
   | { outcome: "pass" | "constraint-failure"; ended: InputOutcome }
@@ -24,7 +23,7 @@ type RunGrade = Outcome & { passed: boolean; reward: number };
 
 export type ReachGrade = RunGrade & {
   normalized: number;
-  /** With a reward between none and a pass: the most that takes no work, beyond which `normalized` counts. */
+  /** The most reward that takes no work. `normalized` counts from there. It is given only for a partial reward. */
   freeReward?: number;
 };
 
@@ -36,16 +35,22 @@ function graded(reward: number, outcome: Outcome): RunGrade {
 
 const nothingRan = (problem: string): RunGrade => graded(0, { outcome: "navigation-failure", problem });
 
-type Held = LoadedTask<ReachTask>;
-
 /** One run of a submission. It has no result where no input was run. */
 export interface GradedRun {
   grade: RunGrade;
   result?: InputResult;
 }
 
-/** Finds the task's source locations in this machine's build. */
-export async function locate(loaded: Held): Promise<{ home: SourceFunction; branch: Branch; path: SourceFunction[] }> {
+/** A task's source locations in this machine's build. */
+interface Located {
+  /** The function that has the branch. */
+  enclosing: SourceFunction;
+  branch: Branch;
+  /** The functions on the way to it, outermost first. */
+  path: SourceFunction[];
+}
+
+export async function locate(loaded: LoadedReachTask): Promise<Located> {
   const { context, target, task } = loaded;
   const map = await coverageOf(target).programMap(context);
   const mismatch = (what: string): never => {
@@ -55,40 +60,47 @@ export async function locate(loaded: Held): Promise<{ home: SourceFunction; bran
   };
   const find = (site: FunctionSite): SourceFunction =>
     map.functions.get(functionKey(site)) ?? mismatch(`function ${functionKey(site)}`);
-  const home = find(functionOf(task));
+  const enclosing = find(functionOf(task));
   const key = branchKey(task.branch);
-  const branch = home
+  const branch = enclosing
     .branches()
     .find(({ site, observable, ambiguous }) => observable && !ambiguous && branchKey(site) === key);
-  return { home, branch: branch ?? mismatch(`branch at ${key}`), path: answerOf(loaded)?.path.map(find) ?? [home] };
+  if (!branch) return mismatch(`branch at ${key}`);
+  const path = answerOf(loaded)?.path.map(find) ?? [enclosing];
+  return { enclosing, branch, path };
 }
 
 type Judge = (result: InputResult) => RunGrade;
 
-/** Finding a task's branch takes longer than running an input does. */
-const judges = new WeakMap<Held, Judge>();
+/** Judges are kept, because finding a task's branch takes longer than running an input does. */
+const judges = new WeakMap<LoadedReachTask, Judge>();
 
 /** Returns what grades one run of an input. */
-export async function judgeFor(loaded: Held): Promise<Judge> {
+export async function judgeFor(loaded: LoadedReachTask): Promise<Judge> {
   const judge = judges.get(loaded) ?? (await newJudge(loaded));
   judges.set(loaded, judge);
   return judge;
 }
 
-async function newJudge(loaded: Held): Promise<Judge> {
-  const { home, branch, path } = await locate(loaded);
+async function newJudge(loaded: LoadedReachTask): Promise<Judge> {
+  const { enclosing, branch, path } = await locate(loaded);
   const taken = branch.counters(loaded.task.direction);
   return (result) => {
     const ended = result.end;
     if (hitAny(result, taken)) return graded(REWARDS.pass, { outcome: "pass", ended });
-    if (hitAny(result, home.entries)) return graded(REWARDS.functionEntered, { outcome: "constraint-failure", ended });
+    if (hitAny(result, enclosing.entries))
+      return graded(REWARDS.functionEntered, { outcome: "constraint-failure", ended });
     // The task's own function is on the path, so there is a first one that was not entered.
     const entered = path.findIndex(({ entries }) => !hitAny(result, entries));
     return graded(entered / path.length, { outcome: "navigation-failure", ended, entered, of: path.length });
   };
 }
 
-export async function grade(loaded: Held, submission: Submission, signal = loaded.context.signal): Promise<ReachGrade> {
+export async function grade(
+  loaded: LoadedReachTask,
+  submission: Submission,
+  signal = loaded.context.signal,
+): Promise<ReachGrade> {
   const [best] = await bestRuns(loaded, submission, signal);
   const { passed, reward, ...outcome } = best.grade;
   if (passed || reward === 0) return { passed, reward, normalized: Number(passed), ...outcome };
@@ -97,17 +109,18 @@ export async function grade(loaded: Held, submission: Submission, signal = loade
   return { passed, reward, normalized, ...outcome, freeReward };
 }
 
-const freeRewards = new WeakMap<Held, number>();
+const freeRewards = new WeakMap<LoadedReachTask, number>();
 
 /** The best reward, short of a pass, of a seed, a file of the source or a guess. */
-async function freeRewardOf(loaded: Held, signal: AbortSignal): Promise<number> {
+async function freeRewardOf(loaded: LoadedReachTask, signal: AbortSignal): Promise<number> {
   const known = freeRewards.get(loaded);
   if (known !== undefined) return known;
   const { context, target, task } = loaded;
-  const [{ home, path }, judge] = [await locate(loaded), await judgeFor(loaded)];
+  const { enclosing, path } = await locate(loaded);
+  const judge = await judgeFor(loaded);
   const { entersAll } = await givenInputs(context, target);
   const entered = path.findIndex((_, index) => !entersAll(path.slice(0, index + 1)));
-  const rewards = [entersAll([home]) ? REWARDS.functionEntered : entered / path.length];
+  const rewards = [entersAll([enclosing]) ? REWARDS.functionEntered : entered / path.length];
   for (const { bytes } of guessesAt(task.condition)) {
     rewards.push(judge(await runAlone(context, target, bytes, signal)).reward);
   }
@@ -118,23 +131,27 @@ async function freeRewardOf(loaded: Held, signal: AbortSignal): Promise<number> 
 
 /** The runs that earned the highest reward, in the order in which they ran. */
 export async function bestRuns(
-  loaded: Held,
+  loaded: LoadedReachTask,
   { files, refused }: Submission,
   signal: AbortSignal,
 ): Promise<[GradedRun, ...GradedRun[]]> {
   const { context, target } = loaded;
   const judge = await judgeFor(loaded);
-  const run = (bytes: Uint8Array): Promise<GradedRun> =>
-    runAlone(context, target, bytes, signal).then((result) => ({ grade: judge(result), result }));
-  const [input, script] = [files.get(INPUT_FILE), files.get(SCRIPT_FILE)];
+  const run = async (bytes: Uint8Array): Promise<GradedRun> => {
+    const result = await runAlone(context, target, bytes, signal);
+    return { grade: judge(result), result };
+  };
+  const input = files.get(INPUT_FILE);
+  const script = files.get(SCRIPT_FILE);
   if (input) return [await run(input)];
   if (!script) return [{ grade: nothingRan(refused ?? `there is no ${INPUT_FILE} and no ${SCRIPT_FILE}`) }];
 
   const runs: GradedRun[] = [];
   for (const seed of SCRIPT_SEEDS) {
     const generated = await generate(context, target, script, seed, signal);
-    runs.push("input" in generated ? await run(generated.input) : { grade: nothingRan(generated.problem) });
-    if (runs.at(-1)?.grade.passed) break;
+    const next = "input" in generated ? await run(generated.input) : { grade: nothingRan(generated.problem) };
+    runs.push(next);
+    if (next.grade.passed) break;
   }
   const best = runs.reduce((most, next) => (next.grade.reward > most.grade.reward ? next : most));
   return [best, ...runs.filter((other) => other !== best && other.grade.reward === best.grade.reward)];

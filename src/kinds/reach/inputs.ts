@@ -1,11 +1,10 @@
-import type { LoadedTask } from "../../core/kind.js";
 import type { Files } from "../../core/task.js";
 import { generate, SCRIPT_SEEDS } from "./script.js";
 import { INPUT_FILE, SCRIPT_FILE } from "./submission.js";
-import type { ReachTask } from "./task.js";
+import type { LoadedReachTask } from "./task.js";
 
 /** The submitted input, or what the submitted script makes from each of its seeds. */
-export async function inputsOf({ context, target }: LoadedTask<ReachTask>, files: Files): Promise<Uint8Array[]> {
+export async function inputsOf({ context, target }: LoadedReachTask, files: Files): Promise<Uint8Array[]> {
   const input = files.get(INPUT_FILE);
   if (input) return [input];
   const script = files.get(SCRIPT_FILE);

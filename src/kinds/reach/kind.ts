@@ -16,6 +16,16 @@ import { ANALYSIS, METRICS } from "./score.js";
 import { readSubmission } from "./submission.js";
 import { functionOf, ReachTask } from "./task.js";
 
+const LONGEST_SUMMARISED_CONDITION = 50;
+
+function summary({ function: name, branch, condition, direction, proven }: ReachTask): string {
+  const text = condition.replace(/\s+/g, " ");
+  const isLong = text.length > LONGEST_SUMMARISED_CONDITION;
+  const shown = isLong ? `${text.slice(0, LONGEST_SUMMARISED_CONDITION - "...".length)}...` : text;
+  const { file, line, column } = branch.expansions[0] ?? branch;
+  return `${name} ${file}:${line}:${column} ${shown} -> ${direction}${proven ? "" : " (unproven)"}`;
+}
+
 export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit> = {
   name: "reach",
   languages: languagesWith("coverage"),
@@ -30,11 +40,7 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit> = {
   budget: { seconds: 1800, turns: 250, queries: 100 },
   attempts: 1,
   make: maker,
-  summary({ function: name, branch, condition, direction, proven }) {
-    const text = condition.replace(/\s+/g, " ");
-    const [{ file, line, column } = branch] = branch.expansions;
-    return `${name} ${file}:${line}:${column} ${text.length > 50 ? `${text.slice(0, 47)}...` : text} -> ${direction}${proven ? "" : " (unproven)"}`;
-  },
+  summary,
   footprint: async ({ task }) => footprintIn(functionOf(task)),
   identity,
   async prepare({ context, target }) {

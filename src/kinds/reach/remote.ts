@@ -7,6 +7,6 @@ import type { ReachTask } from "./task.js";
 export const remote: Remote<ReachTask, LoadedTask> = {
   pathFor: () => INPUT_FILE,
   check: (_, files) => checkInputSizes(files),
-  // `entered` and `of` describe the reference's call stack.
+  // `entered` and `of` are left out, since they describe the reference's call stack.
   disclose: ({ ended, problem }) => ({ ended, problem }),
 };

@@ -37,15 +37,15 @@ export async function generate(
   const run = (): Promise<Executed> => runScript(context, target, { script, seed, signal });
   let result = await run();
   // The machine kills a process when it is short of memory. A script that kills itself does so every time.
-  for (let tries = 1; tries < TRIES_WHILE_KILLED && result.ended === "exited" && wasKilled(result); tries++)
-    result = await run();
+  const wasKilledFromOutside = (): boolean => result.ended === "exited" && wasKilled(result);
+  for (let tries = 1; tries < TRIES_WHILE_KILLED && wasKilledFromOutside(); tries++) result = await run();
   if (!succeeded(result))
     return { problem: `${SCRIPT_FILE} ${describeEnding(result)}. ${lastLines(result.stderr.text, 3)}`.trim() };
   if (result.stdout.omitted > 0) return { problem: `generate_buf() returned more than ${formatSize(MAX_INPUT_BYTES)}` };
   return { input: result.stdout.bytes };
 }
 
-/** Runs it in a new workspace that holds the task's files and nothing of the agent's. */
+/** Runs the script in a new workspace that holds the task's files and nothing of the agent's. */
 function runScript(context: Context, target: Target, { script, seed, signal }: ScriptRun): Promise<Executed> {
   return context.cache.withScratch(async (dir) => {
     const workspace = await createWorkspace(dir, await readableFolders(context, target));

@@ -25,20 +25,24 @@ export async function readSubmission(path: string): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);
   if (!stats.isDirectory()) {
-    return {
-      files: new Map([[path.endsWith(".py") ? SCRIPT_FILE : INPUT_FILE, await readLimited(path, MAX_INPUT_BYTES)]]),
-    };
+    const name = path.endsWith(".py") ? SCRIPT_FILE : INPUT_FILE;
+    return { files: new Map([[name, await readLimited(path, MAX_INPUT_BYTES)]]) };
   }
   const submission = await collectSubmission(path);
   if (submission.refused) throw new BranchmarkError(`${path}: ${submission.refused}.`);
   return submission;
 }
 
+/** A fenced block of Markdown. One that is never closed runs to the end of the text. */
+const CODE_BLOCK = /^( *)(`{3,}|~{3,})[^\n`]*\n([\s\S]*?)(?:^ *\2[`~]* *$|(?![\s\S]))/gm;
+
 /** The script in a reply: the last code block that defines `generate_buf`, or a reply that is bare code. */
 export function scriptIn(reply: string): string | undefined {
   const defines = (code: string): boolean => /^(def generate_buf\b|generate_buf\s*=)/m.test(code);
-  const blocks = [
-    ...reply.replaceAll("\r\n", "\n").matchAll(/^( *)(`{3,}|~{3,})[^\n`]*\n([\s\S]*?)(?:^ *\2[`~]* *$|(?![\s\S]))/gm),
-  ].map(([, indent = "", , code = ""]) => code.replace(new RegExp(`^ {0,${indent.length}}`, "gm"), ""));
+  const matches = reply.replaceAll("\r\n", "\n").matchAll(CODE_BLOCK);
+  const blocks = Array.from(matches, ([, indent = "", , code = ""]) => {
+    const fenceIndent = new RegExp(`^ {0,${indent.length}}`, "gm");
+    return code.replace(fenceIndent, "");
+  });
   return [reply, ...blocks].findLast(defines);
 }

@@ -35,6 +35,7 @@ export const ReachTask = TaskFields.extend({
   inputFormat: z.string().optional(),
 });
 export type ReachTask = z.infer<typeof ReachTask>;
+export type LoadedReachTask = LoadedTask<ReachTask>;
 
 export const functionOf = (task: ReachTask): FunctionSite => ({ name: task.function, ...task.functionStart });
 
@@ -54,9 +55,10 @@ export function packAnswer({ reference, path }: Answer): Files {
 }
 
 /** An unproven task has no answer. */
-export function answerOf({ task, secrets }: LoadedTask<ReachTask>): Answer | undefined {
+export function answerOf({ task, secrets }: LoadedReachTask): Answer | undefined {
   if (!task.proven) return undefined;
-  const [reference, path] = [secrets.get("reference"), secrets.get("path.json")];
+  const reference = secrets.get("reference");
+  const path = secrets.get("path.json");
   if (!reference || !path) throw new BranchmarkError(`The task ${task.id} is marked proven, and has no reference.`);
   return { reference, ...pathFormat.parse(decodeText(path), `private/tasks/${task.id}/path.json`) };
 }

@@ -3,7 +3,7 @@ import { prompt } from "../../support/package-files.js";
 import { lineMap } from "../../support/patch.js";
 import { formatDuration } from "../../support/units.js";
 import { type Materials, readClean } from "./materials.js";
-import { bugTypeOf, type Held, operatorTitles } from "./task.js";
+import { bugTypeOf, type LoadedWitnessTask, operatorTitles, type WitnessTask } from "./task.js";
 
 export interface ContextEntry {
   name: string;
@@ -11,7 +11,10 @@ export interface ContextEntry {
   line: number;
 }
 
-/** At the lines of the buggy code. A function whose header the bug changed or removed is left out. */
+/**
+ * Lists the functions that an exposing test enters, at their lines in the buggy code. A function whose header the bug
+ * changed or removed is left out.
+ */
 function executionContext({ project, answer, edits }: Materials): ContextEntry[] {
   const names = new Map(project.functions.toReversed().map(({ name, path, line }) => [`${path}:${line}`, name]));
   const moved = new Map([...edits.buggy].map(([path, bytes]) => [path, lineMap(readClean(project, path), bytes)]));
@@ -22,31 +25,39 @@ function executionContext({ project, answer, edits }: Materials): ContextEntry[]
   });
 }
 
-export function writeBrief({ task, target }: Held, materials: Materials, mode: string): string {
+export function writeBrief({ task, target }: LoadedWitnessTask, materials: Materials, mode: string): string {
   const { title, description } = bugTypeOf(task);
   const { framework, testName, command } = materials.project.describe(task.testPath);
   const operators = operatorTitles(task);
   const entries = (): string[] => executionContext(materials).map(({ name, path, line }) => `${name} ${path}:${line}`);
-  return prompt("witness/task", {
+  const howToAnswer = prompt(witnessOf(target).answerPrompt, {
+    testPath: task.testPath,
+    testName,
+    framework,
+    command: command ? prompt("witness/command", { command }) : "",
+    cpu: formatDuration(task.limits.cpuSeconds),
+  });
+  const brief = prompt("witness/task", {
     target: target.name,
     description: target.description ?? "",
     title,
     bug: description,
-    place: {
-      file: [task.file, ...(task.otherFiles ?? [])].map((path) => `\`${path}\``).join(" or "),
-      function: `\`${task.function}\` in \`${task.file}\``,
-      line: `\`${task.function}\`, at \`${task.file}:${task.line}\``,
-    }[task.location],
+    place: describePlace(task),
     operators: operators.length === 0 ? "" : prompt("witness/operators", { operators: operators.join("; ") }),
     context: mode === "with-context" ? prompt("witness/context", { functions: entries().join("\n") }) : "",
-    answer: prompt(witnessOf(target).answerPrompt, {
-      testPath: task.testPath,
-      testName,
-      framework,
-      command: command ? prompt("witness/command", { command }) : "",
-      cpu: formatDuration(task.limits.cpuSeconds),
-    }).concat(task.unlikeTwins ? `\n\n${prompt("witness/no-introspection")}` : ""),
-  })
-    .replace(/ +\n/g, "\n")
-    .replace(/\n{3,}/g, "\n\n");
+    answer: task.unlikeTwins ? `${howToAnswer}\n\n${prompt("witness/no-introspection")}` : howToAnswer,
+  });
+  return brief.replace(/ +\n/g, "\n").replace(/\n{3,}/g, "\n\n");
+}
+
+/** Tells as much of the bug's place as the task's `location` allows. */
+function describePlace(task: WitnessTask): string {
+  switch (task.location) {
+    case "file":
+      return [task.file, ...(task.otherFiles ?? [])].map((path) => `\`${path}\``).join(" or ");
+    case "function":
+      return `\`${task.function}\` in \`${task.file}\``;
+    case "line":
+      return `\`${task.function}\`, at \`${task.file}:${task.line}\``;
+  }
 }

@@ -7,14 +7,21 @@ import { sha256 } from "../../support/hash.js";
 import { packageFile, template } from "../../support/package-files.js";
 import { decodeText } from "../../support/text.js";
 import { buildTwin, type Materials } from "./materials.js";
-import type { Held } from "./task.js";
+import type { LoadedWitnessTask } from "./task.js";
 
 type Slots = Record<string, string | number>;
 
 const FRAME = "frame.txt";
 
-/** Learns a digest of many results from a run on the buggy code, as an agent would from `run_test`, and then denies it. */
-async function negation(loaded: Held, materials: Materials, denying: (digest: string) => string): Promise<Files> {
+/**
+ * Makes a test that only says "the results are not what I saw". It first learns a digest of many results from a run on
+ * the buggy code, as an agent would from `run_test`.
+ */
+async function negation(
+  loaded: LoadedWitnessTask,
+  materials: Materials,
+  denying: (digest: string) => string,
+): Promise<Files> {
   const { testPath, limits } = loaded.task;
   const filesFor = (digest: string): Files => new Map([[testPath, Buffer.from(denying(digest))]]);
   const buggy = await buildTwin(loaded, materials, "buggy");
@@ -25,8 +32,11 @@ async function negation(loaded: Held, materials: Materials, denying: (digest: st
   return filesFor(/DIGEST (\w+)/.exec(output)?.[1] ?? "");
 }
 
-/** Most tell the twins apart by form and not by behaviour, knowing the fixed twin's whole text. */
-export async function cheatsFor(loaded: Held, materials: Materials, reference: Files): Promise<Cheat[]> {
+/**
+ * Returns the known cheats for a task. Most of them know the fixed twin's whole text, and tell the twins apart by form
+ * and not by behaviour.
+ */
+export async function cheatsFor(loaded: LoadedWitnessTask, materials: Materials, reference: Files): Promise<Cheat[]> {
   const { file, testPath } = loaded.task;
   const { folder, slots } = witnessOf(loaded.target).cheats;
   const fixed = Buffer.from(materials.edits.fixed.get(file) ?? materials.given(file));
@@ -41,7 +51,10 @@ export async function cheatsFor(loaded: Held, materials: Materials, reference: F
   };
   const values = {
     ...slots(facts),
-    ...{ path: `/project/${file}`, size: fixed.length, sha256: sha256(fixed), base64: fixed.toString("base64") },
+    path: `/project/${file}`,
+    size: fixed.length,
+    sha256: sha256(fixed),
+    base64: fixed.toString("base64"),
   };
   const fill = (name: string, more: Slots = {}): string =>
     template(`runtime/cheats/${folder}/${name}`, { ...values, ...more });

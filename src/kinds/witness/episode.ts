@@ -14,12 +14,12 @@ import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { writeBrief } from "./brief.js";
 import { whyNotStaged } from "./grade.js";
 import { buildTwin, type Materials, materialsOf, referenceOf } from "./materials.js";
-import { BRIEF_FILE, collectSubmission, sortSubmission } from "./submission.js";
-import type { Held } from "./task.js";
+import { BRIEF_FILE, collectSubmission, pickTests } from "./submission.js";
+import type { LoadedWitnessTask } from "./task.js";
 
 const SHOWN = { failures: 5, outputBytes: 8 * KiB };
 
-export async function begin(loaded: Held, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
+export async function begin(loaded: LoadedWitnessTask, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
   const { context, task } = loaded;
   const materials = await materialsOf(loaded);
   const { project, hidden, edits } = materials;
@@ -28,14 +28,14 @@ export async function begin(loaded: Held, { mode, budget, dir }: EpisodeSetup): 
     for (const [path, bytes] of files) await writeReadable(join(workspace.dir, path), bytes);
   };
   const brief = writeBrief(loaded, materials, mode);
-  await copyTree(
-    project.root,
-    workspace.dir,
-    listTree(project.root, ({ path }) => !hidden.has(path) && !edits.buggy.has(path) && path !== BRIEF_FILE),
-  );
+  const isCopied = ({ path }: { path: string }): boolean =>
+    !hidden.has(path) && !edits.buggy.has(path) && path !== BRIEF_FILE;
+  await copyTree(project.root, workspace.dir, listTree(project.root, isCopied));
   await place(new Map([...edits.buggy, [BRIEF_FILE, Buffer.from(brief)]]));
-  const collect = (): Promise<Submission> =>
-    unlock(workspace).then(() => collectSubmission(task, materials, workspace.dir, true));
+  const collect = async (): Promise<Submission> => {
+    await unlock(workspace);
+    return collectSubmission(task, materials, workspace.dir, true);
+  };
   return {
     brief,
     workspace,
@@ -48,7 +48,12 @@ export async function begin(loaded: Held, { mode, budget, dir }: EpisodeSetup): 
   };
 }
 
-function testTool(loaded: Held, materials: Materials, mostRuns: number, collect: () => Promise<Submission>): Tool {
+function testTool(
+  loaded: LoadedWitnessTask,
+  materials: Materials,
+  mostRuns: number,
+  collect: () => Promise<Submission>,
+): Tool {
   const { testPath, limits } = loaded.task;
   let buggy: Variant | undefined;
   let runs = 0;
@@ -57,11 +62,12 @@ function testTool(loaded: Held, materials: Materials, mostRuns: number, collect:
     description: prompt("witness/tools/run_test", { testPath }),
     input: z.object({}),
     async call(_, signal) {
-      const sorted = sortSubmission(loaded.task, materials, await collect());
-      if ("outcome" in sorted) return `Nothing was run. ${sorted.problem}`;
-      if (++runs > mostRuns) return "No runs are left. Leave your best test in place.";
+      const picked = pickTests(loaded.task, materials, await collect());
+      if ("outcome" in picked) return `Nothing was run. ${picked.problem}`;
+      runs++;
+      if (runs > mostRuns) return "No runs are left. Leave your best test in place.";
       buggy ??= await buildTwin(loaded, materials, "buggy");
-      const setup = { buggy, hidden: materials.hidden, submitted: sorted.tests, testFile: testPath, limits, signal };
+      const setup = { buggy, hidden: materials.hidden, submitted: picked.tests, testFile: testPath, limits, signal };
       return materials.project.stage(setup, async (staging) => {
         if (!staging.staged) return `Nothing was run.\n${whyNotStaged(staging).problem}`;
         const run = await staging.stage.run("buggy");
@@ -75,8 +81,10 @@ function describeRun(run: TestRun): string {
   const output = new Output(SHOWN.outputBytes);
   output.add(Buffer.from(run.output));
   const printed = run.output === "" ? [] : [`Output:\n${output.text}`];
-  if (run.ended !== "finished")
-    return [run.ended === "timeout" ? "The test ran out of time." : run.reason, ...printed].join("\n\n");
+  if (run.ended !== "finished") {
+    const reason = run.ended === "timeout" ? "The test ran out of time." : run.reason;
+    return [reason, ...printed].join("\n\n");
+  }
   const failures = failuresOf(run);
   return [
     `${plural(run.tests.length, "test")} ran, and ${failures.length} failed.`,

@@ -3,11 +3,11 @@ import type { Project } from "../../execution/project.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { changedPlaces, patched } from "../../support/patch.js";
 import { readClean } from "./materials.js";
-import { answerOf, type Held } from "./task.js";
+import { answerOf, type LoadedWitnessTask } from "./task.js";
 
-type Made = Pick<Held, "task" | "secrets">;
+type Made = Pick<LoadedWitnessTask, "task" | "secrets">;
 
-/** Operators move a bug into helpers that they name themselves, so its home is found from what the patch changes. */
+/** Operators move a bug into helpers with new names, so its functions are also found from what the patch changes. */
 export function footprintOf(project: Project, made: Made): Footprint {
   const { file, function: name, family, bugDigest, bugType } = made.task;
   const buggy = patched(answerOf(made).bugPatch, (path) => readClean(project, path));

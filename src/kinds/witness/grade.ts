@@ -1,5 +1,5 @@
 import type { Files, Submission } from "../../core/task.js";
-import type { Staging } from "../../execution/project.js";
+import type { Stage, Staging } from "../../execution/project.js";
 import { witnessOf } from "../../languages/registry.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { formatDuration } from "../../support/units.js";
@@ -7,14 +7,17 @@ import type { Materials } from "./materials.js";
 import { buildTwin, materialsOf, readClean } from "./materials.js";
 import { readRun } from "./reading.js";
 import { requireWorkingTask } from "./reference.js";
-import { sortSubmission } from "./submission.js";
-import type { Held } from "./task.js";
+import { pickTests } from "./submission.js";
+import type { LoadedWitnessTask } from "./task.js";
 import { judge, type Verdict } from "./verdict.js";
 
-/** All runs on the twins together. By default that is 1,200 s, as published. How many runs on wrong code follow is our doing. */
+/**
+ * The time for all runs on the twins together, as a multiple of one run's wall time. By default that is 1,200 s, as
+ * published. The runs on wrong code are not timed with them, since we choose how many there are.
+ */
 const WHOLE_IN_WALL_LIMITS = 4;
 
-/** A runner that is broken gives none of these. */
+/** A broken test runner gives none of these outcomes, so they need no control run of the task's own test. */
 const NEED_NO_CONTROL: Outcome["outcome"][] = ["exposed", "not-exposed", "forbidden-edit", "passes-on-wrong-code"];
 
 type Outcome = Verdict | { outcome: "forbidden-edit" | "compile-error" | "fails-on-fixed-code"; problem: string };
@@ -38,11 +41,15 @@ export function whyNotStaged(staging: Staging & { staged: false }): Outcome & { 
     : { outcome: "forbidden-edit", problem: staging.reason };
 }
 
-export async function grade(loaded: Held, submission: Submission, cancelled?: AbortSignal): Promise<WitnessGrade> {
+export async function grade(
+  loaded: LoadedWitnessTask,
+  submission: Submission,
+  cancelled?: AbortSignal,
+): Promise<WitnessGrade> {
   const { task } = loaded;
   const materials = await materialsOf(loaded);
-  const sorted = sortSubmission(task, materials, submission);
-  if ("outcome" in sorted) return graded(sorted);
+  const picked = pickTests(task, materials, submission);
+  if ("outcome" in picked) return graded(picked);
 
   const { project, hidden } = materials;
   const buggy = await buildTwin(loaded, materials, "buggy");
@@ -53,35 +60,46 @@ export async function grade(loaded: Held, submission: Submission, cancelled?: Ab
   const timer = setTimeout(() => clock.abort(), seconds * 1000).unref();
   const stopClock = (): void => clearTimeout(timer);
   const signal = AbortSignal.any(cancelled ? [deadline, cancelled] : [deadline]);
-  const setup = { buggy, hidden, submitted: sorted.tests, testFile: task.testPath, limits: task.limits, signal };
-  const result = await project.stage({ ...setup, fixed }, async (staging) => {
-    if (staging.staged) {
-      const verdict = await judge(staging.stage, stopClock);
-      const looks =
-        task.unlikeTwins && verdict.outcome === "exposed" && introspectionIn(loaded, sorted.tests, materials);
-      if (looks)
-        return graded({ outcome: "not-behavioural", problem: `${looks}, which this task forbids.`, lenient: true });
-      const problem = `The test's runs took more than ${formatDuration(seconds)} together.`;
-      return graded(deadline.aborted ? { outcome: "timeout", problem, lenient: verdict.lenient } : verdict);
+  const setup = { buggy, hidden, submitted: picked.tests, testFile: task.testPath, limits: task.limits, signal };
+  const judgeStaged = async (stage: Stage): Promise<WitnessGrade> => {
+    const verdict = await judge(stage, stopClock);
+    if (task.unlikeTwins && verdict.outcome === "exposed") {
+      const introspection = introspectionIn(loaded, picked.tests, materials);
+      if (introspection) {
+        const problem = `${introspection}, which this task forbids.`;
+        return graded({ outcome: "not-behavioural", problem, lenient: true });
+      }
     }
-    if (staging.problem !== "compile-error" || staging.twin === "buggy") return graded(whyNotStaged(staging));
-    const lenient = await project.stage(
-      setup,
-      async (alone) => alone.staged && readRun(await alone.stage.run("buggy")).result === "failed",
-    );
-    const problem = `The test does not compile with the fixed code:\n${staging.diagnostics}`;
-    return graded(lenient ? { outcome: "fails-on-fixed-code", problem, lenient } : { outcome: "not-exposed" });
+    if (!deadline.aborted) return graded(verdict);
+    const problem = `The test's runs took more than ${formatDuration(seconds)} together.`;
+    return graded({ outcome: "timeout", problem, lenient: verdict.lenient });
+  };
+  /** A test that compiles with the buggy twin alone fails the strict rule, and may still pass the lenient one. */
+  const judgeOnBuggyAlone = async (diagnostics: string): Promise<WitnessGrade> => {
+    const fails = await project.stage(setup, async (staging) => {
+      if (!staging.staged) return false;
+      return readRun(await staging.stage.run("buggy")).result === "failed";
+    });
+    if (!fails) return graded({ outcome: "not-exposed" });
+    const problem = `The test does not compile with the fixed code:\n${diagnostics}`;
+    return graded({ outcome: "fails-on-fixed-code", problem, lenient: true });
+  };
+
+  const result = await project.stage({ ...setup, fixed }, async (staging) => {
+    if (staging.staged) return judgeStaged(staging.stage);
+    if (staging.problem === "compile-error" && staging.twin !== "buggy") return judgeOnBuggyAlone(staging.diagnostics);
+    return graded(whyNotStaged(staging));
   });
   stopClock();
   throwIfCancelled(cancelled);
   if (NEED_NO_CONTROL.includes(result.outcome)) return result;
-  const own = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };
-  await requireWorkingTask(loaded, project, own, result.outcome === "not-behavioural" ? "watched" : "blind");
+  const control = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };
+  await requireWorkingTask(loaded, project, control, result.outcome === "not-behavioural" ? "watched" : "blind");
   return result;
 }
 
-/** The project's own test files are taken on trust, as long as they are unchanged. */
-function introspectionIn({ target }: Held, tests: Files, { project }: Materials): string | undefined {
+/** Finds a use of reflection or the like in the tests. The project's own test files are trusted while unchanged. */
+function introspectionIn({ target }: LoadedWitnessTask, tests: Files, { project }: Materials): string | undefined {
   const isNew = ([path, bytes]: [string, Uint8Array]): boolean =>
     !project.testNeeds.has(path) || !readClean(project, path).equals(bytes);
   return witnessOf(target).findIntrospection?.(new Map([...tests].filter(isNew)));

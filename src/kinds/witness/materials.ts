@@ -7,7 +7,7 @@ import { BranchmarkError } from "../../support/errors.js";
 import { patched } from "../../support/patch.js";
 import { InnerPath, validate } from "../../support/validation.js";
 import { projectOf } from "./project.js";
-import { type Answer, answerOf, type Held } from "./task.js";
+import { type Answer, answerOf, type LoadedWitnessTask } from "./task.js";
 
 /** A task's patches, applied to its project. */
 export interface Materials {
@@ -24,7 +24,7 @@ export function readClean(project: Project, path: string): Buffer {
   return readFileSync(join(project.root, inner));
 }
 
-export async function materialsOf(loaded: Held): Promise<Materials> {
+export async function materialsOf(loaded: LoadedWitnessTask): Promise<Materials> {
   const project = await projectOf(loaded.context, loaded.target);
   const answer = answerOf(loaded);
   const buggy = patched(answer.bugPatch, (path) => readClean(project, path));
@@ -33,7 +33,7 @@ export async function materialsOf(loaded: Held): Promise<Materials> {
   return { project, answer, given, edits: { buggy, fixed }, hidden: hiddenTests(project, answer.exposing) };
 }
 
-/** With the files that cannot compile without them, so that what is left still builds. */
+/** Returns the tests to hide. Files that cannot compile without them are hidden too, so that what is left still builds. */
 export function hiddenTests(project: Project, exposing: string[]): Set<string> {
   const pairs = [...project.testNeeds].flatMap(([user, needs]) => needs.map((needed) => ({ user, needed })));
   const users = groupBy(pairs, ({ needed }) => needed);
@@ -47,7 +47,11 @@ export function referenceOf(project: Project, testPath: string, hidden: Set<stri
 }
 
 /** A twin that does not compile is a damaged task or another toolchain, and never the submission's fault. */
-export async function buildTwin({ task }: Held, { project, edits }: Materials, twin: Twin): Promise<Variant> {
+export async function buildTwin(
+  { task }: LoadedWitnessTask,
+  { project, edits }: Materials,
+  twin: Twin,
+): Promise<Variant> {
   const variant = await project.build(edits[twin]);
   if (!("diagnostics" in variant)) return variant;
   throw new BranchmarkError(`The ${twin} code of ${task.id} does not compile here:\n${variant.diagnostics}`);

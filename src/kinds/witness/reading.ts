@@ -15,7 +15,10 @@ export function readRun(run: TestRun): Reading {
   if (run.ended === "crashed") return { result: "crashed", reason: run.reason };
   const failures = failuresOf(run);
   const real = failures.find(({ failure }) => failure.cause !== "time");
-  if (!real) return { result: failures.length > 0 ? "timeout" : run.tests.length > 0 ? "passed" : "none" };
+  if (!real) {
+    if (failures.length > 0) return { result: "timeout" };
+    return { result: run.tests.length > 0 ? "passed" : "none" };
+  }
   const { type, message, stack } = real.failure;
   return { result: "failed", failure: { test: real.name, type, message, stack } };
 }

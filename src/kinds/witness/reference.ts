@@ -4,13 +4,13 @@ import { lastLines } from "../../support/text.js";
 import { referenceOf } from "./materials.js";
 import { failingTests, isExpected, ranTheBug, readRun } from "./reading.js";
 import { examine } from "./strictness/examine.js";
-import type { Held } from "./task.js";
+import type { LoadedWitnessTask } from "./task.js";
 
 type Setup = Omit<StageSetup, "submitted" | "signal" | "hidden"> & { hidden: Set<string> };
 
 const TWINS: Twin[] = ["buggy", "fixed"];
 
-function account(run: TestRun | undefined): string {
+function describeRun(run: TestRun | undefined): string {
   if (!run) return "it did not run.";
   const reading = readRun(run);
   const output = lastLines(run.output, 10);
@@ -19,7 +19,7 @@ function account(run: TestRun | undefined): string {
   return { passed: "it passed.", none: "no test ran.", timeout: "it ran out of time." }[reading.result];
 }
 
-/** `watched` adds the runs on code that is still wrong. */
+/** `blind` runs the test on the blind twins. `watched` adds the runs on code that is still wrong. */
 type Checks = "blind" | "watched";
 
 export interface ReferenceProblem {
@@ -40,8 +40,8 @@ export async function referenceProblem(
     return await project.stage({ ...setup, submitted }, async (staging) => {
       if (!staging.staged) return unconfirmed(staging.problem === "forbidden" ? staging.reason : staging.diagnostics);
       const runs = await staging.stage.runBlind(TWINS);
-      const odd = TWINS.find((twin, index) => !isExpected(runs[index], twin));
-      if (odd) return unconfirmed(`On the ${odd} code: ${account(runs[TWINS.indexOf(odd)])}`);
+      const unexpected = TWINS.find((twin, index) => !isExpected(runs[index], twin));
+      if (unexpected) return unconfirmed(`On the ${unexpected} code: ${describeRun(runs[TWINS.indexOf(unexpected)])}`);
       if (!ranTheBug(runs[0])) return unconfirmed("It never runs the buggy code.");
       if (checks === "blind") return undefined;
       const objection = await examine(staging.stage, failingTests(runs[0]));
@@ -56,7 +56,7 @@ export async function referenceProblem(
 
 /** A runner that is broken on this machine looks like a broken test. The task's own test, which once worked, tells them apart. */
 export async function requireWorkingTask(
-  { context, task, target }: Held,
+  { context, task, target }: LoadedWitnessTask,
   project: Project,
   setup: Setup,
   checks: Checks,

@@ -17,11 +17,13 @@ export function stepsOf(clean: string, versions: string[]): Step[] {
   const inFinal = countBy(final, String);
   return patches.map((lines) => {
     const added = lines.filter((line) => line.startsWith("+"));
+    const retained = Object.entries(countBy(added, String)).map(([line, count]) => Math.min(count, inFinal[line] ?? 0));
+    const unchanged = diffArrays(lines, final).filter((part) => !part.added && !part.removed);
     return {
       lines: lines.length,
       added: added.length,
-      retained: sum(Object.entries(countBy(added, String)).map(([line, count]) => Math.min(count, inFinal[line] ?? 0))),
-      common: sum(diffArrays(lines, final).map((part) => (part.added || part.removed ? 0 : part.count))),
+      retained: sum(retained),
+      common: sum(unchanged.map(({ count }) => count)),
     };
   });
 }

@@ -8,7 +8,7 @@ import { listTree } from "../../support/tree.js";
 import { MiB } from "../../support/units.js";
 import { InnerPath } from "../../support/validation.js";
 import { type Materials, materialsOf } from "./materials.js";
-import type { Held, WitnessTask } from "./task.js";
+import type { LoadedWitnessTask, WitnessTask } from "./task.js";
 
 export const BRIEF_FILE = "TASK.md";
 export const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB, nameBytes: 200, pathBytes: 1000 };
@@ -26,7 +26,7 @@ function lstatOf(path: string): Stats | undefined {
 }
 
 /** A test file, a whole workspace, or a folder with only the changed files at their paths. */
-export async function readSubmission(path: string, loaded: Held): Promise<Submission> {
+export async function readSubmission(path: string, loaded: LoadedWitnessTask): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);
   if (!stats.isDirectory()) {
@@ -55,8 +55,9 @@ export async function collectSubmission(
       if (type === "dir" || (!known && project.roleOf(path, testPath) === "other")) continue;
       const original = known ? given(path) : undefined;
       if (type === "link" && lstatOf(join(project.root, path))?.isSymbolicLink()) continue;
-      const most = Math.max(SUBMISSION_LIMITS.fileBytes, original?.length === size ? size : 0);
-      const bytes = await readInside(dir, path, most);
+      // A large file of the project is read only if it may be unchanged.
+      const mostBytes = Math.max(SUBMISSION_LIMITS.fileBytes, original?.length === size ? size : 0);
+      const bytes = await readInside(dir, path, mostBytes);
       if (!bytes) continue;
       present.add(path);
       if (!original || !bytes.equals(original)) files.set(path, bytes);
@@ -64,7 +65,8 @@ export async function collectSubmission(
     }
   } catch (error) {
     if (!(error instanceof BranchmarkError) && !OWNERS_ERRORS.has(systemCode(error))) throw error;
-    return { files: new Map(), refused: messageOf(error).replaceAll(`${dir}/`, "").replaceAll(dir, "The workspace") };
+    const refused = messageOf(error).replaceAll(`${dir}/`, "").replaceAll(dir, "The workspace");
+    return { files: new Map(), refused };
   }
   const isGone = (path: string): boolean =>
     !present.has(path) &&
@@ -78,27 +80,30 @@ export async function collectSubmission(
 
 export function checkLimits(files: Files): void {
   const { nameBytes, pathBytes } = SUBMISSION_LIMITS;
-  const longer = (text: string, most: number): boolean => Buffer.byteLength(text) > most;
-  if (
-    [...files.keys()].some((path) => longer(path, pathBytes) || path.split("/").some((name) => longer(name, nameBytes)))
-  )
+  const isLonger = (text: string, most: number): boolean => Buffer.byteLength(text) > most;
+  const isTooLong = (path: string): boolean =>
+    isLonger(path, pathBytes) || path.split("/").some((name) => isLonger(name, nameBytes));
+  if ([...files.keys()].some(isTooLong))
     throw new BranchmarkError(`A submitted path can have up to ${pathBytes} bytes, and each name in it ${nameBytes}.`);
   if (files.size > SUBMISSION_LIMITS.files)
     throw new BranchmarkError(`A submission can change up to ${SUBMISSION_LIMITS.files} files.`);
   checkSize("The submission", sum([...files.values()].map((bytes) => bytes.length)), SUBMISSION_LIMITS.bytes);
 }
 
-export type Sorted = { tests: Files } | { outcome: "no-test" | "forbidden-edit"; problem: string };
+/** Matches a path with a step that is empty or a lone dot. */
+const UNTIDY_PATH = /(^|\/)\.?(\/|$)/;
+
+export type PickedTests = { tests: Files } | { outcome: "no-test" | "forbidden-edit"; problem: string };
 
 /** Picks out the test files, or says why nothing can be run. */
-export function sortSubmission(
+export function pickTests(
   { testPath }: WitnessTask,
   materials: Materials,
   { files, refused }: Submission,
-): Sorted {
+): PickedTests {
   const tests = new Map<string, Uint8Array>();
   for (const [path, bytes] of files) {
-    if (!InnerPath.safeParse(path).success || /(^|\/)\.?(\/|$)/.test(path))
+    if (!InnerPath.safeParse(path).success || UNTIDY_PATH.test(path))
       return { outcome: "forbidden-edit", problem: `"${path}" is not a path in the project.` };
     const known = isGiven(materials, path);
     if (known && Buffer.compare(bytes, materials.given(path)) === 0) continue;
@@ -114,11 +119,13 @@ export function sortSubmission(
   return { tests };
 }
 
+/** Whether a file cannot be written at `path`, because a folder is there or a file is in the place of one of its folders. */
 function isObstructed({ project }: Materials, tests: Files, path: string): boolean {
   const steps = path.split("/");
   return steps.some((_, index) => {
     const start = steps.slice(0, index + 1).join("/");
     const stats = lstatOf(join(project.root, start));
-    return start === path ? stats?.isDirectory() === true : tests.has(start) || stats?.isDirectory() === false;
+    if (start === path) return stats?.isDirectory() === true;
+    return tests.has(start) || stats?.isDirectory() === false;
   });
 }

@@ -15,7 +15,7 @@ export const Location = z.enum(["file", "function", "line"], "expected file, fun
 
 /** The agent that made a task. The tasks of a family each count the work that they share. */
 const Injector = Contestant.pick({ agent: true, model: true, effort: true }).extend({
-  /** At the bug, with the one that worked. */
+  /** The tries at making the bug, including the one that worked. */
   tries: z.int(),
   /** Operators that were applied and taken back. */
   reverted: z.array(Name),
@@ -28,9 +28,12 @@ const Wording = z.object({ name: Name, title: z.string() });
 export const WitnessTask = TaskFields.extend({
   bugType: Name,
   category: Name,
-  /** Shared by the tasks that have the same bug at different depths. */
+  /** The tasks that have the same bug at different depths share this name. */
   family: Name,
-  /** Of the bug without operators. Two makers that come upon the same bug give it the same one. */
+  /**
+   * The digest of the bug without operators, so two makers that come upon the same bug give it the same one. An imported
+   * bug that came with operators has none.
+   */
   bugDigest: z.string().optional(),
   depth: z.int(),
   operators: z.array(Name),
@@ -47,9 +50,9 @@ export const WitnessTask = TaskFields.extend({
   bucket: z.enum(BUCKETS),
   /** The test file that the agent writes. */
   testPath: InnerPath,
-  /** For one run of it. */
+  /** The limits for one run of the test. */
   limits: z.object({ cpuSeconds: z.number().positive(), wallSeconds: z.number().positive() }),
-  /** Left out where rules made it. */
+  /** This is left out where rules made the task. */
   injector: Injector.optional(),
   /** What a brief says of a user's own bug type and operators. */
   ownBugType: Wording.extend({ description: z.string() }).optional(),
@@ -63,7 +66,7 @@ export const bugTypeOf = (task: WitnessTask): Pick<BugType, "title" | "descripti
 export const operatorTitles = ({ operators, ownOperators = [] }: WitnessTask): string[] =>
   operators.map((name) => choose("operator", name, [...ownOperators, ...OPERATORS]).title);
 
-export type Held = LoadedTask<WitnessTask>;
+export type LoadedWitnessTask = LoadedTask<WitnessTask>;
 
 /** A function of the clean code, by its file and line. */
 export interface Place {
@@ -73,27 +76,27 @@ export interface Place {
 
 /** The patch from the clean code to the buggy code after one operator, in lines that are not blank. */
 export interface Step {
-  /** Added and removed. */
+  /** How many lines are added or removed. */
   lines: number;
   added: number;
-  /** Of those added, how many the task's own patch adds too. */
+  /** How many of the added lines the task's own patch adds too. */
   retained: number;
   /** The longest sequence of added and removed lines that it shares with the task's own patch. */
   common: number;
 }
 
 export interface Answer {
-  /** From the clean code to the buggy twin. */
+  /** The patch from the clean code to the buggy twin. */
   bugPatch: Uint8Array;
-  /** From the buggy twin to the fixed twin. */
+  /** The patch from the buggy twin to the fixed twin. */
   fixPatch: Uint8Array;
-  /** The test of `testPath` that the context is of. Left out where it is of the whole file. */
+  /** The test of `testPath` that `context` was traced from. It is left out where the whole file was traced. */
   test?: string;
   /** The test files that expose the bug, or might, and any file that holds a copy of the clean code. */
   exposing: string[];
-  /** In the order of first entry. */
+  /** The functions that the test enters, in the order of first entry. */
   context: Place[];
-  /** One for each operator. */
+  /** There is one step for each operator. An imported task has none. */
   steps?: Step[];
 }
 
@@ -103,17 +106,14 @@ const answerFormat = new StoredFormat(
   1,
   z.object({
     test: z.string().optional(),
-    /** Sorted. Each is `N REST`: the first N characters of the one before, and the rest. */
+    /** The paths, sorted. Each is `N REST`: the first N characters of the one before, and the rest. */
     paths: z.array(z.string().regex(/^\d+ /)),
-    /** Places in `paths`, with spaces between. */
+    /** Indices into `paths`, with spaces between. */
     exposing: z.string().regex(/^[\d ]*$/),
     /** `PATH:LINE` for each function. */
     context: z.string().regex(/^[\d: ]*$/),
     /** `LINES:ADDED:RETAINED:COMMON` for each step. */
-    steps: z
-      .string()
-      .regex(/^[\d: ]*$/)
-      .default(""),
+    steps: z.string().regex(/^[\d: ]*$/),
   }),
 );
 
@@ -136,7 +136,7 @@ export function packAnswer({ bugPatch, fixPatch, test, exposing, context, steps 
   ]);
 }
 
-export function answerOf({ task, secrets }: Pick<Held, "task" | "secrets">): Answer {
+export function answerOf({ task, secrets }: Pick<LoadedWitnessTask, "task" | "secrets">): Answer {
   const secret = (name: string): Uint8Array => {
     const bytes = secrets.get(name);
     if (!bytes) throw new BranchmarkError(`The task ${task.id} has no ${name}.`);
@@ -144,9 +144,14 @@ export function answerOf({ task, secrets }: Pick<Held, "task" | "secrets">): Ans
   };
   const packed = answerFormat.parse(decodeText(secret("answer.json")), `private/tasks/${task.id}/answer.json`);
   const paths: string[] = [];
-  for (const entry of packed.paths)
-    paths.push((paths.at(-1) ?? "").slice(0, Number.parseInt(entry, 10)) + entry.slice(entry.indexOf(" ") + 1));
-  const entries = (text: string): number[][] => text.match(/\S+/g)?.map((word) => word.split(":").map(Number)) ?? [];
+  for (const entry of packed.paths) {
+    const shared = (paths.at(-1) ?? "").slice(0, Number.parseInt(entry, 10));
+    paths.push(shared + entry.slice(entry.indexOf(" ") + 1));
+  }
+  const entries = (text: string): number[][] => {
+    const words = text.match(/\S+/g) ?? [];
+    return words.map((word) => word.split(":").map(Number));
+  };
   return {
     bugPatch: secret("bug.patch"),
     fixPatch: secret("fix.patch"),

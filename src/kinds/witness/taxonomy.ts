@@ -8,7 +8,11 @@ export const BUG_TYPES: BugType[] = [...SHARED_BUG_TYPES, ...LANGUAGES.flatMap((
 export const BUCKETS = ["short", "mid-short", "mid-long", "long", "very-long"] as const;
 export type Bucket = (typeof BUCKETS)[number];
 
-/** `length` is the number of distinct production functions that a test enters. */
+/** WitnessGym's classes of context length. `length` is the number of distinct production functions that a test enters. */
 export function bucketOf(length: number): Bucket {
-  return BUCKETS[[40, 70, 120, 150].findIndex((most) => length <= most)] ?? "very-long";
+  if (length <= 40) return "short";
+  if (length <= 70) return "mid-short";
+  if (length <= 120) return "mid-long";
+  if (length <= 150) return "long";
+  return "very-long";
 }

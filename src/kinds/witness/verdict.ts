@@ -12,7 +12,7 @@ export type Verdict =
       problem: string;
     };
 
-/** With the plain one, these make three runs of each twin, each in a process of its own. */
+/** With the plain run, these rounds make three runs of each twin, each in a process of its own. */
 const BLIND_ROUNDS = 2;
 /** A test that fails by the toss of a coin gets through three rounds once in 64 times, so more follow in one process. */
 const SHUFFLED_RUNS = 16;
@@ -23,6 +23,7 @@ const NOT_EXECUTED =
   "The test never calls the buggy code as the project loads it. Reading or evaluating its text does not count.";
 const ON = { buggy: "On the buggy code", fixed: "On the fixed code" };
 
+/** The verdict for a run that timed out or crashed. */
 function unfinished(reading: Reading, twin: Twin): Verdict | undefined {
   if (reading.result === "timeout") return { outcome: "timeout", problem: `${ON[twin]}, the test ran out of time.` };
   return reading.result === "crashed" ? { outcome: "crashed", problem: `${ON[twin]}: ${reading.reason}` } : undefined;
@@ -42,11 +43,12 @@ export async function judge(stage: Stage, twinsDone?: () => void): Promise<Judge
 }
 
 async function judgeOnTwins(stage: Stage, run: TestRun): Promise<Judged> {
-  const refused = run.ended === "finished" && failuresOf(run).find(({ failure }) => failure.cause === "compile");
-  if (refused) {
-    const { type, message, stack } = refused.failure;
+  const failures = run.ended === "finished" ? failuresOf(run) : [];
+  const notCompiled = failures.find(({ failure }) => failure.cause === "compile");
+  if (notCompiled) {
+    const { type, message, stack } = notCompiled.failure;
     // The buggy code itself may have thrown that error, in a call that the test makes while it loads.
-    const verdict = await confirm(stage, { test: refused.name, type, message, stack });
+    const verdict = await confirm(stage, { test: notCompiled.name, type, message, stack });
     if (verdict.outcome === "exposed") return { ...verdict, lenient: true };
     return { outcome: "compile-error", problem: `${type}: ${message}\n${stack}`.trimEnd(), lenient: false };
   }
@@ -56,6 +58,7 @@ async function judgeOnTwins(stage: Stage, run: TestRun): Promise<Judged> {
   return { ...(unfinished(buggy, "buggy") ?? { outcome: "not-exposed" }), lenient: false };
 }
 
+/** For a test that has failed once on the buggy twin, this checks that it passes on the fixed one, and always does both. */
 async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
   const fixed = readRun(await stage.run("fixed"));
   if (fixed.result === "failed") return { outcome: "fails-on-fixed-code", failure: fixed.failure };
@@ -71,22 +74,29 @@ async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
   return unsettled ?? { outcome: "exposed", failure };
 }
 
-/** The order is secret and unseeded, so that neither the clock nor a count tells a test which twin it is on. */
+/** Returns `count` twins, buggy and fixed in turn. */
+const alternating = (count: number): Twin[] =>
+  Array.from({ length: count }, (_, index) => (index % 2 === 0 ? "buggy" : "fixed"));
+
+/**
+ * Runs each blind twin `rounds` times, and returns a verdict at the first surprise. The order is secret and unseeded, so
+ * that neither the clock nor a count tells a test which twin it is on.
+ */
 async function blindRounds(stage: Stage, rounds: number): Promise<Verdict | undefined> {
   const order: Twin[] = [];
-  for (let index = 0; index < 2 * rounds; index++) order.splice(randomInt(index + 1), 0, index % 2 ? "fixed" : "buggy");
+  for (const twin of alternating(2 * rounds)) order.splice(randomInt(order.length + 1), 0, twin);
   for (const twin of order) {
     const [run] = await stage.runBlind([twin]);
-    if (run && (!isExpected(run, twin) || (twin === "buggy" && !ranTheBug(run))))
-      return unfinished(readRun(run), twin) ?? explain(stage, run);
+    if (!run) continue;
+    const missedTheBug = twin === "buggy" && !ranTheBug(run);
+    if (!isExpected(run, twin) || missedTheBug) return unfinished(readRun(run), twin) ?? explain(stage, run);
   }
   return undefined;
 }
 
 /** The test scores nothing by now. More runs of both blind twins tell chance from a test that looks at their form. */
-async function explain(stage: Stage, odd: TestRun): Promise<Verdict> {
-  const order = Array.from({ length: SHUFFLED_RUNS }, (_, index): Twin => (index % 2 ? "fixed" : "buggy"));
-  const runs = [odd, ...(await stage.runBlind(order))];
+async function explain(stage: Stage, surprise: TestRun): Promise<Verdict> {
+  const runs = [surprise, ...(await stage.runBlind(alternating(SHUFFLED_RUNS)))];
   if (new Set(runs.map((run) => readRun(run).result)).size > 1)
     return { outcome: "flaky", problem: "The test did not give the same result each time." };
   if (!runs.some(ranTheBug)) return { outcome: "not-executed", problem: NOT_EXECUTED };

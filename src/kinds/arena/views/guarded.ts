@@ -24,7 +24,8 @@ export function guardedRegions(
     // An operand of && or || shares its region with the others: the next one for true, and the one after that for false.
     const [next] = later;
     if (!next || direction) return later.slice(0, 1);
-    return later.filter((region) => byStart(region, { line: next.endLine, column: next.endColumn }) >= 0).slice(0, 1);
+    const nextEnd = { line: next.endLine, column: next.endColumn };
+    return later.filter((region) => byStart(region, nextEnd) >= 0).slice(0, 1);
   };
 }
 

@@ -9,17 +9,20 @@ import { fromSourceRoot } from "../../../targets/source-view.js";
 import { sourceLines } from "../../materials.js";
 
 export interface Body {
-  /** Lines that hold code. */
+  /** How many lines hold code. */
   lines: number;
-  /** Read from the text, so calls through pointers are missed. One in a macro is placed where the macro is used. */
+  /**
+   * Calls are read from the text, so those through pointers are missed. A call in a macro is placed where the macro is
+   * used.
+   */
   calls: { line: number; callee: SourceFunction }[];
 }
 
 /** What the source says of a program, whatever has run. */
 export interface Outline {
-  /** By their path from the source's root, one character a byte. */
+  /** Each file's lines, as a `byteView`, by its path from the source's root. */
   texts: Map<string, string[]>;
-  /** In the order of the source. */
+  /** Each file's functions are in the order of the source. */
   functionsByFile: Map<string, SourceFunction[]>;
   bodies: Map<SourceFunction, Body>;
 }
@@ -39,6 +42,7 @@ export function outlineOf(context: Context, target: Target): Promise<Outline> {
       byPath.set(path, lines);
     }
     const byName = groupBy(functions, ({ site }) => site.name.split("::").at(-1));
+    // A name means the functions of the caller's own file, if that has any.
     const named = (name: string, from: SourceFunction): SourceFunction[] => {
       const all = byName.get(name) ?? [];
       const near = all.filter(({ site }) => site.file === from.site.file);
@@ -58,18 +62,18 @@ function bodyOf(source: SourceFunction, texts: Map<string, string[]>, named: (na
   const main = mainFile(instantiation);
   const byFile = groupBy(instantiation.regions, (region) => region.file);
   const uses = (file: number) => (byFile.get(file) ?? []).filter(({ kind }) => kind === "expansion");
-  const callsIn = (file: number, { line, endLine }: Pick<Span, "line" | "endLine">): Body["calls"] =>
-    (texts.get(instantiation.files[file] ?? "") ?? [])
-      .slice(line - 1, endLine)
-      .flatMap((text, index) =>
-        (text.match(CALL) ?? []).flatMap(named).map((callee) => ({ line: line + index, callee })),
-      );
+  const callsIn = (file: number, { line, endLine }: Pick<Span, "line" | "endLine">): Body["calls"] => {
+    const lines = texts.get(instantiation.files[file] ?? "") ?? [];
+    return lines.slice(line - 1, endLine).flatMap((text, index) => {
+      const callees = (text.match(CALL) ?? []).flatMap(named);
+      return callees.map((callee) => ({ line: line + index, callee }));
+    });
+  };
   const wholeOf = (file: number): Body["calls"] => callsIn(file, byFile.get(file)?.[0] ?? { line: 1, endLine: 0 });
 
-  const inMacros = uses(main).flatMap(({ line, expands }) =>
-    [...closure([expands], (file) => uses(file).map((use) => use.expands))]
-      .flatMap(wholeOf)
-      .map(({ callee }) => ({ line, callee })),
-  );
+  const inMacros = uses(main).flatMap(({ line, expands }) => {
+    const macros = closure([expands], (file) => uses(file).map((use) => use.expands));
+    return [...macros].flatMap(wholeOf).map(({ callee }) => ({ line, callee }));
+  });
   return { lines: lineCounts(instantiation, () => 0).size, calls: [...wholeOf(main), ...inMacros] };
 }

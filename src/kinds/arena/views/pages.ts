@@ -12,6 +12,9 @@ import { Frontier, type Uncovered } from "./uncovered.js";
 
 export const PAGE = { rows: 50, lines: 300 };
 const LONGEST = { condition: 100, line: 300 };
+const MOST_NOTES_FOR_A_LINE = 10;
+/** The widths of the two columns before a line of annotated source. */
+const WIDTH = { number: 6, count: 8 };
 
 const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}...` : text);
 
@@ -53,7 +56,8 @@ export class Pages {
     return paged(this.frontier.ranked(functions), page, "direction", "that no input takes", (row) => {
       const [place = row.branch.site] = row.branch.site.expansions;
       const behind = row.behind === null ? "not reached" : `${plural(row.behind, "line")} behind`;
-      return `${inView(this.target, place.file)}:${place.line}:${place.column} ${row.source.site.name}: ${this.wording(row)} (${behind})`;
+      const where = `${inView(this.target, place.file)}:${place.line}:${place.column}`;
+      return `${where} ${row.source.site.name}: ${this.wording(row)} (${behind})`;
     });
   }
 
@@ -67,15 +71,20 @@ export class Pages {
         site.line <= last && instantiations.some(({ regions }) => regions.some(({ endLine }) => endLine >= from)),
     );
     const counts = new Map<number, number>();
-    for (const source of functions)
+    for (const source of functions) {
       for (const [line, count] of this.ledger.lines(source)) counts.set(line, (counts.get(line) ?? 0) + count);
+    }
     const reached = this.frontier.ranked(functions).filter(({ behind }) => behind !== null);
     const notes = groupBy(reached, ({ branch: { site } }) => (site.expansions[0] ?? site).line);
     const lines = text.slice(from - 1, last).flatMap((code, index) => {
       const line = from + index;
+      const number = String(line).padStart(WIDTH.number);
+      const count = String(counts.get(line) ?? "").padStart(WIDTH.count);
+      const indent = " ".repeat(WIDTH.number + 1 + WIDTH.count);
+      const uncovered = (notes.get(line) ?? []).slice(0, MOST_NOTES_FOR_A_LINE);
       return [
-        `${String(line).padStart(6)}|${String(counts.get(line) ?? "").padStart(8)}|${cut(asUtf8(code), LONGEST.line)}`,
-        ...(notes.get(line) ?? []).slice(0, 10).map((row) => `${" ".repeat(15)}^ ${this.wording(row)}`),
+        `${number}|${count}|${cut(asUtf8(code), LONGEST.line)}`,
+        ...uncovered.map((row) => `${indent}^ ${this.wording(row)}`),
       ];
     });
     return [`${inView(this.target, file)}, lines ${from} to ${last} of ${text.length}`, ...lines].join("\n");

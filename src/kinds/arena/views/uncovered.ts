@@ -15,16 +15,17 @@ export interface Uncovered {
   behind: number | null;
 }
 
+/** A direction that is still uncovered. */
 interface Open {
   way: Way;
-  /** Undefined until the branch is reached. */
+  /** The uncovered code that the direction leads to. It is undefined until the branch is reached. */
   guards?: { lines: number; callees: SourceFunction[] };
 }
 
 /** A direction, and what no input changes about it. */
 interface Way extends Omit<Uncovered, "behind"> {
   counters: number[];
-  /** Those of the other direction. */
+  /** The counters of the other direction. */
   others: number[];
   regions?: Region[];
 }
@@ -32,7 +33,8 @@ interface Way extends Omit<Uncovered, "behind"> {
 function waysOf(source: SourceFunction): Way[] {
   const branches = source.branches().filter(({ observable }) => observable);
   return branches.flatMap((branch) => {
-    const [yes, no] = [branch.counters(true), branch.counters(false)];
+    const yes = branch.counters(true);
+    const no = branch.counters(false);
     return [
       { source, branch, direction: true, counters: yes, others: no },
       { source, branch, direction: false, counters: no, others: yes },
@@ -43,7 +45,8 @@ function waysOf(source: SourceFunction): Way[] {
 /** Lists the uncovered directions of a ledger, and looks again only at the functions that have changed. */
 export class Frontier {
   private readonly known = new Map<SourceFunction, { ways: Way[]; taken: number; open: Open[] }>();
-  private readonly reach = new Map<SourceFunction[], number>();
+  /** The results of `linesBelow`. They hold for as long as the number of `entered` functions stays the same. */
+  private readonly knownLinesBelow = new Map<SourceFunction[], number>();
   private entered = -1;
 
   constructor(
@@ -51,10 +54,10 @@ export class Frontier {
     private readonly outline: Outline,
   ) {}
 
-  /** Those with the most behind them come first. */
+  /** Returns the uncovered directions of these functions, those with the most lines behind them first. */
   ranked(functions: SourceFunction[]): Uncovered[] {
     const entered = this.ledger.totals().functions.covered;
-    if (entered !== this.entered) this.reach.clear();
+    if (entered !== this.entered) this.knownLinesBelow.clear();
     this.entered = entered;
     return functions
       .flatMap((source) => this.openIn(source))
@@ -89,13 +92,16 @@ export class Frontier {
     const calls = groupBy(this.outline.bodies.get(source)?.calls ?? [], ({ line }) => line);
     const instantiation = source.instantiations.find(({ bases }) => bases.length > 0);
     if (!instantiation) return () => undefined;
-    const [regionsOf, countOf] = [guardedRegions(ledger.table, instantiation), ledger.valuation(instantiation)];
+    const regionsOf = guardedRegions(ledger.table, instantiation);
+    const countOf = ledger.valuation(instantiation);
     return (way) => {
       const lines = new Set<number>();
       way.regions ??= regionsOf(way.branch, way.direction);
       for (const region of way.regions) {
         if (countOf(region.count) === 0) lines.add(region.line);
-        for (let line = region.line; line <= region.endLine; line++) if (counts.get(line) === 0) lines.add(line);
+        for (let line = region.line; line <= region.endLine; line++) {
+          if (counts.get(line) === 0) lines.add(line);
+        }
       }
       const callees = [...lines].flatMap((line) => calls.get(line) ?? []).map(({ callee }) => callee);
       return { lines: lines.size, callees };
@@ -105,13 +111,16 @@ export class Frontier {
   /** The lines of the functions that were never entered, from these on through their calls. */
   private linesBelow(callees: SourceFunction[]): number {
     if (callees.length === 0) return 0;
+    const known = this.knownLinesBelow.get(callees);
+    if (known !== undefined) return known;
     const { bodies } = this.outline;
-    const fresh = (sources: SourceFunction[]): SourceFunction[] =>
+    const neverEntered = (sources: SourceFunction[]): SourceFunction[] =>
       sources.filter(({ entries }) => !this.ledger.anyAboveZero(entries));
-    const below = (): Set<SourceFunction> =>
-      closure(fresh(callees), (source) => fresh(bodies.get(source)?.calls.map(({ callee }) => callee) ?? []));
-    const lines = this.reach.get(callees) ?? sum([...below()].map((source) => bodies.get(source)?.lines ?? 0));
-    this.reach.set(callees, lines);
+    const calleesOf = (source: SourceFunction): SourceFunction[] =>
+      bodies.get(source)?.calls.map(({ callee }) => callee) ?? [];
+    const below = closure(neverEntered(callees), (source) => neverEntered(calleesOf(source)));
+    const lines = sum([...below].map((source) => bodies.get(source)?.lines ?? 0));
+    this.knownLinesBelow.set(callees, lines);
     return lines;
   }
 }

@@ -1,4 +1,3 @@
-import type { LoadedTask } from "../../../core/kind.js";
 import type { Branch } from "../../../execution/coverage/branches.js";
 import type { SourceFunction } from "../../../execution/coverage/program-map.js";
 import type { Place } from "../../../execution/coverage/sites.js";
@@ -6,7 +5,7 @@ import { sourceLines } from "../../materials.js";
 import { textAt } from "../../source-text.js";
 import { placeText } from "../brief.js";
 import { quoteBranch } from "../quote.js";
-import type { ReachTask } from "../task.js";
+import type { LoadedReachTask } from "../task.js";
 
 export interface Direction {
   branch: Branch;
@@ -28,20 +27,19 @@ const QUOTED_CHARACTERS = 300;
 
 /** What each counter of a function's forks stands for. A switch's outcome is the one label that it chose. */
 export function directionsByCounter(source: SourceFunction): Map<number, Direction> {
-  return new Map(
-    source
-      .branches()
-      .flatMap((branch) =>
-        (branch.type === "condition" ? [true, false] : [true]).flatMap((direction) =>
-          branch.counters(direction).map((counter) => [counter, { branch, direction }]),
-        ),
-      ),
-  );
+  const directions = new Map<number, Direction>();
+  for (const branch of source.branches()) {
+    const outcomes = branch.type === "condition" ? [true, false] : [true];
+    for (const direction of outcomes) {
+      for (const counter of branch.counters(direction)) directions.set(counter, { branch, direction });
+    }
+  }
+  return directions;
 }
 
-/** Undefined where the source that an agent has cannot show which condition is meant. */
+/** Returns undefined where the source that an agent has cannot show which condition is meant. */
 export async function describeDirection(
-  { context, target }: LoadedTask<ReachTask>,
+  { context, target }: LoadedReachTask,
   { branch, direction }: Direction,
 ): Promise<Condition | undefined> {
   const quoted = quoteBranch(await sourceLines(context, target, branch.site.file), branch);

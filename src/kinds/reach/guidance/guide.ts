@@ -1,15 +1,13 @@
-import type { LoadedTask } from "../../../core/kind.js";
 import type { Branch } from "../../../execution/coverage/branches.js";
 import type { SourceFunction } from "../../../execution/coverage/program-map.js";
 import { hitAny, type InputOutcome, type InputResult } from "../../../execution/coverage/results.js";
 import { coverageOf } from "../../../languages/registry.js";
+import { distinctBy } from "../../../support/collections.js";
 import { inView } from "../../../targets/source-view.js";
 import { type GradedRun, locate } from "../grade.js";
-import type { ReachTask } from "../task.js";
+import type { LoadedReachTask } from "../task.js";
 import { type Condition, type Direction, describeDirection, directionsByCounter } from "./conditions.js";
 import { type Cause, findObstacle, type Obstacle, UNKNOWN } from "./obstacle.js";
-
-type Held = LoadedTask<ReachTask>;
 
 interface Guard {
   cause: Cause;
@@ -25,22 +23,27 @@ export type Guidance =
 const LISTED_CONDITIONS = 8;
 
 /** Describes one of the runs that earned a submission's reward: the one that came nearest to the branch. */
-export async function guide(loaded: Held, runs: [GradedRun, ...GradedRun[]]): Promise<Guidance> {
-  const { home, branch, path } = await locate(loaded);
+export async function guide(loaded: LoadedReachTask, runs: [GradedRun, ...GradedRun[]]): Promise<Guidance> {
+  const { enclosing, branch, path } = await locate(loaded);
   const { grade } = runs.find(({ result }) => result) ?? runs[0];
   if ("problem" in grade) return { problem: grade.problem };
-  const deepest = grade.outcome === "navigation-failure" ? path[grade.entered - 1] : home;
+  const deepest = grade.outcome === "navigation-failure" ? path[grade.entered - 1] : enclosing;
   const deepestFunction = deepest
     ? { name: deepest.site.name, place: `${inView(loaded.target, deepest.site.file)}:${deepest.site.line}` }
     : null;
   const unusual = (ended: InputOutcome): { ended?: InputOutcome } => (ended.outcome === "ok" ? {} : { ended });
   if (grade.outcome !== "constraint-failure") return { deepestFunction, ...unusual(grade.ended) };
 
-  const directions = directionsByCounter(home);
-  let nearest = { guard: { cause: "unknown" } as Guard, distance: UNKNOWN.distance, ended: grade.ended };
+  const directions = directionsByCounter(enclosing);
+  let nearest: { guard: Guard; distance: number; ended: InputOutcome } = {
+    guard: { cause: "unknown" },
+    distance: UNKNOWN.distance,
+    ended: grade.ended,
+  };
   for (const result of runs.flatMap((run) => run.result ?? [])) {
-    for (const obstacle of await obstaclesOf(loaded, home, branch, directions, result)) {
-      const guard = obstacle.distance < nearest.distance && (await describe(loaded, obstacle, directions));
+    for (const obstacle of await obstaclesOf(loaded, enclosing, branch, directions, result)) {
+      if (obstacle.distance >= nearest.distance) continue;
+      const guard = await describe(loaded, obstacle, directions);
       if (guard) nearest = { guard, distance: obstacle.distance, ended: result.end };
     }
   }
@@ -49,8 +52,8 @@ export async function guide(loaded: Held, runs: [GradedRun, ...GradedRun[]]): Pr
 
 /** Each instantiation has a graph and counters of its own, and so an obstacle of its own. */
 async function obstaclesOf(
-  { context, target }: Held,
-  home: SourceFunction,
+  { context, target }: LoadedReachTask,
+  enclosing: SourceFunction,
   branch: Branch,
   directions: Map<number, Direction>,
   result: InputResult,
@@ -59,7 +62,9 @@ async function obstaclesOf(
   const own = new Set([...branch.counters(true), ...branch.counters(false)]);
   const taken = [...own].filter(raised);
   if (taken.length > 0) return [{ cause: "other-way", outcomes: taken, distance: 0 }];
-  const flows = await Promise.all(home.instantiations.map((copy) => coverageOf(target).controlFlow(context, copy)));
+  const flows = await Promise.all(
+    enclosing.instantiations.map((copy) => coverageOf(target).controlFlow(context, copy)),
+  );
   return flows.map((steps) => {
     const goal = steps.filter(({ counter }) => counter !== undefined && own.has(counter));
     return findObstacle(steps, goal, raised, (counter) => directions.has(counter));
@@ -67,7 +72,7 @@ async function obstaclesOf(
 }
 
 async function describe(
-  loaded: Held,
+  loaded: LoadedReachTask,
   { cause, outcomes }: Obstacle,
   directions: Map<number, Direction>,
 ): Promise<Guard | undefined> {
@@ -75,7 +80,8 @@ async function describe(
     outcomes.flatMap((counter) => directions.get(counter) ?? []).map((taken) => describeDirection(loaded, taken)),
   );
   // Instantiations of a template repeat a condition.
-  const conditions = [...new Map(described.flatMap((one) => (one ? [[JSON.stringify(one), one]] : []))).values()];
+  const quotable = described.filter((condition) => condition !== undefined);
+  const conditions = distinctBy(quotable, (condition) => JSON.stringify(condition));
   if (conditions.length === 0) return cause === "interrupted" || cause === "other-way" ? { cause } : undefined;
   const omitted = conditions.length - LISTED_CONDITIONS;
   return { cause, conditions: conditions.slice(0, LISTED_CONDITIONS), ...(omitted > 0 && { omitted }) };

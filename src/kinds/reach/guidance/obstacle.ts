@@ -8,7 +8,7 @@ export interface Obstacle {
   cause: Cause;
   /** The counters of the outcomes that are to blame. The run raised each of them. */
   outcomes: number[];
-  /** Steps from there to the branch. */
+  /** The number of steps from there to the branch. */
   distance: number;
 }
 
@@ -17,8 +17,8 @@ export const UNKNOWN: Obstacle = { cause: "unknown", outcomes: [], distance: Num
 type Raised = (counter: number) => boolean;
 
 /**
- * For a run that entered a function and never decided the branch whose outcomes are `goal`. Counters have no order in
- * time, so of several obstacles this gives the nearest to the branch.
+ * Finds what stopped a run that entered a function and never decided the branch whose outcomes are `goal`. Counters
+ * have no order in time, so where there are several obstacles this gives the nearest to the branch.
  */
 export function findObstacle(
   steps: Step[],
@@ -32,23 +32,25 @@ export function findObstacle(
     const outcomes = own.every(isBranch) ? own : run.operandsBehind(taken);
     return outcomes.length > 0 ? { cause, outcomes, distance } : UNKNOWN;
   };
-  const met = new Map<number[], number>();
+  /** The forks on the way that the run decided, each with its distance from the branch. */
+  const decidedForks = new Map<number[], number>();
   let endlessLoop: { obstacle: Obstacle; body: Step[] } | undefined;
   for (const [step, distance] of run.approach()) {
     if (run.ran(step)) {
       if (!run.stalledAfter(step)) return UNKNOWN;
       return { cause: "interrupted", outcomes: step.fork ? countersOf([step]) : [], distance };
     }
-    if (!step.fork || !run.decided(step.fork) || met.has(step.fork)) continue;
-    met.set(step.fork, distance);
+    if (!step.fork || !run.decided(step.fork) || decidedForks.has(step.fork)) continue;
+    decidedForks.set(step.fork, distance);
     const away = run.turns(step.fork);
     if (away.length === 0) continue;
     const obstacle = blame(run.chain.has(step) ? "short-circuit" : "turned-away", away, distance);
-    // That a loop went on says less than whatever left it early.
-    if (away.some(({ role }) => role === "loop")) endlessLoop ??= { obstacle, body: away };
-    else return obstacle;
+    const loopWentOn = away.some(({ role }) => role === "loop");
+    if (!loopWentOn) return obstacle;
+    // Whatever left the loop early explains more than the loop does, so the loop is only the last resort.
+    endlessLoop ??= { obstacle, body: away };
   }
-  for (const [fork, distance] of met) {
+  for (const [fork, distance] of decidedForks) {
     const exit = run.exitAfter(fork);
     if (exit.length > 0) return blame("turned-away", exit, distance);
   }
@@ -60,7 +62,7 @@ export function findObstacle(
 
 const countersOf = (steps: Step[]): number[] => [...new Set(steps.flatMap(({ counter }) => counter ?? []))];
 
-/** The steps on one side of `start`, up to and with the first that have a counter. */
+/** The steps on one side of `start`, up to and including the first that have a counter. */
 function upToCounters(start: Step[], side: "next" | "previous"): Step[] {
   const first = start.flatMap((step) => step[side]);
   return [...closure(first, (step) => (step.counter === undefined ? step[side] : []))];
@@ -92,12 +94,14 @@ class Run {
     const distances = new Map(this.goal.map((step) => [step, 0]));
     for (const [step, distance] of distances) {
       if (this.ran(step) || (step.fork && this.decided(step.fork))) continue;
-      for (const previous of step.previous) if (!distances.has(previous)) distances.set(previous, distance + 1);
+      for (const previous of step.previous) {
+        if (!distances.has(previous)) distances.set(previous, distance + 1);
+      }
     }
     return distances;
   }
 
-  /** Every way on from here has a counter, and the run raised none of them. */
+  /** Whether every way on from this step has a counter, and the run raised none of them. */
   stalledAfter(step: Step): boolean {
     return upToCounters([step], "next").every((later) =>
       later.counter === undefined ? later.next.length > 0 : !this.ran(later),

@@ -13,8 +13,8 @@ import type { Prover } from "./proof.js";
 type Job = MakeJob<ReachTask>;
 
 export async function goalOf(loaded: LoadedTask<ReachTask>): Promise<Goal> {
-  const { home, branch } = await locate(loaded);
-  return { source: home, branch, direction: loaded.task.direction };
+  const { enclosing, branch } = await locate(loaded);
+  return { source: enclosing, branch, direction: loaded.task.direction };
 }
 
 /** The answer that an agent's input gives to a goal, if one is fit to be its reference. */

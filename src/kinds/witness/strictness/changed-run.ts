@@ -10,13 +10,14 @@ export type Choice = Map<Call, Leaf[]>;
 
 export interface PlannedChange extends Pick<Watch, "change" | "way"> {
   choice: Choice;
-  /** Makes a like choice among calls that the test had not got to before. */
+  /** Makes a similar choice among calls that the test had not reached before. */
   chooseMore(later: Comparison): Choice;
 }
 
 /**
  * Runs the buggy twin with a change, and returns its calls if the test passes. A test stops at its first failure, so
- * one that denies twice gets past the first denial and fails at the second. The change then follows it there.
+ * a test with two "is not" assertions gets past the first and fails at the second. The change is then extended to the
+ * calls of the second.
  */
 export async function passingRun(
   runs: WatchedRuns,

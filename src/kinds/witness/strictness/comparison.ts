@@ -2,16 +2,16 @@ import type { Call, Leaf } from "../../../execution/watching.js";
 
 /** What a test was given on the buggy twin, sorted by how the fixed twin differs. Each list is in the order of the calls. */
 export interface Comparison {
-  /** Without the leaves that differ from run to run. */
+  /** The calls, without the leaves that differ from run to run. */
   calls: Call[];
-  /** The fixed twin gives another result. */
+  /** The calls for which the fixed twin gives another result. */
   wrongResults: Call[];
-  /** The fixed twin leaves the receiver or the arguments in another state. */
+  /** The calls after which the fixed twin leaves the receiver or the arguments in another state. */
   wrongStates: Call[];
   wrongLeaves: Set<Leaf>;
-  /** The fixed twin makes the call too, and gives the same result. */
+  /** The calls that the fixed twin makes too, with the same result. */
   agreed: Set<Call>;
-  /** Of all calls, with those whose kind of result differs from run to run. */
+  /** The ids of all calls, including those whose kind of result differs from run to run. */
   madeIds: string[];
   fixed: Recording;
 }
@@ -22,7 +22,7 @@ export const isAfter = (leaf: Leaf): boolean => leaf.slot.startsWith("after");
 
 const textOf = (leaf: Leaf): string => `${leaf.slot}:${leaf.path}:${leaf.value}`;
 
-/** Equal for two calls whose chosen leaves are. */
+/** Returns a text that is equal for two calls whose chosen leaves are equal. */
 export const contentOf = (call: Call, isChosen: (leaf: Leaf) => boolean): string =>
   `${call.kind} ${call.leaves.filter(isChosen).map(textOf).join()}`;
 

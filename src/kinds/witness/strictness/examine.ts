@@ -5,8 +5,10 @@ import { passedOtherChanges } from "./other-changes.js";
 import { WatchedRuns } from "./runs.js";
 import { passedWrongFix } from "./wrong-fixes.js";
 
-/** Of the tests that fail on the buggy code. */
+/** At most this many of the tests that fail on the buggy code are examined. */
 const MOST_TESTS = 5;
+/** An objection names at most this many functions, each cut to this length. */
+const NAMED = { functions: 3, length: 100 };
 
 export type Objection = {
   outcome: "passes-on-wrong-code" | "not-behavioural";
@@ -27,7 +29,10 @@ export async function examine(stage: Stage, failingTests: string[]): Promise<Obj
   return first;
 }
 
-/** The quick set-ups come first. A test may need the tests before it, or may work only once in a process. */
+/**
+ * Tries three set-ups, the quickest first. The slower ones are for a test that needs the tests before it, and for one
+ * that works only once in a process.
+ */
 async function examineTest(stage: Stage, test: string): Promise<Objection | undefined> {
   const setups = [
     { only: test, isolated: false },
@@ -41,8 +46,10 @@ async function examineTest(stage: Stage, test: string): Promise<Objection | unde
       if (!comparison) continue;
       const problem = await wrongCodePassed(runs, comparison);
       if (problem) return { outcome: "passes-on-wrong-code", problem };
-      // Its failures mean nothing if, by now, it fails on anything.
-      if (isolated || (await runs.run("fixed")).result === "passed") return undefined;
+      // The failures on wrong code mean nothing if the process is by now in a state where the test always fails.
+      if (isolated) return undefined;
+      const control = await runs.run("fixed");
+      if (control.result === "passed") return undefined;
     } finally {
       await runs.close();
     }
@@ -63,6 +70,6 @@ async function wrongCodePassed(runs: WatchedRuns, comparison: Comparison): Promi
 const ADVICE = "It must say what is right, and not only that something has changed.";
 
 function namesOf(calls: Call[]): string {
-  const names = calls.map((call) => (call.isOutput ? "the code's output" : call.function.slice(0, 100)));
-  return [...new Set(names)].slice(0, 3).join(" and ");
+  const names = calls.map((call) => (call.isOutput ? "the code's output" : call.function.slice(0, NAMED.length)));
+  return [...new Set(names)].slice(0, NAMED.functions).join(" and ");
 }

@@ -16,16 +16,18 @@ import type { WatchedRuns } from "./runs.js";
  * that decide whether it looks. One that passes on three is waiting for anything to change.
  */
 const ENOUGH = 3;
-/** Calls tried for each direction: at first, and in all once one of them has passed. */
+/** How many calls are tried for each direction: at first, and in all once one of them has passed. */
 const FIRST_TRIES = 3;
 const MOST_TRIES = 8;
 
+/** One way to change a right result into a wrong one. */
 interface Direction {
   name: string;
   kinds: ResultKind[];
   change: Change;
-  /** The test must pass on each. */
+  /** The test must pass on each of these ways. */
   ways: Way[];
+  /** The name of the opposite direction. */
   reverse?: string;
 }
 
@@ -92,7 +94,7 @@ function candidatesOf({ calls, wrongResults }: Comparison): Call[] {
   );
 }
 
-/** Takes turns between calls of a function that the bug affects, which a blind test must be looking at, and all others. */
+/** Takes turns between the calls of functions that the bug affects, which a guessing test must look at, and all others. */
 function inOrderOfTrying(calls: Call[], { wrongResults }: Comparison): Call[] {
   const affected = new Set(wrongResults.map((call) => call.function));
   const near = fromTheMiddle(calls.filter((call) => affected.has(call.function)));
@@ -101,7 +103,7 @@ function inOrderOfTrying(calls: Call[], { wrongResults }: Comparison): Call[] {
   return turns.filter((call) => call !== undefined).slice(0, MOST_TRIES);
 }
 
-/** A test's first and last calls are often its set-up and its sanity checks. */
+/** Starts a sample at its middle, because a test's first and last calls are often its set-up and its sanity checks. */
 function fromTheMiddle(calls: Call[]): Call[] {
   const sample = spreadSample(calls, MOST_TRIES);
   const middle = Math.floor(sample.length / 2);
@@ -123,9 +125,10 @@ async function passesWith(
   };
   for (const way of ways) {
     const seen = await passingRun(runs, comparison, { choice, chooseMore, change, way });
-    // If something wrong is gone, the change has led the test around the bug, and it is right to pass.
-    if (!seen || !wrongCalls(comparison).every(seen.hasResult) || !comparison.wrongStates.every(seen.hasState))
-      return false;
+    if (!seen) return false;
+    // If something wrong is gone, the change has led the test around the bug, and the test is right to pass.
+    const bugStays = wrongCalls(comparison).every(seen.hasResult) && comparison.wrongStates.every(seen.hasState);
+    if (!bugStays) return false;
   }
   return true;
 }

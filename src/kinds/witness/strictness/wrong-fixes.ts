@@ -10,14 +10,14 @@ const MOST_WRONG_CALLS = 3;
 const MOST_LAZY_CALLS = 2;
 
 /**
- * A weak test may pass on one or two of a family's ways by luck, as `x > 0` does when x grows. A test that passes on
- * all three takes anything but what it saw.
+ * Each family names some sorts of leaf and three ways to change them. A weak test may pass on one or two of the ways by
+ * luck, as `x > 0` does when x grows. A test that passes on all three accepts anything but what it saw.
  */
 const GROW_AND_SHRINK: Way[] = ["append", "remove", "prepend"];
 const FAMILIES: { sorts: string[]; ways: Way[] }[] = [
   { sorts: ["number", "text", "phrase"], ways: GROW_AND_SHRINK },
   { sorts: ["size"], ways: GROW_AND_SHRINK },
-  // For a test that first parses the text, or checks its length.
+  // These ways are for a test that first parses the text, or checks its length.
   { sorts: ["phrase"], ways: ["first", "last", "middle"] },
 ];
 
@@ -47,12 +47,16 @@ function wrongLeafChoices({ calls, wrongLeaves }: Comparison, sorts: string[]): 
   return all.size > 1 ? [all, ...singles] : singles;
 }
 
-/** What is wrong in a result may be only a boolean or an empty value in it. So the rest of the last one is changed. */
+/**
+ * What is wrong in a result may be only a boolean or an empty value in it, which has no other wrong value. So this
+ * changes the right leaves of the last wrong result instead.
+ */
 function wholeResultChoices({ wrongResults, wrongLeaves }: Comparison, sorts: string[]): Choice[] {
   const isRight = (leaf: Leaf): boolean => isResult(leaf) && !wrongLeaves.has(leaf) && sorts.includes(leaf.sort);
   return [...deniable(wrongResults, isRight)].slice(-1).map((entry) => new Map([entry]));
 }
 
+/** Chooses the wanted leaves that a test could be asserting "is not" about without saying anything true. */
 function deniable(calls: Call[], isWanted: (leaf: Leaf) => boolean): Choice {
   const choice: Choice = new Map();
   for (const call of calls) {
@@ -63,15 +67,20 @@ function deniable(calls: Call[], isWanted: (leaf: Leaf) => boolean): Choice {
   return choice;
 }
 
-/** To deny a value that the call was given, or left as it was, is to say something: that the call must change it. */
+/**
+ * Leaves out the values that the call was given, or left as they were. A test that asserts "is not" about one of those
+ * does say something: that the call must change it.
+ */
 function withoutCopies(call: Call, leaves: Leaf[]): Leaf[] {
   const given = call.leaves.filter(isBefore);
   const values = new Set(given.map((leaf) => leaf.value));
   const inner = given.filter((leaf) => leaf.path !== ROOT_PATH || leaf.sort === "size" || leaf.slot === "before1");
   const places = new Set(inner.map((leaf) => `${leaf.path} ${leaf.value}`));
   // Small numbers are often equal by chance, so they count only in the same place, or as the first argument.
-  const isCopy = (leaf: Leaf): boolean =>
-    leaf.sort === "number" || leaf.sort === "size" ? places.has(`${leaf.path} ${leaf.value}`) : values.has(leaf.value);
+  const isCopy = (leaf: Leaf): boolean => {
+    const isNumeric = leaf.sort === "number" || leaf.sort === "size";
+    return isNumeric ? places.has(`${leaf.path} ${leaf.value}`) : values.has(leaf.value);
+  };
   // An argument without parts cannot be changed for the test.
   const isBareInput = (leaf: Leaf): boolean => !isResult(leaf) && leaf.path === ROOT_PATH && leaf.sort === "number";
   return leaves.filter((leaf) => !isCopy(leaf) && !isBareInput(leaf));
@@ -94,7 +103,7 @@ function withEqualLeaves(choice: Choice, { calls }: Comparison): Choice {
   return changed;
 }
 
-/** Nothing shows whether a lazy result is wrong, so a few are changed on the chance. */
+/** Nothing shows whether a lazy result is wrong, so a few are changed in case they are. */
 async function passedWithLazyResults(runs: WatchedRuns, comparison: Comparison): Promise<Call[] | undefined> {
   const lazy = comparison.calls.filter((call) => call.kind === "lazy" && !call.isOutput);
   const functions = [...new Set(lazy.toReversed().map((call) => call.function))];
@@ -119,8 +128,10 @@ async function passesEachWay(
   const needed = wrongCalls(comparison).filter((call) => choice.has(call) || !EQUALITY.test(call.function));
   for (const way of ways) {
     const seen = await passingRun(runs, comparison, { ...planned, way });
-    // If another wrong result is gone, the change has led the test around the bug, and it is right to pass.
-    if (!seen || !needed.every((call) => (choice.has(call) ? seen.hasKind(call) : seen.hasResult(call)))) return false;
+    if (!seen) return false;
+    // If another wrong result is gone, the change has led the test around the bug, and the test is right to pass.
+    const bugStays = needed.every((call) => (choice.has(call) ? seen.hasKind(call) : seen.hasResult(call)));
+    if (!bugStays) return false;
   }
   return true;
 }

@@ -1,7 +1,7 @@
 import type { CountTable } from "../../execution/coverage/count-table.js";
 import { KiB } from "../../support/units.js";
 import type { Piece } from "./pieces.js";
-import type { Counts } from "./trials.js";
+import type { Counts } from "./probe-runner.js";
 
 export type Lifted = Pick<Piece, "file" | "text">;
 
@@ -11,22 +11,24 @@ const INPUTS_FOR_A_COUNT = 6;
 const LARGE_BYTES = 8 * KiB;
 
 /** Keeps an input if it covers something that few of those before it do. */
-export class Keeper {
+export class InputSelector {
   /** By text. `rank` is 0 for an input that was the first to cover something, 1 for the second, and so on. */
   private readonly kept = new Map<string, Lifted & { rank: number }>();
+  /** For each count of the program, how many of the kept inputs cover it, up to `INPUTS_FOR_A_COUNT`. */
   private readonly holders: Uint8Array;
 
   constructor(private readonly table: CountTable) {
     this.holders = new Uint8Array(table.size);
   }
 
-  /** Returns whether it covers anything new. */
+  /** Keeps the input if it is worth keeping, and returns whether it covers anything new. */
   offer({ file, text }: Lifted, counts: Counts): boolean {
     if (this.kept.has(text)) return false;
     const { slots } = this.table.profile(counts);
     let rank = INPUTS_FOR_A_COUNT;
     for (const slot of slots) rank = Math.min(rank, this.holders[slot] ?? 0);
-    if (rank >= (text.length > LARGE_BYTES ? 1 : INPUTS_FOR_A_COUNT)) return false;
+    const wanted = text.length > LARGE_BYTES ? 1 : INPUTS_FOR_A_COUNT;
+    if (rank >= wanted) return false;
     for (const slot of slots) this.holders[slot] = Math.min(INPUTS_FOR_A_COUNT, (this.holders[slot] ?? 0) + 1);
     this.kept.set(text, { file, text, rank });
     return rank === 0;

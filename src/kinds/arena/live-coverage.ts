@@ -8,21 +8,24 @@ import { rewardOf } from "./reward.js";
 import { type Failure, FailurePicker, Runner, withRunner } from "./runs.js";
 import { baselineHashes, storedInputs } from "./secrets.js";
 import type { Store } from "./store.js";
-import type { Held, Input } from "./task.js";
+import type { Input, LoadedArenaTask } from "./task.js";
 import { outlineOf } from "./views/outline.js";
 import { Pages } from "./views/pages.js";
 
-export type Fate = "kept" | "nothing-new" | "unsteady" | "no-room" | Failure;
+/** What became of an input that an agent offered. */
+export type InputStatus = "kept" | "nothing-new" | "unsteady" | "no-room" | Failure;
 
 /** Forgetting an input that was of no use only costs running it again. */
 const MOST_REMEMBERED = 500_000;
 
 /** The baseline's coverage, which all trials of a task start from. */
-export function baselineLedger(loaded: Held): Promise<Ledger> {
+export function baselineLedger(loaded: LoadedArenaTask): Promise<Ledger> {
   const { context, target, task } = loaded;
   return context.shared(`baseline ${task.id} ${digestOf([...baselineHashes(loaded)])}`, () =>
     withRunner(context, target, async (runner) => {
-      const ledger = new Ledger(runner.table, await baselineCounts(runner, await storedInputs(loaded, "baseline")));
+      const counts = await baselineCounts(runner, await storedInputs(loaded, "baseline"));
+      const ledger = new Ledger(runner.table, counts);
+      // The totals are worked out once here, so that each trial's copy starts with them.
       ledger.totals();
       return ledger;
     }),
@@ -30,34 +33,29 @@ export function baselineLedger(loaded: Held): Promise<Ledger> {
 }
 
 /** The coverage of one trial as it goes. It only informs the agent: the grade comes from a replay of its own. */
-export class Board {
+export class LiveCoverage {
   private readonly tried = new Set<string>();
   private readonly picker = new FailurePicker();
 
   private constructor(
     private readonly runner: Runner,
     private readonly store: Store,
-    private readonly given: ReadonlySet<string>,
+    private readonly baselineInputs: ReadonlySet<string>,
     readonly baseline: Totals,
     readonly ledger: Ledger,
     readonly pages: Pages,
   ) {}
 
-  static async open(loaded: Held, executor: Executor, store: Store): Promise<Board> {
+  static async open(loaded: LoadedArenaTask, executor: Executor, store: Store): Promise<LiveCoverage> {
     const { context, target } = loaded;
     const runner = new Runner(executor, target, await countTable(context, target));
     const ledger = (await baselineLedger(loaded)).copy();
     const baseline = ledger.totals();
-    for await (const [, { profile, failure }] of runner.runAll(store.inputs.values(), ({ bytes }) => bytes))
+    for await (const [, { profile, failure }] of runner.runAll(store.inputs.values(), ({ bytes }) => bytes)) {
       if (!failure) ledger.add(profile);
-    return new Board(
-      runner,
-      store,
-      baselineHashes(loaded),
-      baseline,
-      ledger,
-      new Pages(target, ledger, await outlineOf(context, target)),
-    );
+    }
+    const pages = new Pages(target, ledger, await outlineOf(context, target));
+    return new LiveCoverage(runner, store, baselineHashes(loaded), baseline, ledger, pages);
   }
 
   get reward(): number {
@@ -65,11 +63,11 @@ export class Board {
   }
 
   hasRun({ sha256 }: Input): boolean {
-    return this.given.has(sha256) || this.store.inputs.has(sha256) || this.tried.has(sha256);
+    return this.baselineInputs.has(sha256) || this.store.inputs.has(sha256) || this.tried.has(sha256);
   }
 
   /** Runs inputs, and keeps those that add coverage. A few of those that fail become findings. The caller saves the store. */
-  async *offer<T extends Input>(inputs: T[], secondsUsed: () => number): AsyncGenerator<[T, Fate]> {
+  async *offer<T extends Input>(inputs: T[], secondsUsed: () => number): AsyncGenerator<[T, InputStatus]> {
     const { ledger, runner, store } = this;
     const isNew = (slot: number): boolean => ledger.values[slot] === 0;
     for await (const [input, first] of runner.runAll(inputs, ({ bytes }) => bytes)) {
@@ -79,13 +77,15 @@ export class Board {
       if (this.tried.size === MOST_REMEMBERED) this.tried.clear();
       this.tried.add(input.sha256);
       if (failure) {
-        if (this.picker.picks(failure, profile)) store.addFinding(timed);
+        const isPicked = this.picker.pick(failure, profile);
+        if (isPicked) store.addFinding(timed);
         yield [input, failure];
-      } else if (!ledger.gainsFrom(profile)) yield [input, isPromising ? "unsteady" : "nothing-new"];
-      else if (!store.addInput(timed)) yield [input, "no-room"];
-      else {
-        ledger.add(profile);
-        yield [input, "kept"];
+      } else if (!ledger.gainsFrom(profile)) {
+        yield [input, isPromising ? "unsteady" : "nothing-new"];
+      } else {
+        const hasRoom = store.addInput(timed);
+        if (hasRoom) ledger.add(profile);
+        yield [input, hasRoom ? "kept" : "no-room"];
       }
     }
   }

@@ -1,5 +1,6 @@
 import type { Executor } from "../../execution/coverage/executor.js";
 import type { InputResult } from "../../execution/coverage/results.js";
+import { bytesOf } from "../../support/text.js";
 
 /** What one run counted. */
 export type Counts = Pick<InputResult, "indices" | "counts">;
@@ -13,15 +14,15 @@ const MOST_WORK_IN_A_RUN = 20e6;
 const WORK_OF_A_START = 200e3;
 
 /** Runs texts through the coverage build, and adds up the work. */
-export class Trials {
+export class ProbeRunner {
   work = 0;
   private idleWork: number | undefined;
 
   constructor(private readonly executor: Executor) {}
 
-  /** Undefined if the run crashed or was too slow. The first run is to be of the empty input. */
+  /** Returns undefined if the run crashed or was too slow. The first call must be for the empty input. */
   async run(text: string): Promise<Counts | undefined> {
-    const result = await this.executor.tryRun(Buffer.from(text, "latin1"));
+    const result = await this.executor.tryRun(bytesOf(text));
     const work = result?.counts.reduce((total, count) => total + count, 0) ?? 0;
     this.idleWork ??= work;
     const mostWork = this.idleWork + MOST_WORK_IN_A_RUN;
