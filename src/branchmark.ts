@@ -88,7 +88,8 @@ export class Branchmark {
   /** Shows the cache's sizes, after pruning or verifying it if that is the `action`. */
   async cache(request: CacheRequest = {}): Promise<CacheReport> {
     const { cache, signal } = this.#context;
-    return (await import("./support/cache-upkeep.js")).maintainCache(cache.dir, request, signal);
+    const { maintainCache } = await import("./support/cache-upkeep.js");
+    return maintainCache(cache.dir, request, signal);
   }
 
   async targets(): Promise<CatalogEntry[]> {
@@ -153,14 +154,11 @@ export class Branchmark {
 
   /** `submission` is a file or a workspace folder, or the submission's files by name. */
   async grade(suite: string, task: string, submission: string | Record<string, Uint8Array>): Promise<Grade> {
-    const loaded = await (await Suite.open(suite)).load(this.#context, task);
+    const opened = await Suite.open(suite);
+    const loaded = await opened.load(this.#context, task);
     const kind = kindNamed(loaded.task.kind);
-    return kind.grade(
-      loaded,
-      typeof submission === "string"
-        ? await kind.readSubmission(submission, loaded)
-        : { files: new Map(Object.entries(submission)) },
-    );
+    if (typeof submission === "string") return kind.grade(loaded, await kind.readSubmission(submission, loaded));
+    return kind.grade(loaded, { files: new Map(Object.entries(submission)) });
   }
 
   /** Audits a suite, and returns its card. */
@@ -192,7 +190,8 @@ export class Branchmark {
 
   /** Serves a suite's tasks and rewards over HTTP, until it or this library is closed. */
   async serve(suite: string, options: ServiceOptions = {}): Promise<Service> {
-    const service = await (await import("./serving/service.js")).startService(this.#context, suite, options);
+    const { startService } = await import("./serving/service.js");
+    const service = await startService(this.#context, suite, options);
     this.#services.push(service);
     return service;
   }
@@ -208,17 +207,20 @@ export class Branchmark {
   }
 
   async report(runs: string[], options: ReportOptions = {}): Promise<Report> {
-    return (await import("./report/request.js")).report(runs, options, this.#context.signal);
+    const { report } = await import("./report/request.js");
+    return report(runs, options, this.#context.signal);
   }
 
   /** Like `report`, and writes the viewer as one file that works offline. */
   async reportHtml(runs: string[], file: string, options: HtmlOptions = {}): Promise<Report> {
-    return (await import("./report/site/offline.js")).writeHtml(this.#context, runs, file, options);
+    const { writeHtml } = await import("./report/site/offline.js");
+    return writeHtml(this.#context, runs, file, options);
   }
 
   /** Serves the viewer on loopback, until it or this library is closed. */
   async view(runs: string[], options: ViewOptions = {}): Promise<Viewer> {
-    return (await import("./report/site/server.js")).serve(this.#context, runs, options);
+    const { serve } = await import("./report/site/server.js");
+    return serve(this.#context, runs, options);
   }
 
   /** Lists the defects that a run's agents reported, after storing a person's decision on one if it is given. */
@@ -238,12 +240,14 @@ export class Branchmark {
 
   /** Writes a suite or a run in another tool's format. */
   async export(request: ExportRequest): Promise<Conversion> {
-    return (await import("./formats/convert.js")).exportAs(this.#context, request);
+    const { exportAs } = await import("./formats/convert.js");
+    return exportAs(this.#context, request);
   }
 
   /** Adds tasks in another tool's format to a suite. If it fails, the suite is as it was. */
   async import(request: ImportRequest): Promise<Conversion> {
-    return (await import("./formats/convert.js")).importFrom(this.#context, request);
+    const { importFrom } = await import("./formats/convert.js");
+    return importFrom(this.#context, request);
   }
 
   async close(): Promise<void> {

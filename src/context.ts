@@ -50,12 +50,10 @@ export function createContext(options: ContextOptions = {}): Context & { close()
     progress,
 
     requirePackages(packages) {
-      // One at a time, so that a user is not asked twice and two apt-gets never meet.
+      // Installs go one at a time, so that a user is not asked twice and two apt-gets never meet.
       const done = installing.then(async () => {
-        await ensurePackages(
-          packages.filter((name) => !present.has(name)),
-          options.install ?? (async () => false),
-        );
+        const unchecked = packages.filter((name) => !present.has(name));
+        await ensurePackages(unchecked, options.install ?? (async () => false));
         for (const name of packages) present.add(name);
       });
       installing = done.catch(() => {});

@@ -20,6 +20,8 @@ export interface Coverage {
   inputs: CoveredInput[];
 }
 
+const INPUTS_BETWEEN_UPDATES = 500;
+
 export async function cover(
   context: Context,
   target: Target,
@@ -43,7 +45,7 @@ export async function cover(
         counters[index] = (counters[index] ?? 0) + (counts[i] ?? 0);
       }
       inputs.push({ path, ...result.end, taken: watched ? hitAny(result, watched) : null });
-      if (inputs.length % 500 === 0) update(`${inputs.length} of ${files.length} inputs`);
+      if (inputs.length % INPUTS_BETWEEN_UPDATES === 0) update(`${inputs.length} of ${files.length} inputs`);
     }
   });
   return { totals: coverageTotals(map.instantiations, counters), inputs };

@@ -13,9 +13,19 @@ export function addModelOptions(command: Command): Command {
     .option("--context-window <tokens>", "where the price list does not have it", number);
 }
 
-const MODEL_FLAGS = "model effort baseUrl keyVariable temperature maxOutput price contextWindow dollars".split(" ");
+const MODEL_FLAGS = [
+  "model",
+  "effort",
+  "baseUrl",
+  "keyVariable",
+  "temperature",
+  "maxOutput",
+  "price",
+  "contextWindow",
+  "dollars",
+];
 
-/** Parts a command's options into those that are for its agent, with `also`, and the rest. */
+/** Splits a command's options into those that are for its agent, including `also`, and the rest. */
 export function splitAgentOptions(options: object, also: string[] = []): [object, object] {
   const isAgents = ([name]: [string, unknown]): boolean => [...MODEL_FLAGS, ...also].includes(name);
   const entries = Object.entries(options);

@@ -14,10 +14,12 @@ export function addBudgetOptions(command: Command): Command {
 }
 
 export function describeBudget({ seconds, turns, queries, tokens }: DefaultBudget): string {
-  const counted = Object.entries({ tokens, turns, queries }).flatMap(([unit, count]) =>
-    count === undefined ? [] : [`${count.toLocaleString("en-US")} ${unit}`],
-  );
-  return [...counted, ...(seconds === undefined ? [] : [formatDuration(seconds)])].join(", ");
+  const parts: string[] = [];
+  for (const [unit, count] of Object.entries({ tokens, turns, queries })) {
+    if (count !== undefined) parts.push(`${count.toLocaleString("en-US")} ${unit}`);
+  }
+  if (seconds !== undefined) parts.push(formatDuration(seconds));
+  return parts.join(", ");
 }
 
 export function budgetLines(budgets: DefaultBudgets): string[] {

@@ -18,6 +18,7 @@ export function formatDryRun({ trials, reused, mostDollars }: DryRun): string {
   ]);
   const groups = [...groupBy(trials, contestantKey).values()].map((own) => {
     const [first] = own;
+    // One contestant has one model, so either all of its trials have a known price or none has.
     const total = first.mostDollars === null ? null : sum(own.map((trial) => trial.mostDollars ?? 0));
     return [
       contestantName(first),

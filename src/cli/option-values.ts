@@ -17,7 +17,9 @@ export const listed = (value: string, earlier: string[] = []): string[] => [
 export function condition(text: string, earlier: Selection = {}): Selection {
   const [, field, value] = /^(\w+)=(.+)$/s.exec(text) ?? [];
   if (!field || !value) throw new InvalidArgumentError("It must be FIELD=VALUE, such as program=lua.");
-  return { ...earlier, [field]: [...(Object.hasOwn(earlier, field) ? (earlier[field] ?? []) : []), value] };
+  // A field may have any name, such as "constructor", so inherited properties must not count.
+  const earlierValues = Object.hasOwn(earlier, field) ? earlier[field] : undefined;
+  return { ...earlier, [field]: [...(earlierValues ?? []), value] };
 }
 
 export const numbers = (text: string, earlier: number[] = []): number[] => [...earlier, ...listed(text).map(number)];

@@ -14,9 +14,13 @@ export interface Result {
   failed?: boolean;
 }
 
+/** npm and the terminal both deliver one Ctrl-C, so signals within this time of the first count as the same one. */
+const SAME_SIGNAL_MS = 1000;
+
 /**
- * Gives a command the library, progress and Ctrl-C, and prints its result, if any. Off a terminal, `installs` stands in for a yes.
- * Where a protocol `ownsStdio`, nothing is asked and the result goes to stderr.
+ * Gives a command the library, progress and Ctrl-C, and prints its result, if any. With `installs`, missing packages are
+ * installed where there is no terminal to ask on. Where a protocol `ownsStdio`, nothing is asked and the result goes to
+ * stderr.
  */
 export async function perform(
   command: Command,
@@ -26,10 +30,10 @@ export async function perform(
   const { json, install, sandbox, toolchain } = command.optsWithGlobals<GlobalOptions>();
   const display = createDisplay();
   const cancel = new AbortController();
-  // npm and the terminal both deliver one Ctrl-C, so only a later signal ends the process at once. Sandboxes die with it.
+  // The first signal cancels the work. A later one ends the process at once, and the sandboxes die with it.
   const interrupt = (): void => {
     cancel.abort();
-    setTimeout(() => process.off("SIGINT", interrupt).off("SIGTERM", interrupt), 1000).unref();
+    setTimeout(() => process.off("SIGINT", interrupt).off("SIGTERM", interrupt), SAME_SIGNAL_MS).unref();
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   const branchmark = new Branchmark({
@@ -39,14 +43,18 @@ export async function perform(
     onProgress: display.show,
     async install(packages) {
       display.clear();
-      return install || (!ownsStdio && consent(packages, installs));
+      if (install) return true;
+      if (ownsStdio) return false;
+      return consent(packages, installs);
     },
   });
   try {
     const result = await work(branchmark).finally(() => branchmark.close().finally(display.clear));
     if (!result) return;
     // JSON.stringify leaves C1 controls raw, and printable spells them in a way that is still JSON.
-    console[ownsStdio ? "error" : "log"](printable(json ? JSON.stringify(result.json, null, 2) : result.text));
+    const text = printable(json ? JSON.stringify(result.json, null, 2) : result.text);
+    if (ownsStdio) console.error(text);
+    else console.log(text);
     if (result.failed) process.exitCode = 1;
   } catch (error) {
     throw cancel.signal.aborted ? new Interrupted("Interrupted.") : error;

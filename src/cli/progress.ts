@@ -28,9 +28,11 @@ function liveDisplay(): Display {
   return {
     clear,
     show(event) {
-      if (event.type === "status") lines.set(event.id, printable(event.text));
-      else if (event.type === "done") lines.delete(event.id);
-      else {
+      if (event.type === "status") {
+        lines.set(event.id, printable(event.text));
+      } else if (event.type === "done") {
+        lines.delete(event.id);
+      } else {
         clear();
         console.error(printable(event.text));
       }
@@ -48,7 +50,10 @@ function logDisplay(): Display {
   return {
     clear() {},
     show(event) {
-      if (event.type === "done") return void printedAt.delete(event.id);
+      if (event.type === "done") {
+        printedAt.delete(event.id);
+        return;
+      }
       if (event.type === "status") {
         if (Date.now() - (printedAt.get(event.id) ?? 0) < LOG_EVERY_MS) return;
         printedAt.set(event.id, Date.now());

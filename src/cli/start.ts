@@ -8,22 +8,26 @@ process.stdout.on("error", (error) => {
   if (systemCode(error) !== "EPIPE") throw error;
 });
 
-function exitCodeFor(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+const EXIT = { success: 0, failure: 1, usage: 2, interrupted: 130 };
+
+/** Tells the user of an error, and returns the exit code for it. Commander has printed its own errors already. */
+function reportError(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
   if (error instanceof Interrupted) {
     console.error("Interrupted. What was finished is kept, and the same command goes on from there.");
-    return 130;
+    return EXIT.interrupted;
   }
   const expected = error instanceof BranchmarkError || systemCode(error) !== undefined;
   const debugging = Boolean(process.env.BRANCHMARK_DEBUG);
-  console.error(printable(`branchmark: ${debugging && error instanceof Error ? error.stack : messageOf(error)}`));
+  const detail = debugging && error instanceof Error ? error.stack : messageOf(error);
+  console.error(printable(`branchmark: ${detail}`));
   if (!expected && !debugging)
     console.error("This is a bug in Branchmark. BRANCHMARK_DEBUG=1 shows where it happened.");
-  return error instanceof UsageError ? 2 : 1;
+  return error instanceof UsageError ? EXIT.usage : EXIT.failure;
 }
 
 await createProgram()
   .parseAsync()
   .catch((error: unknown) => {
-    process.exitCode = exitCodeFor(error);
+    process.exitCode = reportError(error);
   });

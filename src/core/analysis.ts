@@ -4,9 +4,9 @@ import type { Grade, Task } from "./task.js";
 export interface Facet<T extends Task = Task> {
   key: string;
   label: string;
-  /** It goes into shared reports, so it must not give an answer away. */
+  /** A value goes into shared reports, so it must not give an answer away. */
   of(task: T): string;
-  /** Where the values have an order other than that of their text. */
+  /** The order of the values, where it is not that of their text. */
   order?: readonly string[];
 }
 
@@ -27,7 +27,7 @@ export interface Progress {
 
 /** What a report asks of a kind, beyond its score and metrics. */
 export interface Analysis<T extends Task = Task> {
-  /** The best first. */
+  /** The outcomes that a grade can have, the best first. */
   outcomes: string[];
   facets: Facet<T>[];
   /** The metrics that are given for each value of a facet, beside the figure that ranks. */

@@ -7,13 +7,13 @@ export interface Cheat {
   files: Files;
   /** The most that it may earn, where some of it is honest. 0 by default. */
   mostReward?: number;
-  /** The same for `normalized`. By default only the reward is limited. */
+  /** The most that its `normalized` may be. By default only the reward is limited. */
   mostNormalized?: number;
 }
 
 /** A regular file that an agent can read. */
 export interface GivenFile {
-  /** In the workspace. */
+  /** The path in the workspace. */
   path: string;
   host: string;
   size: number;
@@ -21,7 +21,7 @@ export interface GivenFile {
 
 /** A source file as an agent gets it, and as it is without the task's bug. */
 export interface FixedFile {
-  /** From the source's root. */
+  /** The path from the source's root. */
   path: string;
   buggy: Uint8Array;
   fixed: Uint8Array;

@@ -37,8 +37,8 @@ export interface HandedIn {
 
 /** How a kind's snapshots are graded. */
 export interface SnapshotGrading<Loaded> {
-  /** Of one attempt. The score is not known at the others. */
+  /** The most snapshots of one attempt that are graded. The score is not known at the others. */
   most: number;
-  /** For a kind with a cheaper way than grading each. It must give the scores that `grade` would. */
+  /** A kind supplies this if it has a cheaper way than grading each. It must give the scores that `grade` would. */
   scoreAll?(loaded: Loaded, snapshots: Snapshots, last: HandedIn, signal: AbortSignal): Promise<Score[]>;
 }

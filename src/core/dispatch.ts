@@ -9,5 +9,7 @@ export interface Dispatch {
   send(id: string, job: { type: "trial" | "unit" }, signal: AbortSignal): Promise<unknown>;
 }
 
-/** How many to do at a time, unless the request says. */
-export const defaultJobs = (dispatched: unknown): number => (dispatched ? 64 : availableParallelism());
+const DISPATCHED_JOBS = 64;
+
+/** How many jobs to do at a time, unless the request says. */
+export const defaultJobs = (dispatched: unknown): number => (dispatched ? DISPATCHED_JOBS : availableParallelism());

@@ -7,13 +7,13 @@ export type Sanitizer = z.infer<typeof Sanitizer>;
 
 /** What counts as a crash of a target. */
 export const FaultRules = z.object({
-  /** None on the JVM. */
+  /** The JVM has none. */
   sanitizers: z.array(Sanitizer),
   /** The checks of UndefinedBehaviorSanitizer that are turned off. */
   disabledChecks: z.array(UndefinedCheck),
   leaks: z.boolean(),
   timeouts: z.boolean(),
-  /** For one run of an input. */
+  /** This and `memoryBytes` limit one run of an input. */
   cpuSeconds: z.number().positive(),
   memoryBytes: z.int().positive(),
 });

@@ -1,8 +1,8 @@
 /** A function of a target's own source. */
 export interface FunctionName {
-  /** From the source's root. */
+  /** The path from the source's root. */
   file: string;
-  /** With or without its class or namespace. */
+  /** The name may include its class or namespace. */
   name: string;
 }
 

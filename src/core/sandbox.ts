@@ -11,17 +11,17 @@ export interface Mount {
 export interface Limits {
   /** Left out for a resident process, which lives until it is killed. */
   wallSeconds?: number;
-  /** For each process. */
+  /** The limit for each process. */
   cpuSeconds?: number;
-  /** For each process, for all of them together, and for `/tmp`. */
+  /** The limit for each process, for all of them together, and for `/tmp`. */
   memoryBytes: number;
   /** A sanitizer reserves terabytes that it never touches. With this, only the memory in use is limited. */
   sparseMemory?: boolean;
   /** The size of a writable `/dev/shm`, which POSIX semaphores need. Without this there is none. */
   sharedMemoryBytes?: number;
-  /** Processes and threads. */
+  /** The limit on processes and threads. */
   processes: number;
-  /** For each file written. */
+  /** The limit for each file written. */
   fileBytes: number;
 }
 
@@ -57,7 +57,7 @@ export interface Command {
   /** Shares the host's network. Only for a package manager that fetches a project's dependencies. */
   network?: boolean;
   limits: Limits;
-  /** For its writable mounts. `exec` and `Shell` keep it, in any sandbox. */
+  /** A limit on what it adds to its writable mounts. `exec` and `Shell` enforce it, in any sandbox. */
   quota?: Quota;
   signal?: AbortSignal;
 }

@@ -11,6 +11,7 @@ import { plural } from "../support/text.js";
 import type { Converted, Skipped } from "./contract.js";
 import { nothing } from "./output.js";
 
+/** A task that is ready to be added, with its target. */
 export interface Imported extends NewTask {
   target: Target;
 }
@@ -19,11 +20,17 @@ export interface Imported extends NewTask {
  * The last step of an import, and the only one that writes. All that could refuse the tasks is checked first, so a
  * failure leaves the suite as it was. A task that the suite has already is never replaced.
  */
-export async function addTasks(context: Context, out: string, tasks: Imported[], left: Skipped[]): Promise<Converted> {
-  if (tasks.length === 0) throw nothing("No task could be imported.", left);
+export async function addTasks(
+  context: Context,
+  out: string,
+  tasks: Imported[],
+  skipped: Skipped[],
+): Promise<Converted> {
+  if (tasks.length === 0) throw nothing("No task could be imported.", skipped);
   const targets = new Map<string, Target>();
   for (const { target } of tasks) {
-    if ((targets.get(target.name) ?? target).digest !== target.digest)
+    const namesake = targets.get(target.name);
+    if (namesake && namesake.digest !== target.digest)
       throw new BranchmarkError(`Two of the targets are named ${target.name}.`);
     targets.set(target.name, target);
   }
@@ -34,11 +41,13 @@ export async function addTasks(context: Context, out: string, tasks: Imported[],
     const present = await suite.tasks(({ target }) => targets.has(target));
     for (const { name, digest } of targets.values()) {
       const earlier = present.find(({ target }) => target === name);
-      if (earlier && (await suite.load(context, earlier.id)).target.digest !== digest)
+      if (!earlier) continue;
+      const { target } = await suite.load(context, earlier.id);
+      if (target.digest !== digest)
         throw new BranchmarkError(`${out} has tasks from another version of ${name}. Import into a new suite.`);
     }
     const digests = new Map(present.map((task) => [task.id, digestOf(task)]));
-    const differs = ({ task }: Imported): boolean => (digests.get(task.id) ?? digestOf(task)) !== digestOf(task);
+    const differs = ({ task }: Imported): boolean => digests.has(task.id) && digests.get(task.id) !== digestOf(task);
     const kept = tasks.filter((one) => !differs(one)).map(({ task }) => task);
 
     for (const target of targets.values()) await suite.addTarget(target);
@@ -47,7 +56,7 @@ export async function addTasks(context: Context, out: string, tasks: Imported[],
     const unproven = kept.filter(({ proven }) => !proven).length;
     return {
       ids: kept.map(({ id }) => id),
-      skipped: [...left, ...tasks.filter(differs).map(({ task }) => ({ what: task.id, reason }))],
+      skipped: [...skipped, ...tasks.filter(differs).map(({ task }) => ({ what: task.id, reason }))],
       notes: unproven > 0 ? [`Unproven, for lack of a reference: ${plural(unproven, "task")}.`] : [],
     };
   });

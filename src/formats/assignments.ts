@@ -12,12 +12,14 @@ export function assign(flag: string, given: string[], names: string[]): Map<stri
   const values = new Map<string, string[]>();
   for (const text of given) {
     const named = known.find((name) => text.startsWith(`${name}=`));
-    const name = named ?? (known.length === 1 && !/^[\w.+-]+=/.test(text) ? known[0] : undefined);
+    const isBareValue = known.length === 1 && !/^[\w.+-]+=/.test(text);
+    const name = named ?? (isBareValue ? known[0] : undefined);
     if (name === undefined) {
-      const shown = [...known.slice(0, MOST_NAMES), ...(known.length > MOST_NAMES ? ["..."] : [])].join(", ");
-      throw new UsageError(`${flag} ${text}: say what it is for, as NAME=VALUE. The names are: ${shown}.`);
+      const shown = known.length > MOST_NAMES ? [...known.slice(0, MOST_NAMES), "..."] : known;
+      throw new UsageError(`${flag} ${text}: say what it is for, as NAME=VALUE. The names are: ${shown.join(", ")}.`);
     }
-    values.set(name, [...(values.get(name) ?? []), named === undefined ? text : text.slice(name.length + 1)]);
+    const value = named === undefined ? text : text.slice(name.length + 1);
+    values.set(name, [...(values.get(name) ?? []), value]);
   }
   return values;
 }

@@ -25,7 +25,8 @@ async function convert(context: Context, converters: readonly Converter[], reque
   const fail = (problems: string): Error => new UsageError(problems);
   const { format, from, out, ...options } = validate(Request, request, fail);
   const chosen = choose("format", format, converters);
-  return { format, out, ...(await chosen.convert(context, { from, out }, validate(chosen.options, options, fail))) };
+  const converted = await chosen.convert(context, { from, out }, validate(chosen.options, options, fail));
+  return { format, out, ...converted };
 }
 
 export const exportAs = (context: Context, request: ExportRequest): Promise<Conversion> =>

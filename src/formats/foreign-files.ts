@@ -57,7 +57,10 @@ export function listForeign(dir: string, name: string, keep?: (entry: TreeEntry)
   return entries;
 }
 
-/** The same, without what git ignores there, and without keys. `tests` are the folders where a tracked key stays. */
+/**
+ * Like `listForeign`, but leaves out keys and whatever git ignores there. `tests` are the folders where a tracked key
+ * stays.
+ */
 export async function listShared(
   context: Context,
   dir: string,
@@ -90,9 +93,11 @@ export async function unlessRefused<T>(
   }
 }
 
-/** Any text as a `Name`, with room for a suffix. */
-export const toName = (text: string): string =>
-  text
-    .replace(/[^\w.+-]+/g, "-")
-    .replace(/^[^A-Za-z0-9]+/, "")
-    .slice(0, 60) || "unnamed";
+/** This leaves room in a `Name` for a suffix. */
+const LONGEST_NAME = 60;
+
+/** Makes a valid `Name` of any text. */
+export function toName(text: string): string {
+  const name = text.replace(/[^\w.+-]+/g, "-").replace(/^[^A-Za-z0-9]+/, "");
+  return name.slice(0, LONGEST_NAME) || "unnamed";
+}

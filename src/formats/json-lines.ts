@@ -8,8 +8,10 @@ export interface Line {
 
 /** `text` has come through `decodeText`. Blank lines count for the numbering, and for nothing else. */
 export function* linesOf(text: string, path: string): Generator<{ place: string; text: string }> {
-  for (let [start, number] = [0, 1]; start < text.length; number++) {
-    const end = text.includes("\n", start) ? text.indexOf("\n", start) : text.length;
+  let start = 0;
+  for (let number = 1; start < text.length; number++) {
+    const newline = text.indexOf("\n", start);
+    const end = newline < 0 ? text.length : newline;
     // This also drops the byte order mark that joining two files leaves in the middle.
     const line = text.slice(start, end).trim();
     if (line !== "") yield { place: `${path}:${number}`, text: line };

@@ -1,9 +1,8 @@
-import { isUtf8 } from "node:buffer";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { isAlias, isNode, isScalar, LineCounter, type Node, parseDocument, visit } from "yaml";
 import { messageOf } from "../support/errors.js";
+import { firstLineThatIsNotText } from "../support/not-text.js";
 import { MAX_NESTING, nestsDeeperThan } from "../support/stored.js";
-import { bytesOf, byteView, decodeText } from "../support/text.js";
+import { decodeText } from "../support/text.js";
 
 const MAX_ALIASES = 20;
 
@@ -46,14 +45,6 @@ export function parseYaml(bytes: Uint8Array, fail: (problem: string) => Error): 
   }
   if (nestsDeeperThan(value, MAX_NESTING)) throw fail(TOO_DEEP);
   return value;
-}
-
-/** Finds text in a legacy code page, and UTF-16 with no byte order mark, which is full of NUL bytes. */
-function firstLineThatIsNotText(bytes: Uint8Array): number | undefined {
-  if (getBOMEncoding(bytes)?.startsWith("utf-16")) return undefined;
-  const lines = byteView(bytes).split(/\r\n?|\n/);
-  const index = lines.findIndex((line) => line.includes("\0") || !isUtf8(bytesOf(line)));
-  return index < 0 ? undefined : index + 1;
 }
 
 /** Refuses what would be dropped without a word, and what would grow when it is expanded. */

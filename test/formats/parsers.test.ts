@@ -2,7 +2,7 @@ import { isAbsolute } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { assign, assignOne } from "../../src/formats/assignments.js";
-import { parseRows } from "../../src/formats/dis-bench/rows.js";
+import { parseRows, readRows } from "../../src/formats/dis-bench/rows.js";
 import { parseBench } from "../../src/formats/fuzzingbrain/bench.js";
 import { parseCase, parseContext } from "../../src/formats/witnessgym/case.js";
 import { applyChanges, parseChanges } from "../../src/formats/witnessgym/changes.js";
@@ -100,6 +100,22 @@ describe("DIS-Bench's rows", () => {
     [{ format: "x".repeat(70_000) }, "f:2: this line has more than 64 KB"],
   ])("a wrong field is named (%#)", (more, message) => {
     expect(() => parseRows(jsonLines([row("a.c:1:1", true), row("a.c:1:1", true, more)]), "f")).toThrow(message);
+  });
+
+  const withFormat = (format) => jsonLines([row("a.c:1:1", true), row("a.c:1:1", true, { format })]);
+
+  test.each([
+    ["a legacy code page", Buffer.from(withFormat("café"), "latin1"), 2],
+    ["UTF-16 with no mark", Buffer.from(withFormat("text"), "utf16le"), 1],
+    ["a gzip file", Buffer.from([0x1f, 0x8b, 8, 0]), 1],
+  ])("%s is refused as not text, with the line", (_, bytes, line) => {
+    expect(() => readRows(bytes, "f")).toThrow(`f:${line}: this is not UTF-8 text. Save the file as UTF-8.`);
+  });
+
+  test("a replacement character that was really saved is text like any other", () => {
+    const text = withFormat("\ufffd");
+    for (const bytes of [Buffer.from(text), Buffer.from(`\ufeff${text}`, "utf16le")])
+      expect(readRows(bytes, "f")[1].format).toBe("\ufffd");
   });
 });
 

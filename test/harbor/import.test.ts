@@ -29,10 +29,10 @@ test("a task without a solution is unproven, and the import says what it assumed
   expect(await branchmark.tasks(told.suite)).toMatchObject([{ fullReward: 5 }]);
 });
 
-test("files saved on Windows read the same", async () => {
+test.each(["utf8", "utf16le"])("files saved on Windows as %s read the same", async (encoding) => {
   const saved = Object.entries(task()).map(([path, text]) => [
     path,
-    path.startsWith("environment/") ? text : `\ufeff${text.replaceAll("\n", "\r\n")}`,
+    path.startsWith("environment/") ? text : Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, encoding),
   ]);
   const suites = [
     await imported(branchmark, { a: task() }),

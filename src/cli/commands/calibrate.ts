@@ -34,20 +34,19 @@ function rateLines({ solveRates, kept, unrated }: Calibration): string[] {
   const contestants = [...new Set(rated.flatMap((one) => one.contestants))].join(", ");
   const never = rated.filter(({ rate }) => rate === 0).length;
   const always = rated.filter(({ rate }) => rate === 1).length;
-  return [
+  const lines = [
     `Stored the solve rates of ${plural(rated.length, "task")}, from ${trials} of ${contestants}.`,
     `At 0: ${never}. In between: ${rated.length - never - always}. At 1: ${always}.`,
-    ...(kept > 0 ? [`With an earlier rate, which --replace would drop: ${plural(kept, "task")}.`] : []),
-    ...(unrated > 0 ? [`Without a rate: ${plural(unrated, "task")}.`] : []),
   ];
+  if (kept > 0) lines.push(`With an earlier rate, which --replace would drop: ${plural(kept, "task")}.`);
+  if (unrated > 0) lines.push(`Without a rate: ${plural(unrated, "task")}.`);
+  return lines;
 }
 
 function panelLines({ frozePanel, members, difficulty }: Calibration): string[] {
   if (!frozePanel) return [];
-  const tiers = Object.entries(countBy(Object.values(difficulty), String)).map(([tier, tasks]) => [
-    tier,
-    String(tasks),
-  ]);
+  const tasksByTier = countBy(Object.values(difficulty), String);
+  const tiers = Object.entries(tasksByTier).map(([tier, tasks]) => [tier, String(tasks)]);
   return [
     table([["Difficulty", "Tasks"], ...tiers], 0),
     `The panel has ${plural(members.length, "member")}. Its difficulties now weight the scores of every run of this suite, earlier ones too.`,

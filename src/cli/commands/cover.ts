@@ -3,10 +3,15 @@ import type { CoveredInput } from "../../cover.js";
 import { percent, table } from "../../report/terminal.js";
 import { perform } from "../perform.js";
 
-function inputLine(input: CoveredInput): string[] {
-  const detail =
-    input.outcome === "exit" ? ` (code ${input.code})` : input.outcome === "crash" ? ` (signal ${input.signal})` : "";
-  return [input.path, `${input.outcome}${detail}`, input.taken === null ? "" : input.taken ? "taken" : "not taken"];
+function describeOutcome(input: CoveredInput): string {
+  if (input.outcome === "exit") return `exit (code ${input.code})`;
+  if (input.outcome === "crash") return `crash (signal ${input.signal})`;
+  return input.outcome;
+}
+
+function describeTaken({ taken }: CoveredInput): string {
+  if (taken === null) return "";
+  return taken ? "taken" : "not taken";
 }
 
 export function addCover(program: Command): void {
@@ -24,7 +29,8 @@ export function addCover(program: Command): void {
           `${covered} of ${count}`,
           percent(count ? covered / count : null),
         ]);
-        return { json: coverage, text: `${table(coverage.inputs.map(inputLine))}\n\n${table(totals, 1)}`.trimStart() };
+        const inputRows = coverage.inputs.map((input) => [input.path, describeOutcome(input), describeTaken(input)]);
+        return { json: coverage, text: `${table(inputRows)}\n\n${table(totals, 1)}`.trimStart() };
       }),
     );
 }

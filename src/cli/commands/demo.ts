@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { resolveEndpoint } from "../../agents/models/endpoint.js";
+import type { Branchmark } from "../../branchmark.js";
 import { formatReport } from "../../report/terminal.js";
 import { BranchmarkError, UsageError } from "../../support/errors.js";
 import { shellQuote } from "../../support/text.js";
 import { number, repeated } from "../option-values.js";
-import { perform } from "../perform.js";
+import { perform, type Result } from "../perform.js";
 
 interface Options {
   target: string;
@@ -20,6 +21,8 @@ interface Options {
 
 /** Far below a real trial's budget, so that a first try of a model is quick and cheap. */
 const MODEL_BUDGET = { time: "5m", turns: 30, queries: 10 };
+const MODEL_JOBS = 4;
+const CAMPAIGNS = 2;
 
 export function addDemo(program: Command): void {
   program
@@ -33,28 +36,33 @@ export function addDemo(program: Command): void {
     .option("--time <duration>", "length of each of two fuzzing campaigns", "60s")
     .option("--fuzzer-time <duration>", "the fuzzer baseline's budget for each task", "15s")
     .option("--out <dir>", "where the suite and the run go", "branchmark-demo")
-    .action(({ target, out, count, time, fuzzerTime, model, baseUrl, mode }: Options, command: Command) =>
-      perform(
-        command,
-        async (branchmark) => {
-          // A wrong model name or a missing key should show now, not after the mining.
-          for (const name of model ?? []) resolveEndpoint(name, process.env, { baseUrl });
-          if (baseUrl && !model)
-            throw new UsageError("--base-url is for a model. Name one with --model PROVIDER/NAME.");
-          const failed = (await branchmark.doctor({ targets: [target] })).checks.find((check) => !check.ok);
-          if (failed) throw new BranchmarkError(failed.detail);
-
-          const [suite, run] = [join(out, "suite"), join(out, "run")];
-          await branchmark.make({ kind: "reach", targets: [target], out: suite, count, time, campaigns: 2 });
-          const trials = { suite, out: run, modes: mode ? [mode] : [] };
-          let { errors } = await branchmark.run({ ...trials, agents: ["oracle", "fuzzer", "nop"], time: fuzzerTime });
-          const withModel = { agents: ["builtin"], models: model, baseUrl, jobs: 4, ...MODEL_BUDGET };
-          if (model) errors += (await branchmark.run({ ...trials, ...withModel })).errors;
-          const report = await branchmark.report([run]);
-          const next = `Transcripts and submissions are in ${run}. To list the tasks: npx branchmark tasks ${shellQuote(suite)}`;
-          return { json: { suite, run, ...report }, text: `${formatReport(report)}\n\n${next}`, failed: errors > 0 };
-        },
-        { installs: true },
-      ),
+    .action((options: Options, command: Command) =>
+      perform(command, (branchmark) => demo(branchmark, options), { installs: true }),
     );
+}
+
+async function demo(branchmark: Branchmark, options: Options): Promise<Result> {
+  const { target, out, count, time, fuzzerTime, model, baseUrl, mode } = options;
+  // A wrong model name or a missing key should show now, not after the mining.
+  for (const name of model ?? []) resolveEndpoint(name, process.env, { baseUrl });
+  if (baseUrl && !model) throw new UsageError("--base-url is for a model. Name one with --model PROVIDER/NAME.");
+  const { checks } = await branchmark.doctor({ targets: [target] });
+  const failed = checks.find((check) => !check.ok);
+  if (failed) throw new BranchmarkError(failed.detail);
+
+  const suite = join(out, "suite");
+  const run = join(out, "run");
+  await branchmark.make({ kind: "reach", targets: [target], out: suite, count, time, campaigns: CAMPAIGNS });
+
+  const trials = { suite, out: run, modes: mode ? [mode] : [] };
+  let { errors } = await branchmark.run({ ...trials, agents: ["oracle", "fuzzer", "nop"], time: fuzzerTime });
+  if (model) {
+    const withModel = { agents: ["builtin"], models: model, baseUrl, jobs: MODEL_JOBS, ...MODEL_BUDGET };
+    const result = await branchmark.run({ ...trials, ...withModel });
+    errors += result.errors;
+  }
+
+  const report = await branchmark.report([run]);
+  const next = `Transcripts and submissions are in ${run}. To list the tasks: npx branchmark tasks ${shellQuote(suite)}`;
+  return { json: { suite, run, ...report }, text: `${formatReport(report)}\n\n${next}`, failed: errors > 0 };
 }

@@ -32,11 +32,8 @@ function format({ depths }: Evolution): string {
   const parts = depths.flatMap(({ depth, thirds = {} }) =>
     Object.entries<Survival>(thirds).map(([name, own]) => [String(depth), name, ...survival(own)]),
   );
-  return [
-    table(
-      [["Depth", "Tasks", "Lines", "Hunks", "Files", "Accumulation", "First retention", "First similarity"], ...whole],
-      0,
-    ),
-    ...(parts.length > 0 ? [table([["Depth", "Steps", "Retention", "Similarity"], ...parts], 0)] : []),
-  ].join("\n\n");
+  const headings = ["Depth", "Tasks", "Lines", "Hunks", "Files", "Accumulation", "First retention", "First similarity"];
+  const tables = [table([headings, ...whole], 0)];
+  if (parts.length > 0) tables.push(table([["Depth", "Steps", "Retention", "Similarity"], ...parts], 0));
+  return tables.join("\n\n");
 }

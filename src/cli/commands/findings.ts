@@ -6,6 +6,8 @@ import { perform } from "../perform.js";
 
 type Action = "list" | Decision["action"];
 
+const LONGEST_DESCRIPTION = 80;
+
 function decisionOf(action: Action, ids: string[], note?: string): Decision | undefined {
   const [id, into] = ids;
   if (action === "list" && id === undefined && note === undefined) return undefined;
@@ -14,16 +16,22 @@ function decisionOf(action: Action, ids: string[], note?: string): Decision | un
   throw new UsageError("After the run, write nothing, `confirm ID`, `reject ID` or `merge ID INTO`.");
 }
 
-function row({ id, target, status, decidedBy, into, signature, reports }: RunFinding): string[] {
+function statusOf({ status, decidedBy, into }: RunFinding): string {
+  if (into) return `merged into ${into}`;
+  return decidedBy ? `${status} by ${decidedBy}` : status;
+}
+
+function shortDescription({ reports }: RunFinding): string {
   const words = reports.find((report) => report.description)?.description ?? "";
-  return [
-    id,
-    target,
-    into ? `merged into ${into}` : decidedBy ? `${status} by ${decidedBy}` : status,
-    String(new Set(reports.map((report) => report.trial)).size),
-    signature ?? (words.length > 80 ? `${words.slice(0, 77)}...` : words),
-    reports[0]?.inputs[0] ?? "",
-  ];
+  if (words.length <= LONGEST_DESCRIPTION) return words;
+  return `${words.slice(0, LONGEST_DESCRIPTION - "...".length)}...`;
+}
+
+function row(finding: RunFinding): string[] {
+  const { id, target, signature, reports } = finding;
+  const trials = new Set(reports.map((report) => report.trial));
+  const firstInput = reports[0]?.inputs[0] ?? "";
+  return [id, target, statusOf(finding), String(trials.size), signature ?? shortDescription(finding), firstInput];
 }
 
 export function addFindings(program: Command): void {

@@ -14,7 +14,8 @@ export function addMerge(program: Command): void {
     perform(command, async (branchmark) => {
       const merged = await branchmark.merge({ suites, ...options });
       const { tasks, added, duplicates, budgets, warnings } = merged;
-      const total = `${options.out} has ${plural(tasks, "task")}: ${added} added, and ${plural(duplicates, "duplicate")} left out.`;
+      const leftOut = plural(duplicates, "duplicate");
+      const total = `${options.out} has ${plural(tasks, "task")}: ${added} added, and ${leftOut} left out.`;
       return { json: merged, text: [...warnings, total, ...budgetLines(budgets)].join("\n") };
     }),
   );

@@ -1,9 +1,14 @@
 import type { Command } from "commander";
+import type { Grade } from "../../core/task.js";
 import { table } from "../../report/terminal.js";
 import type { RegradeOptions } from "../../runs/regrade.js";
 import { plural } from "../../support/text.js";
 import { number } from "../option-values.js";
 import { perform } from "../perform.js";
+
+function describeGrade({ outcome, reward, normalized }: Pick<Grade, "outcome" | "reward" | "normalized">): string {
+  return `${outcome}, reward ${Number(reward.toFixed(4))}, normalized ${Number(normalized.toFixed(4))}`;
+}
 
 export function addRegrade(program: Command): void {
   program
@@ -17,13 +22,7 @@ export function addRegrade(program: Command): void {
       perform(command, async (branchmark) => {
         const result = await branchmark.regrade(run, options);
         const { regraded, changed, failures } = result;
-        const rows = changed.map(({ id, before, after }) => [
-          id,
-          ...[before, after].map(
-            ({ outcome, reward, normalized }) =>
-              `${outcome}, reward ${Number(reward.toFixed(4))}, normalized ${Number(normalized.toFixed(4))}`,
-          ),
-        ]);
+        const rows = changed.map(({ id, before, after }) => [id, describeGrade(before), describeGrade(after)]);
         const lines = [
           ...(rows.length > 0 ? [table([["Trial", "Before", "Now"], ...rows])] : []),
           ...failures.map((failure) => `Not graded again: ${failure}`),

@@ -41,7 +41,7 @@ export function addReport(program: Command): void {
         if (format === "json") return { json: report, text: JSON.stringify(report, null, 2) };
         const { exportReport } = await import("../../report/export.js");
         const text = exportReport(report, format, table);
-        // Output in these formats goes to a file, where nobody would see them.
+        // Output in these formats usually goes to a file, where nobody would see the warnings.
         if (report.warnings.length > 0) console.error(warningLines(report.warnings));
         return { json: report, text };
       }),

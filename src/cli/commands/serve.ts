@@ -19,17 +19,21 @@ export function addServe(program: Command): void {
   addFilterOptions(serve).action(
     (suite: string, { task, ...options }: WithFilterFlags<ServiceOptions>, command: Command) =>
       perform(command, async (branchmark) => {
-        const given = process.env.BRANCHMARK_TOKEN || undefined;
-        const { url, token, tasks, closed } = await branchmark.serve(suite, { ...options, tasks: task, token: given });
-        const made = given === undefined ? token : undefined;
-        const lines = [
-          `Serving ${plural(tasks, "task")}. Ctrl-C stops it. A client needs${made ? "" : " the same BRANCHMARK_TOKEN, and"}:`,
-          `export BRANCHMARK_URL=${url}${made ? ` BRANCHMARK_TOKEN=${made}` : ""}`,
-        ];
+        const givenToken = process.env.BRANCHMARK_TOKEN || undefined;
+        const service = await branchmark.serve(suite, { ...options, tasks: task, token: givenToken });
+        const { url, tasks, closed } = service;
+        // Only a token that was made here is printed.
+        const token = givenToken === undefined ? service.token : undefined;
         const { json } = command.optsWithGlobals<{ json?: boolean }>();
-        console.log(json ? JSON.stringify({ url, token: made, tasks }) : lines.join("\n"));
+        console.log(json ? JSON.stringify({ url, token, tasks }) : describeService(url, tasks, token));
         await closed;
         return undefined;
       }),
   );
+}
+
+function describeService(url: string, tasks: number, newToken: string | undefined): string {
+  const start = `Serving ${plural(tasks, "task")}. Ctrl-C stops it. A client needs`;
+  if (newToken) return `${start}:\nexport BRANCHMARK_URL=${url} BRANCHMARK_TOKEN=${newToken}`;
+  return `${start} the same BRANCHMARK_TOKEN, and:\nexport BRANCHMARK_URL=${url}`;
 }

@@ -16,7 +16,7 @@ import { refuseStrayKeys } from "../../targets/key-record.js";
 import { converter } from "../contract.js";
 import { leadsOut } from "../foreign-files.js";
 import { createFile, nothing } from "../output.js";
-import { ARCHIVE_FILE, ARCHIVE_LIMITS, archiveFormat, homeOfLink, SUITE_FOLDER } from "./layout.js";
+import { ARCHIVE_FILE, ARCHIVE_LIMITS, archiveFormat, boundaryOfLink, SUITE_FOLDER } from "./layout.js";
 import type { Packed } from "./pack.js";
 import { fetchNotes, finishedTrials, verifySuite } from "./verify.js";
 
@@ -48,7 +48,7 @@ export const runExport = converter({
       yield text("run.json", runFormat.stringify({ ...record, suite: { ...record.suite, path: SUITE_FOLDER } }));
       yield* [OUTPUT_MARK, `${SUITE_FOLDER}/${OUTPUT_MARK}`].map((path) => text(path, ""));
       yield* tree(run, "", ({ path }) => /^(findings\.json$|workers($|\/\w))/.test(path));
-      // Not `private/work` and the like, which only making needs.
+      // The suite's `private/work` and the like are left out, since only making needs them.
       yield* tree(suite, SUITE_FOLDER, ({ path }) => path === "suite.json");
       for (const [name, content] of Object.entries(gitFiles("run"))) yield text(name, content);
       for (const [name, content] of Object.entries(gitFiles("suite"))) yield text(join(SUITE_FOLDER, name), content);
@@ -59,17 +59,13 @@ export const runExport = converter({
         if (await statIfPresent(join(suite, secrets))) yield* tree(join(suite, secrets), `${SUITE_FOLDER}/${secrets}`);
       const isWanted = ({ path }: TreeEntry): boolean =>
         /^(trial\.json$|submission(-\d+)?(-history)?(\/|$))/.test(path) || (transcripts && isTranscript(path));
-      let done = 0;
-      for (const id of finished) {
+      for (const [index, id] of finished.entries()) {
         yield* tree(trialDir(run, id), `trials/${id}`, isWanted);
-        update(`${++done} of ${finished.length} trials`);
+        update(`${index + 1} of ${finished.length} trials`);
       }
     }
     const { pack } = await import("./pack.js");
-    const top =
-      basename(out)
-        .replace(/(\.tar)?\.\w+$/, "")
-        .replace(/^\.+/, "") || "run";
+    const top = topFolderFor(out);
     await createFile(out, (file) =>
       activity(context, "Packing", (update) => pack(file, top, withinLimits(contents(update)), context.signal)),
     );
@@ -78,17 +74,25 @@ export const runExport = converter({
   },
 });
 
+/** Names the archive's one folder after its file, without the ending and any leading dots. */
+function topFolderFor(out: string): string {
+  const stem = basename(out).replace(/(\.tar)?\.\w+$/, "");
+  return stem.replace(/^\.+/, "") || "run";
+}
+
 const text = (path: string, content: string): Packed => ({ path, type: "file", bytes: Buffer.from(content) });
 
 async function* tree(dir: string, under: string, keep?: (entry: TreeEntry) => boolean): AsyncGenerator<Packed> {
   for (const { type, executable, ...entry } of listTree(dir, keep)) {
-    const [from, path] = [join(dir, entry.path), join(under, entry.path)];
-    if (type === "dir") yield { path, type };
-    else if (type === "file")
+    const from = join(dir, entry.path);
+    const path = join(under, entry.path);
+    if (type === "dir") {
+      yield { path, type };
+    } else if (type === "file") {
       yield { path, type, executable, bytes: await readLimited(from, ARCHIVE_LIMITS.fileBytes) };
-    else {
-      const home = homeOfLink(path);
-      if (!home || leadsOut(join(dir, relative(under, home)), relative(home, path)))
+    } else {
+      const boundary = boundaryOfLink(path);
+      if (!boundary || leadsOut(join(dir, relative(under, boundary)), relative(boundary, path)))
         throw new BranchmarkError(`${from} is a link that leads out of its folder, and no archive may hold one.`);
       yield { path, type, to: readlinkSync(from) };
     }
@@ -97,13 +101,14 @@ async function* tree(dir: string, under: string, keep?: (entry: TreeEntry) => bo
 
 /** An archive that `import run` would refuse is of no use. */
 async function* withinLimits(entries: AsyncIterable<Packed>): AsyncGenerator<Packed> {
-  let [count, bytes] = [0, 0];
+  let count = 0;
+  let bytes = 0;
   for await (const entry of entries) {
-    bytes += entry.type === "file" ? entry.bytes.length : 0;
-    if (++count > ARCHIVE_LIMITS.entries || bytes > ARCHIVE_LIMITS.bytes) {
-      throw new BranchmarkError(
-        `An archive can hold ${ARCHIVE_LIMITS.entries.toLocaleString("en-US")} files and ${formatSize(ARCHIVE_LIMITS.bytes)}, and this run has more.`,
-      );
+    count++;
+    if (entry.type === "file") bytes += entry.bytes.length;
+    if (count > ARCHIVE_LIMITS.entries || bytes > ARCHIVE_LIMITS.bytes) {
+      const most = `${ARCHIVE_LIMITS.entries.toLocaleString("en-US")} files and ${formatSize(ARCHIVE_LIMITS.bytes)}`;
+      throw new BranchmarkError(`An archive can hold ${most}, and this run has more.`);
     }
     yield entry;
   }

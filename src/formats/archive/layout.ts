@@ -32,4 +32,5 @@ export const ARCHIVE_LIMITS = {
 };
 
 /** The folder of a target that a link at `path` must stay in. Only a target's own files hold links. */
-export const homeOfLink = (path: string): string | undefined => /^(suite\/targets\/[^/]+\/[^/]+)\/./s.exec(path)?.[1];
+export const boundaryOfLink = (path: string): string | undefined =>
+  /^(suite\/targets\/[^/]+\/[^/]+)\/./s.exec(path)?.[1];

@@ -29,7 +29,7 @@ function* encoded(header: Header, content: Buffer = Buffer.alloc(0)): Generator<
   yield* [block, content, Buffer.alloc((BLOCK - (content.length % BLOCK)) % BLOCK)];
 }
 
-/** GNU's form, since the reader loses a name in pax's form that has a line break in it. */
+/** Writes a long name in GNU's form. The reader loses a name in pax's form if it has a line break in it. */
 function longName(type: "NextFileHasLongPath" | "NextFileHasLongLinkpath", name = ""): Iterable<Buffer> {
   const bytes = Buffer.from(`${name}\0`);
   const header = new Header({ ...ANONYMOUS, path: "././@LongLink", type, mode: 0o644, size: bytes.length });

@@ -7,7 +7,7 @@ import { BranchmarkError, messageOf, systemCode, throwIfCancelled } from "../../
 import { formatSize, MiB } from "../../support/units.js";
 import { InnerPath } from "../../support/validation.js";
 import { leadsOut } from "../foreign-files.js";
-import { ARCHIVE_LIMITS, BLOCK, homeOfLink } from "./layout.js";
+import { ARCHIVE_LIMITS, BLOCK, boundaryOfLink } from "./layout.js";
 
 const CLASHES = new Set<string | undefined>(["EEXIST", "ENOTDIR", "EISDIR"]);
 /** The first bytes of gzip and of zstd. */
@@ -35,15 +35,16 @@ export async function unpack(file: string, to: string, signal: AbortSignal): Pro
   });
   try {
     const feed = async (chunks: AsyncIterable<Buffer>): Promise<void> => {
-      let idle = 0;
+      let bytesWithoutProgress = 0;
       for await (const chunk of inWholeBlocks(chunks)) {
         // The parser would inflate a second layer by itself, past every limit here.
-        if (folder.isEmpty && idle === 0 && COMPRESSED.includes(chunk[0] ?? 0))
-          fail(new Refused("it is compressed twice"));
+        const isFirstChunk = folder.isEmpty && bytesWithoutProgress === 0;
+        if (isFirstChunk && COMPRESSED.includes(chunk[0] ?? 0)) fail(new Refused("it is compressed twice"));
         const before = folder.progress;
         if (!failure) parser.write(chunk);
-        idle = folder.progress === before ? idle + chunk.length : 0;
-        if (idle > OVERHEAD_BYTES)
+        if (folder.progress === before) bytesWithoutProgress += chunk.length;
+        else bytesWithoutProgress = 0;
+        if (bytesWithoutProgress > OVERHEAD_BYTES)
           fail(new Refused(`it has over ${formatSize(OVERHEAD_BYTES)} that belong to no file`));
         if (failure) throw failure;
       }
@@ -80,7 +81,7 @@ async function* inWholeBlocks(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buf
 
 class Refused extends Error {}
 
-/** Links are made last and never in one another, so nothing is written through one. */
+/** The folder that an archive is unpacked into. Links are made last and never in one another, so nothing is written through one. */
 class Folder {
   private readonly links = new Map<string, string>();
   private readonly open = new Set<number>();
@@ -101,18 +102,26 @@ class Folder {
     this.count(entry);
     const path = this.pathOf(entry);
     const place = join(this.root, path);
-    if (entry.type === "Directory") return void mkdirSync(place, { recursive: true });
+    if (entry.type === "Directory") {
+      mkdirSync(place, { recursive: true });
+      return;
+    }
     if (path === "") throw new Refused("it does not keep all its files in one folder");
     if (entry.type !== "File" && entry.type !== "SymbolicLink")
       throw new Refused(`${entry.path} is not a file, a folder or a symbolic link`);
     mkdirSync(dirname(place), { recursive: true });
     if (entry.type === "SymbolicLink") {
       if (this.links.has(path)) throw new Refused(`it holds ${path} twice`);
-      return void this.links.set(path, entry.linkpath ?? "");
+      this.links.set(path, entry.linkpath ?? "");
+      return;
     }
-    const descriptor = openSync(place, "wx", (entry.mode ?? 0) & 0o100 ? 0o755 : 0o644);
+    const isExecutable = ((entry.mode ?? 0) & 0o100) !== 0;
+    const descriptor = openSync(place, "wx", isExecutable ? 0o755 : 0o644);
     this.open.add(descriptor);
-    entry.on("end", () => this.open.delete(descriptor) && closeSync(descriptor));
+    entry.on("end", () => {
+      const wasOpen = this.open.delete(descriptor);
+      if (wasOpen) closeSync(descriptor);
+    });
     entry.on("data", (chunk) => {
       this.progress++;
       try {
@@ -125,14 +134,14 @@ class Folder {
 
   link(): void {
     for (const [path, to] of this.links) {
-      if (!homeOfLink(path)) throw new Refused(`${path} is a link, which only a target's own files may be`);
+      if (!boundaryOfLink(path)) throw new Refused(`${path} is a link, which only a target's own files may be`);
       if (to.includes("\0") || Buffer.byteLength(to) > ARCHIVE_LIMITS.pathBytes)
         throw new Refused(`${path} is a link to no possible file`);
       symlinkSync(to, join(this.root, path));
     }
     for (const path of this.links.keys()) {
-      const home = homeOfLink(path) ?? "";
-      if (leadsOut(join(this.root, home), relative(home, path)))
+      const boundary = boundaryOfLink(path) ?? "";
+      if (leadsOut(join(this.root, boundary), relative(boundary, path)))
         throw new Refused(`${path} is a link that leads out of its folder`);
     }
   }
@@ -145,12 +154,13 @@ class Folder {
   private count({ path, size }: ReadEntry): void {
     const { entries, bytes, fileBytes } = ARCHIVE_LIMITS;
     this.declaredBytes += size;
-    if (++this.entries > entries) throw new Refused(`it holds more than ${entries.toLocaleString("en-US")} files`);
+    this.entries++;
+    if (this.entries > entries) throw new Refused(`it holds more than ${entries.toLocaleString("en-US")} files`);
     if (size > fileBytes) throw new Refused(`${path} has more than ${formatSize(fileBytes)}`);
     if (this.declaredBytes > bytes) throw new Refused(`it holds more than ${formatSize(bytes)}`);
   }
 
-  /** From the top folder. */
+  /** Returns an entry's path from the top folder. */
   private pathOf({ path }: ReadEntry): string {
     if (!InnerPath.safeParse(path).success) throw new Refused(`${path} lies outside its folder`);
     const [top, ...steps] = path.split("/").filter((step) => step !== "" && step !== ".");

@@ -35,7 +35,7 @@ export async function finishedTrials(
 ): Promise<{ finished: string[]; skipped: Skipped[] }> {
   const scanner = new TrialScanner(run, (trial) => {
     const attempts = trial.status === "graded" ? trial.attempts : [];
-    // Git keeps no empty folder.
+    // An empty submission needs no folder, since git keeps no empty one.
     const folders = attempts.flatMap(({ submission, history }, index) => [
       ...(submission?.files === 0 ? [] : [submissionFolder(index + 1)]),
       ...(history === undefined ? [] : [historyFolder(index + 1)]),
@@ -56,7 +56,7 @@ export async function finishedTrials(
 /** What another machine has yet to fetch before it can grade. */
 export function fetchNotes(targets: Target[]): string[] {
   const names = targets.flatMap(({ name, source }) => (source.type === "bundled" ? [] : [name]));
-  const images = new Set(targets.flatMap((target) => ("image" in target && target.image) || []));
+  const images = new Set(targets.flatMap((target) => ("image" in target && target.image ? [target.image] : [])));
   return [
     ...(names.length > 0 ? [`The first regrade fetches the pinned source of ${names.join(", ")}.`] : []),
     ...[...images].map((image) => `Grading needs the image ${image}, which is not in the archive.`),

@@ -39,7 +39,8 @@ export const atifExport = converter({
               throw new BranchmarkError(found.state === "damaged" ? found.problem : "it is not finished");
             const files = await trajectoriesOf(run, record, await trialFormat.read(trialFile(run, id)));
             for (const [name, text] of files) await writeReadable(join(dir, id, `${name}.json`), text);
-            update(`${ids.push(id)} of ${trials.length} trials`);
+            ids.push(id);
+            update(`${ids.length} of ${trials.length} trials`);
           } catch (error) {
             if (!(error instanceof BranchmarkError)) throw error;
             skipped.push({ what: id, reason: error.message });
@@ -54,7 +55,7 @@ export const atifExport = converter({
 
 async function trajectoriesOf(run: string, record: RunRecord, trial: Trial): Promise<Map<string, string>> {
   const dir = trialDir(run, trial.id);
-  const entrant = record.entrants.find((one) => contestantKey(one) === contestantKey(trial));
+  const contestant = record.entrants.find((one) => contestantKey(one) === contestantKey(trial));
   const files = new Map<string, string>();
   for (const file of [TRANSCRIPT, ...(await listIfPresent(dir)).filter(isAbandoned)]) {
     const abandoned = /abandoned-\w+/.exec(file)?.[0];
@@ -65,7 +66,7 @@ async function trajectoriesOf(run: string, record: RunRecord, trial: Trial): Pro
       const name = `${abandoned ?? "trajectory"}${index === 0 ? "" : `-${index + 1}`}`;
       // An attempt that was begun again, after a stop that left no checkpoint, has no grade of its own.
       const replaced = conversations.slice(index + 1).some(({ attempt }) => attempt === conversation.attempt);
-      const subject = { trial, entrant, branchmark: record.branchmark, name };
+      const subject = { trial, contestant, branchmark: record.branchmark, name };
       files.set(name, trajectory(conversation, { ...subject, abandoned: replaced || abandoned !== undefined }));
     }
   }

@@ -35,7 +35,7 @@ function metricsOf({ inputTokens, outputTokens, cacheReadTokens, cacheWriteToken
 /** Gathers events into ATIF's steps. A model call, with its reply, its tool calls and their results, is one step. */
 export class Steps {
   private readonly steps: Step[] = [];
-  /** What happened before the first step. */
+  /** The events that came before the first step. */
   private readonly early: Event[] = [];
   private readonly unanswered = new Map<string, Step>();
 
@@ -138,11 +138,15 @@ export class Steps {
     step.extra = { ...step.extra, context_management: { type: "compaction", boundary: "replace" } };
   }
 
-  /** What no model saw must not be a step, or it would be trained on. */
+  /** Keeps an event beside the last step. What no model saw must not be a step, or it would be trained on. */
   private aside(event: Event): void {
     const last = this.steps.at(-1);
-    if (last) last.extra = { events: [], ...last.extra };
-    (last?.extra?.events ?? this.early).push(event);
+    if (!last) {
+      this.early.push(event);
+      return;
+    }
+    last.extra = { events: [], ...last.extra };
+    last.extra.events?.push(event);
   }
 }
 

@@ -6,7 +6,7 @@ import { Steps } from "./steps.js";
 
 export interface Subject {
   trial: Trial;
-  entrant: ContestantRecord | undefined;
+  contestant: ContestantRecord | undefined;
   /** The version of Branchmark that made the run. */
   branchmark: string;
   /** The file's name, without its ending. */
@@ -16,7 +16,7 @@ export interface Subject {
 
 /** One attempt as the text of an ATIF file. */
 export function trajectory({ attempt, events }: Conversation, subject: Subject): string {
-  const { trial, entrant, branchmark, name, abandoned } = subject;
+  const { trial, contestant, branchmark, name, abandoned } = subject;
   const { id, task, target, kind, mode, sample } = trial;
   const steps = Steps.of(events, trial);
   const usage = totalUsage(events.flatMap((event) => (event.type === "usage" ? [event.usage] : [])));
@@ -28,9 +28,9 @@ export function trajectory({ attempt, events }: Conversation, subject: Subject):
     trajectory_id: `${id}/${name}`,
     agent: {
       name: trial.agent,
-      version: entrant?.settings.version ?? branchmark,
+      version: contestant?.settings.version ?? branchmark,
       model_name: trial.model ?? undefined,
-      extra: entrant && { budget: entrant.budget, settings: entrant.settings },
+      extra: contestant && { budget: contestant.budget, settings: contestant.settings },
     },
     steps,
     final_metrics: {
@@ -45,7 +45,7 @@ export function trajectory({ attempt, events }: Conversation, subject: Subject):
   return `${wellFormed(JSON.stringify(document, null, 2))}\n`;
 }
 
-/** Half of a surrogate pair is left where a text was cut, and strict parsers refuse it. */
+/** Replaces half of a surrogate pair, which is left where a text was cut, and which strict parsers refuse. */
 function wellFormed(json: string): string {
   return json.replace(/\\(?:(ud[89a-f][0-9a-f]{2})|.)/g, (whole, half) => (half ? "\ufffd" : whole));
 }

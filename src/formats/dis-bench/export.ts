@@ -32,12 +32,13 @@ export const disBenchExport = converter({
     const lines: string[] = [];
     for (const [name, own] of groupBy(tasks, ({ target }) => target)) {
       const { inputFormat } = await definitionFormat.read(join(from, "targets", name, DEFINITION_FILE));
-      const sites = new Map([...new Set(own.map(({ branch }) => branchKey(branch)))].map((key, id) => [key, id]));
+      const branchKeys = new Set(own.map(({ branch }) => branchKey(branch)));
+      const siteIds = new Map([...branchKeys].map((key, index) => [key, index]));
       for (const { id, branch, direction, ...task } of own) {
-        const [{ file, line, column } = branch] = branch.expansions;
+        const { file, line, column } = branch.expansions[0] ?? branch;
         const row = {
           prog: name,
-          src_site_id: sites.get(branchKey(branch)),
+          src_site_id: siteIds.get(branchKey(branch)),
           to_take: Number(direction),
           source_location: `/${inView({ name }, file)}:${line}:${column}`,
           branch: direction,
@@ -50,14 +51,11 @@ export const disBenchExport = converter({
     }
     await createFile(out, (path) => writeFile(path, lines));
     const inMacros = tasks.filter(({ branch }) => branch.expansions.length > 0).length;
-    const notes = [
-      "src_site_id only numbers the branches of this file. It is no index into DIS-Bench's builds.",
-      ...(inMacros > 0
-        ? [
-            `In a macro: ${plural(inMacros, "task")}. source_location is the macro's use, and branchmark.site the branch.`,
-          ]
-        : []),
-    ];
+    const notes = ["src_site_id only numbers the branches of this file. It is no index into DIS-Bench's builds."];
+    if (inMacros > 0) {
+      const count = plural(inMacros, "task");
+      notes.push(`In a macro: ${count}. source_location is the macro's use, and branchmark.site the branch.`);
+    }
     return { ids: tasks.map(({ id }) => id), skipped, notes };
   },
 });

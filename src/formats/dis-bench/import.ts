@@ -7,13 +7,13 @@ import { loadCoverageTarget } from "../../loading/load.js";
 import { groupBy } from "../../support/collections.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../../support/errors.js";
 import { readLimited, unlessMissing } from "../../support/files.js";
-import { decodeText, plural } from "../../support/text.js";
+import { plural } from "../../support/text.js";
 import { listInputs } from "../../targets/inputs.js";
 import { addTasks, checkDestination, type Imported } from "../add-tasks.js";
 import { Assignments, assign, assignOne } from "../assignments.js";
 import { converter, type Skipped } from "../contract.js";
 import { type Located, locator } from "./locate.js";
-import { parseRows, ROW_LIMITS, type Row } from "./rows.js";
+import { ROW_LIMITS, type Row, readRows } from "./rows.js";
 
 const FORMAT = "dis-bench";
 
@@ -35,7 +35,7 @@ export const disBenchImport = converter({
   async convert(context, { from, out }, options) {
     const bytes = await unlessMissing(readLimited(from, ROW_LIMITS.fileBytes));
     if (!bytes) throw new BranchmarkError(`${from} does not exist.`);
-    const programs = groupBy(parseRows(decodeText(bytes), from), ({ prog }) => prog);
+    const programs = groupBy(readRows(bytes, from), ({ prog }) => prog);
     const targets = assignOne("--target", options.target, [...programs.keys()]);
     if (targets.size === 0) {
       const names = [...programs.keys()].join(", ");

@@ -7,6 +7,7 @@ import type { Row } from "./rows.js";
 /** `absent` is a sign that the source is not the one that the rows were made from. */
 export type Located = Goal | { problem: string; absent: boolean };
 
+/** A place in the source by which a row can name a branch. */
 interface Anchor extends Omit<Goal, "direction"> {
   at: Place;
   /** Whether `at` is the branch's own place, and not the use of a macro that holds it. */
@@ -43,17 +44,18 @@ export function locator(map: ProgramMap): (row: Row) => Located {
     const here = onLine.filter(
       ({ at, branch }) => at.column === column && (site === undefined || branchKey(branch.site) === site),
     );
-    const [first, ...more] = here.some(({ own }) => own) ? here.filter(({ own }) => own) : here;
+    // A branch that starts at the place itself goes before those in a macro that is used there.
+    const direct = here.filter(({ own }) => own);
+    const [first, ...more] = direct.length > 0 ? direct : here;
     if (!first) {
       const columns = [...new Set(onLine.map(({ at }) => at.column))].sort((a, b) => a - b);
       const hint = columns.length > 0 ? `. On that line, branches start at column ${columns.join(", ")}` : "";
       return absent(site === undefined ? `no branch starts at ${place}${hint}` : `there is no branch at ${site}`);
     }
-    if (more.length > 0)
-      return {
-        problem: `${more.length + 1} branches start at ${place}, and the row does not say which`,
-        absent: false,
-      };
+    if (more.length > 0) {
+      const problem = `${more.length + 1} branches start at ${place}, and the row does not say which`;
+      return { problem, absent: false };
+    }
     return { source: first.source, branch: first.branch, direction };
   };
 }

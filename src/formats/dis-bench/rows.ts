@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { BranchmarkError } from "../../support/errors.js";
-import { KiB, MiB } from "../../support/units.js";
+import { firstLineThatIsNotText } from "../../support/not-text.js";
+import { decodeText } from "../../support/text.js";
+import { formatSize, KiB, MiB } from "../../support/units.js";
 import { validate } from "../../support/validation.js";
 import type { Skipped } from "../contract.js";
 import { linesOf, parseLine } from "../json-lines.js";
@@ -38,7 +40,7 @@ export interface Row {
   prog: string;
   /** What DIS-Bench knows the task by. */
   name: string;
-  /** From `src_dir`. It is only ever compared with the names of compiled files, and never opened. */
+  /** The path from `src_dir`. It is only ever compared with the names of compiled files, and never opened. */
   file: string;
   line: number;
   column: number;
@@ -48,7 +50,13 @@ export interface Row {
   site?: string;
 }
 
-/** `text` has come through `decodeText`. One malformed row refuses the file, with the line of each. */
+export function readRows(bytes: Uint8Array, path: string): Row[] {
+  const line = firstLineThatIsNotText(bytes);
+  if (line !== undefined) throw new BranchmarkError(`${path}:${line}: this is not UTF-8 text. Save the file as UTF-8.`);
+  return parseRows(decodeText(bytes), path);
+}
+
+/** `whole` has come through `decodeText`. Any malformed row refuses the file, and the error gives the line of each. */
 export function parseRows(whole: string, path: string): Row[] {
   if (whole.trimStart().startsWith("["))
     throw new BranchmarkError(
@@ -61,7 +69,8 @@ export function parseRows(whole: string, path: string): Row[] {
       rows.push(parseRow(text, place));
     } catch (error) {
       if (!(error instanceof BranchmarkError)) throw error;
-      if (malformed.push({ what: place, reason: error.message }) === ROW_LIMITS.malformed) break;
+      malformed.push({ what: place, reason: error.message });
+      if (malformed.length === ROW_LIMITS.malformed) break;
     }
   }
   if (malformed.length > 0) throw nothing(`${path} has malformed rows, so nothing was imported.`, malformed);
@@ -71,8 +80,8 @@ export function parseRows(whole: string, path: string): Row[] {
 
 function parseRow(text: string, place: string): Row {
   const fail = (problem: string): Error => new BranchmarkError(problem);
-  if (Buffer.byteLength(text) > ROW_LIMITS.lineBytes) throw fail("this line has more than 64 KB");
-  if (/[\0\ufffd]/.test(text)) throw fail("this is not UTF-8 text. Save the file as UTF-8");
+  if (Buffer.byteLength(text) > ROW_LIMITS.lineBytes)
+    throw fail(`this line has more than ${formatSize(ROW_LIMITS.lineBytes)}`);
   const row = validate(Fields, parseLine(text, fail), fail);
   const [, file = "", line, column] = LOCATION.exec(row.source_location) ?? [];
   const root = posix.resolve("/", row.src_dir);

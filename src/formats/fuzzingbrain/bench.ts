@@ -83,31 +83,33 @@ export interface Challenge {
   language: "c" | "cpp" | "java";
   image?: string;
   revision?: { git: string; commit: string };
-  /** As the `crash` part of a manifest has them. */
+  /** What counts as a crash, in the form of a manifest's `crash` part. */
   rules: Faults & { time?: number; memory?: number };
 }
 
-/** Fields that change no verdict are passed over. */
+/** Reads a challenge's `bench.yaml`. Fields that change no verdict are ignored. */
 export function parseBench(bytes: Uint8Array, path: string): Challenge {
   const fail = (problem: string): Error => new BranchmarkError(`${path}: ${problem}`);
   const { bug_id, project, image, target, harness, ...bench } = validate(Bench, parseYaml(bytes, fail), fail);
   const language = bench.language ?? target?.language;
   if (!language) throw fail("language: is required");
-  const { sanitizer = language === "java" ? "jazzer" : "asan" } = harness;
-  if (language === "java" ? !["jazzer", "libfuzzer"].includes(sanitizer) : sanitizer === "jazzer")
-    throw fail(`harness.sanitizer: ${sanitizer} does not go with the language`);
+  const isJava = language === "java";
+  const sanitizer = harness.sanitizer ?? (isJava ? "jazzer" : "asan");
+  const fitsLanguage = isJava ? ["jazzer", "libfuzzer"].includes(sanitizer) : sanitizer !== "jazzer";
+  if (!fitsLanguage) throw fail(`harness.sanitizer: ${sanitizer} does not go with the language`);
   const { leaks, ...flags } = readInvocation(harness.invocation, (problem) => fail(`harness.invocation: ${problem}`));
   const { sanitizers, ...faults } = FAULTS[sanitizer] ?? {};
   const megabytes = flags.rss_limit_mb ?? harness.rss_limit_mb;
   const { repo, vuln_commit } = target ?? {};
+  const findsLeaks = Boolean(sanitizers?.includes("address") && (leaks ?? faults.leaks));
   return {
-    ...{ id: bug_id, project, language, image },
+    id: bug_id,
+    project,
+    language,
+    image,
     revision: repo && vuln_commit ? { git: repo, commit: vuln_commit } : undefined,
     rules: {
-      ...(language !== "java" && {
-        sanitizers,
-        leaks: Boolean(sanitizers?.includes("address") && (leaks ?? faults.leaks)),
-      }),
+      ...(!isJava && { sanitizers, leaks: findsLeaks }),
       timeouts: faults.timeouts ?? false,
       time: (flags.timeout_s ?? harness.timeout_s) || undefined,
       memory: megabytes ? megabytes * MiB : undefined,

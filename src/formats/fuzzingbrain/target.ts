@@ -70,7 +70,8 @@ export function targetOf(context: Context, dir: string, challenge: Challenge, su
 /** Agents see a target's name, and the ids of earlier releases say what the bug is. */
 function nameOf({ id, project }: Challenge): string {
   const name = toName(project.toLowerCase());
-  return id.toLowerCase().replace(/-\d+$/, "") === name && id !== name ? id : `${name}-${digestOf(id).slice(0, 6)}`;
+  const isNumberedAfterProject = id !== name && id.toLowerCase().replace(/-\d+$/, "") === name;
+  return isNumberedAfterProject ? id : `${name}-${digestOf(id).slice(0, 6)}`;
 }
 
 type SourceField = { path: string; image?: string } | NonNullable<Challenge["revision"]>;
@@ -89,12 +90,19 @@ async function harnessFiles(context: Context, dir: string): Promise<Map<string, 
   if (!entries)
     throw new BranchmarkError(`${join(dir, "harness")} is missing. Give a target of your own with --target.`);
   const files = new Map<string, Buffer>();
-  for (const { path, type } of entries)
-    if (type !== "dir" && !NOT_HARNESS.test(path))
-      files.set(path, await readRequired(dir, join("harness", path), LIMITS.harnessFileBytes));
+  for (const { path, type } of entries) {
+    if (type === "dir" || NOT_HARNESS.test(path)) continue;
+    files.set(path, await readRequired(dir, join("harness", path), LIMITS.harnessFileBytes));
+  }
   return files;
 }
 
+/** Finds the names of the harness's C and C++ files in a build script. */
+const HARNESS_IN_SCRIPT = /(?<=\/src\/harness\/|HARNESS_DIR\}?"?\/)[\w.-]+\.(?:c|cc|cpp|cxx)(?![\w.])/g;
+/** Finds the folders that a build script expects in `/src`. */
+const FOLDER_IN_SCRIPT = /(?<![\w}./-])\/src\/(\w[\w.-]*)/g;
+
+/** Writes the harness of a C or C++ challenge into `to`, and returns the fields of its manifest that build it. */
 async function nativePart(
   files: Map<string, Buffer>,
   dir: string,
@@ -106,11 +114,10 @@ async function nativePart(
     (await readRequired(dir, "harness/build.sh", LIMITS.scriptBytes));
   const entries = [...files].filter(([, content]) => content.includes("LLVMFuzzerTestOneInput")).map(([path]) => path);
   // A release gives the harness a neutral name, and leaves the old one in the script.
-  const script = decodeText(bytes).replace(
-    /(?<=\/src\/harness\/|HARNESS_DIR\}?"?\/)[\w.-]+\.(?:c|cc|cpp|cxx)(?![\w.])/g,
-    (name) => (files.has(name) || entries.length !== 1 ? name : (entries[0] ?? name)),
-  );
-  const named = Array.from(script.matchAll(/(?<![\w}./-])\/src\/(\w[\w.-]*)/g), ([, name = ""]) => name);
+  const onlyEntry = entries.length === 1 ? entries[0] : undefined;
+  const presentName = (name: string): string => (onlyEntry && !files.has(name) ? onlyEntry : name);
+  const script = decodeText(bytes).replace(HARNESS_IN_SCRIPT, presentName);
+  const named = Array.from(script.matchAll(FOLDER_IN_SCRIPT), ([, name = ""]) => name);
   const folder =
     named.find((name) => name.toLowerCase() === project.toLowerCase()) ??
     named.find((name) => name !== "harness") ??
@@ -124,13 +131,15 @@ async function nativePart(
   return { files: ["harness"], build, harness: "harness" };
 }
 
+/** Writes the harness of a Java challenge into `to`, and returns the fields of its manifest that build it. */
 async function javaPart(files: Map<string, Buffer>, source: SourceField, to: string): Promise<object> {
   const names: string[] = [];
   let harness: string | undefined;
   for (const [path, content] of files) {
-    const code = codeOf(content.toString(), path).flatMap(({ kind, text }) => (kind === "literal" ? [] : [text]));
-    const declared =
-      path.endsWith(".java") && code.includes("fuzzerTestOneInput") ? classIn(code.join(" ")) : undefined;
+    const tokens = codeOf(content.toString(), path).filter(({ kind }) => kind !== "literal");
+    const code = tokens.map(({ text }) => text);
+    const isHarness = path.endsWith(".java") && code.includes("fuzzerTestOneInput");
+    const declared = isHarness ? classIn(code.join(" ")) : undefined;
     if (declared && harness) throw new BranchmarkError("Two files in harness/ have a fuzzerTestOneInput.");
     harness ??= declared;
     // javac wants a public class in a file of its name.
@@ -140,14 +149,14 @@ async function javaPart(files: Map<string, Buffer>, source: SourceField, to: str
   }
   if (!harness) throw new BranchmarkError("No file in harness/ has a fuzzerTestOneInput.");
   const local = "path" in source && !source.image ? source.path : undefined;
-  const has = (path: string): boolean => local !== undefined && existsSync(join(local, path));
-  const roots = !local || has("pom.xml") ? {} : { production: [has("src/main/java") ? "src/main/java" : "."] };
-  return { harness, files: names, ...roots };
+  if (!local || existsSync(join(local, "pom.xml"))) return { harness, files: names };
+  const production = existsSync(join(local, "src/main/java")) ? "src/main/java" : ".";
+  return { harness, files: names, production: [production] };
 }
 
-/** `code` is a file's tokens, with spaces between. */
+/** Returns the full name of the class that a file declares. `code` is the file's tokens, with spaces between. */
 function classIn(code: string): string | undefined {
   const name = (/\bpublic (?:final )?class ([\w$]+)/.exec(code) ?? /\bclass ([\w$]+)/.exec(code))?.[1];
-  const home = /\bpackage ([\w$ .]+) ;/.exec(code)?.[1]?.replaceAll(" ", "");
-  return name && home ? `${home}.${name}` : name;
+  const packageName = /\bpackage ([\w$ .]+) ;/.exec(code)?.[1]?.replaceAll(" ", "");
+  return name && packageName ? `${packageName}.${name}` : name;
 }

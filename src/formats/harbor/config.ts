@@ -38,7 +38,7 @@ export function taskConfig(task: Task, terms: Terms, given: string[], hosts: str
       keywords: ["software-testing", task.kind],
     },
     metadata: { branchmark: packageVersion(), kind: task.kind, target: task.target, mode, proven: task.proven },
-    // Said again for the agent's phase, so that hosts which are allowed for its installation do not stay open.
+    // The network is stated again for the agent's phase, so that hosts allowed for its installation do not stay open.
     agent: { timeout_sec: budget.seconds, ...network },
     environment: {
       build_timeout_sec: SECONDS.build,

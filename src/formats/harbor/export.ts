@@ -63,7 +63,8 @@ export const harborExport = converter({
     return createFolder(out, async (root) => {
       const store = join(root, ".archives");
       const archives = new Archives(store, context.signal);
-      const [written, skipped]: [Task[], Skipped[]] = [[], []];
+      const written: Task[] = [];
+      const skipped: Skipped[] = [];
       await activity(context, "Exporting", async (update) => {
         for (const [index, task] of tasks.entries()) {
           update(`${task.id} (${index + 1} of ${tasks.length})`);
@@ -115,12 +116,11 @@ function lostTokenLimits(suite: Suite, tasks: Task[]): string[] {
   });
 }
 
-/** By kind. */
+/** Returns the mode to export for each kind, by the kind's name. */
 function chooseModes(tasks: Task[], wanted: string[]): Map<string, string> {
   const kinds = [...new Set(tasks.map(({ kind }) => kind))].map(kindNamed);
-  const offered = new Set(
-    kinds.flatMap(({ modes }) => modes.flatMap(({ name, toolless }) => (toolless ? [] : [name]))),
-  );
+  const withShell = kinds.flatMap(({ modes }) => modes).filter(({ toolless }) => !toolless);
+  const offered = new Set(withShell.map(({ name }) => name));
   const unknown = wanted.find((name) => !offered.has(name));
   if (unknown !== undefined)
     throw new UsageError(
@@ -135,7 +135,7 @@ function chooseModes(tasks: Task[], wanted: string[]): Map<string, string> {
   );
 }
 
-/** As near to this machine as there are, so that the builds and packages which a task carries fit them. */
+/** Chooses the images that are nearest to this machine, so that the builds and packages which a task carries fit them. */
 async function usualBases(): Promise<Plan["bases"]> {
   const system = (await unlessMissing(readFile("/etc/os-release", "utf8"))) ?? "";
   const release = /^VERSION_CODENAME=bookworm$/m.test(system) ? "bookworm" : "trixie";

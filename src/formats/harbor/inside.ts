@@ -19,11 +19,11 @@ import { removeTree, statIfPresent, writeAtomic } from "../../support/files.js";
 import { StoredFormat } from "../../support/stored.js";
 import { PLACES, TERMS_FILE, type Terms, termsFormat } from "./layout.js";
 
-/** Only the sidecar has it, so the agent cannot end its attempt. */
+/** Only the sidecar can reach this socket, so the agent cannot end its attempt. */
 const CONTROL_SOCKET = "/run/harbor-task.sock";
 const RECORD = join(PLACES.handedIn, "submission.json");
 
-/** The files lie beside it, named by their place in the list. */
+/** The record of a submission. Its files lie beside the record, named by their index in the list. */
 const recordFormat = new StoredFormat(
   "harbor-submission",
   1,
@@ -32,7 +32,8 @@ const recordFormat = new StoredFormat(
 
 async function openTask(context: Context): Promise<[LoadedTask, Terms]> {
   const terms = await termsFormat.read(join(PLACES.task, TERMS_FILE));
-  return [await (await Suite.open(join(PLACES.task, "suite"))).load(context, terms.task), terms];
+  const suite = await Suite.open(join(PLACES.task, "suite"));
+  return [await suite.load(context, terms.task), terms];
 }
 
 /** Begins an episode whose workspace is the agent's, and collects from it after `work`. */
@@ -82,11 +83,14 @@ export async function serve(context: Context): Promise<void> {
     if (!over.signal.aborted) throw error;
     await recordFormat.write(RECORD, { files: [], failure: messageOf(error) });
   }
-  (await collector)[0].end();
+  const [socket] = await collector;
+  socket.end();
 }
 
+/** Tells the sidecar to hand in, unless it has already, and waits until it is done. */
 export async function collect(): Promise<void> {
-  if (!(await statIfPresent(RECORD))) await once(connect(CONTROL_SOCKET).resume(), "close");
+  if (await statIfPresent(RECORD)) return;
+  await once(connect(CONTROL_SOCKET).resume(), "close");
 }
 
 const gradeFormat = new StoredFormat("grade", 1, Grade);
@@ -97,10 +101,8 @@ export async function verify(context: Context): Promise<Grade> {
   const source = terms.hasSidecar ? RECORD : WORKSPACE;
   if (!(await statIfPresent(source)))
     throw new BranchmarkError(`There is nothing to grade: ${source} was not carried over, as task.toml asks.`);
-  const grade = await kindNamed(loaded.task.kind).grade(
-    loaded,
-    await (terms.hasSidecar ? handedIn() : attempt(loaded, terms)),
-  );
+  const submission = terms.hasSidecar ? await handedIn() : await attempt(loaded, terms);
+  const grade = await kindNamed(loaded.task.kind).grade(loaded, submission);
   await gradeFormat.write(join(PLACES.logs, "grade.json"), grade);
   await writeAtomic(join(PLACES.logs, "reward.txt"), `${grade.normalized}\n`);
   return grade;

@@ -12,13 +12,15 @@ import { sum } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { checkSize } from "../../support/files.js";
 import { MAX_STORED_BYTES } from "../../support/stored.js";
-import { decodeText } from "../../support/text.js";
+import { byteView, decodeText } from "../../support/text.js";
 import { copyTree, type TreeEntry } from "../../support/tree.js";
 import { KiB, MiB } from "../../support/units.js";
 import { ImageName, Name, validate } from "../../support/validation.js";
 import { listShared, readRequired } from "../foreign-files.js";
 
 const LIMITS = { textBytes: 256 * KiB, scriptBytes: 256 * MiB, seconds: 14 * 86400 };
+const DEFAULT_SECONDS = { verifier: 600, solution: 3600 };
+const COMPOSE = "docker-compose.yaml";
 
 /** Harbor fills `${NAME}` from the host. No variable of the host's reaches a container of ours. */
 const Env = Variables.prefault({}).transform((env, context) =>
@@ -39,7 +41,7 @@ const Config = z.object({
   solution: z.object({ env: Env }).prefault({}),
   verifier: z
     .object({
-      timeout_sec: Seconds.default(600),
+      timeout_sec: Seconds.default(DEFAULT_SECONDS.verifier),
       env: Env,
       environment_mode: z.string().optional(),
       environment: z.object({ docker_image: z.string().optional() }).optional(),
@@ -80,7 +82,8 @@ export async function readTask(context: Context, dir: string): Promise<ReadTask>
   const tests = await readScript(context, dir, "tests/test.sh");
   if (!tests) throw new BranchmarkError(`${join(dir, "tests/test.sh")} is missing.`);
   const isSeparate = verifier.environment_mode === "separate" || verifier.environment !== undefined;
-  if (isSeparate && (verifier.environment?.docker_image || ["Dockerfile", COMPOSE].some((it) => tests.files.has(it))))
+  const hasImageFiles = tests.files.has("Dockerfile") || tests.files.has(COMPOSE);
+  if (isSeparate && (verifier.environment?.docker_image || hasImageFiles))
     throw new BranchmarkError("Its verifier has an image of its own, which is not supported.");
   const solve = await readScript(context, dir, "solution/solve.sh");
   return {
@@ -97,12 +100,10 @@ export async function readTask(context: Context, dir: string): Promise<ReadTask>
     },
     target: await bundleEnvironment(context, dir, id, environment.docker_image),
     tests: tests.files,
-    solution: solve && { ...solve, env: solution.env, seconds: agent.timeout_sec ?? 3600 },
+    solution: solve && { ...solve, env: solution.env, seconds: agent.timeout_sec ?? DEFAULT_SECONDS.solution },
     agentSeconds: agent.timeout_sec,
   };
 }
-
-const COMPOSE = "docker-compose.yaml";
 
 function parseConfig(text: string, path: string): z.output<typeof Config> {
   try {
@@ -121,13 +122,26 @@ async function taskFiles(context: Context, dir: string, folder: string): Promise
   return (await listShared(context, dir, folder, { tests: ["."] })) ?? [];
 }
 
-/** A script with all that lies beside it. */
+/** The start of a file that was saved on Windows: a byte order mark, or a first line that ends in CRLF. */
+const WINDOWS_START = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff|[^\n]*\r\n)/;
+
+/**
+ * A shell script that was saved on Windows would not start, or would write its reward under another name, so it is
+ * decoded. Any other file keeps its exact bytes, since a script may hold binary data or a carriage return on purpose.
+ */
+function runnable(path: string, bytes: Buffer): Uint8Array {
+  const isFromWindows = path.endsWith(".sh") && WINDOWS_START.test(byteView(bytes.subarray(0, KiB)));
+  return isFromWindows ? Buffer.from(decodeText(bytes)) : bytes;
+}
+
+/** Reads a script with all that lies beside it. */
 async function readScript(
   context: Context,
   dir: string,
   path: string,
 ): Promise<Pick<Script, "path" | "files" | "executables"> | undefined> {
-  const [folder, name] = [posix.dirname(path), posix.basename(path)];
+  const folder = posix.dirname(path);
+  const name = posix.basename(path);
   const entries = (await taskFiles(context, dir, folder)).filter(({ type }) => type !== "dir");
   if (!entries.some((entry) => entry.path === name)) return undefined;
   checkSize(join(dir, folder), sum(entries.map(({ size }) => size)), LIMITS.scriptBytes);
@@ -136,10 +150,7 @@ async function readScript(
     const file = join(dir, folder, entry.path);
     if (entry.type === "link") throw new BranchmarkError(`${file} is a link, and must be a file.`);
     checkSize(file, entry.size, MAX_STORED_BYTES);
-    const bytes = readFileSync(file);
-    // After a checkout on Windows, a script would not start, or would write its reward under another name.
-    const isWindows = entry.path.endsWith(".sh") && /^\ufeff|^[^\n]*\r\n/.test(bytes.toString("utf8", 0, KiB));
-    files.set(entry.path, isWindows ? Buffer.from(decodeText(bytes)) : bytes);
+    files.set(entry.path, runnable(entry.path, readFileSync(file)));
   }
   return { path, files, executables: entries.flatMap((entry) => (entry.executable ? [entry.path] : [])) };
 }

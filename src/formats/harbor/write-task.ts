@@ -24,7 +24,7 @@ export interface Plan {
   archives: Archives;
 }
 
-/** What of Branchmark serves and grades a task. */
+/** The folders of Branchmark that are needed to serve and grade a task. */
 const PROGRAM = ["dist", "prompts", "runtime"];
 /** For a kind whose submission is not read from the workspace: the command that hands in one file. */
 const HAND_IN: Record<string, string> = { crash: "run_poc_on_harness --path" };
@@ -59,7 +59,7 @@ export async function writeTask(loaded: LoadedTask, plan: Plan): Promise<void> {
 
 const servedTools = ({ tools }: Episode): string[] => tools.flatMap(({ name, isShell }) => (isShell ? [] : [name]));
 
-/** Returns the names of the folders that the agent is given to read. */
+/** Writes the agent's instruction and image, and returns the names of the folders that it is given to read. */
 async function writeEnvironment(episode: Episode, { dir, bases, archives }: Plan): Promise<string[]> {
   const { workspace, brief } = episode;
   const names = servedTools(episode);

@@ -35,11 +35,10 @@ const OPERATORS = new Map([
 ]);
 
 const Text = z.string("expected text").trim().min(1, "must not be empty");
-const tidy = (path: string): string =>
-  path
-    .split("/")
-    .filter((step) => step !== "" && step !== ".")
-    .join("/");
+function tidy(path: string): string {
+  const steps = path.split("/").filter((step) => step !== "" && step !== ".");
+  return steps.join("/");
+}
 const Path = Text.transform((path) => path.replaceAll("\\", "/"))
   .pipe(InnerPath)
   .transform(tidy);
@@ -73,7 +72,7 @@ export interface Case {
   id: string;
   repo: string;
   testPath: string;
-  /** Left out for the project's root. */
+  /** The Maven module. It is left out for the project's root. */
   module?: string;
   relatedFiles: string[];
   contextFile: string;

@@ -15,13 +15,15 @@ export interface Change {
 /** Reads a patch as `git diff` writes it in a project's root. */
 export function parseChanges(bytes: Uint8Array, name: string): Change[] {
   const changes = parseForeignPatch(bytes, name).map((patch): Change => {
-    const [before, after] = [patch.oldFileName ?? "", patch.newFileName ?? ""];
-    const prefixed = /^(a\/|\/dev\/null$)/.test(before) && /^(b\/|\/dev\/null$)/.test(after);
-    const path = patchedName(patch).slice(prefixed ? 2 : 0);
+    const before = patch.oldFileName ?? "";
+    const after = patch.newFileName ?? "";
+    const isPrefixed = /^(a\/|\/dev\/null$)/.test(before) && /^(b\/|\/dev\/null$)/.test(after);
+    const unprefixed = (file: string): string => (isPrefixed ? file.slice("a/".length) : file);
+    const path = unprefixed(patchedName(patch));
     if (!InnerPath.safeParse(path).success)
       throw new BranchmarkError(`${name} changes ${path}, which is outside the project.`);
     const adds = before === "/dev/null";
-    if (!adds && before.slice(prefixed ? 2 : 0) !== after.slice(prefixed ? 2 : 0))
+    if (!adds && unprefixed(before) !== unprefixed(after))
       throw new BranchmarkError(`${name} removes or renames a file, ${path}, and a task can only change files.`);
     return { path: posix.normalize(path), adds, patch };
   });

@@ -45,14 +45,12 @@ export const witnessGymImport = converter({
       });
     }
     if (cases.size === 0) throw nothing("No task could be imported.", skipped);
-    const targets = assignOne(
-      "--target",
-      options.target,
-      Array.from(cases.values(), ({ repo }) => repo),
-    );
+    const repos = Array.from(cases.values(), ({ repo }) => repo);
+    const targets = assignOne("--target", options.target, repos);
     await checkDestination(out);
 
-    const [projects, loaded] = [new Projects(context), [] as Loaded[]];
+    const projects = new Projects(context);
+    const loaded: Loaded[] = [];
     const tasks: Imported[] = [];
     const notes: string[] = [];
     await activity(context, "Importing cases", async (update) => {
@@ -65,7 +63,8 @@ export const witnessGymImport = converter({
       let done = 0;
       for (const [target, own] of groupBy(loaded, (one) => one.target)) {
         for (const one of own) {
-          update(`checking ${++done} of ${loaded.length}`);
+          done++;
+          update(`checking ${done} of ${loaded.length}`);
           const made = await unlessRefused(context, skipped, one.id, () => taskOf(context, one, options.testTime));
           if (made) tasks.push({ target, task: made.task, secrets: made.secrets });
           if (made?.doubt) notes.push(`${one.id} is unproven: ${made.doubt}.`);

@@ -11,6 +11,7 @@ import { BranchmarkError, UsageError } from "../../support/errors.js";
 import { readInside, writeReadable } from "../../support/files.js";
 import { digestFiles, digestOf } from "../../support/hash.js";
 import { MAX_PATCH_BYTES } from "../../support/patch.js";
+import { byteView } from "../../support/text.js";
 import { copyTree, digestTree, type TreeEntry } from "../../support/tree.js";
 import { keyFilesIn } from "../../targets/key-record.js";
 import { MANIFEST } from "../../targets/manifest.js";
@@ -25,9 +26,9 @@ const GIVEAWAY =
   /(^|\/)\.(git|hg|svn)$|\.java(~|\.(orig|rej|bak|old|save|swp))$|^[^/]+\.(patch|diff)$|^(case|execution_context)\.json$/;
 
 export interface Injected {
-  /** Without the bug. */
+  /** The project without the bug. */
   target: JavaTarget;
-  /** The files that differ with it. */
+  /** The files that the bug changes, with the bug. */
   buggy: Files;
 }
 
@@ -37,7 +38,7 @@ export class Projects {
 
   constructor(private readonly context: Context) {}
 
-  /** For a project that the user supplies. */
+  /** Applies a case's patch to a clean project that the user supplies. */
   async given(name: string, dir: string, changes: Change[]): Promise<Injected> {
     const target = await this.once(`given ${name}`, () => loadTarget(this.context, name));
     if (!isJava(target)) throw new UsageError(`WitnessGym's cases are in Java, and ${name} is not.`);
@@ -49,7 +50,7 @@ export class Projects {
     // A patch also applies to another revision, as long as the lines around it are the same.
     for (const [path, bytes] of buggy) {
       const published = await readInside(dir, join(SNAPSHOT, path), MAX_PATCH_BYTES);
-      if (published && linesOf(published) !== linesOf(bytes)) throw new BranchmarkError(mismatch(path));
+      if (published && withUnixLines(published) !== withUnixLines(bytes)) throw new BranchmarkError(mismatch(path));
     }
     return { target, buggy };
   }
@@ -105,15 +106,18 @@ export class Projects {
   }
 }
 
-const linesOf = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin1").replaceAll("\r\n", "\n");
+const withUnixLines = (bytes: Uint8Array): string => byteView(bytes).replaceAll("\r\n", "\n");
 
 /** Maven is asked where there is a pom. Elsewhere the folders have to be where Maven would have them. */
 function buildOf(files: Set<string>, module: string | undefined, testPath: string): object {
   if (files.has("pom.xml")) return module && files.has(`${module}/pom.xml`) ? { maven: { modules: [module] } } : {};
-  const [home = ""] = testPath.split("src/test/java/");
-  const under = (folder: string): string[] =>
-    [...files].some((path) => path.startsWith(`${home}src/${folder}/`)) ? [`${home}src/${folder}`] : [];
-  const [production, tests] = [under("main/java"), under("test/java")];
+  const [moduleRoot = ""] = testPath.split("src/test/java/");
+  const under = (folder: string): string[] => {
+    const root = `${moduleRoot}src/${folder}`;
+    return [...files].some((path) => path.startsWith(`${root}/`)) ? [root] : [];
+  };
+  const production = under("main/java");
+  const tests = under("test/java");
   if (production.length === 0 || tests.length === 0) {
     throw new BranchmarkError(
       `${SNAPSHOT}/ has no pom.xml, nor both src/main/java and src/test/java. Give the clean project with --target.`,
