@@ -31,10 +31,6 @@ const LAYERS = [
 ];
 const layerOf = (file) => LAYERS.indexOf(file.includes("/") ? file.split("/")[0] : ".");
 
-// The faults of C, C++ and Java still name their grammars.
-const isBeingPorted = (file) =>
-  /^(rewriting\/|kinds\/grammar\.ts|kinds\/crash\/making\/(search|switchboard)\.ts)/.test(file);
-
 const sources = readdirSync(packageFile("src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
 
 const imports = sources.flatMap((file) =>
@@ -47,7 +43,7 @@ const imports = sources.flatMap((file) =>
 test("imports point one way", () => {
   expect(imports.length).toBeGreaterThan(100);
   const backwards = imports.filter(([from, to]) => layerOf(to) < 0 || layerOf(to) > layerOf(from));
-  expect(backwards.filter(([from]) => !isBeingPorted(from))).toEqual([]);
+  expect(backwards).toEqual([]);
 });
 
 test("no file imports itself through others", () => {
@@ -111,7 +107,7 @@ test("the compiler wrapper, which runs in a build's sandbox, imports nothing fro
 });
 
 describe("languages", () => {
-  const mayKnowLanguages = (file) => /^(languages|formats)\//.test(file) || isBeingPorted(file);
+  const mayKnowLanguages = (file) => /^(languages|formats)\//.test(file);
   const folderOf = (file) => /^languages\/([^/]+)\//.exec(file)?.[1];
 
   test("the rest of the code reaches them only through the registry", () => {
@@ -163,6 +159,8 @@ describe("languages", () => {
     /^kinds\/reach\/submission\.ts: "\.py"$/,
     // The input of a target that is itself an interpreter.
     /^kinds\/lifting\/stubs\.ts: "\.js"$/,
+    // A variable that a program calls `c`.
+    /^rewriting\/naming\/nouns\.ts: c$/,
     // A command of Podman.
     /^sandbox\/container\/engine\.ts: "image"$/,
   ];

@@ -8,6 +8,7 @@ import type { Edits, Subject } from "../execution/faults/contract.js";
 import type { Project } from "../execution/project.js";
 import type { BugType } from "../rewriting/bugs/bug-type.js";
 import type { Rewriter } from "../rewriting/contract.js";
+import type { Syntax } from "../rewriting/faults/dialect.js";
 
 /** An entry of the registry. */
 export type LanguageSupport<M extends Manifest = Manifest, D extends Definition = Definition> = Language<M, D> &
@@ -15,7 +16,7 @@ export type LanguageSupport<M extends Manifest = Manifest, D extends Definition 
 
 /**
  * What a language supplies for each kind of task. A kind works on the languages that have its part.
- * Getting a part for a target must cost nothing, so slow work belongs in the part's methods.
+ * Getting a part for a target must cost nothing, so slow work belongs in the part's methods, or behind a promise.
  */
 export interface Parts<T extends Target = Target> {
   /** For reach and arena tasks, lifting inputs, and `cover`. */
@@ -24,6 +25,8 @@ export interface Parts<T extends Target = Target> {
   fuzzers?: string[];
   /** For crash tasks and `triage`. */
   faults?(target: T): FaultSupport;
+  /** For injecting faults, and for finding functions and error exits. A language with `coverage` or `faults` needs it. */
+  syntax?(target: T): Promise<Syntax>;
   /** For witness tasks. */
   witness?(target: T): WitnessSupport;
   /** The bug types that only this language has. */

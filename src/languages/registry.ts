@@ -2,6 +2,7 @@ import { extname } from "node:path";
 import type { CodeStyle, LanguageName } from "../core/language.js";
 import type { Target } from "../core/target.js";
 import type { CoverageSupport } from "../execution/coverage/contract.js";
+import type { Syntax } from "../rewriting/faults/dialect.js";
 import { BranchmarkError } from "../support/errors.js";
 import { image } from "./image/language.js";
 import { java } from "./java/language.js";
@@ -67,6 +68,10 @@ export function coverageOf(target: Target): CoverageSupport {
 
 export function faultsOf(target: Target): FaultSupport {
   return languageOf(target).faults?.(target) ?? lacks(target, "harness");
+}
+
+export async function syntaxOf(target: Target): Promise<Syntax> {
+  return languageOf(target).syntax?.(target) ?? lacks(target, "grammar for faults");
 }
 
 export function witnessOf(target: Target): WitnessSupport {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { isKeywordTest } from "../../src/kinds/reach/mining/easy.js";
 import { errorExitsIn } from "../../src/kinds/reach/mining/error-exits.js";
+import { nativeSyntax } from "../../src/languages/native/syntax.js";
 import { folder } from "../support/folders.js";
 import { library, targetFolder } from "../support/product.js";
 import { REFERENCE, recordsTarget, timedCorpus } from "../support/records.js";
@@ -127,7 +128,7 @@ test.each([
   ["if (a) { if (b) return -1; }", []],
   ["if (a) go(); else if (b) return -1;", []],
 ])("in %s, the error exits are %j", (statement, values) => {
-  const exits = errorExitsIn("code.cc", "cpp", ["int f() {", statement, "}"]);
+  const exits = errorExitsIn(nativeSyntax("cpp"), "code.cc", ["int f() {", statement, "}"]);
   const start = { line: 2, column: statement.search(/\ba\b/) + 1 };
   expect([true, false].filter((value) => exits.has(start, value))).toEqual(values);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { javaRewriter } from "../../src/languages/java/rewriting/rewriter.js";
 import { javascriptRewriter, typescriptRewriter } from "../../src/languages/javascript/rewriting/rewriter.js";
+import { nativeSyntax } from "../../src/languages/native/syntax.js";
 import { pythonRewriter } from "../../src/languages/python/rewriting/rewriter.js";
 import { FAULT_TYPES } from "../../src/rewriting/faults/registry.js";
 import { sitesIn } from "../../src/rewriting/faults/sites.js";
@@ -38,6 +39,6 @@ test.each(cases)("%s with many %s has sites below the limit, and is skipped past
 test.each(Object.keys(SHAPES))("in C, only the function with too many %s is skipped", (shape) => {
   const skipped = [];
   const text = `int deep(int n) ${body(shape, 20_000)} int plain(int n) ${body(shape, 2)}`;
-  const sites = sitesIn("c", Buffer.from(text), FAULT_TYPES, (name) => skipped.push(name));
+  const sites = sitesIn(nativeSyntax("c").main, Buffer.from(text), FAULT_TYPES, (name) => skipped.push(name));
   expect([skipped, [...new Set(sites.map((site) => site.function))]]).toEqual([["deep"], ["plain"]]);
 });

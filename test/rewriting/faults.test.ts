@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
+import { javaSyntax } from "../../src/languages/java/syntax.js";
+import { nativeSyntax } from "../../src/languages/native/syntax.js";
 import { FAULT_TYPES } from "../../src/rewriting/faults/registry.js";
 import { sitesIn, traceLeftBy, withFaults, withSwitches } from "../../src/rewriting/faults/sites.js";
+
+const DIALECTS = { c: nativeSyntax("c").main, cpp: nativeSyntax("cpp").main, java: javaSyntax.main };
 
 const inFunction = (grammar, lines) =>
   `${grammar === "java" ? "class A { " : ""}void f() {\n${lines}\n}${grammar === "java" ? " }" : ""}`;
@@ -8,7 +12,7 @@ const inFunction = (grammar, lines) =>
 function faulty(type, grammar, lines) {
   const bytes = Buffer.from(inFunction(grammar, lines), "latin1");
   const sites = sitesIn(
-    grammar,
+    DIALECTS[grammar],
     bytes,
     FAULT_TYPES.filter(({ name }) => name === type),
   );
@@ -39,8 +43,8 @@ test.each([
 
 test("switches nest, and move no line", () => {
   const bytes = Buffer.from(inFunction("java", "if (i <\n n && p != null) g();"));
-  const sites = sitesIn("java", bytes, FAULT_TYPES).map((site, index) => ({ ...site, id: index + 1 }));
-  expect(withSwitches("java", bytes, sites).toString().replaceAll("branchmark.faults.Switch.", "")).toBe(
+  const sites = sitesIn(DIALECTS.java, bytes, FAULT_TYPES).map((site, index) => ({ ...site, id: index + 1 }));
+  expect(withSwitches(DIALECTS.java, bytes, sites).toString().replaceAll("branchmark.faults.Switch.", "")).toBe(
     inFunction("java", "if (pick(1, pick(3, i <\n n, true), i <= n) && pick(2, p != null, true)) g();"),
   );
 });
@@ -69,5 +73,7 @@ test.each([
   const [, macro = "", body] = /^(#[^\n]*\n)?(.*)$/s.exec(lines);
   const bytes = Buffer.from(macro + inFunction(grammar, body));
   const types = FAULT_TYPES.filter(({ name }) => name === type);
-  expect(sitesIn(grammar, bytes, types).map((site) => traceLeftBy(grammar, bytes, site))).toEqual([expected]);
+  expect(sitesIn(DIALECTS[grammar], bytes, types).map((site) => traceLeftBy(DIALECTS[grammar], bytes, site))).toEqual([
+    expected,
+  ]);
 });

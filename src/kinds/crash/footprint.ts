@@ -1,8 +1,8 @@
 import { type Footprint, type FunctionName, familyByType, WHOLE_PROGRAM } from "../../core/footprint.js";
 import type { Target } from "../../core/target.js";
+import { syntaxOf } from "../../languages/registry.js";
 import { sha256 } from "../../support/hash.js";
 import { changedPlaces } from "../../support/patch.js";
-import { compiled } from "../grammar.js";
 import { type Source, sourceOf } from "./source.js";
 import { BUG, type Injection, injectionsOf, type LoadedCrashTask, type Versions, versionsOf } from "./task.js";
 
@@ -17,17 +17,18 @@ export function ofInjected(injections: Injection[]): Footprint {
 /** A bug lies where its fix changes the code. One that has no fix, or whose fix is in no function, may lie anywhere. */
 export async function ofKnown(target: Target, source: Source, { buggy, fixed }: Versions): Promise<Footprint> {
   if (fixed.length === 0) return WHOLE_PROGRAM;
-  const { functionsIn, grammarOf } = await import("../../rewriting/faults/sites.js");
+  const { functionsIn } = await import("../../rewriting/faults/sites.js");
+  const syntax = await syntaxOf(target);
   const functions: FunctionName[] = [];
   const families: string[] = [];
   for (const [index, { name, edits }] of fixed.entries()) {
     const before = fixed[index - 1]?.edits ?? buggy;
     const own = [...source.between(before, edits)].flatMap(([file, after]) => {
-      const grammar = grammarOf(file, compiled(target).language);
-      if (!grammar) return [];
+      const dialect = syntax.dialectOf(file);
+      if (!dialect) return [];
       const bytes = source.reader(before)(file);
       const places = changedPlaces(bytes, after);
-      return functionsIn(grammar, bytes)
+      return functionsIn(dialect, bytes)
         .filter(({ line, lastLine }) => places.some((place) => line <= place && place <= lastLine))
         .map((found) => ({ file, name: found.name }));
     });

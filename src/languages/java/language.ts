@@ -21,6 +21,7 @@ export const java: LanguageSupport<JavaManifest, JavaDefinition> = {
   toolchain,
   fetchForExport: fetchJars,
   faults: faultSupport,
+  syntax: async () => (await import("./syntax.js")).javaSyntax,
   witness: (target) => ({
     project: async (context) => (await import("./testing/project.js")).javaProject(context, target),
     rewriter: async () => (await import("./rewriting/rewriter.js")).javaRewriter,

@@ -23,4 +23,5 @@ export const native: LanguageSupport<NativeManifest, NativeDefinition> = {
   coverage: coverageSupport,
   fuzzers: FUZZERS.map(({ name }) => name),
   faults: faultSupport,
+  syntax: async ({ language }) => (await import("./syntax.js")).nativeSyntax(language),
 };

@@ -1,60 +1,74 @@
-import { child, findKinds, isKind, type Node, operatorOf, parts, replacing, unwrapped } from "../syntax.js";
-import type { Change, FaultType } from "./contract.js";
-import { removal } from "./lines.js";
-import { bare, calleeOf, conditionOf, conditionsIn, isLogical, isPure, standsAlone, wrapping } from "./shapes.js";
+import type { Code } from "../tree/code.js";
+import { unwrapped } from "../tree/expressions.js";
+import { isListed, JUMPS } from "../tree/statements.js";
+import { type Change, type FaultType, picking } from "./contract.js";
+import { removal } from "./removal.js";
+import {
+  bare,
+  bareConditionOf,
+  calledWord,
+  conditionsIn,
+  hasCommentOrDirective,
+  hasOperator,
+  isAndOr,
+  isBracedBlock,
+  isPure,
+} from "./shapes.js";
 
-const JUMPS = ["return_statement", "goto_statement", "break_statement", "continue_statement", "throw_statement"];
+const ERROR_CALL = /err|fail|throw|panic|raise|fatal/i;
+const NULL = /^(NULL|null|nullptr)$/;
 
-function bailsOut(statement: Node | undefined): boolean {
+/** A test for a null pointer is left out. */
+export const droppedNullCheck: FaultType = {
+  name: "dropped-null-check",
+  changes: (body) => droppedChecks(body).filter(({ at }) => testsForNull(at)),
+};
+
+/** Any other test is left out. */
+export const droppedCheck: FaultType = {
+  name: "dropped-check",
+  changes: (body) => droppedChecks(body).filter(({ at }) => !testsForNull(at)),
+};
+
+function testsForNull(check: Code): boolean {
+  return hasOperator(check, "==", "!=") && check.parts.some((side) => NULL.test(side.text));
+}
+
+function droppedChecks(body: Code): Change[] {
+  const guards = body.all("If").flatMap(withoutGuard);
+  const operands = conditionsIn(body).filter(isAndOr).flatMap(withoutOneSide);
+  return [...guards, ...operands];
+}
+
+/** Drops a whole `if` that leaves early. */
+function withoutGuard(guard: Code): Change[] {
+  const isGuard = isListed(guard) && !guard.field("alternative") && leavesEarly(guard.field("consequence"));
+  if (!isGuard) return [];
+  const check = bareConditionOf(guard);
+  const holdsDirective = /^\s*#/m.test(guard.text);
+  if (!check || !isPure(check) || holdsDirective) return [];
+  return [{ at: check, splices: [removal(guard)], wrappings: [picking(check, "false")] }];
+}
+
+function leavesEarly(statement: Code | undefined): boolean {
   if (!statement) return false;
-  if (isKind(statement, "compound_statement", "block")) return bailsOut(parts(statement).at(-1));
-  const [call] = isKind(statement, "expression_statement") ? parts(statement) : [];
-  return call ? /err|fail|throw|panic|raise|fatal/i.test(calleeOf(call)) : isKind(statement, ...JUMPS);
+  if (isBracedBlock(statement)) return leavesEarly(statement.parts.at(-1));
+  if (!statement.is("ExpressionStatement")) return statement.is("Goto", ...JUMPS);
+  const [expression] = statement.parts;
+  return expression !== undefined && ERROR_CALL.test(calledWord(expression));
 }
 
-const testsForNull = (check: Node): boolean =>
-  ["==", "!="].includes(operatorOf(check)) && parts(check).some((side) => /^(NULL|null|nullptr)$/.test(side.text()));
+/** Drops either side of `&&` or `||`. */
+function withoutOneSide(both: Code): Change[] {
+  const [left, right] = both.parts;
+  if (!left || !right || hasCommentOrDirective(both)) return [];
+  const neutralValue = hasOperator(both, "&&") ? "true" : "false";
 
-/** A whole `if` that leaves early. */
-function guards(body: Node, text: string): Change[] {
-  return findKinds(body, "if_statement").flatMap((guard) => {
-    const check = conditionOf(guard);
-    const isGuard = standsAlone(guard) && !child(guard, "alternative") && bailsOut(child(guard, "consequence"));
-    if (!check || !isGuard || !isPure(check) || /^\s*#/m.test(guard.text())) return [];
-    return [
-      { at: check, splices: [removal(text, guard)], wrappings: [wrapping(check, (fault) => fault.pick("false"))] },
-    ];
-  });
+  const dropping = (dropped: Code, kept: Code): Change[] => {
+    if (isAndOr(bare(dropped)) || !isPure(dropped)) return [];
+    // Doubled parentheses would show where something was taken out.
+    const rest = both.parent?.is("Parenthesized") ? unwrapped(kept) : kept;
+    return [{ at: bare(dropped), splices: [both.replacedBy(rest.text)], wrappings: [picking(dropped, neutralValue)] }];
+  };
+  return [...dropping(left, right), ...dropping(right, left)];
 }
-
-/** One side of `&&` or `||`. */
-function operands(body: Node): Change[] {
-  return conditionsIn(body)
-    .filter(isLogical)
-    .flatMap((both) => {
-      const [left, right] = parts(both);
-      if (!left || !right) return [];
-      const neutral = String(operatorOf(both) === "&&");
-      // Doubled parentheses would show where something was taken out.
-      const isEnclosed = isKind(both.parent(), "parenthesized_expression", "condition_clause");
-      return [
-        { operand: left, kept: right },
-        { operand: right, kept: left },
-      ]
-        .filter(({ operand }) => !isLogical(bare(operand)) && isPure(operand) && !/\/[/*]|#/.test(both.text()))
-        .map(({ operand, kept }) => ({
-          at: bare(operand),
-          splices: [replacing(both, (isEnclosed ? unwrapped(kept) : kept).text())],
-          wrappings: [wrapping(operand, (fault) => fault.pick(neutral))],
-        }));
-    });
-}
-
-const dropped = (name: string, isWanted: (check: Node) => boolean): FaultType => ({
-  name,
-  grammars: ["c", "cpp", "java"],
-  changes: (body, text) => [...guards(body, text), ...operands(body)].filter(({ at }) => isWanted(at)),
-});
-
-export const droppedNullCheck = dropped("dropped-null-check", testsForNull);
-export const droppedCheck = dropped("dropped-check", (check) => !testsForNull(check));

@@ -1,15 +1,16 @@
-import type { FaultType } from "./contract.js";
-import { removal } from "./lines.js";
-import { releasesIn, wrapping } from "./shapes.js";
+import { type FaultType, skipping } from "./contract.js";
+import { releasesIn } from "./releases.js";
+import { removal } from "./removal.js";
 
+/** A pointer is never freed. */
 export const droppedFree: FaultType = {
   name: "dropped-free",
-  grammars: ["c", "cpp"],
+  needsManualMemory: true,
   leaks: true,
-  changes: (body, text) =>
+  changes: (body) =>
     releasesIn(body).map(({ statement }) => ({
       at: statement,
-      splices: [removal(text, statement)],
-      wrappings: [wrapping(statement, ({ on }) => [`if (!${on}) `, ""])],
+      splices: [removal(statement)],
+      wrappings: [skipping(statement)],
     })),
 };

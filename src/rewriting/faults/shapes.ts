@@ -1,107 +1,70 @@
-import {
-  argumentsOf,
-  child,
-  endOf,
-  findKinds,
-  isKind,
-  kindOf,
-  type Node,
-  operatorOf,
-  parts,
-  startOf,
-} from "../syntax.js";
-import type { Wrapping } from "./contract.js";
+// The shapes of code that several fault types look for.
 
-/** The grammars name some things differently, and refuse a search for a kind that they lack. */
-export function descendants(node: Node, ...kinds: string[]): Node[] {
-  return [
-    ...(kinds.includes(kindOf(node)) ? [node] : []),
-    ...parts(node).flatMap((part) => descendants(part, ...kinds)),
-  ];
-}
+import type { Code, Token } from "../tree/code.js";
+import { argumentsOf, calleeOf } from "../tree/expressions.js";
 
-const CALLS = ["call_expression", "method_invocation"];
 /** Such as `likely` or `JSON_UNLIKELY`, which only tell the compiler what to expect. */
 const HINT = /(^|_)(un)?likely$|^__builtin_expect$/i;
 const HARMLESS_CALL = /^(strlen|length|size|isEmpty|empty|can_\w+|cannot_\w+)$/i;
 /** Such as `isReady`, `JS_IsNull` or `mrb_nil_p`. */
 const PREDICATE = /(^|_)(is|has)[A-Z_]|(Is|Has)[A-Z]|_p$/;
 
-export function calleeOf(call: Node): string {
-  return /\w*$/.exec((child(call, "function") ?? child(call, "name"))?.text() ?? "")?.[0] ?? "";
+/** The last word of what a call calls, such as `free` of `pool->free(p)` or `std::free(p)`. For other code, "". */
+export function calledWord(code: Code): string {
+  if (!code.is("Call")) return "";
+  return /\w*$/.exec(calleeOf(code)?.text ?? "")?.[0] ?? "";
 }
 
-/** Whether evaluating it twice, or never, changes nothing, and its text can be copied onto one line. */
-export function isPure(node: Node): boolean {
-  if (/\/[/*]|#|\\\r?\n/.test(node.text())) return false;
-  const effects = ["assignment_expression", "update_expression", "declaration", "lambda_expression", "ERROR"];
-  return (
-    descendants(node, ...effects).length === 0 &&
-    descendants(node, ...CALLS)
-      .map(calleeOf)
-      .every((name) => [HINT, HARMLESS_CALL, PREDICATE].some((pattern) => pattern.test(name)))
-  );
+/**
+ * The operator of a binary operation. `binary` gives up where the parser could not read a part of the operation.
+ * This does not, since a preprocessor's directive between the operands of a long condition is common.
+ */
+export function binarySign(code: Code): Token | undefined {
+  return code.is("Binary") ? code.tokens[0] : undefined;
 }
 
-export const isLogical = (node: Node): boolean =>
-  isKind(node, "binary_expression") && ["&&", "||"].includes(operatorOf(node));
+export function hasOperator(code: Code, ...operators: string[]): boolean {
+  return operators.includes(binarySign(code)?.text ?? "");
+}
+
+export const isAndOr = (code: Code): boolean => hasOperator(code, "&&", "||");
+
+export const hasCommentOrDirective = (code: Code): boolean => /\/[/*]|#/.test(code.text);
+
+export const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, " ");
+
+/** Whether evaluating the code twice, or never, changes nothing, and its text can be copied onto one line. */
+export function isPure(code: Code): boolean {
+  const continuesLine = /\\\r?\n/.test(code.text);
+  if (continuesLine || hasCommentOrDirective(code)) return false;
+  if (code.has("Assignment", "Update", "Declaration", "Lambda", "Unreadable")) return false;
+  const names = code.all("Call").map(calledWord);
+  return names.every((name) => HINT.test(name) || HARMLESS_CALL.test(name) || PREDICATE.test(name));
+}
 
 /** An expression without its parentheses and its hints to the compiler. */
-export function bare(node: Node): Node {
-  const isHint = isKind(node, "call_expression") && HINT.test(calleeOf(node));
-  const inner = isHint
-    ? argumentsOf(node)
-    : isKind(node, "parenthesized_expression", "condition_clause")
-      ? parts(node)
-      : [];
-  return inner.length === 1 && inner[0] ? bare(inner[0]) : node;
+export function bare(code: Code): Code {
+  const isHint = HINT.test(calledWord(code));
+  if (!isHint && !code.is("Parenthesized")) return code;
+  const [inner, second] = isHint ? argumentsOf(code) : code.parts;
+  return inner && !second ? bare(inner) : code;
 }
 
-export function conditionOf(statement: Node): Node | undefined {
-  const condition = child(statement, "condition");
+export function bareConditionOf(statement: Code): Code | undefined {
+  const condition = statement.field("condition");
   return condition && bare(condition);
 }
 
 /** The condition of each branch and loop, and each operand of `&&` and `||` within those. */
-export function conditionsIn(body: Node): Node[] {
-  const withOperands = (node: Node): Node[] => [
-    node,
-    ...(isLogical(node) ? parts(node).flatMap((operand) => withOperands(bare(operand))) : []),
-  ];
-  return findKinds(body, "if_statement", "while_statement", "for_statement", "do_statement")
-    .flatMap((statement) => conditionOf(statement) ?? [])
-    .flatMap(withOperands);
+export function conditionsIn(body: Code): Code[] {
+  const conditions = body.all("If", "While", "For").flatMap((statement) => bareConditionOf(statement) ?? []);
+  return conditions.flatMap(withOperands);
 }
 
-/** Whether a statement can be removed or moved and leave well-formed code. */
-export const standsAlone = (statement: Node): boolean =>
-  isKind(statement.parent(), "compound_statement", "block", "case_statement", "switch_block_statement_group");
-
-export const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, " ");
-
-export function wrapping(node: Node, around: Wrapping["around"]): Wrapping {
-  return { start: startOf(node), end: endOf(node), around };
+function withOperands(condition: Code): Code[] {
+  if (!isAndOr(condition)) return [condition];
+  return [condition, ...condition.parts.map(bare).flatMap(withOperands)];
 }
 
-/** Such as `free`, `xmlFreeNode` or `list_delete`. A `delete` that is not the last word more often removes a part. */
-const RELEASE = /free|dealloc|destroy|delete$/i;
-
-export interface Release {
-  statement: Node;
-  /** The text of the pointer. */
-  freed: string;
-}
-
-/** Statements that do nothing but free a pointer. */
-export function releasesIn(body: Node): Release[] {
-  return findKinds(body, "expression_statement").flatMap((statement) => {
-    const [expression] = parts(statement);
-    if (!expression || !standsAlone(statement)) return [];
-    const frees = isKind(expression, "call_expression") && RELEASE.test(calleeOf(expression));
-    const pointer = (
-      frees ? argumentsOf(expression) : isKind(expression, "delete_expression") ? parts(expression) : []
-    ).at(-1);
-    const isPlain = pointer && isKind(pointer, "identifier", "field_expression") && !/\/[/*]|#/.test(statement.text());
-    return isPlain ? [{ statement, freed: pointer.text() }] : [];
-  });
-}
+/** Whether the code is a block in braces, and not the statements of a case. */
+export const isBracedBlock = (code: Code): boolean => code.is("Block") && !code.is("Case");

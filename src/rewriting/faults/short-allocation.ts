@@ -1,21 +1,27 @@
-import { argumentsOf, isKind, operatorOf, parts, replacing } from "../syntax.js";
-import type { FaultType } from "./contract.js";
-import { bare, calleeOf, descendants, isPure, oneLine, wrapping } from "./shapes.js";
+import type { Code } from "../tree/code.js";
+import { argumentsOf } from "../tree/expressions.js";
+import { type Change, type FaultType, wrapping } from "./contract.js";
+import type { FaultDialect } from "./dialect.js";
+import { bare, calledWord, hasOperator, isPure, oneLine } from "./shapes.js";
 
-/** The last term of a size is left out: the terminator, the header, the spare slot. */
+/** The last term of a size is left out: the terminator, the header or the spare slot. */
 export const shortAllocation: FaultType = {
   name: "short-allocation",
-  grammars: ["c", "cpp", "java"],
-  changes: (body) =>
-    descendants(body, "call_expression", "new_declarator", "dimensions_expr")
-      .flatMap((node) =>
-        !isKind(node, "call_expression") ? parts(node) : /alloc/i.test(calleeOf(node)) ? argumentsOf(node) : [],
-      )
-      .map(bare)
-      .flatMap((size) => {
-        const [kept] = parts(size);
-        if (!kept || !isKind(size, "binary_expression") || operatorOf(size) !== "+" || !isPure(size)) return [];
-        const wrappings = [wrapping(size, ({ on }) => [`(${on} ? (${oneLine(kept.text())}) : (`, "))"])];
-        return [{ at: size, splices: [replacing(size, kept.text())], wrappings }];
-      }),
+  changes(body, dialect) {
+    const sizes = body.all("Call", "ArraySize").flatMap((code) => sizesOf(code, dialect));
+    return sizes.map(bare).flatMap(withoutLastTerm);
+  },
 };
+
+function sizesOf(code: Code, dialect: FaultDialect): Code[] {
+  if (code.is("ArraySize")) return code.parts;
+  const allocates = dialect.hasManualMemory && /alloc/i.test(calledWord(code));
+  return allocates ? argumentsOf(code) : [];
+}
+
+function withoutLastTerm(size: Code): Change[] {
+  const kept = size.parts[0]?.text;
+  if (kept === undefined || !hasOperator(size, "+") || !isPure(size)) return [];
+  const switched = wrapping(size, ({ on }) => [`(${on} ? (${oneLine(kept)}) : (`, "))"]);
+  return [{ at: size, splices: [size.replacedBy(kept)], wrappings: [switched] }];
+}

@@ -1,21 +1,12 @@
-import { readFileSync } from "node:fs";
-import { CODE } from "../../languages/native/code.js";
-import { packageFile } from "../../support/package-files.js";
-import {
-  child,
-  enclosing,
-  endOf,
-  findKinds,
-  type Grammar,
-  isSame,
-  type Node,
-  parseAs,
-  spliced,
-  startOf,
-} from "../syntax.js";
-import type { Change, FaultType, Switch } from "./contract.js";
-import { isTooDeep } from "./depth.js";
-import { lineEnd, lineNumber, lineStart } from "./lines.js";
+import { bytesOf, byteView } from "../../support/text.js";
+import { lineEnd, lineNumber, lineStart } from "../text/lines.js";
+import { type Span, spanOver, spliced } from "../text/splices.js";
+import { wrapped } from "../text/wrappings.js";
+import type { Code } from "../tree/code.js";
+import { isTooDeep } from "../tree/damage.js";
+import { parse } from "../tree/parse.js";
+import type { Change, FaultType } from "./contract.js";
+import type { FaultDialect } from "./dialect.js";
 import { traceOf } from "./traces.js";
 
 /** A place in a file where a fault can go. */
@@ -23,126 +14,104 @@ export interface Site extends Omit<Change, "at"> {
   type: string;
   function: string;
   line: number;
-  /** Equal for the same edit in code that was copied, such as one check after each call of a function. */
+  /** It is equal for the same edit in code that was copied, such as one check after each call of a function. */
   pattern: string;
   /** Where its function starts and ends in the file. */
-  span: { start: number; end: number };
+  span: Span;
   /** The lines that its switch touches. */
   lines: number[];
 }
 
-const FUNCTIONS: Record<Grammar, string[]> = {
-  c: ["function_definition"],
-  cpp: ["function_definition"],
-  java: ["method_declaration", "constructor_declaration"],
-};
-
-// One character for each byte keeps any encoding exact.
-const asText = (bytes: Uint8Array): string => Buffer.from(bytes).toString("latin1");
-
-function nameOf(node: Node): string {
-  const inner =
-    child(node, "declarator") ?? (node.kind() === "reference_declarator" ? node.children().at(-1) : undefined);
-  if (inner) return nameOf(inner);
-  return (FUNCTIONS.java.includes(String(node.kind())) ? child(node, "name") : node)?.text() ?? "";
+export interface FunctionLines {
+  name: string;
+  line: number;
+  lastLine: number;
 }
 
-export function grammarOf(file: string, language: Grammar): Grammar | undefined {
-  if (language === "java") return file.endsWith(".java") ? "java" : undefined;
-  if (!CODE.test(file)) return undefined;
-  return file.endsWith(".c") ? "c" : /\.(h|inc|def)$/.test(file) ? language : "cpp";
+function definitionsIn({ grammar }: FaultDialect, bytes: Uint8Array): Iterable<Code> {
+  return parse(grammar, byteView(bytes)).findDetached("Function");
 }
 
-export function functionsIn(grammar: Grammar, bytes: Uint8Array): { name: string; line: number; lastLine: number }[] {
-  return findKinds(parseAs(grammar, asText(bytes)), ...FUNCTIONS[grammar]).map((definition) => {
-    const { start, end } = definition.range();
-    return { name: nameOf(definition), line: start.line + 1, lastLine: end.line + 1 };
-  });
+export function functionsIn(dialect: FaultDialect, bytes: Uint8Array): FunctionLines[] {
+  return Array.from(definitionsIn(dialect, bytes), (definition) => ({
+    name: dialect.functionName(definition),
+    line: definition.line,
+    lastLine: definition.lastLine,
+  }));
 }
 
-/** The line at `index` without its spaces, and the first function that the line before it calls. */
-function patternAt(text: string, index: number): string {
-  const start = lineStart(text, index);
-  const before = text.slice(lineStart(text, Math.max(0, start - 1)), start);
-  const [call = ""] = /\w+\s*\(/.exec(before) ?? [];
-  return `${call}${text.slice(start, lineEnd(text, index))}`.replace(/\s+/g, "");
-}
-
-/** `skipped` gets the name of each function that nests too deeply to offer a site. */
+/** `onTooDeep` gets the name of each function that nests too deeply to offer a site. */
 export function sitesIn(
-  grammar: Grammar,
+  dialect: FaultDialect,
   bytes: Uint8Array,
   types: FaultType[],
-  skipped?: (name: string) => void,
+  onTooDeep?: (name: string) => void,
 ): Site[] {
-  const text = asText(bytes);
-  return findKinds(parseAs(grammar, text), ...FUNCTIONS[grammar]).flatMap((definition) => {
-    const body = child(definition, "body");
-    if (!body || /\bconst(expr|eval)\b/.test(definition.text())) return [];
+  const applicable = types.filter((type) => dialect.hasManualMemory || !type.needsManualMemory);
+  const sites: Site[][] = [];
+  for (const definition of definitionsIn(dialect, bytes)) {
+    const body = definition.field("body");
+    if (!body || !dialect.canHoldSwitch(definition)) continue;
     if (isTooDeep(definition)) {
-      skipped?.(nameOf(definition));
-      return [];
+      onTooDeep?.(dialect.functionName(definition));
+      continue;
     }
-    const span = { start: startOf(definition), end: endOf(definition) };
-    const firstLine = definition.range().start.line;
-    const lineAt = (index: number): number =>
-      firstLine + lineNumber(text.slice(span.start, span.end), index - span.start);
-    return types
-      .filter(({ grammars }) => grammars.includes(grammar))
-      .flatMap((type) =>
-        type
-          .changes(body, text)
-          .filter(({ at }) => isSame(enclosing(at, ...FUNCTIONS[grammar]), definition))
-          .map(({ at, splices, wrappings }) => ({
-            type: type.name,
-            function: nameOf(definition),
-            line: at.range().start.line + 1,
-            pattern: `${type.name} ${patternAt(text, startOf(at))}`,
-            span,
-            lines: wrappings.flatMap(({ start, end }) => [lineAt(start), lineAt(end)]),
-            splices,
-            wrappings,
-          })),
-      );
-  });
+    for (const type of applicable) {
+      // A function inside this one has a turn of its own.
+      const own = type.changes(body, dialect).filter(({ at }) => at.enclosing("Function") === definition);
+      sites.push(own.map((change) => siteOf(dialect, definition, type, change)));
+    }
+  }
+  return sites.flat();
+}
+
+function siteOf(dialect: FaultDialect, definition: Code, type: FaultType, { at, splices, wrappings }: Change): Site {
+  const { line: firstLine, text, start: offset } = definition;
+  const lineAt = (index: number): number => firstLine - 1 + lineNumber(text, index - offset);
+  return {
+    type: type.name,
+    function: dialect.functionName(definition),
+    line: at.line,
+    pattern: `${type.name} ${patternAt(at.source, at.start)}`,
+    span: spanOver(definition),
+    lines: wrappings.flatMap(({ start, end }) => [lineAt(start), lineAt(end)]),
+    splices,
+    wrappings,
+  };
+}
+
+/** The first function that the line above calls, and then the line at `index`, without spaces. */
+function patternAt(source: string, index: number): string {
+  const start = lineStart(source, index);
+  const lineAbove = source.slice(lineStart(source, Math.max(0, start - 1)), start);
+  const [call = ""] = /\w+\s*\(/.exec(lineAbove) ?? [];
+  const line = source.slice(start, lineEnd(source, index));
+  return `${call}${line}`.replace(/\s+/g, "");
 }
 
 /** The file with these faults, which lie in different functions. */
 export function withFaults(bytes: Uint8Array, sites: Site[]): Buffer {
   const splices = sites.flatMap((site) => site.splices);
-  return Buffer.from(spliced(asText(bytes), splices), "latin1");
+  return bytesOf(spliced(byteView(bytes), splices));
 }
 
 /** What a fault would leave in its file that gives it away, if anything. */
-export function traceLeftBy(grammar: Grammar, bytes: Uint8Array, { span, splices }: Site): string | undefined {
-  const text = asText(bytes);
-  const file = spliced(text, splices);
-  const after = file.slice(span.start, span.end + file.length - text.length);
-  return traceOf(grammar, { before: text.slice(span.start, span.end), after, file });
-}
-
-function switchFor(grammar: Grammar, id: number): Switch {
-  if (grammar === "java") {
-    const owner = "branchmark.faults.Switch";
-    return { on: `${owner}.on(${id})`, pick: (changed) => [`${owner}.pick(${id}, `, `, ${changed})`] };
-  }
-  const inC = (changed: string): string => ({ true: "1", false: "0" })[changed] ?? `!!(${changed})`;
-  return { on: `branchmark_on(${id})`, pick: (changed) => [`branchmark_pick(${id}, !!(`, `), ${inC(changed)})`] };
+export function traceLeftBy(dialect: FaultDialect, bytes: Uint8Array, { span, splices }: Site): string | undefined {
+  const source = byteView(bytes);
+  const file = spliced(source, splices);
+  const growth = file.length - source.length;
+  const before = source.slice(span.start, span.end);
+  const after = file.slice(span.start, span.end + growth);
+  return traceOf(dialect, { before, after, file });
 }
 
 /** The file with each of these faults behind its switch. No line moves. */
-export function withSwitches(grammar: Grammar, bytes: Uint8Array, sites: (Site & { id: number })[]): Buffer {
-  const text = asText(bytes);
-  const outermostFirst = sites
-    .flatMap(({ id, wrappings }) => wrappings.map((it) => ({ ...it, texts: it.around(switchFor(grammar, id)) })))
-    .sort((a, b) => a.start - b.start || b.end - a.end);
-  // The sort is stable, so at one place all that ends there closes, innermost first, before anything opens.
-  const insertions = [
-    ...outermostFirst.toReversed().map(({ end, texts }) => ({ at: end, added: texts[1] })),
-    ...outermostFirst.map(({ start, texts }) => ({ at: start, added: texts[0] })),
-  ].sort((a, b) => a.at - b.at);
-  const pieces = insertions.map(({ at, added }, index) => text.slice(insertions[index - 1]?.at ?? 0, at) + added);
-  const body = pieces.join("") + text.slice(insertions.at(-1)?.at ?? 0);
-  const prelude = grammar === "java" ? "" : readFileSync(packageFile("runtime/native/switches_prelude.h"), "latin1");
-  return Buffer.from(prelude + body.replace(/^\xef\xbb\xbf/, ""), "latin1");
+export function withSwitches(dialect: FaultDialect, bytes: Uint8Array, sites: (Site & { id: number })[]): Buffer {
+  const wrappings = sites.flatMap((site) =>
+    site.wrappings.map(({ start, end, around }) => {
+      const [before, after] = around(dialect.switchFor(site.id));
+      return { start, end, before, after };
+    }),
+  );
+  return bytesOf(dialect.withPrelude(wrapped(byteView(bytes), wrappings)));
 }

@@ -1,18 +1,20 @@
-import { child, edited, isKind, operatorOf, replacing } from "../syntax.js";
-import type { FaultType } from "./contract.js";
-import { conditionsIn, isPure, oneLine, wrapping } from "./shapes.js";
+import type { Code } from "../tree/code.js";
+import { type Change, type FaultType, picking } from "./contract.js";
+import { binarySign, conditionsIn, isPure, oneLine } from "./shapes.js";
 
 const OFF_BY_ONE: Record<string, string> = { "<": "<=", "<=": "<", ">": ">=", ">=": ">" };
 
+/** A comparison in a condition is off by one. */
 export const weakenedBound: FaultType = {
   name: "weakened-bound",
-  grammars: ["c", "cpp", "java"],
-  changes: (body) =>
-    conditionsIn(body).flatMap((comparison) => {
-      const [operator, other] = [child(comparison, "operator"), OFF_BY_ONE[operatorOf(comparison)]];
-      if (!operator || !other || !isKind(comparison, "binary_expression") || !isPure(comparison)) return [];
-      const splice = replacing(operator, other);
-      const changed = oneLine(edited(comparison, splice));
-      return [{ at: comparison, splices: [splice], wrappings: [wrapping(comparison, (fault) => fault.pick(changed))] }];
-    }),
+  changes: (body) => conditionsIn(body).flatMap(offByOne),
 };
+
+function offByOne(comparison: Code): Change[] {
+  const sign = binarySign(comparison);
+  const wrongSign = sign && OFF_BY_ONE[sign.text];
+  if (!wrongSign || !isPure(comparison)) return [];
+  const splice = { ...sign, text: wrongSign };
+  const changed = oneLine(comparison.edited(splice));
+  return [{ at: comparison, splices: [splice], wrappings: [picking(comparison, changed)] }];
+}

@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { escapeRegExp } from "../../support/text.js";
 import { type Span, type Splice, textOf } from "../text/splices.js";
-import { type Grammar, type Selector, selectorsOf } from "./grammar.js";
+import { type Grammar, type Kind, type Selector, selectorsOf } from "./grammar.js";
 
 /** A keyword or a sign, such as `async` or `+=`. */
 export interface Token extends Span {
@@ -22,6 +22,7 @@ export class Code implements Span {
   private readonly selectors: Set<string>;
   private knownParts: Code[] | undefined;
   private knownTokens: Token[] | undefined;
+  private knownComments: Span[] | undefined;
   private knownSubtree: Code[] | undefined;
   private knownAncestors: Code[] | undefined;
   private knownFields: Map<string, Code | undefined> | undefined;
@@ -65,6 +66,27 @@ export class Code implements Span {
         return { start: start.index, end: end.index, text: child.text() };
       });
     return this.knownTokens;
+  }
+
+  /** The comments that stand directly in this node. */
+  get comments(): Span[] {
+    this.knownComments ??= this.node
+      .children()
+      .filter((child) => selectorsOf(this.grammar, String(child.kind())).has("Comment"))
+      .map((child) => {
+        const { start, end } = child.range();
+        return { start: start.index, end: end.index };
+      });
+    return this.knownComments;
+  }
+
+  /** Lines count from 1. */
+  get line(): number {
+    return this.node.range().start.line + 1;
+  }
+
+  get lastLine(): number {
+    return this.node.range().end.line + 1;
   }
 
   /** The text of the field `name`, or "". */
@@ -120,6 +142,16 @@ export class Code implements Span {
     this.knownSubtree ??= [this, ...this.parts.flatMap((part) => part.all())];
     if (selectors.length === 0) return this.knownSubtree;
     return this.knownSubtree.filter((code) => code.is(...selectors));
+  }
+
+  /**
+   * Like `all`, for files of any size. The parser does the search, and the results have no parent,
+   * so each one's subtree is freed as soon as the caller has done with it.
+   */
+  *findDetached(kind: Kind): Generator<Code> {
+    const types = this.grammar.kinds[kind] ?? [];
+    const nodes = this.node.findAll({ rule: { any: types.map((type) => ({ kind: type })) } });
+    for (const node of nodes) yield new Code(node, this.source, this.grammar);
   }
 
   /** Whether this node or one beneath it matches. */

@@ -32,6 +32,9 @@ export function isReadable(code: Code): boolean {
 /** The analyses call themselves for each level of a syntax tree, so deeper code would overflow the stack. */
 export const MAX_DEPTH = 400;
 
+export const tooDeepText = (what: string): string =>
+  `${what} was skipped: its syntax nests more than ${MAX_DEPTH} levels deep, as a long chain of else-ifs or operators does.`;
+
 /** A grammar wraps one character in a few nodes at most, so short code need not be looked into. */
 const LEVELS_PER_CHARACTER = 4;
 

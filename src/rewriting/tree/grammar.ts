@@ -11,12 +11,15 @@ export type Kind =
   | "Function" // name, parameters, body. A trace counts each as a function of its own.
   | "Lambda" // body. A trace counts it as a part of the function around it.
   | "Parameters"
+  | "Parameter" // type. Only grammars with faults have it.
+  | "Modifiers" // Such as `final`, where a grammar has one node for them all.
   | "Decorator"
   | "Decorated" // definition. It holds a definition and its decorators.
   | "Import"
   | "Type"
   // Statements
   | "Block"
+  | "Case" // value. It is also a Block, and has no braces.
   | "Preamble" // A part of a Block that must stay where it is, such as the label of a case.
   | "ExpressionStatement"
   | "Declaration" // It holds one or more Declarators.
@@ -37,10 +40,12 @@ export type Kind =
   | "Throw"
   | "Break"
   | "Continue"
+  | "Goto"
   | "Delete"
   | "Pass"
   // Expressions
   | "Name"
+  | "QualifiedName" // Such as `std::abort`.
   | "Literal" // Any but a String.
   | "String"
   | "Interpolation"
@@ -53,6 +58,7 @@ export type Kind =
   | "Update" // Such as `n++`.
   | "Call" // function, arguments. Where `function` is only the method's name, `object` is the receiver.
   | "New" // function, arguments
+  | "ArraySize" // The `[n]` of `new int[n]`.
   | "Arguments"
   | "KeywordArgument" // name, value
   | "Spread"
@@ -69,6 +75,8 @@ export type Kind =
   | "Filter" // condition. It is a clause of a Comprehension.
   | "Await"
   | "Yield"
+  // Text that the parser could not read.
+  | "Unreadable"
   // These two are never among a node's parts.
   | "Comment"
   | "Whitespace";

@@ -21,11 +21,12 @@ registerParsers();
  * Parses a file, which may be text or a byte view in any encoding.
  *
  * Outside ASCII, a program has only names, strings and comments, so the parser is shown a letter for each such character.
- * What stands before the first ASCII character can only be a byte order mark, and it is shown blank lines for that.
+ * What stands before the first ASCII character can only be a byte order mark, and it is shown form feeds for that.
+ * Those are white space that neither indents a line nor starts a new one.
  */
 export function parse(grammar: Grammar, source: string): Code {
   const ascii = source
-    .replace(/^\P{ASCII}+/u, (mark) => "\n".repeat(mark.length))
+    .replace(/^\P{ASCII}+/u, (mark) => "\f".repeat(mark.length))
     .replace(/\P{ASCII}+/gu, (characters) => "x".repeat(characters.length));
   return new Code(parseNatively(grammar.parser, ascii).root(), source, grammar);
 }

@@ -1,8 +1,7 @@
 import type { Edits } from "../../../execution/faults/contract.js";
-import { grammarOf, traceLeftBy } from "../../../rewriting/faults/sites.js";
+import { traceLeftBy } from "../../../rewriting/faults/sites.js";
 import { shuffled } from "../../../support/random.js";
 import { plural } from "../../../support/text.js";
-import { compiled } from "../../grammar.js";
 import { ofInjected } from "../footprint.js";
 import type { InputOrigin, TrialInput } from "./inputs.js";
 import { Mix, rankOf } from "./ranking.js";
@@ -170,10 +169,9 @@ export class Search {
   }
 
   private leavesTrace(candidate: Candidate): boolean {
-    const { job, source } = this.shop;
-    const grammar = grammarOf(candidate.file, compiled(job.target).language) ?? "c";
+    const { source } = this.shop;
     const bytes = source.reader(this.base)(candidate.file);
-    return isGenerated(bytes) || traceLeftBy(grammar, bytes, candidate) !== undefined;
+    return isGenerated(bytes) || traceLeftBy(candidate.dialect, bytes, candidate) !== undefined;
   }
 }
 

@@ -1,12 +1,13 @@
 import { posix } from "node:path";
 import { type Edits, SURVEY, type Subject } from "../../../execution/faults/contract.js";
+import { syntaxOf } from "../../../languages/registry.js";
 import type { FaultType } from "../../../rewriting/faults/contract.js";
-import { tooDeepText } from "../../../rewriting/faults/depth.js";
-import { grammarOf, type Site, sitesIn, withSwitches } from "../../../rewriting/faults/sites.js";
+import type { FaultDialect } from "../../../rewriting/faults/dialect.js";
+import { type Site, sitesIn, withSwitches } from "../../../rewriting/faults/sites.js";
+import { tooDeepText } from "../../../rewriting/tree/damage.js";
 import { groupBy } from "../../../support/collections.js";
 import { BuildFailure } from "../../../support/errors.js";
 import { shuffled } from "../../../support/random.js";
-import { compiled } from "../../grammar.js";
 import { subjectOf } from "../../subjects.js";
 import type { Workshop } from "./workshop.js";
 
@@ -17,6 +18,7 @@ export interface Candidate extends Site {
   /** Its switch. */
   id: number;
   file: string;
+  dialect: FaultDialect;
   /** The same in every command. */
   key: string;
 }
@@ -33,15 +35,16 @@ export async function buildSwitchboard(
   types: FaultType[],
 ): Promise<Switchboard | undefined> {
   const { context, target } = shop.job;
-  const { language } = compiled(target);
+  const syntax = await syntaxOf(target);
   const read = shop.source.reader(base);
   const { codeFiles } = await subjectOf(context, target, base);
   const sites = codeFiles.flatMap((file) => {
-    const grammar = grammarOf(file, language);
+    const dialect = syntax.dialectOf(file);
+    if (!dialect) return [];
     const skipped = (name: string): void => context.progress({ type: "note", text: tooDeepText(`${name} in ${file}`) });
-    return (grammar ? sitesIn(grammar, read(file), types, skipped) : []).map((site) => {
+    return sitesIn(dialect, read(file), types, skipped).map((site) => {
       const key = `${site.type} ${file} ${site.splices[0]?.start} ${site.wrappings.map(({ start, end }) => `${start}-${end}`)}`;
-      return { ...site, file, key };
+      return { ...site, file, dialect, key };
     });
   });
   let candidates = shuffled(sites, 0, ({ key }) => key)
@@ -62,10 +65,9 @@ export async function buildSwitchboard(
 }
 
 /** `base` with each of these faults behind its switch. */
-export function switchedVersion({ job, source }: Workshop, base: Edits, candidates: Candidate[]): Edits {
-  const { language } = compiled(job.target);
+export function switchedVersion({ source }: Workshop, base: Edits, candidates: Candidate[]): Edits {
   const files = [...groupBy(candidates, ({ file }) => file)].map(
-    ([file, own]) => [file, withSwitches(grammarOf(file, language) ?? "c", source.reader(base)(file), own)] as const,
+    ([file, own]) => [file, withSwitches(own[0].dialect, source.reader(base)(file), own)] as const,
   );
   return source.changed(base, new Map(files));
 }

@@ -2,7 +2,7 @@
 
 import type { Context } from "../../../core/context.js";
 import type { Target } from "../../../core/target.js";
-import { compiled } from "../../grammar.js";
+import { syntaxOf } from "../../../languages/registry.js";
 import { sourceLines } from "../../materials.js";
 import { textAt } from "../../source-text.js";
 import type { Goal } from "./candidates.js";
@@ -42,7 +42,7 @@ async function isEasy(context: Context, target: Target, { branch, direction }: G
   // The parser is slow to load, and only mining needs it.
   const { errorExitsIn } = await import("./error-exits.js");
   const exits = await context.shared(`error exits ${target.buildDigest} ${site.file}`, async () =>
-    errorExitsIn(site.file, compiled(target).language, lines),
+    errorExitsIn(await syntaxOf(target), site.file, lines),
   );
   return exits.has(site, direction);
 }

@@ -1,10 +1,12 @@
 // Finds the conditions that lead straight to an error, by the names and values that programs use for that.
 
 import type { Place } from "../../../execution/coverage/sites.js";
-import { calleeOf, isLogical } from "../../../rewriting/faults/shapes.js";
-import { grammarOf } from "../../../rewriting/faults/sites.js";
-import { child, findKinds, isKind, kindOf, type Node, operatorOf, parseAs, parts } from "../../../rewriting/syntax.js";
-import type { compiled } from "../../grammar.js";
+import type { Syntax } from "../../../rewriting/faults/dialect.js";
+import { calledWord, hasOperator, isAndOr, isBracedBlock } from "../../../rewriting/faults/shapes.js";
+import { columnOf } from "../../../rewriting/text/lines.js";
+import type { Code } from "../../../rewriting/tree/code.js";
+import { negated } from "../../../rewriting/tree/expressions.js";
+import { parse } from "../../../rewriting/tree/parse.js";
 
 const ERROR_WORD = /error|throw|raise|fail|fatal|abort|panic|warn|longjmp|invalid|corrupt/i;
 /** As in `errmsg`, `xmlErrMemory` and `ERR_SYNTAX`, but not in `interrupt` or `OVERRIDE`. */
@@ -17,84 +19,78 @@ export interface ErrorExits {
   has(start: Pick<Place, "line" | "column">, value: boolean): boolean;
 }
 
-/** The body of a macro is not parsed, so it has none. */
-export function errorExitsIn(
-  file: string,
-  language: ReturnType<typeof compiled>["language"],
-  lines: string[],
-): ErrorExits {
-  // A place's columns count bytes, and the parser's count characters.
-  const text = lines.join("\n").replace(/[^\t\n -~]/g, " ");
-  const found = new Set<string>();
-  const mark = (condition: Node, value: boolean): void => {
-    for (const decider of decidersOf(condition, value)) {
-      const { line, column } = decider.node.range().start;
-      found.add(`${line + 1}:${column + 1} ${decider.value}`);
-    }
-  };
-  for (const statement of findKinds(parseAs(grammarOf(file, language) ?? language, text), "if_statement")) {
-    const condition = child(statement, "condition");
-    if (!condition) continue;
-    if (isErrorExit(child(statement, "consequence"))) mark(condition, true);
-    if (isErrorExit(child(statement, "alternative"))) mark(condition, false);
-  }
-  return { has: ({ line, column }, value) => found.has(`${line}:${column} ${value}`) };
-}
-
-interface Valued {
-  node: Node;
+/** A condition with one of its two values. */
+interface Outcome {
+  condition: Code;
   value: boolean;
 }
 
-/** The parts of a condition that settle it to `value`, each with the value that does so. */
-function decidersOf(condition: Node, value: boolean): Valued[] {
-  const deciders = [{ node: condition, value }];
+/** The body of a macro is not parsed, so no error exit is found in one. */
+export function errorExitsIn(syntax: Syntax, file: string, lines: string[]): ErrorExits {
+  const { grammar } = syntax.dialectOf(file) ?? syntax.main;
+  // A place's columns count bytes, so each character of `lines` must stay one column for the parser.
+  const source = lines.join("\n").replace(/[^\t\n -~]/g, " ");
+  const keyOf = (line: number, column: number, value: boolean): string => `${line}:${column} ${value}`;
+
+  const found = new Set<string>();
+  for (const statement of parse(grammar, source).findDetached("If")) {
+    for (const { condition, value } of errorOutcomesOf(statement).flatMap(decidersOf)) {
+      found.add(keyOf(condition.line, columnOf(source, condition.start) + 1, value));
+    }
+  }
+  return { has: ({ line, column }, value) => found.has(keyOf(line, column, value)) };
+}
+
+function errorOutcomesOf(statement: Code): Outcome[] {
+  const condition = statement.field("condition");
+  if (!condition) return [];
+  const outcomes: Outcome[] = [];
+  if (isErrorExit(statement.field("consequence"))) outcomes.push({ condition, value: true });
+  if (isErrorExit(statement.field("alternative"))) outcomes.push({ condition, value: false });
+  return outcomes;
+}
+
+/** The parts of a condition that settle its outcome, each with the value that does so. */
+function decidersOf(outcome: Outcome): Outcome[] {
+  const deciders = [outcome];
   for (const decider of deciders) deciders.push(...operandsThatSettle(decider));
   // `a && b` starts where `a` does, and is no branch itself.
-  return deciders.filter(({ node }) => !isLogical(node));
+  return deciders.filter(({ condition }) => !isAndOr(condition));
 }
 
-function operandsThatSettle({ node, value }: Valued): Valued[] {
-  const operands = parts(node);
-  if (isKind(node, "parenthesized_expression", "condition_clause"))
-    return operands.map((inner) => ({ node: inner, value }));
-  if (isKind(node, "unary_expression") && operatorOf(node) === "!")
-    return operands.map((inner) => ({ node: inner, value: !value }));
-  if (!isLogical(node)) return [];
-  const shortCircuits = (operatorOf(node) === "||") === value;
-  return operands.slice(shortCircuits ? 0 : 1).map((operand) => ({ node: operand, value }));
+function operandsThatSettle({ condition, value }: Outcome): Outcome[] {
+  const { parts } = condition;
+  if (condition.is("Parenthesized")) return parts.map((inner) => ({ condition: inner, value }));
+  if (negated(condition)) return parts.map((inner) => ({ condition: inner, value: !value }));
+  if (!isAndOr(condition)) return [];
+  const firstCanSettle = hasOperator(condition, value ? "||" : "&&");
+  const settling = firstCanSettle ? parts : parts.slice(1);
+  return settling.map((operand) => ({ condition: operand, value }));
 }
 
-function isErrorExit(statement: Node | undefined): boolean {
+function isErrorExit(statement: Code | undefined): boolean {
   if (!statement) return false;
-  const [first] = parts(statement);
-  switch (kindOf(statement)) {
-    case "compound_statement":
-    case "else_clause":
-      return parts(statement).some(isErrorExit);
-    case "throw_statement":
-      return true;
-    case "goto_statement":
-      return ERROR_LABEL.test(first?.text() ?? "");
-    case "return_statement":
-      return first !== undefined && (ERROR_VALUE.test(first.text()) || namesError(first));
-    case "expression_statement":
-      return first !== undefined && reportsError(first);
-    default:
-      return false;
-  }
+  if (isBracedBlock(statement) || statement.is("Else")) return statement.parts.some(isErrorExit);
+  if (statement.is("Throw")) return true;
+
+  const [first] = statement.parts;
+  if (!first) return false;
+  if (statement.is("Goto")) return ERROR_LABEL.test(first.text);
+  if (statement.is("Return")) return ERROR_VALUE.test(first.text) || namesError(first);
+  return statement.is("ExpressionStatement") && reportsError(first);
 }
 
-/** A call of an error's function, or an assignment of an error's message. */
-function reportsError(expression: Node): boolean {
-  if (!isKind(expression, "assignment_expression")) return namesError(expression);
-  return isKind(child(expression, "right"), "string_literal") && namesError(child(expression, "left"));
+/** Whether the expression calls a function for errors, or assigns an error's message. */
+function reportsError(expression: Code): boolean {
+  if (!expression.is("Assignment")) return namesError(expression);
+  const assignsText = expression.field("right")?.is("String") ?? false;
+  return assignsText && namesError(expression.field("left"));
 }
 
 const isErrorName = (name: string): boolean => ERROR_WORD.test(name) || ERR.test(name);
 
-function namesError(expression: Node | undefined): boolean {
+function namesError(expression: Code | undefined): boolean {
   if (!expression) return false;
-  if (isKind(expression, "call_expression")) return isErrorName(calleeOf(expression));
-  return isKind(expression, "identifier", "qualified_identifier") && isErrorName(expression.text());
+  if (expression.is("Call")) return isErrorName(calledWord(expression));
+  return expression.is("Name", "QualifiedName") && isErrorName(expression.text);
 }

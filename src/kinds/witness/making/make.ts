@@ -39,7 +39,7 @@ export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yiel
       const tooDeep = [...project.productionFiles, ...unread].filter((path) =>
         rewriter.isTooDeep(sourceText(project, path).text),
       );
-      const { tooDeepText } = await import("../../../rewriting/faults/depth.js");
+      const { tooDeepText } = await import("../../../rewriting/tree/damage.js");
       shortfalls.push(...tooDeep.map((path) => tooDeepText(`${path} of ${job.target.name}`)));
       unreadableFiles =
         unread.filter((path) => !tooDeep.includes(path)).length + (job.agent ? 0 : countPartlyUnreadable(shop));

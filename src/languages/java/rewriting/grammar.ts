@@ -13,6 +13,8 @@ export const JAVA_GRAMMAR: Grammar = {
     Function: ["method_declaration", "constructor_declaration", "compact_constructor_declaration"],
     Lambda: ["lambda_expression"],
     Parameters: ["formal_parameters"],
+    Parameter: ["formal_parameter"],
+    Modifiers: ["modifiers"],
     Decorator: ["annotation", "marker_annotation"],
     Import: ["import_declaration"],
     Type: [
@@ -69,10 +71,12 @@ export const JAVA_GRAMMAR: Grammar = {
     Update: ["update_expression"],
     Call: ["method_invocation"],
     New: ["object_creation_expression", "array_creation_expression"],
+    ArraySize: ["dimensions_expr"],
     Arguments: ["argument_list"],
     Member: ["field_access"],
     Subscript: ["array_access"],
     Initializer: ["array_initializer"],
+    Unreadable: ["ERROR"],
     Comment: ["line_comment", "block_comment"],
   },
   fields: {

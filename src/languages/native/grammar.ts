@@ -1,0 +1,73 @@
+import type { Grammar } from "../../rewriting/tree/grammar.js";
+
+export const C_GRAMMAR: Grammar = {
+  parser: "c",
+  hasBraces: true,
+  self: "this",
+  nulls: ["NULL", "nullptr"],
+  lineComment: "//",
+  operators: {},
+  kinds: {
+    Function: ["function_definition"],
+    Parameters: ["parameter_list"],
+    Parameter: ["parameter_declaration"],
+
+    Block: ["compound_statement", "case_statement"],
+    Case: ["case_statement"],
+    ExpressionStatement: ["expression_statement"],
+    Declaration: ["declaration"],
+    If: ["if_statement"],
+    Else: ["else_clause"],
+    Switch: ["switch_statement"],
+    Loop: ["for_statement", "while_statement", "do_statement"],
+    For: ["for_statement"],
+    While: ["while_statement", "do_statement"],
+    Labeled: ["labeled_statement"],
+    Return: ["return_statement"],
+    Break: ["break_statement"],
+    Continue: ["continue_statement"],
+    Goto: ["goto_statement"],
+
+    Name: ["identifier"],
+    Literal: ["number_literal", "char_literal", "true", "false", "null"],
+    String: ["string_literal"],
+    Parenthesized: ["parenthesized_expression"],
+    Unary: ["unary_expression"],
+    Binary: ["binary_expression"],
+    Ternary: ["conditional_expression"],
+    Cast: ["cast_expression"],
+    Assignment: ["assignment_expression"],
+    Update: ["update_expression"],
+    Call: ["call_expression"],
+    Arguments: ["argument_list"],
+    Member: ["field_expression"],
+    Subscript: ["subscript_expression"],
+    Unreadable: ["ERROR"],
+    Comment: ["comment"],
+  },
+  fields: {
+    field_expression: { object: "argument", property: "field" },
+    subscript_expression: { object: "argument" },
+  },
+};
+
+export const CPP_GRAMMAR: Grammar = {
+  ...C_GRAMMAR,
+  parser: "cpp",
+  kinds: {
+    ...C_GRAMMAR.kinds,
+    Lambda: ["lambda_expression"],
+    Loop: ["for_statement", "for_range_loop", "while_statement", "do_statement"],
+    ForEach: ["for_range_loop"],
+    Throw: ["throw_statement"],
+    Delete: ["delete_expression"],
+    QualifiedName: ["qualified_identifier"],
+    Parenthesized: ["parenthesized_expression", "condition_clause"],
+    ArraySize: ["new_declarator"],
+  },
+  fields: {
+    ...C_GRAMMAR.fields,
+    for_range_loop: { left: "declarator" },
+    reference_declarator: { declarator: -1 },
+  },
+};
