@@ -35,7 +35,6 @@ const ABBREVIATIONS = new Map(
     fn: "function",
     func: "function",
     e: "item",
-    c: "char",
     opts: "options",
     args: "arguments",
     kwargs: "keywords",
@@ -62,7 +61,7 @@ export function variableNoun(name: string): string {
 /** What to call a value of this type, such as "entry" for `Map.Entry<K, V>`. */
 function typeNoun(type: string | undefined): string {
   const name = type?.replace(/<.*/s, "").replace(/.*\./, "") ?? "";
-  return /^[A-Z]./.test(name) ? gist(name) : "";
+  return /^([A-Z].|char$)/.test(name) ? gist(name) : "";
 }
 
 /** The names of some methods tell little, but mean much the same in every language. */
@@ -127,7 +126,8 @@ function subjectsOf(spot: Spot, nodes: Code[]): string[] {
   const weights = new Map<string, number>();
   for (const name of nodes.flatMap(shownNodes)) {
     const subject = name.is("Name") || isSelf(name) ? subjectAt(spot, name) : undefined;
-    const noun = subject && !isCallee(subject) ? nounOf(subject) : "";
+    if (!subject || isCallee(subject)) continue;
+    const noun = nounOf(subject) || typeNoun(spot.draft.dialect.types.ofValue(subject));
     if (noun) weights.set(noun, (weights.get(noun) ?? 0) + (VAGUE.test(noun) ? VAGUE_WEIGHT : 1));
   }
   return [...weights].sort((a, b) => b[1] - a[1]).map(([noun]) => noun);

@@ -2,15 +2,16 @@ import { variableAt } from "../analysis/variables.js";
 import type { Cut } from "../cut.js";
 import { forwarderNames } from "../naming/helpers.js";
 import { cutsOf } from "../refactor/cuts.js";
+import type { Draft } from "../refactor/draft.js";
 import { extracting, helperPlaceOf } from "../refactor/extract.js";
 import { isWholeBody, revealsBug } from "../refactor/merit.js";
 import type { Option } from "../refactor/options.js";
 import { bestOverSpots } from "../refactor/ranking.js";
-import { remoteness, type Spot } from "../refactor/spots.js";
+import { remoteness, type Spot, spotsOf } from "../refactor/spots.js";
 import type { Code } from "../tree/code.js";
 import { argumentsOf, calledName, calleeOf, isLiteral, isPath, receiverOf } from "../tree/expressions.js";
-import { nameOf } from "../tree/functions.js";
-import { effectOf } from "../tree/statements.js";
+import { bodyOf } from "../tree/functions.js";
+import { coreOf, effectOf } from "../tree/statements.js";
 import { asMarker } from "../twins/markers.js";
 import type { Operator } from "./operator.js";
 
@@ -18,7 +19,10 @@ const SCORE = {
   base: 3,
   /** A forwarder that also computes its arguments does more than forward. */
   perComputedArgument: -1.5,
-  forwardsToForwarder: -4,
+  /** Forwarders between new helpers soon make a ladder that nobody would write. */
+  toMadeFunction: -2,
+  perEarlierForwarder: -1.5,
+  emptiesFunction: -2,
 };
 
 /** Whether an argument only names a value. */
@@ -43,8 +47,17 @@ function isWorthForwarding({ draft }: Spot, call: Code): boolean {
   return !variableAt(scoping, calleeOf(call)) || draft.made.has(calledName(call));
 }
 
+/** How many of the spots are functions that only call a new function. */
+function forwardersIn(draft: Draft): number {
+  const onlyForwards = ({ fn }: Spot): boolean => {
+    const [only, ...others] = bodyOf(fn);
+    return only !== undefined && others.length === 0 && draft.made.has(calledName(coreOf(only)));
+  };
+  return spotsOf(draft).filter(onlyForwards).length;
+}
+
 function options(spot: Spot): Option[] {
-  const { draft, fn } = spot;
+  const { draft } = spot;
   return cutsOf(spot).flatMap((cut) => {
     const call = onlyCall(cut);
     if (!call || !isWorthForwarding(spot, call) || revealsBug(spot, cut)) return [];
@@ -54,7 +67,9 @@ function options(spot: Spot): Option[] {
 
     const computed = argumentsOf(call).filter((value) => !isSimple(value));
     let score = SCORE.base - away - place.cost + SCORE.perComputedArgument * computed.length;
-    if (isWholeBody(spot, cut) && draft.made.has(nameOf(fn))) score += SCORE.forwardsToForwarder;
+    if (draft.made.has(calledName(call)))
+      score += SCORE.toMadeFunction + SCORE.perEarlierForwarder * forwardersIn(draft);
+    if (isWholeBody(spot, cut)) score += SCORE.emptiesFunction;
     return { score, make: () => draft.finish(extracting(spot, cut, { names: forwarderNames(spot, call) })) };
   });
 }

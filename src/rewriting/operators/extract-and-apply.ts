@@ -13,7 +13,7 @@ import { remoteness, type Spot } from "../refactor/spots.js";
 import { covers, spanOver } from "../text/splices.js";
 import type { Code } from "../tree/code.js";
 import { plainAssignment, unwrapped } from "../tree/expressions.js";
-import { effectOf, statementOf, statementsAfter } from "../tree/statements.js";
+import { effectOf, restOfBlock, statementOf, statementsAfter } from "../tree/statements.js";
 import type { Operator } from "./operator.js";
 
 const SCORE = {
@@ -21,14 +21,14 @@ const SCORE = {
   /** The function that obtains a value may be smaller than a plain helper. */
   sourceAllowance: 0.5,
   perWorthOfUser: 0.25,
+  /** Other statements come between the two calls. */
+  apart: -0.75,
 };
 
-/** The cuts that start with the statement after `statement`, or lie in it, and that read the variable. */
+/** The cuts after a statement that read the variable. */
 function usersOf(spot: Spot, statement: Code, variable: string): Cut[] {
-  const [next] = statementsAfter(statement);
-  if (!next) return [];
-  const comesNext = (cut: Cut): boolean => (cut.form === "value" ? covers(next, cut) : cut.nodes[0] === next);
-  return cutsOf(spot).filter((cut) => comesNext(cut) && cut.inputs.some(({ name }) => name === variable));
+  const later = cutsOf(spot).filter((cut) => cut.start >= statement.end && covers(restOfBlock(statement), cut));
+  return later.filter((cut) => cut.inputs.some(({ name }) => name === variable));
 }
 
 /** Splits where a statement puts a value in a variable and the next ones use it. `only` limits that to one variable. */
@@ -47,8 +47,9 @@ function splits(spot: Spot, only?: string): Option[] {
       const away = remoteness(spot, spanOver(source, user));
       if (away === undefined) return [];
       const poorer = Math.min(worth(spot, source) + SCORE.sourceAllowance, worth(spot, user));
+      const isNext = covers(statementsAfter(statement)[0] ?? statement, user.nodes[0]);
       return {
-        score: SCORE.base + poorer + SCORE.perWorthOfUser * worth(spot, user) - away,
+        score: SCORE.base + poorer + SCORE.perWorthOfUser * worth(spot, user) + (isNext ? 0 : SCORE.apart) - away,
         make: () => spot.draft.finish(...extractingAll(spot, [source, user], [{ names }])),
       };
     });

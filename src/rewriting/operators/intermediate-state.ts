@@ -12,6 +12,7 @@ import {
   canRedirect,
   companionsAfter,
   isPlain,
+  keepsTypeAsField,
   type Member,
   recordRequest,
   redirectingAll,
@@ -26,13 +27,14 @@ const MOST_OUTPUTS = 4;
 const LEAST_READER_WORTH = -2.5;
 
 const SCORE = {
+  base: 1,
   perMeritOfCut: 0.5,
   /** `merit` counts several results against a cut, and here they are the point. */
   perOutput: 0.9,
   /** Only one field is a result, and the others are copies of inputs. */
   withCopies: -0.5,
   oneField: -2.5,
-  afterHoisting: -1.2,
+  afterHoisting: -0.5,
 };
 
 /** The cut's outputs as fields, if the rest of their block is all that uses them, and only reads them. */
@@ -42,6 +44,7 @@ function outputsAsMembers(spot: Spot, cut: Cut): Member[] | undefined {
   const members = cut.outputs.map((variable) => ({ variable, uses: usesOutside(variable, cut) }));
   const fits = ({ variable, uses }: Member): boolean =>
     isPlain(spot, variable) &&
+    keepsTypeAsField(spot, variable) &&
     !cut.inputs.includes(variable) &&
     uses.every((use) => isLaterRead(use) && !isCaptured(variable, use)) &&
     canRedirect(spot, variable, uses);
@@ -85,7 +88,7 @@ function optionFor(spot: Spot, cut: Cut): Option[] {
   const unchangedInputs = cut.inputs.filter((variable) => !cut.outputs.includes(variable));
   const copies = outputs.length > 1 ? [] : companionsAfter(spot, last, unchangedInputs);
 
-  let score = SCORE.perMeritOfCut * meritInPlace(spot, cut) + SCORE.perOutput * outputs.length - away / 2;
+  let score = SCORE.base + SCORE.perMeritOfCut * meritInPlace(spot, cut) + SCORE.perOutput * outputs.length - away / 2;
   if (outputs.length === 1) score += copies.length > 0 ? SCORE.withCopies : SCORE.oneField;
   return [{ score, make: () => passing(spot, cut, [...outputs, ...copies]) }];
 }

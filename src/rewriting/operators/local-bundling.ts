@@ -8,6 +8,7 @@ import {
   canRedirect,
   companionsAfter,
   isPlain,
+  keepsTypeAsField,
   type Member,
   recordRequest,
   redirectingAll,
@@ -36,7 +37,7 @@ const SCORE = {
   perExtraUse: -0.2,
   /** Only one field is a local, and the others are copies. */
   withCopies: -1.5,
-  afterHoisting: -1,
+  afterHoisting: -0.5,
 };
 
 /** A local, with the statement that declares it and gives it its first value. */
@@ -56,7 +57,7 @@ function isUnsafeInClosure(spot: Spot, { variable, uses, statement }: Local): bo
 
 function asLocal(spot: Spot, statement: Code): Local | undefined {
   const { draft, fn } = spot;
-  const { scoping, types } = draft.dialect;
+  const { scoping } = draft.dialect;
   const assigned = plainAssignment(effectOf(statement));
   const variable = variableAt(scoping, assigned?.target);
   if (!assigned || !variable || !isPlain(spot, variable) || !covers(fn, variable.scope)) return undefined;
@@ -70,7 +71,7 @@ function asLocal(spot: Spot, statement: Code): Local | undefined {
     code.start >= statement.end && covers(restOfBlock(statement), code);
   if (declaration?.code !== assigned.target || !declaration.declares || !uses.every(isLaterInBlock)) return undefined;
   if (uses.every(({ code }) => draft.isHidden(code))) return undefined;
-  if (types.isChecked && (types.isNarrowed(variable) || !types.ofVariable(variable, statement))) return undefined;
+  if (!keepsTypeAsField(spot, variable)) return undefined;
 
   const local = { variable, uses, statement, value: assigned.value };
   return !isUnsafeInClosure(spot, local) && canRedirect(spot, variable, uses) ? local : undefined;

@@ -1,8 +1,10 @@
 import { isAssignedAt } from "../analysis/flow.js";
-import { isCaptured, isStable, usesIn, variablesIn } from "../analysis/variables.js";
+import { isCaptured, isStable, type Use, usesIn, variablesIn } from "../analysis/variables.js";
 import type { Dual } from "../contract.js";
 import { coupleNames } from "../naming/groups.js";
 import { freeLocal, groupNames } from "../naming/nouns.js";
+import { afterHoisting } from "../refactor/hoist.js";
+import { callsMade } from "../refactor/merit.js";
 import type { Option } from "../refactor/options.js";
 import { bestOverSpots } from "../refactor/ranking.js";
 import { canRedirect, isPlain, type Member, recordRequest, redirectingAll } from "../refactor/records.js";
@@ -24,10 +26,13 @@ const SCORE = {
   base: 2,
   longStatement: 0.5,
   oneEntry: -3.5,
+  /** To pack values only to unpack them for a new helper is no access at all. */
+  onlyHandedOn: -4,
   notAtAnchor: -1.5,
   perExtraUse: -0.5,
   /** The block has such a container already. */
   repeated: -1.5,
+  afterHoisting: -1.5,
 };
 
 /** Whether a copy that is made just before the statement can stand for the variable throughout it. */
@@ -68,22 +73,30 @@ function membersFor(spot: Spot, statement: Code): Member[] {
   return copyable.filter((member) => chosen.includes(member));
 }
 
-function options(spot: Spot): Option[] {
+/** `only` limits the options to containers that hold one variable. */
+function ofStatements(spot: Spot, only?: string): Option[] {
   const { draft, anchor } = spot;
   const makesObject = (statement: Code): boolean => draft.made.has(assignment(effectOf(statement))?.target.text ?? "");
+  const isHandedOn = ({ code }: Use): boolean =>
+    code.parent?.is("Arguments") === true && callsMade(draft, code.parent.parent);
   return statementsAround(spot).flatMap((statement) => {
     if (!extentOf(statement) || statement.is(...CLOSURES, "Decorated") || makesObject(statement)) return [];
     const members = membersFor(spot, statement);
-    if (members.length === 0) return [];
+    if (!members.some(({ variable }) => !only || variable.name === only)) return [];
 
     const uses = members.flatMap((member) => member.uses);
     let score = SCORE.base + SCORE.perExtraUse * Math.max(0, uses.length - USUAL_USES);
     if (statement.text.includes("\n")) score += SCORE.longStatement;
+    if (uses.every(isHandedOn)) score += SCORE.onlyHandedOn;
     if (members.length === 1) score += SCORE.oneEntry;
     if (!uses.some(({ code }) => covers(anchor, code))) score += SCORE.notAtAnchor;
     if (statementsBefore(statement).some(makesObject)) score += SCORE.repeated;
     return { score, make: () => nesting(spot, statement, members) };
   });
+}
+
+function options(spot: Spot): Option[] {
+  return [...ofStatements(spot), ...afterHoisting(spot, () => SCORE.afterHoisting, ofStatements)];
 }
 
 /** Reaches values through a collection or an object that holds them. */

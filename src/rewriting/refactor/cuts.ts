@@ -17,7 +17,7 @@ const MOST_STATEMENTS = 7;
 const MOST_LINES = 60;
 const MOST_INPUTS = 6;
 /** How many statements before the anchor's may hold an expression that is worth cutting out. */
-const STATEMENTS_SEARCHED = 3;
+const STATEMENTS_SEARCHED = 4;
 
 const VALUES: Kind[] = ["Binary", "Ternary", "Unary", "Cast", "Call", "New", "Comprehension"];
 

@@ -9,6 +9,9 @@ import { rejoined } from "../text/style.js";
 import { between, type Code } from "../tree/code.js";
 import {
   binary,
+  changedBy,
+  isCallee,
+  isConstant,
   isLiteral,
   isLogical,
   isSelf,
@@ -21,11 +24,11 @@ import {
 import type { Kind } from "../tree/grammar.js";
 import { statementOf } from "../tree/statements.js";
 import type { Plan } from "../writer.js";
-import { cutsOf } from "./cuts.js";
+import { cutsOf, valueCut } from "./cuts.js";
 import { helperPlaceOf } from "./extract.js";
 import { revealsBug } from "./merit.js";
 import { best, type Option } from "./options.js";
-import { remoteness, type Spot, spotAfter } from "./spots.js";
+import { type Spot, spotAfter, statementsAround } from "./spots.js";
 
 // Gives a part of an expression a variable of its own, for operators that need a variable to work on.
 
@@ -101,6 +104,26 @@ function hoisting(spot: Spot, cut: Cut): Hoisting | undefined {
   return { variable, names: [], splices: [declaration, withParentheses(code).replacedBy(variable)] };
 }
 
+/** Whether the code reads a field or an element. That is too little for a function, and enough for a variable. */
+function isPlainRead({ draft }: Spot, code: Code): boolean {
+  const { scoping } = draft.dialect;
+  if (changedBy(userOf(code)) === code || isCallee(code) || isConstant(code)) return false;
+  if (code.is("Member", "Subscript")) return !draft.made.has(ownerOf(code)?.text ?? "");
+  const isField =
+    scoping.hasDeclarations && code.is("Name") && scoping.roleOf(code)?.reads && !variableAt(scoping, code);
+  return isField === true && /^_?[a-z]/.test(code.text);
+}
+
+/** The expressions in the statements around the anchor that could get a variable. */
+function valuesAtAnchor(spot: Spot): Cut[] {
+  const statements = statementsAround(spot);
+  const isAtAnchor = (code: Code): boolean => statements.some((statement) => statement === statementOf(code));
+  const computed = cutsOf(spot).filter(({ form, nodes }) => form === "value" && isAtAnchor(nodes[0]));
+  const nodes = new Set(statements.flatMap((statement) => statement.all()));
+  const reads = [...nodes].filter((code) => isPlainRead(spot, code) && isAtAnchor(code));
+  return [...computed, ...reads.flatMap((code) => valueCut(spot, code) ?? [])].filter((cut) => !revealsBug(spot, cut));
+}
+
 /** A flag is a poor thing to hand around. */
 const FLAG_PENALTY = 3;
 /** The second step of a rewrite may be this poor, since the first has been scored already. */
@@ -115,10 +138,8 @@ export function afterHoisting(
   scoreOf: (cut: Cut) => number,
   optionsFor: (spot: Spot, variable: string) => Option[],
 ): Option[] {
-  return cutsOf(spot).flatMap((cut) => {
-    const statement = statementOf(cut.nodes[0]);
-    const isAtAnchor = cut.form === "value" && statement !== undefined && remoteness(spot, statement) === 0;
-    const plan = isAtAnchor && !revealsBug(spot, cut) ? hoisting(spot, cut) : undefined;
+  return valuesAtAnchor(spot).flatMap((cut) => {
+    const plan = hoisting(spot, cut);
     if (!plan) return [];
     const make = (): Dual | undefined => {
       const next = spotAfter(spot, [plan]);

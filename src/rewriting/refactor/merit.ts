@@ -37,8 +37,14 @@ const OPERATIONS: Kind[] = [
   "Yield",
 ];
 
+/** Whether the code calls a function, or makes an object of a class, that an operator has added. */
+export function callsMade({ made }: Draft, code: Code | undefined): boolean {
+  return made.has(calledName(code)) || made.has(calledPath(code).replace(/<.*/, ""));
+}
+
 /** What an operator has added only passes values along, so it counts for little or nothing. */
-function workIn({ made }: Draft, code: Code): number {
+function workIn(draft: Draft, code: Code): number {
+  const { made } = draft;
   if (code.is(...OPERATIONS)) return 1;
   if (code.is("Cast")) return WORK.cast;
   const assigned = assignment(code);
@@ -50,8 +56,7 @@ function workIn({ made }: Draft, code: Code): number {
   if (code.is("Subscript")) return isOfMadeObject ? 0 : WORK.subscript;
   if (!code.is("Call", "New") || isOfMadeObject) return 0;
   const isBare = !receiverOf(code) && argumentsOf(code).length === 0;
-  const isMade = made.has(calledName(code)) || made.has(calledPath(code).replace(/<.*/, ""));
-  return isBare || isMade ? WORK.passingOn : 1;
+  return isBare || callsMade(draft, code) ? WORK.passingOn : 1;
 }
 
 /** About the number of operations in some code. */
@@ -66,7 +71,7 @@ export function revealsBug({ draft }: Spot, cut: Cut): boolean {
   const isIdleOutput = (variable: Variable): boolean =>
     areOnlyInFix(usesIn(variable, cut).filter((use) => use.writes)) ||
     areOnlyInFix(usesOutside(variable, cut).filter((use) => use.reads));
-  const isEmpty = cut.nodes.flatMap(shownNodes).length < 2;
+  const isEmpty = cut.form !== "value" && cut.nodes.flatMap(shownNodes).length < 2;
   return isEmpty || [...cut.inputs, ...cut.scratch].some(isIdleInput) || cut.outputs.some(isIdleOutput);
 }
 

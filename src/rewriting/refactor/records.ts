@@ -15,6 +15,13 @@ export function isPlain({ draft }: Spot, { name }: Variable): boolean {
   return !isOwnObject && !name.startsWith("_") && !draft.made.has(name);
 }
 
+/** Whether a type checker would know as much about a field as it does about this variable. */
+export function keepsTypeAsField({ draft }: Spot, variable: Variable): boolean {
+  const { types } = draft.dialect;
+  if (!types.isChecked) return true;
+  return !types.isNarrowed(variable) && types.ofVariable(variable, variable.scope) !== undefined;
+}
+
 /** Puts `expression` in the place of each use. Undefined if one of them cannot take it. */
 function redirecting(spot: Spot, variable: Variable, uses: Use[], expression: string): Splice[] | undefined {
   const { redirect, types } = spot.draft.dialect;
@@ -69,11 +76,9 @@ const MOST_COMPANIONS = 2;
  */
 export function companionsAfter(spot: Spot, statement: Code, candidates: Variable[]): Member[] {
   const { draft, fn } = spot;
-  const { types } = draft.dialect;
   const rest = { start: statement.end, end: restOfBlock(statement).end };
   const fits = ({ variable, uses }: Member): boolean => {
-    const hasType = !types.isChecked || types.ofVariable(variable, statement) !== undefined;
-    if (!covers(fn, variable.scope) || !isPlain(spot, variable) || !hasType || types.isNarrowed(variable)) return false;
+    if (!covers(fn, variable.scope) || !isPlain(spot, variable) || !keepsTypeAsField(spot, variable)) return false;
     if (!isStable(variable) || !isAssignedAt(variable, statement)) return false;
     if (uses.every(({ code }) => draft.isHidden(code)) || uses.some((use) => isCaptured(variable, use))) return false;
     return canRedirect(spot, variable, uses);

@@ -15,7 +15,7 @@ interface Break {
 const TOKENS =
   /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\/\/.*|\/\*.*?\*\/|(?<=\w)<(?=[A-Z?])[\w\s,.?<>[\]&]*>|[()]|, | (?:&&|\|\||[?:+]|[=!]=|throws) | = /g;
 
-const TOKEN_COSTS: Record<string, number> = { throws: -4, "||": 0, "?": 0, ":": 0, "&&": 1, ",": 1, "+": 2, "=": 5 };
+const TOKEN_COSTS: Record<string, number> = { throws: -4, "||": 0, "?": 0, ":": 3, "&&": 1, ",": 1, "+": 2, "=": 5 };
 const COST = { otherOperator: 9, afterOpening: 7, perParenthesis: 3, perUnusedColumn: 1 / 15 };
 const SHORTEST_PIECE = 8;
 
