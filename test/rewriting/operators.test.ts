@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Random } from "../../src/support/random.js";
+import { bytesOf, byteView } from "../../src/support/text.js";
 import { candidatesOf, chainOf, diffOf, fixture, REWRITERS, transcriptsOf } from "./support.js";
 
 describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
@@ -20,13 +20,21 @@ describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
     await expect(sections.join("")).toMatchFileSnapshot(`../fixtures/operators/${language}/orders.diff`);
   });
 
-  test("the seed alone decides the candidates", async () => {
-    const firstFor = async (seed: number) =>
-      (await candidatesOf(rewriter, "helper-call", { dual: orders, random: new Random(seed) }, 1))[0];
-    const seeds = [1, 2, 3, 4, 5, 6];
-    const duals = await Promise.all(seeds.map(firstFor));
-    expect(await Promise.all(seeds.map(firstFor))).toEqual(duals);
+  test("the seed alone decides a chain", async () => {
+    const chainFor = async (seed: string) => (await chainOf(rewriter, orders, seed, 2)).at(-1).dual;
+    const seeds = ["a", "b", "c", "d"];
+    const duals = await Promise.all(seeds.map(chainFor));
+    expect(await Promise.all(seeds.map(chainFor))).toEqual(duals);
     expect(new Set(duals).size).toBeGreaterThan(1);
+  });
+
+  test("a byte view is rewritten as its text is, though its comments end in a byte that counts as white space", async () => {
+    const comment = language === "python" ? "#" : "//";
+    const text = orders.replace("not counted.", "not counted, voilà").replace(/(count = 0;?)$/m, `$1 ${comment} déjà`);
+    const rewritten = async (dual: string) => rewriter.twins((await chainOf(rewriter, dual, "bytes", 5)).at(-1).dual).buggy;
+    const fromBytes = bytesOf(await rewritten(byteView(Buffer.from(text)))).toString();
+    expect(fromBytes).toContain("déjà");
+    expect(fromBytes).toBe(await rewritten(text));
   });
 
   test("ten operators keep the file's tabs and line ends, and the twins differ in the bug's line alone", async () => {

@@ -1,4 +1,4 @@
-import type { Member } from "../refactor/records.js";
+import type { FieldVariable } from "../refactor/records.js";
 import { gist } from "./vocabulary.js";
 import { split } from "./words.js";
 
@@ -12,7 +12,7 @@ const COUPLES = [
 ];
 
 /** What to call two variables that belong together, such as a start and an end. */
-export function coupleNames(members: Member[]): string[] {
+export function coupleNames(members: FieldVariable[]): string[] {
   if (members.length !== 2) return [];
   const words = members.flatMap(({ variable }) => [...split(variable.name), ...split(gist(variable.name))]);
   const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));

@@ -1,5 +1,5 @@
 import { variableAt } from "../analysis/variables.js";
-import type { Member } from "../refactor/records.js";
+import type { FieldVariable } from "../refactor/records.js";
 import type { Spot } from "../refactor/spots.js";
 import type { Code } from "../tree/code.js";
 import {
@@ -154,7 +154,7 @@ export function subjectsFor(spot: Spot, nodes: Code[]): string[] {
 }
 
 /** Names for an object that holds these variables. */
-export function groupNames(spot: Spot, members: Member[], endings: string[]): string[] {
+export function groupNames(spot: Spot, members: FieldVariable[], endings: string[]): string[] {
   const nouns = members.map(({ variable }) => variableNoun(variable.name)).filter((noun) => !VAGUE.test(noun));
   const stems = [activityNoun(spot.origin), ...topicsOf(spot), ...nouns].filter(Boolean);
   return [...pairs(stems.slice(0, 2), coupleNames(members)), ...pairs([...stems, "item", "call"], endings)];

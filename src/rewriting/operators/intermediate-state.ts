@@ -11,9 +11,9 @@ import { bestOverSpots } from "../refactor/ranking.js";
 import {
   canRedirect,
   companionsAfter,
+  type FieldVariable,
   isPlain,
   keepsTypeAsField,
-  type Member,
   recordRequest,
   redirectingAll,
 } from "../refactor/records.js";
@@ -38,11 +38,11 @@ const SCORE = {
 };
 
 /** The cut's outputs as fields, if the rest of their block is all that uses them, and only reads them. */
-function outputsAsMembers(spot: Spot, cut: Cut): Member[] | undefined {
+function outputsAsMembers(spot: Spot, cut: Cut): FieldVariable[] | undefined {
   const rest = { start: cut.end, end: restOfBlock(cut.nodes[0]).end };
   const isLaterRead = ({ code, writes }: Use): boolean => !writes && covers(rest, code);
   const members = cut.outputs.map((variable) => ({ variable, uses: usesOutside(variable, cut) }));
-  const fits = ({ variable, uses }: Member): boolean =>
+  const fits = ({ variable, uses }: FieldVariable): boolean =>
     isPlain(spot, variable) &&
     keepsTypeAsField(spot, variable) &&
     !cut.inputs.includes(variable) &&
@@ -61,7 +61,7 @@ function extractingReader(spot: Spot, local: string): Dual | undefined {
   return best(found.filter(({ score }) => score >= LEAST_READER_WORTH));
 }
 
-function passing(spot: Spot, cut: Cut, members: Member[]): Dual | undefined {
+function passing(spot: Spot, cut: Cut, members: FieldVariable[]): Dual | undefined {
   const { write } = spot.draft.dialect;
   const names = groupNames(spot, members, NAMES);
   const local = freeLocal(spot, [...NAMES, ...names]);

@@ -7,9 +7,9 @@ import { bestOverSpots } from "../refactor/ranking.js";
 import {
   canRedirect,
   companionsAfter,
+  type FieldVariable,
   isPlain,
   keepsTypeAsField,
-  type Member,
   recordRequest,
   redirectingAll,
 } from "../refactor/records.js";
@@ -41,7 +41,7 @@ const SCORE = {
 };
 
 /** A local, with the statement that declares it and gives it its first value. */
-interface Local extends Member {
+interface Local extends FieldVariable {
   statement: Code;
   value: Code;
 }
@@ -94,7 +94,7 @@ function groupFrom(first: Local, locals: Local[]): [Local, ...Local[]] {
   return group;
 }
 
-function bundling(spot: Spot, locals: [Local, ...Local[]], copies: Member[]): Dual | undefined {
+function bundling(spot: Spot, locals: [Local, ...Local[]], copies: FieldVariable[]): Dual | undefined {
   const { draft } = spot;
   const [{ statement }, ...others] = locals;
   const members = [...locals, ...copies];

@@ -7,7 +7,7 @@ import { afterHoisting } from "../refactor/hoist.js";
 import { callsMade } from "../refactor/merit.js";
 import type { Option } from "../refactor/options.js";
 import { bestOverSpots } from "../refactor/ranking.js";
-import { canRedirect, isPlain, type Member, recordRequest, redirectingAll } from "../refactor/records.js";
+import { canRedirect, type FieldVariable, isPlain, recordRequest, redirectingAll } from "../refactor/records.js";
 import { type Spot, statementsAround } from "../refactor/spots.js";
 import { columnOf } from "../text/lines.js";
 import { extentOf, insertingBefore } from "../text/moving.js";
@@ -36,7 +36,7 @@ const SCORE = {
 };
 
 /** Whether a copy that is made just before the statement can stand for the variable throughout it. */
-function canCopy(spot: Spot, { variable, uses }: Member, statement: Code): boolean {
+function canCopy(spot: Spot, { variable, uses }: FieldVariable, statement: Code): boolean {
   const { draft, fn } = spot;
   if (!covers(fn, variable.scope) || covers(statement, variable.scope) || !isPlain(spot, variable)) return false;
   if (uses.some((use) => use.writes) || uses.every(({ code }) => draft.isHidden(code))) return false;
@@ -47,7 +47,7 @@ function canCopy(spot: Spot, { variable, uses }: Member, statement: Code): boole
   return canRedirect(spot, variable, uses);
 }
 
-function nesting(spot: Spot, statement: Code, members: Member[]): Dual | undefined {
+function nesting(spot: Spot, statement: Code, members: FieldVariable[]): Dual | undefined {
   const { draft } = spot;
   const names = groupNames(spot, members, NAMES);
   const local = freeLocal(spot, [...coupleNames(members), ...names]);
@@ -62,12 +62,12 @@ function nesting(spot: Spot, statement: Code, members: Member[]): Dual | undefin
 }
 
 /** The variables to reach through a container: those at the anchor first, and then those in the statement's first line. */
-function membersFor(spot: Spot, statement: Code): Member[] {
+function membersFor(spot: Spot, statement: Code): FieldVariable[] {
   const copyable = variablesIn(spot.draft.dialect.scoping, [statement])
     .map((variable) => ({ variable, uses: usesIn(variable, statement) }))
     .filter((member) => canCopy(spot, member, statement));
   const heads = statement.parts.filter((part) => !part.is("Block", "Else", "ElseIf", "Handler"));
-  const usedIn = (places: Code[]): Member[] =>
+  const usedIn = (places: Code[]): FieldVariable[] =>
     copyable.filter(({ uses }) => uses.some(({ code }) => places.some((place) => covers(place, code))));
   const chosen = [...new Set([...usedIn([spot.anchor]), ...usedIn(heads)])].slice(0, MOST_ENTRIES);
   return copyable.filter((member) => chosen.includes(member));

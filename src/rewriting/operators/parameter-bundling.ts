@@ -6,7 +6,7 @@ import { cutsOf } from "../refactor/cuts.js";
 import { extracting, worth } from "../refactor/extract.js";
 import { best, type Option } from "../refactor/options.js";
 import { bestOverSpots } from "../refactor/ranking.js";
-import { canRedirect, isPlain, type Member, recordRequest, redirectingAll } from "../refactor/records.js";
+import { canRedirect, type FieldVariable, isPlain, recordRequest, redirectingAll } from "../refactor/records.js";
 import { callAt, mentionsOf, remoteness, type Spot, spotAfter } from "../refactor/spots.js";
 import { columnOf } from "../text/lines.js";
 import { lifted, placed } from "../text/moving.js";
@@ -32,7 +32,7 @@ const SCORE = {
 };
 
 /** A parameter that can become a field. */
-interface Packable extends Member {
+interface Packable extends FieldVariable {
   parameter: Code;
   /** Its place among a call's arguments. */
   position: number;

@@ -120,8 +120,10 @@ function valueCuts(spot: Spot): Cut[] {
   ]);
   const heads = statements.flatMap((statement) => statement.parts.filter((part) => !part.is("Block")));
   const nearby = new Set([anchor, ...anchor.ancestors, ...heads.flatMap((head) => head.all())]);
+  // A value also counts if it goes into a variable that the anchor uses.
+  const withTarget = (code: Code): Code => (code.parent?.is("Assignment", "Declarator") ? code.parent : code);
   return [...nearby]
-    .filter((code) => code.is(...VALUES) && covers(fn, code) && remoteness(spot, code) !== undefined)
+    .filter((code) => code.is(...VALUES) && covers(fn, code) && remoteness(spot, withTarget(code)) !== undefined)
     .flatMap((code) => valueCut(spot, code) ?? []);
 }
 

@@ -39,13 +39,18 @@ export function canRedirect(spot: Spot, variable: Variable, uses: Use[]): boolea
 }
 
 /** A variable that becomes a field, and the uses that will go through that field. */
-export interface Member {
+export interface FieldVariable {
   variable: Variable;
   uses: Use[];
 }
 
 /** The edits that send each member's uses through an object. */
-export function redirectingAll(spot: Spot, members: Member[], local: string, record: Container): Plan | undefined {
+export function redirectingAll(
+  spot: Spot,
+  members: FieldVariable[],
+  local: string,
+  record: Container,
+): Plan | undefined {
   const splices: Splice[] = [];
   for (const { variable, uses } of members) {
     const edits = redirecting(spot, variable, uses, record.access(local, variable.name));
@@ -56,7 +61,12 @@ export function redirectingAll(spot: Spot, members: Member[], local: string, rec
 }
 
 /** Asks for a class that holds the members. Their types are those that they have at `place`. */
-export function recordRequest(spot: Spot, members: Member[], names: string[], place: Span): RecordRequest | undefined {
+export function recordRequest(
+  spot: Spot,
+  members: FieldVariable[],
+  names: string[],
+  place: Span,
+): RecordRequest | undefined {
   const { write, types } = spot.draft.dialect;
   const className = spot.draft.freeName(names, write.className);
   if (!className) return undefined;
@@ -74,10 +84,10 @@ const MOST_COMPANIONS = 2;
  * The variables that can be copied into an object which `statement` makes, to keep a lone value company.
  * They never change, and the rest of the block reads them.
  */
-export function companionsAfter(spot: Spot, statement: Code, candidates: Variable[]): Member[] {
+export function companionsAfter(spot: Spot, statement: Code, candidates: Variable[]): FieldVariable[] {
   const { draft, fn } = spot;
   const rest = { start: statement.end, end: restOfBlock(statement).end };
-  const fits = ({ variable, uses }: Member): boolean => {
+  const fits = ({ variable, uses }: FieldVariable): boolean => {
     if (!covers(fn, variable.scope) || !isPlain(spot, variable) || !keepsTypeAsField(spot, variable)) return false;
     if (!isStable(variable) || !isAssignedAt(variable, statement)) return false;
     if (uses.every(({ code }) => draft.isHidden(code)) || uses.some((use) => isCaptured(variable, use))) return false;
