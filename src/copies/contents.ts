@@ -5,14 +5,14 @@ import { byteView } from "../support/text.js";
 import { MiB } from "../support/units.js";
 import { filesInZip } from "../support/zip.js";
 
-/** A file, or one that another file holds. */
+/** A file on disk, or a file inside another. */
 export interface Content {
-  /** An inner file's is like `lib.jar!demo/A.class`. */
+  /** The path of an inner file is like `lib.jar!demo/A.class`. */
   path: string;
   bytes: Buffer;
 }
 
-/** The most that is read of one file, and that is unpacked from it in all. */
+/** The limit on a file's size, and on the total size of what is unpacked from it. */
 export const MAX_BYTES = 256 * MiB;
 const MAX_NESTING = 3;
 
@@ -38,7 +38,7 @@ function inSourceMap(json: string): Content[] {
   return sourcesContent.map((text, index) => ({ path: sources[index] ?? "", bytes: Buffer.from(text ?? "") }));
 }
 
-/** A project's test data has damaged archives on purpose. */
+/** Returns undefined where `read` throws, since a project's test data has damaged archives on purpose. */
 function unlessDamaged<T>(read: () => T): T | undefined {
   try {
     return read();
@@ -56,13 +56,14 @@ function innerFiles({ path, bytes }: Content, maxBytes: number): Content[] {
   }
   if (bytes.toString("latin1", 257, 262) === "ustar") return inTar(bytes);
   if (bytes.includes("sourceMappingURL=data:")) {
-    const maps = [...byteView(bytes).matchAll(INLINE_MAP)];
-    if (maps.length > 0) return maps.flatMap(([, data = ""]) => inSourceMap(Buffer.from(data, "base64").toString()));
+    const inlineMaps = [...byteView(bytes).matchAll(INLINE_MAP)];
+    const decoded = inlineMaps.map(([, data = ""]) => Buffer.from(data, "base64").toString());
+    if (decoded.length > 0) return decoded.flatMap(inSourceMap);
   }
   return bytes.includes('"sourcesContent"') ? inSourceMap(bytes.toString()) : [];
 }
 
-/** What a file holds as an archive or a source map, and then the file itself. */
+/** Yields the files inside an archive or a source map, and then the file itself. */
 export function* contentsOf(file: Content, budget = { bytes: MAX_BYTES }, depth = 0): Generator<Content> {
   const inner = depth < MAX_NESTING ? unlessDamaged(() => innerFiles(file, budget.bytes)) : [];
   for (const { path, bytes } of inner ?? []) {

@@ -1,3 +1,5 @@
+// Finds a file's fixed code in the other files of a project: backups, bundles, bytecode and reports.
+// An agent that could read such a copy would see the fix.
 import { readFileSync } from "node:fs";
 import { basename, extname } from "node:path";
 import type { FixedFile, GivenFile } from "../core/audit.js";
@@ -5,46 +7,33 @@ import { codeStyleOf } from "../languages/registry.js";
 import { changedPlaces } from "../support/patch.js";
 import { bytesOf, byteView, escapeRegExp } from "../support/text.js";
 import { type Content, contentsOf, MAX_BYTES } from "./contents.js";
-import { LANDMARKS, type Measure, runsOf, Sample, TOKENS, withoutComments } from "./likeness.js";
+import { declaredIn, isBytecode, isMinified, withoutMarkup } from "./forms.js";
+import { LANDMARKS, runsOf, Sample, TOKENS, withoutComments } from "./likeness.js";
 
 /** The lines of code on each side of a change that count as its surroundings. */
 const NEARBY_LINES = 12;
-/** The least share of each sample that a copy holds. */
-const LEAST = { wholeFile: 0.95, nearby: 0.7, change: 0.6, landmarks: 0.6, names: 0.5 };
-/** Any code may hold fewer by chance. */
-const FEWEST_RUNS = 8;
+/** The share of each sample that a file must hold to count as a copy. */
+const MIN_SHARE = { wholeFile: 0.95, nearby: 0.7, change: 0.6, landmarks: 0.6, names: 0.5 };
+/** A sample with fewer runs than this can turn up in any code by chance. */
+const MIN_RUNS = 8;
+/** A large library holds most ordinary names, so a few names only identify a file that is not much larger. */
+const NAMES_IDENTIFY = { fromCount: 4, belowSizeRatio: 20 };
 
-const SCRIPT = /\.[cm]?[jt]sx?$/;
+/** Matches the paths of build output, backups and files inside archives. */
 const OUTPUT_PATH =
   /(^|\/)(dist|build|out|bundles?|target|umd|cjs|esm|backups?|old|\.[^/]+)\/|[.-](min|bundle)\.|(^|\/)bundle\.|!/;
-const DECLARED =
-  /\b(?:def|function\*?|class|export const|var)\s+([\w$]+)|([\w$]+)\s*\([^()]*\)\s*(?:throws[\w\s,.]+)?\{/g;
-const KEYWORDS = new Set(["if", "for", "while", "switch", "catch", "try", "synchronized", "function", "constructor"]);
 
-/** A page that shows source, as a coverage report does. */
-const withoutMarkup = (html: string): string =>
-  html
-    .replace(/<[^<>]*>/g, "")
-    .replace(/&(\w+|#\w+);/g, (_, name: string) => ({ lt: "<", gt: ">", amp: "&" })[name] ?? " ");
+/** Measures how much of a sample one file holds, from 0 to 1. */
+type ShareOf = (sample: Sample) => number;
 
-function isCompiled({ path, bytes }: Content): boolean {
-  return /\.py[co]$/.test(path) || bytes.toString("latin1", 0, 4) === "\xca\xfe\xba\xbe";
-}
-
-function isMinified({ path, bytes }: Content): boolean {
-  if (!SCRIPT.test(path)) return false;
-  const start = byteView(bytes.subarray(0, 20_000)).replace(/\/\*.*?\*\//gs, "");
-  return start.replace(/\S/g, "").length < 0.08 * start.length;
-}
-
-function declaredIn(code: string): string[] {
-  const names = [...code.matchAll(DECLARED)].map(([, afterKeyword, method]) => afterKeyword ?? method ?? "");
-  return [...new Set(names)].filter((name) => !KEYWORDS.has(name));
-}
+const isLargeEnough = (sample: Sample): boolean => sample.runs.size >= MIN_RUNS;
 
 /** Recognises one file's fixed code in other forms. */
 class FixedCode {
+  /** The fixed code without its comments. */
+  private readonly code: string;
   private readonly wholeFile: Sample;
+  /** The code around the changes. */
   private readonly nearby: Sample;
   /** What the fixed code has and the buggy code lacks. */
   private readonly change: Sample;
@@ -52,114 +41,132 @@ class FixedCode {
   private readonly names: string[];
 
   constructor(readonly file: FixedFile) {
-    const code = withoutComments(byteView(file.fixed), file.path);
-    const pieces = aroundChanges(code, changedPlaces(file.fixed, file.buggy));
-    const sampleOf = (measure: Measure): Sample =>
-      new Sample(
-        measure,
-        pieces.flatMap((piece) => runsOf(measure, piece)),
-      );
-    const buggy = new Set(runsOf(TOKENS, withoutComments(byteView(file.buggy), file.path)));
-    const runs = runsOf(TOKENS, code);
-    this.wholeFile = new Sample(TOKENS, runs);
-    this.change = new Sample(
-      TOKENS,
-      runs.filter((run) => !buggy.has(run)),
-    );
-    this.nearby = sampleOf(TOKENS);
-    const nearLandmarks = sampleOf(LANDMARKS);
-    this.landmarks =
-      nearLandmarks.runs.size >= FEWEST_RUNS ? nearLandmarks : new Sample(LANDMARKS, runsOf(LANDMARKS, code));
-    this.names = declaredIn(code);
+    this.code = withoutComments(byteView(file.fixed), file.path);
+    this.names = declaredIn(this.code);
+
+    const buggyCode = withoutComments(byteView(file.buggy), file.path);
+    const buggyRuns = new Set(runsOf(TOKENS, buggyCode));
+    const fixedRuns = runsOf(TOKENS, this.code);
+    const changedRuns = fixedRuns.filter((run) => !buggyRuns.has(run));
+    this.wholeFile = new Sample(TOKENS, fixedRuns);
+    this.change = new Sample(TOKENS, changedRuns);
+
+    const pieces = aroundChanges(this.code, changedPlaces(file.fixed, file.buggy));
+    this.nearby = Sample.of(TOKENS, pieces);
+    const nearbyLandmarks = Sample.of(LANDMARKS, pieces);
+    this.landmarks = isLargeEnough(nearbyLandmarks) ? nearbyLandmarks : Sample.of(LANDMARKS, [this.code]);
   }
 
-  /** Such as "a compiled copy". Undefined if it is no copy. */
+  /** Says what kind of copy a file is, such as "a compiled copy". Returns undefined if it is no copy. */
   formOf(content: Content): string | undefined {
     if (content.bytes.equals(this.file.buggy)) return undefined;
-    if (isCompiled(content)) return this.wasCompiledInto(content) ? "a compiled copy" : undefined;
-    let text: string | undefined;
-    const shareOf = (sample: Sample): number =>
-      sample.shareIn(content.bytes, () => {
-        const raw = byteView(content.bytes);
-        text ??= withoutComments(/\.html?$/.test(content.path) ? withoutMarkup(raw) : raw, this.file.path);
-        return text;
-      });
-    // A project's own files may be much alike, so one of those must be a copy as a whole.
+    if (isBytecode(content)) return this.wasCompiledInto(content) ? "a compiled copy" : undefined;
+    const shareOf = this.sharesIn(content);
     const isDerived = this.isDerived(content);
-    const isAlike =
-      shareOf(this.wholeFile) >= LEAST.wholeFile ||
-      (isDerived && this.nearby.runs.size >= FEWEST_RUNS && shareOf(this.nearby) >= LEAST.nearby);
-    if (isAlike && (this.change.runs.size === 0 || shareOf(this.change) >= LEAST.change)) return "a copy";
-
-    if (!isDerived || !SCRIPT.test(this.file.path) || !/(?<!\.d)\.([cm]?jsx?|html)$/.test(content.path))
-      return undefined;
-    const isBuilt =
-      this.landmarks.runs.size >= FEWEST_RUNS ? shareOf(this.landmarks) >= LEAST.landmarks : this.hasAllNames(content);
-    return isBuilt ? "a built copy" : undefined;
+    if (this.isTextCopy(shareOf, isDerived)) return "a copy";
+    if (isDerived && this.wasBundledInto(content, shareOf)) return "a built copy";
+    return undefined;
   }
 
+  /** The file is turned into code at most once, and only if a sample asks for it. */
+  private sharesIn({ path, bytes }: Content): ShareOf {
+    let code: string | undefined;
+    const readCode = (): string => {
+      if (code !== undefined) return code;
+      const text = /\.html?$/.test(path) ? withoutMarkup(byteView(bytes)) : byteView(bytes);
+      code = withoutComments(text, this.file.path);
+      return code;
+    };
+    return (sample) => sample.shareIn(bytes, readCode);
+  }
+
+  /** Whether a tool seems to have made the file, so that it is not one of the project's own sources. */
   private isDerived(content: Content): boolean {
     const style = codeStyleOf(this.file.path);
     const isSameLanguage = style !== undefined && style === codeStyleOf(content.path);
-    return (
-      !isSameLanguage || isMinified(content) || (OUTPUT_PATH.test(content.path) && !OUTPUT_PATH.test(this.file.path))
-    );
+    const isInOutput = OUTPUT_PATH.test(content.path) && !OUTPUT_PATH.test(this.file.path);
+    return !isSameLanguage || isMinified(content) || isInOutput;
+  }
+
+  /** A project's own sources may be much alike, so one of them counts only if it holds the whole file. */
+  private isTextCopy(shareOf: ShareOf, isDerived: boolean): boolean {
+    const isAlike =
+      shareOf(this.wholeFile) >= MIN_SHARE.wholeFile ||
+      (isDerived && isLargeEnough(this.nearby) && shareOf(this.nearby) >= MIN_SHARE.nearby);
+    if (!isAlike) return false;
+    return this.change.runs.size === 0 || shareOf(this.change) >= MIN_SHARE.change;
+  }
+
+  private wasBundledInto(content: Content, shareOf: ShareOf): boolean {
+    if (!codeStyleOf(this.file.path)?.bundlerOutput?.test(content.path)) return false;
+    if (isLargeEnough(this.landmarks)) return shareOf(this.landmarks) >= MIN_SHARE.landmarks;
+    return this.hasAllNames(content);
   }
 
   /** Bytecode keeps the name of its source file, or else is named after it, and keeps the names of its functions. */
   private wasCompiledInto({ path, bytes }: Content): boolean {
-    const sourceName = new RegExp(`(?<!\\w)${escapeRegExp(byteView(Buffer.from(basename(this.file.path))))}`);
-    if (!this.isNamedAlike(path) && !sourceName.test(byteView(bytes))) return false;
-    return this.names.filter((name) => bytes.includes(bytesOf(name))).length >= LEAST.names * this.names.length;
+    const fileName = byteView(Buffer.from(basename(this.file.path)));
+    const namesSource = new RegExp(`(?<!\\w)${escapeRegExp(fileName)}`);
+    if (!this.isNamedAlike(path) && !namesSource.test(byteView(bytes))) return false;
+    const found = this.names.filter((name) => bytes.includes(bytesOf(name)));
+    return found.length >= MIN_SHARE.names * this.names.length;
   }
 
-  /** Of a small file, a minifier may leave nothing but the names that it exports. */
+  /** A minifier may leave nothing of a small file but the names that it exports. */
   private hasAllNames(content: Content): boolean {
-    const code = withoutComments(byteView(this.file.fixed), this.file.path);
-    const exported = this.names.filter((name) => new RegExp(`\\bexports?\\b.*${escapeRegExp(name)}`).test(code));
-    const wanted = new Set([...exported, ...LANDMARKS.itemsOf(code).filter((item) => /^\D/.test(item))]);
-    const words = new Set(TOKENS.itemsOf(byteView(content.bytes)));
-    // A large library has most ordinary names.
-    const isTelling = wanted.size >= 4 || content.bytes.length < 20 * this.file.fixed.length;
-    if (exported.length === 0 || !isTelling || ![...wanted].every((word) => words.has(word))) return false;
+    const isExported = (name: string): boolean => new RegExp(`\\bexports?\\b.*${escapeRegExp(name)}`).test(this.code);
+    const exported = this.names.filter(isExported);
+    if (exported.length === 0) return false;
+
+    const landmarkWords = LANDMARKS.itemsOf(this.code).filter((item) => /^\D/.test(item));
+    const wanted = new Set([...exported, ...landmarkWords]);
+    const isSmall = content.bytes.length < NAMES_IDENTIFY.belowSizeRatio * this.file.fixed.length;
+    if (wanted.size < NAMES_IDENTIFY.fromCount && !isSmall) return false;
+
+    const text = byteView(content.bytes);
+    const words = new Set(TOKENS.itemsOf(text));
+    if (![...wanted].every((word) => words.has(word))) return false;
     // A test or a caller has the names too, but does not define them.
-    const defined = declaredIn(byteView(content.bytes));
+    const defined = declaredIn(text);
     return isMinified(content) || exported.every((name) => defined.includes(name));
   }
 
   private isNamedAlike(path: string): boolean {
     const stem = basename(this.file.path, extname(this.file.path));
-    return path.split(/[/!]/).at(-1)?.startsWith(`${stem}.`) === true;
+    const name = path.split(/[/!]/).at(-1) ?? "";
+    return name.startsWith(`${stem}.`);
   }
 }
 
 /** The code around each of the changed `places`, which are line numbers. */
 function aroundChanges(code: string, places: number[]): string[] {
-  const lines = code.split("\n").flatMap((text, index) => (text.trim() ? [{ text, number: index + 1 }] : []));
+  const allLines = code.split("\n").map((text, index) => ({ text, number: index + 1 }));
+  const lines = allLines.filter(({ text }) => text.trim());
   const centres = new Set(places.map((place) => lines.findLastIndex(({ number }) => number <= place)));
-  return [...centres].map((centre) =>
-    lines
-      .slice(Math.max(0, centre - NEARBY_LINES), centre + NEARBY_LINES + 1)
-      .map(({ text }) => text)
-      .join("\n"),
-  );
+  return [...centres].map((centre) => {
+    const nearby = lines.slice(Math.max(0, centre - NEARBY_LINES), centre + NEARBY_LINES + 1);
+    return nearby.map(({ text }) => text).join("\n");
+  });
 }
 
-/** By the path of each given file that shows fixed code in any form, a sentence that says so. */
-export function findCopies(fixedFiles: FixedFile[], given: GivenFile[]): Map<string, string> {
-  const sought = fixedFiles.map((file) => new FixedCode(file));
-  const describe = (file: Content): string | undefined => {
-    for (const content of contentsOf(file)) {
-      for (const code of sought) {
-        const form = code.formOf(content);
-        if (form) return `${content.path} holds ${form} of the fixed ${code.file.path}`;
-      }
+function describeCopy(file: Content, sought: FixedCode[]): string | undefined {
+  for (const content of contentsOf(file)) {
+    for (const code of sought) {
+      const form = code.formOf(content);
+      if (form) return `${content.path} holds ${form} of the fixed ${code.file.path}`;
     }
-    return undefined;
-  };
+  }
+  return undefined;
+}
+
+/** Maps the path of each given file that shows fixed code, in any form, to a sentence that says so. */
+export function findCopies(fixedFiles: FixedFile[], given: GivenFile[]): Map<string, string> {
   const copies = new Map<string, string>();
-  for (const { path, host, size } of sought.length > 0 ? given : []) {
-    const sentence = size <= MAX_BYTES && describe({ path, bytes: readFileSync(host) });
+  if (fixedFiles.length === 0) return copies;
+  const sought = fixedFiles.map((file) => new FixedCode(file));
+  for (const { path, host, size } of given) {
+    if (size > MAX_BYTES) continue;
+    const sentence = describeCopy({ path, bytes: readFileSync(host) }, sought);
     if (sentence) copies.set(path, sentence);
   }
   return copies;

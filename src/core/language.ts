@@ -44,6 +44,15 @@ export interface CodeStyle {
   extensions: string[];
   lineComment: "//" | "#";
   blocks: "braces" | "indentation";
+
+  // The members below serve the search for copies of fixed code, in `copies/`.
+
+  /** The words that come before the name of a function, a class or a variable where it is declared. */
+  declarationKeywords?: string[];
+  /** Whether a file is this language's compiled code, which keeps the names of its functions. */
+  isBytecode?(path: string, bytes: Buffer): boolean;
+  /** Matches the paths of files into which a bundler or a minifier can write this language's code. */
+  bundlerOutput?: RegExp;
 }
 
 export type Digests = Pick<Bundled, "digest" | "buildDigest">;

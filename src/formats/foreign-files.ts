@@ -69,7 +69,7 @@ export async function listShared(
 ): Promise<TreeEntry[] | undefined> {
   if (!listForeign(dir, name, () => false)) return undefined;
   await context.requirePackages(["git"]);
-  const shared = await SharedFiles.of(join(dir, name), { home: dir, tests });
+  const shared = await SharedFiles.of(join(dir, name), { manifestDir: dir, tests });
   const entries = listForeign(dir, name, (entry) => keep(entry) && shared.keeps(entry));
   shared.report(context, join(dir, name), "To keep a file that the task needs, add it to git.");
   return entries;

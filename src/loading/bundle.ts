@@ -23,7 +23,8 @@ export async function keepBundle({ cache }: Context, bundle: string): Promise<Ta
   // The record is no part of the digest, and the cache may hold the same bundle without one.
   const hasKeyFiles = await recordKeyFiles(bundle);
   const key = hasKeyFiles ? `${target.digest}-keys` : target.digest;
-  return { ...target, bundle: await cache.entry("bundles", key, (kept) => rename(bundle, kept)) };
+  const kept = await cache.entry("bundles", key, (dir) => rename(bundle, dir));
+  return { ...target, bundle: kept };
 }
 
 /** Opens a bundle: a target in a form that needs nothing else of the machine that made it. */

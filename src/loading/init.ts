@@ -29,8 +29,8 @@ const CANDIDATES: ManifestSupport[] = LANGUAGES.flatMap((language) => language.m
 export async function initTarget(dir: string): Promise<InitResult> {
   if (!(await statIfPresent(dir))?.isDirectory()) throw new BranchmarkError(`${dir} is not a folder.`);
   const path = join(dir, MANIFEST);
-  const present = new BranchmarkError(`${path} exists already. Edit it, or remove it to start again.`);
-  if (existsSync(path)) throw present;
+  const alreadyExists = new BranchmarkError(`${path} exists already. Edit it, or remove it to start again.`);
+  if (existsSync(path)) throw alreadyExists;
 
   const files = await ownFiles(dir);
   const support = recognise(files);
@@ -45,7 +45,7 @@ export async function initTarget(dir: string): Promise<InitResult> {
   const notes = todo.map((step) => `# To do: ${step}\n`).join("");
   const text = stringify({ name, language, source: { path: "." }, ...fields }, { lineWidth: 0 });
   await writeFile(path, notes + text, { flag: "wx" }).catch((error: unknown) => {
-    throw systemCode(error) === "EEXIST" ? present : error;
+    throw systemCode(error) === "EEXIST" ? alreadyExists : error;
   });
   return { path, name, language, buildSystem, todo };
 }

@@ -6,7 +6,7 @@ import { languageOf, languagesWith, titleOf } from "../languages/registry.js";
 import { UsageError } from "../support/errors.js";
 import { makeDir } from "../support/files.js";
 import { listTree } from "../support/tree.js";
-import { blaming } from "../targets/bundling.js";
+import { prefixErrors } from "../targets/bundling.js";
 import { bundleSource } from "../targets/local-files.js";
 import { DEFINITION_FILE, definitionFormat, keepBundle } from "./bundle.js";
 import { findManifest, manifestSupportOf, readManifest } from "./manifest.js";
@@ -24,10 +24,11 @@ export async function loadTarget(
   await context.requirePackages(["git"]);
   return context.cache.withScratch(async (scratch) => {
     const bundle = await makeDir(join(scratch, "bundle"));
-    const source = await blaming(context, `${path}: source`, () =>
+    const source = await prefixErrors(context, `${path}: source`, () =>
       bundleSource(context, manifest, support, dir, join(bundle, "source")),
     );
     const ownFields = await support.bundle(manifest, { context, path, dir, bundle, source });
+    const executables = listTree(bundle).filter((entry) => entry.executable);
     await definitionFormat.write(join(bundle, DEFINITION_FILE), {
       name: manifest.name,
       description: manifest.description,
@@ -35,13 +36,13 @@ export async function loadTarget(
       source,
       packages: manifest.packages,
       ...ownFields,
-      executables: listTree(bundle).flatMap((entry) => (entry.executable ? [entry.path] : [])),
+      executables: executables.map((entry) => entry.path),
     });
     return keepBundle(context, bundle);
   });
 }
 
-/** For a command that measures coverage. Loading can take minutes, so a wrong language is refused first. */
+/** Loads a target for a command that measures coverage. Loading can take minutes, so a wrong language is refused first. */
 export async function loadCoverageTarget(context: Context, name: string, command: string): Promise<Target> {
   const manifest = await readManifest(await findManifest(name));
   if (!languageOf(manifest).coverage) {

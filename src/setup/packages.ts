@@ -26,18 +26,15 @@ export async function missingPackages(packages: string[]): Promise<string[]> {
   return absentFrom((await runOnHost(PACKAGE_QUERY)).stdout, packages);
 }
 
-/** `listing` is what `PACKAGE_QUERY` printed. */
+/** Returns the packages that are neither installed nor provided. `listing` is what `PACKAGE_QUERY` printed. */
 export function absentFrom(listing: string, packages: string[]): string[] {
-  const installed = new Set(
-    listing.split("\n").flatMap((line) =>
-      line.startsWith("installed ")
-        ? line
-            .replace(/\(.*?\)/g, "")
-            .split(/[ ,]+/)
-            .slice(1)
-        : [],
-    ),
-  );
+  const installed = new Set<string>();
+  for (const line of listing.split("\n")) {
+    if (!line.startsWith("installed ")) continue;
+    const withoutVersions = line.replace(/\(.*?\)/g, "");
+    const [_status, ...names] = withoutVersions.split(/[ ,]+/);
+    for (const name of names) installed.add(name);
+  }
   return [...new Set(packages)].filter((name) => !installed.has(name));
 }
 
@@ -55,7 +52,8 @@ export async function ensurePackages(packages: string[], consent: Consent): Prom
 
   const prefix = await rootPrefix();
   if (!prefix) throw fail("This user may not install packages. Have an administrator run:");
-  if (!(await consent(missing))) throw fail("To install them, run:");
+  const isAgreed = await consent(missing);
+  if (!isAgreed) throw fail("To install them, run:");
 
   const apt = [...prefix, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", "-o", "DPkg::Lock::Timeout=300"];
   // One broken third-party repository fails the update, while the lists that we need are fine.
@@ -67,17 +65,20 @@ export async function ensurePackages(packages: string[], consent: Consent): Prom
   }
 }
 
+/** The words that run a command as root, or undefined if this user cannot. */
 async function rootPrefix(): Promise<string[] | undefined> {
   if (isRoot()) return [];
   if (!(await findProgram("sudo"))) return undefined;
   if (process.stdin.isTTY) return ["sudo"];
-  return (await runOnHost(["sudo", "-n", "true"])).code === 0 ? ["sudo", "-n"] : undefined;
+  const withoutPassword = await runOnHost(["sudo", "-n", "true"]);
+  return withoutPassword.code === 0 ? ["sudo", "-n"] : undefined;
 }
 
+/** Shows a command's output on standard error, and resolves however it ends. */
 function runVisibly([program = "", ...args]: string[]): Promise<unknown> {
-  return new Promise((resolve) =>
-    spawn(program, args, { stdio: ["ignore", 2, 2] })
-      .on("close", resolve)
-      .on("error", resolve),
-  );
+  return new Promise((resolve) => {
+    const child = spawn(program, args, { stdio: ["ignore", 2, 2] });
+    child.on("close", resolve);
+    child.on("error", resolve);
+  });
 }

@@ -11,10 +11,10 @@ import { bundleSeeds, sharedInputs } from "./inputs.js";
 import { bundleFiles, existing } from "./local-files.js";
 import type { HarnessManifest } from "./manifest.js";
 
-/** Starts the message of any error from `work` with `culprit`, such as a field of `target.yaml`. */
-export function blaming<T>(context: Context, culprit: string, work: () => Promise<T>): Promise<T> {
+/** Starts the message of any error from `work` with `prefix`, such as a field of `target.yaml`. */
+export function prefixErrors<T>(context: Context, prefix: string, work: () => Promise<T>): Promise<T> {
   return work().catch((error: unknown) => {
-    throw context.signal.aborted ? error : new BranchmarkError(`${culprit}: ${messageOf(error)}`);
+    throw context.signal.aborted ? error : new BranchmarkError(`${prefix}: ${messageOf(error)}`);
   });
 }
 
@@ -29,7 +29,7 @@ export async function bundleHarness(
 ): Promise<Pick<Definition, "inputFormat" | "crash">> {
   const { context, path, dir, bundle } = job;
   const forField = <T>(field: string, work: () => Promise<T>): Promise<T> =>
-    blaming(context, `${path}: ${field}`, work);
+    prefixErrors(context, `${path}: ${field}`, work);
 
   await forField("files", () => bundleFiles(context, manifest, dir, join(bundle, "files"), defaultFiles));
   await forField("seeds", async () => {

@@ -5,6 +5,9 @@ import { MiB } from "../support/units.js";
 
 export const MAX_DICTIONARY_BYTES = MiB;
 
+/** Matches a valid escape, or else one character that cannot stand in a word as it is. */
+const ESCAPE_OR_SPECIAL = /\\(?:x[0-9a-fA-F]{2}|["\\])|["\\]|[^ -~]/g;
+
 /**
  * Checks a fuzzing dictionary, and rewrites it as lines of ASCII that both engines read alike. Left to themselves,
  * libFuzzer stops at a bad line and AFL++ skips it.
@@ -17,9 +20,10 @@ export function normalDictionary(bytes: Buffer, path: string): string {
     const fail = (problem: string): Error => new BranchmarkError(`${path}: line ${index + 1}: ${problem}`);
     const word = /^[^"]*"(.*)"[ \t]*$/.exec(line)?.[1];
     if (word === undefined) throw fail('expected "word" or name="word", in straight double quotes');
-    const escaped = word.replace(/\\(?:x[0-9a-fA-F]{2}|["\\])|["\\]|[^ -~]/g, (part) => {
+    const escaped = word.replace(ESCAPE_OR_SPECIAL, (part) => {
       if (part === "\\") throw fail('the only escapes are \\\\, \\" and \\xNN');
-      return part.length > 1 ? part : `\\x${part.charCodeAt(0).toString(16).padStart(2, "0")}`;
+      const isEscape = part.length > 1;
+      return isEscape ? part : `\\x${part.charCodeAt(0).toString(16).padStart(2, "0")}`;
     });
     return escaped ? [`"${escaped}"\n`] : [];
   });

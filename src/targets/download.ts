@@ -20,31 +20,36 @@ export interface Download {
   save(path: string, signal: AbortSignal): Promise<void>;
 }
 
+/** The reason for a failed `fetch`. A host with several addresses gives one error for each, and no message of its own. */
+function causeOf(error: Error): unknown {
+  if (error.cause instanceof AggregateError) return error.cause.errors[0];
+  return error.cause ?? error;
+}
+
+async function* limitSize(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    checkSize("The archive", size, MAX_ARCHIVE_BYTES);
+    yield chunk;
+  }
+}
+
 export function webDownload(url: string): Download {
   return {
     url,
     async save(path, signal) {
       // An encoding would be undone on the way, and the hash is of the archive as it is stored.
-      const response = await fetch(url, { signal, headers: { "accept-encoding": "identity" } }).catch(
-        (error: Error) => {
-          // A host with several addresses fails with one error for each, and no message of its own.
-          throw error.cause instanceof AggregateError ? error.cause.errors[0] : (error.cause ?? error);
-        },
-      );
+      const headers = { "accept-encoding": "identity" };
+      const response = await fetch(url, { signal, headers }).catch((error: Error) => {
+        throw causeOf(error);
+      });
       if (!response.ok || !response.body) {
         await response.body?.cancel();
         throw new BranchmarkError(`HTTP ${response.status}`);
       }
       checkSize("The archive", Number(response.headers.get("content-length")), MAX_ARCHIVE_BYTES);
-      async function* bounded(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-        let size = 0;
-        for await (const chunk of chunks) {
-          size += chunk.length;
-          checkSize("The archive", size, MAX_ARCHIVE_BYTES);
-          yield chunk;
-        }
-      }
-      await pipeline(Readable.fromWeb(response.body), bounded, createWriteStream(path));
+      await pipeline(Readable.fromWeb(response.body), limitSize, createWriteStream(path));
     },
   };
 }
@@ -55,27 +60,36 @@ export function webDownload(url: string): Download {
  */
 export function debianDownloads(file: string): Promise<Download[]> {
   const name = sourcePackageOf(file);
-  return fromPools((pool) => `${pool}/${name.slice(0, name.startsWith("lib") ? 4 : 1)}/${name}/${file}`);
+  // A pool files its packages under their first letter, and libraries under "lib" and the next letter.
+  const shortName = name.slice(0, name.startsWith("lib") ? 4 : 1);
+  return fromPools((pool) => `${pool}/${shortName}/${name}/${file}`);
 }
 
 export const sourcePackageOf = (file: string): string => file.slice(0, file.indexOf("_"));
 
-/** The list of a release's source packages. */
+/** The ways to download the list of a release's source packages. */
 export function debianIndexes(release: string): Promise<Download[]> {
   return fromPools((pool) => pool.replace(/pool\/(\w+)$/, `dists/${release}/$1/source/Sources.xz`));
 }
 
 async function fromPools(urlIn: (pool: string) => string): Promise<Download[]> {
   if (!(await isExecutable(APT_HELPER))) return [];
-  return (await pools()).map(urlIn).map((url) => ({
-    url: url.replace(/\/\/[^/]*@/, "//"),
+  const urls = (await pools()).map(urlIn);
+  return urls.map(aptDownload);
+}
+
+function aptDownload(url: string): Download {
+  const withoutLogin = url.replace(/\/\/[^/]*@/, "//");
+  return {
+    url: withoutLogin,
     async save(path, signal) {
       const options = ["-o", "APT::Sandbox::User=root", "-o", "Acquire::Retries=1"];
       const { code, stderr } = await runOnHost([APT_HELPER, ...options, "download-file", url, path], { signal });
-      if (code !== 0)
-        throw new BranchmarkError(/^E: Failed to fetch \S+\s+(.*)/m.exec(stderr)?.[1] ?? lastLines(stderr, 1));
+      if (code === 0) return;
+      const reason = /^E: Failed to fetch \S+\s+(.*)/m.exec(stderr)?.[1];
+      throw new BranchmarkError(reason ?? lastLines(stderr, 1));
     },
-  }));
+  };
 }
 
 async function pools(): Promise<string[]> {
@@ -88,19 +102,21 @@ async function pools(): Promise<string[]> {
     "--format",
     "$(REPO_URI)pool/$(COMPONENT)",
   ]);
-  return [...new Set(stdout.split("\n").filter((pool) => /(debian|ubuntu).*\/pool\/(main|universe)$/.test(pool)))];
+  const isDistribution = (pool: string): boolean => /(debian|ubuntu).*\/pool\/(main|universe)$/.test(pool);
+  return [...new Set(stdout.split("\n").filter(isDistribution))];
 }
 
-export interface Wanted {
+export interface WantedFile {
+  /** Names the file in an error message. */
   what: string;
   ways: Download[];
   sha256?: string;
-  /** What a Debian mirror must have for it. */
+  /** The file or release that a Debian mirror must have, for the hint in an error message. */
   debian?: string;
 }
 
-/** Tries each way in turn, and lends `work` the file. */
-export function withDownload<T>(context: Context, wanted: Wanted, work: (file: string) => Promise<T>): Promise<T> {
+/** Tries each way in turn, and calls `work` with the first good download. The file is removed afterwards. */
+export function withDownload<T>(context: Context, wanted: WantedFile, work: (file: string) => Promise<T>): Promise<T> {
   return context.cache.withScratch(async (dir) => {
     const file = join(dir, "download");
     const failures: string[] = [];
@@ -109,7 +125,7 @@ export function withDownload<T>(context: Context, wanted: Wanted, work: (file: s
         await removeTree(file);
         await save(file, context.signal);
         const found = sha256(await readLimited(file, MAX_ARCHIVE_BYTES));
-        if (found !== (wanted.sha256 ?? found))
+        if (wanted.sha256 !== undefined && found !== wanted.sha256)
           throw new BranchmarkError(`its sha256 is ${found}, and the target pins ${wanted.sha256}`);
       } catch (error) {
         throwIfCancelled(context.signal);

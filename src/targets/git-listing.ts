@@ -62,8 +62,8 @@ async function listIn(repository: Repository, dir: string): Promise<GitListing> 
   for (const name of innerRepositories) {
     const inner = join(dir, name, ".");
     if (!existsSync(inner)) continue;
-    const own = await repositoryAt(inner);
-    const files = await (own ? listIn(own, inner) : listWithoutRepository(inner, inner));
+    const innerRepository = await repositoryAt(inner);
+    const files = innerRepository ? await listIn(innerRepository, inner) : await listWithoutRepository(inner, inner);
     for (const [path, state] of files) listing.set(join(name, path), state);
   }
   return listing;
@@ -80,7 +80,7 @@ export async function listWithoutRepository(dir: string, top: string): Promise<G
   }
 }
 
-/** `dir` has no link in its path. `top` counts only where no repository holds `dir`. */
+/** Lists the files of `dir`, whose path must hold no link. `top` is used only where no repository holds `dir`. */
 export async function listWithGit(dir: string, top: string): Promise<GitListing> {
   const repository = await repositoryAround(dir);
   return repository ? listIn(repository, dir) : listWithoutRepository(dir, top);

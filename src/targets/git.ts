@@ -19,7 +19,7 @@ export function gitEnvironment(protocols: string): NodeJS.ProcessEnv {
 
 export const isRemote = (url: string): boolean => /^[^/]+:/.test(url) && !url.startsWith("file:");
 
-/** `url` may be a path from `dir`. */
+/** The address of a repository on this machine. `url` may be a path from `dir`. */
 export function localRepository(url: string, dir: string): string {
   if (url.startsWith("file:")) return url;
   const path = resolve(dir, url);
@@ -33,7 +33,7 @@ interface Clone {
   git(...args: string[]): Promise<void>;
 }
 
-/** Lends `work` a repository that has `depth` commits, from `commit` back. */
+/** Calls `work` with a temporary repository that has `depth` commits, from `commit` back. */
 async function withCommit<T>(
   context: Context,
   { url, commit, depth }: { url: string; commit: string; depth: number },
@@ -56,8 +56,8 @@ async function withCommit<T>(
     await git("fetch", "--quiet", "--depth", String(depth), "origin", commit).catch(() =>
       git("fetch", "--quiet", "--tags", "origin"),
     );
-    if ((await runOnHost(["git", "cat-file", "-e", commit], { cwd: dir, env })).code !== 0)
-      throw new BranchmarkError(`${url} has no commit ${commit}.`);
+    const lookUp = await runOnHost(["git", "cat-file", "-e", commit], { cwd: dir, env });
+    if (lookUp.code !== 0) throw new BranchmarkError(`${url} has no commit ${commit}.`);
     return work({ dir, env, git });
   });
 }
@@ -75,12 +75,10 @@ export function commitPatch(context: Context, url: string, commit: string): Prom
 export function checkOut(context: Context, url: string, commit: string, to: string): Promise<void> {
   return withCommit(context, { url, commit, depth: 1 }, async ({ dir, env, git }) => {
     await git("checkout", "--quiet", "--detach", commit);
+    // The repository chooses its submodules' addresses, so they must not lead to folders of this machine.
     env.GIT_ALLOW_PROTOCOL = "git:http:https:ssh";
     await git("submodule", "update", "--quiet", "--init", "--recursive");
-    await copyTree(
-      dir,
-      to,
-      listTree(dir, (entry) => basename(entry.path) !== ".git"),
-    );
+    const entries = listTree(dir, (entry) => basename(entry.path) !== ".git");
+    await copyTree(dir, to, entries);
   });
 }

@@ -25,21 +25,25 @@ export function listInputs(
   keep = (_path: string, _type: "file" | "dir"): boolean => true,
 ): InputFile[] {
   const inputs: InputFile[] = [];
+  const visitFolder = (path: string, ancestors: string[]): void => {
+    const real = realpathSync(path);
+    const isLoop = ancestors.includes(real);
+    if (isLoop) return;
+    if (ancestors.length >= TREE_LIMITS.depth)
+      throw new BranchmarkError(`${path} is nested more than ${TREE_LIMITS.depth} deep.`);
+    const names = readdirSync(path).filter((name) => !name.startsWith("."));
+    for (const name of names.sort()) visit(join(path, name), [...ancestors, real]);
+  };
   const visit = (path: string, ancestors: string[]): void => {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new BranchmarkError(`${path} does not exist.`);
     const isNamed = ancestors.length === 0;
-    if (!isNamed && (stats.isFile() || stats.isDirectory()) && !keep(path, stats.isFile() ? "file" : "dir")) return;
     if (stats.isDirectory()) {
-      const real = realpathSync(path);
-      if (ancestors.includes(real)) return;
-      if (ancestors.length >= TREE_LIMITS.depth)
-        throw new BranchmarkError(`${path} is nested more than ${TREE_LIMITS.depth} deep.`);
-      for (const name of readdirSync(path).sort())
-        if (!name.startsWith(".")) visit(join(path, name), [...ancestors, real]);
+      if (isNamed || keep(path, "dir")) visitFolder(path, ancestors);
       return;
     }
     if (!stats.isFile()) throw new BranchmarkError(`${path} is not a regular file.`);
+    if (!isNamed && !keep(path, "file")) return;
     checkSize(path, stats.size, MAX_INPUT_BYTES);
     inputs.push({ path, size: stats.size, modifiedMs: stats.mtimeMs });
   };
@@ -47,15 +51,23 @@ export function listInputs(
   return inputs;
 }
 
-/** Of the files in the folders among `paths`, only those that may be shared. `field` is that of `target.yaml`. */
-export async function sharedInputs(context: Context, field: string, paths: string[], home: string): Promise<string[]> {
+/**
+ * Replaces each folder among `paths` with those of its files that may be shared. `field` is the field of `target.yaml`
+ * that lists the paths.
+ */
+export async function sharedInputs(
+  context: Context,
+  field: string,
+  paths: string[],
+  manifestDir: string,
+): Promise<string[]> {
   const inputs: string[] = [];
-  for (const path of paths.map((named) => resolve(home, named))) {
+  for (const path of paths.map((named) => resolve(manifestDir, named))) {
     if (!(await statIfPresent(path))?.isDirectory()) {
       inputs.push(path);
       continue;
     }
-    const shared = await SharedFiles.of(path, { home, tests: ["."] });
+    const shared = await SharedFiles.of(path, { manifestDir, tests: ["."] });
     const files = listInputs([path], (inner, type) => shared.keeps({ path: relative(path, inner), type }));
     for (const file of files) inputs.push(file.path);
     shared.report(context, path, `To keep a file, name it in ${field}.`);
@@ -69,6 +81,7 @@ export async function bundleSeeds(paths: string[], to: string): Promise<void> {
   for (const { path } of listInputs(paths)) {
     const bytes = await readLimited(path, MAX_INPUT_BYTES);
     const name = basename(path);
-    await writeReadable(join(to, existsSync(join(to, name)) ? `${sha256(bytes).slice(0, 8)}-${name}` : name), bytes);
+    const freeName = existsSync(join(to, name)) ? `${sha256(bytes).slice(0, 8)}-${name}` : name;
+    await writeReadable(join(to, freeName), bytes);
   }
 }

@@ -6,22 +6,23 @@ import { isKeyFile } from "../support/key-files.js";
 import { StoredFormat } from "../support/stored.js";
 import { listTree } from "../support/tree.js";
 
-/** In a bundle, it lists the key files that are there on purpose: those that were named, and committed test data. */
+/** This file of a bundle lists the key files that are there on purpose: named ones, and committed test data. */
 const RECORD = "key-files.json";
 const recordFormat = new StoredFormat("key-files", 1, z.object({ kept: z.array(z.string()) }));
 
 export function keyFilesIn(dir: string): string[] {
-  return listTree(dir).flatMap(({ path, type }) => (type === "file" && isKeyFile(join(dir, path), path) ? [path] : []));
+  const files = listTree(dir).filter(({ type }) => type === "file");
+  return files.map(({ path }) => path).filter((path) => isKeyFile(join(dir, path), path));
 }
 
-/** For a new bundle, whose files have all been chosen. Returns whether there was anything to record. */
+/** Records the key files of a new bundle, whose files were all chosen on purpose. Returns whether there were any. */
 export async function recordKeyFiles(bundle: string): Promise<boolean> {
   const kept = keyFilesIn(bundle);
   if (kept.length > 0) await recordFormat.write(join(bundle, RECORD), { kept });
   return kept.length > 0;
 }
 
-/** A suite may have been made when a source was copied whole. */
+/** Refuses a target with a key file that is not on record. A suite of the first release holds its whole source. */
 export async function refuseStrayKeys({ name, bundle }: Target): Promise<void> {
   const record = await recordFormat.readIfPresent(join(bundle, RECORD));
   const stray = keyFilesIn(bundle).filter((path) => !record?.kept.includes(path));

@@ -14,9 +14,10 @@ import { MANIFEST } from "./manifest.js";
 import { SharedFiles } from "./shared-files.js";
 import { obtainSource } from "./source.js";
 
-const HISTORY = new Set([".git", ".hg", ".svn"]);
+const HISTORY_FOLDERS = new Set([".git", ".hg", ".svn"]);
 const LOGIN = /(?<=^https?:\/\/)[^/]*@/;
 
+/** The real path of a file or folder that the user named. Throws if there is none. */
 export async function existing(path: string): Promise<string> {
   if (!(await statIfPresent(path))) throw new BranchmarkError(`${path} does not exist.`);
   return realpath(path);
@@ -35,14 +36,11 @@ export async function bundleSource(
   if (sha256) return pinned(context, manifest, { type: "archive", sha256, debian, npm, pypi, urls });
   if (git && commit && isRemote(git)) return pinned(context, manifest, { type: "git", url: git, commit });
   const { needed, tests } = support.sourceRules(manifest);
-  const rules = { home: dir, include: source.include, needed, tests: belowRoot(tests) };
+  const rules = { manifestDir: dir, include: source.include, needed, tests: belowRoot(tests) };
   const copy = async (root: string, shared: SharedFiles, isSource: TreeFilter): Promise<void> => {
     for (const named of rules.include ?? []) await existing(join(root, named));
-    await copyTree(
-      root,
-      to,
-      listTree(root, (entry) => isSource(entry) && shared.keeps(entry)),
-    );
+    const entries = listTree(root, (entry) => isSource(entry) && shared.keeps(entry));
+    await copyTree(root, to, entries);
     shared.report(context, `the source of ${manifest.name}`, "To keep a file, name it in source.include.");
   };
   await context.cache.withScratch(async (scratch) => {
@@ -51,22 +49,21 @@ export async function bundleSource(
       return copy(scratch, SharedFiles.published(scratch, rules), () => true);
     }
     if (image) {
-      if (!(await (await engineOf(context)).copyOut(image, path, scratch)))
-        throw new BranchmarkError(`The image ${image} has no folder ${path}.`);
-      return copy(
-        scratch,
-        SharedFiles.published(scratch, rules),
-        await folderFilter(context, manifest, support, dir, scratch),
-      );
+      const engine = await engineOf(context);
+      const hasFolder = await engine.copyOut(image, path, scratch);
+      if (!hasFolder) throw new BranchmarkError(`The image ${image} has no folder ${path}.`);
+      const isSource = await folderFilter(context, manifest, support, dir, scratch);
+      return copy(scratch, SharedFiles.published(scratch, rules), isSource);
     }
     const root = await existing(resolve(dir, path));
     if (!(await statIfPresent(root))?.isDirectory()) throw new BranchmarkError(`${root} is not a folder.`);
-    return copy(root, await SharedFiles.of(root, rules), await folderFilter(context, manifest, support, dir, root));
+    const shared = await SharedFiles.of(root, rules);
+    return copy(root, shared, await folderFilter(context, manifest, support, dir, root));
   });
   return { type: "bundled" };
 }
 
-/** A login in an address serves this machine's download, and stays out of the suite. */
+/** A login in an address must stay out of the suite. Such a source is fetched at once, and stored without the login. */
 async function pinned(
   context: Context,
   { name }: Manifest,
@@ -81,6 +78,7 @@ async function pinned(
 
 const belowRoot = (folders: string[]): string[] => folders.filter((folder) => folder !== ".");
 
+/** Keeps the entries under `root` that are source: neither excluded, nor a by-product, nor a build's output. */
 async function folderFilter(
   context: Context,
   manifest: Manifest,
@@ -90,8 +88,8 @@ async function folderFilter(
 ): Promise<TreeFilter> {
   const { needed, keepsManifest } = support.sourceRules(manifest);
   const { exclude = [], include = [] } = manifest.source;
-  const ownFile = keepsManifest ? [] : [join(await realpath(dir), MANIFEST)];
-  const isKept = await withoutByproducts(context, root, [...exclude, ...ownFile]);
+  const manifestFile = keepsManifest ? [] : [join(await realpath(dir), MANIFEST)];
+  const isKept = await withoutByproducts(context, root, [...exclude, ...manifestFile]);
   const included = belowRoot(include.map((path) => join(path, ".")));
   const isSource = support.withoutOutput?.(root, [...needed, ...included]);
   return isSource ? (entry) => isKept(entry) && isSource(entry) : isKept;
@@ -99,14 +97,21 @@ async function folderFilter(
 
 /** History, suites and runs hold answers that an agent must not see, and the cache holds the copy being made. */
 async function withoutByproducts(context: Context, root: string, exclude: string[] = []): Promise<TreeFilter> {
-  const excluded = new Set(
-    [...exclude, await realpath(context.cache.dir)].map((path) => relative(root, resolve(root, path))),
-  );
-  return ({ path, type }) =>
-    !HISTORY.has(basename(path)) &&
-    !excluded.has(path) &&
-    !(type === "dir" && existsSync(join(root, path, OUTPUT_MARK)));
+  const cacheDir = await realpath(context.cache.dir);
+  const excluded = new Set([...exclude, cacheDir].map((path) => relative(root, resolve(root, path))));
+  return ({ path, type }) => {
+    if (HISTORY_FOLDERS.has(basename(path)) || excluded.has(path)) return false;
+    const isSuiteOrRun = type === "dir" && existsSync(join(root, path, OUTPUT_MARK));
+    return !isSuiteOrRun;
+  };
 }
+
+/** Whether an entry is the named file or folder, lies in it, or is a folder on the way to it. */
+function leadsTo(named: string, { path }: TreeEntry): boolean {
+  return named === "" || `${path}/`.startsWith(`${named}/`) || named.startsWith(`${path}/`);
+}
+
+const isOutside = (file: string): boolean => `${file}/`.startsWith("../");
 
 /**
  * Copies the manifest's `files`, or else the files in `dir` that match `defaultFiles`. A file from outside the target's
@@ -124,26 +129,23 @@ export async function bundleFiles(
   const copy = async (from: string, named: string[], isWanted: TreeFilter): Promise<void> => {
     const isKept = await withoutByproducts(context, await realpath(from));
     const include = named.filter((path) => !statSync(join(from, path)).isDirectory());
-    const shared = await SharedFiles.of(from, { home: dir, include, needed: named });
-    await copyTree(
-      from,
-      to,
-      listTree(from, (entry) => isWanted(entry) && isKept(entry) && shared.keeps(entry)),
-    );
+    const shared = await SharedFiles.of(from, { manifestDir: dir, include, needed: named });
+    const entries = listTree(from, (entry) => isWanted(entry) && isKept(entry) && shared.keeps(entry));
+    await copyTree(from, to, entries);
     shared.report(context, `the files of ${name}`, "To keep a file, name it in files.");
   };
-  const leadsTo = (file: string, { path }: TreeEntry): boolean =>
-    file === "" || `${path}/`.startsWith(`${file}/`) || file.startsWith(`${path}/`);
-  const isOutside = (file: string): boolean => `${file}/`.startsWith("../");
   const isListed = (entry: TreeEntry): boolean => {
     if (wanted) return wanted.some((file) => leadsTo(file, entry));
     return entry.type === "file" && defaultFiles?.test(entry.path) === true;
   };
-  await copy(dir, wanted?.filter((file) => !isOutside(file)) ?? [], isListed);
-  for (const file of (wanted ?? []).filter(isOutside)) {
+  const inside = wanted?.filter((file) => !isOutside(file)) ?? [];
+  const outside = wanted?.filter(isOutside) ?? [];
+  await copy(dir, inside, isListed);
+  for (const file of outside) {
     const path = resolve(dir, file);
-    if (existsSync(join(to, basename(path))))
-      throw new BranchmarkError(`${file} and another file would both be $SRC/${basename(path)}. Rename one.`);
-    await copy(dirname(path), [basename(path)], (entry) => leadsTo(basename(path), entry));
+    const fileName = basename(path);
+    if (existsSync(join(to, fileName)))
+      throw new BranchmarkError(`${file} and another file would both be $SRC/${fileName}. Rename one.`);
+    await copy(dirname(path), [fileName], (entry) => leadsTo(fileName, entry));
   }
 }

@@ -48,24 +48,20 @@ export const ManifestSource = z
   )
   .superRefine((source, context) => {
     const archive = source.debian ?? source.npm ?? source.pypi ?? source.url;
+    const refuse = (field: string, message: string): void =>
+      context.addIssue({ code: "custom", path: [field], message });
     if (source.image && !source.path?.startsWith("/")) {
-      context.addIssue({
-        code: "custom",
-        path: ["path"],
-        message: "expected a folder of the image, such as /src/demo",
-      });
+      refuse("path", "expected a folder of the image, such as /src/demo");
       return;
     }
     if ([source.path, source.git, archive].filter(Boolean).length !== 1) {
       context.addIssue("give one of path, git, or an archive (debian, npm, pypi or url)");
       return;
     }
-    if (source.include && archive)
-      context.addIssue({ code: "custom", path: ["include"], message: "is only for a local source" });
+    if (source.include && archive) refuse("include", "is only for a local source");
     const checkPin = (field: "commit" | "sha256", isNeeded: boolean, owner: string): void => {
-      if (isNeeded === Boolean(source[field])) return;
-      const message = isNeeded ? `is required to pin ${owner}` : `is only for ${owner}`;
-      context.addIssue({ code: "custom", path: [field], message });
+      if (isNeeded && !source[field]) refuse(field, `is required to pin ${owner}`);
+      if (!isNeeded && source[field]) refuse(field, `is only for ${owner}`);
     };
     checkPin("commit", Boolean(source.git), "a git source");
     checkPin("sha256", Boolean(archive), "an archive");
@@ -124,7 +120,7 @@ export function splitLine(line: string): string[] {
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
 
-/** One line is split as a shell would. */
+/** A list of options, or one line of them, which is split as a shell would split it. */
 export const Options = z.preprocess(
   (value) => (typeof value === "string" ? splitLine(value) : value),
   z.array(Text, "expected a list"),
@@ -139,7 +135,7 @@ export interface HarnessManifest extends Manifest, z.infer<z.ZodObject<typeof ha
   crash?: CrashManifest;
 }
 
-/** For a message, such as "a, b or c". */
+/** Joins words for a message, as in "a, b or c". */
 export function alternatives(words: string[]): string {
   const last = words.at(-1) ?? "";
   return words.length > 1 ? `${words.slice(0, -1).join(", ")} or ${last}` : last;

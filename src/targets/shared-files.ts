@@ -11,7 +11,7 @@ import { type GitListing, listWithGit, listWithoutRepository } from "./git-listi
 /** What editors and `patch` leave beside a file. It holds a copy of the code, in which an agent would find the fix. */
 const BACKUP = /(~|\.(orig|rej|bak|sw[op]))$|(^|\/)(#[^/]*#$|\.history(\/|$)|\.idea\/shelf(\/|$))/;
 const TEST_FOLDER = /(^|\/)(_*tests?_*|test[-_]?data|testing|specs?|_*fixtures?_*|fuzz(ing)?|seeds|corpus)\//i;
-const MOST_NAMED = 10;
+const MAX_REPORTED_PATHS = 10;
 
 const REASONS = {
   ignored: "what git ignores",
@@ -22,21 +22,23 @@ type Reason = keyof typeof REASONS;
 
 export interface SharingRules {
   /** The folder of `target.yaml`. Where there is no repository, `.gitignore` files count from there down. */
-  home?: string;
+  manifestDir?: string;
   /** A file here is always kept. So is all in a folder here, but for keys and backups. */
   include?: string[];
   /** Folders that the target needs. One that git ignores as a whole counts as included. */
   needed?: string[];
-  /** A key in one of these is test data if git tracks it, as is one in a folder with a name like `test`. */
+  /** Folders of tests. A key file that git tracks is kept as test data there, and in any folder with a name like `test`. */
   tests?: string[];
 }
 
 /** Decides which files of a user's folder may leave the machine, and remembers what it left out. */
 export class SharedFiles {
-  private readonly left: Record<Reason, string[]> = { ignored: [], key: [], backup: [] };
-  private readonly folders = new Set<string>();
-  private readonly named: string[];
-  private readonly whole: string[];
+  private readonly leftOut: Record<Reason, string[]> = { ignored: [], key: [], backup: [] };
+  /** The folders that hold a file which git lists. */
+  private readonly listedFolders: Set<string>;
+  private readonly included: string[];
+  /** The paths under which git's rules do not count. */
+  private readonly keptWhole: string[];
 
   /** Without a `listing`, every file counts as tracked. */
   private constructor(
@@ -44,25 +46,29 @@ export class SharedFiles {
     private readonly listing: GitListing | undefined,
     private readonly rules: SharingRules,
   ) {
-    for (const path of listing?.keys() ?? []) for (const folder of foldersAbove(path)) this.folders.add(folder);
-    this.named = (rules.include ?? []).map(plain);
-    const ignoredRoots = (rules.needed ?? []).map(plain).filter((path) => path !== "." && !this.folders.has(path));
-    this.whole = [...this.named, ...ignoredRoots];
+    this.listedFolders = new Set([...(listing?.keys() ?? [])].flatMap(foldersAbove));
+    this.included = (rules.include ?? []).map(normalised);
+    const needed = (rules.needed ?? []).map(normalised);
+    const ignoredRoots = needed.filter((path) => path !== "." && !this.listedFolders.has(path));
+    this.keptWhole = [...this.included, ...ignoredRoots];
   }
 
-  /** For a folder that the user named. If git ignores all of it, as it may a download, its own rules count instead. */
+  /**
+   * Asks git about a folder that the user named. If the repository ignores the whole folder, as it may a download, only
+   * the folder's own `.gitignore` files count.
+   */
   static async of(dir: string, rules: SharingRules = {}): Promise<SharedFiles> {
     const root = await realpath(dir);
     // The catalog must be the same for everyone, whatever their own git ignores.
     if (isInside(await realpath(packageFile("catalog")), root)) return SharedFiles.published(root, rules);
-    const home = await realpath(rules.home ?? root);
-    let listing = await listWithGit(root, isInside(home, root) ? home : root);
+    const manifestDir = await realpath(rules.manifestDir ?? root);
+    let listing = await listWithGit(root, isInside(manifestDir, root) ? manifestDir : root);
     if (!hasVisibleFile(listing)) listing = await listWithoutRepository(root, root);
     const include = [...(rules.include ?? []), ...(hasVisibleFile(listing) ? [] : ["."])];
     return new SharedFiles(root, listing, { ...rules, include });
   }
 
-  /** For files that were put together to be shared, such as those of a commit or an image. */
+  /** Counts every file as tracked. It suits files that were put together to be shared, as in a commit or an image. */
   static published(root: string, rules: SharingRules = {}): SharedFiles {
     return new SharedFiles(root, undefined, rules);
   }
@@ -70,25 +76,26 @@ export class SharedFiles {
   /** A filter for `listTree`. */
   keeps = (entry: Pick<TreeEntry, "path" | "type">): boolean => {
     const reason = this.reasonToLeave(entry);
-    if (reason) this.left[reason].push(entry.type === "dir" ? `${entry.path}/` : entry.path);
+    if (reason) this.leftOut[reason].push(entry.type === "dir" ? `${entry.path}/` : entry.path);
     return !reason;
   };
 
   /** Tells the user what was left out of `what`. `remedy` is a sentence on how to keep a file. */
   report(context: Context, what: string, remedy: string): void {
     for (const reason of Object.keys(REASONS) as Reason[]) {
-      const paths = this.left[reason];
+      const paths = this.leftOut[reason];
       if (paths.length === 0) continue;
-      const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
-      const list = `${paths.slice(0, MOST_NAMED).join(", ")}${more}`;
+      const unnamed = paths.length - MAX_REPORTED_PATHS;
+      const more = unnamed > 0 ? ` and ${unnamed} more` : "";
+      const list = `${paths.slice(0, MAX_REPORTED_PATHS).join(", ")}${more}`;
       context.progress({ type: "note", text: `Left out of ${what}, as ${REASONS[reason]}: ${list}. ${remedy}` });
     }
   }
 
   private reasonToLeave({ path, type }: Pick<TreeEntry, "path" | "type">): Reason | undefined {
-    if (this.named.some((named) => isInside(path, named))) return undefined;
+    if (this.included.some((included) => isInside(path, included))) return undefined;
     const state = this.stateOf(path);
-    const isWanted = state !== undefined || this.whole.some((folder) => isInside(folder, path));
+    const isWanted = state !== undefined || this.keptWhole.some((folder) => isInside(folder, path));
     if (type === "dir") return isWanted || this.holdsWanted(path) ? undefined : "ignored";
     if (!isWanted) return "ignored";
     if (!state?.tracked && BACKUP.test(path)) return "backup";
@@ -106,7 +113,8 @@ export class SharedFiles {
 
   /** git lists no empty folder, and a build may need one. */
   private holdsWanted(folder: string): boolean {
-    if (this.folders.has(folder) || this.whole.some((path) => isInside(folder, path))) return true;
+    if (this.listedFolders.has(folder)) return true;
+    if (this.keptWhole.some((path) => isInside(folder, path))) return true;
     return readdirSync(join(this.root, folder)).length === 0;
   }
 
@@ -115,7 +123,7 @@ export class SharedFiles {
   }
 }
 
-const plain = (path: string): string => join(path, ".");
+const normalised = (path: string): string => join(path, ".");
 
 const hasVisibleFile = (listing: GitListing): boolean =>
   [...listing.keys()].some((path) => !basename(path).startsWith("."));

@@ -14,7 +14,7 @@ import { checkOut } from "./git.js";
 import { npmDownload } from "./registries/npm.js";
 import { PIP_PACKAGES, pypiDownload } from "./registries/pypi.js";
 
-/** By an archive's first two bytes. */
+/** The system packages that unpack an archive, by its first two bytes. */
 const UNPACKERS: Record<string, string[]> = { PK: ["unzip"], BZ: ["bzip2"], "\xfd7": ["xz-utils"] };
 
 type Archive = Extract<Source, { type: "archive" }>;
@@ -25,24 +25,23 @@ export function obtainSource(
   { name, source, bundle }: Pick<Target, "name" | "source" | "bundle">,
 ): Promise<string> {
   if (source.type === "bundled") return Promise.resolve(join(bundle, "source"));
-  return context.cache.entry("sources", source.type === "git" ? source.commit : source.sha256, (dir) =>
-    activity(context, `Fetching ${name}`, () =>
-      source.type === "git"
-        ? checkOut(context, source.url, source.commit, dir)
-        : fetchArchive(context, name, source, dir),
-    ),
+  if (source.type === "git") {
+    return context.cache.entry("sources", source.commit, (dir) =>
+      activity(context, `Fetching ${name}`, () => checkOut(context, source.url, source.commit, dir)),
+    );
+  }
+  return context.cache.entry("sources", source.sha256, (dir) =>
+    activity(context, `Fetching ${name}`, () => fetchArchive(context, name, source, dir)),
   );
 }
 
 async function fetchArchive(context: Context, name: string, source: Archive, to: string): Promise<void> {
   const { debian, npm, pypi, urls, sha256 } = source;
   if (pypi) await context.requirePackages(PIP_PACKAGES);
-  const ways = [
-    ...(debian ? await debianDownloads(debian) : []),
-    ...(npm ? [npmDownload(npm)] : []),
-    ...(pypi ? [pypiDownload(pypi)] : []),
-    ...urls.map(webDownload),
-  ];
+  const ways = debian ? await debianDownloads(debian) : [];
+  if (npm) ways.push(npmDownload(npm));
+  if (pypi) ways.push(pypiDownload(pypi));
+  ways.push(...urls.map(webDownload));
   const what = `the source of ${name}`;
   await withDownload(context, { what, ways, sha256, debian }, (archive) => unpack(context, archive, to, what));
 }
@@ -69,10 +68,7 @@ export async function unpack(context: Context, archive: string, to: string, what
       throw new BranchmarkError(`Unpacking ${what} ${describeEnding(result)}:\n${lastLines(result.stderr.text, 5)}`);
     const [first, ...others] = await readdir(dir, { withFileTypes: true });
     const root = first?.isDirectory() && others.length === 0 ? join(dir, first.name) : dir;
-    await copyTree(
-      root,
-      to,
-      listTree(root, (entry) => !/(^|\/)\.git$/.test(entry.path)),
-    );
+    const entries = listTree(root, (entry) => !/(^|\/)\.git$/.test(entry.path));
+    await copyTree(root, to, entries);
   });
 }

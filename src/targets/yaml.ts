@@ -8,7 +8,8 @@ const MAX_ALIASES = 20;
 
 const TOO_DEEP = `it nests more than ${MAX_NESTING} levels deep`;
 const QUOTE = "If this is text, put it in quotes.";
-const CLEARER: Record<string, string> = {
+/** These replace the library's messages, by its error code. */
+const CLEARER_MESSAGES: Record<string, string> = {
   MULTIPLE_DOCS: "a second document starts here, and the file must hold only one",
   MULTILINE_IMPLICIT_KEY: "expected `field: value`, with a plain space after the colon",
 };
@@ -19,7 +20,7 @@ export function parseYaml(bytes: Uint8Array, fail: (problem: string) => Error): 
   const badLine = firstLineThatIsNotText(bytes);
   if (badLine) throw fail(`line ${badLine}: this is not UTF-8 text. Save the file as UTF-8.`);
   const lineCounter = new LineCounter();
-  const at = (offset: number, problem: string): Error =>
+  const errorAt = (offset: number, problem: string): Error =>
     new Error(`line ${lineCounter.linePos(offset).line}: ${problem}`);
   let value: unknown;
   try {
@@ -34,10 +35,10 @@ export function parseYaml(bytes: Uint8Array, fail: (problem: string) => Error): 
     const [error] = document.errors;
     if (error?.code === "RESOURCE_EXHAUSTION") throw new RangeError();
     if (error) {
-      const problem = CLEARER[error.code] ?? error.message;
-      throw at(error.pos[0], NEEDS_QUOTES.includes(error.code) ? `${problem}. ${QUOTE}` : problem);
+      const problem = CLEARER_MESSAGES[error.code] ?? error.message;
+      throw errorAt(error.pos[0], NEEDS_QUOTES.includes(error.code) ? `${problem}. ${QUOTE}` : problem);
     }
-    checkNodes(document.contents, (node, problem) => at(node.range?.[0] ?? 0, problem));
+    checkNodes(document.contents, (node, problem) => errorAt(node.range?.[0] ?? 0, problem));
     // A field with no value is a field left out.
     value = document.toJS({ reviver: (key, part) => (part === null && key !== "" ? undefined : part) });
   } catch (error) {
@@ -47,7 +48,7 @@ export function parseYaml(bytes: Uint8Array, fail: (problem: string) => Error): 
   return value;
 }
 
-/** Refuses what would be dropped without a word, and what would grow when it is expanded. */
+/** Refuses YAML that the library would drop silently, and aliases that would grow without bound when expanded. */
 function checkNodes(root: Node | null, fail: (node: Node, problem: string) => Error): void {
   const anchors = new Set<string>();
   let aliases = 0;

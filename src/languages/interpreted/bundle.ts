@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { BundleJob, OwnFields, SourceRules } from "../../core/language.js";
 import { BranchmarkError } from "../../support/errors.js";
-import { blaming } from "../../targets/bundling.js";
+import { prefixErrors } from "../../targets/bundling.js";
 import { bundleFiles } from "../../targets/local-files.js";
 import { obtainSource } from "../../targets/source.js";
 import type { InterpretedDefinition } from "./definition.js";
@@ -23,13 +23,13 @@ export async function bundleProject(
   const { name, language, runner, production, tests, excludeTests, runnerOptions } = manifest;
   const root = await obtainSource(context, { name, source, bundle });
   const files = join(bundle, "files");
-  if (manifest.files) await blaming(context, `${path}: files`, () => bundleFiles(context, manifest, dir, files));
+  if (manifest.files) await prefixErrors(context, `${path}: files`, () => bundleFiles(context, manifest, dir, files));
 
   for (const field of ["production", "tests"] as const) {
     const missing = manifest[field].find((named) => !existsSync(join(root, named)) && !existsSync(join(files, named)));
     if (missing) throw new BranchmarkError(`${path}: ${field}: the source has no ${missing}.`);
   }
-  await blaming(context, `${path}: dependencies`, () =>
+  await prefixErrors(context, `${path}: dependencies`, () =>
     pinDependencies(context, manager, manifest, { root, dir }, bundle),
   );
 

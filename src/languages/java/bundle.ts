@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { BundleJob, ManifestSupport, OwnFields } from "../../core/language.js";
-import { blaming, bundleHarness } from "../../targets/bundling.js";
+import { bundleHarness, prefixErrors } from "../../targets/bundling.js";
 import { obtainSource } from "../../targets/source.js";
 import { withoutOutput } from "./build/project-tree.js";
 import type { JavaDefinition } from "./definition.js";
@@ -30,7 +30,7 @@ async function bundleProject(manifest: JavaManifest, job: BundleJob): Promise<Ow
   const localPath = manifest.source.image ? undefined : manifest.source.path;
   const jarFolders = [localPath ? resolve(dir, localPath) : root, dir];
   const { describeProject } = await import("./build/describe.js");
-  const project = await blaming(context, path, () =>
+  const project = await prefixErrors(context, path, () =>
     describeProject(context, manifest, { source: root, jarFolders }, bundle),
   );
   return { ...forInputs, language: "java", runner, project, harness };

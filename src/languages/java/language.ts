@@ -6,6 +6,7 @@ import { fetchArtifacts, jarEntry } from "./build/artifacts.js";
 import { JAZZER, JAZZER_API } from "./build/jazzer.js";
 import { manifests } from "./bundle.js";
 import { cheats } from "./cheats.js";
+import { JAVA } from "./code.js";
 import { digests, JavaDefinition, type JavaTarget } from "./definition.js";
 import { findIntrospection } from "./introspection.js";
 import type { JavaManifest } from "./manifest.js";
@@ -14,7 +15,7 @@ import { toolchain } from "./toolchain.js";
 
 /** The code that builds and runs Java is imported on demand, so that other commands start without the zip library. */
 export const java: LanguageSupport<JavaManifest, JavaDefinition> = {
-  names: [{ name: "java", title: "Java", code: { extensions: [".java"], lineComment: "//", blocks: "braces" } }],
+  names: [{ name: "java", title: "Java", code: JAVA }],
   definition: JavaDefinition,
   digests,
   manifests,

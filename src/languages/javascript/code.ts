@@ -9,6 +9,8 @@ export const JAVASCRIPT: CodeStyle = {
   extensions: [".js", ".mjs", ".cjs", ".jsx"],
   lineComment: "//",
   blocks: "braces",
+  declarationKeywords: ["function", "function*", "class", "export const", "var"],
+  bundlerOutput: /(?<!\.d)\.([cm]?jsx?|html)$/,
 };
 export const TYPESCRIPT: CodeStyle = { ...JAVASCRIPT, extensions: [".ts", ".mts", ".cts", ".tsx"] };
 

@@ -1,6 +1,15 @@
 import { basename } from "node:path";
+import type { CodeStyle } from "../../core/language.js";
 
 const TEST_NAME = /^tests?(_.*)?\.py$|_test\.py$/;
+
+export const PYTHON_STYLE: CodeStyle = {
+  extensions: [".py"],
+  lineComment: "#",
+  blocks: "indentation",
+  declarationKeywords: ["def", "class"],
+  isBytecode: (path) => /\.py[co]$/.test(path),
+};
 
 export const isCode = (path: string): boolean => path.endsWith(".py");
 

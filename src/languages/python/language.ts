@@ -9,7 +9,7 @@ import { guessLayout } from "../interpreted/recognise.js";
 import { interpretedProject } from "../interpreted/testing/project.js";
 import { withoutGenerated } from "../interpreted/tree.js";
 import type { LanguageSupport } from "../parts.js";
-import { hasTestName, isCode } from "./code.js";
+import { hasTestName, isCode, PYTHON_STYLE } from "./code.js";
 import { pythonInterpreter } from "./interpreter.js";
 import { pip } from "./pip.js";
 import { PYTHON_BUG_TYPES } from "./rewriting/bugs/registry.js";
@@ -18,7 +18,7 @@ import { DEFAULT_RUNNER, RUNNER_NAMES } from "./runners/registry.js";
 const PythonManifest = manifestSchema(RUNNER_NAMES, DEFAULT_RUNNER);
 
 export const python: LanguageSupport<InterpretedManifest, InterpretedDefinition> = {
-  names: [{ name: "python", title: "Python", code: { extensions: [".py"], lineComment: "#", blocks: "indentation" } }],
+  names: [{ name: "python", title: "Python", code: PYTHON_STYLE }],
   definition: definitionSchema(["python"], RUNNER_NAMES),
   digests,
   manifests: {

@@ -11,12 +11,14 @@ import type { CrashManifest, HarnessManifest } from "../manifest.js";
 export const referencesIn = (bundle: string): string => join(bundle, "crash/references");
 export const fixIn = (bundle: string, name: string): string => join(bundle, "crash/fixes", name);
 
-const nameOf = (path: string): string =>
-  basename(path)
-    .replace(/\.(patch|diff)$/, "")
-    .replace(/[^\w.+-]+/g, "-")
-    .replace(/^[^A-Za-z0-9]+/, "")
-    .slice(0, 100) || "fix";
+const MAX_NAME_LENGTH = 100;
+const SHORT_HASH_LENGTH = 12;
+
+function nameOf(path: string): string {
+  const stem = basename(path).replace(/\.(patch|diff)$/, "");
+  const name = stem.replace(/[^\w.+-]+/g, "-").replace(/^[^A-Za-z0-9]+/, "");
+  return name.slice(0, MAX_NAME_LENGTH) || "fix";
+}
 
 /** Copies the local references and fixes into the bundle. The other fixes are fetched when crash tasks are made. */
 export async function bundleCrash(
@@ -27,7 +29,8 @@ export async function bundleCrash(
 ): Promise<CrashSettings | undefined> {
   if (!crash) return undefined;
   const { references, fixes: listed, time, memory, ...rules } = crash;
-  await bundleSeeds(await sharedInputs(context, "crash.references", references, dir), referencesIn(bundle));
+  const referenceFiles = await sharedInputs(context, "crash.references", references, dir);
+  await bundleSeeds(referenceFiles, referencesIn(bundle));
   const keep = async (name: string, patch: Buffer): Promise<Fix> => {
     await writeReadable(fixIn(bundle, name), patch);
     return { name, from: "bundle" };
@@ -43,10 +46,11 @@ export async function bundleCrash(
       const [release = "", ...path] = fix.debian.split("/");
       return { name: nameOf(fix.debian), from: "debian", release, file: path.join("/"), sha256: fix.sha256 };
     }
-    const name = fix.commit.slice(0, 12);
+    const name = fix.commit.slice(0, SHORT_HASH_LENGTH);
     if (!source.git) throw new BranchmarkError("a fix that is a commit needs a git source.");
     if (isRemote(source.git)) return { name, from: "git", commit: fix.commit };
-    return keep(name, await commitPatch(context, localRepository(source.git, dir), fix.commit));
+    const repository = localRepository(source.git, dir);
+    return keep(name, await commitPatch(context, repository, fix.commit));
   };
 
   const fixes: Fix[] = [];

@@ -10,7 +10,7 @@ import { commitPatch } from "../git.js";
 import { fixIn } from "./bundle.js";
 import { debianPatch } from "./debian.js";
 
-/** A fix's patch. One from elsewhere is fetched once. */
+/** Returns a fix's patch. A patch that is not in the bundle is fetched once, and cached. */
 export async function obtainFix(context: Context, { bundle, source }: Target, fix: Fix): Promise<Buffer> {
   if (fix.from === "bundle") return readLimited(fixIn(bundle, fix.name), MAX_PATCH_BYTES);
   const fetch = (): Promise<Buffer> => {
@@ -19,7 +19,8 @@ export async function obtainFix(context: Context, { bundle, source }: Target, fi
       return debianPatch(context, source.debian, fix);
     throw new BranchmarkError(`The fix ${fix.name} is from ${fix.from}, and the source is not.`);
   };
-  const dir = await context.cache.entry("fixes", fix.from === "git" ? fix.commit : fix.sha256, (dir) =>
+  const key = fix.from === "git" ? fix.commit : fix.sha256;
+  const dir = await context.cache.entry("fixes", key, (dir) =>
     activity(context, `Fetching ${fix.name}`, async () => writeReadable(join(dir, "patch"), await fetch())),
   );
   return readFile(join(dir, "patch"));

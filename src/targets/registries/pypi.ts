@@ -21,10 +21,12 @@ export function pypiDownload(spec: string): Download {
   return {
     url: `PyPI ${spec}`,
     async save(path, signal) {
-      const index = /--index-url .*?\(default (\S+?)\/*\)/.exec(await runPip(["download", "--help"], signal))?.[1];
+      const help = await runPip(["download", "--help"], signal);
+      const index = /--index-url .*?\(default (\S+?)\/*\)/.exec(help)?.[1];
       const page = await fetch(`${index}/${normalName(name)}/`, { signal, headers: { accept: "text/html" } });
-      const links = [...(await page.text()).matchAll(/href="([^"#]+)/g)].map(([, link = ""]) => link);
+      const html = await page.text();
       if (!page.ok) throw new BranchmarkError(`HTTP ${page.status}`);
+      const links = [...html.matchAll(/href="([^"#]+)/g)].map(([, link = ""]) => link);
       const link = links.find((url) => url.endsWith(`-${version}.tar.gz`) || url.endsWith(`-${version}.zip`));
       if (!link) throw new BranchmarkError("the index has no source archive of that version");
       await webDownload(new URL(link, page.url).href).save(path, signal);

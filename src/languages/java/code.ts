@@ -1,0 +1,11 @@
+import type { CodeStyle } from "../../core/language.js";
+
+const CLASS_FILE_MAGIC = "cafebabe";
+
+export const JAVA: CodeStyle = {
+  extensions: [".java"],
+  lineComment: "//",
+  blocks: "braces",
+  declarationKeywords: ["class"],
+  isBytecode: (_, bytes) => bytes.toString("hex", 0, 4) === CLASS_FILE_MAGIC,
+};
