@@ -26,7 +26,8 @@ export async function bundleProject(
   if (manifest.files) await prefixErrors(context, `${path}: files`, () => bundleFiles(context, manifest, dir, files));
 
   for (const field of ["production", "tests"] as const) {
-    const missing = manifest[field].find((named) => !existsSync(join(root, named)) && !existsSync(join(files, named)));
+    const exists = (named: string): boolean => existsSync(join(root, named)) || existsSync(join(files, named));
+    const missing = manifest[field].find((named) => !exists(named));
     if (missing) throw new BranchmarkError(`${path}: ${field}: the source has no ${missing}.`);
   }
   await prefixErrors(context, `${path}: dependencies`, () =>

@@ -13,7 +13,7 @@ const Project = z.object({
   runnerOptions: z.array(z.string()),
 });
 
-/** Its pinned dependencies are in the bundle's `dependencies/`, and `files/` is laid over its source. */
+/** A target with no build. Its pinned dependencies are in the bundle's `dependencies/`, and `files/` is laid over its source. */
 export interface InterpretedDefinition extends Definition {
   runner: string;
   project: z.infer<typeof Project>;

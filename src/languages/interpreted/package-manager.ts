@@ -9,17 +9,21 @@ export interface Places {
   dir: string;
 }
 
+/** Pins and installs a project's dependencies, as npm and pip do. */
 export interface PackageManager {
-  /** Returns the files that say what is wanted. They are all that `pin` goes by. */
+  /** Returns the texts that say which packages are wanted, by name. `pin` gets nothing else of the project. */
   request(context: Context, manifest: InterpretedManifest, places: Places): Promise<Record<string, string>>;
   /** Writes into `to` the version and hash of every package. */
   pin(context: Context, request: Record<string, string>, to: string): Promise<void>;
-  /** Runs no code of any package. */
+  /** Installs the packages that the folder `pins` lists into `to`. It must run no code of any package. */
   install(context: Context, pins: string, to: string): Promise<void>;
-  /** It changes when installed packages would not fit this machine's interpreter. */
+  /** A text that changes when installed packages would not fit this machine's interpreter. */
   interpreterId(): Promise<string>;
 }
 
-/** A package manager runs on the host with the user's settings, and the pins may come from anybody's suite. */
+/**
+ * The error for a pin that names anything but a package of the registry. Pins may come from anybody's suite, and a
+ * package manager runs on the host with the user's settings.
+ */
 export const notAPin = (what: string): Error =>
   new BranchmarkError(`The pinned dependencies may name only packages of the registry, and they hold ${what}.`);

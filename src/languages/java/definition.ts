@@ -11,7 +11,7 @@ export const COORDINATE = /^\w[\w.-]*:\w[\w.-]*:\w[\w.+-]*(:\w[\w.-]*)?$/;
 export const Library = z.object({
   file: Name,
   sha256: Sha256,
-  /** Without one, the jar lies in the bundle's `libraries/`. */
+  /** A jar with no coordinate lies in the bundle's `libraries/`. */
   coordinate: z.string().regex(COORDINATE).optional(),
 });
 export type Library = z.infer<typeof Library>;
@@ -63,7 +63,7 @@ export const JavaDefinition = z.object({
 export type JavaDefinition = z.infer<typeof JavaDefinition>;
 export type JavaTarget = JavaDefinition & Bundled;
 
-/** For the formats that take only Java. */
+/** Narrows a target's type, for the formats that take only Java. */
 export const isJava = (target: Target): target is JavaTarget => target.language === "java";
 
 export function digests(definition: JavaDefinition, digestUnder: (...names: string[]) => string): Digests {

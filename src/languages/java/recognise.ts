@@ -3,7 +3,7 @@ import type { Draft } from "../../core/language.js";
 import { classOf, codeOf } from "./build/classes.js";
 import { GRADLE_FILES } from "./build/project-tree.js";
 
-/** The build systems that are not asked about a project, each with where a user can look up its libraries. */
+/** Branchmark cannot ask these build systems about a project. The hint says where a user finds its libraries. */
 const OTHER_BUILD_SYSTEMS = [
   { name: "gradle", files: GRADLE_FILES, hint: ", which `gradle dependencies` shows" },
   { name: "bazel", files: ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"], hint: ", which the BUILD files name" },

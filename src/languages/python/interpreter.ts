@@ -23,6 +23,9 @@ const COMPILER_LIFETIME = 5000;
 /** The oldest minor version of Python 3 that new code is written for. */
 const LEVEL = 8;
 const RUN_CHILD_SETUP = 'exec(__import__("_io").open("/runtime/python/child.py", "rb").read(), {})';
+const IMPORT_STATEMENT = /^[ \t]*(from[ \t]+\S+[ \t]+)?import[ \t]*(\([^)]*|(.|\\\r?\n)*)/gm;
+/** Such as `from . import helper`. */
+const IMPORT_FROM_OWN_PACKAGE = /^\s*from\s+\.+\s+import\b/m;
 
 export async function pythonInterpreter(
   context: Context,
@@ -88,7 +91,10 @@ export async function pythonInterpreter(
   };
 }
 
-/** Has each Python in the sandbox run `child.py`. No option or variable keeps it from importing `encodings`. */
+/**
+ * Makes each Python in the sandbox run `child.py` as it starts. The hook goes in `encodings`, since no option or
+ * variable keeps Python from importing that.
+ */
 async function startUpMount(context: Context, program: string): Promise<Mount> {
   const path = `/usr/lib/${program}/encodings/__init__.py`;
   const text = `${await readFile(path, "utf8")}\n${RUN_CHILD_SETUP}\n`;
@@ -100,18 +106,23 @@ async function startUpMount(context: Context, program: string): Promise<Mount> {
 
 /** The folder from which a production file or folder is imported. */
 function importRootOf(root: string, path: string): string {
-  const isPart = isCode(path) || existsSync(join(root, path, "__init__.py"));
-  return isPart && path !== "." ? importRootOf(root, posix.dirname(path)) : path;
+  if (path === ".") return path;
+  const isModuleOrPackage = isCode(path) || existsSync(join(root, path, "__init__.py"));
+  return isModuleOrPackage ? importRootOf(root, posix.dirname(path)) : path;
 }
 
-/** Goes by a module's last name, since pytest's import modes give one file several full names. */
+/**
+ * Those of `files` that a file imports. Only a module's last name is compared, since pytest's import modes give one
+ * file several full names.
+ */
 function needs(path: string, text: string, files: ReadonlySet<string>): string[] {
-  const imports = text.match(/^[ \t]*(from[ \t]+\S+[ \t]+)?import[ \t]*(\([^)]*|(.|\\\r?\n)*)/gm) ?? [];
+  const imports = text.match(IMPORT_STATEMENT) ?? [];
   const names = new Set(imports.join(" ").match(/\w+/g));
-  const isImported = ({ dir, name }: ParsedPath): boolean =>
-    name === "__init__"
-      ? names.has(posix.basename(dir)) || (path.startsWith(`${dir}/`) && /^\s*from\s+\.+\s+import\b/m.test(text))
-      : names.has(name);
+  const isImported = ({ dir, name }: ParsedPath): boolean => {
+    if (name !== "__init__") return names.has(name);
+    if (names.has(posix.basename(dir))) return true;
+    return path.startsWith(`${dir}/`) && IMPORT_FROM_OWN_PACKAGE.test(text);
+  };
   return [...files].filter((other) => other !== path && other.endsWith(".py") && isImported(posix.parse(other)));
 }
 

@@ -19,6 +19,7 @@ const REQUIREMENT = /^(?!.*\.(whl|zip|tar|t?gz|bz2|xz)\b)\w[\w.-]*\s*(\[[\w.,\s-
 
 const Declared = z.object({ name: z.string(), requirements: z.array(z.string()) });
 
+/** The part of `pip install --report` that is read. */
 interface Report {
   install: { metadata: { name: string; version: string }; download_info: { archive_info: { hash?: string } } }[];
 }
@@ -30,12 +31,13 @@ export const pip: PackageManager = {
 
   async request({ signal }, { dependencies, runner }, { root }) {
     const argv = [packageFile("runtime/python/declared.py"), root];
-    const declared = Declared.parse(JSON.parse(await runClient("Reading them", [...PYTHON, ...argv], { signal })));
+    const output = await runClient("Reading them", [...PYTHON, ...argv], { signal });
+    const declared = Declared.parse(JSON.parse(output));
     const wanted = dependencies ?? declared.requirements;
-    const odd = wanted.find((requirement) => !REQUIREMENT.test(requirement));
-    if (odd !== undefined)
+    const invalid = wanted.find((requirement) => !REQUIREMENT.test(requirement));
+    if (invalid !== undefined)
       throw new BranchmarkError(
-        `"${odd}" is not a package in the index. List what the tests need in dependencies, each as NAME==VERSION.`,
+        `"${invalid}" is not a package in the index. List what the tests need in dependencies, each as NAME==VERSION.`,
       );
     const wantedNames = new Set(wanted.map(nameIn));
     const forRunner = runnerNamed(runner).packages.filter((name) => !wantedNames.has(name));
@@ -46,13 +48,14 @@ export const pip: PackageManager = {
     await context.requirePackages(PIP_PACKAGES);
     const options = ["--dry-run", "--ignore-installed", "--only-binary=:all:", "--quiet", "--report=-"];
     const output = await runPip(["install", ...options, "--target", to, ...wanted.split("\n")], context.signal);
-    const lines = (JSON.parse(output) as Report).install
-      // A published copy of the project is a clean one, which a test could print or compare with.
-      .filter(({ metadata }) => normalName(metadata.name) !== project)
-      .map(({ metadata: { name, version }, download_info: { archive_info } }) => {
-        if (!archive_info.hash) throw new BranchmarkError(`The index gives no hash for ${name} ${version}.`);
-        return `${name}==${version} --hash=${archive_info.hash.replace("=", ":")}\n`;
-      });
+    const report: Report = JSON.parse(output);
+    // A published copy of the project is a clean one, which a test could print or compare with.
+    const packages = report.install.filter(({ metadata }) => normalName(metadata.name) !== project);
+    const lines = packages.map(({ metadata: { name, version }, download_info }) => {
+      const { hash } = download_info.archive_info;
+      if (!hash) throw new BranchmarkError(`The index gives no hash for ${name} ${version}.`);
+      return `${name}==${version} --hash=${hash.replace("=", ":")}\n`;
+    });
     await writeReadable(join(to, PINS), lines.sort().join(""));
   },
 

@@ -13,6 +13,7 @@ export type RawFailure = Omit<TestFailure, "cause"> & { loading: boolean };
 export interface Interpreter {
   /** Changes with the interpreter's version. */
   id: string;
+  /** The oldest version of the language that new code must suit. */
   level: number;
   isCode(path: string): boolean;
   /** Whether a file's name marks it as test code, wherever it lies. */
@@ -24,24 +25,27 @@ export interface Interpreter {
   describe(testFile: string): { framework: string; testName: string; command: string };
   causeOf(failure: RawFailure): TestFailure["cause"];
 
-  /** `api` has an entry for each public signature. */
+  /** Makes a file loadable, or says why it does not compile. `api` has an entry for each public signature. */
   build(path: string, source: Uint8Array): Promise<{ code: Code; api: string[] } | CompileError>;
-  /** Puts a probe in each function. They are numbered from `start`. */
+  /** Puts a probe in each function. The probes are numbered from `start`. */
   trace(
     path: string,
     source: Uint8Array,
     start: number,
   ): Promise<{ code: Code; functions: Omit<SourceFunction, "path">[] } | CompileError>;
-  /** Both twins in one, once with each twin as the first side of every switch. Throws `UnmergeableTwins`. */
+  /** Merges the twins into one file, twice: once with each as the first side of every switch. Throws `UnmergeableTwins`. */
   blind(path: string, twins: Record<Twin, Uint8Array>): Promise<Record<Twin, Code>>;
-  /** The file as it is, or merged where the twins differ, with its results handed to the watcher. Undefined if it cannot be. */
+  /**
+   * Rewrites a file so that its functions pass their results to the watcher, and merges the twins where they differ.
+   * Returns undefined if the file cannot be rewritten.
+   */
   watch(path: string, twins: Record<Twin, Uint8Array>, leading: Twin): Promise<Code | undefined>;
 
   /** The runner's process. The project is mounted at `/project`, where it starts. */
   runner: Launch;
   /** Whether one request can name several test files. */
   batches: boolean;
-  /** Whether each of them then gets modules and globals of its own. */
+  /** Whether each test file of a request gets modules and globals of its own. */
   isolatesFiles: boolean;
   close(): Promise<void>;
 }

@@ -17,25 +17,32 @@ export async function projectTree(context: Context, target: InterpretedTarget): 
   const files = join(target.bundle, "files");
   return context.cache.entry("projects", target.buildDigest, async (dir) => {
     const added = existsSync(files) ? listTree(files) : [];
-    const left = new Set([
-      ...target.project.exclude.map((path) => join(path, ".")),
-      ...added.flatMap(({ path, type }) => (type === "dir" ? [] : [path])),
-    ]);
-    await copyTree(
-      source,
-      dir,
-      listTree(source, ({ path }) => !left.has(path) && !isCache(path)),
-    );
+    const excluded = target.project.exclude.map((path) => join(path, "."));
+    const replaced = added.filter(({ type }) => type !== "dir").map(({ path }) => path);
+    const leftOut = new Set([...excluded, ...replaced]);
+    const kept = listTree(source, ({ path }) => !leftOut.has(path) && !isCache(path));
+    await copyTree(source, dir, kept);
     await copyTree(files, dir, added);
   });
 }
 
-const matches = (pattern: string, path: string): boolean => {
+/** Files that serve tests wherever they lie, though their names do not mark them as tests. */
+const TEST_SUPPORT = /(^|\/)(__(tests|snapshots|mocks)__\/|conftest\.py$)/;
+
+/** Whether a pattern of `excludeTests` matches whole steps of a path. `*` stands for any text. */
+function matches(pattern: string, path: string): boolean {
   const parts = pattern.split("*").map(escapeRegExp);
   return new RegExp(`(^|/)${parts.join(".*")}(/|$)`).test(path);
-};
+}
 
-/** Which of a project's files are what. */
+/** The length of the longest root that holds a path, where "." has length 0. Undefined if no root holds it. */
+function longestRoot(roots: string[], path: string): number | undefined {
+  const holding = roots.filter((root) => isWithin(root, path));
+  if (holding.length === 0) return undefined;
+  return Math.max(...holding.map((root) => (root === "." ? 0 : root.length)));
+}
+
+/** Sorts a project's files into production code, tests and the rest. */
 export class Layout {
   readonly productionFiles: string[];
   readonly testFiles: string[];
@@ -48,29 +55,30 @@ export class Layout {
     private readonly interpreter: Interpreter,
   ) {
     const files = listTree(root).flatMap(({ path, type }) => (type === "file" ? [path] : []));
-    const text = (path: string): string => (interpreter.isCode(path) ? readFileSync(join(root, path), "utf8") : "");
-    const forTests = new Set(files.filter((path) => this.roleOf(path) === "test"));
-    this.testNeeds = new Map([...forTests].map((path) => [path, interpreter.needs(path, text(path), forTests)]));
-    const withTests = [...forTests].filter(
-      (path) => interpreter.isCode(path) && interpreter.holdsTests(path, text(path)),
-    );
-    this.testFiles = withTests.filter((path) => !roots.excludeTests.some((pattern) => matches(pattern, path)));
-    const run = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
-    const strays = files.filter((path) => this.roleOf(path) === "other" && this.isNamedAsTest(path));
-    this.unrunTestFiles = [...withTests.filter((path) => !run.has(path)), ...strays];
+    const textOf = (path: string): string => (interpreter.isCode(path) ? readFileSync(join(root, path), "utf8") : "");
     this.productionFiles = files.filter((path) => this.roleOf(path) === "production");
+
+    const forTests = new Set(files.filter((path) => this.roleOf(path) === "test"));
+    this.testNeeds = new Map([...forTests].map((path) => [path, interpreter.needs(path, textOf(path), forTests)]));
+    const holdsTests = (path: string): boolean =>
+      interpreter.isCode(path) && interpreter.holdsTests(path, textOf(path));
+    const withTests = [...forTests].filter(holdsTests);
+    this.testFiles = withTests.filter((path) => !roots.excludeTests.some((pattern) => matches(pattern, path)));
+
+    const executed = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
+    const outsideRoots = files.filter((path) => this.roleOf(path) === "other" && this.isNamedAsTest(path));
+    this.unrunTestFiles = [...withTests.filter((path) => !executed.has(path)), ...outsideRoots];
   }
 
-  /** The nearer root decides. Where code and tests share one, the file's name does. */
+  /** The nearer root decides. Where code and tests share a root, or the tests' root is ".", the file's name decides. */
   roleOf(path: string): Role {
-    const nearest = (roots: string[]): number =>
-      Math.max(-1, ...roots.flatMap((root) => (isWithin(root, path) ? [root === "." ? 0 : root.length] : [])));
-    const [production, tests] = [nearest(this.roots.production), nearest(this.roots.tests)];
     if (isCache(path)) return "other";
-    const isShared = tests === production || tests === 0;
-    const isForTests = this.isNamedAsTest(path) || /(^|\/)(__(tests|snapshots|mocks)__\/|conftest\.py$)/.test(path);
-    if (tests >= 0 && (isForTests || (tests > production && !isShared))) return "test";
-    return production >= 0 && this.interpreter.isCode(path) && !isForTests ? "production" : "other";
+    const productionRoot = longestRoot(this.roots.production, path);
+    const testRoot = longestRoot(this.roots.tests, path);
+    const looksLikeTest = this.isNamedAsTest(path) || TEST_SUPPORT.test(path);
+    if (looksLikeTest) return testRoot === undefined ? "other" : "test";
+    if (testRoot !== undefined && testRoot > (productionRoot ?? 0)) return "test";
+    return productionRoot !== undefined && this.interpreter.isCode(path) ? "production" : "other";
   }
 
   private isNamedAsTest(path: string): boolean {

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Context } from "../../../core/context.js";
 import type { Files } from "../../../core/task.js";
 import { Pool } from "../../../execution/pool.js";
-import type { CompileError, Project, Variant } from "../../../execution/project.js";
+import type { CompileError, Project, Selection, TestRun, Variant } from "../../../execution/project.js";
 import { SANDBOX_PACKAGES } from "../../../setup/packages.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { digestOf } from "../../../support/hash.js";
@@ -17,11 +17,12 @@ import { runtimeMount } from "./runtime.js";
 import { stageOf } from "./stage.js";
 import { WatchedCode } from "./watched-code.js";
 
+/** The number of runs after which a runner's process is replaced. */
 const RUNNER_LIFETIME = 400;
 
 const Index = z.object({
   functions: z.array(z.object({ name: z.string(), path: z.string(), line: z.int(), lastLine: z.int() })),
-  /** By path, for each production file that can be read. */
+  /** The traced form of each production file that compiles, by its path. */
   traced: z.record(z.string(), z.string()),
 });
 type Index = z.infer<typeof Index>;
@@ -58,7 +59,8 @@ export function interpretedProject(
         `${target.name} has no tests: ${target.runner} would run no file in ${target.project.tests.join(", ")}.`,
       );
 
-    const id = digestOf([target.buildDigest, interpreter.id, basename((await runtimeMount(context)).host)]);
+    const runtime = await runtimeMount(context);
+    const id = digestOf([target.buildDigest, interpreter.id, basename(runtime.host)]);
     const dir = await context.cache.entry("indexes", id, async (dir) => {
       const index = await indexOf(interpreter, root, layout.productionFiles).finally(() => interpreter.close());
       await indexFormat.write(join(dir, "index.json"), index);
@@ -66,7 +68,16 @@ export function interpretedProject(
     const { functions, traced } = await indexFormat.read(join(dir, "index.json"));
     const runners = new Pool(() => startRunner(context, interpreter, root), RUNNER_LIFETIME);
     const watchedCode = new WatchedCode(interpreter, root, Object.keys(traced));
-    const cleanApi = new Map<string, string[]>();
+    const cleanApis = new Map<string, string[]>();
+
+    async function cleanApiOf(path: string): Promise<string[]> {
+      const known = cleanApis.get(path);
+      if (known) return known;
+      const clean = await interpreter.build(path, readFileSync(join(root, path)));
+      const api = "api" in clean ? clean.api : [];
+      cleanApis.set(path, api);
+      return api;
+    }
 
     async function build(edits: Files): Promise<LoadedVariant | CompileError> {
       const variant: LoadedVariant = { edits, changesApi: false, code: {} };
@@ -75,14 +86,23 @@ export function interpretedProject(
           return { diagnostics: `${path} is not one of the project's source files.` };
         const built = await interpreter.build(path, source);
         if ("diagnostics" in built) return built;
-        if (!cleanApi.has(path)) {
-          const clean = await interpreter.build(path, readFileSync(join(root, path)));
-          cleanApi.set(path, "api" in clean ? clean.api : []);
-        }
+        const cleanApi = await cleanApiOf(path);
         variant.code[path] = built.code;
-        variant.changesApi ||= cleanApi.get(path)?.some((entry) => !built.api.includes(entry)) === true;
+        variant.changesApi ||= cleanApi.some((entry) => !built.api.includes(entry));
       }
       return variant;
+    }
+
+    function run(variant: Variant | "traced", selection: Selection): Promise<TestRun> {
+      const code = variant === "traced" ? traced : (variant as LoadedVariant).code;
+      const mode = variant === "traced" ? "traced" : "plain";
+      return runners.use<TestRun>(async (runner) => {
+        const result = await runTests(runner, interpreter, { ...selection, code, mode, explain: false });
+        if (result.ended !== "finished") return { result, reusable: false };
+        // A decorator can make a test seem to be declared in production code.
+        for (const test of result.tests) test.declaredIn = test.declaredIn.filter((path) => layout.testNeeds.has(path));
+        return { result, reusable: true };
+      });
     }
 
     return {
@@ -99,18 +119,7 @@ export function interpretedProject(
       levelOf: () => interpreter.level,
       describe: interpreter.describe,
       build,
-      run: (variant, selection) =>
-        runners.use(async (runner) => {
-          const load =
-            variant === "traced"
-              ? ({ code: traced, mode: "traced" } as const)
-              : ({ code: (variant as LoadedVariant).code, mode: "plain" } as const);
-          const result = await runTests(runner, interpreter, { ...selection, ...load, explain: false });
-          // A decorator can make a test seem to be declared in production code.
-          for (const test of result.ended === "finished" ? result.tests : [])
-            test.declaredIn = test.declaredIn.filter((path) => layout.testNeeds.has(path));
-          return { result, reusable: result.ended === "finished" };
-        }),
+      run,
       stage: (setup, work) =>
         context.cache.withScratch((dir) =>
           work({ staged: true, stage: stageOf(context, interpreter, root, watchedCode, setup, dir) }),

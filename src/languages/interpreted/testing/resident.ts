@@ -19,7 +19,8 @@ const LIMITS = {
 };
 const START_SECONDS = 300;
 const MAX_REPLY_BYTES = 256 * MiB;
-/** Descriptor 3 is left as the only way to the host's end of standard output. */
+const KEPT_OUTPUT_BYTES = 16 * KiB;
+/** Moves standard output to descriptor 3, for replies. Whatever the process prints goes to standard error. */
 const WITH_CHANNEL = ["sh", "-c", 'exec "$@" 3>&1 >&2', "sh"];
 
 /** A process in a sandbox that answers one request at a time, in the protocol of `runtime/python/supervisor.py`. */
@@ -28,7 +29,7 @@ export class Resident {
   private received = 0;
   requests = 0;
   /** What the process itself wrote since the last request began. */
-  printed = new Output(16 * KiB);
+  printed = new Output(KEPT_OUTPUT_BYTES);
 
   private constructor(context: Context, child: SandboxProcess) {
     this.conversation = new Conversation(context, child);
@@ -60,7 +61,7 @@ export class Resident {
   ask(request: object, wallSeconds: number): Promise<Answer<unknown>> {
     this.requests++;
     this.received = 0;
-    this.printed = new Output(16 * KiB);
+    this.printed = new Output(KEPT_OUTPUT_BYTES);
     return this.conversation.ask((token) => `${JSON.stringify({ ...request, token })}\n`, wallSeconds);
   }
 

@@ -7,14 +7,14 @@ import { describeEnding } from "../../../sandbox/exec.js";
 import type { Code, Interpreter } from "./interpreter.js";
 import { Resident } from "./resident.js";
 
-/** The runner keeps to the limits itself. This is for one that no longer can. */
+/** The runner keeps to a run's limits itself. It is killed if it has not answered this long after them. */
 const GRACE_SECONDS = 30;
 
 export interface RunRequest extends Selection {
-  /** By path, what to load in place of the project's files. */
+  /** The code to load in place of the project's files, by their paths. */
   code: Record<string, Code>;
   mode: "plain" | "traced" | "blind";
-  /** In a blind run, which side of each switch is taken. */
+  /** In a blind run, whether the first side of each switch is taken. */
   first?: boolean;
   /** Only for a blind run of watched code. */
   watch?: Watch;
@@ -84,14 +84,9 @@ async function runOnce(runner: Resident, interpreter: Interpreter, request: RunR
     const { type, message, stack } = failure;
     return { ...test, failure: { type, message, stack, cause: interpreter.causeOf(failure) } };
   });
-  const exhausted = tests.some((test) => "failure" in test && test.failure.cause === "memory");
-  if (exhausted) return crashed("The test ran out of memory.", reply.output);
+  const ranOutOfMemory = tests.some((test) => "failure" in test && test.failure.cause === "memory");
+  if (ranOutOfMemory) return crashed("The test ran out of memory.", reply.output);
   const { lines, ...run } = reply;
-  return {
-    ...run,
-    tests,
-    millis,
-    calls: readCalls(lines),
-    entered: [...new Set([...run.entered, ...enteredIn(lines)])],
-  };
+  const entered = [...new Set([...run.entered, ...enteredIn(lines)])];
+  return { ...run, tests, millis, calls: readCalls(lines), entered };
 }

@@ -8,7 +8,10 @@ import { packageFile } from "../../../support/package-files.js";
 import { copyTree, digestTree, listTree } from "../../../support/tree.js";
 import { isCache } from "../tree.js";
 
-/** A copy that the sandbox's user can read, wherever and however Branchmark is installed. Its name is its digest. */
+/**
+ * Mounts a copy of `runtime/python` and `runtime/javascript` that the sandbox's user can read, however Branchmark is
+ * installed. The copy's folder is named by its digest.
+ */
 export function runtimeMount(context: Context): Promise<Mount> {
   return context.shared("interpreted runtime", async () => {
     const from = packageFile("runtime");

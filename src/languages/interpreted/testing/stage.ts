@@ -10,9 +10,13 @@ import { type RunRequest, runTests, startRunner } from "./runner.js";
 import type { WatchedCode } from "./watched-code.js";
 
 type Load = Pick<RunRequest, "code" | "mode" | "first" | "explain">;
+/** The merged files by their paths, for each twin as the first side of the switches. */
 type Forms = Record<Twin, Record<string, Code>>;
 
-/** Lays each twin out under `dir` when it is first run. `root` is the clean source. */
+/** Which twin comes first is chance, so that where a test finds itself in the code tells it nothing. */
+const randomTwin = (): Twin => (randomInt(2) === 0 ? "buggy" : "fixed");
+
+/** Runs a submitted test on the twins. Each twin is laid out under `dir` when it is first run. `root` is the clean source. */
 export function stageOf(
   context: Context,
   interpreter: Interpreter,
@@ -34,6 +38,11 @@ export function stageOf(
     return folder;
   }
 
+  function folderOf(twin: Twin): Promise<string> {
+    folders[twin] ??= layOut(twin);
+    return folders[twin];
+  }
+
   async function merge(): Promise<Forms> {
     const merged: Forms = { buggy: {}, fixed: {} };
     for (const path of new Set([...edits.buggy.keys(), ...edits.fixed.keys()])) {
@@ -41,19 +50,21 @@ export function stageOf(
       const twins = { buggy: read("buggy"), fixed: read("fixed") };
       if (Buffer.compare(twins.buggy, twins.fixed) === 0) continue;
       if (!interpreter.isCode(path)) throw new UnmergeableTwins(`The twins differ in ${path}, which is not code.`);
-      ({ buggy: merged.buggy[path], fixed: merged.fixed[path] } = await interpreter.blind(path, twins));
+      const blind = await interpreter.blind(path, twins);
+      merged.buggy[path] = blind.buggy;
+      merged.fixed[path] = blind.fixed;
     }
     return merged;
   }
 
   async function inNewSandbox(twin: Twin, loads: Load[]): Promise<TestRun[]> {
-    folders[twin] ??= layOut(twin);
-    const runner = await startRunner(context, interpreter, await folders[twin], signal);
+    const runner = await startRunner(context, interpreter, await folderOf(twin), signal);
     const runs: TestRun[] = [];
     try {
       for (const load of loads) {
-        runs.push(await runTests(runner, interpreter, { ...load, files: [testFile], limits }));
-        if (runs.at(-1)?.ended !== "finished") break;
+        const run = await runTests(runner, interpreter, { ...load, files: [testFile], limits });
+        runs.push(run);
+        if (run.ended !== "finished") break;
       }
       return runs;
     } finally {
@@ -71,19 +82,18 @@ export function stageOf(
       forms ??= merge();
       const merged = await forms;
       const loads = twins.map((twin): Load => {
-        // Which twin comes first is chance, so that where a test finds itself in the code tells it nothing.
-        const leading = randomInt(2) === 0 ? "buggy" : "fixed";
+        const leading = randomTwin();
         return { code: merged[leading], mode: "blind", first: twin === leading, explain: false };
       });
       return inNewSandbox("buggy", loads);
     },
     async startWatched() {
       forms ??= merge();
-      const leading = randomInt(2) === 0 ? "buggy" : "fixed";
-      const code = { ...(await forms)[leading], ...(await watchedCode.of(edits, leading)) };
-      const load: Load = { code, mode: "blind", explain: false };
-      folders.buggy ??= layOut("buggy");
-      const runner = await startRunner(context, interpreter, await folders.buggy, signal);
+      const merged = await forms;
+      const leading = randomTwin();
+      const watched = await watchedCode.of(edits, leading);
+      const load: Load = { code: { ...merged[leading], ...watched }, mode: "blind", explain: false };
+      const runner = await startRunner(context, interpreter, await folderOf("buggy"), signal);
       return {
         run: (twin, watch, selection) =>
           runTests(runner, interpreter, { ...load, ...selection, files: [testFile], first: twin === leading, watch }),

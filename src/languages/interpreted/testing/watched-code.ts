@@ -14,19 +14,22 @@ export class WatchedCode {
     private readonly productionFiles: string[],
   ) {}
 
-  /** By path. A file that cannot be rewritten is left out. */
+  /** Returns the watched code by path. A file that cannot be rewritten is left out. */
   async of(edits: Record<Twin, Files>, leading: Twin): Promise<Record<string, Code>> {
     const code: Record<string, Code> = {};
     for (const path of this.productionFiles) {
-      const isClean = !edits.buggy.has(path) && !edits.fixed.has(path);
-      const read = (twin: Twin): Uint8Array => edits[twin].get(path) ?? readFileSync(join(this.root, path));
-      const watched =
-        isClean && this.clean.has(path)
-          ? this.clean.get(path)
-          : await this.interpreter.watch(path, { buggy: read("buggy"), fixed: read("fixed") }, leading);
-      if (isClean) this.clean.set(path, watched);
+      const watched = await this.ofFile(path, edits, leading);
       if (watched !== undefined) code[path] = watched;
     }
     return code;
+  }
+
+  private async ofFile(path: string, edits: Record<Twin, Files>, leading: Twin): Promise<Code | undefined> {
+    const isClean = !edits.buggy.has(path) && !edits.fixed.has(path);
+    if (isClean && this.clean.has(path)) return this.clean.get(path);
+    const read = (twin: Twin): Uint8Array => edits[twin].get(path) ?? readFileSync(join(this.root, path));
+    const watched = await this.interpreter.watch(path, { buggy: read("buggy"), fixed: read("fixed") }, leading);
+    if (isClean) this.clean.set(path, watched);
+    return watched;
   }
 }

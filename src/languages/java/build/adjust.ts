@@ -10,30 +10,34 @@ const keepingTests = (set: StoredSet, keep: (file: string) => boolean): StoredSe
   tests: set.tests && { ...set.tests, files: set.tests.files.filter(keep) },
 });
 
+function checkFolders(project: JavaProject, field: string, role: StoredSet["role"], folders: string[] = []): void {
+  const sets = project.sets.filter((set) => set.role === role);
+  const files = sets.flatMap((set) => set.files);
+  const empty = folders.find((folder) => !files.some((file) => isInside(folder, file)));
+  if (empty === undefined) return;
+  const roots = sets.flatMap((set) => set.roots).join(", ") || "none";
+  throw new BranchmarkError(`${field}: Maven compiles no such code in ${empty}. Its roots are: ${roots}.`);
+}
+
+/** The whole root if one of the folders holds it, or else the folders that lie inside it. */
+function narrowedRoot(root: string, folders: string[]): string[] {
+  if (folders.some((folder) => isInside(folder, root))) return [root];
+  return folders.filter((folder) => isInside(root, folder));
+}
+
 /** Limits the roots and tests that Maven found to those that `target.yaml` names. All is still compiled. */
 export function narrowed(project: JavaProject, { production, tests }: JavaManifest): JavaProject {
-  for (const [field, role, folders] of [
-    ["production", "production", production],
-    ["tests", "test", tests],
-  ] as const) {
-    const sets = project.sets.filter((set) => set.role === role);
-    const stray = folders?.find((folder) => !sets.some(({ files }) => files.some((file) => isInside(folder, file))));
-    if (stray !== undefined) {
-      const roots = sets.flatMap((set) => set.roots).join(", ") || "none";
-      throw new BranchmarkError(`${field}: Maven compiles no such code in ${stray}. Its roots are: ${roots}.`);
-    }
-  }
-  const within = (root: string, folders: string[]): string[] =>
-    folders.some((folder) => isInside(folder, root)) ? [root] : folders.filter((folder) => isInside(root, folder));
-  const sets = project.sets.map((set) =>
-    set.role === "production"
-      ? { ...set, roots: set.roots.flatMap((root) => within(root, production ?? ["."])) }
-      : keepingTests(set, (file) => (tests ?? ["."]).some((folder) => isInside(folder, file))),
-  );
+  checkFolders(project, "production", "production", production);
+  checkFolders(project, "tests", "test", tests);
+  const isNamedTest = (file: string): boolean => (tests ?? ["."]).some((folder) => isInside(folder, file));
+  const sets = project.sets.map((set) => {
+    if (set.role === "test") return keepingTests(set, isNamedTest);
+    return { ...set, roots: set.roots.flatMap((root) => narrowedRoot(root, production ?? ["."])) };
+  });
   return { ...project, sets };
 }
 
-/** A class by its simple or full name, or a path. `*` stands for any text. */
+/** An item of `excludeTests` is a path, or a class by its simple or full name. `*` stands for any text. */
 function testPattern(text: string): RegExp {
   const steps = text
     .replace(/\.java$/, "")
@@ -54,8 +58,8 @@ export function adjusted(project: JavaProject, manifest: JavaManifest): JavaProj
   const all = testFiles(project.sets);
   if (all.length === 0 && !harness)
     throw new BranchmarkError("The project has no tests: no JUnit test class is compiled and run.");
-  const idle = excludeTests.find((text) => !all.some((file) => testPattern(text).test(file)));
-  if (idle) throw new BranchmarkError(`excludeTests: ${idle} matches no test class.`);
+  const unmatched = excludeTests.find((text) => !all.some((file) => testPattern(text).test(file)));
+  if (unmatched) throw new BranchmarkError(`excludeTests: ${unmatched} matches no test class.`);
   const patterns = excludeTests.map(testPattern);
   const sets = project.sets
     .map((set) => keepingTests(set, (file) => !patterns.some((pattern) => pattern.test(file))))

@@ -23,15 +23,14 @@ export async function keepJar(context: Context, bytes: Uint8Array): Promise<void
   await context.cache.entry(AREA, sha256(bytes), (dir) => writeReadable(join(dir, FILE), bytes));
 }
 
+/** Downloads jars, checks each against its pin, and passes it to `take`. */
 async function download(
   context: Context,
   artifacts: Artifact[],
   take: (bytes: Buffer) => Promise<void>,
 ): Promise<void> {
-  const jars = await resolveJars(
-    context,
-    artifacts.map(({ coordinate }) => coordinate),
-  );
+  const coordinates = artifacts.map(({ coordinate }) => coordinate);
+  const jars = await resolveJars(context, coordinates);
   for (const [index, { path }] of jars.entries()) {
     const bytes = await readFile(path);
     const { coordinate, sha256: pinned } = artifacts[index] as Artifact;
@@ -44,10 +43,13 @@ async function download(
   }
 }
 
-/** Fetches those that the cache lacks, with one call of the user's Maven. */
+/** Fetches the jars that the cache lacks, with one call of the user's Maven. */
 export async function fetchArtifacts(context: Context, artifacts: Artifact[]): Promise<void> {
   const missing: Artifact[] = [];
-  for (const artifact of artifacts) if (!(await context.cache.has(AREA, artifact.sha256))) missing.push(artifact);
+  for (const artifact of artifacts) {
+    const isCached = await context.cache.has(AREA, artifact.sha256);
+    if (!isCached) missing.push(artifact);
+  }
   await download(context, missing, (bytes) => keepJar(context, bytes));
 }
 

@@ -2,20 +2,25 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { bytesOf, byteView } from "../../../support/text.js";
 
-/** The text of a source file without its comments and strings. Only ASCII matters to its readers. */
+const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n])*"|'"'|\/\/.*|\/\*[\s\S]*?\*\//g;
+const ABSTRACT_TYPE = /(?:\babstract\s+(?:[\w-]+\s+)*?class|\binterface)\s+([\w$]+)/g;
+
+/** A byte view of a source file, without its comments and strings. */
 export function codeOf(root: string, file: string): string {
-  return byteView(readFileSync(join(root, file))).replace(/"(?:\\.|[^"\\\n])*"|'"'|\/\/.*|\/\*[\s\S]*?\*\//g, " ");
+  return byteView(readFileSync(join(root, file))).replace(STRING_OR_COMMENT, " ");
 }
 
 /** The name of a source file's class as jars spell it, such as `org/demo/Parser`. */
 export function classOf(root: string, file: string): string {
-  const pack = /\bpackage\s+([^\s;]+)\s*;/.exec(codeOf(root, file))?.[1] ?? "";
-  return join(...bytesOf(pack).toString().split("."), basename(file, ".java"));
+  const packageView = /\bpackage\s+([^\s;]+)\s*;/.exec(codeOf(root, file))?.[1] ?? "";
+  const packageName = bytesOf(packageView).toString();
+  return join(...packageName.split("."), basename(file, ".java"));
 }
 
+/** Whether the class that a file is named after is neither abstract nor an interface. */
 export function isConcrete(root: string, file: string): boolean {
-  const kinds = /(?:\babstract\s+(?:[\w-]+\s+)*?class|\binterface)\s+([\w$]+)/g;
-  return ![...codeOf(root, file).matchAll(kinds)].some(([, name]) => name === basename(file, ".java"));
+  const abstractTypes = [...codeOf(root, file).matchAll(ABSTRACT_TYPE)].map(([, name]) => name);
+  return !abstractTypes.includes(basename(file, ".java"));
 }
 
 /** The top-level class that a class file or a source file belongs to. */

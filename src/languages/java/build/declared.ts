@@ -18,7 +18,7 @@ import { discoveringProcessors } from "./options.js";
 import { withoutOutput } from "./project-tree.js";
 import { storeProject } from "./store.js";
 
-/** For a project that names no classpath, by what its tests import. */
+/** A project that names no classpath gets each JUnit that its tests import. */
 const DEFAULT_JUNIT: [RegExp, string][] = [
   [/\borg\.junit\.jupiter\./, "org.junit.jupiter:junit-jupiter:5.10.2"],
   [/\b(org\.junit\.(?!jupiter\.|platform\.)|junit\.framework\.)/, "junit:junit:4.13.2"],
@@ -31,7 +31,7 @@ export interface Places {
   jarFolders: string[];
 }
 
-/** The project as `target.yaml` itself describes it. */
+/** Builds the project's description from `target.yaml` alone, without asking Maven. */
 export async function declaredProject(
   context: Context,
   manifest: JavaManifest,
@@ -45,17 +45,18 @@ export async function declaredProject(
   const jars = (field: string, items: string[] = []): Promise<Element[]> => findJars(context, field, items, jarFolders);
   const mainFiles = sourceFiles(source, "production", production, tests);
   const testFiles = tests.length === 0 ? [] : sourceFiles(source, "tests", tests, production);
-  const forHarness = async (files: string[]): Promise<Element[]> =>
-    manifest.harness && files.some((file) => codeOf(source, file).includes(JAZZER_API_PACKAGE))
-      ? [{ path: await mavenArtifact(context, JAZZER_API), coordinate: JAZZER_API.coordinate }]
-      : [];
-  const classpath = [...(await jars("classpath", manifest.classpath)), ...(await forHarness(mainFiles))];
-  const forTests = manifest.testClasspath ?? (manifest.classpath ? [] : importedJunit(source, testFiles));
+  const jazzerApiFor = async (files: string[]): Promise<Element[]> => {
+    const usesApi = manifest.harness && files.some((file) => codeOf(source, file).includes(JAZZER_API_PACKAGE));
+    if (!usesApi) return [];
+    return [{ path: await mavenArtifact(context, JAZZER_API), coordinate: JAZZER_API.coordinate }];
+  };
+  const classpath = [...(await jars("classpath", manifest.classpath)), ...(await jazzerApiFor(mainFiles))];
+  const testLibraries = manifest.testClasspath ?? (manifest.classpath ? [] : importedJunit(source, testFiles));
   const testClasspath = [
     { set: "main" },
     ...classpath,
-    ...(await jars("testClasspath", forTests)),
-    ...(await forHarness(testFiles)),
+    ...(await jars("testClasspath", testLibraries)),
+    ...(await jazzerApiFor(testFiles)),
   ];
   const options = [...(release ? ["--release", String(release)] : []), "-encoding", encoding, "-g"];
   const shared = {
@@ -117,13 +118,12 @@ function sourceFiles(source: string, field: string, roots: string[], otherRoots:
 }
 
 function resourceFiles(source: string, field: string, folders: string[] = []): Map<string, string> {
-  return new Map(
-    folders.flatMap((folder) =>
-      filesUnder(source, field, folder)
-        .filter((name) => !name.endsWith(".java"))
-        .map((name) => [name, join(source, folder, name)] as const),
-    ),
-  );
+  const resources = new Map<string, string>();
+  for (const folder of folders) {
+    const names = filesUnder(source, field, folder).filter((name) => !name.endsWith(".java"));
+    for (const name of names) resources.set(name, join(source, folder, name));
+  }
+  return resources;
 }
 
 function importedJunit(source: string, files: string[]): string[] {
@@ -131,19 +131,21 @@ function importedJunit(source: string, files: string[]): string[] {
   return DEFAULT_JUNIT.flatMap(([imported, coordinate]) => (imported.test(code) ? [coordinate] : []));
 }
 
+/** `item` names a jar or a folder of jars, from the first of `folders` that has it. */
+function localJars(field: string, item: string, folders: string[]): Element[] {
+  const name = item.replace(/\/\*(\.jar)?$/, "");
+  const path = folders.map((folder) => resolve(folder, name)).find((candidate) => existsSync(candidate));
+  if (!path)
+    throw new BranchmarkError(`${field}: ${item} does not exist, and is no coordinate such as group:artifact:1.0.`);
+  if (!statSync(path).isDirectory()) return [{ path }];
+  const jars = listTree(path).filter((entry) => entry.type !== "dir" && entry.path.endsWith(".jar"));
+  if (jars.length === 0) throw new BranchmarkError(`${field}: the folder ${item} holds no jar.`);
+  return jars.map((entry) => ({ path: join(path, entry.path) }));
+}
+
 async function findJars(context: Context, field: string, items: string[], folders: string[]): Promise<Element[]> {
-  const local = items
-    .filter((item) => !COORDINATE.test(item))
-    .flatMap((item) => {
-      const name = item.replace(/\/\*(\.jar)?$/, "");
-      const path = folders.map((folder) => resolve(folder, name)).find((candidate) => existsSync(candidate));
-      if (!path)
-        throw new BranchmarkError(`${field}: ${item} does not exist, and is no coordinate such as group:artifact:1.0.`);
-      if (!statSync(path).isDirectory()) return [{ path }];
-      const names = listTree(path).filter((entry) => entry.type !== "dir" && entry.path.endsWith(".jar"));
-      if (names.length === 0) throw new BranchmarkError(`${field}: the folder ${item} holds no jar.`);
-      return names.map((entry) => ({ path: join(path, entry.path) }));
-    });
+  const paths = items.filter((item) => !COORDINATE.test(item));
+  const local = paths.flatMap((item) => localJars(field, item, folders));
   const coordinates = items.filter((item) => COORDINATE.test(item));
   return [...local, ...(await resolveJars(context, coordinates, { transitive: true }))];
 }

@@ -9,7 +9,7 @@ import { declaredProject, type Places } from "./declared.js";
 import { hostJdk } from "./jdk.js";
 import { askMaven } from "./maven/ask.js";
 
-const ASKED_OF_MAVEN = ["resources", "testResources", "processorPath", "release", "encoding"] as const;
+const DECIDED_BY_POM = ["resources", "testResources", "processorPath", "release", "encoding"] as const;
 
 /** Works out how the project is compiled and tested, and writes the files of that answer into `bundle`. */
 export async function describeProject(
@@ -23,15 +23,14 @@ export async function describeProject(
   checkFields(manifest, hasPom, usesMaven);
   await context.requirePackages(manifest.packages);
   const jdk = await hostJdk(context);
-  const project = usesMaven
-    ? narrowed(await askMaven(context, manifest, places.source, jdk, bundle), manifest)
-    : await declaredProject(context, manifest, places, jdk.feature, bundle);
-  return adjusted(project, manifest);
+  if (!usesMaven) return adjusted(await declaredProject(context, manifest, places, jdk.feature, bundle), manifest);
+  const project = await askMaven(context, manifest, places.source, jdk, bundle);
+  return adjusted(narrowed(project, manifest), manifest);
 }
 
 function checkFields(manifest: JavaManifest, hasPom: boolean, usesMaven: boolean): void {
   if (usesMaven) {
-    const field = ASKED_OF_MAVEN.find((name) => manifest[name] !== undefined);
+    const field = DECIDED_BY_POM.find((name) => manifest[name] !== undefined);
     if (field) throw new BranchmarkError(`${field}: the pom.xml decides this. To do without Maven, give a classpath.`);
     return;
   }

@@ -11,8 +11,9 @@ const SYSTEM_JDKS = "/usr/lib/jvm";
 
 export interface InstalledJdk {
   home: string;
-  /** Such as 17. */
+  /** The feature version, such as 17. */
   feature: number;
+  /** Changes when the JDK is updated. */
   id: string;
 }
 
@@ -25,7 +26,8 @@ export interface InstalledMaven {
 
 /** A JDK or Maven that the user installed another way is as good as Debian's. */
 export async function jdkPackages(): Promise<string[]> {
-  return process.env.JAVA_HOME || (await findProgram("javac")) ? [] : ["default-jdk-headless"];
+  if (process.env.JAVA_HOME || (await findProgram("javac"))) return [];
+  return ["default-jdk-headless"];
 }
 
 export async function mavenPackages(): Promise<string[]> {
@@ -47,7 +49,8 @@ async function readJdk(path: string): Promise<InstalledJdk | undefined> {
   const home = await realpath(path);
   const modules = await statIfPresent(join(home, "lib/modules"));
   const launcher = await stat(javac);
-  return { home, feature: Number(feature), id: digestOf([release, modules?.size, launcher.mtimeMs]).slice(0, 16) };
+  const id = digestOf([release, modules?.size, launcher.mtimeMs]).slice(0, 16);
+  return { home, feature: Number(feature), id };
 }
 
 /** The JDK that the user's own builds get: that of `JAVA_HOME`, or else the one on `PATH`. */
@@ -80,10 +83,11 @@ async function jdkOnPath(): Promise<InstalledJdk | undefined> {
   return home === undefined ? undefined : readJdk(home);
 }
 
-/** The default JDK if it has this feature version, or else an installed one that has, or else the default. */
+/** Finds a JDK with this feature version, and prefers the default one. If none has it, returns the default. */
 export async function closestJdk(feature: number): Promise<InstalledJdk> {
   const usual = await defaultJdk().catch(() => undefined);
-  const others = await Promise.all((await listIfPresent(SYSTEM_JDKS)).map((name) => readJdk(join(SYSTEM_JDKS, name))));
+  const names = await listIfPresent(SYSTEM_JDKS);
+  const others = await Promise.all(names.map((name) => readJdk(join(SYSTEM_JDKS, name))));
   return [usual, ...others].find((jdk) => jdk?.feature === feature) ?? defaultJdk();
 }
 

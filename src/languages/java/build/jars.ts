@@ -43,10 +43,13 @@ export function classesInJar(jar: Buffer): Set<string> | undefined {
 
 /** Removes class files and jars that hold any of `classes`, wherever an IDE or a script left them. */
 export async function removeCompiled(root: string, classes: Set<string>): Promise<void> {
-  const holdsOwn = (path: string): boolean =>
-    path.endsWith(".class")
-      ? isAmong(classes, outerClass(path))
-      : /\.[jw]ar$/.test(path) &&
-        [...(classesInJar(readFileSync(join(root, path))) ?? [])].some((name) => isAmong(classes, name));
-  for (const { path, type } of listTree(root)) if (type === "file" && holdsOwn(path)) await rm(join(root, path));
+  const holdsAny = (path: string): boolean => {
+    if (path.endsWith(".class")) return isAmong(classes, outerClass(path));
+    if (!/\.[jw]ar$/.test(path)) return false;
+    const inJar = classesInJar(readFileSync(join(root, path))) ?? [];
+    return [...inJar].some((name) => isAmong(classes, name));
+  };
+  for (const { path, type } of listTree(root)) {
+    if (type === "file" && holdsAny(path)) await rm(join(root, path));
+  }
 }

@@ -7,8 +7,8 @@ import type { Element } from "./maven/records.js";
 import { resolveJars } from "./maven/resolve.js";
 import type { MavenProject } from "./maven/run.js";
 
-/** A class that shows that each part of JUnit is present, in whatever jar. */
-const MARKS = {
+/** For each part of JUnit, a class whose presence in any jar shows that the part is there. */
+const MARKER_CLASSES = {
   junit4: "org/junit/runner/JUnitCore",
   jupiter: "org/junit/jupiter/api/Test",
   jupiterEngine: "org/junit/jupiter/engine/JupiterTestEngine",
@@ -17,12 +17,14 @@ const MARKS = {
   engine: "org/junit/platform/engine/TestEngine",
   launcher: "org/junit/platform/launcher/Launcher",
 } as const;
-type Part = keyof typeof MARKS;
+type Part = keyof typeof MARKER_CLASSES;
 
 /** The coordinates that a classpath lacks for running its tests, or undefined if it has no JUnit. */
 function missingParts(jars: Element[], read: JarReader, alwaysVintage: boolean): string[] | undefined {
-  const jarWith = (part: Part): Element | undefined => jars.find((jar) => read(jar.path).classes.has(MARKS[part]));
-  if (!jarWith("jupiter") && !jarWith("engine")) return jarWith("junit4") && [];
+  const jarWith = (part: Part): Element | undefined =>
+    jars.find((jar) => read(jar.path).classes.has(MARKER_CLASSES[part]));
+  const usesPlatform = jarWith("jupiter") || jarWith("engine");
+  if (!usesPlatform) return jarWith("junit4") ? [] : undefined;
   const versionOf = (part: Part): string => {
     const name = basename(jarWith(part)?.path ?? "");
     const version = /-(\d+\.\d+\.\d+(?:-\w+)?)\.jar$/.exec(name)?.[1];
@@ -34,8 +36,9 @@ function missingParts(jars: Element[], read: JarReader, alwaysVintage: boolean):
   const missing: string[] = [];
   const addsJupiter = jarWith("jupiter") && !jarWith("jupiterEngine");
   if (addsJupiter) missing.push(`org.junit.jupiter:junit-jupiter-engine:${versionOf("jupiter")}`);
-  // Surefire adds it only where it chooses the engines itself.
-  if ((addsJupiter || alwaysVintage) && jarWith("jupiter") && jarWith("junit4") && !jarWith("vintageEngine"))
+  // Surefire adds the engine for JUnit 4 tests only where it chooses the engines itself.
+  const lacksVintage = jarWith("jupiter") && jarWith("junit4") && !jarWith("vintageEngine");
+  if (lacksVintage && (addsJupiter || alwaysVintage))
     missing.push(`org.junit.vintage:junit-vintage-engine:${versionOf("jupiter")}`);
   for (const part of ["engine", "launcher"] as const)
     if (!jarWith(part)) missing.push(`org.junit.platform:junit-platform-${part}:${versionOf("platform")}`);

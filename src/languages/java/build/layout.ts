@@ -1,7 +1,7 @@
 /** A JDK that runs in the `agent` root when `home` is mounted anywhere, with `LD_LIBRARY_PATH` set to its `native/`. */
 export interface Jdk {
   home: string;
-  /** Such as 17. */
+  /** The feature version, such as 17. */
   feature: number;
   /** Changes with the JDK's content. */
   id: string;
@@ -10,10 +10,16 @@ export interface Jdk {
 /** Another source set's classes and resources, or a jar by its file name in `libraries/`. */
 export type ClasspathEntry = { set: string } | { library: string };
 
+export const setsIn = (entries: ClasspathEntry[]): string[] =>
+  entries.flatMap((entry) => ("set" in entry ? [entry.set] : []));
+
+export const librariesIn = (entries: ClasspathEntry[]): string[] =>
+  entries.flatMap((entry) => ("library" in entry ? [entry.library] : []));
+
 export interface TestSettings {
-  /** For running, in order, without the set itself. It has the JUnit Platform's launcher where it has an engine. */
+  /** The classpath of a run, without the set itself. It has the JUnit Platform's launcher where it has an engine. */
   classpath: ClasspathEntry[];
-  /** For the JVM, system properties among them, with no agent. A path in them starts with `/project`. */
+  /** The JVM's options and system properties, with no agent. A path in them starts with `/project`. */
   jvmOptions: string[];
   /** The source files of the classes that the project's own build runs as tests. */
   files: string[];
@@ -23,7 +29,7 @@ export interface TestSettings {
 
 /** What one call of javac compiles. Paths are from the project's root. */
 export interface SourceSet {
-  /** Safe as a file name. */
+  /** The name is safe as a file name. */
   name: string;
   role: "production" | "test";
   /** The module's folder, where its tests run. "." for the root. */
@@ -32,11 +38,11 @@ export interface SourceSet {
   roots: string[];
   /** The folders whose files go beside its classes. */
   resourceRoots: string[];
-  /** All that javac is given, among them any that a plugin generated, which lie outside `roots`. */
+  /** All files that javac is given. Those that a plugin generated lie outside `roots`. */
   files: string[];
-  /** For javac, `-encoding` and the language level among them, without any path. */
+  /** The options of javac, with `-encoding` and the language level. They hold no path. */
   options: string[];
-  /** Of the files, as Java names it. */
+  /** The files' encoding, as Java names it. */
   encoding: string;
   /** The language level, such as 8. */
   level: number;
@@ -49,11 +55,11 @@ export interface SourceSet {
 /** A Java project, ready to compile with no network. */
 export interface JavaLayout {
   jdk: Jdk;
-  /** The source with no compiled file in it but test data, and with generated sources. No `target` folder is in it. */
+  /** The source with its generated files. It has no `target` folder, and no compiled file but test data. */
   project: string;
   /** Holds a folder for each set, by its name, with what the build puts beside its classes. */
   resources: string;
   libraries: string;
-  /** Each after those that it needs. */
+  /** Each set comes after those that it needs. */
   sets: SourceSet[];
 }

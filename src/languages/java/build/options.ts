@@ -4,7 +4,10 @@ import { isInside } from "../../../support/files.js";
 
 export const PROJECT = "/project";
 
-/** 8 for "1.8" and for "8". */
+/** From this JDK on, javac looks for annotation processors on the classpath only when it is told to. */
+export const JDK_WITH_OPT_IN_PROCESSORS = 23;
+
+/** The feature number of a Java version: 8 for both "1.8" and "8". */
 export const featureOf = (version: string): number => Number.parseInt(version.replace(/^1\./, ""), 10);
 
 /** Keeps each option with the values that follow it. */
@@ -12,7 +15,8 @@ function grouped(words: string[]): string[][] {
   const groups: string[][] = [];
   for (const word of words.map((text) => text.trim()).filter(Boolean)) {
     const last = groups.at(-1);
-    if (last && !/^(-|[$@]\{)/.test(word)) last.push(word);
+    const startsOption = /^(-|[$@]\{)/.test(word);
+    if (last && !startsOption) last.push(word);
     else groups.push([word]);
   }
   return groups;
@@ -46,18 +50,21 @@ export function portableJavacOptions(words: string[]): string[] {
 
 /** Moves paths from `root` to `/project`, and drops agents and what names an `absent` folder or a file of this machine. */
 export function portableJvmOptions(words: string[], root: string, absent: string[]): string[] {
-  const isLost = (path: string): boolean =>
-    absent.some((folder) => isInside(folder, path)) ||
-    (!isInside(root, path) && existsSync(path) && !IN_ANY_SANDBOX.test(path));
+  const isMissingInSandbox = (path: string): boolean => {
+    if (absent.some((folder) => isInside(folder, path))) return true;
+    return !isInside(root, path) && existsSync(path) && !IN_ANY_SANDBOX.test(path);
+  };
   return grouped(words)
-    .filter((group) => !group.flatMap(pathsIn).some(isLost))
+    .filter((group) => !group.flatMap(pathsIn).some(isMissingInSandbox))
     .map((group) => group.map((word) => word.replaceAll(root, PROJECT)))
     .filter((group) => !group.some((word) => PLACEHOLDER.test(word)))
     .filter(([option = ""]) => !AGENT.test(option) && !MODULE_OPTION.test(option))
     .flatMap(toUnnamed);
 }
 
-/** From JDK 23 on, javac looks for processors on the classpath only when it is told to. */
+/** Makes javac look for annotation processors on any JDK, unless the options decide that themselves. */
 export function discoveringProcessors(options: string[], jdk: number): string[] {
-  return jdk < 23 || options.some((option) => option.startsWith("-proc:")) ? options : [...options, "-proc:full"];
+  const isDecided = options.some((option) => option.startsWith("-proc:"));
+  if (jdk < JDK_WITH_OPT_IN_PROCESSORS || isDecided) return options;
+  return [...options, "-proc:full"];
 }

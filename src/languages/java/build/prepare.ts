@@ -13,7 +13,7 @@ import { classOf } from "./classes.js";
 import { removeCompiled } from "./jars.js";
 import { hostJdk, portableJdk } from "./jdk.js";
 import type { JavaLayout, SourceSet } from "./layout.js";
-import { discoveringProcessors } from "./options.js";
+import { discoveringProcessors, JDK_WITH_OPT_IN_PROCESSORS } from "./options.js";
 import { copyProject } from "./project-tree.js";
 
 /** Lays a target out from its bundle. It may fetch the source and jars, and it runs nothing of the project's. */
@@ -32,7 +32,7 @@ export function javaLayout(context: Context, target: JavaTarget): Promise<JavaLa
     const forThisJdk = ({ resources, ...set }: StoredSet): SourceSet => ({
       ...set,
       resourceRoots: resourceRoots({ ...set, resources }, target.project.sets),
-      options: wanted < 23 ? discoveringProcessors(set.options, jdk.feature) : set.options,
+      options: wanted < JDK_WITH_OPT_IN_PROCESSORS ? discoveringProcessors(set.options, jdk.feature) : set.options,
     });
     return {
       jdk,
@@ -50,7 +50,10 @@ function usedResourceRoots({ resources }: Pick<StoredSet, "resources">): string[
   );
 }
 
-/** Those that hold a resource now, and the one that Maven and Gradle would read beside each root, if no other set has it. */
+/**
+ * The folders that hold a set's resources, and the `resources` folder that Maven and Gradle would read beside each of
+ * its roots, unless another set uses that.
+ */
 function resourceRoots(set: Pick<StoredSet, "roots" | "resources">, all: StoredSet[]): string[] {
   const taken = new Set(all.flatMap(usedResourceRoots));
   const usual = set.roots.map((root) => join(root, "../resources")).filter((folder) => !taken.has(folder));
@@ -60,14 +63,13 @@ function resourceRoots(set: Pick<StoredSet, "roots" | "resources">, all: StoredS
 async function layOut(context: Context, target: JavaTarget, dir: string): Promise<void> {
   const { sets } = target.project;
   const project = join(dir, "project");
-  await copyProject(
-    await obtainSource(context, target),
-    project,
-    sets.flatMap(({ roots }) => roots),
-  );
+  const roots = sets.flatMap((set) => set.roots);
+  await copyProject(await obtainSource(context, target), project, roots);
   await overlay(join(target.bundle, "generated"), project);
   for (const { name, files, resources } of sets) {
-    for (const file of files) if (!(await statIfPresent(join(project, file)))) throw missing(target, file);
+    for (const file of files) {
+      if (!(await statIfPresent(join(project, file)))) throw missing(target, file);
+    }
     const folder = await makeDir(join(dir, "resources", name));
     for (const [resource, file] of Object.entries(resources))
       await writeReadable(join(folder, resource), await contentOf(target, project, file));
@@ -75,7 +77,8 @@ async function layOut(context: Context, target: JavaTarget, dir: string): Promis
   }
   const production = sets.flatMap(({ role, files }) => (role === "production" ? files : []));
   const classes = new Set(production.map((file) => classOf(project, file)));
-  for (const folder of [project, await makeDir(join(dir, "resources"))]) await removeCompiled(folder, classes);
+  await removeCompiled(project, classes);
+  await removeCompiled(await makeDir(join(dir, "resources")), classes);
   await copyLibraries(context, target, await makeDir(join(dir, "libraries")));
 }
 
@@ -96,10 +99,8 @@ async function overlay(from: string, to: string): Promise<void> {
 
 async function copyLibraries(context: Context, target: JavaTarget, to: string): Promise<void> {
   const { libraries } = target.project;
-  await fetchArtifacts(
-    context,
-    libraries.flatMap(({ coordinate, sha256 }) => (coordinate ? [{ coordinate, sha256 }] : [])),
-  );
+  const published = libraries.flatMap(({ coordinate, sha256 }) => (coordinate ? [{ coordinate, sha256 }] : []));
+  await fetchArtifacts(context, published);
   for (const { file, coordinate, sha256: pinned } of libraries) {
     const bytes = coordinate
       ? await readFile(await mavenArtifact(context, { coordinate, sha256: pinned }))

@@ -14,19 +14,25 @@ const OUTPUTS = new Map([
 ]);
 
 function isOutput(root: string, path: string): boolean {
-  const beside = (file: string): boolean => existsSync(join(root, dirname(path), file));
+  const buildFiles = OUTPUTS.get(basename(path)) ?? [];
+  if (!buildFiles.some((file) => existsSync(join(root, dirname(path), file)))) return false;
   const isTestData = /(^|\/)src\/[^/]+\/resources\//.test(path);
   const isModule = existsSync(join(root, path, "src"));
-  return Boolean(OUTPUTS.get(basename(path))?.some(beside)) && !isTestData && !isModule;
+  return !isTestData && !isModule;
+}
+
+/** The outermost output folder that holds a path, or is that path. */
+function outputFolderOf(root: string, path: string): string | undefined {
+  const steps = path.split("/");
+  const prefixes = steps.map((_, index) => steps.slice(0, index + 1).join("/"));
+  return prefixes.find((prefix) => isOutput(root, prefix));
 }
 
 /** A filter for a project's tree that leaves out what its builds wrote, but for the folders in `needed`. */
 export function withoutOutput(root: string, needed: string[] = []): (entry: TreeEntry) => boolean {
   return ({ path }) => {
-    const steps = path.split("/");
-    const index = steps.findIndex((step, at) => OUTPUTS.has(step) && isOutput(root, steps.slice(0, at + 1).join("/")));
-    if (index < 0) return true;
-    const output = steps.slice(0, index + 1).join("/");
+    const output = outputFolderOf(root, path);
+    if (output === undefined) return true;
     return needed.some((dir) => isInside(output, dir) && (isInside(dir, path) || isInside(path, dir)));
   };
 }

@@ -16,6 +16,8 @@ import type { Element } from "./maven/records.js";
 import { PROJECT } from "./options.js";
 import { withoutOutput } from "./project-tree.js";
 
+const MAX_STEM_LENGTH = 80;
+
 /** Turns what was found into a form with no local path, and writes into `bundle` what no machine could fetch. */
 export async function storeProject(
   context: Context,
@@ -28,10 +30,11 @@ export async function storeProject(
     jarsOf([set.classpath, set.processorPath ?? [], set.tests?.classpath ?? []].flat()),
   );
   const libraries = await storeLibraries(context, jars, read, bundle);
-  const named = (entries: FoundEntry[]): ClasspathEntry[] =>
-    entries.map((entry) =>
-      "set" in entry ? entry : { library: (libraries.get(read(entry.path).sha256) as Library).file },
-    );
+  const toStored = (entry: FoundEntry): ClasspathEntry => {
+    if ("set" in entry) return entry;
+    const library = libraries.get(read(entry.path).sha256) as Library;
+    return { library: library.file };
+  };
   const originalOf = originals(found.source);
   const code = new Set(sets.flatMap(({ files }) => files));
   const stored: StoredSet[] = [];
@@ -41,38 +44,44 @@ export async function storeProject(
     for (const [name, path] of set.resources) {
       const bytes = await readFile(path);
       const original = originalOf(name, bytes);
-      // Some builds ship their sources as resources, where they would stay clean when the code is changed.
-      if (original && code.has(original)) continue;
-      if (original) resources[name] = original;
-      // One that no source file equals was compiled from the clean code, by another language's plugin.
-      else if (!name.endsWith(".class"))
-        await writeReadable(join(bundle, "resources", set.name, name), moved(bytes, found));
+      if (original) {
+        // Some builds ship their sources as resources, where they would stay clean when the code is changed.
+        if (!code.has(original)) resources[name] = original;
+        continue;
+      }
+      // A class file that the source lacks was compiled from the clean code, by another language's plugin.
+      if (name.endsWith(".class")) continue;
+      await writeReadable(join(bundle, "resources", set.name, name), withPortablePaths(bytes, found));
     }
     stored.push({
       ...set,
-      classpath: named(set.classpath),
-      processorPath: set.processorPath && named(set.processorPath),
-      tests: set.tests && { ...set.tests, classpath: named(set.tests.classpath) },
+      classpath: set.classpath.map(toStored),
+      processorPath: set.processorPath?.map(toStored),
+      tests: set.tests && { ...set.tests, classpath: set.tests.classpath.map(toStored) },
       resources,
     });
   }
   return { jdk: found.jdk, libraries: [...libraries.values()], sets: stored };
 }
 
-/** A release of the project itself would show an agent the clean code. It goes wherever the sources stand in for it. */
+/**
+ * A published jar of the project itself would show an agent the clean code. This drops such a jar from each classpath
+ * on which the project's sources supply most of its classes.
+ */
 function withoutPublishedCopies(context: Context, { built, sets }: FoundProject, read: JarReader): FoundSet[] {
   const production = sets.filter(({ role }) => role === "production");
-  const classes = new Map(production.map(({ name, files }) => [name, files.map((file) => classOf(built, file))]));
-  const all = new Set([...classes.values()].flat());
+  const classesBySet = new Map(production.map(({ name, files }) => [name, files.map((file) => classOf(built, file))]));
+  const projectClasses = new Set([...classesBySet.values()].flat());
   const needed = new Set<string>();
   const cleaned = (set: FoundSet, entries: FoundEntry[], isProcessorPath = false): FoundEntry[] => {
     const visible = [set.name, ...entries.flatMap((entry) => ("set" in entry ? [entry.set] : []))];
-    const own = new Set(isProcessorPath ? [] : visible.flatMap((name) => classes.get(name) ?? []));
+    const fromSources = new Set(isProcessorPath ? [] : visible.flatMap((name) => classesBySet.get(name) ?? []));
     return entries.filter((entry) => {
       if ("set" in entry) return true;
-      const held = [...read(entry.path).classes];
-      if (held.filter((name) => own.has(name)).length > held.length / 2) return false;
-      if (held.some((name) => all.has(name))) needed.add(basename(entry.path));
+      const inJar = [...read(entry.path).classes];
+      const supplied = inJar.filter((name) => fromSources.has(name));
+      if (supplied.length > inJar.length / 2) return false;
+      if (inJar.some((name) => projectClasses.has(name))) needed.add(basename(entry.path));
       return true;
     });
   };
@@ -89,7 +98,7 @@ function withoutPublishedCopies(context: Context, { built, sets }: FoundProject,
   return result;
 }
 
-/** By hash. */
+/** Keeps each jar in the cache, or in the bundle if it has no coordinate. Returns the libraries by their hashes. */
 async function storeLibraries(
   context: Context,
   jars: Element[],
@@ -104,7 +113,7 @@ async function storeLibraries(
     const stem = basename(jar.path, ".jar")
       .replace(/[^\w.+-]/g, "-")
       .replace(/^[^A-Za-z0-9]+/, "")
-      .slice(0, 80);
+      .slice(0, MAX_STEM_LENGTH);
     const file = stem && !taken.has(`${stem}.jar`) ? `${stem}.jar` : `${sha256.slice(0, 8)}-${stem}.jar`;
     const coordinate = COORDINATE.test(jar.coordinate ?? "") ? jar.coordinate : undefined;
     const bytes = await readFile(jar.path);
@@ -125,13 +134,15 @@ async function storeGenerated(found: FoundProject, set: FoundSet, bundle: string
   for (const file of set.files) {
     const bytes = await readFile(join(found.built, file));
     const original = await unlessMissing(readFile(join(found.source, file)));
-    if (!original?.equals(bytes)) await writeReadable(join(bundle, "generated", file), moved(bytes, found));
+    if (original?.equals(bytes)) continue;
+    await writeReadable(join(bundle, "generated", file), withPortablePaths(bytes, found));
   }
 }
 
-/** Filtering writes the build's own folder into files. */
-function moved(bytes: Buffer, { built }: FoundProject): Buffer {
-  return bytesOf(byteView(bytes).replaceAll(byteView(Buffer.from(built)), PROJECT));
+/** Maven's filtering writes the build's own folder into files. This replaces it with the folder in the sandbox. */
+function withPortablePaths(bytes: Buffer, { built }: FoundProject): Buffer {
+  const folder = byteView(Buffer.from(built));
+  return bytesOf(byteView(bytes).replaceAll(folder, PROJECT));
 }
 
 /** Finds a file of the source with the given content, one of the same name first. */

@@ -30,7 +30,10 @@ export async function readCalls(context: Context, { targetName, build, plan, dir
   const calls = new Map<string, Set<string>>();
   for (const line of result.stdout.text.split("\n")) {
     const [caller, called] = line.split(" ");
-    if (caller && called) calls.set(caller, (calls.get(caller) ?? new Set<string>()).add(called));
+    if (!caller || !called) continue;
+    const callees = calls.get(caller) ?? new Set<string>();
+    callees.add(called);
+    calls.set(caller, callees);
   }
   return calls;
 }

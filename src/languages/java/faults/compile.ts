@@ -18,18 +18,23 @@ export interface Compiled {
 }
 
 /** The set that would compile a file which the project does not have yet. */
-function homeOf(path: string, sets: SourceSet[]): SourceSet | undefined {
+function setForNewFile(path: string, sets: SourceSet[]): SourceSet | undefined {
   if (!path.endsWith(".java") || basename(path) === "module-info.java") return undefined;
-  const beside = sets.find(({ files }) => files.some((file) => dirname(file) === dirname(path)));
-  const roots = sets.flatMap((set) => set.roots.filter((root) => isUnder([root], path)).map((root) => ({ root, set })));
-  return beside ?? roots.sort((a, b) => b.root.length - a.root.length)[0]?.set;
+  const withSibling = sets.find(({ files }) => files.some((file) => dirname(file) === dirname(path)));
+  if (withSibling) return withSibling;
+  const roots = sets.flatMap((set) => set.roots.map((root) => ({ root, set })));
+  const holding = roots.filter(({ root }) => isUnder([root], path));
+  const [deepest] = holding.sort((a, b) => b.root.length - a.root.length);
+  return deepest?.set;
 }
 
+/** A set's files once the edits are made. An empty edit removes its file. */
 export function filesAfter({ layout, units }: JavaBuild, set: SourceSet, edits: Edits): string[] {
-  const added = [...edits.keys()].filter((path) => !units.has(path) && homeOf(path, layout.sets) === set);
+  const added = [...edits.keys()].filter((path) => !units.has(path) && setForNewFile(path, layout.sets) === set);
   return [...set.files, ...added].filter((path) => edits.get(path)?.length !== 0);
 }
 
+/** Compiles a variant and its harness. Throws a `BuildFailure` if either does not compile. */
 export async function compileSubject(
   build: JavaBuild,
   compiler: Compiler,
@@ -41,10 +46,9 @@ export async function compileSubject(
     if (!("diagnostics" in result)) return result;
     throw new BuildFailure(`${what} does not compile:\n${result.diagnostics.trimEnd()}`, result.diagnostics);
   };
-  const classes = orFail(
-    `With its edits, ${targetName}`,
-    (await compileChanged(build, compiler, plan, edits)) ?? (await compileAll(build, compiler, plan, edits)),
-  );
+  const changedOnly = await compileChanged(build, compiler, plan, edits);
+  const compiled = changedOnly ?? (await compileAll(build, compiler, plan, edits));
+  const classes = orFail(`With its edits, ${targetName}`, compiled);
   const stale = new Set([...edits.keys(), ...classes.map(({ source }) => source)]);
   const gone = [...build.units.values()].flatMap(({ path, set, classes }) =>
     stale.has(path) ? classes.map((name) => ({ set, name })) : [],
@@ -56,20 +60,26 @@ export async function compileSubject(
   return { gone, classes, harness: orFail(`The harness of ${targetName}`, harness) };
 }
 
-/** Undefined where a file or a class comes or goes, since any other file may then compile differently. */
+/**
+ * Compiles only what the edits touch. Returns undefined where a file or a class comes or goes, since any other file may
+ * then compile differently.
+ */
 async function compileChanged(
   build: JavaBuild,
   compiler: Compiler,
   { sets }: HarnessPlan,
   edits: Edits,
 ): Promise<CompiledClass[] | CompileError | undefined> {
-  if (sets.some((set) => filesAfter(build, set, edits).join("\n") !== set.files.join("\n"))) return undefined;
+  const keepsFiles = (set: SourceSet): boolean => filesAfter(build, set, edits).join("\n") === set.files.join("\n");
+  if (!sets.every(keepsFiles)) return undefined;
   const code = new Map([...edits].filter(([path]) => sets.some(({ files }) => files.includes(path))));
   const variant = await buildVariant({ ...build, layout: { ...build.layout, sets } }, compiler, code);
   if ("diagnostics" in variant) return variant;
   const made = new Set(variant.classes.map(({ name }) => name));
   const before = [...code.keys()].flatMap((path) => build.units.get(path)?.classes ?? []);
-  return before.every((name) => made.has(name) || /\$\d/.test(name)) ? variant.classes : undefined;
+  // No other file can name an anonymous or a local class, which have a digit after the `$`.
+  const keepsClasses = before.every((name) => made.has(name) || /\$\d/.test(name));
+  return keepsClasses ? variant.classes : undefined;
 }
 
 async function compileAll(
@@ -78,9 +88,9 @@ async function compileAll(
   { sets }: HarnessPlan,
   edits: Edits,
 ): Promise<CompiledClass[] | CompileError> {
-  const without = [...build.units.values()].flatMap((unit) =>
-    sets.some(({ name }) => name === unit.set) ? unit.classes : [],
-  );
+  const setNames = sets.map(({ name }) => name);
+  const units = [...build.units.values()].filter((unit) => setNames.includes(unit.set));
+  const without = units.flatMap((unit) => unit.classes);
   const classes: CompiledClass[] = [];
   for (const set of sets) {
     const files = filesAfter(build, set, edits);

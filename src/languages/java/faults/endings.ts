@@ -1,3 +1,4 @@
+// Turns the JVM's record of a run, or the way in which the JVM ended, into a `Round`.
 import { constants } from "node:os";
 import { z } from "zod";
 import type { Ending } from "../../../core/sandbox.js";
@@ -58,7 +59,7 @@ const limitMet = (name: string, usedBy: Fault["usedBy"]): RunEnd => ({
   fault: { class: name, frames: [], usedBy },
 });
 
-const ranOut = (printed: Printed, report = "", usedBy?: Fault["usedBy"]): Round =>
+const outOfMemoryRound = (printed: Printed, report = "", usedBy?: Fault["usedBy"]): Round =>
   round(limitMet(OUT_OF_MEMORY, usedBy), printed, STATUS.finding, report || "The run used up its memory.\n");
 
 /** `exit` is how the process ended, where the record says that it was about to. */
@@ -78,7 +79,7 @@ function endOf(record: RunRecord, printed: Printed, exit?: Ending): Round {
     case "timeout":
       return round(limitMet(TIMEOUT, record.usedBy), printed, STATUS.timeout, "The run took too long.\n");
     case "exhausted":
-      return ranOut(printed, record.report, record.usedBy);
+      return outOfMemoryRound(printed, record.report, record.usedBy);
     case "refused":
       return found(fault(OUT_OF_MEMORY, record.frames));
     case "thrown":
@@ -98,10 +99,11 @@ function exited(code: number, printed: Printed, frames: Frame[] = [], report = "
   return round(fault(EXIT, frames), printed, code, report);
 }
 
+/** A process that a signal ended has 128 plus the signal's number as its exit code. */
 const signalOf = (code: number): string | undefined =>
   Object.entries(constants.signals).find(([, number]) => 128 + number === code)?.[0];
 
-/** What ended a JVM, where that was not its run's doing. */
+/** Names what ended a JVM from outside. Returns undefined if its own run may have ended it. */
 export function outsideCauseOf(ending: Ending): string | undefined {
   // The JVM keeps a run's limits itself, so one that misses the backstop was stopped or starved.
   if (ending.ended === "timeout") return "a stall";
@@ -109,9 +111,9 @@ export function outsideCauseOf(ending: Ending): string | undefined {
   return KILLING_SIGNALS.find((name) => name === signal);
 }
 
-/** For a JVM that its run ended, and that sent no record. */
+/** The round of a run that ended its JVM before the JVM sent a record. */
 export function lostRound(ending: Ending, printed: Printed): Round {
-  if (ending.ended === "out-of-memory") return ranOut(printed);
+  if (ending.ended === "out-of-memory") return outOfMemoryRound(printed);
   if (ending.ended !== "exited") return damagedRound(printed);
   const signal = signalOf(ending.code);
   if (!signal) return exited(ending.code, printed);

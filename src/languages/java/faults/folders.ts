@@ -19,22 +19,32 @@ export async function layOutClasses(
   dir: string,
 ): Promise<void> {
   for (const { name: set } of plan.sets) {
-    const resources = Object.entries(target.project.sets.find(({ name }) => name === set)?.resources ?? {});
-    const changed = new Map<string, Uint8Array | undefined>([
-      ...gone.flatMap((old) => (old.set === set ? [[`${old.name}.class`, undefined] as const] : [])),
-      ...classes.flatMap((made) => (made.set === set ? [[`${made.name}.class`, made.bytes] as const] : [])),
-      ...resources.flatMap(([name, file]) => (edits.has(file) ? [[name, edits.get(file)] as const] : [])),
-    ]);
+    // A path with no bytes, or with empty ones, is removed.
+    const changed = new Map<string, Uint8Array | undefined>();
+    for (const { name } of gone.filter((old) => old.set === set)) changed.set(`${name}.class`, undefined);
+    for (const { name, bytes } of classes.filter((made) => made.set === set)) changed.set(`${name}.class`, bytes);
+    const resources = target.project.sets.find(({ name }) => name === set)?.resources ?? {};
+    for (const [name, file] of Object.entries(resources)) {
+      if (edits.has(file)) changed.set(name, edits.get(file));
+    }
+
     const folder = await makeDir(join(dir, "classes", set));
     linkTree(join(build.dir, "classes", set), folder, (path) => !changed.has(path));
-    for (const [path, bytes] of changed) if (bytes?.length) await writeReadable(join(folder, path), bytes);
+    for (const [path, bytes] of changed) {
+      if (bytes?.length) await writeReadable(join(folder, path), bytes);
+    }
   }
   const folder = await makeDir(join(dir, "harness"));
-  for (const [path, bytes] of plan.files) if (!path.endsWith(".java")) await writeReadable(join(folder, path), bytes);
+  for (const [path, bytes] of plan.files) {
+    if (!path.endsWith(".java")) await writeReadable(join(folder, path), bytes);
+  }
   for (const { path, bytes } of harness) await writeReadable(join(folder, path), bytes);
 }
 
-/** Every file is written anew and in name order, so that no time or count of links shows which were edited. */
+/**
+ * Writes a variant's source for an agent to read. Every file is written anew and in name order, so that no time or
+ * count of links shows which were edited.
+ */
 export async function layOutSource(
   target: JavaTarget,
   { layout }: JavaBuild,
@@ -44,13 +54,11 @@ export async function layOutSource(
 ): Promise<void> {
   const project = join(src, target.name);
   const entries = listTree(layout.project);
-  const files = new Map(entries.flatMap((entry) => (entry.type === "file" ? [[entry.path, entry] as const] : [])));
-  await copyTree(
-    layout.project,
-    project,
-    entries.filter(({ type, path }) => type !== "file" && !edits.has(path)),
-  );
-  for (const path of [...new Set([...files.keys(), ...edits.keys()])].sort(compareText)) {
+  const files = new Map(entries.filter(({ type }) => type === "file").map((entry) => [entry.path, entry]));
+  const foldersAndLinks = entries.filter(({ type, path }) => type !== "file" && !edits.has(path));
+  await copyTree(layout.project, project, foldersAndLinks);
+  const paths = new Set([...files.keys(), ...edits.keys()]);
+  for (const path of [...paths].sort(compareText)) {
     if (edits.get(path)?.length === 0) continue;
     const bytes = edits.get(path) ?? readFileSync(join(layout.project, path));
     await writeReadable(join(project, path), bytes, files.get(path)?.executable ? 0o755 : 0o644);

@@ -14,11 +14,14 @@ import { JVM_LIMITS, withJdk } from "../testing/jvm.js";
 const JARS = { "jazzer.jar": JAZZER, "api.jar": JAZZER_API };
 /** Jazzer's native code asks for these parts of the C library, which the `agent` root leaves out. */
 const LIBC_PARTS = ["libdl.so.2", "libpthread.so.0", "librt.so.1"];
-/** Its FuzzedDataProvider needs one class of an inner jar. With the rest, its API would call a fuzzer that is absent. */
+/**
+ * Jazzer's FuzzedDataProvider needs one class of an inner jar. With the rest of that jar on the classpath, Jazzer's API
+ * would call a fuzzer that is absent.
+ */
 const INNER_JAR = "com/code_intelligence/jazzer/runtime/jazzer_bootstrap.jar";
 const INNER_CLASS = "com/code_intelligence/jazzer/utils/UnsafeProvider.class";
 
-/** `dir` holds `jazzer.jar`, `api.jar`, `classes/` and `native/`. */
+/** Fetches Jazzer, once. The resulting `dir` holds `jazzer.jar`, `api.jar`, `classes/` and `native/`. */
 export function installJazzer(context: Context, jdk: Jdk): Promise<{ dir: string }> {
   return context.shared("jazzer", async () => {
     const libc = (await sharedLibraries(["/bin/sh"])).find((path) => basename(path).startsWith("libc.so"));

@@ -16,7 +16,10 @@ const SWITCH = "branchmark/faults/Switch.class";
 /** The first inputs wait while their classes are instrumented. */
 const MIN_TIMEOUT_SECONDS = 10;
 
-/** They report what an input could be made to do, where nothing has failed, and only Jazzer's own JVM has them. */
+/**
+ * These detectors are turned off. They report what an input could be made to do, where nothing has failed, and only
+ * Jazzer's own JVM has them.
+ */
 const BUG_DETECTORS = `BigDecimal Deserialization ExpressionLanguageInjection FilePathTraversal LdapInjection
   NamingContextLookup OsCommandInjection ReflectiveCall RegexInjection ScriptEngineInjection ServerSideRequestForgery
   SqlInjection TemplateInjection UnsafeSanitizer XPathInjection XmlParserSsrfGuidance`
@@ -28,7 +31,7 @@ export interface FuzzerParts extends Pick<StartingInputs, "seeds" | "dictionary"
   hasSwitches: boolean;
 }
 
-/** A folder that needs nothing but the `agent` root. Its `fuzzer` takes Jazzer's arguments. */
+/** Makes a folder that runs with nothing but the `agent` root. Its program `fuzzer` takes Jazzer's arguments. */
 export async function fuzzerFolder(context: Context, parts: FuzzerParts): Promise<string> {
   const { program, hasSwitches } = parts;
   const { build, plan, rules } = program;
@@ -47,7 +50,8 @@ export async function fuzzerFolder(context: Context, parts: FuzzerParts): Promis
       `-timeout=${Math.max(MIN_TIMEOUT_SECONDS, Math.ceil(rules.cpuSeconds))}`,
     ]),
   };
-  return context.cache.entry("java-fuzzers", digestOf([basename(program.dir), texts]).slice(0, 32), async (dir) => {
+  const key = digestOf([basename(program.dir), texts]).slice(0, 32);
+  return context.cache.entry("java-fuzzers", key, async (dir) => {
     linkTree(build.layout.jdk.home, join(dir, "jdk"));
     linkTree(program.jazzer, join(dir, "jazzer"));
     linkTree(build.layout.libraries, join(dir, "libraries"), (jar) => classpath.includes(`libraries/${jar}`));

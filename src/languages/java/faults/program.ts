@@ -21,7 +21,7 @@ export interface Program {
 /** The JVM's own default on x86-64. */
 export const STACK_BYTES = MiB;
 
-/** From a folder that holds the program's own two and `libraries`. */
+/** The paths are relative to a folder that holds `harness`, `classes` and `libraries`. */
 export const classpathOf = ({ plan }: Program): { path: string; owner: Frame["owner"] }[] => [
   { path: "harness", owner: "harness" },
   ...plan.classpath.map((entry) => ({
@@ -30,18 +30,21 @@ export const classpathOf = ({ plan }: Program): { path: string; owner: Frame["ow
   })),
 ];
 
-/** What an input's meaning can depend on, for Jazzer's JVM and for ours alike. */
+/** An array must fit in one generation of the heap, so the young generation is kept small. */
+const YOUNG_GENERATION = { maxMiB: 64, heapDivisor: 8 };
+
+/** The options on which an input's behaviour can depend. Jazzer's JVM and ours both get them. */
 export function jvmOptions({ memoryBytes }: FaultRules): string[] {
-  const heap = Math.ceil(memoryBytes / MiB);
+  const heapMiB = Math.ceil(memoryBytes / MiB);
+  const youngMiB = Math.min(YOUNG_GENERATION.maxMiB, Math.floor(heapMiB / YOUNG_GENERATION.heapDivisor));
   return [
-    // An array must fit in one generation, so the young one is small.
-    ...["-XX:+UseSerialGC", `-Xmx${heap}m`, `-Xmn${Math.min(64, Math.floor(heap / 8))}m`, `-Xss${STACK_BYTES}`],
+    ...["-XX:+UseSerialGC", `-Xmx${heapMiB}m`, `-Xmn${youngMiB}m`, `-Xss${STACK_BYTES}`],
     ...["-ea", "-XX:-OmitStackTraceInFastThrow"],
     ...["-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.timezone=UTC", "-Djava.awt.headless=true"],
   ];
 }
 
-/** Beside the heap, as much again may be in direct buffers. */
+/** A run may use as much memory for direct buffers as for its heap, and the JVM needs some of its own. */
 export const limitsOf = ({ memoryBytes }: FaultRules): Limits => ({
   ...JVM_LIMITS,
   memoryBytes: 2 * memoryBytes + 2 * GiB,

@@ -10,13 +10,16 @@ import { classpathOf, jvmOptions, limitsOf, type Program, STACK_BYTES } from "./
 
 /** The JVM keeps its own limits. Wall time only catches one that has stopped answering. */
 const BACKSTOP = { factor: 30, seconds: 30 };
+/** A run that sleeps uses no CPU time, so the JVM also limits its wall time, by this rule. */
+const WALL_TIME = { factor: 3, seconds: 1 };
 const EXIT_SECONDS = 10;
 
 export interface InputRequest {
-  /** Without one, the harness is only loaded. */
+  /** With no input, the harness is only loaded. */
   input?: Uint8Array;
   /** The fault switch to turn on. */
   on?: number;
+  /** The protocol has no booleans, so 1 marks a screening. */
   screening?: 1;
   cpuSeconds: number;
 }
@@ -54,11 +57,11 @@ export class Resident {
     const jvm = this.jvm ?? (await this.start());
     this.jvm = undefined;
     try {
-      const sleepSeconds = 3 * cpuSeconds + 1;
+      const wallSeconds = WALL_TIME.factor * cpuSeconds + WALL_TIME.seconds;
       const started = performance.now();
       const answer = await jvm.ask<unknown>(
-        { ...request, stackBytes: this.stackBytes, cpuMillis: cpuSeconds * 1000, wallMillis: sleepSeconds * 1000 },
-        BACKSTOP.factor * sleepSeconds + BACKSTOP.seconds,
+        { ...request, stackBytes: this.stackBytes, cpuMillis: cpuSeconds * 1000, wallMillis: wallSeconds * 1000 },
+        BACKSTOP.factor * wallSeconds + BACKSTOP.seconds,
       );
       const durationMs = performance.now() - started;
       if ("lost" in answer) {
@@ -119,6 +122,9 @@ export class Resident {
   }
 }
 
-/** These can strike in the JDK's own initialisers and leave them broken, and when they come depends on the JVM's past. */
+/**
+ * Whether a run used up the heap or the stack. That can strike in the JDK's own initialisers and leave them broken, and
+ * the point at which it strikes depends on the JVM's earlier runs.
+ */
 const exhaustsJvm = (round: Round): boolean =>
   round.ended === "fault" && [OUT_OF_MEMORY, "java.lang.StackOverflowError"].includes(round.fault.class);

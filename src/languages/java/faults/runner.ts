@@ -16,8 +16,10 @@ import { readCalls } from "./calls.js";
 import { type Program, STACK_BYTES } from "./program.js";
 import { Resident } from "./resident.js";
 
-/** Each class loader leaks a little, and a screening has none of its own. */
+/** How many requests one JVM takes. Each run leaks a little through its class loader, and screenings share one loader. */
 const LIFETIME = { runs: 400, screenings: 100_000 };
+/** A screening gets the CPU time of a run, divided by this. */
+const SCREENING_TIME_DIVISOR = 10;
 
 /**
  * A target can leave state in the JDK's own classes, which no class loader takes away, and which can make a fault or hide
@@ -59,7 +61,7 @@ export class JvmRunner implements FaultRunner {
     return this.inTurn(async () => {
       if (!Number.isInteger(on) || on < 0 || on > SURVEY)
         throw new RangeError(`A switch is numbered from 1 to ${SURVEY}, not ${on}.`);
-      const cpuSeconds = this.program.rules.cpuSeconds / 10;
+      const cpuSeconds = this.program.rules.cpuSeconds / SCREENING_TIME_DIVISOR;
       const { round, record } = await this.screenings.run({ input, on, screening: 1, cpuSeconds });
       const triggered = record?.triggered ?? [];
       return round.ended === "fault" ? { fault: round.fault.class, triggered } : { triggered };
@@ -78,11 +80,13 @@ export class JvmRunner implements FaultRunner {
   }
 
   private async runOnce(input: Uint8Array, on: number): Promise<Round> {
-    return (await this.runs.run({ input, on, cpuSeconds: this.program.rules.cpuSeconds })).round;
+    const { round } = await this.runs.run({ input, on, cpuSeconds: this.program.rules.cpuSeconds });
+    return round;
   }
 }
 
-const keyOf = (round: Round): string =>
-  round.ended === "fault"
-    ? (signatureOf(round.fault, cycleOf(round.fault)) ?? `harness ${round.fault.class}`)
-    : round.ended;
+/** Two rounds ended the same way if their keys are equal. */
+function keyOf(round: Round): string {
+  if (round.ended !== "fault") return round.ended;
+  return signatureOf(round.fault, cycleOf(round.fault)) ?? `harness ${round.fault.class}`;
+}

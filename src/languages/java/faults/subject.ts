@@ -23,6 +23,7 @@ import { JvmRunner } from "./runner.js";
 /** Raise this when variants that are already cached would come out differently. */
 const CACHE_LAYOUT = 1;
 
+/** Builds one variant of a Java target with its harness, for triage and fuzzing. */
 export async function javaSubject(
   context: Context,
   target: JavaTarget,
@@ -44,12 +45,10 @@ export async function javaSubject(
   const seeds: Subject["seeds"] = [];
   for (const name of await listIfPresent(seedsDir)) seeds.push({ name, bytes: await readFile(join(seedsDir, name)) });
 
-  const key = digestOf([CACHE_LAYOUT, build.id, target.digest, posix.basename(jazzer), digestFiles(edits)]).slice(
-    0,
-    24,
-  );
-  const dir = await context.cache.entry("java-subjects", `${target.name}-${key}`, async (dir) => {
-    const compiled = await compileSubject(build, await compilerOf(context, build, jazzer), plan, edits, target.name);
+  const digest = digestOf([CACHE_LAYOUT, build.id, target.digest, posix.basename(jazzer), digestFiles(edits)]);
+  const dir = await context.cache.entry("java-subjects", `${target.name}-${digest.slice(0, 24)}`, async (dir) => {
+    const compiler = await compilerOf(context, build, jazzer);
+    const compiled = await compileSubject(build, compiler, plan, edits, target.name);
     await layOutClasses(target, build, plan, edits, compiled, dir);
     if (edits.size === 0) await checkEntryPoint(context, programAt(dir));
     await layOutSource(target, build, plan, edits, join(dir, "src"));
@@ -81,7 +80,7 @@ export async function javaSubject(
   };
 }
 
-/** It stays warm for all variants of a build. Our runtime has the class of the fault switches. */
+/** One compiler stays warm for all variants of a build. Our runtime is on its classpath for the fault switches. */
 function compilerOf(context: Context, build: JavaBuild, jazzer: string): Promise<Compiler> {
   const extras = { mounts: [{ host: jazzer, path: "/jazzer" }], classpath: ["/jazzer/api.jar", "/runtime/classes"] };
   return context.shared(

@@ -11,7 +11,7 @@ import { StoredFormat } from "../../../support/stored.js";
 import { byteView } from "../../../support/text.js";
 import { linkTree } from "../../../support/tree.js";
 import { jarReader } from "../build/jars.js";
-import type { ClasspathEntry, JavaLayout, SourceSet } from "../build/layout.js";
+import { type ClasspathEntry, type JavaLayout, librariesIn, type SourceSet, setsIn } from "../build/layout.js";
 import { javaLayout } from "../build/prepare.js";
 import type { JavaTarget } from "../definition.js";
 import { classNames } from "./class-file.js";
@@ -21,6 +21,7 @@ import { type JavaRuntime, javaRuntime, RUNTIME_SOURCE } from "./runtime.js";
 /** Raise this when builds that are already cached would come out differently. */
 const CACHE_LAYOUT = 1;
 
+/** One source file, with what it compiles to and what it depends on. */
 const Unit = z.object({
   path: z.string(),
   set: z.string(),
@@ -59,23 +60,24 @@ export const scratchOf = (module: string): string => posix.join("/tmp/project", 
 export async function javaBuild(context: Context, target: JavaTarget): Promise<JavaBuild> {
   const layout = await javaLayout(context, target);
   const runtime = await javaRuntime(context, layout.jdk);
-  const id = `${target.name}-${digestOf([CACHE_LAYOUT, target.buildDigest, layout.sets, runtime.id]).slice(0, 24)}`;
+  const digest = digestOf([CACHE_LAYOUT, target.buildDigest, layout.sets, runtime.id]);
+  const id = `${target.name}-${digest.slice(0, 24)}`;
   const dir = await context.cache.entry("java-builds", id, (dir) =>
     activity(context, `Building ${target.name}`, async () => {
       const compiler = new Compiler(context, layout, runtime, dir);
-      await fill(target, layout, compiler, dir).finally(() => compiler.close());
+      await compileProject(target, layout, compiler, dir).finally(() => compiler.close());
     }),
   );
   const { units, functions } = await indexFormat.read(join(dir, "index.json"));
   return { id, dir, layout, runtime, functions, units: new Map(units.map((unit) => [unit.path, unit])) };
 }
 
-async function fill(target: JavaTarget, layout: JavaLayout, compiler: Compiler, dir: string): Promise<void> {
+async function compileProject(target: JavaTarget, layout: JavaLayout, compiler: Compiler, dir: string): Promise<void> {
   const built: [SourceSet, CompilerOutput][] = [];
   const functions: SourceFunction[] = [];
-  const write = async (area: string, set: SourceSet, files: Iterable<[string, Uint8Array]>): Promise<void> => {
+  const write = async (area: string, set: SourceSet, files: { path: string; bytes: Uint8Array }[]): Promise<void> => {
     const folder = await makeDir(join(dir, area, set.name));
-    for (const [path, bytes] of files) await writeReadable(join(folder, path), bytes);
+    for (const { path, bytes } of files) await writeReadable(join(folder, path), bytes);
   };
   for (const set of layout.sets) {
     const resources = join(layout.resources, set.name);
@@ -83,33 +85,21 @@ async function fill(target: JavaTarget, layout: JavaLayout, compiler: Compiler, 
     const outputs = set.files.length === 0 ? [] : await compiler.compile(set, { files: set.files });
     if ("diagnostics" in outputs)
       throw new BranchmarkError(`${target.name} does not compile (${set.name}):\n${outputs.diagnostics.trimEnd()}`);
-    await write(
-      "classes",
-      set,
-      outputs.map(({ path, bytes }) => [path, bytes]),
-    );
+    await write("classes", set, outputs);
     if (await statIfPresent(resources)) {
       const made = new Set(outputs.map(({ path }) => path));
       linkTree(resources, join(dir, "classes", set.name), (path) => !made.has(path));
     }
-    built.push(...outputs.map((output): [SourceSet, CompilerOutput] => [set, output]));
+    for (const output of outputs) built.push([set, output]);
 
     if (set.role === "production") {
       const classes = outputs.flatMap(({ path, source }) => (source ? [{ name: nameOf(path), source }] : []));
       const traced = await compiler.trace(set, classes, functions.length);
       for (const found of traced.functions) functions.push(found);
-      await write(
-        "traced",
-        set,
-        [...traced.classes].map(([name, bytes]) => [`${name}.class`, bytes]),
-      );
+      const tracedFiles = [...traced.classes].map(([name, bytes]) => ({ path: `${name}.class`, bytes }));
+      await write("traced", set, tracedFiles);
     } else if (set.tests?.files.length) {
-      const driver = await compileDriver(target, layout, compiler, set);
-      await write(
-        "drivers",
-        set,
-        driver.map(({ path, bytes }) => [path, bytes]),
-      );
+      await write("drivers", set, await compileDriver(target, layout, compiler, set));
     }
   }
   linkTree(layout.project, join(dir, "project"));
@@ -129,7 +119,8 @@ async function compileDriver(
   { name, tests }: SourceSet,
 ): Promise<CompilerOutput[]> {
   const classpath = tests?.classpath ?? [];
-  const file = `${libraryClasses(layout, classpath).has("org/junit/platform/launcher/Launcher") ? "Platform" : "JUnit4"}Driver.java`;
+  const hasPlatform = libraryClasses(layout, classpath).has("org/junit/platform/launcher/Launcher");
+  const file = hasPlatform ? "PlatformDriver.java" : "JUnit4Driver.java";
   const source = new Map([[file, readFileSync(join(RUNTIME_SOURCE, "drivers", file))]]);
   const outputs = await compiler.compileDriver({ edited: source }, classpath);
   if (!("diagnostics" in outputs)) return outputs;
@@ -139,34 +130,38 @@ async function compileDriver(
 }
 
 function libraryClasses(layout: JavaLayout, classpath: ClasspathEntry[]): Set<string> {
-  const jars = new Set(classpath.flatMap((entry) => ("library" in entry ? [entry.library] : [])));
+  const jars = new Set(librariesIn(classpath));
   return new Set([...jars].flatMap((jar) => [...jarReader()(join(layout.libraries, jar)).classes]));
+}
+
+/** The internal names that a source file's imports may stand for: each imported name, and every prefix of it. */
+function importedNames(file: string): string[] {
+  const imports = byteView(readFileSync(file)).matchAll(/^\s*import\s+(?:static\s+)?([\w.]+)/gm);
+  return [...imports].flatMap(([, name = ""]) => {
+    const steps = name.split(".");
+    return steps.map((_, index) => steps.slice(0, index + 1).join("/"));
+  });
 }
 
 function indexUnits(layout: JavaLayout, built: [SourceSet, CompilerOutput][]): Unit[] {
   const classes = built.flatMap(([set, { path, source, bytes }]) =>
     source ? [{ set, source, name: nameOf(path), ...classNames(bytes) }] : [],
   );
-  const homes = groupBy(classes, ({ name }) => name);
-  const published = libraryClasses(
-    layout,
-    layout.sets.flatMap((set) => [...set.classpath, ...(set.tests?.classpath ?? [])]),
-  );
+  const classesByName = groupBy(classes, ({ name }) => name);
+  const allClasspaths = layout.sets.flatMap((set) => [...set.classpath, ...(set.tests?.classpath ?? [])]);
+  const published = libraryClasses(layout, allClasspaths);
 
   return [...groupBy(classes, ({ source }) => source)].map(([path, own]) => {
     const { set } = own[0];
-    const visible = new Set([set.name, ...set.classpath.flatMap((entry) => ("set" in entry ? [entry.set] : []))]);
+    const visibleSets = new Set([set.name, ...setsIn(set.classpath)]);
+    const sourceOf = (name: string): string | undefined =>
+      classesByName.get(name)?.find((compiled) => visibleSets.has(compiled.set.name))?.source;
     const sourcesOf = (names: string[]): string[] => {
-      const found = names.flatMap((name) => homes.get(name)?.find((home) => visible.has(home.set.name))?.source ?? []);
-      return [...new Set(found)].filter((source) => source !== path);
+      const found = new Set(names.flatMap((name) => sourceOf(name) ?? []));
+      return [...found].filter((source) => source !== path);
     };
     // A class file says nothing of an import that only a comment uses, and the source does not compile without it.
-    const imports = byteView(readFileSync(join(layout.project, path))).matchAll(
-      /^\s*import\s+(?:static\s+)?([\w.]+)/gm,
-    );
-    const imported = [...imports].flatMap(([, name = ""]) =>
-      name.split(".").map((_, index, steps) => steps.slice(0, index + 1).join("/")),
-    );
+    const imported = importedNames(join(layout.project, path));
     return {
       path,
       set: set.name,

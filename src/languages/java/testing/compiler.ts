@@ -8,34 +8,41 @@ import { Jvm, type Request } from "./jvm.js";
 import type { JavaRuntime } from "./runtime.js";
 
 const COMPILE_SECONDS = 1800;
+/** The number of requests after which a compiler's JVM is replaced. */
 const LIFETIME = 3000;
+/** Processors such as Lombok use these packages of javac, and such projects open them to Maven's own JVM too. */
+const OPENED_PACKAGES = ["code", "comp", "file", "jvm", "main", "model", "parser", "processing", "tree", "util"];
 
 /** Class files by internal name, such as `java/util/Map$Entry`. */
 export type Classes = ReadonlyMap<string, Uint8Array>;
 
+/** A field or method that differs from the clean class's. */
 export interface MemberChange {
   name: string;
   exported: boolean;
-  /** Whether code that names it may compile differently now. */
+  /** Whether code that names the member may compile differently after the change. */
   binds: boolean;
 }
 
 export interface CompilerOutput {
-  /** Under the set's folder of classes. */
+  /** The path from the set's folder of classes. */
   path: string;
   bytes: Buffer;
-  /** Left out where an annotation processor made it. */
+  /** The source file. It is left out where an annotation processor made the output. */
   source?: string;
   changes?: MemberChange[];
 }
 
 export interface Compilation {
-  /** Of the project, unchanged. */
+  /** Files of the project, to compile as they are. */
   files?: string[];
+  /** Files to compile from these bytes. */
   edited?: Files;
-  /** They stand in for those on the classpath. */
+  /** Classes that stand in for those on the classpath. */
   replaced?: Classes;
+  /** Classes to hide from the classpath. */
   without?: string[];
+  /** A compilation that takes longer counts as a compile error. */
   seconds?: number;
 }
 
@@ -44,6 +51,10 @@ export interface Extras {
   mounts: Mount[];
   classpath: string[];
 }
+
+/** `broken` says that javac itself failed, and cannot be used again. */
+type JavacReply =
+  (CompileError & { broken?: true }) | { outputs: (Omit<CompilerOutput, "bytes"> & { bytes: string })[] };
 
 export const classFolder = (set: string): string => `/build/classes/${set}`;
 
@@ -64,9 +75,11 @@ export class Compiler {
     build: string,
     private readonly extras: Extras = { mounts: [], classpath: [] },
   ) {
+    const opens = OPENED_PACKAGES.map((name) => `--add-opens=jdk.compiler/com.sun.tools.javac.${name}=ALL-UNNAMED`);
+    const memory = ["-Xmx3g", "-Xmn128m", "-Xss16m"];
     const command = {
       jdk: layout.jdk,
-      args: ["-Xmx3g", "-Xmn128m", "-Xss16m", "-cp", "/runtime/classes:/runtime/asm/*"],
+      args: [...opens, ...memory, "-cp", "/runtime/classes:/runtime/asm/*", "branchmark.compiler.Main"],
       mounts: [
         { host: runtime.dir, path: "/runtime" },
         { host: layout.project, path: "/project" },
@@ -76,12 +89,7 @@ export class Compiler {
       ],
       hello: {},
     };
-    // Processors such as Lombok reach into javac, and Maven's own JVM is given leave for that by such projects.
-    const opens = "code comp file jvm main model parser processing tree util"
-      .split(" ")
-      .map((name) => `--add-opens=jdk.compiler/com.sun.tools.javac.${name}=ALL-UNNAMED`);
-    const args = [...opens, ...command.args, "branchmark.compiler.Main"];
-    this.pool = new Pool(() => Jvm.start(context, { ...command, args }), LIFETIME);
+    this.pool = new Pool(() => Jvm.start(context, command), LIFETIME);
   }
 
   /** Compiles some or all of a set, against those of its classes that are already built. */
@@ -102,7 +110,7 @@ export class Compiler {
     return this.javac(work, { options, classpath });
   }
 
-  /** Copies of a set's classes that report each function entered. */
+  /** Makes copies of a set's classes that report each function entered. */
   async trace(
     set: SourceSet,
     classes: { name: string; source: string }[],
@@ -114,13 +122,14 @@ export class Compiler {
     return { functions: reply.functions, classes: decoded(reply.classes) };
   }
 
-  /** Copies of classes that hand their results to the watcher. */
+  /** Makes copies of classes that pass their results to the watcher. */
   async watch(classes: Classes): Promise<Classes> {
     const request = { do: "watch", classes: Object.fromEntries(classes) };
-    return decoded((await this.ask<{ classes: Record<string, string> }>(request)).classes);
+    const reply = await this.ask<{ classes: Record<string, string> }>(request);
+    return decoded(reply.classes);
   }
 
-  /** Both twins must have the same names. */
+  /** Merges both twins into classes that behave as the twin `behaviour`. The twins must have the same class names. */
   async blind(twins: Record<Twin, Classes>, behaviour: Twin): Promise<Classes> {
     const reply = await this.ask<{ classes: Record<string, string> } | { problem: string }>({
       do: "blind",
@@ -138,19 +147,16 @@ export class Compiler {
 
   private async javac(work: Compilation, settings: Request): Promise<CompilerOutput[] | CompileError> {
     const { files = [], edited = new Map(), replaced = new Map(), without = [], seconds } = work;
-    type Reply =
-      (CompileError & { broken?: true }) | { outputs: (Omit<CompilerOutput, "bytes"> & { bytes: string })[] };
     const sources = { files, without, edited: Object.fromEntries(edited), replaced: Object.fromEntries(replaced) };
-    const attempt = (): Promise<Reply> =>
-      this.ask<Reply>(
-        { ...settings, ...sources, do: "compile" },
-        seconds === undefined
-          ? undefined
-          : { seconds, reply: { diagnostics: `javac did not finish in ${seconds} s.` } },
-      );
-    let reply = await attempt();
-    // The source is to blame for breaking javac only if it also breaks a new one.
-    if ("broken" in reply) reply = await this.close().then(attempt);
+    const request = { ...settings, ...sources, do: "compile" };
+    const tooSlow = { diagnostics: `javac did not finish in ${seconds} s.` };
+    const whenLate = seconds === undefined ? undefined : { seconds, reply: tooSlow };
+    let reply = await this.ask<JavacReply>(request, whenLate);
+    if ("broken" in reply) {
+      // The source is to blame for breaking javac only if it also breaks a new one.
+      await this.close();
+      reply = await this.ask<JavacReply>(request, whenLate);
+    }
     if ("diagnostics" in reply) return { diagnostics: reply.diagnostics };
     return reply.outputs.map((output) => ({ ...output, bytes: Buffer.from(output.bytes, "base64") }));
   }

@@ -3,7 +3,7 @@ import type { Ending, Limits, Mount, SandboxProcess } from "../../../core/sandbo
 import { type Answer, Conversation } from "../../../execution/conversation.js";
 import { describeEnding, Output } from "../../../sandbox/exec.js";
 import { BranchmarkError, throwIfCancelled } from "../../../support/errors.js";
-import { lastLines } from "../../../support/text.js";
+import { byteView, lastLines } from "../../../support/text.js";
 import { GiB, KiB, MiB } from "../../../support/units.js";
 import type { Jdk } from "../build/layout.js";
 
@@ -13,8 +13,9 @@ export type Request = Record<string, Value>;
 export const JVM_LIMITS = { memoryBytes: 6 * GiB, processes: 1024, fileBytes: 256 * MiB };
 const START_SECONDS = 300;
 const MAX_REPLY_BYTES = 480 * MiB;
+const MAX_INT = 2 ** 31 - 1;
 
-/** The agent's root has no clean copy of any project, which the host's `/usr` may have. */
+/** Runs a JDK in the `agent` root, which has no clean copy of any project. The host's `/usr` may have one. */
 export function withJdk(jdk: Jdk, mounts: Mount[]): { root: "agent"; mounts: Mount[]; env: Record<string, string> } {
   return {
     root: "agent",
@@ -23,27 +24,39 @@ export function withJdk(jdk: Jdk, mounts: Mount[]): { root: "agent"; mounts: Mou
   };
 }
 
-/** The form that `Request.java` reads. */
-function encode(value: Value, parts: Uint8Array[] = []): Uint8Array[] {
-  const head = (tag: string, size: number): void => {
-    const bytes = Buffer.alloc(5, tag);
-    bytes.writeInt32BE(size, 1);
-    parts.push(bytes);
-  };
-  if (typeof value === "number") head("i", Math.min(Math.ceil(value), 2 ** 31 - 1));
-  else if (typeof value === "string" || value instanceof Uint8Array) {
-    const bytes = typeof value === "string" ? Buffer.from(value) : value;
-    head(typeof value === "string" ? "s" : "b", bytes.length);
-    parts.push(bytes);
+/** A value starts with a letter for its type, and four bytes for its size. For an integer they are its value. */
+function header(type: string, size: number): Buffer {
+  const bytes = Buffer.alloc(5, type);
+  bytes.writeInt32BE(size, 1);
+  return bytes;
+}
+
+/** Appends a value to `parts`, in the form that `Request.java` reads. */
+function encodeInto(parts: Uint8Array[], value: Value): void {
+  if (typeof value === "number") {
+    parts.push(header("i", Math.min(Math.ceil(value), MAX_INT)));
+  } else if (typeof value === "string") {
+    const bytes = Buffer.from(value);
+    parts.push(header("s", bytes.length), bytes);
+  } else if (value instanceof Uint8Array) {
+    parts.push(header("b", value.length), value);
   } else if (Array.isArray(value)) {
-    head("l", value.length);
-    for (const item of value) encode(item, parts);
+    parts.push(header("l", value.length));
+    for (const item of value) encodeInto(parts, item);
   } else {
     const fields = Object.entries(value ?? {}).filter(([, field]) => field !== undefined);
-    head("m", fields.length);
-    for (const [name, field] of fields) encode(field, encode(name, parts));
+    parts.push(header("m", fields.length));
+    for (const [name, field] of fields) {
+      encodeInto(parts, name);
+      encodeInto(parts, field);
+    }
   }
-  return parts;
+}
+
+function encode(request: Request): Buffer {
+  const parts: Uint8Array[] = [];
+  encodeInto(parts, request);
+  return Buffer.concat(parts);
 }
 
 export interface JvmCommand {
@@ -55,6 +68,7 @@ export interface JvmCommand {
   cwd?: string;
   env?: Record<string, string>;
   limits?: Limits;
+  /** The first request, which configures the JVM. */
   hello: Request;
   /** Ends this process alone. It then counts as lost. */
   signal?: AbortSignal;
@@ -93,7 +107,7 @@ export class Jvm {
   /** A JVM that does not start is our failure, never a test's. */
   static async start(context: Context, command: JvmCommand): Promise<Jvm> {
     const { jdk, program = ["/jdk/bin/java"], args, mounts, cwd, env, limits = JVM_LIMITS, hello, signal } = command;
-    // Short runs on few cores: the optimising compiler and a parallel collector cost more than they give.
+    // In short runs on few cores, the optimising compiler and a parallel collector cost more than they give.
     const collector = args.some((arg) => /^-XX:\+Use\w+GC$/.test(arg)) ? [] : ["-XX:+UseSerialGC"];
     const tuning = [...collector, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-XX:+DisplayVMOutputToStderr"];
     const place = withJdk(jdk, mounts);
@@ -115,7 +129,7 @@ export class Jvm {
   ask<T>(request: Request, wallSeconds: number): Promise<Answer<T>> {
     this.requests++;
     this.printed = nothingPrinted();
-    return this.conversation.ask((token) => Buffer.concat(encode({ ...request, token })), wallSeconds);
+    return this.conversation.ask((token) => encode({ ...request, token }), wallSeconds);
   }
 
   /** Waits for a JVM that has begun to exit, and kills it when the time is up. */
@@ -135,21 +149,33 @@ export class Jvm {
   }
 
   private receive(chunk: Buffer): void {
-    for (let rest = chunk; ; ) {
-      const end = rest.indexOf("\n");
-      const part = end < 0 ? rest : rest.subarray(0, end);
-      const wanted = this.lineBytes < KiB || this.isReply();
-      this.lineBytes += part.length;
-      if (wanted && this.lineBytes <= MAX_REPLY_BYTES) this.line.push(part);
-      if (end < 0) return;
-      if (this.isReply()) this.conversation.receive(Buffer.concat(this.line).toString("latin1"));
-      [this.line, this.lineBytes, rest] = [[], 0, rest.subarray(end + 1)];
+    let start = 0;
+    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
+      this.addToLine(chunk.subarray(start, end));
+      this.endLine();
+      start = end + 1;
     }
+    this.addToLine(chunk.subarray(start));
   }
 
+  /** A test can print without end, so only the start of a line is kept unless the line is a reply. */
+  private addToLine(part: Buffer): void {
+    const isWanted = this.lineBytes < KiB || this.isReply();
+    this.lineBytes += part.length;
+    if (isWanted && this.lineBytes <= MAX_REPLY_BYTES) this.line.push(part);
+  }
+
+  private endLine(): void {
+    if (this.isReply()) this.conversation.receive(byteView(Buffer.concat(this.line)));
+    this.line = [];
+    this.lineBytes = 0;
+  }
+
+  /** Whether the current line starts with the token of the open request. */
   private isReply(): boolean {
     const { token } = this.conversation;
     if (token === undefined || this.lineBytes < token.length) return false;
-    return Buffer.concat(this.line.slice(0, token.length + 1), token.length).toString("latin1") === token;
+    const start = Buffer.concat(this.line.slice(0, token.length + 1), token.length);
+    return byteView(start) === token;
   }
 }

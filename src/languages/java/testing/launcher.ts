@@ -11,8 +11,9 @@ import type { Jdk } from "../build/layout.js";
 const JAVA = "/launcher/bin/java";
 const AGENT = "/runtime/classes/agent.jar";
 
-/** With the launcher's mounts, these start a JVM. That of blind runs has the agent, and a process to serve its children. */
+/** The command that starts a JVM, given `launcherMounts`. */
 export const PLAIN_JAVA = [JAVA];
+/** The JVM of a blind run has our agent, and runs under a process that serves the JVMs which its tests start. */
 export const BLIND_JAVA = [
   ...["python3", "/scripts/python/java_runner.py"],
   ...[JAVA, `-Xbootclasspath/a:${AGENT}`, `-javaagent:${AGENT}`],

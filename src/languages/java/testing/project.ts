@@ -28,7 +28,9 @@ import { runTests, startRunner, type TestSet } from "./runner.js";
 import { stage } from "./stage.js";
 import { buildVariant, type JavaVariant, visibleTo } from "./variant.js";
 
+/** The number of runs after which a runner's JVM is replaced. */
 const RUNNER_LIFETIME = 400;
+const DEFAULT_LEVEL = 8;
 const HOLDS_TESTS = /@[\w.]*Test\w*\b|\bvoid\s+test/;
 
 export function javaProject(context: Context, target: JavaTarget): Promise<Project> {
@@ -67,19 +69,18 @@ class JavaProject implements Project {
     this.testNeeds = new Map(
       [...testCode].map((path) => [path, units.get(path)?.uses.filter((used) => testCode.has(used)) ?? []]),
     );
-    const run = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
-    this.unrunTestFiles = [...testCode].filter(
-      (path) => !run.has(path) && HOLDS_TESTS.test(byteView(readFileSync(join(layout.project, path)))),
-    );
+    const executed = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
+    const holdsTests = (path: string): boolean => HOLDS_TESTS.test(byteView(readFileSync(join(layout.project, path))));
+    this.unrunTestFiles = [...testCode].filter((path) => !executed.has(path) && holdsTests(path));
     this.compiler = new Compiler(context, layout, built.runtime, built.dir);
   }
 
   roleOf(path: string, testFile: string): "production" | "test" | "other" {
     const set = this.testSetOf(testFile);
-    const home = this.setOf(path);
-    if (home?.role === "production") return "production";
+    const owner = this.setOf(path);
+    if (owner?.role === "production") return "production";
     // Another module's test code, which a witness may extend, is compiled with the witness.
-    if (home || isUnder([...set.roots, ...set.resourceRoots], path)) return "test";
+    if (owner || isUnder([...set.roots, ...set.resourceRoots], path)) return "test";
     const isProduction = this.built.layout.sets.some(
       ({ role, roots }) => role === "production" && isUnder(roots, path),
     );
@@ -87,21 +88,22 @@ class JavaProject implements Project {
   }
 
   levelOf(path: string): number {
-    return this.setOf(path)?.level ?? 8;
+    return this.setOf(path)?.level ?? DEFAULT_LEVEL;
   }
 
   describe(testFile: string): { framework: string; testName: string; command?: string } {
     const { tests, name, level } = this.testSetOf(testFile);
     const testName = this.classOf(testFile) ?? "";
-    const platform = existsSync(join(this.built.dir, "drivers", name, "branchmark/drivers/PlatformDriver.class"));
+    const hasPlatform = existsSync(join(this.built.dir, "drivers", name, "branchmark/drivers/PlatformDriver.class"));
+    const junit = hasPlatform ? "the JUnit Platform (JUnit 5 or later)" : "JUnit 4";
     return {
-      framework: `Java ${level} and ${platform ? "the JUnit Platform (JUnit 5 or later)" : "JUnit 4"}`,
+      framework: `Java ${level} and ${junit}`,
       testName,
       command: tests.command?.replace("{class}", () => testName),
     };
   }
 
-  /** Only making tasks needs these, and finding them reads every library. */
+  /** These are found on demand, since only making tasks needs them, and finding them reads every library. */
   get productionFiles(): string[] {
     this.unpublishedFiles ??= withoutPublished(this.built.layout, this.ownFiles);
     return this.unpublishedFiles;
@@ -112,29 +114,26 @@ class JavaProject implements Project {
   }
 
   async run(code: Variant | "traced", { files, only, limits }: Selection): Promise<TestRun> {
-    return inTurn(
-      groupBy(files, (path) => this.testSetOf(path)),
-      ([set, own]) =>
-        this.runnerFor(set).use((jvm) =>
-          runTests(jvm, this.built, set, {
-            selected: new Map(own.map((path) => [this.classOf(path) ?? "", path])),
-            only,
-            classes: code === "traced" ? new Map() : visibleTo(set, set.tests.classpath, (code as JavaVariant).classes),
-            probes: code === "traced" ? "traced" : "none",
-            limits,
-          }),
-        ),
-    );
+    const filesBySet = groupBy(files, (path) => this.testSetOf(path));
+    return inTurn(filesBySet, ([set, setFiles]) => {
+      const selected = new Map(setFiles.map((path) => [this.classOf(path) ?? "", path]));
+      const changed = code === "traced" ? [] : (code as JavaVariant).classes;
+      const classes = visibleTo(set, set.tests.classpath, changed);
+      const probes = code === "traced" ? "traced" : "none";
+      return this.runnerFor(set).use((jvm) =>
+        runTests(jvm, this.built, set, { selected, only, classes, probes, limits }),
+      );
+    });
   }
 
   stage<T>(setup: StageSetup, work: (staging: Staging) => Promise<T>): Promise<T> {
     const { context, built, compiler } = this;
-    const own = {
+    const javaSetup = {
       ...(setup as StageSetup & { buggy: JavaVariant; fixed?: JavaVariant }),
       set: this.testSetOf(setup.testFile),
       testClass: this.classOf(setup.testFile) ?? "",
     };
-    return context.cache.withScratch(async (dir) => work(await stage(context, built, compiler, own, dir)));
+    return context.cache.withScratch(async (dir) => work(await stage(context, built, compiler, javaSetup, dir)));
   }
 
   async close(): Promise<void> {
@@ -161,9 +160,9 @@ class JavaProject implements Project {
 
   private runnerFor(set: TestSet): Pool<Jvm> {
     const { context, built } = this;
-    const pool =
-      this.runners.get(set.name) ??
-      new Pool(() => startRunner(context, built, set, built.dir, { verify: false }), RUNNER_LIFETIME);
+    const existing = this.runners.get(set.name);
+    if (existing) return existing;
+    const pool = new Pool(() => startRunner(context, built, set, built.dir, { verify: false }), RUNNER_LIFETIME);
     this.runners.set(set.name, pool);
     return pool;
   }

@@ -3,29 +3,36 @@ import { constants } from "node:os";
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Context } from "../../../core/context.js";
+import type { Ending } from "../../../core/sandbox.js";
 import { enteredIn } from "../../../execution/journal.js";
 import type { TestLimits, TestRun } from "../../../execution/project.js";
 import { readCalls, type Watch } from "../../../execution/watching.js";
 import { describeEnding } from "../../../sandbox/exec.js";
-import type { SourceSet, TestSettings } from "../build/layout.js";
+import { librariesIn, type SourceSet, setsIn, type TestSettings } from "../build/layout.js";
 import { type JavaBuild, scratchOf } from "./build.js";
 import { type Classes, classFolder, inSandbox } from "./compiler.js";
-import { Jvm } from "./jvm.js";
+import { Jvm, type Request } from "./jvm.js";
 import { BLIND_JAVA, launcherMounts, PLAIN_JAVA } from "./launcher.js";
 
 export type TestSet = SourceSet & { tests: TestSettings };
 
+/** The runner keeps to a run's limits itself. It is killed if it has not answered this long after them. */
 const GRACE_SECONDS = 30;
 const AGENT_LIBRARY = "lib/libinstrument.so";
-/** Verifying classes is a third of a short run. Making tasks does without, since each is confirmed as a submission is. */
+/**
+ * Verifying classes takes a third of a short run. Making tasks skips it, since each task is later confirmed in the same
+ * way as a submission.
+ */
 const UNVERIFIED = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"];
 const KILLED = 128 + constants.signals.SIGKILL;
+const MAX_REASON_LENGTH = 500;
+const MOCKING_AGENT = /byte-buddy-agent|jmockit|mockk-agent/;
 
 /** A test shares the process that writes this, so it is checked like any input. */
 const Reply = z
   .discriminatedUnion("ended", [
     z.object({ ended: z.literal("timeout") }),
-    z.object({ ended: z.literal("crashed"), reason: z.string().transform((text) => text.slice(0, 500)) }),
+    z.object({ ended: z.literal("crashed"), reason: z.string().transform((text) => text.slice(0, MAX_REASON_LENGTH)) }),
     z.object({
       ended: z.literal("finished"),
       cpuMillis: z.number(),
@@ -57,7 +64,7 @@ export interface RunRequest {
   /** Test files by the binary name of their class. */
   selected: ReadonlyMap<string, string>;
   only?: string;
-  /** They stand in for those on the classpath. */
+  /** Classes that stand in for those on the classpath. */
   classes: Classes;
   probes: "none" | "traced" | "blind";
   /** Only for a blind run. `others` are the watched forms of the classes that the twins leave as they are. */
@@ -65,9 +72,18 @@ export interface RunRequest {
   limits: TestLimits;
 }
 
-/** An agent can read the code of a loaded class, so one is allowed only where a mocking library is built on it. */
-const needsAgent = ({ tests }: TestSet): boolean =>
-  tests.classpath.some((entry) => "library" in entry && /byte-buddy-agent|jmockit|mockk-agent/.test(entry.library));
+export interface RunOutcome {
+  result: TestRun;
+  /** Whether the JVM can take another run. */
+  reusable: boolean;
+  /** Whether the JVM was killed, which may not be the test's doing. */
+  killed?: boolean;
+}
+
+/** A Java agent can read the code of a loaded class, so one is allowed only where a mocking library is built on it. */
+function needsAgent({ tests }: TestSet): boolean {
+  return librariesIn(tests.classpath).some((library) => MOCKING_AGENT.test(library));
+}
 
 /** Starts a JVM for one set's tests. `dir` is laid out like a build, and the tests can read all of it. */
 export async function startRunner(
@@ -82,7 +98,8 @@ export async function startRunner(
     to: classFolder(name),
   }));
   const cwd = posix.join("/project", set.module);
-  // Before JDK 21, no option keeps a process from loading an agent into itself. In blind runs, our own agent does.
+  // Before JDK 21, no option keeps a process from loading an agent into itself, so the library that does it is hidden.
+  // A blind run needs that library for our own agent, which then bars the others.
   const barsAgents = !blind && !needsAgent(set) && existsSync(posix.join(layout.jdk.home, AGENT_LIBRARY));
   return Jvm.start(context, {
     jdk: layout.jdk,
@@ -112,64 +129,58 @@ export async function startRunner(
   });
 }
 
-export async function runTests(
-  jvm: Jvm,
-  build: JavaBuild,
-  set: TestSet,
-  { selected, only, classes, probes, watch, limits }: RunRequest,
-): Promise<{ result: TestRun; reusable: boolean; killed?: boolean }> {
+function encodeRequest(build: JavaBuild, set: TestSet, request: RunRequest): Request {
+  const { selected, only, classes, probes, watch, limits } = request;
   const entries = [{ set: set.name }, ...set.tests.classpath];
-  const traced = build.layout.sets.filter(
-    ({ name, role }) => role === "production" && entries.some((entry) => "set" in entry && entry.set === name),
-  );
+  const usedSets = setsIn(entries);
+  const production = build.layout.sets.filter(({ name, role }) => role === "production" && usedSets.includes(name));
+  const tracedFolders = probes === "traced" ? production.map(({ name }) => `/build/traced/${name}`) : [];
+  const probeCounts = { none: 0, blind: 1, traced: build.functions.length };
+  return {
+    testClasses: [...selected.keys()],
+    only,
+    classes: Object.fromEntries(classes),
+    watch: watch && { ...watch, others: Object.fromEntries(watch.others) },
+    classpath: [...tracedFolders, ...entries.map(inSandbox)],
+    functions: probeCounts[probes],
+    barsAgents: needsAgent(set) ? undefined : 1,
+    cpuMillis: limits.cpuSeconds * 1000,
+    wallMillis: limits.wallSeconds * 1000,
+  };
+}
+
+function crashed(reason: string, millis: number, output = ""): RunOutcome {
+  return { result: { ended: "crashed", reason, millis, output }, reusable: false };
+}
+
+/** The outcome of a run whose JVM ended before it replied. */
+function lostOutcome(ending: Ending, millis: number): RunOutcome {
+  if (ending.ended === "timeout") return { result: { ended: "timeout", millis, output: "" }, reusable: false };
+  const killed = ending.ended === "exited" && ending.code === KILLED;
+  return { ...crashed(`The JVM ${describeEnding(ending)} before the tests were over.`, millis), killed };
+}
+
+export async function runTests(jvm: Jvm, build: JavaBuild, set: TestSet, request: RunRequest): Promise<RunOutcome> {
   const started = performance.now();
-  const answer = await jvm.ask<unknown>(
-    {
-      testClasses: [...selected.keys()],
-      only,
-      classes: Object.fromEntries(classes),
-      watch: watch && { ...watch, others: Object.fromEntries(watch.others) },
-      classpath: [
-        ...(probes === "traced" ? traced.map(({ name }) => `/build/traced/${name}`) : []),
-        ...entries.map(inSandbox),
-      ],
-      functions: { none: 0, blind: 1, traced: build.functions.length }[probes],
-      barsAgents: needsAgent(set) ? undefined : 1,
-      cpuMillis: limits.cpuSeconds * 1000,
-      wallMillis: limits.wallSeconds * 1000,
-    },
-    limits.wallSeconds + GRACE_SECONDS,
-  );
-  const reply = "reply" in answer ? Reply.safeParse(answer.reply).data : undefined;
-  if (!reply) {
-    const common = { millis: performance.now() - started, output: "" };
-    const lost = "lost" in answer ? answer.lost : undefined;
-    const reason = lost
-      ? `The JVM ${describeEnding(lost)} before the tests were over.`
-      : "The runner's record is damaged.";
-    const result: TestRun =
-      lost?.ended === "timeout" ? { ended: "timeout", ...common } : { ended: "crashed", reason, ...common };
-    return { result, reusable: false, killed: lost?.ended === "exited" && lost.code === KILLED };
-  }
+  const answer = await jvm.ask<unknown>(encodeRequest(build, set, request), request.limits.wallSeconds + GRACE_SECONDS);
+  const waitedMillis = performance.now() - started;
+  if ("lost" in answer) return lostOutcome(answer.lost, waitedMillis);
+  const reply = Reply.safeParse(answer.reply).data;
+  if (!reply) return crashed("The runner's record is damaged.", waitedMillis);
   const { reusable, ...run } = reply;
   if (run.ended !== "finished") return { result: run, reusable: false };
-  const lines = probes === "blind" ? await linesOf(jvm) : [];
-  if (!lines)
-    return {
-      result: { ...run, ended: "crashed", reason: "The runner's journal is lost." },
-      reusable: false,
-      killed: true,
-    };
-  const entered = [...new Set([...run.entered, ...enteredIn(lines)])];
+
+  const lines = request.probes === "blind" ? await linesOf(jvm) : [];
+  if (!lines) return { ...crashed("The runner's journal is lost.", run.millis, run.output), killed: true };
   const tests = run.tests.map(({ selected: name, declaredIn, ...test }) => ({
     ...test,
-    file: selected.get(name) ?? "",
+    file: request.selected.get(name) ?? "",
     declaredIn: declaredIn.flatMap((declaring) => testFileOf(build, declaring)),
   }));
-  const exhausted = tests.some((test) => test.failure?.cause === "memory");
-  if (!exhausted) return { result: { ...run, tests, entered, calls: readCalls(lines) }, reusable };
-  const { millis, output } = run;
-  return { result: { ended: "crashed", reason: "A test ran out of memory.", millis, output }, reusable: false };
+  const ranOutOfMemory = tests.some((test) => test.failure?.cause === "memory");
+  if (ranOutOfMemory) return crashed("A test ran out of memory.", run.millis, run.output);
+  const entered = [...new Set([...run.entered, ...enteredIn(lines)])];
+  return { result: { ...run, tests, entered, calls: readCalls(lines) }, reusable };
 }
 
 /** What the JVMs of the last blind run sent back, in order. `java_runner.py` answers this. */
@@ -180,7 +191,6 @@ async function linesOf(jvm: Jvm): Promise<string[] | undefined> {
 
 function testFileOf({ units, layout }: JavaBuild, binaryName: string): string[] {
   const name = binaryName.replaceAll(".", "/");
-  return layout.sets.flatMap(({ role, files }) =>
-    role === "test" ? files.filter((path) => units.get(path)?.classes.includes(name)) : [],
-  );
+  const testCode = layout.sets.filter(({ role }) => role === "test").flatMap(({ files }) => files);
+  return testCode.filter((path) => units.get(path)?.classes.includes(name));
 }

@@ -31,7 +31,7 @@ export interface JavaRuntime {
   id: string;
 }
 
-/** Compiles Branchmark's own Java for a JDK, once. The drivers are left for each project, which has the JUnit. */
+/** Compiles Branchmark's own Java for a JDK, once. The drivers are compiled with each project, against its JUnit. */
 export function javaRuntime(context: Context, jdk: Jdk): Promise<JavaRuntime> {
   return context.shared(`java runtime ${jdk.id}`, async () => {
     const id = digestOf([jdk.id, ASM, digestTree(RUNTIME_SOURCE)]).slice(0, 24);
@@ -45,12 +45,14 @@ async function compile(context: Context, jdk: Jdk, dir: string): Promise<void> {
   for (const [index, artifact] of ASM.entries())
     await writeReadable(join(dir, `asm/${index}.jar`), await readFile(await mavenArtifact(context, artifact)));
   await context.cache.withScratch(async (scratch) => {
-    const [source, out] = [join(scratch, "source"), await makeDir(join(scratch, "out"))];
+    const source = join(scratch, "source");
+    const out = await makeDir(join(scratch, "out"));
     await copyTree(RUNTIME_SOURCE, source);
     const files = listTree(source).filter(({ path, type }) => type === "file" && !path.startsWith("drivers/"));
     const javac = ["/jdk/bin/javac", "-J-Xmx512m", "-proc:none", "-cp", "/asm/*", "-d", "/out"];
-    const pack = ["/jdk/bin/java", "-Xmx256m", "-cp", "/out:/asm/*", "branchmark.compiler.AgentJar", "/out"];
-    for (const argv of [[...javac, ...files.map(({ path }) => `/source/${path}`)], pack]) {
+    const compileAll = [...javac, ...files.map(({ path }) => `/source/${path}`)];
+    const packAgent = ["/jdk/bin/java", "-Xmx256m", "-cp", "/out:/asm/*", "branchmark.compiler.AgentJar", "/out"];
+    for (const argv of [compileAll, packAgent]) {
       const result = await exec(context.sandbox, {
         ...withJdk(jdk, [
           { host: source, path: "/source" },

@@ -11,11 +11,12 @@ import { linkTree } from "../../../support/tree.js";
 import type { JavaBuild } from "./build.js";
 import type { Classes, Compiler } from "./compiler.js";
 import { type RunRequest, runTests, startRunner, type TestSet } from "./runner.js";
-import { type CompiledClass, compiledClasses, completed, type JavaVariant, visibleTo } from "./variant.js";
+import { type CompiledClass, compiledClasses, type JavaVariant, visibleTo, withMissingClasses } from "./variant.js";
 import { watchedCleanClasses, watchedTwin } from "./watched-classes.js";
 
 const COMPILE_SECONDS = 600;
-const UNPLACEABLE = new Set<string | undefined>(["EEXIST", "EISDIR", "ENOTDIR"]);
+/** Writing a file fails with these where its path is a folder, or leads through a file. */
+const PATH_CONFLICTS = new Set<string | undefined>(["EEXIST", "EISDIR", "ENOTDIR"]);
 
 export interface JavaStageSetup extends StageSetup {
   buggy: JavaVariant;
@@ -29,49 +30,42 @@ export async function stage(
   context: Context,
   build: JavaBuild,
   compiler: Compiler,
-  asked: JavaStageSetup,
+  requested: JavaStageSetup,
   dir: string,
 ): Promise<Staging> {
-  const setup = withoutCleanFiles(build, asked);
+  const setup = withoutCleanFiles(build, requested);
   const { set, hidden, submitted } = setup;
-  const isGone = (source = ""): boolean => hidden.has(source) || submitted.has(source);
+  const isHiddenOrReplaced = (source = ""): boolean => hidden.has(source) || submitted.has(source);
   const variants = { buggy: setup.buggy, fixed: setup.fixed ?? setup.buggy };
-  const shown = (twin: Twin): CompiledClass[] => variants[twin].classes.filter(({ source }) => !isGone(source));
-  const isCode = (path: string): boolean =>
-    path.endsWith(".java") && (build.units.has(path) || isUnder(set.roots, path));
-  const edited = new Map([...submitted].filter(([path]) => isCode(path)));
-  const resources = new Map(
-    [...submitted].flatMap(([path, bytes]) => {
-      const root = isCode(path) ? undefined : set.resourceRoots.find((folder) => isUnder([folder], path));
-      return root === undefined ? [] : [[posix.relative(root, path), bytes] as const];
-    }),
-  );
+  const classesOf = (twin: Twin): CompiledClass[] =>
+    variants[twin].classes.filter(({ source }) => !isHiddenOrReplaced(source));
+  const { edited, resources } = splitSubmission(build, setup);
 
-  const without = [...build.units.values()].flatMap((unit) => (isGone(unit.path) ? unit.classes : []));
+  const without = [...build.units.values()].flatMap((unit) => (isHiddenOrReplaced(unit.path) ? unit.classes : []));
   const tests: Record<Twin, CompiledClass[]> = { buggy: [], fixed: [] };
-  for (const twin of setup.fixed ? (["buggy", "fixed"] as const) : (["buggy"] as const)) {
-    const replaced = visibleTo(set, set.classpath, shown(twin));
+  const twinsToCompile: Twin[] = setup.fixed ? ["buggy", "fixed"] : ["buggy"];
+  for (const twin of twinsToCompile) {
+    const replaced = visibleTo(set, set.classpath, classesOf(twin));
     const work = { edited, replaced, without, seconds: COMPILE_SECONDS };
     const outputs = edited.size === 0 ? [] : await compiler.compile(set, work);
     if ("diagnostics" in outputs) return { staged: false, problem: "compile-error", twin, ...outputs };
     tests[twin] = compiledClasses(set, outputs);
   }
-  const declared = [...tests.buggy.map(({ name }) => `${name}.class`), ...resources.keys()];
-  const usurped = productionFileAmong(build, shown("buggy"), declared);
-  if (usurped) return { staged: false, problem: "forbidden", reason: `A test file would replace ${usurped}.` };
+  const submittedPaths = [...tests.buggy.map(({ name }) => `${name}.class`), ...resources.keys()];
+  const shadowed = productionFileAmong(build, classesOf("buggy"), submittedPaths);
+  if (shadowed) return { staged: false, problem: "forbidden", reason: `A test file would replace ${shadowed}.` };
 
-  const folders = new Map<Twin, Promise<string>>();
+  const folders: Partial<Record<Twin, Promise<string>>> = {};
   const folderOf = (twin: Twin): Promise<string> => {
     const sources = new Map([...variants[twin].edits, ...submitted]);
-    const content = { set, hidden, sources, resources, classes: [...shown(twin), ...tests[twin]] };
-    const folder = folders.get(twin) ?? layOut(build, content, join(dir, twin));
-    folders.set(twin, folder);
-    return folder;
+    const content = { set, hidden, sources, resources, classes: [...classesOf(twin), ...tests[twin]] };
+    folders[twin] ??= layOut(build, content, join(dir, twin));
+    return folders[twin];
   };
   try {
     await folderOf("buggy");
   } catch (error) {
-    if (!UNPLACEABLE.has(systemCode(error))) throw error;
+    if (!PATH_CONFLICTS.has(systemCode(error))) throw error;
     return {
       staged: false,
       problem: "forbidden",
@@ -79,8 +73,10 @@ export async function stage(
     };
   }
 
-  const blind = (twin: Twin, other: Twin): Classes =>
-    visibleTo(set, set.tests.classpath, completed(build, shown(twin), shown(other)));
+  const classesToMerge = (twin: Twin, other: Twin): Classes => {
+    const classes = withMissingClasses(build, classesOf(twin), classesOf(other));
+    return visibleTo(set, set.tests.classpath, classes);
+  };
   return {
     staged: true,
     stage: {
@@ -90,14 +86,14 @@ export async function stage(
         return run as TestRun;
       },
       async runBlind(twins) {
-        const both = { buggy: blind("buggy", "fixed"), fixed: blind("fixed", "buggy") };
+        const both = { buggy: classesToMerge("buggy", "fixed"), fixed: classesToMerge("fixed", "buggy") };
         const merged = await inParallel(twins, 1, (twin) => compiler.blind(both, twin));
         return inNewJvm(context, build, setup, await folderOf("buggy"), merged);
       },
       async startWatched() {
         const both = {
-          buggy: await watchedTwin(build, compiler, blind("buggy", "fixed")),
-          fixed: await watchedTwin(build, compiler, blind("fixed", "buggy")),
+          buggy: await watchedTwin(build, compiler, classesToMerge("buggy", "fixed")),
+          fixed: await watchedTwin(build, compiler, classesToMerge("fixed", "buggy")),
         };
         const clean = await watchedCleanClasses(context, build, compiler, set);
         const others = new Map([...clean].filter(([name]) => !both.buggy.has(name)));
@@ -116,13 +112,27 @@ export async function stage(
               probes: "blind",
               watch: { ...watch, others },
             };
-            return (await runTests(jvm, build, set, request)).result;
+            const { result } = await runTests(jvm, build, set, request);
+            return result;
           },
           close: () => jvm.close(),
         };
       },
     },
   };
+}
+
+/** Sorts a submission into code to compile, and resources by their names on the classpath. Other files are in neither. */
+function splitSubmission(build: JavaBuild, { set, submitted }: JavaStageSetup): { edited: Files; resources: Files } {
+  const edited = new Map<string, Uint8Array>();
+  const resources = new Map<string, Uint8Array>();
+  for (const [path, bytes] of submitted) {
+    const isCode = path.endsWith(".java") && (build.units.has(path) || isUnder(set.roots, path));
+    const resourceRoot = set.resourceRoots.find((folder) => isUnder([folder], path));
+    if (isCode) edited.set(path, bytes);
+    else if (resourceRoot !== undefined) resources.set(posix.relative(resourceRoot, path), bytes);
+  }
+  return { edited, resources };
 }
 
 /** A submission that only puts hidden files back, with all that they use, is already compiled. */
@@ -134,7 +144,7 @@ function withoutCleanFiles({ layout, units }: JavaBuild, setup: JavaStageSetup):
   return [...setup.submitted].every(isRestored) ? { ...setup, hidden, submitted: new Map() } : setup;
 }
 
-/** One run for each of `blind`, which is undefined for a plain one. */
+/** Runs the test once for each item of `blind`: the merged classes of a blind run, or undefined for a plain run. */
 async function inNewJvm(
   context: Context,
   build: JavaBuild,
@@ -162,15 +172,18 @@ async function inNewJvm(
   }
 }
 
-/** A test's classes and resources come first on the classpath, so one with a production name would be an edit. */
+/**
+ * Finds a path that names a class of the production code or of our runtime. A test's classes and resources come first on
+ * the classpath, so such a file would replace that class.
+ */
 function productionFileAmong(build: JavaBuild, variant: CompiledClass[], paths: string[]): string | undefined {
-  const production = build.layout.sets.flatMap(({ name, role }) => (role === "production" ? [name] : []));
-  const added = new Set(variant.flatMap(({ set, name }) => (production.includes(set) ? [`${name}.class`] : [])));
+  const production = build.layout.sets.filter(({ role }) => role === "production").map(({ name }) => name);
+  const variantClasses = variant.filter(({ set }) => production.includes(set));
+  const inVariant = new Set(variantClasses.map(({ name }) => `${name}.class`));
   const isBuilt = (path: string): boolean =>
     production.some((set) => existsSync(join(build.dir, "classes", set, path)));
-  return paths.find(
-    (path) => path.endsWith(".class") && (added.has(path) || isBuilt(path) || path.startsWith("branchmark/")),
-  );
+  const classFiles = paths.filter((path) => path.endsWith(".class"));
+  return classFiles.find((path) => inVariant.has(path) || isBuilt(path) || path.startsWith("branchmark/"));
 }
 
 interface Content {
@@ -181,21 +194,23 @@ interface Content {
   classes: CompiledClass[];
 }
 
-/** A copy of the build with one twin in it, and nothing of the clean version of what that changes, nor of a hidden test. */
+/** Makes a copy of the build with one twin in it. It holds no hidden test, and no clean version of a changed file. */
 async function layOut(build: JavaBuild, content: Content, dir: string): Promise<string> {
   const { set, hidden, sources, resources, classes } = content;
+  const written = new Map<string, Uint8Array>();
+  for (const [path, bytes] of sources) written.set(`project/${path}`, bytes);
+  for (const [path, bytes] of resources) written.set(`classes/${set.name}/${path}`, bytes);
+  for (const compiled of classes) written.set(`classes/${compiled.set}/${compiled.name}.class`, compiled.bytes);
+
   const recompiled = new Set(classes.map(({ source }) => source));
-  const written = new Map<string, Uint8Array>([
-    ...[...sources].map(([path, bytes]) => [`project/${path}`, bytes] as const),
-    ...[...resources].map(([path, bytes]) => [`classes/${set.name}/${path}`, bytes] as const),
-    ...classes.map(({ set, name, bytes }) => [`classes/${set}/${name}.class`, bytes] as const),
-  ]);
-  const left = new Set(["traced", "index.json", ...[...hidden].map((path) => `project/${path}`)]);
-  for (const { path, set, classes } of build.units.values()) {
-    if (hidden.has(path) || sources.has(path) || recompiled.has(path))
-      for (const name of classes) left.add(`classes/${set}/${name}.class`);
+  const leftOut = new Set(["traced", "index.json"]);
+  for (const path of hidden) leftOut.add(`project/${path}`);
+  for (const unit of build.units.values()) {
+    const isStale = hidden.has(unit.path) || sources.has(unit.path) || recompiled.has(unit.path);
+    if (!isStale) continue;
+    for (const name of unit.classes) leftOut.add(`classes/${unit.set}/${name}.class`);
   }
-  linkTree(build.dir, dir, (path) => !left.has(path));
+  linkTree(build.dir, dir, (path) => !leftOut.has(path));
   for (const [path, bytes] of written) {
     // The file may be a link to the cached build's, which must not be written through.
     await unlessMissing(unlink(join(dir, path)));

@@ -4,14 +4,14 @@ import type { Files } from "../../../core/task.js";
 import type { CompileError, Variant } from "../../../execution/project.js";
 import { closure } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
-import type { ClasspathEntry, SourceSet } from "../build/layout.js";
+import { type ClasspathEntry, type SourceSet, setsIn } from "../build/layout.js";
 import { type JavaBuild, nameOf, type Unit } from "./build.js";
 import type { Classes, Compiler, CompilerOutput } from "./compiler.js";
 
 export interface CompiledClass {
   set: string;
   name: string;
-  /** Left out where an annotation processor made it. */
+  /** The source file. It is left out where an annotation processor made the class. */
   source?: string;
   bytes: Uint8Array;
 }
@@ -23,7 +23,7 @@ export interface JavaVariant extends Variant {
 
 /** The classes that a set can see: its own, and those of the sets in `classpath`. */
 export function visibleTo(set: SourceSet, classpath: ClasspathEntry[], classes: CompiledClass[]): Classes {
-  const sets = new Set([set.name, ...classpath.flatMap((entry) => ("set" in entry ? [entry.set] : []))]);
+  const sets = new Set([set.name, ...setsIn(classpath)]);
   return new Map(classes.filter((compiled) => sets.has(compiled.set)).map(({ name, bytes }) => [name, bytes]));
 }
 
@@ -39,17 +39,19 @@ export async function buildVariant(
   compiler: Compiler,
   edits: Files,
 ): Promise<JavaVariant | CompileError> {
-  const stranger = [...edits.keys()].find((path) => !build.units.has(path));
-  if (stranger) throw new BranchmarkError(`${stranger} is not one of the project's compiled source files.`);
+  const unknown = [...edits.keys()].find((path) => !build.units.has(path));
+  if (unknown) throw new BranchmarkError(`${unknown} is not one of the project's compiled source files.`);
   const stale = new Set(edits.keys());
   const variant: JavaVariant = { edits, changesApi: false, classes: [] };
   for (const set of build.layout.sets) {
     const replaced = visibleTo(set, set.classpath, variant.classes);
     let outputs: CompilerOutput[] = [];
-    for (let compiled = 0; ; ) {
+    let compiledCount = 0;
+    // A compilation can make more files stale. The set is compiled again until none is added.
+    while (true) {
       const files = set.files.filter((path) => stale.has(path));
-      if (files.length === compiled) break;
-      compiled = files.length;
+      if (files.length === compiledCount) break;
+      compiledCount = files.length;
       const result = await compiler.compile(set, {
         files: files.filter((path) => !edits.has(path)),
         edited: new Map([...edits].filter(([path]) => files.includes(path))),
@@ -59,8 +61,10 @@ export async function buildVariant(
       outputs = result;
       for (const path of touchedBy(build, outputs)) stale.add(path);
       // A processor may gather what it writes from all files, so it must see them all.
-      if (set.role === "production" && outputs.some((output) => !output.source))
+      const ranProcessor = outputs.some((output) => !output.source);
+      if (set.role === "production" && ranProcessor) {
         for (const path of set.files) stale.add(path);
+      }
     }
     variant.changesApi ||= outputs.some(({ changes }) => changes?.some((change) => change.exported));
     variant.classes.push(...compiledClasses(set, outputs));
@@ -74,26 +78,27 @@ function touchedBy(build: JavaBuild, outputs: CompilerOutput[]): string[] {
   return outputs.flatMap(({ source, changes = [] }) => {
     const names = changes.filter((change) => change.binds).map(({ name }) => name.replaceAll("$", "\\$"));
     if (!source || names.length === 0) return [];
-    const family = closure([source], (path) => units.flatMap((unit) => (unit.extends.includes(path) ? unit.path : [])));
-    const named = new RegExp(`(?<![\\w$])(${names.join("|")})(?![\\w$])`);
-    const touched = ({ path, uses }: Unit): boolean =>
-      uses.some((used) => family.has(used)) && named.test(readFileSync(join(build.layout.project, path), "utf8"));
-    return units.filter(touched).map(({ path }) => path);
+    const subclassesOf = (path: string): string[] =>
+      units.filter((unit) => unit.extends.includes(path)).map((unit) => unit.path);
+    const withSubclasses = closure([source], subclassesOf);
+    const changedName = new RegExp(`(?<![\\w$])(${names.join("|")})(?![\\w$])`);
+    const isTouched = ({ path, uses }: Unit): boolean => {
+      if (!uses.some((used) => withSubclasses.has(used))) return false;
+      return changedName.test(readFileSync(join(build.layout.project, path), "utf8"));
+    };
+    return units.filter(isTouched).map(({ path }) => path);
   });
 }
 
-/** Gives each twin the classes that only the other has: the clean ones where they exist, or else the other's. */
-export function completed(build: JavaBuild, twin: CompiledClass[], other: CompiledClass[]): CompiledClass[] {
+/** Gives a twin the classes that only the other has: the clean ones where they still apply, or else the other's. */
+export function withMissingClasses(build: JavaBuild, twin: CompiledClass[], other: CompiledClass[]): CompiledClass[] {
   const own = new Set(twin.map(({ set, name }) => `${set} ${name}`));
   const recompiled = new Set(twin.map(({ source }) => source));
   const missing = other.filter(({ set, name }) => !own.has(`${set} ${name}`));
-  return [
-    ...twin,
-    ...missing.map((compiled) => {
-      const clean = join(build.dir, "classes", compiled.set, `${compiled.name}.class`);
-      return !recompiled.has(compiled.source) && existsSync(clean)
-        ? { ...compiled, bytes: readFileSync(clean) }
-        : compiled;
-    }),
-  ];
+  const added = missing.map((compiled) => {
+    const clean = join(build.dir, "classes", compiled.set, `${compiled.name}.class`);
+    if (recompiled.has(compiled.source) || !existsSync(clean)) return compiled;
+    return { ...compiled, bytes: readFileSync(clean) };
+  });
+  return [...twin, ...added];
 }

@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context } from "../../../core/context.js";
-import type { SourceSet } from "../build/layout.js";
+import { type SourceSet, setsIn } from "../build/layout.js";
 import type { JavaBuild } from "./build.js";
 import type { Classes, Compiler } from "./compiler.js";
 import type { TestSet } from "./runner.js";
 
 /** The production sets on the classpath of a set's tests. */
 function productionSets({ layout }: JavaBuild, { tests }: TestSet): SourceSet[] {
-  const used = new Set(tests.classpath.flatMap((entry) => ("set" in entry ? [entry.set] : [])));
+  const used = new Set(setsIn(tests.classpath));
   return layout.sets.filter(({ name, role }) => role === "production" && used.has(name));
 }
 
@@ -29,10 +29,11 @@ export function watchedCleanClasses(
   });
 }
 
-/** A twin may also have recompiled test classes, which stay as they are. */
+/** A twin's classes in their watched form. Any test classes that it recompiled stay as they are. */
 export async function watchedTwin(build: JavaBuild, compiler: Compiler, classes: Classes): Promise<Classes> {
-  const testSets = new Set(build.layout.sets.flatMap(({ name, role }) => (role === "test" ? [name] : [])));
-  const ofTests = new Set([...build.units.values()].flatMap((unit) => (testSets.has(unit.set) ? unit.classes : [])));
-  const production = new Map([...classes].filter(([name]) => !ofTests.has(name)));
+  const testSets = build.layout.sets.filter(({ role }) => role === "test").map(({ name }) => name);
+  const testUnits = [...build.units.values()].filter((unit) => testSets.includes(unit.set));
+  const testClasses = new Set(testUnits.flatMap((unit) => unit.classes));
+  const production = new Map([...classes].filter(([name]) => !testClasses.has(name)));
   return new Map([...classes, ...(await compiler.watch(production))]);
 }

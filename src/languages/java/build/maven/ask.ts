@@ -24,11 +24,10 @@ const answerFormat = new StoredFormat("maven-answer", 1, JavaProject);
 
 function mavenArguments({ maven }: JavaManifest): string[] {
   const { args = [], profiles = [], modules = [] } = maven ?? {};
-  return [
-    ...args,
-    ...(profiles.length > 0 ? [`-P${profiles.join(",")}`] : []),
-    ...(modules.length > 0 ? ["--projects", modules.join(","), "--also-make"] : []),
-  ];
+  const words = [...args];
+  if (profiles.length > 0) words.push(`-P${profiles.join(",")}`);
+  if (modules.length > 0) words.push("--projects", modules.join(","), "--also-make");
+  return words;
 }
 
 /** Builds a copy of the project up to its tests, once, and puts what Maven did into `bundle`. */
@@ -55,23 +54,18 @@ export async function askMaven(
           exchange: records,
           failure,
         });
-        const sets = await MavenSets.read(
-          project,
-          source,
-          (await readRecords(records)).map((record) => recordOnHost(context, dir, record)),
-        );
+        const steps = (await readRecords(records)).map((record) => recordOnHost(context, dir, record));
+        const sets = await MavenSets.read(project, source, steps);
         const read = jarReader();
         await completeJunit(context, sets, read, project);
         const stored = await storeProject(context, { source, built: dir, jdk: jdk.feature, sets }, read, kept);
         await answerFormat.write(join(kept, ANSWER), stored);
-        refusePasswords((await settingsFor(context, project)).passwords, { answer: kept, source });
+        const { passwords } = await settingsFor(context, project);
+        refusePasswords(passwords, { answer: kept, source });
       }),
     ),
   );
-  await copyTree(
-    answer,
-    bundle,
-    listTree(answer, ({ path }) => path !== ANSWER),
-  );
+  const files = listTree(answer, ({ path }) => path !== ANSWER);
+  await copyTree(answer, bundle, files);
   return answerFormat.read(join(answer, ANSWER));
 }

@@ -10,8 +10,9 @@ import { copyThroughLinks, portableJdk } from "../jdk.js";
 import type { BuildRecord, Element } from "./records.js";
 import type { MavenSettings } from "./settings.js";
 
-/** All of Maven's own lies under this folder of its sandbox. */
+/** In Maven's sandbox, everything but the project lies under this folder. */
 export const MAVEN_FOLDER = "/maven";
+/** The paths inside Maven's sandbox. */
 export const INSIDE = {
   /** Copies that are made for one run. */
   copies: `${MAVEN_FOLDER}/run`,
@@ -23,7 +24,7 @@ export const INSIDE = {
   userRepository: `${MAVEN_FOLDER}/user-repository`,
 };
 
-/** Among the copies. The extension removes them all before a pom is read. */
+/** These lie under `INSIDE.copies`. The extension removes them all before a pom is read. */
 const SETTINGS_FILES = {
   user: "home/.m2/settings.xml",
   security: "home/.m2/settings-security.xml",
@@ -47,7 +48,7 @@ export interface Confinement {
   env: Record<string, string>;
 }
 
-/** Lays out all that Maven's sandbox holds but for the project, with copies in `scratch`. */
+/** Prepares everything in Maven's sandbox except the project. The copies that this needs go into `scratch`. */
 export async function confine(
   context: Context,
   { maven, jdk, settings }: { maven: InstalledMaven; jdk: InstalledJdk; settings: MavenSettings },
@@ -63,7 +64,8 @@ export async function confine(
     if (text !== undefined) await writeReadable(join(copies, SETTINGS_FILES[part]), text);
   }
   const options = await jvmOptions(settings, copies);
-  await writeReadable(join(copies, OPTIONS_FILE), options.map((option) => `${JSON.stringify(option)}\n`).join(""));
+  const optionLines = options.map((option) => `${JSON.stringify(option)}\n`);
+  await writeReadable(join(copies, OPTIONS_FILE), optionLines.join(""));
 
   const userFolders = [
     { host: settings.repository, path: INSIDE.userRepository },
@@ -128,7 +130,7 @@ async function nameServiceMounts(scratch: string): Promise<Mount[]> {
 }
 
 /**
- * A classpath that Maven reported, with the paths of this machine. An element that Maven itself could not see is
+ * Translates a classpath that Maven reported to the paths of this machine. An element that Maven itself could not see is
  * dropped, since a pom can name any file.
  */
 export function onHost(context: Context, projectDir: string, elements: Element[]): Element[] {
@@ -137,17 +139,17 @@ export function onHost(context: Context, projectDir: string, elements: Element[]
     const isFetched = isInside(INSIDE.repository, element.path);
     const path = isFetched ? join(repository, relative(INSIDE.repository, element.path)) : resolve(element.path);
     const real = existsSync(path) ? realpathSync(path) : path;
-    return [repository, projectDir, "/usr"].some((folder) => isInside(folder, real)) ? [{ ...element, path }] : [];
+    const wasVisible = [repository, projectDir, "/usr"].some((folder) => isInside(folder, real));
+    return wasVisible ? [{ ...element, path }] : [];
   });
 }
 
-/** The same for a record of a build, whose own files must all lie in the project. */
+/** Translates a record's classpaths with `onHost`. Throws if the build's own files do not all lie in the project. */
 export function recordOnHost(context: Context, projectDir: string, record: BuildRecord): BuildRecord {
   const roots = record.type === "compilation" ? Object.entries(record.sources) : [];
   const sources = roots.flatMap(([root, names]) => names.map((name) => join(root, name)));
-  const outside = [record.module, record.buildFolder, record.output, ...sources].find(
-    (path) => !isInside(projectDir, path),
-  );
+  const paths = [record.module, record.buildFolder, record.output, ...sources];
+  const outside = paths.find((path) => !isInside(projectDir, path));
   if (outside !== undefined)
     throw new BranchmarkError(
       `The build uses ${outside}, which is outside the source. Make the source a folder that holds it.`,

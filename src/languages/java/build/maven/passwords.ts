@@ -3,18 +3,22 @@ import { join } from "node:path";
 import { BranchmarkError } from "../../../../support/errors.js";
 import { listTree } from "../../../../support/tree.js";
 
-/** A shorter one turns up in any text by chance. */
-const SHORTEST = 6;
+/** A shorter password can turn up in any text by chance. */
+const MIN_LENGTH = 6;
 
 function fileWith(text: string, dir: string): string | undefined {
-  return listTree(dir).find(({ path, type }) => type === "file" && readFileSync(join(dir, path)).includes(text))?.path;
+  const files = listTree(dir).filter(({ type }) => type === "file");
+  return files.find(({ path }) => readFileSync(join(dir, path)).includes(text))?.path;
 }
 
-/** The settings are hidden from a pom, but a mirror's address is not, and a plugin can dig in Maven's memory. */
+/**
+ * Throws if a build wrote one of the user's passwords into its `answer` folder. The settings are hidden from a pom, but
+ * a mirror's address is not, and a plugin can read Maven's memory.
+ */
 export function refusePasswords(passwords: string[], { answer, source }: { answer: string; source: string }): void {
-  for (const password of passwords.filter(({ length }) => length >= SHORTEST)) {
+  for (const password of passwords.filter(({ length }) => length >= MIN_LENGTH)) {
     const file = fileWith(password, answer);
-    // One that the source holds too is an ordinary word.
+    // A password that the source holds too is an ordinary word.
     if (file && !fileWith(password, source))
       throw new BranchmarkError(`The build wrote a password of your Maven settings into ${file}, so nothing was kept.`);
   }

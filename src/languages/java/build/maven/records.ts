@@ -47,6 +47,7 @@ export type BuildRecord = z.infer<typeof BuildRecord>;
 
 /** What the extension in `runtime/maven` wrote, in the order of the build. */
 export async function readRecords(dir: string): Promise<BuildRecord[]> {
-  const names = await listIfPresent(dir);
-  return Promise.all(names.map(async (name) => BuildRecord.parse(JSON.parse(await readFile(join(dir, name), "utf8")))));
+  const paths = (await listIfPresent(dir)).map((name) => join(dir, name));
+  const texts = await Promise.all(paths.map((path) => readFile(path, "utf8")));
+  return texts.map((text) => BuildRecord.parse(JSON.parse(text)));
 }

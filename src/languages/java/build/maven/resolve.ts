@@ -10,10 +10,12 @@ import { INSIDE, onHost } from "./confinement.js";
 import { Element } from "./records.js";
 import { type MavenProject, runMaven } from "./run.js";
 
+const MAX_NAMED_JARS = 3;
+
 export interface Resolution {
   /** Also fetch what the jars depend on. Otherwise the result has one jar for each coordinate, in order. */
   transitive?: boolean;
-  /** Use this project's repositories and settings. By default no pom of anybody else's is run. */
+  /** Use this project's repositories and settings. By default Maven runs on an empty project of ours. */
   project?: MavenProject;
 }
 
@@ -24,16 +26,17 @@ export async function resolveJars(
   { transitive = false, project }: Resolution = {},
 ): Promise<Element[]> {
   if (coordinates.length === 0) return [];
-  const what = coordinates.length > 3 ? plural(coordinates.length, "jar") : coordinates.join(", ");
+  const what = coordinates.length > MAX_NAMED_JARS ? plural(coordinates.length, "jar") : coordinates.join(", ");
   return context.cache.withScratch((scratch) =>
     activity(context, `Fetching ${what}`, async () => {
       const exchange = join(scratch, "exchange");
       await writeReadable(join(exchange, "coordinates"), coordinates.join("\n"));
       const args = [`-Dbranchmark.resolve=${INSIDE.exchange}`, `-Dbranchmark.transitive=${transitive}`, "validate"];
-      const asked = project ?? (await emptyProject(context, join(scratch, "project")));
-      await runMaven(context, asked, { args, exchange, failure: `Maven cannot fetch ${what}.` });
-      const jars = z.array(Element).parse(JSON.parse(await readFile(join(exchange, "jars.json"), "utf8")));
-      return onHost(context, asked.dir, jars);
+      const mavenProject = project ?? (await emptyProject(context, join(scratch, "project")));
+      await runMaven(context, mavenProject, { args, exchange, failure: `Maven cannot fetch ${what}.` });
+      const answer = await readFile(join(exchange, "jars.json"), "utf8");
+      const jars = z.array(Element).parse(JSON.parse(answer));
+      return onHost(context, mavenProject.dir, jars);
     }),
   );
 }

@@ -33,9 +33,11 @@ export function hostMaven(context: Context, jdk: InstalledJdk): Promise<Installe
   });
 }
 
+/** Compiles the Maven extension in `runtime/maven`, which records a build, against the user's Maven. */
 export async function compiledExtension(context: Context, jdk: InstalledJdk): Promise<string> {
   const { version, lib } = await hostMaven(context, jdk);
-  return context.cache.entry("maven-extensions", digestOf([extensionDigest(), version]).slice(0, 16), (dir) =>
+  const key = digestOf([extensionDigest(), version]).slice(0, 16);
+  return context.cache.entry("maven-extensions", key, (dir) =>
     context.cache.withScratch(async (classes) => {
       const sources = listTree(EXTENSION).flatMap(({ path }) => (path.endsWith(".java") ? [path] : []));
       // Maven's container reads the class files of its components, and older ones cannot read newer formats.
@@ -55,11 +57,12 @@ export async function compiledExtension(context: Context, jdk: InstalledJdk): Pr
   );
 }
 
+/** Lines of Maven's output that say nothing about why it failed. */
 const BOILERPLATE =
   /^(Picked up |WARNING: |\[\w+\] *(-*$|Download(ing|ed)|-> \[Help|To see the full|Re-run Maven|For more information|\[Help \d|After correcting| *mvn <|Total time|Finished at))/;
 
 const LIMITS = { wallSeconds: 4 * 3600, memoryBytes: 16 * GiB, sparseMemory: true, processes: 4096, fileBytes: GiB };
-const CONFINED =
+const SANDBOX_NOTE =
   "Maven runs in a sandbox, without your variables, your other files or the properties in settings.xml. maven.args can set a property.";
 
 export interface MavenCall {
@@ -71,7 +74,8 @@ export interface MavenCall {
 }
 
 export async function settingsFor(context: Context, { jdk, args }: MavenProject): Promise<MavenSettings> {
-  return readSettings((await hostMaven(context, jdk)).home, args);
+  const maven = await hostMaven(context, jdk);
+  return readSettings(maven.home, args);
 }
 
 /** Runs the user's Maven with our extension, in a sandbox that has the network. */
@@ -107,9 +111,8 @@ export async function runMaven(context: Context, project: MavenProject, call: Ma
   const text = stripVTControlCharacters(result.stderr.text + result.stdout.text).replaceAll(`${dir}/`, "");
   const log = join(context.cache.dir, "logs", `maven-${sha256(text).slice(0, 16)}.log`);
   await writeAtomic(log, text);
-  const telling = text.split("\n").filter((line) => !BOILERPLATE.test(line));
-  if (result.ended !== "exited") telling.push(`Maven ${describeEnding(result)}.`);
-  throw new BranchmarkError(
-    `${call.failure}\n${lastLines(telling.join("\n"), 20)}\n${CONFINED}\nThe whole log: ${log}`,
-  );
+  const lines = text.split("\n").filter((line) => !BOILERPLATE.test(line));
+  if (result.ended !== "exited") lines.push(`Maven ${describeEnding(result)}.`);
+  const excerpt = lastLines(lines.join("\n"), 20);
+  throw new BranchmarkError(`${call.failure}\n${excerpt}\n${SANDBOX_NOTE}\nThe whole log: ${log}`);
 }

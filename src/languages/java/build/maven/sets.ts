@@ -12,12 +12,25 @@ import { MAVEN_FOLDER } from "./confinement.js";
 import type { BuildRecord, Compilation, Element, TestRun } from "./records.js";
 import type { MavenProject } from "./run.js";
 
+const MAX_STEM_LENGTH = 80;
+
+function levelOptions({ source, target, release }: Compilation): string[] {
+  if (release) return ["--release", release];
+  const options: string[] = [];
+  if (source) options.push("-source", source);
+  if (target) options.push("-target", target);
+  return options;
+}
+
 /** Turns the records of a build into source sets, one for each compilation that has files of its own. */
 export class MavenSets {
   readonly sets: FoundSet[] = [];
+  /** The sets that were compiled into each output folder. */
   private readonly byOutput = new Map<string, FoundSet[]>();
+  /** The source files that already belong to a set. */
   private readonly compiled = new Set<string>();
-  private readonly written: Set<string>;
+  /** The files that javac wrote. Any other file in an output folder is a resource. */
+  private readonly javacOutput: Set<string>;
 
   private constructor(
     private readonly project: MavenProject,
@@ -25,7 +38,8 @@ export class MavenSets {
     private readonly records: BuildRecord[],
   ) {
     const compilations = records.filter((record) => record.type === "compilation");
-    this.written = new Set(compilations.flatMap(({ output, written }) => written.map((name) => join(output, name))));
+    const outputs = compilations.flatMap(({ output, written }) => written.map((name) => join(output, name)));
+    this.javacOutput = new Set(outputs);
   }
 
   /** `source` is the project before the build. */
@@ -36,6 +50,7 @@ export class MavenSets {
     return reader.sets;
   }
 
+  /** The path from the project's root. */
   private inner(path: string): string {
     return relative(this.project.dir, path) || ".";
   }
@@ -43,8 +58,7 @@ export class MavenSets {
   private async addCompilation(record: Compilation): Promise<void> {
     const { roots, files } = await this.newFiles(record);
     if (files.length === 0) return;
-    const { source, target, release, encoding = "UTF-8" } = record;
-    const levels = release ? ["--release", release] : [source && ["-source", source], target && ["-target", target]];
+    const { source, release, encoding = "UTF-8" } = record;
     const extra = portableJavacOptions([...record.arguments, ...splitLine(record.argumentLine)]);
     const level = /--release[ =](\d+)/.exec(extra.join(" "))?.[1] ?? release ?? source;
     const earlier = this.byOutput.get(record.output) ?? [];
@@ -54,7 +68,7 @@ export class MavenSets {
       module: this.inner(record.module),
       roots,
       files,
-      options: [...levels.flatMap((words) => words || []), "-encoding", encoding, ...extra],
+      options: [...levelOptions(record), "-encoding", encoding, ...extra],
       encoding,
       level: level ? featureOf(level) : this.project.jdk.feature,
       classpath: [],
@@ -78,9 +92,9 @@ export class MavenSets {
         this.compiled.add(path);
         files.push(await this.outOfBuildFolder(record, path));
       }
-      const isWritten = (path: string): boolean =>
+      const isHandWritten = (path: string): boolean =>
         !isInside(record.buildFolder, path) && existsSync(join(this.source, this.inner(path)));
-      if (paths.some(isWritten)) roots.push(this.inner(root));
+      if (paths.some(isHandWritten)) roots.push(this.inner(root));
     }
     return { roots, files };
   }
@@ -97,7 +111,8 @@ export class MavenSets {
   }
 
   private freeName({ artifact, role }: Compilation): string {
-    const stem = `${artifact.replace(/^[^A-Za-z0-9]+/, "").slice(0, 80)}-${role === "test" ? "test" : "main"}`;
+    const artifactName = artifact.replace(/^[^A-Za-z0-9]+/, "").slice(0, MAX_STEM_LENGTH);
+    const stem = `${artifactName}-${role === "test" ? "test" : "main"}`;
     let name = stem;
     for (let count = 2; this.sets.some((set) => set.name === name); count++) name = `${stem}-${count}`;
     return name;
@@ -107,7 +122,8 @@ export class MavenSets {
     if (!existsSync(folder)) return;
     for (const { path, type } of listTree(folder)) {
       const file = join(folder, path);
-      if (type === "file" && !this.written.has(file) && !set.resources.has(path)) set.resources.set(path, file);
+      const isResource = type === "file" && !this.javacOutput.has(file);
+      if (isResource && !set.resources.has(path)) set.resources.set(path, file);
     }
   }
 
@@ -124,15 +140,12 @@ export class MavenSets {
 
   /** A module that makes its jar early is on later classpaths as that jar, which holds the clean code. */
   private setsPackagedAs(path: string): FoundSet[] | undefined {
+    if (!path.endsWith(".jar")) return undefined;
     const role = path.endsWith("-tests.jar") ? "test" : "production";
-    const maker = this.records.find(
-      (record) =>
-        record.type === "compilation" &&
-        record.role === role &&
-        dirname(path) === record.buildFolder &&
-        path.endsWith(".jar"),
+    const compilation = this.records.find(
+      (record) => record.type === "compilation" && record.role === role && record.buildFolder === dirname(path),
     );
-    return maker && this.byOutput.get(maker.output);
+    return compilation && this.byOutput.get(compilation.output);
   }
 
   /** Where Surefire runs several times, each set is run as the first execution that selects any of its classes. */
@@ -146,9 +159,10 @@ export class MavenSets {
         set.tests.files = [...new Set([...set.tests.files, ...files])];
         continue;
       }
-      const later = this.sets.slice(this.sets.indexOf(set)).map(({ name }) => name);
+      const thisAndLater = this.sets.slice(this.sets.indexOf(set)).map(({ name }) => name);
+      const isBuiltBefore = (entry: FoundEntry): boolean => !("set" in entry) || !thisAndLater.includes(entry.set);
       set.tests = {
-        classpath: this.entries(set, run.classpath).filter((entry) => !("set" in entry && later.includes(entry.set))),
+        classpath: this.entries(set, run.classpath).filter(isBuiltBefore),
         jvmOptions: this.jvmOptions(run),
         files,
         command: this.command(set.module),
@@ -168,9 +182,12 @@ export class MavenSets {
     return portableJvmOptions(words, dir, [...buildFolders, MAVEN_FOLDER]);
   }
 
+  /** The Maven command that runs one test class of a module. */
   private command(module: string): string {
-    const chosen = this.project.args.filter((arg) => /^-[DP][^/]+$/.test(arg));
-    const inReactor = ["-pl", module, "-am", "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"];
-    return `${["mvn", "test", ...chosen, ...(module === "." ? [] : inReactor)].map(shellQuote).join(" ")} -Dtest={class}`;
+    const propertiesAndProfiles = this.project.args.filter((arg) => /^-[DP][^/]+$/.test(arg));
+    const words = ["mvn", "test", ...propertiesAndProfiles];
+    if (module !== ".")
+      words.push("-pl", module, "-am", "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false");
+    return `${words.map(shellQuote).join(" ")} -Dtest={class}`;
   }
 }

@@ -8,12 +8,12 @@ import { runOnHost } from "../../../../support/host-command.js";
 import { decodeText } from "../../../../support/text.js";
 import { splitLine } from "../../../../targets/manifest.js";
 
-/** All of the user's that Maven needs in order to download. */
+/** Those of the user's settings that Maven needs in order to download. */
 export interface MavenSettings {
-  /** Each file's text, with the values of its variables filled in. */
+  /** The text of the user's `settings.xml`. In all three texts, the values of variables are filled in. */
   user?: string;
   global?: string;
-  /** Holds the key to encrypted passwords. */
+  /** The text of `settings-security.xml`, which holds the key to encrypted passwords. */
   security?: string;
   /** The user's local repository. */
   repository: string;
@@ -22,7 +22,7 @@ export interface MavenSettings {
   /** System properties for proxies, certificates and downloads. */
   properties: Map<string, string>;
   memoryOptions: string[];
-  /** The project's own arguments, without those that name a file of the above. */
+  /** The project's own arguments, without those that name a settings file or the local repository. */
   args: string[];
   passwords: string[];
 }
@@ -49,19 +49,27 @@ function splitAssignment(text: string): [string, string] {
   return [name, value.length > 0 ? value.join("=") : "true"];
 }
 
+interface SettingsArguments {
+  /** The path of the user's settings file. */
+  user?: string;
+  global?: string;
+  /** The other arguments. */
+  rest: string[];
+}
+
 /** Takes out `--settings` and `--global-settings` where they name a file of this machine, and not one of the project. */
-function takeFiles(words: string[]): { user?: string; global?: string; rest: string[] } {
-  const taken: ReturnType<typeof takeFiles> = { rest: [] };
+function takeFiles(words: string[]): SettingsArguments {
+  const taken: SettingsArguments = { rest: [] };
   for (let index = 0; index < words.length; index++) {
     const word = words[index] ?? "";
-    const [option, isUsers, joined] = FILE_OPTION.exec(word) ?? [];
-    const file = joined ?? words[index + 1];
+    const [option, userOption, joinedValue] = FILE_OPTION.exec(word) ?? [];
+    const file = joinedValue ?? words[index + 1];
     if (!option || !file?.startsWith("/")) {
       taken.rest.push(word);
       continue;
     }
-    taken[isUsers ? "user" : "global"] = file;
-    if (joined === undefined) index++;
+    taken[userOption ? "user" : "global"] = file;
+    if (joinedValue === undefined) index++;
   }
   return taken;
 }
@@ -70,19 +78,26 @@ function escaped(text: string): string {
   return text.replace(/[&<>"']/g, (character) => XML_ENTITIES[character] ?? character);
 }
 
+/** `&amp;` is replaced last, so that what it gives is not read as the start of another entity. */
+function unescaped(text: string): string {
+  return Object.entries(XML_ENTITIES).reduceRight(
+    (rest, [character, entity]) => rest.replaceAll(entity, character),
+    text,
+  );
+}
+
+/** The text of each element with this name. */
 function valuesOf(element: string, xml: string): string[] {
   const found = xml.matchAll(new RegExp(`<${element}>\\s*(?:<!\\[CDATA\\[)?(.*?)(?:\\]\\]>)?\\s*</${element}>`, "gs"));
-  const unescaped = (text: string): string =>
-    Object.entries(XML_ENTITIES).reduceRight((rest, [character, entity]) => rest.replaceAll(entity, character), text);
   return [...found].map(([, value = ""]) => unescaped(value)).filter(Boolean);
 }
 
 export async function readSettings(mavenHome: string, projectArgs: string[]): Promise<MavenSettings> {
   const env = await mavenEnvironment();
   const jvmOptions = OPTION_VARIABLES.flatMap((name) => splitLine(env.get(name) ?? ""));
-  const usual = takeFiles(splitLine(env.get("MAVEN_ARGS") ?? ""));
-  const own = takeFiles(projectArgs);
-  const definitions = [...jvmOptions, ...usual.rest, ...own.rest].filter((word) => word.startsWith("-D"));
+  const ofEnvironment = takeFiles(splitLine(env.get("MAVEN_ARGS") ?? ""));
+  const ofProject = takeFiles(projectArgs);
+  const definitions = [...jvmOptions, ...ofEnvironment.rest, ...ofProject.rest].filter((word) => word.startsWith("-D"));
   const defined = new Map([["user.home", homedir()], ...definitions.map((word) => splitAssignment(word.slice(2)))]);
   const home = defined.get("user.home") ?? homedir();
 
@@ -99,8 +114,8 @@ export async function readSettings(mavenHome: string, projectArgs: string[]): Pr
       return value === undefined ? whole : escaped(value);
     });
   };
-  const user = await read(own.user ?? usual.user, join(home, ".m2/settings.xml"));
-  const global = await read(own.global ?? usual.global, join(mavenHome, "conf/settings.xml"));
+  const user = await read(ofProject.user ?? ofEnvironment.user, join(home, ".m2/settings.xml"));
+  const global = await read(ofProject.global ?? ofEnvironment.global, join(mavenHome, "conf/settings.xml"));
   const both = `${user ?? ""}${global ?? ""}`;
   const [repository = join(home, ".m2/repository")] = valuesOf("localRepository", both);
   const urls = valuesOf("url", both).flatMap((url) => URL.parse(url) ?? []);
@@ -113,7 +128,7 @@ export async function readSettings(mavenHome: string, projectArgs: string[]): Pr
     folders: urls.filter(({ protocol, host }) => protocol === "file:" && !host).map((url) => fileURLToPath(url)),
     properties,
     memoryOptions: jvmOptions.filter((word) => /^-X(mx|ss)\w+$/.test(word)),
-    args: own.rest.filter((word) => !word.startsWith("-Dmaven.repo.local=")),
+    args: ofProject.rest.filter((word) => !word.startsWith("-Dmaven.repo.local=")),
     passwords: [
       ...["password", "passphrase"].flatMap((element) => valuesOf(element, both)),
       ...valuesOf("httpHeaders", both).flatMap((headers) => valuesOf("value", headers)),
