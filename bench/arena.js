@@ -40,7 +40,8 @@ function queryMs(loaded) {
         await call("uncovered_branches", {});
         if (!reply.includes("added coverage, kept")) continue;
         times.totals.push(added - start);
-        if (times.branches.push(performance.now() - start) === STEPS.queries) break;
+        times.branches.push(performance.now() - start);
+        if (times.branches.length === STEPS.queries) break;
       }
     } finally {
       await close();
@@ -56,7 +57,8 @@ export async function arenaBench(context) {
   for (const name of ["lua", "sqlite3"]) {
     console.error(`Measuring ${name}`);
     const loaded = await taskOf(context, name, { kind: "arena", time: 20, referenceTime: 60 });
-    const [baseline, ours] = [await replayMs(loaded), await queryMs(loaded)];
+    const baseline = await replayMs(loaded);
+    const ours = await queryMs(loaded);
     const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(0)}x`];
     const { inputs } = loaded.task.baseline;
     rows.push([name, String(inputs), `${baseline.toFixed(0)} ms`, ...times(ours.totals), ...times(ours.branches)]);

@@ -22,7 +22,7 @@ const sample = shuffled(tasks, 0, ({ id }) => id);
 const context = createContext();
 const wrong = [];
 
-function bytesOf({ id }) {
+function storedBytes({ id }) {
   const secrets = join(dir, "private/tasks", id);
   const files = [join(dir, "tasks", `${id}.json`), ...readdirSync(secrets).map((name) => join(secrets, name))];
   return sum(files.map((file) => statSync(file).size));
@@ -49,13 +49,13 @@ async function askProject({ id, testPath }) {
   const loaded = await suite.load(context, id);
   const { project, hidden } = await materialsOf(loaded);
   return context.cache.withScratch(async (work) => {
-    await openTask(loaded, work);
+    await openTask(loaded, witness.budget, work);
     for (const [path, bytes] of referenceOf(project, testPath, hidden)) {
       mkdirSync(dirname(join(work, path)), { recursive: true });
       writeFileSync(join(work, path), bytes);
     }
     const ours = (await witness.grade(loaded, await witness.readSubmission(work, loaded))).outcome;
-    // It is no part of the project, whose licence check may refuse it.
+    // The brief is no part of the project, whose licence check may refuse it.
     rmSync(join(work, "TASK.md"));
     const { command } = project.describe(testPath);
     const run = () =>
@@ -78,11 +78,9 @@ const show = (title, items, key = (item) => item) =>
 try {
   console.log(`${tasks.length} tasks of ${new Set(tasks.map(({ family }) => family)).size} bugs`);
   for (const field of ["target", "bugType", "bucket", "depth"]) show(field, tasks, (task) => task[field]);
-  show(
-    "operators",
-    tasks.flatMap((task) => task.operators),
-  );
-  const sizes = tasks.map(bytesOf);
+  const operators = tasks.flatMap((task) => task.operators);
+  show("operators", operators);
+  const sizes = tasks.map(storedBytes);
   console.log(`Bytes a task: mean ${Math.round(sum(sizes) / sizes.length)}, most ${Math.max(...sizes)}`);
   const jobs = availableParallelism();
   show("Outcomes", (await inParallel(sample.slice(0, Number(sampleSize)), jobs, gradeAll)).flat());

@@ -19,14 +19,11 @@ export async function fuzzedInputs(context, target) {
     seconds: SECONDS,
   });
   const { inputs } = await readCampaign(dir, SECONDS);
-  return shuffled(
-    inputs.map(({ path }) => readFileSync(path)),
-    1,
-    sha256,
-  );
+  const contents = inputs.map(({ path }) => readFileSync(path));
+  return shuffled(contents, 1, sha256);
 }
 
-/** A folder of `count` files, which go round `inputs`. */
+/** Writes a folder of `count` files, and starts `inputs` again whenever they run out. */
 export async function writeBatch(dir, inputs, count) {
   const batch = join(dir, String(count));
   for (let index = 0; index < count; index++)

@@ -24,7 +24,7 @@ const ONE_FAULT = {
   easy: true,
 };
 
-/** The same build, started for each run. */
+/** The baseline starts the same build anew for each run. */
 function coldMs(context, target, rules, input) {
   return context.cache.withScratch(async (inputs) => {
     await writeReadable(join(inputs, "input"), input);
@@ -59,7 +59,8 @@ export async function crashBench(context) {
     console.error(`Measuring ${name}`);
     const loaded = await taskOf(context, name, ONE_FAULT);
     const { buggy } = await versionsOf(loaded);
-    const [subject, [input]] = [await subjectOf(context, loaded.target, buggy), await referencesOf(loaded)];
+    const subject = await subjectOf(context, loaded.target, buggy);
+    const [input] = await referencesOf(loaded);
     const baseline = await coldMs(context, withEdits(loaded.target, buggy), subject.rules, input);
     const { first, later } = await verdictMs(subject, input);
     const times = (ms) => [`${ms.toFixed(1)} ms`, `${(baseline / ms).toFixed(1)}x`];

@@ -13,7 +13,10 @@ import { SHELL_CALLS, startMockModel } from "./mock-model.js";
 import { suiteOf } from "./task.js";
 
 const INSPECT = ["inspect-ai==0.3.298", "openai==3.76.1"];
-const [FEW, MANY, ROUNDS] = [10, 110, 3];
+/** The cost of one trial is the difference between a long and a short run, so start-up is not counted. */
+const FEW = 10;
+const MANY = 110;
+const ROUNDS = 3;
 const LEAST_RATIO = 2;
 
 async function installInspect(context) {
@@ -39,7 +42,8 @@ function measure(context, mock, trials, argvFor) {
       MOCK_BASE_URL: mock.url,
     };
     const [program, ...args] = argvFor(String(trials));
-    const [before, start] = [mock.completed, performance.now()];
+    const before = mock.completed;
+    const start = performance.now();
     const child = spawn(program, args, { cwd, env, stdio: ["ignore", "ignore", "pipe"] });
     let peak = 0;
     const timer = setInterval(() => {
@@ -71,7 +75,8 @@ export async function harnessBench(context) {
   try {
     for (let round = 0; round < ROUNDS; round++) {
       for (const [name, argvFor] of Object.entries(harnesses)) {
-        const [few, many] = [await measure(context, mock, FEW, argvFor), await measure(context, mock, MANY, argvFor)];
+        const few = await measure(context, mock, FEW, argvFor);
+        const many = await measure(context, mock, MANY, argvFor);
         const each = (field) => (many[field] - few[field]) / (MANY - FEW);
         rounds.push({ name, figures: [each("ms"), many.ms / 1000, many.megabytes, each("megabytes") * 1024] });
       }
@@ -79,10 +84,12 @@ export async function harnessBench(context) {
   } finally {
     mock.stop();
   }
-  const [theirs, ours] = Object.keys(harnesses).map((harness) => {
+  const medianFigures = (harness) => {
     const own = rounds.filter(({ name }) => name === harness);
     return own[0].figures.map((_, column) => median(own.map(({ figures }) => figures[column])));
-  });
+  };
+  const theirs = medianFigures("Inspect AI");
+  const ours = medianFigures("Branchmark");
   const ratios = theirs.map((figure, column) => figure / ours[column]);
   const line = (name, figures) => [name, ...figures.map((figure) => figure.toFixed(1))];
   const headings = ["", "A trial, ms", `${MANY} trials, s`, "Peak memory, MB", "Growth for a trial, KB"];

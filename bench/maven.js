@@ -17,6 +17,8 @@ export async function mavenTest(dir, command) {
     return xml;
   });
   const failed = reports.some((xml) => /<(failure|error)[ >]/.test(xml));
-  if (reports.some((xml) => xml.includes("<testcase")) && failed === (code !== 0)) return failed ? "failed" : "passed";
+  const ranTests = reports.some((xml) => xml.includes("<testcase"));
+  const codeAgrees = failed === (code !== 0);
+  if (ranTests && codeAgrees) return failed ? "failed" : "passed";
   throw new Error(`${command} gave no verdict:\n${lastLines(stdout, 30)}`);
 }

@@ -20,7 +20,7 @@ function status(pid) {
   }
 }
 
-/** In KB, by the kernel's record. */
+/** A process's peak memory in KB, by the kernel's record. */
 export const peakMemory = (pid) => status(pid).peak;
 
 const allProcesses = () =>
@@ -28,7 +28,7 @@ const allProcesses = () =>
     .filter((name) => /^\d+$/.test(name))
     .map(status);
 
-/** In KB, at this moment: of the process itself, and of all its descendants. */
+/** The memory in KB that a process uses at this moment, and that all its descendants use. */
 export function residentMemory(pid) {
   const all = allProcesses();
   const children = (parent) => all.filter((entry) => entry.parent === String(parent));

@@ -17,7 +17,10 @@ export async function startMockModel() {
     if (done && JSON.stringify(results.at(-1)).includes(`lines=${SHELL_CALLS}`)) mock.completed++;
     const message = { role: "assistant", ...(done ? { content: "All ran." } : { content: null, tool_calls: [call] }) };
     const reply = JSON.stringify({
-      ...{ id: "reply", created: 1, model: "mock", object: stream ? "chat.completion.chunk" : "chat.completion" },
+      id: "reply",
+      created: 1,
+      model: "mock",
+      object: stream ? "chat.completion.chunk" : "chat.completion",
       choices: [{ index: 0, [stream ? "delta" : "message"]: message, finish_reason: done ? "stop" : "tool_calls" }],
       usage: { prompt_tokens: 1000, completion_tokens: 20, total_tokens: 1020 },
     });

@@ -12,7 +12,10 @@ import { packageFile } from "../dist/support/package-files.js";
 import { KiB } from "../dist/support/units.js";
 
 const SIZES = [10_000, 100_000];
-const [SAMPLES, PROGRAMS] = [2, 25];
+const SAMPLES = 2;
+const PROGRAMS = 25;
+/** A command may read this many times the bytes of the trials' records. */
+const MOST_READ = 1.5;
 const TRANSCRIPT_BYTES = 64 * KiB;
 const OUTCOMES = ["navigation-failure", "constraint-failure", "pass"];
 const CONTESTANTS = [0, 1, 2, 3, 4].flatMap((model) =>
@@ -30,9 +33,12 @@ function writeRun(run, size) {
   const planned = size / CONTESTANTS.length;
   const ids = CONTESTANTS.flatMap((contestant, rank) =>
     Array.from({ length: planned }, (_, index) => {
-      const [number, sample] = [Math.floor(index / SAMPLES), 1 + (index % SAMPLES)];
-      const [task, target] = [`task-${number}`, `program-${number % PROGRAMS}`];
+      const number = Math.floor(index / SAMPLES);
+      const sample = 1 + (index % SAMPLES);
+      const task = `task-${number}`;
+      const target = `program-${number % PROGRAMS}`;
       const id = trialId(task, contestant, sample);
+      // This scatters rewards of 0, 1 and 2 over the tasks, and gives later contestants more of the high ones.
       const reward = Math.floor(((index * 7919) % (50 + 5 * rank)) / 33);
       const grade = { outcome: OUTCOMES[reward], reward, normalized: reward / 2, passed: reward === 2 };
       const spent = { usage: { ...totalUsage([]), inputTokens: index, dollars: rank + 1 }, toolCalls: 20, queries: 5 };
@@ -59,7 +65,8 @@ function parseAll(run, ids) {
   let bytesRead = 0;
   for (const id of ids) {
     const text = readFileSync(trialFile(run, id), "utf8");
-    bytesRead += JSON.parse(text) && text.length;
+    JSON.parse(text);
+    bytesRead += text.length;
   }
   const { user, system } = process.cpuUsage(start);
   return { seconds: (user + system) / 1e6, bytesRead };
@@ -69,7 +76,9 @@ function parseAll(run, ids) {
 async function usageOf(args, drive) {
   const node = ["--import", packageFile("bench/usage-at-exit.js"), packageFile("dist/cli/main.js")];
   const child = spawn(process.execPath, [...node, ...args, "--json"], { stdio: ["ignore", "pipe", "ignore", "pipe"] });
-  const driven = drive(child).finally(() => args[0] === "view" && child.kill("SIGINT"));
+  const driven = drive(child).finally(() => {
+    if (args[0] === "view") child.kill("SIGINT");
+  });
   const [usage, [code]] = await Promise.all([json(child.stdio[3]), once(child, "close"), driven]);
   if (code !== 0) throw new Error(`${args[0]} exited with ${code}`);
   return usage;
@@ -101,8 +110,10 @@ async function measure(size) {
 }
 
 export async function reportBench() {
-  const [small, large] = [await measure(SIZES[0]), await measure(SIZES[1])];
-  const [growth, added] = [SIZES[1] / SIZES[0], SIZES[1] - SIZES[0]];
+  const small = await measure(SIZES[0]);
+  const large = await measure(SIZES[1]);
+  const growth = SIZES[1] / SIZES[0];
+  const added = SIZES[1] - SIZES[0];
   const readPerTrial = (name) => Math.round((large[name].bytesRead - small[name].bytesRead) / added);
   const misses = [];
   const lines = Object.keys(small).map((name) => {
@@ -113,7 +124,7 @@ export async function reportBench() {
       const digits = key === "seconds" ? 2 : 0;
       return [small[name][key].toFixed(digits), large[name][key].toFixed(digits), `${ratio.toFixed(1)}x`];
     });
-    if (readPerTrial(name) > 1.5 * readPerTrial("baseline"))
+    if (readPerTrial(name) > MOST_READ * readPerTrial("baseline"))
       misses.push(`${name} reads more than the trials' records.`);
     const cost = `${(large[name].seconds / large.baseline.seconds).toFixed(1)}x`;
     return [name, ...figures, cost, String(readPerTrial(name))];

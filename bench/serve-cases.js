@@ -9,16 +9,16 @@ import { Random } from "../dist/support/random.js";
 import { copyTree } from "../dist/support/tree.js";
 import { fuzzedInputs, writeBatch } from "./corpus.js";
 
-const [TASKS, INPUTS_FOR_A_TASK] = [100, 20];
+const TASKS = 100;
+const INPUTS_FOR_A_TASK = 20;
 const PREFIXES = { ok: "", crash: "\0crash", timeout: "\0hangs" };
 
 /** Lua has no known crash, so its harness is given a way to crash or hang on request. */
 async function unrulyLua(dir) {
   await copyTree(packageFile("catalog/lua"), dir);
   const entry = "LLVMFuzzerTestOneInput";
-  const [own, wrapper] = [join(dir, "harness.c"), packageFile("bench/unruly.c")].map((path) =>
-    readFileSync(path, "utf8"),
-  );
+  const own = readFileSync(join(dir, "harness.c"), "utf8");
+  const wrapper = readFileSync(packageFile("bench/unruly.c"), "utf8");
   writeFileSync(join(dir, "harness.c"), `#define ${entry} wrapped_harness\n${own}\n#undef ${entry}\n${wrapper}`);
   return dir;
 }
@@ -29,7 +29,8 @@ async function unrulyLua(dir) {
  */
 export async function serveCases(context, dir) {
   const inputs = await fuzzedInputs(context, await loadTarget(context, "lua"));
-  const [out, batch] = [join(dir, "suite"), await writeBatch(dir, inputs, inputs.length)];
+  const out = join(dir, "suite");
+  const batch = await writeBatch(dir, inputs, inputs.length);
   const targets = [await unrulyLua(join(dir, "lua"))];
   await makeSuite(context, { kind: "reach", targets, out, corpus: [batch], sample: true, count: TASKS });
 

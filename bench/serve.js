@@ -10,7 +10,10 @@ import { serveCases } from "./serve-cases.js";
 import { llvmToolsMs } from "./speed.js";
 
 const SUBMISSIONS = Number(process.env.BRANCHMARK_BENCH_SUBMISSIONS ?? 100_000);
-const [CLIENTS, ALONE] = [32, 1000];
+const CLIENTS = 32;
+/** The number of submissions that a single client sends afterwards. */
+const ALONE = 1000;
+const MEMORY_SAMPLES = 50;
 const ONE_IN = { timeout: 2000, crash: 100 };
 const LEAST_SPEEDUP = 100;
 const MOST_GROWTH = 1.2;
@@ -40,7 +43,8 @@ async function send({ url, token }, cases, { clients, count, onProgress }) {
   const start = performance.now();
   let next = 0;
   const work = async (client) => {
-    for (let index = next++; index < count; index = next++) {
+    while (next < count) {
+      const index = next++;
       const ending = endingOf(index);
       // The extra step keeps the same few cases from being all that crash or hang.
       const { reward, bodies } = cases[(index + Math.floor(index / cases.length)) % cases.length];
@@ -64,8 +68,10 @@ export function serveBench(context) {
     const baseline = await llvmToolsMs(context, target, batch);
     const samples = [];
     const [crowd, alone] = await withService(suite, async (service) => {
-      const onProgress = (done) =>
-        done % Math.ceil(SUBMISSIONS / 50) === 0 && samples.push(residentMemory(service.pid));
+      const sampleEvery = Math.ceil(SUBMISSIONS / MEMORY_SAMPLES);
+      const onProgress = (done) => {
+        if (done % sampleEvery === 0) samples.push(residentMemory(service.pid));
+      };
       return [
         await send(service, cases, { clients: CLIENTS, count: SUBMISSIONS, onProgress }),
         await send(service, cases, { clients: 1, count: ALONE }),
@@ -78,8 +84,8 @@ export function serveBench(context) {
     // The tools are credited with using every core perfectly. Ours is charged for the clients and the crashes too, and
     // for all of a hang but its limit on CPU time.
     const cores = availableParallelism();
-    const spun = (crowd.timeout.length * target.limits.cpuSeconds * 1000) / cores;
-    const each = (crowd.ms - spun) / crowd.ok.length;
+    const hangingMs = (crowd.timeout.length * target.limits.cpuSeconds * 1000) / cores;
+    const each = (crowd.ms - hangingMs) / crowd.ok.length;
     if (!(baseline / cores / each >= LEAST_SPEEDUP))
       misses.push(`the service is less than ${LEAST_SPEEDUP} times faster`);
     const speed = [
@@ -93,7 +99,8 @@ export function serveBench(context) {
     ]);
     const memory = ["own", "below"].map((part) => {
       const peak = (some) => Math.max(...some.map((sample) => sample[part])) / 1024;
-      const [early, whole] = [peak(samples.slice(0, samples.length / 5)), peak(samples)];
+      const early = peak(samples.slice(0, samples.length / 5));
+      const whole = peak(samples);
       const name = part === "own" ? "the service" : "its executors";
       if (!(whole / early <= MOST_GROWTH)) misses.push(`the memory of ${name} grows`);
       return [name, `${early.toFixed(0)} MB`, `${whole.toFixed(0)} MB`, (whole / early).toFixed(2)];
