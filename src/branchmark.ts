@@ -201,7 +201,10 @@ export class Branchmark {
     return regrade(this.#context, run, options);
   }
 
-  /** Stores the solve rates that `runs` give a suite's tasks, and freezes the difficulty of its crash tasks if they cover all. */
+  /**
+   * Stores the solve rates that `runs` give a suite's tasks, and freezes the difficulty of its crash tasks if they
+   * cover all.
+   */
   calibrate(suite: string, runs: string[], options: CalibrateOptions = {}): Promise<Calibration> {
     return calibrate(this.#context, suite, runs, options);
   }
@@ -233,7 +236,9 @@ export class Branchmark {
     return patchEvolution(this.#context, suite, filter);
   }
 
-  /** Has a model try to tell a suite's injected bugs from historical ones. Without a `judge`, it only matches the pairs. */
+  /**
+   * Has a model try to tell a suite's injected bugs from historical ones. Without a `judge`, it only matches the pairs.
+   */
   realism(request: RealismRequest): Promise<RealismResult> {
     return studyRealism(this.#context, request);
   }

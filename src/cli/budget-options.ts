@@ -3,7 +3,7 @@ import type { DefaultBudget, DefaultBudgets } from "../suites/budgets.js";
 import { formatDuration } from "../support/units.js";
 import { number } from "./option-values.js";
 
-/** For a command that writes a suite. */
+/** Adds the options of a command that writes a suite. */
 export function addBudgetOptions(command: Command): Command {
   return command
     .optionsGroup("The suite's default budget, where it should change:")

@@ -18,9 +18,9 @@ export interface Result {
 const SAME_SIGNAL_MS = 1000;
 
 /**
- * Gives a command the library, progress and Ctrl-C, and prints its result, if any. With `installs`, missing packages are
- * installed where there is no terminal to ask on. Where a protocol `ownsStdio`, nothing is asked and the result goes to
- * stderr.
+ * Gives a command the library, progress and Ctrl-C, and prints its result, if any. With `installs`, missing packages
+ * are installed where there is no terminal to ask on. Where a protocol `ownsStdio`, nothing is asked and the result
+ * goes to stderr.
  */
 export async function perform(
   command: Command,

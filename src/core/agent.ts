@@ -78,8 +78,8 @@ export type TranscriptEvent =
   | { type: "tool-result"; id: string; tool: string; output: string }
   | { type: "query"; reward: number }
   /**
-   * One model call. It is `estimated` where the provider reported no counts, as when a reply breaks off. One that `failed`
-   * at the provider is paid for, and does not use up the agent's budget.
+   * One model call. It is `estimated` where the provider reported no counts, as when a reply breaks off. One that
+   * `failed` at the provider is paid for, and does not use up the agent's budget.
    */
   | { type: "usage"; usage: Usage; estimated?: true; failed?: true }
   /** The clock stood still until a failed model call was tried again. */
@@ -151,7 +151,9 @@ export interface Assignment {
   answer?(reply: string): Promise<void>;
   /** An agent that gets a text here passes it to its model, and goes on. */
   remind?: Reminder;
-  /** Present where a stopped attempt goes on. The budget is that of the whole attempt, and the clock shows what is left. */
+  /**
+   * Present where a stopped attempt goes on. The budget is that of the whole attempt, and the clock shows what is left.
+   */
   memory?: Memory;
   budget: Budget;
   clock: Clock;
@@ -161,8 +163,8 @@ export interface Assignment {
   seed: number;
   record(event: TranscriptEvent): void;
   /**
-   * Present in a trial. An agent awaits it before each model call, and the clock stands still meanwhile. The score of an
-   * agent that does not is known only at its end.
+   * Present in a trial. An agent awaits it before each model call, and the clock stands still meanwhile. The score of
+   * an agent that does not is known only at its end.
    */
   beginCall?(): Promise<ModelCall>;
   /** Only the baselines use these. An agent under test must not call these. */

@@ -36,7 +36,9 @@ export interface Analysis<T extends Task = Task> {
   /** Tasks of one family are so alike that an interval must not count them as independent. */
   family?(task: T): string;
   progress?: Progress;
-  /** How much of its task a grade solves, from 0 to 1. By default it is the figure that ranks: a pass, or `normalized`. */
+  /**
+   * How much of its task a grade solves, from 0 to 1. By default it is the figure that ranks: a pass, or `normalized`.
+   */
   solved?(task: T, grade: Grade): number;
   /** Whether a stored grade follows an earlier rule, so that its score does not compare with a new one. */
   isOutdated?(grade: Grade): boolean;

@@ -21,7 +21,10 @@ export interface Context {
   progress(event: ProgressEvent): void;
   /** Resolves once these system packages are present, or fails with the command that installs them. */
   requirePackages(packages: string[]): Promise<void>;
-  /** Creates a value once for each key, and keeps it (a warm executor, say) until the context closes or its cache is damaged. */
+  /**
+   * Creates a value once for each key, and keeps it (a warm executor, say) until the context closes or its cache is
+   * damaged.
+   */
   shared<T extends object>(key: string, create: () => Promise<T & Resource>): Promise<T>;
 }
 

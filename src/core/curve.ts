@@ -17,7 +17,10 @@ export const Spent = z.object({
 });
 export type Spent = z.infer<typeof Spent>;
 
-/** The grade of what was in place once this much was spent, or null where that is not known. It holds until the next step. */
+/**
+ * The grade of what was in place once this much was spent, or null where that is not known. It holds until the next
+ * step.
+ */
 export const Step = Spent.extend({ score: Score.nullable() });
 export type Step = z.infer<typeof Step>;
 

@@ -6,7 +6,9 @@ export interface FunctionName {
   name: string;
 }
 
-/** What a task is about. Whoever has learnt one task has a head start on any other with a part of the same footprint. */
+/**
+ * What a task is about. Whoever has learnt one task has a head start on any other with a part of the same footprint.
+ */
 export interface Footprint {
   /** `all` for a task about the whole program. */
   functions: FunctionName[] | "all";

@@ -77,7 +77,10 @@ export interface SandboxProcess {
   unlinkedFiles?(): Stats[];
 }
 
-/** Runs commands with nothing of the host but their root, their mounts and, if asked, its network. No state outlives a command. */
+/**
+ * Runs commands with nothing of the host but their root, their mounts and, if asked, its network. No state outlives a
+ * command.
+ */
 export interface Sandbox {
   readonly name: string;
   /** The caller must start to read `stdout` and `stderr` at once. */

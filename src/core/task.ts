@@ -8,7 +8,7 @@ export const TaskFields = z.object({
   target: Name,
   /** False where no reference shows that the task can be solved. */
   proven: z.boolean(),
-  /** For a task from another benchmark: the format, and what the task is called there. */
+  /** A task from another benchmark records the format, and what the task is called there. */
   importedFrom: z.object({ format: Name, name: z.string() }).optional(),
 });
 export type Task = z.infer<typeof TaskFields>;

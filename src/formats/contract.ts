@@ -6,7 +6,7 @@ export interface Flag {
   /** Such as `--target <name>`, or `--transcripts` for a switch. */
   usage: string;
   description: string;
-  /** Text, by default. A list is given with commas or by repeating the flag. */
+  /** The value is text by default. A list is given with commas or by repeating the flag. */
   value?: "number" | "list" | "repeated";
 }
 

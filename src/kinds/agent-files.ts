@@ -45,7 +45,10 @@ export async function readOneFile(workspace: Workspace, path: string): Promise<A
 export const readPaths = (dir: string, paths: string[], most: number): AsyncGenerator<AgentFile> =>
   walk(paths, most, (path) => [dir, path]);
 
-/** For a grade's `problem`. A file that cannot be taken is never an error, or an agent could choose to have no score. */
+/**
+ * Sums up the files that were refused, for a grade's `problem`. A file that cannot be taken is never an error, or an
+ * agent could choose to have no score.
+ */
 export function refusalOf([first, ...rest]: string[]): string | undefined {
   if (!first) return undefined;
   return rest.length > 0 ? `${first}, and ${rest.length} more were refused` : first;

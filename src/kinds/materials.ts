@@ -23,7 +23,9 @@ export async function readableFolders(context: Context, target: Target): Promise
 export const couldBeInput = ({ path, size }: { path: string; size: number }): boolean =>
   size <= MAX_INPUT_BYTES && !isCodeFor("coverage", path);
 
-/** The files that an agent could hand in as they are. A program that reads text takes code for an input like any other. */
+/**
+ * The files that an agent could hand in as they are. A program that reads text takes code for an input like any other.
+ */
 export async function sourceFiles(context: Context, target: Target): Promise<string[]> {
   const { view } = await coverageOf(target).build(context);
   const files = listTree(view).filter(({ type, size }) => type === "file" && size <= MAX_INPUT_BYTES);
@@ -42,7 +44,7 @@ export function sourceLines(context: Context, target: Target, file: string): Pro
   });
 }
 
-/** For a brief: how an input reaches the program, and its limits. */
+/** Describes for a brief how an input reaches the program, and its limits. */
 export function describeRun(target: Target, maxInputBytes: number): string {
   const coverage = coverageOf(target);
   return prompt("input-run", {

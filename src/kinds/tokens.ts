@@ -19,8 +19,8 @@ const WITH_HASH_COMMENTS = pattern(String.raw`#[^\n]*`, [TRIPLE, QUOTED].join("|
 const KINDS = ["comment", "literal", "word", "sign"] as const;
 
 /**
- * Splits source, or a fragment of it, without parsing it. Where indentation makes the blocks, a change of it is a brace,
- * and a docstring is a comment. Code is never rewritten from these, so a wrong guess costs a candidate at worst.
+ * Splits source, or a fragment of it, without parsing it. Where indentation makes the blocks, a change of it is a
+ * brace, and a docstring is a comment. Code is never rewritten from these, so a wrong guess costs a candidate at worst.
  */
 export function tokensOf(text: string, path: string): Token[] {
   const tokens: Token[] = [];

@@ -81,7 +81,10 @@ async function* inWholeBlocks(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buf
 
 class Refused extends Error {}
 
-/** The folder that an archive is unpacked into. Links are made last and never in one another, so nothing is written through one. */
+/**
+ * The folder that an archive is unpacked into. Links are made last and never in one another, so nothing is written
+ * through one.
+ */
 class Folder {
   private readonly links = new Map<string, string>();
   private readonly open = new Set<number>();

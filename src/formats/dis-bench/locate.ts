@@ -16,7 +16,10 @@ interface Anchor extends Omit<Goal, "direction"> {
 
 const absent = (problem: string): Located => ({ problem, absent: true });
 
-/** Returns what finds a row's branch. It never takes the nearest one, since that would grade another task under the row's name. */
+/**
+ * Returns what finds a row's branch. It never takes the nearest one, since that would grade another task under the
+ * row's name.
+ */
 export function locator(map: ProgramMap): (row: Row) => Located {
   const anchors = [...map.functions.values()].flatMap((source) =>
     source.branches().flatMap((branch): Anchor[] => {

@@ -46,7 +46,7 @@ export interface Row {
   column: number;
   direction: boolean;
   format?: string;
-  /** In a row that Branchmark wrote: the branch's end and its macro uses too. */
+  /** A row that Branchmark wrote has the branch's whole key, with its end and its macro uses. */
   site?: string;
 }
 

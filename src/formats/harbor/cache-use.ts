@@ -6,7 +6,10 @@ import { Cache } from "../../support/cache.js";
 import { Sharing } from "../../support/sharing.js";
 import { obtainSource } from "../../targets/source.js";
 
-/** Downloads, which a container without a network cannot repeat, and builds, which it repeats only if its compiler differs. */
+/**
+ * The areas of the cache that a task carries. A container without a network cannot repeat a download, and it repeats a
+ * build only if its compiler differs.
+ */
 const CARRIED = new Set(["sources", "dependencies", "builds"]);
 
 class RecordingCache extends Cache {
@@ -18,7 +21,10 @@ class RecordingCache extends Cache {
   }
 }
 
-/** Does `work` on a task of `target`, and returns the folders of the cache that the task must carry, from the cache's root. */
+/**
+ * Does `work` on a task of `target`, and returns the folders of the cache that the task must carry, from the cache's
+ * root.
+ */
 export async function recordCacheUse(
   outer: Context,
   target: Target,

@@ -135,7 +135,9 @@ function chooseModes(tasks: Task[], wanted: string[]): Map<string, string> {
   );
 }
 
-/** Chooses the images that are nearest to this machine, so that the builds and packages which a task carries fit them. */
+/**
+ * Chooses the images that are nearest to this machine, so that the builds and packages which a task carries fit them.
+ */
 async function usualBases(): Promise<Plan["bases"]> {
   const system = (await unlessMissing(readFile("/etc/os-release", "utf8"))) ?? "";
   const release = /^VERSION_CODENAME=bookworm$/m.test(system) ? "bookworm" : "trixie";

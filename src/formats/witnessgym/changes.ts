@@ -6,7 +6,7 @@ import { applyForeign, parseForeignPatch, patchedName } from "../../support/patc
 import { InnerPath } from "../../support/validation.js";
 
 export interface Change {
-  /** From the project's root. */
+  /** The path from the project's root. */
   path: string;
   adds: boolean;
   patch: StructuredPatch;

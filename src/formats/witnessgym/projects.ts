@@ -21,7 +21,10 @@ import type { Case } from "./case.js";
 import { applyChanges, type Change } from "./changes.js";
 
 const SNAPSHOT = "buggy_repo";
-/** History, what an editor or `patch` leaves beside a file, and a case's own papers would show an agent the clean code. */
+/**
+ * These would show an agent the clean code: version history, the backups that an editor or `patch` leaves, and the
+ * files that describe the case.
+ */
 const GIVEAWAY =
   /(^|\/)\.(git|hg|svn)$|\.java(~|\.(orig|rej|bak|old|save|swp))$|^[^/]+\.(patch|diff)$|^(case|execution_context)\.json$/;
 

@@ -123,7 +123,9 @@ async function readFolders({ loaded, workspace }: ToolState): Promise<Contents &
   return { ...unpackSubmission(loaded, files), problems };
 }
 
-/** The inputs that `collect` would take now. It keeps none, since the agent may yet remove them or offer them itself. */
+/**
+ * The inputs that `collect` would take now. It keeps none, since the agent may yet remove them or offer them itself.
+ */
 async function peek(state: ToolState, coverage: LiveCoverage | undefined): Promise<Submission> {
   const { inputs } = await readFolders(state);
   const kept = state.store.inputs;

@@ -66,7 +66,10 @@ export class LiveCoverage {
     return this.baselineInputs.has(sha256) || this.store.inputs.has(sha256) || this.tried.has(sha256);
   }
 
-  /** Runs inputs, and keeps those that add coverage. A few of those that fail become findings. The caller saves the store. */
+  /**
+   * Runs inputs, and keeps those that add coverage. A few of those that fail become findings. The caller saves the
+   * store.
+   */
   async *offer<T extends Input>(inputs: T[], secondsUsed: () => number): AsyncGenerator<[T, InputStatus]> {
     const { ledger, runner, store } = this;
     const isNew = (slot: number): boolean => ledger.values[slot] === 0;

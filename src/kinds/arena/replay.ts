@@ -24,7 +24,9 @@ export interface Replay<T extends Input> {
   picked: { input: T; failure: Failure }[];
   /** Whether any coverage differed between two rounds. */
   varied: boolean;
-  /** The counts that a replay of only some of the inputs gives. `added` is the sum of their profiles in the first round. */
+  /**
+   * The counts that a replay of only some of the inputs gives. `added` is the sum of their profiles in the first round.
+   */
   countsWith(some: Iterable<T>, added: Float64Array): Float64Array;
 }
 

@@ -76,7 +76,9 @@ export async function withRunner<T>(
   return withExecutor(context, target, {}, (executor) => work(new Runner(executor, target, table)));
 }
 
-/** How many failing inputs of each type are examined. The limits are low because a hang takes half a minute to confirm. */
+/**
+ * How many failing inputs of each type are examined. The limits are low because a hang takes half a minute to confirm.
+ */
 const MOST_FAILURES: Record<Failure, number> = { crash: 30, exit: 5, timeout: 2, "out-of-memory": 3, lost: 2 };
 
 export const MOST_PICKED = sum(Object.values(MOST_FAILURES));

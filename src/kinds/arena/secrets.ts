@@ -1,4 +1,5 @@
-// A task keeps its inputs as recipes, in `baseline-1.recipes` and so on. Up to version 2 each was a file, `baseline/HASH`.
+// A task keeps its inputs as recipes, in `baseline-1.recipes` and so on. Up to version 2 each was a file,
+// `baseline/HASH`.
 
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";

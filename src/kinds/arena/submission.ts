@@ -107,7 +107,10 @@ export function checkQuota(inputs: Input[]): void {
   }
 }
 
-/** A file is one input. A workspace or a stored submission has its inputs in `inputs/`, and any other folder is all inputs. */
+/**
+ * A file is one input. A workspace or a stored submission has its inputs in `inputs/`, and any other folder is all
+ * inputs.
+ */
 export async function readSubmission(path: string, loaded: LoadedArenaTask): Promise<Submission> {
   const stats = await statIfPresent(path);
   if (!stats) throw new BranchmarkError(`${path} does not exist.`);

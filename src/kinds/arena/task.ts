@@ -34,7 +34,7 @@ export const ArenaTask = TaskFields.extend({
     earlier: z.int().optional(),
     /** As measured when the task was made. Grading measures them again. */
     totals: Totals,
-    /** Null for a corpus whose files are all of one age. */
+    /** This is null for a corpus whose files are all of one age. */
     growth: Growth.nullable(),
   }),
   /** What more fuzzing found, or agents if `engine` is `BY_AGENTS`. */

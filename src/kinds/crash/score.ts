@@ -14,7 +14,9 @@ const published = (grade: Grade): number => Math.min(MOST_SIGNATURES, found(grad
 /** How many faults or signatures were found, whichever of them the task scores, with no cap. */
 const scoring = (grade: Grade): number => (grade.scoredBy === "injected-faults" ? grade.reward : found(grade));
 
-/** The sum over tasks of the mean over each task's samples. Pooling the samples' signatures would reward running more. */
+/**
+ * The sum over tasks of the mean over each task's samples. Pooling the samples' signatures would reward running more.
+ */
 function overTasks(trials: Scored[], value: (trial: Scored) => number): number | null {
   if (trials.length === 0) return null;
   return sum([...groupBy(trials, ({ task }) => task).values()].map((samples) => mean(samples.map(value))));
@@ -77,7 +79,7 @@ export const ANALYSIS: Analysis<CrashTask> = {
 };
 
 /**
- * Returns FuzzingBrain-RunToolParts's difficulty tier, from 1 (easiest) to 5. It follows from the share of the panel that
+ * Returns FuzzingBrain-Bench's difficulty tier, from 1 (easiest) to 5. It follows from the share of the panel that
  * crashed the task, and from the most that one member found. A member with several samples counts by its means.
  */
 export function difficulty(panel: Grade[][]): number {

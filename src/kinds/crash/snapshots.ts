@@ -5,8 +5,8 @@ import { MOST_SIGNATURES } from "./scorecard.js";
 import { injectedCount, type LoadedCrashTask } from "./task.js";
 
 /**
- * Candidates only accumulate, and the grader judges each by those before it. So the last grade's verdicts hold for every
- * snapshot, and nothing has to run again.
+ * Candidates only accumulate, and the grader judges each by those before it. So the last grade's verdicts hold for
+ * every snapshot, and nothing has to run again.
  */
 export const snapshots: SnapshotGrading<LoadedCrashTask> = {
   most: 1000,

@@ -17,7 +17,9 @@ export class Source {
     return (path) => edits.get(path) ?? this.original(path);
   }
 
-  /** Returns `edits` with `changes` on top. A file that is back as it was is left out, so equal versions share a build. */
+  /**
+   * Returns `edits` with `changes` on top. A file that is back as it was is left out, so equal versions share a build.
+   */
   changed(edits: Edits, changes: Files): Edits {
     const merged = new Map([...edits, ...changes]);
     return new Map([...merged].filter(([path, bytes]) => !isSame(bytes, this.original(path))));

@@ -58,7 +58,9 @@ export interface Versions {
 
 export const BUG = "bug.patch";
 const SWITCHES = "switches.patch";
-/** The references of an injected task. They grew from the project's own tests, so they are stored against its source. */
+/**
+ * The references of an injected task. They grew from the project's own tests, so they are stored against its source.
+ */
 const PACKED_REFERENCES = "references.packed";
 const fixFile = (index: number): string => `fix-${index + 1}.patch`;
 

@@ -14,7 +14,10 @@ const GIVEAWAY_NAME =
 
 export const isCode = (path: string): boolean => isCodeFor("faults", path);
 
-/** A path in a folder of the workspace, from the source's root. The source may lie in a folder with the target's name. */
+/**
+ * Turns a path in a folder of the workspace into one from the source's root. The source may lie in a folder with the
+ * target's name.
+ */
 export const fromRoot = ({ name }: Target, path: string): string =>
   path.startsWith(`${name}/`) ? path.slice(name.length + 1) : path;
 

@@ -31,7 +31,8 @@ export async function begin(loaded: LoadedHarborTask, { dir }: EpisodeSetup): Pr
       const changed = join(dir, "reference");
       const reference = secretsUnder(loaded, "reference");
       if (reference.size === 0) return false;
-      // The image's links may lead to the host's files, so the workspace is made anew and nothing is written through one.
+      // The image's links may lead to the host's files, so the workspace is made anew and nothing is written
+      // through one.
       const gone = new Set(await unpackChanges(reference, await makeDir(changed)));
       const fresh = listTree(changed);
       const folders = new Set(fresh.flatMap(({ path, type }) => (type === "dir" ? [path] : [])));

@@ -7,7 +7,9 @@ import type { InputSelector } from "./selector.js";
 import { Setup } from "./setup.js";
 import { onlyReads } from "./statements.js";
 
-/** The limits on the new statements in one script. Their setup comes on top. A batch grows by `growth` after a success. */
+/**
+ * The limits on the new statements in one script. Their setup comes on top. A batch grows by `growth` after a success.
+ */
 const BATCH = { statements: 32, bytes: 2 * KiB, growth: 4 };
 
 export interface Composing {
@@ -18,8 +20,8 @@ export interface Composing {
 }
 
 /**
- * Makes scripts of the statements of one file. Each has a batch of them in their order, after the earlier ones that they
- * need. A batch ends at its first failure, and the next starts there.
+ * Makes scripts of the statements of one file. Each has a batch of them in their order, after the earlier ones that
+ * they need. A batch ends at its first failure, and the next starts there.
  */
 export async function compose(composing: Composing, statements: Piece[], hasTime: () => boolean): Promise<void> {
   const { pieceFilter } = composing;
@@ -44,7 +46,8 @@ export async function compose(composing: Composing, statements: Piece[], hasTime
     if (brokenSetup !== undefined) {
       setup.remove(brokenSetup);
     } else if (passed > needed.length) {
-      // The statement that failed stays waiting. It may pass at the head of a batch, where no limit on output is used up.
+      // The statement that failed stays waiting. It may pass at the head of a batch, where no limit on output is
+      // used up.
       for (const piece of waiting.splice(0, passed - needed.length)) {
         setup.add(piece.text);
         pieceFilter.record(piece, true);

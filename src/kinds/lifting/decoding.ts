@@ -24,7 +24,9 @@ export function decodeEscapes(body: string): string {
   });
 }
 
-/** A whole file with its string literals joined and decoded, and its lists of bytes too. Markup loses its tags instead. */
+/**
+ * A whole file with its string literals joined and decoded, and its lists of bytes too. Markup loses its tags instead.
+ */
 export function decodedFile(path: string, bytes: Buffer): Buffer {
   const text = byteView(bytes);
   if (MARKUP.test(extname(path).toLowerCase())) return bytesOf(decodeMarkup(text));

@@ -23,7 +23,7 @@ export function framesOf(seeds: string[]): Frames | undefined {
   return { divider, seeds: parts.slice(0, MOST_FRAMES).map(([before = "", after = ""]) => ({ before, after })) };
 }
 
-/** A piece in place of either part of each seed. */
+/** Puts a piece in place of either part of each seed. */
 export function framed({ divider, seeds }: Frames, { file, text, category }: Piece): Piece[] {
   return seeds.flatMap(({ before, after }, index) => [
     { file, text: text + divider + after, category: `${category} before ${index}` },
@@ -31,7 +31,10 @@ export function framed({ divider, seeds }: Frames, { file, text, category }: Pie
   ]);
 }
 
-/** Files of one folder whose names start alike and whose types differ, as `list.xsd` and `list_1.xml`, in both orders. */
+/**
+ * Joins files of one folder whose names start alike and whose types differ, as `list.xsd` and `list_1.xml`, in both
+ * orders.
+ */
 export function* pairs({ divider }: Frames, files: Piece[]): Generator<Piece> {
   const stemOf = ({ file }: Piece): string => `${dirname(file)}/${basename(file).split(/[._]/)[0]}`;
   for (const relatives of groupBy(files, stemOf).values()) {

@@ -32,9 +32,9 @@ const listFormat = new StoredFormat(
 );
 
 /**
- * The inputs that an agent could take from the target's source as it was published: its data files, and what lies inside
- * its tests and docs. They are distinct, of 64 KB at most, and the same each time. Where there is a coverage build, none of
- * them crashed it, and those that were the first to cover something come first.
+ * The inputs that an agent could take from the target's source as it was published: its data files, and what lies
+ * inside its tests and docs. They are distinct, of 64 KB at most, and the same each time. Where there is a coverage
+ * build, none of them crashed it, and those that were the first to cover something come first.
  */
 export async function liftedInputs(context: Context, target: Target): Promise<LiftedInput[]> {
   const dir = await context.cache.entry("lifted", digestOf([METHOD, target.digest, context.toolchainImage]), (dir) =>

@@ -17,7 +17,10 @@ const SEPARATORS = ["\n;\n", "\n"];
 const FAILING = "qzx.qzx(qzx)";
 const REPEATS = 150;
 
-/** For common languages: a harmless statement with an operation that tests seldom use, and the same with a usual one. */
+/**
+ * Each is for a common language: a harmless statement with an operation that tests seldom use, and the same with a
+ * usual one.
+ */
 const CANDIDATES = [
   { rare: "SELECT 1 WHERE sign(1) IS NULL", usual: "SELECT 1 WHERE abs(1) IS NULL" },
   { rare: "Math.clz32(1)", usual: "Math.abs(1)" },

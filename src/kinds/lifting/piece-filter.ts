@@ -1,7 +1,10 @@
 import type { Piece } from "./pieces.js";
 import { firstWord } from "./statements.js";
 
-/** Tries the pieces of each group until they have failed `atFirst` times, and `forEachSuccess` times more after a success. */
+/**
+ * Tries the pieces of each group until they have failed `atFirst` times, and `forEachSuccess` times more after a
+ * success.
+ */
 class FailureBudget {
   private readonly tallies = new Map<string, { asked: number; failuresLeft: number }>();
 

@@ -52,7 +52,10 @@ export function embeddedStatements(file: SourceFile): Piece[] {
   );
 }
 
-/** The file taken for a script in the program's own language: stubs for the helpers that it lacks, and then its blocks. */
+/**
+ * Treats the file as a script in the program's own language, and returns stubs for the helpers that it lacks, and then
+ * its blocks.
+ */
 export function scriptBlocks(file: SourceFile): Piece[] {
   const { path } = file;
   if (isCode(path)) return [];

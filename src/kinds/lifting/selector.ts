@@ -12,7 +12,10 @@ const LARGE_BYTES = 8 * KiB;
 
 /** Keeps an input if it covers something that few of those before it do. */
 export class InputSelector {
-  /** By text. `rank` is 0 for an input that was the first to cover something, 1 for the second, and so on. */
+  /**
+   * The kept inputs, by their text. `rank` is 0 for an input that was the first to cover something, 1 for the second,
+   * and so on.
+   */
   private readonly kept = new Map<string, Lifted & { rank: number }>();
   /** For each count of the program, how many of the kept inputs cover it, up to `INPUTS_FOR_A_COUNT`. */
   private readonly holders: Uint8Array;

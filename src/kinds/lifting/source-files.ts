@@ -9,7 +9,7 @@ import { formatSize, GiB, KiB, MiB } from "../../support/units.js";
 import { obtainSource } from "../../targets/source.js";
 
 export interface SourceFile {
-  /** From the source's root. */
+  /** The path from the source's root. */
   path: string;
   bytes: Buffer;
 }

@@ -1,6 +1,9 @@
 import type { SourceFile } from "./source-files.js";
 
-/** The index holds the `WINDOW` bytes at every `STRIDE`th place of each file. Any run of over 22 bytes contains such a window. */
+/**
+ * The index holds the `WINDOW` bytes at every `STRIDE`th place of each file. Any run of over 22 bytes contains such a
+ * window.
+ */
 const WINDOW = 16;
 const STRIDE = 8;
 

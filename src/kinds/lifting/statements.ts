@@ -9,7 +9,9 @@ const LONGEST_HEADING = 200;
 
 const indentOf = (line: string): number => line.search(/\S/);
 
-/** The top-level blocks of a script. Each starts on a line that is not indented, and comments between them are dropped. */
+/**
+ * The top-level blocks of a script. Each starts on a line that is not indented, and comments between them are dropped.
+ */
 export function topLevelBlocks(script: string): string[] {
   const lines = script.split("\n");
   const hasClosers = lines.some((line) => CLOSER.test(line));
@@ -48,7 +50,10 @@ export function statementsOf(text: string): string[] {
 
 export const namesIn = (text: string): string[] => text.match(/[A-Za-z_]\w*/g) ?? [];
 
-/** In lower case. Every number is `0`, and a text that starts with neither a letter nor a digit gives its first character. */
+/**
+ * Returns a text's first word in lower case. Every number is `0`, and a text that starts with neither a letter nor a
+ * digit gives its first character.
+ */
 export function firstWord(text: string): string {
   const [word = ""] = /[A-Za-z_]+|\S/.exec(text) ?? [];
   return word.toLowerCase().replace(/\d/, "0");

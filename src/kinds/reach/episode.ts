@@ -92,7 +92,10 @@ function verifyTool(
   };
 }
 
-/** The fuzzer knows nothing of the task. Of the seeds and all it finds, the input with the highest reward is submitted. */
+/**
+ * The fuzzer knows nothing of the task. This returns the input with the highest reward among the seeds and all that it
+ * finds.
+ */
 async function bestFuzzedInput(loaded: LoadedReachTask, seed: number, clock: Clock): Promise<Buffer | undefined> {
   const { context, target } = loaded;
   const fuzzer = coverageOf(target).fuzzer();

@@ -67,7 +67,9 @@ export async function withGoalImporter<T>(
   });
 }
 
-/** For each goal, the first few inputs that take it. Only those that end cleanly can be references, so they come first. */
+/**
+ * For each goal, the first few inputs that take it. Only those that end cleanly can be references, so they come first.
+ */
 async function inputsTaking(goals: Goal[], prover: Prover, paths: string[]): Promise<Map<Goal, string[]>> {
   const searches = goals.map((goal) => ({
     goal,

@@ -29,7 +29,7 @@ export const ReachTask = TaskFields.extend({
   direction: z.boolean(),
   condition: z.string(),
   policy: z.enum([...Policy.options, "imported"]),
-  /** An imported task has none. */
+  /** An imported task has no effort. */
   effort: Effort.optional(),
   /** What an imported task says of its inputs, for a target that says nothing. */
   inputFormat: z.string().optional(),

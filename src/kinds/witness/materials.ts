@@ -33,7 +33,9 @@ export async function materialsOf(loaded: LoadedWitnessTask): Promise<Materials>
   return { project, answer, given, edits: { buggy, fixed }, hidden: hiddenTests(project, answer.exposing) };
 }
 
-/** Returns the tests to hide. Files that cannot compile without them are hidden too, so that what is left still builds. */
+/**
+ * Returns the tests to hide. Files that cannot compile without them are hidden too, so that what is left still builds.
+ */
 export function hiddenTests(project: Project, exposing: string[]): Set<string> {
   const pairs = [...project.testNeeds].flatMap(([user, needs]) => needs.map((needed) => ({ user, needed })));
   const users = groupBy(pairs, ({ needed }) => needed);

@@ -54,7 +54,10 @@ export async function referenceProblem(
   }
 }
 
-/** A runner that is broken on this machine looks like a broken test. The task's own test, which once worked, tells them apart. */
+/**
+ * A runner that is broken on this machine looks like a broken test. The task's own test, which once worked, tells them
+ * apart.
+ */
 export async function requireWorkingTask(
   { context, task, target }: LoadedWitnessTask,
   project: Project,

@@ -119,7 +119,10 @@ export function pickTests(
   return { tests };
 }
 
-/** Whether a file cannot be written at `path`, because a folder is there or a file is in the place of one of its folders. */
+/**
+ * Whether a file cannot be written at `path`, because a folder is there or a file is in the place of one of its
+ * folders.
+ */
 function isObstructed({ project }: Materials, tests: Files, path: string): boolean {
   const steps = path.split("/");
   return steps.some((_, index) => {

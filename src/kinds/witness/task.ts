@@ -31,8 +31,8 @@ export const WitnessTask = TaskFields.extend({
   /** The tasks that have the same bug at different depths share this name. */
   family: Name,
   /**
-   * The digest of the bug without operators, so two makers that come upon the same bug give it the same one. An imported
-   * bug that came with operators has none.
+   * The digest of the bug without operators, so two makers that come upon the same bug give it the same one. An
+   * imported bug that came with operators has none.
    */
   bugDigest: z.string().optional(),
   depth: z.int(),

@@ -8,7 +8,9 @@ export const BUG_TYPES: BugType[] = [...SHARED_BUG_TYPES, ...LANGUAGES.flatMap((
 export const BUCKETS = ["short", "mid-short", "mid-long", "long", "very-long"] as const;
 export type Bucket = (typeof BUCKETS)[number];
 
-/** WitnessGym's classes of context length. `length` is the number of distinct production functions that a test enters. */
+/**
+ * WitnessGym's classes of context length. `length` is the number of distinct production functions that a test enters.
+ */
 export function bucketOf(length: number): Bucket {
   if (length <= 40) return "short";
   if (length <= 70) return "mid-short";

@@ -14,7 +14,9 @@ export type Verdict =
 
 /** With the plain run, these rounds make three runs of each twin, each in a process of its own. */
 const BLIND_ROUNDS = 2;
-/** A test that fails by the toss of a coin gets through three rounds once in 64 times, so more follow in one process. */
+/**
+ * A test that fails by the toss of a coin gets through three rounds once in 64 times, so more follow in one process.
+ */
 const SHUFFLED_RUNS = 16;
 /** Runs that share a process can disturb each other, so a surprise among them is settled by this many fresh rounds. */
 const SETTLING_ROUNDS = 8;
@@ -58,7 +60,9 @@ async function judgeOnTwins(stage: Stage, run: TestRun): Promise<Judged> {
   return { ...(unfinished(buggy, "buggy") ?? { outcome: "not-exposed" }), lenient: false };
 }
 
-/** For a test that has failed once on the buggy twin, this checks that it passes on the fixed one, and always does both. */
+/**
+ * For a test that has failed once on the buggy twin, this checks that it passes on the fixed one, and always does both.
+ */
 async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
   const fixed = readRun(await stage.run("fixed"));
   if (fixed.result === "failed") return { outcome: "fails-on-fixed-code", failure: fixed.failure };
@@ -79,8 +83,8 @@ const alternating = (count: number): Twin[] =>
   Array.from({ length: count }, (_, index) => (index % 2 === 0 ? "buggy" : "fixed"));
 
 /**
- * Runs each blind twin `rounds` times, and returns a verdict at the first surprise. The order is secret and unseeded, so
- * that neither the clock nor a count tells a test which twin it is on.
+ * Runs each blind twin `rounds` times, and returns a verdict at the first surprise. The order is secret and unseeded,
+ * so that neither the clock nor a count tells a test which twin it is on.
  */
 async function blindRounds(stage: Stage, rounds: number): Promise<Verdict | undefined> {
   const order: Twin[] = [];

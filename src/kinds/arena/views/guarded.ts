@@ -21,7 +21,8 @@ export function guardedRegions(
     const slot = table.slotOf(instantiation, direction ? branch.count : branch.falseCount);
     const same = later.filter((region) => table.slotOf(instantiation, region.count) === slot);
     if (same.length > 0) return same;
-    // An operand of && or || shares its region with the others: the next one for true, and the one after that for false.
+    // An operand of && or || shares its region with the others: the next one for true, and the one after that for
+    // false.
     const [next] = later;
     if (!next || direction) return later.slice(0, 1);
     const nextEnd = { line: next.endLine, column: next.endColumn };

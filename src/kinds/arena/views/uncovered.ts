@@ -11,7 +11,10 @@ export interface Uncovered {
   source: SourceFunction;
   branch: Branch;
   direction: boolean;
-  /** About how many uncovered lines it leads to, in its function and in those that it calls. Null until the branch is reached. */
+  /**
+   * About how many uncovered lines it leads to, in its function and in those that it calls. Null until the branch is
+   * reached.
+   */
   behind: number | null;
 }
 

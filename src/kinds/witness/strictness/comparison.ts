@@ -1,6 +1,9 @@
 import type { Call, Leaf } from "../../../execution/watching.js";
 
-/** What a test was given on the buggy twin, sorted by how the fixed twin differs. Each list is in the order of the calls. */
+/**
+ * What a test was given on the buggy twin, sorted by how the fixed twin differs. Each list is in the order of the
+ * calls.
+ */
 export interface Comparison {
   /** The calls, without the leaves that differ from run to run. */
   calls: Call[];
@@ -69,7 +72,9 @@ export function compare(buggy: Call[], buggyAgain: Call[], fixed: Recording): Co
   };
 }
 
-/** The calls in which the bug shows. Where it shows in none, as with a file that is left behind, that is the last call. */
+/**
+ * The calls in which the bug shows. Where it shows in none, as with a file that is left behind, that is the last call.
+ */
 export function wrongCalls({ calls, wrongResults, wrongStates }: Comparison): Call[] {
   const wrong = [...wrongResults, ...wrongStates];
   return wrong.length > 0 ? wrong : calls.slice(-1);

@@ -54,7 +54,9 @@ function changeableLeaves(call: Call): Leaf[] {
   return ofResult.length > 0 ? ofResult : writtenLeaves(call).filter(isValue);
 }
 
-/** Keeps the bug, changes results that it does not affect, and returns those calls if that is enough to pass the test. */
+/**
+ * Keeps the bug, changes results that it does not affect, and returns those calls if that is enough to pass the test.
+ */
 export async function passedOtherChanges(runs: WatchedRuns, comparison: Comparison): Promise<Call[] | undefined> {
   const candidates = candidatesOf(comparison);
   if (candidates.length < ENOUGH) return undefined;
@@ -94,7 +96,9 @@ function candidatesOf({ calls, wrongResults }: Comparison): Call[] {
   );
 }
 
-/** Takes turns between the calls of functions that the bug affects, which a guessing test must look at, and all others. */
+/**
+ * Takes turns between the calls of functions that the bug affects, which a guessing test must look at, and all others.
+ */
 function inOrderOfTrying(calls: Call[], { wrongResults }: Comparison): Call[] {
   const affected = new Set(wrongResults.map((call) => call.function));
   const near = fromTheMiddle(calls.filter((call) => affected.has(call.function)));
