@@ -92,7 +92,7 @@ describe("kinds", () => {
     const entryFor = (from) => (from === "kinds/registry.ts" ? "kind.ts" : "public.ts");
     expect(intoKinds.length).toBeGreaterThan(kindNames.length);
     const inner = intoKinds.filter(([from, to]) => to !== `kinds/${kindOf(to)}/${entryFor(from)}`);
-    expect(inner.filter(([from]) => from !== "formats/witnessgym/task.ts")).toEqual([]);
+    expect(inner).toEqual([]);
   });
 
   test("none imports another", () => {

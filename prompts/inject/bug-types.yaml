@@ -3,12 +3,28 @@ identical-comparison:
   required: one side of a comparison becomes a copy of the other, where the two looked alike.
   forbidden: replacing the comparison by a constant.
   touches:
-    ["==", "!=", "===", "!==", "<", "<=", ">", ">=", is, equals, equalsIgnoreCase, compare, compareTo, localeCompare, append]
+    [
+      "==",
+      "!=",
+      "===",
+      "!==",
+      "<",
+      "<=",
+      ">",
+      ">=",
+      is,
+      equals,
+      equalsIgnoreCase,
+      compare,
+      compareTo,
+      localeCompare,
+      append,
+    ]
 equals-typo:
-  required: the method for equality keeps its body, and loses its effect by a slip in its name or its parameter.
+  required: the method for equality keeps its body, and loses its effect by a mistake in its name or its parameter.
   touches: [equals, __eq__]
 hashcode-typo:
-  required: the method for the hash keeps its body, and loses its effect by a slip in its name.
+  required: the method for the hash keeps its body, and loses its effect by a mistake in its name.
   touches: [hashCode, __hash__]
 missing-hashcode:
   required: the class keeps its own equality, and the method for the hash is gone.

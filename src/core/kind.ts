@@ -32,6 +32,7 @@ export interface EarlierInput {
   task: string;
 }
 
+/** What a maker is given to perform one unit on one target. */
 export interface MakeJob<T extends Task = Task> {
   context: Context;
   target: Target;
@@ -39,13 +40,13 @@ export interface MakeJob<T extends Task = Task> {
   workDir: string;
   /** The suite's tasks of this kind for this target. */
   existing(): Promise<T[]>;
-  /** The same, with their secrets. */
+  /** The same tasks, with their secrets. */
   loadExisting(): Promise<LoadedTask<T>[]>;
-  /** How much of its own work a unit may do side by side. It grows as other targets finish. */
+  /** How many concurrent jobs a unit may run. The number grows as other targets finish. */
   jobs(): number;
   /** A task replaces any that has its id. */
   add(tasks: NewTask<T>[]): Promise<void>;
-  /** Present where the user named suites to keep off. A maker asks before it adds a task, and as early as it can. */
+  /** Present where the user named suites to exclude. A maker asks before it adds a task, and as early as it can. */
   excludes?(footprint: Footprint): Promise<boolean>;
   /** Present where the user named an agent to make the tasks. */
   agent?: AgentJobRunner;
@@ -66,17 +67,42 @@ export interface Yield {
   dropped: Record<string, number>;
   /** Why there are fewer tasks than were asked for. */
   shortfalls: string[];
-  /** Source files with a part that the parser cannot read, which offers no candidate. */
+  /** How many source files have a part that the parser cannot read. Such a part offers no candidate. */
   unreadableFiles?: number;
 }
 
+/** A flag of `make`. Its value reaches the maker's options under its name in camel case, as `perFunction`. */
+export interface MakeFlag {
+  /** The flag as the help shows it, such as `--per-function <n>`. A flag with no placeholder is a switch. */
+  syntax: string;
+  help: string;
+  /**
+   * How its value is read. By default it is one string. `repeated` gives a string for each use of the flag, and `list`
+   * and `numbers` also split each use at its commas.
+   */
+  value?: "number" | "repeated" | "list" | "numbers";
+}
+
+/** What a kind adds to `branchmark make`. Every maker's options must also take `count` and `seed`. */
+export interface MakeCommandLine {
+  /** The default of `--count`, for the help. */
+  defaultCount: number;
+  /** Several kinds may declare one flag, each with its own help, if they give it the same `syntax` and `value`. */
+  flags: MakeFlag[];
+  /** Present where an agent can do the making. `makes` says what it makes, as in "witness bugs". */
+  injector?: { makes: string; flags: MakeFlag[] };
+}
+
 /**
- * Making tasks is a list of stages, each a list of units that can run side by side. A unit is plain JSON, so
+ * Making tasks is a list of stages, each a list of units that can run concurrently. A unit is plain JSON, so
  * it can go to another machine. Performing a unit again goes on from where it stopped and repeats nothing.
  */
 export interface Maker<T extends Task, Options, Unit> {
   options: z.ZodType<Options>;
+  /** It is left out for a kind whose tasks are only imported. */
+  commandLine?: MakeCommandLine;
   plan(options: Options, targets: Target[]): Unit[][];
+  /** The yields of a target's units are added up. */
   perform(unit: Unit, job: MakeJob<T>): Promise<Yield | undefined>;
 }
 
@@ -110,7 +136,10 @@ export interface Episode {
   /** Fuzzes until the clock runs out, and puts the best result in place. */
   fuzz?(seed: number, clock: Clock): Promise<void>;
   collect(): Promise<Submission>;
-  /** Files that score as those of `collect` would now. It is called while the agent works, and must change nothing. By default it is `collect`. */
+  /**
+   * Returns files that score as those of `collect` would now. It is called while the agent works, and must change
+   * nothing. By default it is `collect`.
+   */
   peek?(): Promise<Submission>;
   /** Ends the processes that its tools started. */
   close?(): Promise<void>;
@@ -119,10 +148,10 @@ export interface Episode {
 /** A graded trial, as a kind's scoring sees it. */
 export interface Scored {
   task: string;
-  /** The last attempt's. */
+  /** The grade of the last attempt. */
   grade: Grade;
   attempts: Grade[];
-  /** From the suite's panel. Without one it is 1. */
+  /** The task's difficulty, as the suite's panel of runs set it. Without a panel it is 1. */
   difficulty: number;
 }
 
@@ -133,7 +162,7 @@ export interface Scored {
 export interface Metric {
   key: string;
   label: string;
-  /** A share from 0 to 1, by default. */
+  /** By default, the value is a share from 0 to 1. */
   unit?: "number";
   /** Whether it is the sum over tasks, and not their mean. */
   summed?: boolean;
@@ -146,9 +175,9 @@ export interface Metric {
 
 /** Why an attempt got its grade. It may show answers. */
 export interface Evidence<T extends Task = Task> {
-  /** What the grade itself holds, so that it needs no suite. */
+  /** The exhibits that the grade itself holds. They need no suite. */
   stored(grade: Grade): Exhibit[];
-  /** What takes the task's source, or another run of the submission. */
+  /** The exhibits that need the task's source, or another run of the submission. */
   replayed?(loaded: LoadedTask<T>, grade: Grade, files: Files): Promise<Exhibit[]>;
 }
 
@@ -160,9 +189,9 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   /** Whether a target must take inputs, through a harness or a command. */
   needsHarness: boolean;
   schema: z.ZodType<T>;
-  /** Of the format that its tasks are stored in, 1 by default. `schema` also reads the earlier ones. */
+  /** The version of the format that its tasks are stored in, 1 by default. `schema` also reads the earlier ones. */
   taskVersion?: number;
-  /** The first is the default. */
+  /** The first mode is the default. */
   modes: [Mode, ...Mode[]];
   budget: Budget;
   /** How many attempts a trial has, each from a clean start. */
@@ -182,7 +211,7 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   begin(loaded: LoadedTask<T>, setup: EpisodeSetup): Promise<Episode>;
   /** Reads a submission from a file or a workspace folder that the user names. */
   readSubmission(path: string, loaded: LoadedTask<T>): Promise<Submission>;
-  /** For a kind whose submissions are inputs to the target: those of one. Such a kind can be made after a run. */
+  /** Returns the inputs in a submission, for a kind whose submissions are inputs. Only these kinds take `--after`. */
   inputsOf?(loaded: LoadedTask<T>, files: Files): Promise<Uint8Array[]>;
   /** Throws on a failure of ours. It never turns one into a grade. `signal` ends the work early, with `Interrupted`. */
   grade(loaded: LoadedTask<T>, submission: Submission, signal?: AbortSignal): Promise<Grade>;
@@ -191,7 +220,7 @@ export interface TaskKind<T extends Task = Task, Options = unknown, Unit = unkno
   remote: Remote<T, LoadedTask<T>>;
   /** The kind's headline figure over graded trials. */
   score(trials: Scored[]): number | null;
-  /** What orders a leaderboard. */
+  /** The figure that orders a leaderboard. */
   rankedBy: "passRate" | "score";
   /** For a kind whose score is weighted: a task's difficulty, from the grades of each member of a panel. */
   difficulty?(panel: Grade[][]): number;
@@ -209,13 +238,14 @@ export interface Audit<T extends Task = Task> {
   blank(task: T): Files;
   /** `reference` is empty for an unproven task. */
   cheats(loaded: LoadedTask<T>, reference: Files): Promise<Cheat[]>;
-  /** The contents that no given file may have, by what they are. */
+  /** The contents that no given file may have. Each key describes its contents for a message. */
   answers(loaded: LoadedTask<T>): Promise<Files>;
   /** The code that no given file may hold in another form, such as compiled or reformatted. */
   fixedCode?(loaded: LoadedTask<T>): Promise<FixedFile[]>;
   /** Finds a given file that passes as it is, and returns its path. */
   giveaway?(loaded: LoadedTask<T>, given: GivenFile[]): Promise<string | undefined>;
-  /** For the suite's card, in a few words that many tasks share. */
+  /** Where a task came from, for the suite's card, in a few words that many tasks share. */
   origin(task: T): string;
+  /** How hard a task is, for the card, in the same way. */
   difficulty(task: T): string;
 }

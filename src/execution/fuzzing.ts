@@ -172,3 +172,10 @@ async function* filesIn(
     if (stats && bytes) yield { name, bytes, writtenMs: stats.mtimeMs };
   }
 }
+
+/** An `onProgress` for a caller that wants only the new inputs, one at a time. */
+export function passingFindsTo(onFind: ((input: Buffer) => Promise<void>) | undefined): FuzzingJob["onProgress"] {
+  return async (finds) => {
+    for (const { bytes } of finds) await onFind?.(bytes);
+  };
+}

@@ -6,7 +6,7 @@ import type { EarlierInput } from "../core/kind.js";
 import { BranchmarkError } from "../support/errors.js";
 import { createAtomic, removeTree, statIfPresent, writeReadable } from "../support/files.js";
 import { sha256 } from "../support/hash.js";
-import { inParallel } from "../support/parallel.js";
+import { FILE_JOBS, inParallel } from "../support/parallel.js";
 import { StoredFormat } from "../support/stored.js";
 import { formatSize, GiB } from "../support/units.js";
 import { Name, Sha256 } from "../support/validation.js";
@@ -25,11 +25,11 @@ const indexFormat = new StoredFormat("earlier-work", 1, Index);
 
 /** What agents did on one target in the runs that the user named. */
 export interface EarlierWork {
-  /** It changes when the runs gain a submission. */
+  /** The digest changes when the runs gain a submission. */
   digest: string;
-  /** The tasks of the kind that is being made. */
+  /** The runs' tasks of the kind that is being made. */
   tasks: TaskPlace[];
-  /** One submission at a time. It may run the agents' scripts. */
+  /** Reads one submission at a time, which may run an agent's script. */
   inputs(): AsyncIterable<EarlierInput>;
 }
 
@@ -66,7 +66,7 @@ export const keptTasks = async (dir: string): Promise<TaskPlace[]> => (await rea
 
 export async function keptInputs(dir: string): Promise<EarlierInput[]> {
   const { inputs } = await readIndex(dir);
-  return inParallel(inputs, 16, async ({ sha256: hash, task }) => {
+  return inParallel(inputs, FILE_JOBS, async ({ sha256: hash, task }) => {
     const bytes = await readFile(join(dir, hash));
     if (sha256(bytes) !== hash) throw new BranchmarkError(`${dir} is damaged. Remove it, and run the command again.`);
     return { bytes, task };

@@ -7,6 +7,7 @@ import { type Dispatch, defaultJobs } from "../core/dispatch.js";
 import type { TaskKind, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
+import { totalYield } from "../kinds/making/journal.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
 import { loadTarget } from "../loading/load.js";
 import { findManifest, readManifest } from "../loading/manifest.js";
@@ -127,12 +128,14 @@ export async function makeSuite(
         ...(work && { after: work.digest }),
         ...(hasExclusions && { exclude: excluded }),
       };
+      const unitYields: Yield[] = [];
       for (const [stage, units] of stages.entries()) {
-        await inParallel([...units.entries()], jobs, async ([index, unit]) => {
-          const result = await limit(perform, { type: "unit", ...jobFields, place: [stage, index], unit });
-          if (result.yield) yields.set(target, result.yield);
-        });
+        const results = await inParallel([...units.entries()], jobs, ([index, unit]) =>
+          limit(perform, { type: "unit", ...jobFields, place: [stage, index], unit }),
+        );
+        unitYields.push(...results.flatMap((result) => result.yield ?? []));
       }
+      if (unitYields.length > 0) yields.set(target, totalYield(unitYields));
       unfinished--;
     });
 

@@ -1,15 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { essenceOf } from "../../src/kinds/tokens.js";
 import {
   checkBug,
-  checkDiscretion,
+  checkNoHints,
   checkNothingLost,
   checkRefactoring,
   checkSameBug,
-  hostOf,
+  editedFunction,
 } from "../../src/kinds/witness/making/agent/inspection.js";
 import { mark, twinsOf, withEndingsOf } from "../../src/kinds/witness/making/agent/marked.js";
-import { essenceOf } from "../../src/kinds/tokens.js";
+import { byteView } from "../../src/support/text.js";
 
 const block = (buggy, fixed) => `<<<<<<< buggy\n${buggy}======= fixed\n${fixed}>>>>>>> end\n`;
 function verdict(check) {
@@ -38,10 +39,10 @@ class Cart {
     }
 }
 `;
-const java = { path: "Cart.java", text: JAVA };
+const java = { path: "Cart.java", view: JAVA };
 const TOTAL = { name: "Cart.total", line: 6, lastLine: 11 };
 const PYTHON = `def total(items):\n    """Counts."""\n    n = 0\n    for item in items:\n        if item:\n            use(item)\n        n += 1\n    return n\n`;
-const python = { path: "cart.py", text: PYTHON };
+const python = { path: "cart.py", view: PYTHON };
 
 test("the twins come back from their marked text, byte for byte", () => {
   const lines = fc.array(fc.constantFrom("a", "b", "  c", "=======", ""), { maxLength: 8 });
@@ -84,10 +85,10 @@ test.each([
 
 describe("a bug", () => {
   const inspect = (source, from, to) => {
-    const buggy = source.text.replace(from, to);
+    const buggy = source.view.replace(from, to);
     checkBug(source, buggy, { touches: ["<", "+="] });
-    checkDiscretion(source, buggy);
-    hostOf(source.text, buggy, [source === java ? TOTAL : { line: 1, lastLine: 8 }]);
+    checkNoHints(source, buggy);
+    editedFunction(source.view, buggy, [source === java ? TOTAL : { line: 1, lastLine: 8 }]);
   };
   test.each([
     ["accepted", java, "count < 10", "count > 10"],
@@ -132,6 +133,31 @@ describe("an operator", () => {
       checkNothingLost(java.path, bare.fixed, twins.fixed);
     };
     expect(verdict(check)).toBe(expected);
+  });
+});
+
+describe("outside ASCII", () => {
+  const viewOf = (text, encoding) => byteView(Buffer.from(text, encoding));
+  const CODE = 'function f(voilà) {\n  return voilà < 1 ? "é" : "è";\n}\nconst thé = "é";\n';
+  const F = { line: 1, lastLine: 3 };
+  const sourceIn = (encoding) => ({ path: "a.js", view: viewOf(CODE, encoding) });
+
+  test("a name is one token, so a renaming is no refactoring, and a phrase can be asked for", () => {
+    const source = sourceIn("utf8");
+    const renamed = viewOf(CODE.replaceAll("voilà", "àéçà"));
+    expect(verdict(() => checkRefactoring(source, source.view, renamed, [F]))).toBe("formatting-only");
+    const bugTouching = (phrase) =>
+      verdict(() => checkBug(source, source.view.replace("<", ">"), { touches: [phrase] }));
+    expect(["voilà", "voilé"].map(bugTouching)).toEqual(["accepted", "wrong-type"]);
+  });
+
+  test("Latin-1 letters are told apart, and saving the file in another encoding is a change", () => {
+    const source = sourceIn("latin1");
+    const swapped = viewOf(CODE.replace('"é" : "è"', '"è" : "é"'), "latin1");
+    expect(verdict(() => checkBug(source, swapped, { touches: [] }))).toBe("accepted");
+    const damaged = viewOf(Buffer.from(CODE, "latin1").toString());
+    expect(verdict(() => editedFunction(source.view, damaged, [F]))).toBe("wrong-place");
+    expect(verdict(() => checkNothingLost(source.path, source.view, damaged))).toBe("breaks-fixed-twin");
   });
 });
 

@@ -2,12 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import {
-  builtInBugBriefs,
-  builtInOperatorBriefs,
-  ownBugBrief,
-  readSpecs,
-} from "../../src/kinds/witness/making/agent/specs.js";
+import { bugTypeOfSpec, builtInOperatorBriefs, readSpecs } from "../../src/kinds/witness/making/agent/specs.js";
+import { BUG_TYPES } from "../../src/kinds/witness/taxonomy.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { folder } from "../support/folders.js";
 
@@ -16,7 +12,7 @@ const read = (...texts) => readSpecs(texts.map((text) => join(folder({ "spec.yam
 
 test("each bug type and operator has guidance, and there is no other", () => {
   for (const [briefs, file] of [
-    [builtInBugBriefs(), "bug-types"],
+    [BUG_TYPES, "bug-types"],
     [builtInOperatorBriefs(), "operators"],
   ]) {
     const guided = Object.keys(parse(readFileSync(packageFile(`prompts/inject/${file}.yaml`), "utf8")));
@@ -33,7 +29,7 @@ test("reads a file as Windows saves it, with a list of one written bare", () => 
   const text = `\ufeff${BUG}touches: "<"\nlanguages: Java\nfailure: out-of-bounds\nchangesApi: True\nrequired:\n`;
   const [spec] = read(Buffer.from(text.replaceAll("\n", "\r\n"), "utf16le")).bugTypes;
   expect(spec).toMatchObject({ touches: ["<"], languages: ["java"], required: [] });
-  const { fits, changesApi } = ownBugBrief(spec);
+  const { fits, changesApi } = bugTypeOfSpec(spec);
   expect([fits({ cause: "bounds" }), fits({ cause: "other" }), changesApi]).toEqual([true, false, true]);
 });
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { checkBug } from "../../src/kinds/witness/making/agent/inspection.js";
-import { builtInBugBriefs } from "../../src/kinds/witness/making/agent/specs.js";
+import { builtInGuidance } from "../../src/kinds/witness/making/agent/specs.js";
 import { BUG_TYPES } from "../../src/kinds/witness/taxonomy.js";
 import type { Rewriter, Site } from "../../src/rewriting/contract.js";
 import { Random } from "../../src/support/random.js";
@@ -98,11 +98,9 @@ describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
   });
 
   test("an agent that made an example's edit would not be told that it is of another type", () => {
-    const briefs = builtInBugBriefs();
     const path = { python: "a.py", java: "A.java" }[language] ?? "a.js";
     for (const { title, type, clean, buggy } of examples.filter(({ isNegative }) => !isNegative)) {
-      const brief = briefs.find(({ name }) => name === type);
-      expect.soft(() => checkBug({ path, text: clean }, buggy, brief), title).not.toThrow();
+      expect.soft(() => checkBug({ path, view: clean }, buggy, builtInGuidance(type)), title).not.toThrow();
     }
   });
 

@@ -4,6 +4,7 @@ import type { Edits, FaultRunner, Subject } from "../../execution/faults/contrac
 import { isExhaustion, partsOf, TIMEOUT } from "../../execution/faults/signature.js";
 import { type Triage, triage } from "../../execution/faults/triage.js";
 import { subjectOf, withRunner, withWarmRunner } from "../subjects.js";
+import type { Versions } from "./task.js";
 
 export interface Crash {
   input: Uint8Array;
@@ -34,16 +35,18 @@ export async function isStoppedBy(
 }
 
 /**
- * Returns those of the `all` switches in the build with `switched` that may be behind a crash. A fault that never
- * changes what the run does is left out. Where several remain, each is tried alone: one that gives the same crash is
- * the answer, and otherwise those that give any crash are preferred.
+ * Returns the faults that may be behind a crash, numbered from 1 as their fixes are. Without a switched version, that
+ * is all of them. A fault that never changes what the run does is left out. Where several remain, each is tried alone:
+ * one that gives the same crash is the answer, and otherwise those that give any crash are preferred.
  */
 export async function switchesBehind(
   context: Context,
   target: Target,
-  { switched, all }: { switched: Edits; all: number[] },
+  { switched, fixed }: Versions,
   { input, signature }: Crash,
 ): Promise<number[]> {
+  const all = fixed.map((_, index) => index + 1);
+  if (!switched) return all;
   const subject = await subjectOf(context, target, switched);
   // The runner is a new one, because a warm runner's screening may depend on earlier inputs.
   return withRunner(subject, async (runner) => {

@@ -7,6 +7,7 @@ import { begin } from "./episode.js";
 import { evidence } from "./evidence.js";
 import { footprint, identity } from "./footprint.js";
 import { grade } from "./grade.js";
+import { COMMAND_LINE } from "./making/flags.js";
 import { makeTasks } from "./making/make.js";
 import { CrashOptions, plan } from "./making/options.js";
 import { remote } from "./remote.js";
@@ -28,7 +29,7 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   ],
   budget: { seconds: 1800, turns: 100, queries: 500 },
   attempts: 1,
-  make: { options: CrashOptions, plan, perform: makeTasks },
+  make: { options: CrashOptions, commandLine: COMMAND_LINE, plan, perform: makeTasks },
   summary,
   footprint,
   identity,

@@ -98,11 +98,8 @@ export class Scorecard {
   }
 
   private async suspects(crash: Crash): Promise<Fix[]> {
-    const { fixed, switched } = this.versions;
-    if (!switched) return fixed;
-    const all = fixed.map((_, index) => index + 1);
-    const switches = await switchesBehind(this.loaded.context, targetOf(this.loaded), { switched, all }, crash);
-    return fixed.filter((_, index) => switches.includes(index + 1));
+    const switches = await switchesBehind(this.loaded.context, targetOf(this.loaded), this.versions, crash);
+    return this.versions.fixed.filter((_, index) => switches.includes(index + 1));
   }
 
   private stops({ edits }: Fix, crash: Crash): Promise<boolean> {

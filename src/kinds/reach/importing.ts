@@ -4,7 +4,9 @@ import type { NewTask } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import { hitAny } from "../../execution/coverage/results.js";
 import { coverageOf } from "../../languages/registry.js";
+import { catchDrop } from "../making/drop.js";
 import { type Goal, taskIdOf } from "./mining/candidates.js";
+import { ReachDrop } from "./mining/drop.js";
 import { endsCleanly, type Prover, withProver } from "./mining/proof.js";
 import { screener } from "./mining/screen.js";
 import { type Answer, packAnswer, type ReachTask } from "./task.js";
@@ -44,8 +46,8 @@ export async function withGoalImporter<T>(
   return withProver(context, target, map, async (prover) => {
     const inputsByGoal = await inputsTaking(options.goals, prover, options.references);
     return work(async (goal, { importedFrom, inputFormat }) => {
-      const wording = await screen(goal, prover);
-      if (typeof wording === "string") return { outcome: "refused", reason: wording };
+      const wording = await catchDrop(ReachDrop, screen(goal, prover));
+      if (wording instanceof ReachDrop) return { outcome: "refused", reason: wording.detail };
       const { answer, doubt } = await firstProof(goal, prover, inputsByGoal.get(goal) ?? []);
       const { name, ...functionStart } = goal.source.site;
       const task: ReachTask = {
@@ -91,9 +93,9 @@ async function inputsTaking(goals: Goal[], prover: Prover, paths: string[]): Pro
 async function firstProof(goal: Goal, prover: Prover, paths: string[]): Promise<{ answer?: Answer; doubt?: string }> {
   let doubt: string | undefined;
   for (const path of paths) {
-    const proof = await prover.prove(goal, readFileSync(path));
-    if (typeof proof !== "string") return { answer: proof };
-    doubt = proof;
+    const proof = await catchDrop(ReachDrop, prover.prove(goal, readFileSync(path)));
+    if (!(proof instanceof ReachDrop)) return { answer: proof };
+    doubt = proof.detail;
   }
   return { doubt };
 }

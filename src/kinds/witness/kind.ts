@@ -6,6 +6,7 @@ import { begin } from "./episode.js";
 import { evidence } from "./evidence.js";
 import { footprintOf, identity } from "./footprint.js";
 import { grade } from "./grade.js";
+import { COMMAND_LINE } from "./making/flags.js";
 import { makeTasks } from "./making/make.js";
 import { WitnessOptions } from "./making/options.js";
 import { projectOf } from "./project.js";
@@ -26,7 +27,7 @@ export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions> = {
   budget: { seconds: 1800, turns: 250, queries: 100 },
   attempts: 3,
   trialTime: 4200 / 1800,
-  make: { options: WitnessOptions, plan: (options) => [[options]], perform: makeTasks },
+  make: { options: WitnessOptions, commandLine: COMMAND_LINE, plan: (options) => [[options]], perform: makeTasks },
   summary: ({ bugType, function: name, depth, bucket, proven }) =>
     `${bugType} in ${name}, depth ${depth}, ${bucket} context${proven ? "" : " (unproven)"}`,
   footprint: async (loaded) => footprintOf(await projectOf(loaded.context, loaded.target), loaded),

@@ -6,8 +6,9 @@ export type { WitnessGrade } from "./grade.js";
 export type { MakeWitnessOptions } from "./making/options.js";
 export type { WitnessTask } from "./task.js";
 
-// For a format that brings its own bugs: the schema of a test's time limit, and the labels to map its own onto.
+// For a format that brings its own bugs: the importer, the schema of a test's time limit, and the labels to map onto.
 
+export { type ImportedTask, importWitnessTask } from "./importing.js";
 export { TestTime } from "./making/options.js";
 export { BUCKETS, BUG_TYPES, type Bucket } from "./taxonomy.js";
 

@@ -10,11 +10,13 @@ export function growthOf(table: CountTable, firstSeen: Float64Array, seconds: nu
     const covered = firstSeen.map((time) => Number(time <= seconds * (step / STEPS)));
     return new Ledger(table, covered).totals().branches.covered;
   });
-  const [half = 0, all = 0] = [branches[STEPS / 2], branches[STEPS]];
+  const half = branches[STEPS / 2] ?? 0;
+  const all = branches[STEPS] ?? 0;
+  const gainTimes = firstSeen.filter((time) => time <= seconds);
   return {
     seconds,
     branches,
-    lastGainSeconds: firstSeen.reduce((latest, time) => (time <= seconds ? Math.max(latest, time) : latest), 0),
+    lastGainSeconds: gainTimes.reduce((latest, time) => Math.max(latest, time), 0),
     lateShare: all === 0 ? 0 : (all - half) / all,
   };
 }

@@ -5,6 +5,7 @@ import { compareText } from "../../../support/collections.js";
 import { type Runner, withRunner } from "../runs.js";
 import type { Input } from "../task.js";
 
+/** An input that a corpus may keep. */
 export interface Candidate {
   sha256: string;
   size: number;
@@ -22,8 +23,8 @@ export interface Minimised {
 }
 
 /**
- * Keeps few and small candidates that have every count which any of them has and `given` lacks. That covers all four
- * totals, and the counters of directions too.
+ * Keeps a few small candidates that together cover every slot which some candidate covers and the counts `given` do not.
+ * That preserves all four totals, and the counters of directions too.
  */
 export function minimised(
   context: Context,
@@ -45,12 +46,12 @@ async function minimise(
   onInput: (done: number) => void,
 ): Promise<Minimised> {
   const smallFirst = candidates.toSorted((a, b) => a.size - b.size || compareText(a.sha256, b.sha256));
-  /** How many of the kept inputs have each count. */
-  const holders = Int32Array.from(given, (value) => Number(value !== 0));
-  const hold = ({ slots }: Profile, change: 1 | -1): void => {
-    for (const slot of slots) holders[slot] = (holders[slot] ?? 0) + change;
+  /** For each slot, how many of the kept inputs cover it. */
+  const coveredBy = Int32Array.from(given, (value) => Number(value !== 0));
+  const countIn = ({ slots }: Profile, change: 1 | -1): void => {
+    for (const slot of slots) coveredBy[slot] = (coveredBy[slot] ?? 0) + change;
   };
-  const isNew = (slot: number): boolean => holders[slot] === 0;
+  const isNew = (slot: number): boolean => coveredBy[slot] === 0;
   const firstSeen = new Float64Array(given.length).fill(Number.POSITIVE_INFINITY);
   const kept = new Map<Candidate, Profile>();
   const sound: Candidate[] = [];
@@ -58,7 +59,8 @@ async function minimise(
 
   let done = 0;
   for await (const [candidate, first] of runner.runAll(smallFirst, ({ read }) => read())) {
-    onInput(++done);
+    done++;
+    onInput(done);
     const isPromising = !first.failure && first.profile.slots.some(isNew);
     const { profile, failure } = isPromising ? await runner.steady(candidate.read(), first.profile, isNew) : first;
     if (failure) {
@@ -69,12 +71,13 @@ async function minimise(
     for (const slot of profile.slots) firstSeen[slot] = Math.min(firstSeen[slot] ?? 0, candidate.seconds);
     if (!profile.slots.some(isNew)) continue;
     kept.set(candidate, profile);
-    hold(profile, 1);
+    countIn(profile, 1);
   }
+  // Later inputs may cover all that an earlier one does, which is then not needed.
   for (const [candidate, profile] of kept) {
-    if (profile.slots.some((slot) => holders[slot] === 1)) continue;
+    if (profile.slots.some((slot) => coveredBy[slot] === 1)) continue;
     kept.delete(candidate);
-    hold(profile, -1);
+    countIn(profile, -1);
   }
 
   const sums = given.slice();
@@ -85,7 +88,10 @@ async function minimise(
   return { inputs, failed, firstSeen };
 }
 
-/** Around `setjmp` a derived count can be negative, so two inputs can sum to zero. Any third that has it mends that. */
+/**
+ * Around `setjmp` a derived count can be negative, so the counts of two inputs can sum to zero and look uncovered.
+ * Adding any third input that covers the slot mends that.
+ */
 async function undoCancelling(
   runner: Runner,
   sound: Candidate[],
@@ -93,13 +99,14 @@ async function undoCancelling(
   sums: Float64Array,
   isCancelled: (slot: number) => boolean,
 ): Promise<void> {
-  for (let before = -1; chosen.size > before && sums.some((_, slot) => isCancelled(slot)); ) {
-    before = chosen.size;
+  while (sums.some((_, slot) => isCancelled(slot))) {
+    const sizeBefore = chosen.size;
     const spare = sound.filter((candidate) => !chosen.has(candidate));
     for await (const [candidate, { profile, failure }] of runner.runAll(spare, ({ read }) => read())) {
       if (failure || !profile.slots.some(isCancelled)) continue;
       chosen.add(candidate);
       addProfile(sums, profile);
     }
+    if (chosen.size === sizeBefore) return;
   }
 }

@@ -3,16 +3,19 @@ import { z } from "zod";
 import { FUZZER_NAMES } from "../../../languages/registry.js";
 import { Count, Duration, DurationOrZero, Seed } from "../../../support/validation.js";
 
+export const DEFAULT_COUNT = 1;
+const MAX_COUNT = 1000;
+const DEFAULT_SECONDS = 60;
 const LONGEST_DEFAULT_REFERENCE_SECONDS = 3600;
 
 export const ArenaOptions = z
   .strictObject({
     /** Tasks for each target. Each has a campaign of its own. */
-    count: Count.max(1000).default(1),
+    count: Count.max(MAX_COUNT).default(DEFAULT_COUNT),
     seed: Seed,
     engine: z.enum(FUZZER_NAMES).default("libfuzzer"),
     /** The length of the campaign that gives the baseline. */
-    time: Duration.default(60),
+    time: Duration.default(DEFAULT_SECONDS),
     /** Folders whose inputs together give the baseline, instead of a campaign. */
     corpus: z.array(z.string()).default([]),
     /** How long fuzzing goes on after the baseline is frozen. With 0, the task has no reference. */

@@ -8,14 +8,14 @@ import type { Input } from "../task.js";
 import { type Candidate, minimised } from "./minimise.js";
 
 export interface Reference {
-  /** None unless they gain something. */
+  /** There are no inputs unless they gain something. */
   inputs: Input[];
   reward: number;
-  /** The baseline's, as a grade measures them. */
+  /** The baseline's totals, as a grade measures them. */
   totals: Totals;
 }
 
-/** Few inputs that gain all that the candidates gain over a baseline. */
+/** Picks a few of the candidates that together gain as much over a baseline as all of them do. */
 export async function referenceAmong(
   context: Context,
   target: Target,

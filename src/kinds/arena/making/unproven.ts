@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { MakeJob, NewTask } from "../../../core/kind.js";
+import type { NewTask } from "../../../core/kind.js";
 import { createAtomic, removeTree, statIfPresent, writeAtomic } from "../../../support/files.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { listTree } from "../../../support/tree.js";
@@ -8,9 +8,8 @@ import { packPart, storedInputs } from "../secrets.js";
 import { summary } from "../summary.js";
 import { ArenaTask, BY_AGENTS } from "../task.js";
 import { candidatesOf } from "./candidates.js";
+import type { Job } from "./plan.js";
 import { referenceAmong } from "./reference.js";
-
-type Job = MakeJob<ArenaTask>;
 
 /**
  * A suite that is stopped while it replaces a task cannot read that task. So the new one is written here first, and the
@@ -49,10 +48,10 @@ export async function finishPendingProof(job: Job): Promise<void> {
   const task = await pendingFormat.readIfPresent(join(dir, "task.json"));
   if (task) {
     const secrets = new Map<string, Uint8Array>();
-    for (const { path, type } of listTree(join(dir, "secrets")))
-      if (type === "file") secrets.set(path, await readFile(join(dir, "secrets", path)));
+    const files = listTree(join(dir, "secrets")).filter(({ type }) => type === "file");
+    for (const { path } of files) secrets.set(path, await readFile(join(dir, "secrets", path)));
     await job.add([{ task, secrets }]);
-    // This goes first, so that a folder which is half removed is not taken for a task.
+    // The task's file is removed first, so that a folder which is half removed is not taken for a task.
     await removeTree(join(dir, "task.json"));
   }
   await removeTree(dir);

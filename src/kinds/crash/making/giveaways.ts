@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
-import { filesIn } from "../../../copies/given.js";
-import type { GivenFile } from "../../../core/audit.js";
+import { copiesAmong, filesIn } from "../../../copies/given.js";
+import type { FixedFile, GivenFile } from "../../../core/audit.js";
 import type { FaultRules } from "../../../core/faults.js";
 import type { Target } from "../../../core/target.js";
 import { type FaultRunner, type Subject, WITH_LEAKS } from "../../../execution/faults/contract.js";
 import { TIMEOUT } from "../../../execution/faults/signature.js";
+import { sha256 } from "../../../support/hash.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
+import type { NamedInput } from "../../idle-inputs.js";
 import { withRunner } from "../../subjects.js";
 import { fromRoot, isSample } from "../view.js";
 
@@ -17,7 +19,7 @@ interface CrashingFile {
 async function crashes(runner: FaultRunner, rules: FaultRules, input: Uint8Array): Promise<boolean> {
   const { fault } = await runner.screen(input, WITH_LEAKS);
   if (fault !== TIMEOUT) return fault !== undefined;
-  // A screening has only a part of the time.
+  // A screening gets only a part of the time limit, so a slow input runs again with all of it.
   const round = await runner.run(input);
   return round.ended === "fault" && (round.fault.class !== TIMEOUT || rules.timeouts);
 }
@@ -34,21 +36,41 @@ export async function* crashingAmong(
   }
 }
 
-export function sourceFiles(subject: Subject): GivenFile[] {
+function sourceFiles(subject: Subject): GivenFile[] {
   const { seeds: _, ...folders } = subject.folders;
   return Object.values(folders).flatMap((dir) => filesIn(dir));
 }
 
-/** Those that an injected task shows. */
+/** The source files that an injected task shows. */
 export function filesBesideSamples(subject: Subject, target: Target): GivenFile[] {
   return sourceFiles(subject).filter(({ path }) => !isSample(fromRoot(target, path)));
 }
 
-/** The files that crash it, such as a regression test's input. An agent could hand those in. */
-export function crashingFiles(subject: Subject, files: GivenFile[]): Promise<GivenFile[]> {
+/** The files that crash the subject, such as a regression test's input. An agent could hand those in. */
+function crashingFiles(subject: Subject, files: GivenFile[]): Promise<GivenFile[]> {
   return withRunner(subject, async (runner) => {
     const crashing: GivenFile[] = [];
     for await (const { file } of crashingAmong(runner, subject.rules, files)) crashing.push(file);
     return crashing;
   });
+}
+
+/** Gives the hashes of the files that would give a task away: those that crash it, and those that show the fixed code. */
+export async function filesToHide(
+  target: Target,
+  buggy: Subject,
+  { fixedFiles, offered, hidesSamples }: { fixedFiles: FixedFile[]; offered: NamedInput[]; hidesSamples: boolean },
+): Promise<{ sha256: string[]; copies: string[]; samples: boolean }> {
+  const files = hidesSamples ? filesBesideSamples(buggy, target) : sourceFiles(buggy);
+  const crashing = await crashingFiles(buggy, files);
+  // The build may have edited a buggy file itself, which must still be shown.
+  const buggyPaths = fixedFiles.flatMap(({ path }) => [path, `${target.name}/${path}`]);
+  const otherFiles = files.filter(({ path }) => !buggyPaths.includes(path));
+  const copies = await copiesAmong(fixedFiles, otherFiles);
+  const hashOf = ({ host }: GivenFile): string => sha256(readFileSync(host));
+  return {
+    sha256: [...offered.map(({ bytes }) => sha256(bytes)), ...crashing.map(hashOf)],
+    copies: copies.map(hashOf),
+    samples: hidesSamples,
+  };
 }

@@ -18,11 +18,11 @@ interface Patch {
 
 /** What a target's fixes make of its source. The source may have any of them already. */
 export interface History {
-  /** With every fix. */
+  /** The code with every fix. */
   fixed: Edits;
   /** The source as it is, and the fixes that it lacks. */
   given: Versions;
-  /** For each fix, the code with all the others. There is none where a later fix builds on it. */
+  /** For each fix, the code with all the others. It is undefined where a later fix builds on that one. */
   withoutEach: { name: string; buggy: Edits | undefined }[];
 }
 
@@ -32,67 +32,85 @@ export async function historyOf(context: Context, target: Target, source: Source
     const files = parseForeignPatch(await obtainFix(context, target, fix), `${target.name}: the fix ${fix.name}`);
     patches.push({ name: fix.name, files });
   }
-  const apply = (edits: Edits, patch: Patch, backwards = false): Edits | undefined =>
-    applied(source, edits, patch, backwards);
+  const { unfixed, present } = withoutAnyFix(source, patches);
+  const fixed = applyInTurn(target, source, unfixed, patches).at(-1)?.edits ?? unfixed;
+  const lacking = patches.filter((patch) => !present.has(patch));
 
-  // Later fixes may have changed an earlier one's context, so the source is taken back from the last.
+  const withAllBut = (leftOut: Patch): Edits | undefined => {
+    const reverted = applied(source, fixed, leftOut, "backwards");
+    if (reverted) return reverted;
+    let edits: Edits | undefined = unfixed;
+    for (const patch of patches) {
+      if (edits && patch !== leftOut) edits = applied(source, edits, patch, "forwards");
+    }
+    return edits;
+  };
+  return {
+    fixed,
+    given: { buggy: new Map(), fixed: applyInTurn(target, source, new Map(), lacking) },
+    withoutEach: patches.map((patch) => ({ name: patch.name, buggy: withAllBut(patch) })),
+  };
+}
+
+/** Takes out the fixes that the source has, from the last, since a later fix may have changed an earlier one's context. */
+function withoutAnyFix(source: Source, patches: Patch[]): { unfixed: Edits; present: Set<Patch> } {
   let unfixed: Edits = new Map();
   const present = new Set<Patch>();
   for (const patch of patches.toReversed()) {
-    const before = apply(unfixed, patch) ? undefined : apply(unfixed, patch, true);
-    if (before) present.add(patch);
-    unfixed = before ?? unfixed;
+    const isLacking = applied(source, unfixed, patch, "forwards") !== undefined;
+    const reverted: Edits | undefined = isLacking ? undefined : applied(source, unfixed, patch, "backwards");
+    if (!reverted) continue;
+    present.add(patch);
+    unfixed = reverted;
   }
-  const chain = (start: Edits, own: Patch[]): Versions["fixed"] => {
-    let edits = start;
-    return own.map((patch) => {
-      const next = apply(edits, patch);
-      if (!next)
-        throw new BranchmarkError(
-          `${target.name}: the fix ${patch.name} does not apply to the source, in either direction.`,
-        );
-      edits = next;
-      return { name: patch.name, edits };
-    });
-  };
-  const fixed = chain(unfixed, patches).at(-1)?.edits ?? unfixed;
-  const allBut = (left: Patch): Edits | undefined =>
-    apply(fixed, left, true) ??
-    patches.reduce<Edits | undefined>((edits, it) => (edits && it !== left ? apply(edits, it) : edits), unfixed);
-  return {
-    fixed,
-    given: {
-      buggy: new Map(),
-      fixed: chain(
-        new Map(),
-        patches.filter((patch) => !present.has(patch)),
-      ),
-    },
-    withoutEach: patches.map((patch) => ({ name: patch.name, buggy: allBut(patch) })),
-  };
+  return { unfixed, present };
+}
+
+/** Gives the code after each of the patches. */
+function applyInTurn(target: Target, source: Source, start: Edits, patches: Patch[]): Versions["fixed"] {
+  const versions: Versions["fixed"] = [];
+  for (const patch of patches) {
+    const edits = applied(source, versions.at(-1)?.edits ?? start, patch, "forwards");
+    if (!edits)
+      throw new BranchmarkError(
+        `${target.name}: the fix ${patch.name} does not apply to the source, in either direction.`,
+      );
+    versions.push({ name: patch.name, edits });
+  }
+  return versions;
 }
 
 const isTestData = (path: string): boolean => !isCode(path) && /(^|\/)(tests?|testsuite|results?)\//.test(path);
 
-function applied(source: Source, edits: Edits, { name, files }: Patch, backwards: boolean): Edits | undefined {
+/** Undefined if the patch does not apply, or changes nothing. */
+function applied(source: Source, edits: Edits, patch: Patch, direction: "forwards" | "backwards"): Edits | undefined {
+  const backwards = direction === "backwards";
   const changes = new Map<string, Uint8Array>();
   const read = (path: string): Uint8Array => changes.get(path) ?? source.reader(edits)(path);
-  for (const file of backwards ? files.toReversed() : files) {
-    // Most patches put one folder in front, as `a/`. Some put none, and some are made from the folder above the source.
-    const steps = patchedName(file).split("/");
-    const paths = [1, 0, 2]
-      .map((skipped) => steps.slice(skipped).join("/"))
-      .filter((it) => InnerPath.safeParse(it).success);
-    const found = paths.find((it) => read(it).length > 0) ?? paths[0];
-    if (found === undefined || steps.includes(".."))
-      throw new BranchmarkError(`The fix ${name} changes ${patchedName(file)}, which is outside the source.`);
-    const path = normalize(found);
+  for (const file of backwards ? patch.files.toReversed() : patch.files) {
+    const path = pathInSource(patch, file, read);
     const result = applyForeign(read(path), file, backwards);
-    if (result) changes.set(path, result);
+    if (result) {
+      changes.set(path, result);
+      continue;
+    }
     // No build reads a changelog or a test's data, and their lines are the first to go out of date.
-    else if (!isGiveaway(path) && !isTestData(path)) return undefined;
-    // It may still tell of the fix.
-    else if (backwards) changes.set(path, new Uint8Array());
+    if (!isGiveaway(path) && !isTestData(path)) return undefined;
+    // A file that cannot be taken back may still tell of the fix, so it is emptied.
+    if (backwards) changes.set(path, new Uint8Array());
   }
   return changes.size > 0 ? source.changed(edits, changes) : undefined;
+}
+
+/** Most patches put one folder in front, as `a/`. Some put none, and some are made from the folder above the source. */
+const LEADING_FOLDERS = [1, 0, 2];
+
+function pathInSource({ name }: Patch, file: StructuredPatch, read: (path: string) => Uint8Array): string {
+  const parts = patchedName(file).split("/");
+  const guesses = LEADING_FOLDERS.map((count) => parts.slice(count).join("/"));
+  const paths = guesses.filter((path) => InnerPath.safeParse(path).success);
+  const found = paths.find((path) => read(path).length > 0) ?? paths[0];
+  if (found === undefined || parts.includes(".."))
+    throw new BranchmarkError(`The fix ${name} changes ${patchedName(file)}, which is outside the source.`);
+  return normalize(found);
 }

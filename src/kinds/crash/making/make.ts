@@ -1,43 +1,55 @@
 import type { MakeJob, Yield } from "../../../core/kind.js";
 import { plural } from "../../../support/text.js";
 import type { CrashTask } from "../task.js";
-import { historyOf } from "./history.js";
-import { type Leads, makeKnown, offeredReferences } from "./known-bugs.js";
+import { type History, historyOf } from "./history.js";
+import { type FuzzingFinds, makeKnown, offeredReferences } from "./known-bugs.js";
 import type { CrashOptions } from "./options.js";
-import { Workshop } from "./workshop.js";
+import { MakingState } from "./state.js";
 
+/** Makes tasks of the source as given, then of the code without each fix, and then by injecting faults. */
 export async function makeTasks(options: CrashOptions, job: MakeJob<CrashTask>): Promise<Yield> {
-  const { context, target } = job;
-  const shop = await Workshop.open(job, options);
-  if (shop.isFull) return shop.yield(unwantedEasy(shop));
-  const { given, withoutEach, fixed } = await historyOf(context, target, shop.source);
-  const leads: Leads = { corpus: [...shop.earlier], faults: [...shop.earlier] };
+  const state = await MakingState.open(job, options);
+  if (state.isFull) return state.yield(easyTaskWarning(state));
+  const history = await historyOf(job.context, job.target, state.source);
+  const origins = options.from ?? defaultOrigins(state, history);
+  const finds: FuzzingFinds = { corpus: [...state.byAgents], crashing: [...state.byAgents] };
   const shortfalls: string[] = [];
 
-  // Somebody's own code is taken to have a bug, unless it has all its fixes. A published release needs a reason.
-  const hasAllFixes = withoutEach.length > 0 && given.fixed.length === 0;
-  const isSuspect =
-    target.source.type === "bundled" || (withoutEach.length === 0 && offeredReferences(shop).length > 0);
-  const { from = isSuspect && !hasAllFixes ? ["given", "fixes", "injected"] : ["fixes", "injected"] } = options;
-
-  if (from.includes("given")) await makeKnown(shop, "given", given, leads);
-  if (from.includes("fixes")) {
-    if (options.from && withoutEach.length === 0) shortfalls.push("its target.yaml lists no fixes");
-    for (const { name, buggy } of withoutEach) {
-      if (shop.isFull) break;
-      if (buggy) await makeKnown(shop, "fixes", { buggy, fixed: [{ name, edits: fixed }] }, leads);
-      else shortfalls.push(`the fix ${name} cannot be taken out alone, since a later one builds on it`);
-    }
-  }
-  if (from.includes("injected") && !shop.isFull) {
-    // Only this needs a parser.
+  if (origins.includes("given")) await makeKnown(state, "given", history.given, finds);
+  if (origins.includes("fixes")) shortfalls.push(...(await makeWithoutFixes(state, history, finds)));
+  if (origins.includes("injected") && !state.isFull) {
+    // The parser is slow to load, and only injection needs it.
     const { inject } = await import("./inject.js");
-    shortfalls.push(...(await inject(shop, fixed, leads.corpus)));
+    shortfalls.push(...(await inject(state, history.fixed, finds.corpus)));
   }
-  return shop.yield([...shortfalls, ...unwantedEasy(shop)]);
+  return state.yield([...shortfalls, ...easyTaskWarning(state)]);
 }
 
-function unwantedEasy({ options, tasks }: Workshop): string[] {
+/**
+ * A user's own code is taken to have a bug as it is, unless it has all its fixes. A published release is taken to have
+ * one only if it lists no fix and comes with a reference.
+ */
+function defaultOrigins(state: MakingState, { given, withoutEach }: History): CrashTask["origin"][] {
+  const listsFixes = withoutEach.length > 0;
+  const hasAllFixes = listsFixes && given.fixed.length === 0;
+  const isOwnCode = state.job.target.source.type === "bundled";
+  const mayHaveBug = isOwnCode || (!listsFixes && offeredReferences(state).length > 0);
+  return mayHaveBug && !hasAllFixes ? ["given", "fixes", "injected"] : ["fixes", "injected"];
+}
+
+/** Returns what falls short. */
+async function makeWithoutFixes(state: MakingState, history: History, finds: FuzzingFinds): Promise<string[]> {
+  if (state.options.from && history.withoutEach.length === 0) return ["its target.yaml lists no fixes"];
+  const shortfalls: string[] = [];
+  for (const { name, buggy } of history.withoutEach) {
+    if (state.isFull) break;
+    if (buggy) await makeKnown(state, "fixes", { buggy, fixed: [{ name, edits: history.fixed }] }, finds);
+    else shortfalls.push(`the fix ${name} cannot be taken out alone, since a later one builds on it`);
+  }
+  return shortfalls;
+}
+
+function easyTaskWarning({ options, tasks }: MakingState): string[] {
   const count = tasks.filter(({ easy }) => easy).length;
   if (options.easy || count === 0) return [];
   const remedy = "Hard tasks need a new suite, and code that a fuzzer does not get to but a test or a --corpus does";

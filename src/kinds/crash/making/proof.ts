@@ -1,34 +1,49 @@
 import type { Context } from "../../../core/context.js";
 import type { Target } from "../../../core/target.js";
 import { checkBehind } from "../../../core/undefined-checks.js";
-import type { Subject } from "../../../execution/faults/contract.js";
+import type { FaultRunner, Subject } from "../../../execution/faults/contract.js";
 import { isExhaustion, partsOf } from "../../../execution/faults/signature.js";
 import { type Triage, triage, whyNot } from "../../../execution/faults/triage.js";
 import { IDLE_INPUTS, type NamedInput } from "../../idle-inputs.js";
 import { subjectOf, withRunner } from "../../subjects.js";
-import { type Crash, isStoppedBy } from "../attribution.js";
+import { isStoppedBy } from "../attribution.js";
 import type { Versions } from "../task.js";
 
-const outcomeOf = (result: Triage): string =>
-  result.verdict === "crash"
-    ? `crashes with ${result.signature}`
-    : [`is ${result.verdict}`, whyNot(result)].filter(Boolean).join(": ");
+/** Either the crash that an input proves, or why it is no reference, as in "is clean". */
+type ReferenceCheck = { signature: string } | { problem: string };
 
-/** Many programs do what one check of UndefinedBehaviorSanitizer forbids, on every input. */
-function remedyFor({ output }: Triage): string {
-  const [, faultClass = ""] = /^SUMMARY: UndefinedBehaviorSanitizer: (\S+)/m.exec(output.stderr) ?? [];
-  const check = checkBehind(faultClass);
-  return check ? `. If that is no bug, add ${check} to crash.disabledChecks in its target.yaml` : "";
-}
+/** Which of the idle inputs must not crash the code: the empty one, or all of them. */
+type IdleInputs = "empty" | "all";
 
+/** Gathers the references of one task, on builds of its own code. */
 export interface Proof {
   buggy: Subject;
-  /** By signature. */
+  /** The first input that proved each signature. */
   references: Map<string, Uint8Array>;
-  /** Why a task would give points for nothing, if it would. `strict` rules out all the idle inputs. */
-  tooEasy(strict: boolean): Promise<string | undefined>;
-  /** Keeps an input that crashes three times in three and is clean once fixed, or says why not. */
-  consider(input: Uint8Array): Promise<string | undefined>;
+  /** Says why the task would give points for nothing, if it would. */
+  whyTooEasy(mustBeClean: IdleInputs): Promise<string | undefined>;
+  /** Checks an input, and keeps it if it is a reference with a new signature. */
+  consider(input: Uint8Array): Promise<ReferenceCheck>;
+}
+
+function outcomeOf(result: Triage): string {
+  if (result.verdict === "crash") return `crashes with ${result.signature}`;
+  const why = whyNot(result);
+  return why ? `is ${result.verdict}: ${why}` : `is ${result.verdict}`;
+}
+
+/**
+ * A reference crashes the buggy code in every round, and is clean on the fixed code. `runFixed` is given the crash's
+ * signature, and may answer undefined where there is nothing to check.
+ */
+export async function checkReference(
+  onBuggy: Triage,
+  runFixed: (signature: string) => Promise<Triage | undefined>,
+): Promise<ReferenceCheck> {
+  if (onBuggy.verdict !== "crash") return { problem: outcomeOf(onBuggy) };
+  const onFixed = await runFixed(onBuggy.signature);
+  if (onFixed && (onFixed.verdict !== "clean" || onFixed.note)) return { problem: `${outcomeOf(onFixed)} once fixed` };
+  return { signature: onBuggy.signature };
 }
 
 export async function withProof<T>(
@@ -38,47 +53,61 @@ export async function withProof<T>(
   work: (proof: Proof) => Promise<T>,
 ): Promise<T> {
   const buggy = await subjectOf(context, target, versions.buggy);
-  const last = versions.fixed.at(-1);
-  const fixed = last && (await subjectOf(context, target, last.edits));
+  const fixedEdits = versions.fixed.at(-1)?.edits;
+  const fixed = fixedEdits && (await subjectOf(context, target, fixedEdits));
   const references = new Map<string, Uint8Array>();
-  const isStopped = async (crash: Crash): Promise<boolean> =>
-    last !== undefined && isStoppedBy(context, target, last.edits, crash);
-  return withRunner(buggy, (onBuggy) =>
-    withRunner(fixed ?? buggy, (onFixed) =>
-      work({
-        buggy,
-        references,
-        async tooEasy(strict) {
-          const seeds = buggy.seeds.map(({ name, bytes }) => ({ name: `the seed ${name}`, bytes }));
-          const results: { input: NamedInput; result: Triage }[] = [];
-          for (const input of [...seeds, ...IDLE_INPUTS])
-            results.push({ input, result: await triage(onBuggy, buggy.rules, input.bytes) });
-          const unclean = results.filter(({ result }) => result.verdict !== "clean");
-          const bad =
-            unclean.length === results.length
-              ? unclean[0]
-              : unclean.find(({ input, result }) =>
-                  IDLE_INPUTS.includes(input)
-                    ? result.verdict !== "invalid" && (strict || input.bytes.length === 0)
-                    : true,
-                );
-          if (!bad) return undefined;
-          const one = `${bad.input.name} ${outcomeOf(bad.result)}${remedyFor(bad.result)}`;
-          return unclean.length === results.length ? `it fails on every input that was tried; ${one}` : one;
-        },
-        async consider(input) {
-          const result = await triage(onBuggy, buggy.rules, input);
-          if (result.verdict !== "crash") return outcomeOf(result);
-          if (references.has(result.signature)) return undefined;
-          const after = fixed && (await triage(onFixed, fixed.rules, input));
-          if (after && (after.verdict !== "clean" || after.note)) return `${outcomeOf(after)} once fixed`;
-          const { signature } = result;
-          const needsMargin = fixed && isExhaustion(partsOf(signature).faultClass);
-          if (needsMargin && !(await isStopped({ input, signature }))) return "comes near the same limit once fixed";
-          references.set(signature, input);
-          return undefined;
-        },
-      }),
-    ),
+
+  const proofWith = (buggyRunner: FaultRunner, fixedRunner: FaultRunner): Proof => ({
+    buggy,
+    references,
+    whyTooEasy: (mustBeClean) => whyTooEasy(buggy, buggyRunner, mustBeClean),
+    async consider(input) {
+      const runFixed = async (signature: string): Promise<Triage | undefined> =>
+        fixed && !references.has(signature) ? triage(fixedRunner, fixed.rules, input) : undefined;
+      const check = await checkReference(await triage(buggyRunner, buggy.rules, input), runFixed);
+      if ("problem" in check || references.has(check.signature)) return check;
+      const { signature } = check;
+      const needsMargin = fixedEdits !== undefined && isExhaustion(partsOf(signature).faultClass);
+      if (needsMargin && !(await isStoppedBy(context, target, fixedEdits, { input, signature })))
+        return { problem: "comes near the same limit once fixed" };
+      references.set(signature, input);
+      return check;
+    },
+  });
+  return withRunner(buggy, (buggyRunner) =>
+    withRunner(fixed ?? buggy, (fixedRunner) => work(proofWith(buggyRunner, fixedRunner))),
   );
+}
+
+interface UncleanRun {
+  input: NamedInput;
+  result: Triage;
+}
+
+async function whyTooEasy(buggy: Subject, runner: FaultRunner, mustBeClean: IdleInputs): Promise<string | undefined> {
+  const seeds: NamedInput[] = buggy.seeds.map(({ name, bytes }) => ({ name: `the seed ${name}`, bytes }));
+  const inputs: NamedInput[] = [...seeds, ...IDLE_INPUTS];
+  const unclean: UncleanRun[] = [];
+  for (const input of inputs) {
+    const result = await triage(runner, buggy.rules, input.bytes);
+    if (result.verdict !== "clean") unclean.push({ input, result });
+  }
+  const [first] = unclean;
+  if (first && unclean.length === inputs.length) return `it fails on every input that was tried; ${describe(first)}`;
+
+  const isForbidden = ({ input, result }: UncleanRun): boolean => {
+    if (seeds.includes(input)) return true;
+    return result.verdict !== "invalid" && (mustBeClean === "all" || input.bytes.length === 0);
+  };
+  const forbidden = unclean.find(isForbidden);
+  return forbidden && describe(forbidden);
+}
+
+const describe = ({ input, result }: UncleanRun): string => `${input.name} ${outcomeOf(result)}${remedyFor(result)}`;
+
+/** Many programs do what one check of UndefinedBehaviorSanitizer forbids, on every input. */
+function remedyFor({ output }: Triage): string {
+  const [, faultClass = ""] = /^SUMMARY: UndefinedBehaviorSanitizer: (\S+)/m.exec(output.stderr) ?? [];
+  const check = checkBehind(faultClass);
+  return check ? `. If that is no bug, add ${check} to crash.disabledChecks in its target.yaml` : "";
 }

@@ -2,48 +2,52 @@
 import { countBy } from "../../../support/collections.js";
 import type { Injection } from "../task.js";
 import type { Screen } from "./screen.js";
-import type { Candidate } from "./switchboard.js";
+import type { Candidate } from "./switched-build.js";
 
-/** For code that a fresh fuzzer gets to. */
+/** The penalty for code that a fresh fuzzer gets to. */
 const FUZZED_PENALTY = 2;
 
 /**
  * One file at most may set a fault off. So if this many run its line, the others do so without a crash, and the fault
  * needs more than the use of a feature. The penalty is for a line that fewer run.
  */
-const LEAST_FILES = 3;
-const PLAIN_PENALTY = 2;
+const MIN_FILES = 3;
+const FEW_FILES_PENALTY = 2;
 
-/** The most that a candidate loses because recent faults have its type, and because its file has its share of them. */
+/** The largest penalty for a type that recent faults have too. */
 const TYPE_PENALTY = 1;
-const FILE_PENALTY = 2;
 const RECENT_FAULTS = 5;
+/** The largest penalty for a file that has its share of the task's faults already. */
+const FILE_PENALTY = 2;
 
-/** A fault that changes few runs needs a special input, and is quick to screen. Twice the runs are one rank more. */
+/** A fault that changes few runs needs a special input, and is quick to screen. Twice the runs add one to its rank. */
 export function rankOf(screen: Screen, { id }: Candidate): number {
   const runs = screen.affectedBy(id, "given", "fuzzer", "sample").length;
   const rarity = Math.floor(Math.log2(1 + runs));
   const fuzzed = screen.isFuzzed(id) ? FUZZED_PENALTY : 0;
-  const plain = screen.filesReaching(id) < LEAST_FILES ? PLAIN_PENALTY : 0;
-  return rarity + fuzzed + plain;
+  const fewFiles = screen.filesReaching(id) < MIN_FILES ? FEW_FILES_PENALTY : 0;
+  return rarity + fuzzed + fewFiles;
 }
 
-/** What mixes the types of a task's faults, and spreads them over the files by size. Reading a few files then finds few. */
-export class Mix {
-  private readonly sizes: Record<string, number>;
+/**
+ * Mixes the types of a task's faults, and spreads them over the files by size, so that an agent that reads only a few
+ * files finds few of them.
+ */
+export class Diversity {
+  private readonly candidatesByFile: Record<string, number>;
   private readonly total: number;
 
   constructor(candidates: Candidate[]) {
-    this.sizes = countBy(candidates, ({ file }) => file);
+    this.candidatesByFile = countBy(candidates, ({ file }) => file);
     this.total = candidates.length;
   }
 
-  /** `made` are the suite's faults, oldest first, and `chosen` those of the task in hand. */
+  /** `made` are the suite's faults, oldest first, and `chosen` those of the current task. */
   penalties(made: Injection[], chosen: Injection[]): (candidate: Candidate) => number {
     const ofType = countBy([...made, ...chosen].slice(-RECENT_FAULTS), ({ type }) => type);
     const inFile = countBy(chosen, ({ file }) => file);
     return ({ type, file }) => {
-      const fairShare = 1 + (chosen.length * (this.sizes[file] ?? 0)) / this.total;
+      const fairShare = 1 + (chosen.length * (this.candidatesByFile[file] ?? 0)) / this.total;
       const crowding = Math.min(1, (inFile[file] ?? 0) / fairShare);
       return (TYPE_PENALTY * (ofType[type] ?? 0)) / RECENT_FAULTS + FILE_PENALTY * crowding;
     };

@@ -6,21 +6,23 @@ import { triage } from "../../../execution/faults/triage.js";
 import { spreadSample } from "../../../support/collections.js";
 import { throwIfCancelled } from "../../../support/errors.js";
 import { inParallel } from "../../../support/parallel.js";
-import type { InputOrigin, TrialInput } from "./inputs.js";
+import { CrashDrop } from "./drop.js";
+import type { InputOrigin, ScreeningInput } from "./inputs.js";
+import { checkReference } from "./proof.js";
 
 /** So many of the inputs from files run a second time, to show which lines they reach. */
-const MOST_ASKED = 1500;
+const MAX_SAMPLED_INPUTS = 1500;
 
 export async function withScreen<T>(
   context: Context,
-  switchboard: Subject,
+  switchedBuild: Subject,
   jobs: number,
   work: (screen: Screen) => Promise<T>,
 ): Promise<T> {
-  const others = Array.from({ length: jobs - 1 }, () => switchboard.runner());
-  const runners: [FaultRunner, ...FaultRunner[]] = [switchboard.runner(), ...others];
+  const others = Array.from({ length: jobs - 1 }, () => switchedBuild.runner());
+  const runners: [FaultRunner, ...FaultRunner[]] = [switchedBuild.runner(), ...others];
   try {
-    return await work(new Screen(context, switchboard.rules, runners));
+    return await work(new Screen(context, switchedBuild.rules, runners));
   } finally {
     await Promise.all(runners.map((runner) => runner.close()));
   }
@@ -28,13 +30,16 @@ export async function withScreen<T>(
 
 /** Tries faults on inputs, in the one build that has them all behind switches. */
 export class Screen {
-  /** By switch, the inputs whose run it changes. No other input can set that fault off. */
-  private readonly affected = new Map<number, TrialInput[]>();
+  /**
+   * By switch, the inputs whose run it changed in the survey. That misses inputs that timed out there, code that runs
+   * only once in a process, and crashes that take several faults, so `assemble` runs all generic inputs again.
+   */
+  private readonly affected = new Map<number, ScreeningInput[]>();
   /** The switches in code that a fresh fuzzer got to. */
   private readonly fuzzed = new Set<number>();
   /** Inputs that crash with no fault on. */
-  private readonly crashing = new Set<TrialInput>();
-  /** By switch, the files whose inputs run its line. Only a sample of the files is asked. */
+  private readonly crashing = new Set<ScreeningInput>();
+  /** By switch, the files whose inputs run its line. Only a sample of the files' inputs is run for this. */
   private readonly reaching = new Map<number, Set<string>>();
   /** How many inputs have run with a fault on. */
   runs = 0;
@@ -46,10 +51,10 @@ export class Screen {
   ) {}
 
   /** Runs every input with no fault on. */
-  async survey(label: string, inputs: TrialInput[]): Promise<void> {
-    const results = new Map<TrialInput, number[]>();
+  async survey(label: string, inputs: ScreeningInput[]): Promise<void> {
+    const results = new Map<ScreeningInput, number[]>();
     const fromFiles = inputs.filter(({ file }) => file !== undefined);
-    const asked = new Set(spreadSample(fromFiles, MOST_ASKED));
+    const sampled = new Set(spreadSample(fromFiles, MAX_SAMPLED_INPUTS));
     await activity(this.context, label, (update) =>
       this.visit(inputs, async (runner, input) => {
         update(`${results.size} of ${inputs.length} inputs`);
@@ -57,15 +62,16 @@ export class Screen {
         if (fault === TIMEOUT) return "go on";
         if (fault) this.crashing.add(input);
         results.set(input, triggered);
-        if (input.origin === "fuzzer" || asked.has(input)) await this.recordReach(runner, input);
+        if (input.origin === "fuzzer" || sampled.has(input)) await this.recordReach(runner, input);
         return "go on";
       }),
     );
     // The runners finish in any order, and the order of the inputs must not depend on that.
     for (const input of inputs) {
       for (const id of results.get(input) ?? []) {
-        if (!this.affected.has(id)) this.affected.set(id, []);
-        this.affected.get(id)?.push(input);
+        const affected = this.affected.get(id) ?? [];
+        affected.push(input);
+        this.affected.set(id, affected);
       }
     }
   }
@@ -78,17 +84,20 @@ export class Screen {
     return this.reaching.get(id)?.size ?? 0;
   }
 
-  affectedBy(id: number, ...origins: InputOrigin[]): TrialInput[] {
+  affectedBy(id: number, ...origins: InputOrigin[]): ScreeningInput[] {
     return (this.affected.get(id) ?? []).filter(({ origin }) => origins.includes(origin));
   }
 
-  /** Those of `inputs` that the fault crashes, until they are `enough`. "hangs" if it makes one hang, and that does not count. */
+  /**
+   * Finds those of `inputs` that the fault crashes, and stops once they are `enough`. Throws `CrashDrop` if the fault
+   * makes an input hang, unless a hang counts as a crash for this target.
+   */
   async crashesOf(
     id: number,
-    inputs: TrialInput[],
-    enough: (crashes: TrialInput[]) => boolean,
-  ): Promise<TrialInput[] | "hangs"> {
-    const crashes: TrialInput[] = [];
+    inputs: ScreeningInput[],
+    enough: (crashes: ScreeningInput[]) => boolean,
+  ): Promise<ScreeningInput[]> {
+    const crashes: ScreeningInput[] = [];
     let hangs = false;
     await this.visit(inputs, async (runner, input) => {
       this.runs++;
@@ -99,16 +108,16 @@ export class Screen {
       crashes.push(input);
       return enough(crashes) ? "stop" : "go on";
     });
-    return hangs ? "hangs" : inputs.filter((input) => crashes.includes(input));
+    if (hangs) throw new CrashDrop("hangs");
+    return inputs.filter((input) => crashes.includes(input));
   }
 
-  /** The signature of an input that the fault crashes in every round, and that is clean without it. */
+  /** The signature of the input's crash, if the input can be the fault's reference. */
   async signatureOf(id: number, input: Uint8Array): Promise<string | undefined> {
     const [runner] = this.runners;
-    const result = await triage(runner, this.rules, input, id);
-    if (result.verdict !== "crash") return undefined;
-    const without = await triage(runner, this.rules, input);
-    return without.verdict === "clean" && without.note === undefined ? result.signature : undefined;
+    const withFault = await triage(runner, this.rules, input, id);
+    const check = await checkReference(withFault, () => triage(runner, this.rules, input));
+    return "signature" in check ? check.signature : undefined;
   }
 
   /** The switches that would change the run of an input, while one fault is on. */
@@ -116,14 +125,19 @@ export class Screen {
     return new Set((await this.runners[0].screen(input, id)).triggered);
   }
 
-  private async recordReach(runner: FaultRunner, { read, file }: TrialInput): Promise<void> {
+  private async recordReach(runner: FaultRunner, { read, file }: ScreeningInput): Promise<void> {
     for (const id of (await runner.screen(read(), SURVEY)).triggered) {
-      if (file === undefined) this.fuzzed.add(id);
-      else this.reaching.set(id, (this.reaching.get(id) ?? new Set<string>()).add(file));
+      if (file === undefined) {
+        this.fuzzed.add(id);
+        continue;
+      }
+      const files = this.reaching.get(id) ?? new Set<string>();
+      this.reaching.set(id, files.add(file));
     }
   }
 
-  private async isOldCrash(runner: FaultRunner, input: TrialInput, id: number): Promise<boolean> {
+  /** Whether the fault adds nothing to an input that crashes without it too. */
+  private async isOldCrash(runner: FaultRunner, input: ScreeningInput, id: number): Promise<boolean> {
     if (!this.crashing.has(input)) return false;
     const without = await triage(runner, this.rules, input.read());
     const result = await triage(runner, this.rules, input.read(), id);
@@ -132,8 +146,8 @@ export class Screen {
 
   /** Each runner takes the next input, until there is none or one says to stop. */
   private async visit(
-    inputs: TrialInput[],
-    work: (runner: FaultRunner, input: TrialInput) => Promise<"go on" | "stop">,
+    inputs: ScreeningInput[],
+    work: (runner: FaultRunner, input: ScreeningInput) => Promise<"go on" | "stop">,
   ): Promise<void> {
     const queue = inputs.values();
     let isStopped = false;
@@ -141,7 +155,8 @@ export class Screen {
       for (const input of queue) {
         throwIfCancelled(this.context.signal);
         if (isStopped) return;
-        if ((await work(runner, input)) === "stop") isStopped = true;
+        const answer = await work(runner, input);
+        if (answer === "stop") isStopped = true;
       }
     });
   }

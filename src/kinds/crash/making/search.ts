@@ -1,27 +1,30 @@
 import type { Edits } from "../../../execution/faults/contract.js";
 import { traceLeftBy } from "../../../rewriting/faults/sites.js";
 import { shuffled } from "../../../support/random.js";
-import { plural } from "../../../support/text.js";
+import { byteView, plural } from "../../../support/text.js";
+import { catchDrop } from "../../making/drop.js";
 import { ofInjected } from "../footprint.js";
-import type { InputOrigin, TrialInput } from "./inputs.js";
-import { Mix, rankOf } from "./ranking.js";
+import { CrashDrop, type CrashReason } from "./drop.js";
+import type { InputOrigin, ScreeningInput } from "./inputs.js";
+import { Diversity, rankOf } from "./ranking.js";
 import type { Screen } from "./screen.js";
-import type { Candidate } from "./switchboard.js";
-import type { Workshop } from "./workshop.js";
+import type { MakingState } from "./state.js";
+import type { Candidate } from "./switched-build.js";
 
-/** How many inputs of each origin are run in search of a crash, and how many of the crashes are tried as a reference. */
-const TRIED = 24;
-const LEADS = 4;
+/** So many inputs of each origin are run in search of a crash. */
+const INPUTS_PER_ORIGIN = 24;
+/** So many of the inputs that crash are tried as a reference. */
+const REFERENCES_TRIED = 4;
 
-/** Later candidates take more runs and are kept less often. The search ends after so many runs with no fault. */
-const MOST_BARREN_RUNS = 5000;
+/** Later candidates take more runs and are kept less often, so the search ends after so many runs with no fault. */
+const MAX_RUNS_WITHOUT_FAULT = 5000;
 
+/** These reasons depend on the other faults of a task or on other suites, so such a candidate is tried again. */
+const TEMPORARY: CrashReason[] = ["overlaps", "excluded"];
 /** An easy task may have a fault that was dropped for one of these. It also has more inputs to find a crash with. */
-const OPEN_TO_EASY = ["fuzzer-finds", "tests-find", "no-crash"];
+const OPEN_TO_EASY: CrashReason[] = ["fuzzer-finds", "tests-find", "no-crash"];
 
-/** This says nothing of a candidate in another task. */
-const OVERLAPS = "overlaps";
-
+/** A candidate that has passed its screening. */
 export interface Fault extends Candidate {
   reference: Uint8Array;
   signature: string;
@@ -29,60 +32,62 @@ export interface Fault extends Candidate {
   triggered: Set<number>;
 }
 
-const areIndependent = (a: Fault, b: Fault): boolean =>
-  a.signature !== b.signature && !a.triggered.has(b.id) && !b.triggered.has(a.id);
-
 interface Ranked {
   candidate: Candidate;
   rank: number;
 }
 
-const filesOf = (inputs: TrialInput[]): number => new Set(inputs.map(({ file }) => file)).size;
+const areIndependent = (a: Fault, b: Fault): boolean =>
+  a.signature !== b.signature && !a.triggered.has(b.id) && !b.triggered.has(a.id);
+
+const isAny = (crashes: ScreeningInput[]): boolean => crashes.length > 0;
+const spanSeveralFiles = (crashes: ScreeningInput[]): boolean => new Set(crashes.map(({ file }) => file)).size > 1;
+
+/** Generated code, such as a parser, may come with the file that it was made from, which still has the right code. */
+const isGenerated = (code: Uint8Array): boolean => /^#[ \t]*line \d+ "/m.test(byteView(code));
 
 /** Goes through the candidates, the most promising first, for faults that a task can have. */
 export class Search {
-  private queue: Ranked[];
-  /** Those that did not suit the task in hand. */
-  private readonly waiting: Ranked[] = [];
-  private readonly mix: Mix;
-  /** The inputs that may be a reference. */
-  private readonly guides: InputOrigin[];
-  /** Those that must not set a fault off. */
+  /** The origins of the inputs that must not set a fault off. */
   readonly generic: InputOrigin[];
+  /** The origins of the inputs that may be a reference. */
+  private readonly guiding: InputOrigin[];
+  private queue: Ranked[];
+  /** The candidates that overlap a fault of the current task, and wait for the next task. */
+  private readonly waiting: Ranked[] = [];
+  private readonly diversity: Diversity;
   /** How many candidates some guiding input reaches. */
-  private readonly reached: number;
+  private readonly reachedCount: number;
   private hasGivenUp = false;
 
   constructor(
-    private readonly shop: Workshop,
+    private readonly state: MakingState,
     private readonly screen: Screen,
     private readonly base: Edits,
     candidates: Candidate[],
     readonly isEasy: boolean,
   ) {
-    this.guides = isEasy ? ["guide", "sample", "fuzzer"] : ["guide", "sample"];
+    this.guiding = isEasy ? ["guide", "sample", "fuzzer"] : ["guide", "sample"];
     this.generic = isEasy ? ["given"] : ["given", "fuzzer"];
-    const reached = candidates.filter(({ id }) => screen.affectedBy(id, ...this.guides).length > 0);
-    this.reached = reached.length;
-    this.mix = new Mix(candidates);
-    const open = shuffled(reached, shop.options.seed, ({ key }) => key).filter(({ key }) => this.isOpen(key));
+    const reached = candidates.filter(({ id }) => screen.affectedBy(id, ...this.guiding).length > 0);
+    this.reachedCount = reached.length;
+    this.diversity = new Diversity(candidates);
+    const open = shuffled(reached, state.options.seed, ({ key }) => key).filter(({ key }) => this.isOpen(key));
     this.queue = open.map((candidate) => ({ candidate, rank: rankOf(screen, candidate) }));
   }
 
-  /** A fault that can join `chosen` in one task. */
+  /** Finds a fault that can join `chosen` in one task. */
   async next(chosen: Fault[]): Promise<Fault | undefined> {
     if (this.hasGivenUp) return undefined;
     if (chosen.length === 0) this.queue.push(...this.waiting.splice(0));
-    const lastRun = this.screen.runs + MOST_BARREN_RUNS;
+    const lastRun = this.screen.runs + MAX_RUNS_WITHOUT_FAULT;
     while (this.screen.runs < lastRun) {
-      const entry = this.take(chosen);
+      const entry = this.takeBest(chosen);
       if (!entry) return undefined;
-      const { candidate } = entry;
-      if (await this.shop.job.excludes?.(ofInjected([candidate]))) continue;
-      const result = await this.examine(candidate, chosen);
-      if (typeof result !== "string") return result;
-      if (result === OVERLAPS) this.waiting.push(entry);
-      await this.shop.drop(candidate.key, result);
+      const result = await catchDrop(CrashDrop, this.examine(entry.candidate, chosen));
+      if (!(result instanceof CrashDrop)) return result;
+      if (result.reason === "overlaps") this.waiting.push(entry);
+      await this.state.drop([entry.candidate.key], result);
     }
     this.hasGivenUp = true;
     return undefined;
@@ -91,27 +96,31 @@ export class Search {
   /** Why `next` gave nothing. */
   get shortfall(): string {
     if (this.hasGivenUp)
-      return `${plural(MOST_BARREN_RUNS, "run")} found no further fault. Topping the suite up tries further places`;
+      return `${plural(MAX_RUNS_WITHOUT_FAULT, "run")} found no further fault. Topping the suite up tries further places`;
+    const tried = `all ${plural(this.reachedCount, "place")} that the corpus reaches were tried`;
     const remedy = this.isEasy ? "" : ", and --easy keeps the faults that a fuzzer or its tests set off";
-    return `all ${plural(this.reached, "place")} that the corpus reaches were tried. A longer --time may reach others${remedy}`;
+    return `${tried}. A longer --time may reach others${remedy}`;
   }
 
   private isOpen(key: string): boolean {
-    const result = this.shop.resultOf(key);
-    if (result === undefined || result === OVERLAPS) return true;
-    return this.isEasy && OPEN_TO_EASY.includes(result);
+    const result = this.state.journal.resultOf(key);
+    const triedAgain = this.isEasy ? [...TEMPORARY, ...OPEN_TO_EASY] : TEMPORARY;
+    return result === undefined || triedAgain.some((reason) => reason === result);
   }
 
-  /** No function of the suite gets a second fault. No task has one edit twice, since seeing one would give the rest away. */
-  private take(chosen: Fault[]): Ranked | undefined {
-    const { injections } = this.shop;
-    const taken = new Set([...injections, ...chosen].map((fault) => fault.function));
-    const patterns = new Set(chosen.map(({ pattern }) => pattern));
-    const penalty = this.mix.penalties(injections, chosen);
+  /**
+   * No function of the suite gets a second fault. No task has one edit twice, since an agent that saw one would know
+   * the other.
+   */
+  private takeBest(chosen: Fault[]): Ranked | undefined {
+    const { injections } = this.state;
+    const usedFunctions = new Set([...injections, ...chosen].map((fault) => fault.function));
+    const usedPatterns = new Set(chosen.map(({ pattern }) => pattern));
+    const penalty = this.diversity.penalties(injections, chosen);
     let best: Ranked | undefined;
     let lowest = Number.POSITIVE_INFINITY;
     for (const entry of this.queue) {
-      if (taken.has(entry.candidate.function) || patterns.has(entry.candidate.pattern)) continue;
+      if (usedFunctions.has(entry.candidate.function) || usedPatterns.has(entry.candidate.pattern)) continue;
       const rank = entry.rank + penalty(entry.candidate);
       if (rank >= lowest) continue;
       best = entry;
@@ -121,59 +130,49 @@ export class Search {
     return best;
   }
 
-  /** The fault, or why it is dropped. */
-  private async examine(candidate: Candidate, chosen: Fault[]): Promise<Fault | string> {
+  /** Runs the checks, the cheapest first. Throws `CrashDrop`. */
+  private async examine(candidate: Candidate, chosen: Fault[]): Promise<Fault> {
     const { screen } = this;
     const { id } = candidate;
-    const tried = this.guides.flatMap((origin) => screen.affectedBy(id, origin).slice(0, TRIED));
-    const first = await screen.crashesOf(id, tried, () => true);
-    if (first === "hangs") return first;
-    if (first.length === 0) return "no-crash";
-    if (this.leavesTrace(candidate)) return "leaves-trace";
-    const tooEasy = await this.whyTooEasy(id);
-    if (tooEasy) return tooEasy;
+    if (await this.state.job.excludes?.(ofInjected([candidate]))) throw new CrashDrop("excluded");
+    const inputs = this.guiding.flatMap((origin) => screen.affectedBy(id, origin).slice(0, INPUTS_PER_ORIGIN));
+    if (!isAny(await screen.crashesOf(id, inputs, isAny))) throw new CrashDrop("no-crash");
+    if (this.leavesTrace(candidate)) throw new CrashDrop("leaves-trace");
+    await this.checkHardEnough(id);
 
-    const leads = await screen.crashesOf(id, tried, (crashes) => crashes.length >= LEADS);
-    return leads === "hangs" ? leads : this.withReference(candidate, leads, chosen);
+    const crashing = await screen.crashesOf(id, inputs, (crashes) => crashes.length >= REFERENCES_TRIED);
+    return this.withReference(candidate, crashing, chosen);
   }
 
-  private async whyTooEasy(id: number): Promise<string | undefined> {
+  private async checkHardEnough(id: number): Promise<void> {
     const { screen } = this;
     for (const origin of this.generic) {
-      const crashes = await screen.crashesOf(id, screen.affectedBy(id, origin), () => true);
-      if (crashes === "hangs") return crashes;
-      if (crashes.length > 0) return origin === "fuzzer" ? "fuzzer-finds" : "too-easy";
+      const crashes = await screen.crashesOf(id, screen.affectedBy(id, origin), isAny);
+      if (isAny(crashes)) throw new CrashDrop(origin === "fuzzer" ? "fuzzer-finds" : "too-easy");
     }
-    if (this.isEasy) return undefined;
-    // One hidden file may lead to the fault. All the others did not, and are its screen.
-    const crashes = await screen.crashesOf(id, screen.affectedBy(id, "sample"), (found) => filesOf(found) > 1);
-    if (crashes === "hangs") return crashes;
-    return filesOf(crashes) > 1 ? "tests-find" : undefined;
+    if (this.isEasy) return;
+    // One hidden file may set the fault off, as its reference. If a second does, ordinary use of the program finds it.
+    const crashes = await screen.crashesOf(id, screen.affectedBy(id, "sample"), spanSeveralFiles);
+    if (spanSeveralFiles(crashes)) throw new CrashDrop("tests-find");
   }
 
-  private async withReference(candidate: Candidate, leads: TrialInput[], chosen: Fault[]): Promise<Fault | string> {
-    let reason = "no-reference";
-    for (const reference of leads.map(({ read }) => read()).sort((a, b) => a.length - b.length)) {
+  /** Takes the shortest of the crashing inputs that is a reference, and that keeps the fault apart from `chosen`. */
+  private async withReference(candidate: Candidate, crashing: ScreeningInput[], chosen: Fault[]): Promise<Fault> {
+    const shortestFirst = crashing.map(({ read }) => read()).sort((a, b) => a.length - b.length);
+    let reason: CrashReason = "no-reference";
+    for (const reference of shortestFirst) {
       const signature = await this.screen.signatureOf(candidate.id, reference);
       if (signature === undefined) continue;
-      const fault = {
-        ...candidate,
-        reference,
-        signature,
-        triggered: await this.screen.triggeredWith(candidate.id, reference),
-      };
+      const triggered = await this.screen.triggeredWith(candidate.id, reference);
+      const fault = { ...candidate, reference, signature, triggered };
       if (chosen.every((other) => areIndependent(fault, other))) return fault;
-      reason = OVERLAPS;
+      reason = "overlaps";
     }
-    return reason;
+    throw new CrashDrop(reason);
   }
 
   private leavesTrace(candidate: Candidate): boolean {
-    const { source } = this.shop;
-    const bytes = source.reader(this.base)(candidate.file);
+    const bytes = this.state.source.reader(this.base)(candidate.file);
     return isGenerated(bytes) || traceLeftBy(candidate.dialect, bytes, candidate) !== undefined;
   }
 }
-
-/** Such as a parser that comes with its grammar. The file that it was made from would still have the right code. */
-const isGenerated = (code: Uint8Array): boolean => /^#\s*line \d+ "/m.test(Buffer.from(code).toString("latin1"));

@@ -14,6 +14,7 @@ import { coverageOf } from "../../../languages/registry.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { digestOf, seedFrom, sha256 } from "../../../support/hash.js";
 import { withExecutor } from "../../coverage.js";
+import { agentsInputs } from "../../making/agents-inputs.js";
 import type { ReachTask } from "../task.js";
 import { replayAgents } from "./agents.js";
 import type { ReachOptions } from "./options.js";
@@ -21,22 +22,23 @@ import type { ReachOptions } from "./options.js";
 type Job = MakeJob<ReachTask>;
 type Fuzzing = Extract<ReachOptions["from"], { type: "fuzzing" }>;
 
-export const campaignsOf = ({ from }: ReachOptions): number[] =>
+export const campaignIndices = ({ from }: ReachOptions): number[] =>
   from.type === "fuzzing" ? [...Array(from.campaigns).keys()] : [];
 
+/** Where a campaign is kept, and what it starts from besides the seeds. */
 interface Start {
   dir: string;
   byAgents: Uint8Array[];
-  /** With agents' inputs: the suite's campaign of the same number without them, which this one goes on from. */
+  /** A campaign with agents' inputs goes on from the suite's campaign of the same number that had none. */
   before: Campaign;
 }
 
 const NO_CAMPAIGN: Campaign = { seconds: 0, inputs: [] };
 
-/** A campaign's length is not in its folder's name, so a longer `time` extends it. What it starts from is. */
+/** The folder's name says what a campaign starts from. It does not have the length, so a longer `time` extends it. */
 async function startOf(job: Job, { engine }: Fuzzing, seed: number, index: number): Promise<Start> {
   const dir = join(job.workDir, `${engine}-seed-${seed}-campaign-${index + 1}`);
-  const byAgents = ((await job.earlier?.()) ?? []).map(({ bytes }) => bytes);
+  const byAgents = await agentsInputs(job);
   if (byAgents.length === 0) return { dir, byAgents, before: NO_CAMPAIGN };
   const digest = digestOf(byAgents.map(sha256).sort()).slice(0, 12);
   return { dir: `${dir}-after-${digest}`, byAgents, before: (await readCampaignSoFar(dir)) ?? NO_CAMPAIGN };
@@ -61,7 +63,7 @@ export async function readCampaigns(job: Job, options: ReachOptions): Promise<Ca
   const { from, seed, policy } = options;
   if (from.type === "fuzzing") {
     return Promise.all(
-      campaignsOf(options).map(async (index) => {
+      campaignIndices(options).map(async (index) => {
         const { dir, before } = await startOf(job, from, seed, index);
         return joined(before, await readCampaign(dir, from.seconds));
       }),
@@ -72,12 +74,14 @@ export async function readCampaigns(job: Job, options: ReachOptions): Promise<Ca
       const campaign = await readCorpus(folder, from.seconds);
       if (policy !== "roadblock" || campaign.seconds >= 1) return campaign;
       throw new BranchmarkError(
-        `The files in ${folder} are all of one age, so they show no roadblock. Use the frontier policy, or give --time.`,
+        `The files in ${folder} are all of one age, so they show no roadblock. ` +
+          "Use the frontier policy, or give --time.",
       );
     }),
   );
 }
 
+/** One campaign in which `second` follows `first`. */
 function joined(first: Campaign, second: Campaign): Campaign {
   const later = second.inputs.map(({ path, seconds }) => ({ path, seconds: first.seconds + seconds }));
   return { seconds: first.seconds + second.seconds, inputs: [...first.inputs, ...later] };

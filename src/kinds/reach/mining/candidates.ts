@@ -5,6 +5,7 @@ import { branchKey, functionKey } from "../../../execution/coverage/sites.js";
 import { compareText } from "../../../support/collections.js";
 import { digestOf } from "../../../support/hash.js";
 import { shuffled } from "../../../support/random.js";
+import { idPrefixOf } from "../../making/names.js";
 import type { ReachOptions } from "./options.js";
 import { type History, isRoadblock, lateness } from "./policies.js";
 import type { Timeline } from "./timeline.js";
@@ -16,20 +17,29 @@ export interface Goal {
   direction: boolean;
 }
 
-/** The same on every machine. */
+/** Names a goal in the same way on every machine. */
 const goalKey = ({ source, branch, direction }: Goal): string =>
   `${functionKey(source.site)} ${branchKey(branch.site)} ${direction}`;
 
 export const taskIdOf = (target: Target, goal: Goal): string =>
-  `${target.name.slice(0, 80)}-${digestOf(["reach", target.digest, goalKey(goal)]).slice(0, 12)}`;
+  `${idPrefixOf(target)}-${digestOf(["reach", target.digest, goalKey(goal)]).slice(0, 12)}`;
 
 export interface Candidate extends Goal {
   key: string;
+  /** What each campaign did with the direction. */
   histories: History[];
+  /** How late the campaigns took it, on average. */
   late: { seconds: number; position: number };
 }
 
 export const isSampled = ({ policy, sample }: ReachOptions): boolean => policy === "roadblock" || sample;
+
+function isWanted(histories: History[], options: ReachOptions): boolean {
+  const isTakenBySeed = histories.some(({ taken }) => taken && taken.path === undefined);
+  if (isTakenBySeed) return false;
+  if (options.policy === "roadblock") return isRoadblock(histories, options);
+  return histories.some(({ taken }) => taken);
+}
 
 /** The directions that the policy wants and no seed takes, in the order to try them. */
 export function rankCandidates(map: ProgramMap, timelines: Timeline[], options: ReachOptions): Candidate[] {
@@ -45,9 +55,7 @@ export function rankCandidates(map: ProgramMap, timelines: Timeline[], options: 
           reached: first(decided),
           taken: first(counters),
         }));
-        if (counters.length === 0 || histories.some(({ taken }) => taken && taken.path === undefined)) continue;
-        if (options.policy === "roadblock" ? !isRoadblock(histories, options) : !histories.some(({ taken }) => taken))
-          continue;
+        if (counters.length === 0 || !isWanted(histories, options)) continue;
         const key = goalKey({ source, branch, direction });
         candidates.push({ key, source, branch, direction, histories, late: lateness(histories) });
       }

@@ -25,8 +25,9 @@ export async function raisedByLifted(context: Context, target: Target): Promise<
       const lifted = await searchByCoverage(context, target, await searchedFiles(context, target), 0);
       const raised = new Set<number>();
       await withExecutor(context, target, {}, async (executor) => {
-        for await (const [, result] of executor.runAll(lifted, ({ text }) => bytesOf(text)))
+        for await (const [, result] of executor.runAll(lifted, ({ text }) => bytesOf(text))) {
           for (const counter of result?.indices ?? []) raised.add(counter);
+        }
       });
       await format.write(join(dir, FILE), { counters: [...raised] });
     }),

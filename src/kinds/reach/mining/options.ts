@@ -4,19 +4,23 @@ import { FUZZER_NAMES } from "../../../languages/registry.js";
 import { Count, Duration, Seed } from "../../../support/validation.js";
 import { Policy } from "../task.js";
 
+export const DEFAULT_COUNT = 15;
 const DEFAULT_SECONDS = 60;
+const DEFAULT_SHARE = 0.5;
+const DEFAULT_TASKS_PER_FUNCTION = 2;
+const MAX_CAMPAIGNS = 1000;
 const DEFAULT_CAMPAIGNS = { frontier: 1, roadblock: 4 };
 
 export const ReachOptions = z
   .strictObject({
     /** Tasks for each target. */
-    count: Count.default(15),
+    count: Count.default(DEFAULT_COUNT),
     seed: Seed,
     policy: Policy.default("frontier"),
     engine: z.enum(FUZZER_NAMES).optional(),
     /** The length of each campaign. */
     time: Duration.optional(),
-    campaigns: Count.max(1000).optional(),
+    campaigns: Count.max(MAX_CAMPAIGNS).optional(),
     /** Folders of inputs to mine instead of fuzzing. Each is one campaign. */
     corpus: z.array(z.string()).default([]),
     /** For roadblocks: how long a direction must stay untaken (θ), and in what share of campaigns (p). */
@@ -26,7 +30,7 @@ export const ReachOptions = z
     unproven: z.boolean().default(false),
     /** Take a seeded sample instead of the latest. Roadblocks are always sampled. */
     sample: z.boolean().default(false),
-    perFunction: Count.default(2),
+    perFunction: Count.default(DEFAULT_TASKS_PER_FUNCTION),
     /** Also keep tasks that another task's reference passes. */
     overlap: z.boolean().default(false),
     /** Also keep directions in functions that the empty input enters. */
@@ -34,14 +38,13 @@ export const ReachOptions = z
   })
   .superRefine((options, context) => {
     const refuse = (fields: (keyof typeof options)[], message: string): void => {
-      for (const field of fields)
-        if (options[field] !== undefined && options[field] !== false)
-          context.addIssue({ code: "custom", path: [field], message });
+      const given = fields.filter((field) => options[field] !== undefined && options[field] !== false);
+      for (const field of given) context.addIssue({ code: "custom", path: [field], message });
     };
     if (options.policy !== "roadblock") refuse(["threshold", "share", "unproven"], "is only for the roadblock policy");
     if (options.corpus.length > 0) refuse(["engine", "campaigns"], "has no use with a corpus, since nothing is fuzzed");
   })
-  .transform(({ engine = "libfuzzer", campaigns, time, corpus, share = 0.5, ...rest }) => ({
+  .transform(({ engine = "libfuzzer", campaigns, time, corpus, share = DEFAULT_SHARE, ...rest }) => ({
     ...rest,
     share,
     from:

@@ -3,6 +3,7 @@ import type { Goal } from "./candidates.js";
 
 /** Knows a target's tasks and their references, so that no task's reference comes to pass another task. */
 export class Overlap {
+  /** The counters of the tasks' directions. */
   private readonly asked = new Set<number>();
   private readonly byReferences = new Set<number>();
 
@@ -16,8 +17,11 @@ export class Overlap {
     const counters = branch.counters(direction);
     // A reference may pass a task that agents have solved. Otherwise no task could lie in the code that they opened.
     const isSolved = counters.some((counter) => this.byAgents.has(counter));
-    if (!isSolved) for (const counter of counters) this.asked.add(counter);
-    if (reference) for (const counter of await this.raisedBy(reference)) this.byReferences.add(counter);
+    if (!isSolved) {
+      for (const counter of counters) this.asked.add(counter);
+    }
+    if (!reference) return;
+    for (const counter of await this.raisedBy(reference)) this.byReferences.add(counter);
   }
 
   isPassedByReference({ branch, direction }: Goal): boolean {

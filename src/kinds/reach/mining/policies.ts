@@ -18,23 +18,28 @@ export function lateness(histories: History[]): { seconds: number; position: num
   };
 }
 
+/** By default, a direction must stay untaken for this part of a campaign, which is an hour in a day. */
+const DEFAULT_THRESHOLD_DIVISOR = 24;
+/** The number of campaigns times the share can come out just above a whole number, as 25 × 0.28 does. */
+const ROUNDING_ERROR = 1e-9;
+
 export interface RoadblockRule {
-  /** θ, in seconds. T / 24 by default. */
+  /** θ: how many seconds a direction must stay untaken. */
   threshold?: number;
-  /** p. */
+  /** p: the share of the campaigns that it must block. */
   share: number;
 }
 
-/** Blocked: reached before T - θ/2, and untaken for θ or longer. A direction never taken stays untaken for ever. */
+/**
+ * A direction blocks a campaign if its branch was reached before T - θ/2, and it then stayed untaken for θ or longer.
+ * A direction that was never taken counts as untaken for ever.
+ */
+function blocks({ seconds, reached, taken }: History, threshold = seconds / DEFAULT_THRESHOLD_DIVISOR): boolean {
+  if (!reached || reached.seconds >= seconds - threshold / 2) return false;
+  return !taken || taken.seconds - reached.seconds >= threshold;
+}
+
 export function isRoadblock(histories: History[], { threshold, share }: RoadblockRule): boolean {
-  const blocked = histories.filter(({ seconds, reached, taken }) => {
-    const theta = threshold ?? seconds / 24;
-    return (
-      reached !== undefined &&
-      reached.seconds < seconds - theta / 2 &&
-      (!taken || taken.seconds - reached.seconds >= theta)
-    );
-  });
-  // K·p can come out a hair above a whole number, as 25 × 0.28 does.
-  return blocked.length >= Math.max(histories.length * share - 1e-9, 1);
+  const blocked = histories.filter((history) => blocks(history, threshold));
+  return blocked.length >= Math.max(histories.length * share - ROUNDING_ERROR, 1);
 }

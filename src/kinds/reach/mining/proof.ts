@@ -8,6 +8,7 @@ import { coverageOf } from "../../../languages/registry.js";
 import { sourceFiles } from "../../materials.js";
 import type { Answer } from "../task.js";
 import type { Goal } from "./candidates.js";
+import { ReachDrop } from "./drop.js";
 import { raisedByLifted } from "./lifted.js";
 
 /** The executors that decide whether a task is sound, and what they saw of the inputs that every agent has. */
@@ -22,8 +23,8 @@ export interface Prover {
   bySourceFile: Uint8Array;
   /** By counter: whether an input inside a test or a doc raises it. */
   byLiftedInput: Uint8Array;
-  /** Returns the task's answer, or why this input cannot be its reference. */
-  prove(goal: Goal, reference: Uint8Array): Promise<Answer | string>;
+  /** Returns the task's answer. Throws `ReachDrop` if this input cannot be its reference. */
+  prove(goal: Goal, reference: Uint8Array): Promise<Answer>;
 }
 
 export const endsCleanly = ({ end }: InputResult): boolean => end.outcome === "ok" || end.outcome === "exit";
@@ -31,6 +32,9 @@ export const endsCleanly = ({ end }: InputResult): boolean => end.outcome === "o
 const FRESH_PROCESSES = 3;
 /** A target that reads /dev/urandom differs from run to run, and a branch that is a coin toss must not get through. */
 const RUNS_IN_EACH = 5;
+/** In the fresh processes, a reference gets only these shares of the limits. */
+const TIME_SHARE = 0.5;
+const MEMORY_SHARE = 0.75;
 
 export async function withProver<T>(
   context: Context,
@@ -40,55 +44,63 @@ export async function withProver<T>(
 ): Promise<T> {
   const coverage = coverageOf(target);
   const pinned = coverage.executor(context);
-  // A reference must not lean on one address layout or clock, nor come near a limit, or it would fail on another machine.
+  // A reference that depends on one address layout or clock, or comes near a limit, would fail on another machine.
   const limits = {
-    cpuSeconds: coverage.limits.cpuSeconds / 2,
-    memoryBytes: Math.floor(coverage.limits.memoryBytes * 0.75),
+    cpuSeconds: coverage.limits.cpuSeconds * TIME_SHARE,
+    memoryBytes: Math.floor(coverage.limits.memoryBytes * MEMORY_SHARE),
   };
-  const executors = [
-    pinned,
-    ...Array.from({ length: FRESH_PROCESSES }, () => coverage.executor(context, { pinned: false, limits })),
-  ];
+  const fresh = Array.from({ length: FRESH_PROCESSES }, () => coverage.executor(context, { pinned: false, limits }));
+  const executors = [pinned, ...fresh];
   try {
-    const raisedBy = async <I>(inputs: I[], read: (input: I) => Uint8Array, on: Executor[]): Promise<Uint8Array> => {
-      const raised = new Uint8Array(map.counterCount);
-      for (const executor of on) {
-        for await (const [, result] of executor.runAll(inputs, read))
-          for (const counter of result?.indices ?? []) raised[counter] = 1;
-      }
-      return raised;
-    };
     const empty = { bytes: Buffer.alloc(0) };
     const { seeds } = await coverage.startingInputs(context);
-    const byEmptyInput = await raisedBy([empty], ({ bytes }) => bytes, executors);
-    const given = await raisedBy([empty, ...seeds], ({ bytes }) => bytes, executors);
-    const bySourceFile = await raisedBy(await sourceFiles(context, target), (path) => readFileSync(path), [pinned]);
+    const byEmptyInput = await raisedBy(map, executors, [empty], ({ bytes }) => bytes);
+    const given = await raisedBy(map, executors, [empty, ...seeds], ({ bytes }) => bytes);
+    const files = await sourceFiles(context, target);
+    const bySourceFile = await raisedBy(map, [pinned], files, (path) => readFileSync(path));
     const byLiftedInput = new Uint8Array(map.counterCount);
     for (const counter of await raisedByLifted(context, target)) byLiftedInput[counter] = 1;
 
-    const prove = async ({ source, branch, direction }: Goal, reference: Uint8Array): Promise<Answer | string> => {
+    const prove = async ({ source, branch, direction }: Goal, reference: Uint8Array): Promise<Answer> => {
       const counters = branch.counters(direction);
-      const results = await Promise.all(
-        executors.flatMap((executor) => Array.from({ length: RUNS_IN_EACH }, () => executor.tryRun(reference))),
-      );
-      if (!results.every((result) => result && endsCleanly(result)))
-        return "the reference crashes or comes near a limit";
-      if (!results.every((result) => result && hitAny(result, counters)))
-        return "the reference does not pass in every fresh process";
-
+      await checkStable(executors, reference, counters);
       const { frames } = await pinned.run(reference, counters);
-      if (frames.length === 0) return "the call stack is too deep to record";
-      // An always_inline function has no frame, so the task's own is added.
-      const stack = new Set(
-        [...Array.from(frames, map.functionAt).reverse(), source].filter((entry) => entry !== undefined),
-      );
-      const path = [...stack].filter(
-        (entry) => entry === source || !entry.entries.some((counter) => byEmptyInput[counter]),
-      );
+      if (frames.length === 0) throw new ReachDrop("deep-stack", "the call stack is too deep to record");
+      const outermostFirst = Array.from(frames, map.functionAt).reverse();
+      // An always_inline function has no frame, so the task's own function is added.
+      const stack = new Set([...outermostFirst.filter((entry) => entry !== undefined), source]);
+      const isStartupCode = ({ entries }: Goal["source"]): boolean => entries.some((counter) => byEmptyInput[counter]);
+      const path = [...stack].filter((entry) => entry === source || !isStartupCode(entry));
       return { reference, path: path.map(({ site }) => site) };
     };
     return await work({ pinned, byEmptyInput, given, bySourceFile, byLiftedInput, prove });
   } finally {
     await Promise.all(executors.map((executor) => executor.close()));
   }
+}
+
+/** For each counter, whether any of the inputs raises it in any of the executors. */
+async function raisedBy<I>(
+  map: ProgramMap,
+  executors: Executor[],
+  inputs: I[],
+  read: (input: I) => Uint8Array,
+): Promise<Uint8Array> {
+  const raised = new Uint8Array(map.counterCount);
+  for (const executor of executors) {
+    for await (const [, result] of executor.runAll(inputs, read)) {
+      for (const counter of result?.indices ?? []) raised[counter] = 1;
+    }
+  }
+  return raised;
+}
+
+/** Throws `ReachDrop` unless every run of the reference ends cleanly and raises one of the counters. */
+async function checkStable(executors: Executor[], reference: Uint8Array, counters: number[]): Promise<void> {
+  const runs = executors.flatMap((executor) => Array.from({ length: RUNS_IN_EACH }, () => executor.tryRun(reference)));
+  const results = await Promise.all(runs);
+  if (!results.every((result) => result && endsCleanly(result)))
+    throw new ReachDrop("unstable-reference", "the reference crashes or comes near a limit");
+  if (!results.every((result) => result && hitAny(result, counters)))
+    throw new ReachDrop("unstable-reference", "the reference does not pass in every fresh process");
 }

@@ -2,28 +2,29 @@ import { readFile } from "node:fs/promises";
 import type { MakeJob, NewTask } from "../../../core/kind.js";
 import type { ProgramMap } from "../../../execution/coverage/program-map.js";
 import { functionKey } from "../../../execution/coverage/sites.js";
+import { catchDrop } from "../../making/drop.js";
 import { footprintIn } from "../footprint.js";
 import { type Answer, answerOf, packAnswer, type ReachTask } from "../task.js";
 import type { AgentCoverage } from "./agents.js";
 import { type Candidate, type Goal, taskIdOf } from "./candidates.js";
+import { ReachDrop } from "./drop.js";
 import type { ReachOptions } from "./options.js";
 import { Overlap } from "./overlap.js";
 import type { Prover } from "./proof.js";
-import { screener } from "./screen.js";
+import { type Screen, screener, type Wording } from "./screen.js";
 import { agentsAnswer, goalOf } from "./unproven.js";
 
 type Job = MakeJob<ReachTask>;
-type Wording = Pick<ReachTask, "condition" | "branchType">;
 
 /** One target's tasks: those that the suite has, and those that are accepted beside them. */
 export class Selection {
   readonly made: NewTask<ReachTask>[] = [];
-  /** How many directions were dropped for each reason. */
-  readonly dropped = new Map<string, number>();
+  /** The directions that were dropped, each with the id that its task would have had. */
+  readonly dropped: { id: string; drop: ReachDrop }[] = [];
   private readonly ids = new Set<string>();
   private readonly perFunction = new Map<string, number>();
-  private readonly screen: ReturnType<typeof screener>;
-  /** Absent where the user lets tasks overlap. */
+  private readonly screen: Screen;
+  /** It is absent where the user lets tasks overlap. */
   private readonly overlap: Overlap | undefined;
 
   private constructor(
@@ -46,7 +47,7 @@ export class Selection {
   ): Promise<Selection> {
     const selection = new Selection(job, map, prover, agents, options);
     for (const loaded of await job.loadExisting())
-      await selection.count(loaded.task.id, await goalOf(loaded), answerOf(loaded));
+      await selection.register(loaded.task.id, await goalOf(loaded), answerOf(loaded));
     return selection;
   }
 
@@ -58,27 +59,14 @@ export class Selection {
     return this.size >= this.options.count;
   }
 
-  /** Accepts a candidate if it makes a sound task that is unlike the others. */
+  /** Accepts a candidate if it makes a sound task that is unlike the others. Returns whether it did. */
   async offer(candidate: Candidate): Promise<boolean> {
-    const { target } = this.job;
-    const id = taskIdOf(target, candidate);
+    const id = taskIdOf(this.job.target, candidate);
     if (this.ids.has(id)) return false;
-    if (await this.isExcluded(candidate)) return this.drop("in the function of an excluded task");
-    if (this.tasksIn(candidate) >= this.options.perFunction)
-      return this.drop("in a function that has its share (see --per-function)");
-    const wording = await this.screen(candidate, this.prover);
-    if (typeof wording === "string") return this.drop(wording);
-    if (this.overlap?.isPassedByReference(candidate))
-      return this.drop("another task's reference takes it (see --overlap)");
-
-    const answer = await this.firstProof(candidate);
-    if (typeof answer === "string") return this.drop(answer);
-    if (!answer && !this.options.unproven) return this.drop("no campaign took it (see --unproven)");
-    const fields = { id, kind: "reach", target: target.name, proven: answer !== undefined };
-    return this.accept({ ...fields, ...describe(candidate, wording, this.options) }, candidate, answer);
+    return this.unlessDropped(id, this.acceptCandidate(id, candidate));
   }
 
-  /** Accepts an unproven task of an earlier round, if an agent's input proves it. */
+  /** Accepts an unproven task of an earlier round, if an agent's input proves it. Returns whether it did. */
   async offerUnproven(task: ReachTask): Promise<boolean> {
     const { context, target } = this.job;
     const goal = await goalOf({ context, target, task, secrets: new Map() });
@@ -87,22 +75,55 @@ export class Selection {
     if (this.ids.has(id) || (await this.isExcluded(goal))) return false;
     const answer = await agentsAnswer(goal, this.agents, this.prover);
     if (!answer) return false;
-    const wording = await this.screen(goal, this.prover);
-    if (typeof wording === "string") return this.drop(wording);
-    return this.accept({ ...task, id, proven: true }, goal, answer);
+    const screenAndAccept = async (): Promise<void> => {
+      await this.screen(goal, this.prover);
+      await this.accept({ ...task, id, proven: true }, goal, answer);
+    };
+    return this.unlessDropped(id, screenAndAccept());
   }
 
-  /** Tries each campaign's first input to take the direction, the earliest first. Undefined if there is none. */
-  private async firstProof(candidate: Candidate): Promise<Answer | string | undefined> {
+  /** Returns whether `accepting` went through. If it did not, its drop is noted. */
+  private async unlessDropped(id: string, accepting: Promise<void>): Promise<boolean> {
+    const drop = await catchDrop(ReachDrop, accepting);
+    if (drop) this.dropped.push({ id, drop });
+    return !drop;
+  }
+
+  /** Throws `ReachDrop`. */
+  private async acceptCandidate(id: string, candidate: Candidate): Promise<void> {
+    if (await this.isExcluded(candidate)) throw new ReachDrop("excluded", "in the function of an excluded task");
+    if (this.tasksIn(candidate) >= this.options.perFunction)
+      throw new ReachDrop("function-full", "in a function that has its share (see --per-function)");
+    const wording = await this.screen(candidate, this.prover);
+    if (this.overlap?.isPassedByReference(candidate))
+      throw new ReachDrop("overlaps", "another task's reference takes it (see --overlap)");
+
+    const answer = await this.firstProof(candidate);
+    if (!answer && !this.options.unproven) throw new ReachDrop("no-reference", "no campaign took it (see --unproven)");
+    const fields = { id, kind: "reach", target: this.job.target.name, proven: answer !== undefined };
+    await this.accept({ ...fields, ...describe(candidate, wording, this.options) }, candidate, answer);
+  }
+
+  /**
+   * Tries each campaign's first input to take the direction, the earliest first. The result is undefined if there is
+   * no such input. If none can be the reference, the last one's drop is thrown.
+   */
+  private async firstProof(candidate: Candidate): Promise<Answer | undefined> {
     const sightings = candidate.histories.flatMap(({ taken }) => taken ?? []).sort((a, b) => a.seconds - b.seconds);
-    let result: Answer | string | undefined;
+    let lastDrop: ReachDrop | undefined;
     for (const path of sightings.flatMap((sighting) => sighting.path ?? [])) {
-      const input = await readFile(path);
-      if (await this.overlap?.passesTask(input)) result = "its reference passes another task (see --overlap)";
-      else result = await this.prover.prove(candidate, input);
-      if (typeof result === "object") break;
+      const result = await catchDrop(ReachDrop, this.proveWith(candidate, await readFile(path)));
+      if (!(result instanceof ReachDrop)) return result;
+      lastDrop = result;
     }
-    return result;
+    if (lastDrop) throw lastDrop;
+    return undefined;
+  }
+
+  private async proveWith(goal: Goal, input: Uint8Array): Promise<Answer> {
+    if (await this.overlap?.passesTask(input))
+      throw new ReachDrop("overlaps", "its reference passes another task (see --overlap)");
+    return this.prover.prove(goal, input);
   }
 
   private async isExcluded({ source }: Goal): Promise<boolean> {
@@ -113,21 +134,15 @@ export class Selection {
     return this.perFunction.get(functionKey(source.site)) ?? 0;
   }
 
-  private async accept(task: ReachTask, goal: Goal, answer: Answer | undefined): Promise<true> {
+  private async accept(task: ReachTask, goal: Goal, answer: Answer | undefined): Promise<void> {
     this.made.push({ task, secrets: answer ? packAnswer(answer) : new Map() });
-    await this.count(task.id, goal, answer);
-    return true;
+    await this.register(task.id, goal, answer);
   }
 
-  private async count(id: string, goal: Goal, answer: Answer | undefined): Promise<void> {
+  private async register(id: string, goal: Goal, answer: Answer | undefined): Promise<void> {
     this.ids.add(id);
     this.perFunction.set(functionKey(goal.source.site), this.tasksIn(goal) + 1);
     await this.overlap?.add(goal, answer?.reference);
-  }
-
-  private drop(reason: string): false {
-    this.dropped.set(reason, (this.dropped.get(reason) ?? 0) + 1);
-    return false;
   }
 }
 

@@ -10,6 +10,7 @@ export interface Sighting {
   path?: string;
 }
 
+/** When a campaign first raised each counter. */
 export interface Timeline {
   seconds: number;
   /** When any of these counters first went up. */
@@ -24,20 +25,20 @@ export async function replay(
   onInput: () => void,
 ): Promise<Timeline> {
   const { inputs } = campaign;
-  const firstInput = new Uint32Array(given.length).fill(inputs.length);
-  for await (const [[position], result] of executor.runAll(inputs.entries(), ([, input]) => readFileSync(input.path))) {
-    for (const counter of result?.indices ?? [])
-      if (firstInput[counter] === inputs.length) firstInput[counter] = position;
+  const never = inputs.length;
+  const firstInput = new Uint32Array(given.length).fill(never);
+  const results = executor.runAll(inputs.entries(), ([, input]) => readFileSync(input.path));
+  for await (const [[position], result] of results) {
+    for (const counter of result?.indices ?? []) {
+      if (firstInput[counter] === never) firstInput[counter] = position;
+    }
     onInput();
   }
   return {
     seconds: campaign.seconds,
     first(counters) {
       if (counters.some((counter) => given[counter])) return { seconds: 0, position: 0 };
-      const position = counters.reduce(
-        (least, counter) => Math.min(least, firstInput[counter] ?? least),
-        inputs.length,
-      );
+      const position = counters.reduce((least, counter) => Math.min(least, firstInput[counter] ?? never), never);
       const input = inputs[position];
       return input && { ...input, position: position / inputs.length };
     },

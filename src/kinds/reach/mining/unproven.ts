@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { LoadedTask, MakeJob, NewTask } from "../../../core/kind.js";
 import { StoredFormat } from "../../../support/stored.js";
+import { catchDrop } from "../../making/drop.js";
 import { locate } from "../grade.js";
 import { type Answer, functionOf, packAnswer, ReachTask } from "../task.js";
 import type { AgentCoverage } from "./agents.js";
 import type { Goal } from "./candidates.js";
+import { ReachDrop } from "./drop.js";
 import type { Prover } from "./proof.js";
 
 type Job = MakeJob<ReachTask>;
@@ -19,9 +21,9 @@ export async function goalOf(loaded: LoadedTask<ReachTask>): Promise<Goal> {
 
 /** The answer that an agent's input gives to a goal, if one is fit to be its reference. */
 export async function agentsAnswer(goal: Goal, agents: AgentCoverage, prover: Prover): Promise<Answer | undefined> {
-  for (const input of agents.takers(goal.branch.counters(goal.direction))) {
-    const answer = await prover.prove(goal, input);
-    if (typeof answer === "object") return answer;
+  for (const input of agents.inputsRaising(goal.branch.counters(goal.direction))) {
+    const answer = await catchDrop(ReachDrop, prover.prove(goal, input));
+    if (!(answer instanceof ReachDrop)) return answer;
   }
   return undefined;
 }

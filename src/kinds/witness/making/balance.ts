@@ -1,15 +1,18 @@
 import { groupBy } from "../../../support/collections.js";
 import type { WitnessTask } from "../task.js";
 import type { Bucket } from "../taxonomy.js";
-import type { Order } from "./author.js";
-import type { Opening } from "./candidates.js";
+import type { PlannedTry } from "./bug-maker.js";
+import type { Candidate } from "./candidates.js";
+import type { WitnessDrop } from "./drop.js";
 import type { Entry } from "./journal.js";
 import type { WitnessOptions } from "./options.js";
 
-/** Fixed, so that the suite does not depend on how many tries run side by side. */
-const ROUND = 12;
+/** The size is fixed, so that the suite does not depend on how many tries run concurrently. */
+const TRIES_PER_ROUND = 12;
 /** How far down a bug type's queue to look for a site in the most wanted bucket. */
 const LOOKAHEAD = 30;
+/** A bug that was dropped for this reason may still work at another depth. */
+const DEPENDS_ON_DEPTH: WitnessDrop["reason"] = "no-operator";
 
 export function meetsFilters(
   task: WitnessTask,
@@ -24,99 +27,138 @@ export function meetsFilters(
   );
 }
 
+/** Counts the tasks that are made or planned, by bug type, depth and bucket. */
 class Tally {
   private readonly counts = new Map<string, number>();
 
-  add(...keys: string[]): void {
-    for (const key of keys) this.counts.set(key, this.of(key) + 1);
+  add(bugType: string, depth: number, bucket: Bucket | undefined): void {
+    for (const key of [bugType, `depth ${depth}`, `${bugType} ${depth}`, `${bucket}`, `${bugType} ${bucket}`])
+      this.counts.set(key, this.count(key) + 1);
   }
 
-  /** The rarest first, by each of an item's keys in turn. */
-  rarest<T>(items: readonly T[], keys: (item: T) => string[]): T[] {
-    return items.toSorted((a, b) => {
-      const others = keys(b);
-      return keys(a).reduce((order, key, index) => order || this.of(key) - this.of(others[index] ?? ""), 0);
-    });
+  rarestBugType(names: Iterable<string>): string | undefined {
+    return [...names].sort((a, b) => this.compare(a, b))[0];
   }
 
-  private of(key: string): number {
+  /** The bug type's own rarest depth goes first. The counts over all bug types break a tie. */
+  depthsByRarity(bugType: string, depths: number[]): number[] {
+    return depths.toSorted(
+      (a, b) => this.compare(`${bugType} ${a}`, `${bugType} ${b}`) || this.compare(`depth ${a}`, `depth ${b}`),
+    );
+  }
+
+  /** The rarest bucket over all bug types goes first. The bug type's own counts break a tie. */
+  bucketsByRarity(bugType: string, buckets: Bucket[]): Bucket[] {
+    return buckets.toSorted((a, b) => this.compare(a, b) || this.compare(`${bugType} ${a}`, `${bugType} ${b}`));
+  }
+
+  private compare(a: string, b: string): number {
+    return this.count(a) - this.count(b);
+  }
+
+  private count(key: string): number {
     return this.counts.get(key) ?? 0;
   }
 }
 
-export interface Stock<O extends Opening> {
+interface RoundInput<C extends Candidate> {
   options: WitnessOptions;
-  candidates: ReadonlyMap<string, O[]>;
-  offers(candidate: O, bucket: Bucket): boolean;
+  /** The candidates by the name of their bug type, the best first. */
+  candidates: ReadonlyMap<string, C[]>;
+  /** Whether a passing test in this bucket reaches the candidate. */
+  offers(candidate: C, bucket: Bucket): boolean;
   /** The suite's tasks that meet the filters. */
   tasks: WitnessTask[];
   tried: Entry[];
 }
 
 /**
- * The next tries, each for the bug type with the fewest tasks, at its rarest depth. A type with no site left goes on with
- * other depths of the bugs that it has.
+ * Plans the next tries, each for the bug type with the fewest tasks, at its rarest depth. When a bug type has no new
+ * site, its bugs are reused at other depths.
  */
-export function nextRound<O extends Opening>({ options, candidates, offers, tasks, tried }: Stock<O>): Order<O>[] {
-  const tally = new Tally();
-  const count = (bugType: string, depth: number, bucket?: Bucket): void =>
-    tally.add(bugType, `depth ${depth}`, `${bugType} ${depth}`, `${bucket}`, `${bugType} ${bucket}`);
-  for (const { bugType, depth, bucket } of tasks) count(bugType, depth, bucket);
-  const families = groupBy(tasks, ({ family }) => family);
-  const history = groupBy(tried, ({ family }) => family);
-  const busy = new Set<O>();
+export function nextRound<C extends Candidate>(input: RoundInput<C>): PlannedTry<C>[] {
+  return new RoundPlanner(input).plan();
+}
 
-  const orderFor = (bugType: string): Order<O> | undefined => {
-    const queue = (candidates.get(bugType) ?? []).filter((candidate) => !busy.has(candidate));
-    const depths = tally.rarest(options.depth, (depth) => [`${bugType} ${depth}`, `depth ${depth}`]);
-    const buckets = tally.rarest(options.bucket, (bucket) => [bucket, `${bugType} ${bucket}`]);
-    const fresh = queue.filter(({ family }) => !families.has(family) && !history.has(family));
-    // Many operators around a few lines look like nobody's code, so a function gets at most one for each line.
-    const hasRoom = ({ lines }: O, depth: number): boolean => depth <= Math.max(lines, Math.min(...options.depth));
-    for (const depth of options.variants ? options.depth.toReversed() : depths) {
-      const near = fresh.filter((own) => hasRoom(own, depth)).slice(0, LOOKAHEAD);
-      const [candidate] = buckets.flatMap((bucket) => near.filter((own) => offers(own, bucket)));
-      if (candidate) return { candidate, buckets, depths: options.variants ? options.depth : [depth] };
+class RoundPlanner<C extends Candidate> {
+  private readonly round: PlannedTry<C>[] = [];
+  private readonly tally = new Tally();
+  private readonly tasksByFamily: Map<string, WitnessTask[]>;
+  private readonly triesByFamily: Map<string, Entry[]>;
+
+  constructor(private readonly input: RoundInput<C>) {
+    for (const { bugType, depth, bucket } of input.tasks) this.tally.add(bugType, depth, bucket);
+    this.tasksByFamily = groupBy(input.tasks, ({ family }) => family);
+    this.triesByFamily = groupBy(input.tried, ({ family }) => family);
+  }
+
+  plan(): PlannedTry<C>[] {
+    const { options, tasks, offers } = this.input;
+    const bugTypesLeft = new Set(options.bugType);
+    let taskCount = tasks.length;
+    while (taskCount < options.count && this.round.length < TRIES_PER_ROUND) {
+      const bugType = this.tally.rarestBugType(bugTypesLeft);
+      if (!bugType) break;
+      const planned = this.tryFor(bugType);
+      if (!planned) {
+        bugTypesLeft.delete(bugType);
+        continue;
+      }
+      this.round.push(planned);
+      taskCount += planned.depths.length;
+      const likelyBucket = planned.buckets.find((bucket) => offers(planned.candidate, bucket));
+      for (const depth of planned.depths) this.tally.add(bugType, depth, likelyBucket);
     }
-    if (options.variants) return undefined;
+    return this.round;
+  }
+
+  private tryFor(bugType: string): PlannedTry<C> | undefined {
+    const { options, candidates } = this.input;
+    const inRound = new Set(this.round.map(({ candidate }) => candidate));
+    const queue = (candidates.get(bugType) ?? []).filter((candidate) => !inRound.has(candidate));
+    const buckets = this.tally.bucketsByRarity(bugType, options.bucket);
+    if (options.variants) {
+      // The bug is made at every depth, so the function with room for the most operators is preferred.
+      const planned = this.newBug(queue, options.depth.toReversed(), buckets);
+      return planned && { ...planned, depths: options.depth };
+    }
+    const depths = this.tally.depthsByRarity(bugType, options.depth);
+    return this.newBug(queue, depths, buckets) ?? this.reusedBug(queue, depths, buckets);
+  }
+
+  private newBug(queue: C[], depths: number[], buckets: Bucket[]): PlannedTry<C> | undefined {
+    const untried = queue.filter(({ family }) => !this.tasksByFamily.has(family) && !this.triesByFamily.has(family));
     for (const depth of depths) {
-      const again = queue
-        .filter((own) => hasRoom(own, depth))
-        .find(({ family }) => {
-          const [made = [], entries = []] = [families.get(family), history.get(family)];
-          // A bug may have been dropped for no more than the depth that was asked of it.
-          const usable = made.length > 0 || entries.every(({ result }) => result === "no-operator");
-          return (
-            usable &&
-            !made.some((task) => task.depth === depth) &&
-            !entries.some((entry) => entry.depths.includes(depth))
-          );
-        });
-      const earlier = again && history.get(again.family)?.find((entry) => entry.witness)?.witness;
-      if (again) return { candidate: again, buckets, depths: [depth], earlier };
+      const nextFew = untried.filter((candidate) => this.hasRoom(candidate, depth)).slice(0, LOOKAHEAD);
+      for (const bucket of buckets) {
+        const candidate = nextFew.find((next) => this.input.offers(next, bucket));
+        if (candidate) return { candidate, buckets, depths: [depth] };
+      }
     }
     return undefined;
-  };
-
-  const orders: Order<O>[] = [];
-  const open = new Set(options.bugType);
-  for (let planned = tasks.length; planned < options.count && orders.length < ROUND; ) {
-    const [bugType] = tally.rarest([...open], (name) => [name]);
-    if (!bugType) break;
-    const order = orderFor(bugType);
-    if (!order) {
-      open.delete(bugType);
-      continue;
-    }
-    orders.push(order);
-    busy.add(order.candidate);
-    planned += order.depths.length;
-    for (const depth of order.depths)
-      count(
-        bugType,
-        depth,
-        order.buckets.find((bucket) => offers(order.candidate, bucket)),
-      );
   }
-  return orders;
+
+  private reusedBug(queue: C[], depths: number[], buckets: Bucket[]): PlannedTry<C> | undefined {
+    for (const depth of depths) {
+      const candidate = queue.find((next) => this.hasRoom(next, depth) && this.isWorthTryingAt(next, depth));
+      if (!candidate) continue;
+      const earlierWitness = this.triesByFamily.get(candidate.family)?.find(({ witness }) => witness)?.witness;
+      return { candidate, buckets, depths: [depth], earlierWitness };
+    }
+    return undefined;
+  }
+
+  private isWorthTryingAt({ family }: C, depth: number): boolean {
+    const tasks = this.tasksByFamily.get(family) ?? [];
+    const tries = this.triesByFamily.get(family) ?? [];
+    const mayWork = tasks.length > 0 || tries.every(({ result }) => result === DEPENDS_ON_DEPTH);
+    const hadDepth = tasks.some((task) => task.depth === depth) || tries.some(({ depths }) => depths.includes(depth));
+    return mayWork && !hadDepth;
+  }
+
+  /** Many operators around a few lines look like nobody's code, so a function gets at most one for each line. */
+  private hasRoom({ lines }: C, depth: number): boolean {
+    const leastDepth = Math.min(...this.input.options.depth);
+    return depth <= Math.max(lines, leastDepth);
+  }
 }

@@ -1,27 +1,29 @@
 import { digestOf } from "../../../support/hash.js";
 import { essenceOf } from "../../tokens.js";
 import type { WitnessTask } from "../task.js";
-import { Dropped } from "./workshop.js";
 
-export const bugDigestOf = (path: string, buggy: string): string =>
-  digestOf([path, essenceOf(buggy, path)]).slice(0, 16);
+/** Stored tasks are compared by this digest, so how it reads the buggy file must not change. */
+export function bugDigestOf(path: string, buggy: Uint8Array): string {
+  return digestOf([path, essenceOf(Buffer.from(buggy).toString(), path)]).slice(0, 16);
+}
+
+type BugIdentity = Pick<WitnessTask, "bugDigest" | "family">;
 
 /** Keeps one bug out of two families, whoever makes it and under whichever type. */
-export class Register {
-  private readonly families = new Map<string | undefined, string>();
+export class DuplicateIndex {
+  private readonly familyByBug = new Map<string, string>();
 
   constructor(tasks: WitnessTask[]) {
-    for (const task of tasks) this.admit(task);
+    for (const task of tasks) this.add(task);
   }
 
-  /** Throws `Dropped`. */
-  check(family: string, path: string, buggy: string): void {
-    if ((this.families.get(bugDigestOf(path, buggy)) ?? family) !== family) throw new Dropped("duplicate");
+  /** Whether another family has this bug. */
+  isDuplicate({ bugDigest, family }: BugIdentity): boolean {
+    const owner = bugDigest === undefined ? undefined : this.familyByBug.get(bugDigest);
+    return owner !== undefined && owner !== family;
   }
 
-  /** False if another family has the task's bug. */
-  admit({ bugDigest, family }: WitnessTask): boolean {
-    if (bugDigest && !this.families.has(bugDigest)) this.families.set(bugDigest, family);
-    return (this.families.get(bugDigest) ?? family) === family;
+  add({ bugDigest, family }: BugIdentity): void {
+    if (bugDigest && !this.familyByBug.has(bugDigest)) this.familyByBug.set(bugDigest, family);
   }
 }

@@ -3,22 +3,30 @@ import {
   type FinishedRun,
   failuresOf,
   type Selection,
+  type SourceFunction,
   type TestFailure,
   type TestResult,
   type Variant,
 } from "../../../execution/project.js";
 import type { Dual, Twins } from "../../../rewriting/contract.js";
-import { groupBy, sum } from "../../../support/collections.js";
 import { lineMap } from "../../../support/patch.js";
-import type { Candidate } from "./candidates.js";
-import { limitsFor, reachBudgetMillis } from "./options.js";
-import type { TracedFile } from "./trace.js";
-import { Dropped, type Workshop } from "./workshop.js";
+import { bytesOf } from "../../../support/text.js";
+import type { Bug } from "./candidates.js";
+import { WitnessDrop } from "./drop.js";
+import { reachBudgetMillis } from "./options.js";
+import type { Setup } from "./setup.js";
+import { replacing } from "./source.js";
+import { costOf, type TracedFile } from "./trace.js";
 
-/** A class with fewer tests than this says nothing about how much of it a bug breaks. */
-const TESTS_TO_JUDGE = 4;
-/** Operators may touch functions that more tests reach than the bug's own. */
-const WIDER_REACH = 2;
+/** A test file with fewer tests than this says nothing about how much of it a bug breaks. */
+const MIN_TESTS_TO_JUDGE = 4;
+/** Operators may touch functions that more tests reach than the bug's own, so those tests get this many budgets. */
+const BUDGETS_WITH_OPERATORS = 2;
+
+/** Changed code gets a fixed time, and a few times what the clean code needed. Beyond that it is taken to hang. */
+const BASE_CPU_SECONDS = 3;
+const ALLOWED_SLOWDOWN = 3;
+const WALL_SECONDS_PER_CPU_SECOND = 4;
 
 export type Failed = TestResult & { failure: TestFailure };
 
@@ -29,95 +37,104 @@ export interface Exposure {
   buggy: Variant;
   /** The test files that enter a changed function. */
   reach: TracedFile[];
-  /** All that fail and did not before. */
+  /** All tests that fail, and that passed on the clean code. */
   failures: Failed[];
-  /** Those among them whose failure fits the bug's type. */
+  /** The failures that fit the bug's type. */
   fitting: Failed[];
 }
 
-/** A mutant gets a few times what the clean code needed. Beyond that it is taken to hang. */
+/** Selects these files, or one test in them, with limits that suit their cost on the clean code. */
 export function selectionOf(files: TracedFile[], only?: string): Selection {
-  const cpuSeconds = 3 + (3 * sum(files.map((file) => file.costMillis))) / 1000;
+  const cpuSeconds = BASE_CPU_SECONDS + (ALLOWED_SLOWDOWN * costOf(files)) / 1000;
   return {
     files: files.map(({ path }) => path),
     only,
-    limits: { ...limitsFor(cpuSeconds), wallSeconds: 4 * cpuSeconds },
+    limits: { cpuSeconds, wallSeconds: WALL_SECONDS_PER_CPU_SECOND * cpuSeconds },
   };
 }
 
-async function compile({ project }: Workshop, edits: Files): Promise<Variant> {
+async function compile({ project }: Setup, edits: Files): Promise<Variant> {
   const variant = await project.build(edits);
-  if ("diagnostics" in variant) throw new Dropped("compile-error", variant.diagnostics);
+  if ("diagnostics" in variant) throw new WitnessDrop("compile-error", variant.diagnostics);
   return variant;
 }
 
-export async function finish(
-  { project }: Workshop,
+/** Throws `WitnessDrop` if the tests hang or end their process. */
+export async function runToEnd(
+  { project }: Setup,
   code: Variant | "traced",
   selection: Selection,
 ): Promise<FinishedRun> {
   const run = await project.run(code, selection);
-  if (run.ended !== "finished") throw new Dropped(run.ended === "timeout" ? "hangs" : "crashes");
+  if (run.ended !== "finished") throw new WitnessDrop(run.ended === "timeout" ? "hangs" : "crashes");
   return run;
 }
 
 export const listFailures = (failures: Failed[]): string =>
   failures.map(({ file, name, failure }) => `${file} ${name}: ${failure.type}: ${failure.message}`).join("\n");
 
-export function newFailures(run: FinishedRun, reach: TracedFile[]): Failed[] {
-  const known = new Set(reach.flatMap(({ path, failing }) => failing.map((name) => `${path} ${name}`)));
+/** The run's failures, apart from those that the files have on the clean code. */
+export function newFailures(run: FinishedRun, files: TracedFile[]): Failed[] {
+  const known = new Set(files.flatMap(({ path, failing }) => failing.map((name) => `${path} ${name}`)));
   return failuresOf(run).filter(({ file, name }) => !known.has(`${file} ${name}`));
 }
 
-/** The functions of the clean code that lose a line in either twin, or gain one between two of their own. */
-function changedFunctions({ project }: Workshop, { source }: Candidate, twins: Twins): number[] {
-  const maps = [twins.buggy, twins.fixed].map((text) =>
-    lineMap(source.bytes, source.edit(text).get(source.path) ?? source.bytes),
-  );
-  return project.functions.flatMap(({ path, line, lastLine }, index) => {
-    if (path !== source.path) return [];
-    const own = Array.from({ length: lastLine - line + 1 }, (_, offset) => line + offset);
-    const isIntact = (lines: Map<number, number>): boolean =>
-      own.every((at) => lines.get(at) === (lines.get(line) ?? 0) + at - line);
-    return maps.every(isIntact) ? [] : [index];
-  });
+/** Whether all of a function's lines are still there, and still follow each other. */
+function isIntact({ line, lastLine }: SourceFunction, newLines: Map<number, number>): boolean {
+  const shift = (newLines.get(line) ?? 0) - line;
+  for (let at = line; at <= lastLine; at++) {
+    if (newLines.get(at) !== at + shift) return false;
+  }
+  return true;
 }
 
-/** Builds the buggy twin, and runs every test that reaches what changed. */
-export async function expose(shop: Workshop, candidate: Candidate, dual: Dual): Promise<Exposure> {
-  const { kind } = candidate;
-  const twins = shop.rewriter.twins(dual);
-  const reach = shop.trace.reaching([candidate.function, ...changedFunctions(shop, candidate, twins)]);
-  if (sum(reach.map((file) => file.costMillis)) > WIDER_REACH * reachBudgetMillis(shop.options))
-    throw new Dropped("too-slow");
-  const buggy = await compile(shop, candidate.source.edit(twins.buggy));
-  if (buggy.changesApi && !kind.changesApi) throw new Dropped("changes-api");
+/** The indices of the functions that either twin changes. */
+function changedFunctions({ project }: Setup, { source }: Bug, twins: Twins): number[] {
+  const lineMaps = [twins.buggy, twins.fixed].map((twin) => lineMap(bytesOf(source.view), bytesOf(twin)));
+  const isChanged = (entry: SourceFunction): boolean =>
+    entry.path === source.path && !lineMaps.every((newLines) => isIntact(entry, newLines));
+  return project.functions.flatMap((entry, index) => (isChanged(entry) ? [index] : []));
+}
 
-  const failures = newFailures(await finish(shop, buggy, selectionOf(reach)), reach);
-  if (failures.length === 0) throw new Dropped("not-exposed");
+/** Builds the buggy twin, and runs every test that reaches what changed. Throws `WitnessDrop`. */
+export async function expose(setup: Setup, bug: Bug, dual: Dual): Promise<Exposure> {
+  const { bugType } = bug;
+  const twins = setup.twinsOf(dual);
+  const reach = setup.trace.reaching([bug.function, ...changedFunctions(setup, bug, twins)]);
+  if (costOf(reach) > BUDGETS_WITH_OPERATORS * reachBudgetMillis(setup.options)) throw new WitnessDrop("too-slow");
+  const buggy = await compile(setup, replacing(bug.source, twins.buggy));
+  if (buggy.changesApi && !bugType.changesApi) throw new WitnessDrop("changes-api");
+
+  const failures = newFailures(await runToEnd(setup, buggy, selectionOf(reach)), reach);
+  if (failures.length === 0) throw new WitnessDrop("not-exposed");
   if (failures.some(({ failure }) => failure.cause === "compile"))
-    throw new Dropped("compile-error", listFailures(failures));
-  if (!shop.options.easy && isTooEasy(failures, reach)) throw new Dropped("too-easy", listFailures(failures));
-  const fitting = failures.filter(({ failure }) => failure.cause !== "time" && (kind.fits?.(failure) ?? true));
-  if (fitting.length === 0) throw new Dropped("wrong-failure", listFailures(failures));
+    throw new WitnessDrop("compile-error", listFailures(failures));
+  if (!setup.options.easy && isTooEasy(failures, reach)) throw new WitnessDrop("too-easy", listFailures(failures));
+  const fitting = failures.filter(({ failure }) => failure.cause !== "time" && (bugType.fits?.(failure) ?? true));
+  if (fitting.length === 0) throw new WitnessDrop("wrong-failure", listFailures(failures));
   return { dual, twins, buggy, reach, failures, fitting };
 }
 
 function isTooEasy(failures: Failed[], reach: TracedFile[]): boolean {
-  const byFile = groupBy(failures, ({ file }) => file);
-  const breaksMost = ({ path, tests }: TracedFile): boolean => {
-    const [own, count] = [byFile.get(path) ?? [], Object.keys(tests).length];
-    // A failure that is no test's own is in the class's set-up, which takes all its tests with it.
-    return count >= TESTS_TO_JUDGE && (own.length > count / 2 || own.some(({ name }) => !Object.hasOwn(tests, name)));
-  };
-  return failures.some(({ failure }) => failure.cause === "loading") || reach.some(breaksMost);
+  const breaksLoading = failures.some(({ failure }) => failure.cause === "loading");
+  return breaksLoading || reach.some((file) => breaksMostOf(file, failures));
 }
 
-/** Builds the fixed twin, which must pass every test that reaches what changed. */
-export async function checkFixed(shop: Workshop, { source }: Candidate, { twins, reach }: Exposure): Promise<Variant> {
-  const fixed = await compile(shop, twins.fixed === source.text ? new Map() : source.edit(twins.fixed));
-  if (fixed.changesApi) throw new Dropped("changes-api");
-  const failures = newFailures(await finish(shop, fixed, selectionOf(reach)), reach);
-  if (failures.length > 0) throw new Dropped("breaks-fixed-twin", listFailures(failures));
+function breaksMostOf({ path, tests }: TracedFile, failures: Failed[]): boolean {
+  const testCount = Object.keys(tests).length;
+  if (testCount < MIN_TESTS_TO_JUDGE) return false;
+  const inFile = failures.filter(({ file }) => file === path);
+  // A failure that belongs to no test is in the file's set-up, which takes all its tests with it.
+  const breaksSetUp = inFile.some(({ name }) => !Object.hasOwn(tests, name));
+  return breaksSetUp || inFile.length > testCount / 2;
+}
+
+/** Builds the fixed twin, which must pass every test that reaches what changed. Throws `WitnessDrop`. */
+export async function checkFixed(setup: Setup, { source }: Bug, { twins, reach }: Exposure): Promise<Variant> {
+  const edits = twins.fixed === source.view ? new Map() : replacing(source, twins.fixed);
+  const fixed = await compile(setup, edits);
+  if (fixed.changesApi) throw new WitnessDrop("changes-api");
+  const failures = newFailures(await runToEnd(setup, fixed, selectionOf(reach)), reach);
+  if (failures.length > 0) throw new WitnessDrop("breaks-fixed-twin", listFailures(failures));
   return fixed;
 }

@@ -3,105 +3,83 @@ import type { Yield } from "../../../core/kind.js";
 import type { Target } from "../../../core/target.js";
 import { witnessOf } from "../../../languages/registry.js";
 import type { Rewriter } from "../../../rewriting/contract.js";
-import { countBy } from "../../../support/collections.js";
-import { BranchmarkError } from "../../../support/errors.js";
 import { plural } from "../../../support/text.js";
-import { formatDuration } from "../../../support/units.js";
 import { projectOf } from "../project.js";
-import { agentAuthor } from "./agent/author.js";
+import { agentBugMaker } from "./agent/bug-maker.js";
 import { isFor } from "./agent/specs.js";
 import { meetsFilters } from "./balance.js";
-import { Register } from "./duplicates.js";
-import { Journal } from "./journal.js";
+import { DuplicateIndex } from "./duplicates.js";
+import { openJournal } from "./journal.js";
 import type { WitnessOptions } from "./options.js";
-import { fill, type Job } from "./rounds.js";
-import { ruleAuthor } from "./rules.js";
-import { traceLimits, traceProject } from "./trace.js";
-import { sourceText, type Workshop } from "./workshop.js";
+import { fillSuite, type Progress } from "./rounds.js";
+import { ruleBugMaker } from "./rules.js";
+import { type Job, prepareSetup, type Setup } from "./setup.js";
+import { readSource } from "./source.js";
 
-const nameOf = (who: AgentJobRunner["who"] | undefined): string =>
+/** Equal for two tasks that the same agent made, or that rules made. */
+const injectorKey = (who: AgentJobRunner["who"] | undefined): string =>
   JSON.stringify([who?.agent, who?.model, who?.effort]);
 
+/** Injects bugs into one target until the suite has the tasks that were asked for, or no candidate is left. */
 export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yield> {
-  const journal = await Journal.open(job.workDir, options);
+  const journal = await openJournal(job.workDir, options);
   const existing = await job.existing();
   const tasks = existing.filter(
-    (task) => meetsFilters(task, options) && nameOf(task.injector) === nameOf(job.agent?.who),
+    (task) => meetsFilters(task, options) && injectorKey(task.injector) === injectorKey(job.agent?.who),
   );
   const rewriter = await witnessOf(job.target).rewriter();
-  const { shortfalls, possible } = lacking(job.target, rewriter, options);
-  let unreadableFiles: number | undefined;
-  if (possible && tasks.length < options.count) {
-    const project = await projectOf(job.context, job.target);
-    try {
-      const shop = await openWorkshop(job, rewriter, options);
-      const unread = project.unreadableFiles ?? [];
-      const tooDeep = [...project.productionFiles, ...unread].filter((path) =>
-        rewriter.isTooDeep(sourceText(project, path).text),
-      );
-      const { tooDeepText } = await import("../../../rewriting/tree/damage.js");
-      shortfalls.push(...tooDeep.map((path) => tooDeepText(`${path} of ${job.target.name}`)));
-      unreadableFiles =
-        unread.filter((path) => !tooDeep.includes(path)).length + (job.agent ? 0 : countPartlyUnreadable(shop));
-      const stock = { journal, tasks, register: new Register(existing) };
-      const filled = job.agent
-        ? fill(shop, agentAuthor(shop, job.agent, stock.register), job, stock)
-        : fill(shop, ruleAuthor(shop), job, stock);
-      shortfalls.push(...(await filled));
-      if (shop.excluded.size > 0 && tasks.length < options.count)
-        shortfalls.push(`Excluded tasks keep ${plural(shop.excluded.size, "function")} of ${job.target.name} out.`);
-    } finally {
-      await project.close();
-    }
+  const { shortfalls, isPossible } = checkLanguage(job.target, rewriter, options);
+  if (!isPossible || tasks.length >= options.count) return journal.yield(shortfalls);
+
+  const project = await projectOf(job.context, job.target);
+  try {
+    const setup = await prepareSetup(job, project, rewriter, options);
+    const { tooDeep, unreadableFiles } = skippedFiles(setup, job);
+    const { tooDeepText } = await import("../../../rewriting/tree/damage.js");
+    shortfalls.push(...tooDeep.map((path) => tooDeepText(`${path} of ${job.target.name}`)));
+    shortfalls.push(...(await injectBugs(setup, job, { journal, tasks, duplicates: new DuplicateIndex(existing) })));
+    if (setup.excluded.size > 0 && tasks.length < options.count)
+      shortfalls.push(`Excluded tasks keep ${plural(setup.excluded.size, "function")} of ${job.target.name} out.`);
+    return { ...journal.yield(shortfalls), unreadableFiles };
+  } finally {
+    await project.close();
   }
-  const dropped = journal.entries.filter(({ result }) => result !== "kept");
-  return {
-    candidates: journal.entries.length,
-    kept: journal.entries.length - dropped.length,
-    dropped: Object.fromEntries(Object.entries(countBy(dropped, ({ result }) => result)).sort(([, a], [, b]) => b - a)),
-    shortfalls,
-    ...(unreadableFiles !== undefined && { unreadableFiles }),
-  };
 }
 
-/** The rules skip a function that their own parser cannot read. */
-const countPartlyUnreadable = ({ project, rewriter }: Workshop): number =>
-  project.productionFiles.filter((path) => rewriter.unreadable(sourceText(project, path).text) > 0).length;
+function injectBugs(setup: Setup, job: Job, progress: Progress): Promise<string[]> {
+  if (!job.agent) return fillSuite(setup, ruleBugMaker(setup), job, progress);
+  return fillSuite(setup, agentBugMaker(setup, job.agent, progress.duplicates), job, progress);
+}
+
+/** The files that offer no candidate, in whole or in part. */
+function skippedFiles({ project, rewriter }: Setup, job: Job): { tooDeep: string[]; unreadableFiles: number } {
+  const viewOf = (path: string): string => readSource(project, path).view;
+  const unreadable = project.unreadableFiles ?? [];
+  const tooDeep = [...project.productionFiles, ...unreadable].filter((path) => rewriter.isTooDeep(viewOf(path)));
+  const whollySkipped = unreadable.filter((path) => !tooDeep.includes(path));
+  // The rules also skip a function that their own parser cannot read. An agent needs no parser.
+  const partlySkipped = job.agent
+    ? []
+    : project.productionFiles.filter((path) => rewriter.unreadable(viewOf(path)) > 0);
+  return { tooDeep, unreadableFiles: whollySkipped.length + partlySkipped.length };
+}
 
 /** Says which of the bug types and operators that the user named have no meaning in the target's language. */
-function lacking(
+function checkLanguage(
   { name, language }: Target,
   rewriter: Rewriter,
   { bugType, bugTypesNamed, operators = [], specs }: WitnessOptions,
-): { shortfalls: string[]; possible: boolean } {
-  const has = new Set([
-    ...[...rewriter.bugTypes, ...rewriter.operators].map((own) => own.name),
+): { shortfalls: string[]; isPossible: boolean } {
+  const available = new Set([
+    ...[...rewriter.bugTypes, ...rewriter.operators].map((builtIn) => builtIn.name),
     ...specs.bugTypes.filter((spec) => isFor(language, spec)).map((spec) => spec.bugType),
     ...specs.operators.filter((spec) => isFor(language, spec)).map((spec) => spec.operator),
   ]);
-  const missing = new Set([...(bugTypesNamed ? bugType : []), ...operators].filter((wanted) => !has.has(wanted)));
+  const isAvailable = (wanted: string): boolean => available.has(wanted);
+  const named = new Set(bugTypesNamed ? [...bugType, ...operators] : operators);
+  const missing = [...named].filter((wanted) => !isAvailable(wanted));
   return {
-    shortfalls: [...missing].map((wanted) => `${name} is written in ${language}, which has no ${wanted}.`),
-    possible: bugType.some((wanted) => has.has(wanted)) && operators.every((wanted) => has.has(wanted)),
+    shortfalls: missing.map((wanted) => `${name} is written in ${language}, which has no ${wanted}.`),
+    isPossible: bugType.some(isAvailable) && operators.every(isAvailable),
   };
-}
-
-async function openWorkshop(
-  { context, target, jobs, excludes }: Job,
-  rewriter: Rewriter,
-  options: WitnessOptions,
-): Promise<Workshop> {
-  const project = await projectOf(context, target);
-  const limits = traceLimits(options);
-  const trace = await traceProject(context, project, { name: target.name, limits, jobs: jobs() });
-  if (!trace.files.some(({ failing, entered }) => failing.length === 0 && entered.length > 0)) {
-    const failing = trace.files.filter((file) => file.failing.length > 0).length;
-    throw new BranchmarkError(
-      `${target.name} has no test that passes in the sandbox and runs its production code. Of its ${plural(project.testFiles.length, "test file")}, ${failing} failed and ${trace.untraced.length} did not finish in ${formatDuration(limits.cpuSeconds)}.`,
-    );
-  }
-  const excluded = new Set<number>();
-  for (const [index, { path: file, name }] of project.functions.entries())
-    if (await excludes?.({ functions: [{ file, name }], families: [] })) excluded.add(index);
-  return { context, target, project, trace, options, rewriter, excluded, excludes };
 }

@@ -1,27 +1,27 @@
 import { Random } from "../../../support/random.js";
-import type { Author, Injected, Order } from "./author.js";
-import { type SiteOpening, survey } from "./candidates.js";
+import type { BugMaker, Injected, PlannedTry } from "./bug-maker.js";
 import { expose } from "./exposure.js";
 import { suspectFiles } from "./hiding.js";
-import { Chain } from "./transform.js";
+import type { Setup } from "./setup.js";
+import { type SiteCandidate, surveySites } from "./sites.js";
+import { OperatorChain } from "./transform.js";
 import { chooseWitness } from "./witness.js";
-import type { Workshop } from "./workshop.js";
 
 /** Makes bugs with the language's own rewrites of the syntax tree. */
-export function ruleAuthor(shop: Workshop): Author<SiteOpening> {
-  // A bug type with few sites comes back to its bugs for more depths.
-  const known = new Map<SiteOpening, Injected>();
+export function ruleBugMaker(setup: Setup): BugMaker<SiteCandidate> {
+  // When a bug type has no new site, its bugs are reused at other depths, so those that worked are remembered.
+  const working = new Map<SiteCandidate, Injected>();
   return {
-    patience: Number.POSITIVE_INFINITY,
-    survey: () => survey(shop),
-    async inject(order) {
-      const injected = known.get(order.candidate) ?? (await inject(shop, order));
-      const chain = new Chain(shop, order.candidate, injected.witness, injected.bare);
+    maxDropsInARow: Number.POSITIVE_INFINITY,
+    survey: () => surveySites(setup),
+    async inject(planned) {
+      const injected = working.get(planned.candidate) ?? (await injectAtSite(setup, planned));
+      const chain = new OperatorChain(setup, injected);
       return {
         ...injected,
         async extendTo(depth) {
           const transformed = await chain.extendTo(depth);
-          known.set(order.candidate, injected);
+          working.set(planned.candidate, injected);
           return transformed;
         },
       };
@@ -29,9 +29,10 @@ export function ruleAuthor(shop: Workshop): Author<SiteOpening> {
   };
 }
 
-async function inject(shop: Workshop, order: Order<SiteOpening>): Promise<Injected> {
-  const { candidate } = order;
-  const bare = await expose(shop, candidate, candidate.site.inject(new Random(candidate.family)));
-  const witness = await chooseWitness(shop, candidate, bare, order);
-  return { candidate, bare, witness, suspects: await suspectFiles(shop, [candidate.source.path], bare) };
+async function injectAtSite(setup: Setup, planned: PlannedTry<SiteCandidate>): Promise<Injected> {
+  const bug = planned.candidate;
+  const bare = await expose(setup, bug, bug.site.inject(new Random(bug.family)));
+  const witness = await chooseWitness(setup, bug, bare, planned);
+  const suspects = await suspectFiles(setup, [bug.source.path], bare);
+  return { bug, bare, witness, suspects };
 }

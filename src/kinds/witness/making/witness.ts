@@ -1,16 +1,17 @@
 import { failuresOf } from "../../../execution/project.js";
 import { shuffled } from "../../../support/random.js";
 import { type Bucket, bucketOf } from "../taxonomy.js";
-import type { Candidate } from "./candidates.js";
-import { type Exposure, finish, selectionOf } from "./exposure.js";
+import type { Bug } from "./candidates.js";
+import { WitnessDrop } from "./drop.js";
+import { type Exposure, runToEnd, selectionOf } from "./exposure.js";
+import type { Setup } from "./setup.js";
 import type { TracedFile } from "./trace.js";
-import { Dropped, type Workshop } from "./workshop.js";
 
-const TRIES = 4;
+const MAX_TESTS_TRIED = 4;
 
 export interface TestName {
   path: string;
-  /** Left out for the whole file. */
+  /** It is left out where the whole file is meant. */
   test?: string;
 }
 
@@ -18,55 +19,72 @@ export interface TestName {
 export interface Witness {
   file: TracedFile;
   test?: string;
-  /** Places in `Project.functions`, by first entry. */
+  /** The functions that it enters, as indices in `Project.functions`, in the order of first entry. */
   context: number[];
 }
 
-/**
- * Takes an exposing test method or class whose bucket comes as early as can be in `buckets`. The reference is the whole
- * file, so all of that must pass on the clean code.
- */
+interface ExposingTest extends Omit<Witness, "context"> {
+  /** How many functions it entered in the trace. A test that runs alone may enter more. */
+  tracedLength: number;
+}
+
+/** Takes an exposing test or test file whose bucket comes as early as can be in `buckets`. Throws `WitnessDrop`. */
 export async function chooseWitness(
-  shop: Workshop,
-  candidate: Candidate,
+  setup: Setup,
+  bug: Bug,
   exposure: Exposure,
-  { buckets, earlier }: { buckets: Bucket[]; earlier?: TestName },
+  { buckets, earlierWitness }: { buckets: Bucket[]; earlierWitness?: TestName },
 ): Promise<Witness> {
-  const options = exposure.reach.flatMap((file) => {
-    const own = file.failing.length > 0 ? [] : exposure.fitting.filter((failed) => failed.file === file.path);
-    const methods = own.map(({ name }) => ({ file, test: name, length: file.tests[name] ?? 0 }));
-    return own.length === 0 ? [] : [{ file, test: undefined, length: file.entered.length }, ...methods];
-  });
-  const rank = (length: number): number =>
-    (buckets.indexOf(bucketOf(length)) + buckets.length + 1) % (buckets.length + 1);
-  const order = shuffled(options, shop.options.seed, ({ file, test }) => `${candidate.family} ${file.path} ${test}`)
-    .filter(({ file, test }) => !earlier || (earlier.path === file.path && earlier.test === test))
-    .sort((a, b) => rank(a.length) - rank(b.length));
+  const rank = (contextLength: number): number => {
+    const position = buckets.indexOf(bucketOf(contextLength));
+    return position < 0 ? buckets.length : position;
+  };
+  const isAllowed = ({ file, test }: ExposingTest): boolean =>
+    !earlierWitness || (earlierWitness.path === file.path && earlierWitness.test === test);
+  const keyOf = ({ file, test }: ExposingTest): string => `${bug.family} ${file.path} ${test}`;
+  const choices = shuffled(exposingTests(exposure), setup.options.seed, keyOf).filter(isAllowed);
+  choices.sort((a, b) => rank(a.tracedLength) - rank(b.tracedLength));
 
   let best: Witness | undefined;
-  for (const { file, test, length } of order.slice(0, TRIES)) {
-    if (best && rank(best.context.length) <= rank(length)) break;
-    const context = test === undefined ? file.entered : await traceAlone(shop, exposure, file, test);
-    if (context?.includes(candidate.function) && (!best || rank(context.length) < rank(best.context.length)))
-      best = { file, test, context };
+  const beatsBest = (contextLength: number): boolean => !best || rank(contextLength) < rank(best.context.length);
+  for (const { file, test, tracedLength } of choices.slice(0, MAX_TESTS_TRIED)) {
+    if (!beatsBest(tracedLength)) break;
+    const context = test === undefined ? file.entered : await traceAlone(setup, exposure, file, test);
+    if (context?.includes(bug.function) && beatsBest(context.length)) best = { file, test, context };
   }
-  if (!best) throw new Dropped("no-stable-test");
-  if (!buckets.includes(bucketOf(best.context.length))) throw new Dropped("other-bucket");
+  if (!best) throw new WitnessDrop("no-stable-test");
+  if (!buckets.includes(bucketOf(best.context.length))) throw new WitnessDrop("other-bucket");
   return best;
 }
 
-/** Alone, a test also enters what the tests before it had set up. It must still pass before the bug, and fail after. */
+/** Each exposing file, and each exposing test in it. The reference is a whole file, so all of it must pass when clean. */
+function exposingTests({ reach, fitting }: Exposure): ExposingTest[] {
+  const tests: ExposingTest[] = [];
+  for (const file of reach) {
+    const failures = fitting.filter((failed) => failed.file === file.path);
+    if (file.failing.length > 0 || failures.length === 0) continue;
+    tests.push({ file, tracedLength: file.entered.length });
+    for (const { name } of failures) tests.push({ file, test: name, tracedLength: file.tests[name] ?? 0 });
+  }
+  return tests;
+}
+
+/**
+ * The functions that a test enters when it runs alone, which include what earlier tests would have set up. Undefined
+ * unless it then still passes on the clean code, and fails with the bug.
+ */
 async function traceAlone(
-  shop: Workshop,
+  setup: Setup,
   { buggy }: Exposure,
   file: TracedFile,
   test: string,
 ): Promise<number[] | undefined> {
   const selection = selectionOf([file], test);
-  const clean = await finish(shop, "traced", selection);
-  const [only, ...others] = clean.tests;
+  const cleanRun = await runToEnd(setup, "traced", selection);
+  const [only, ...others] = cleanRun.tests;
   if (only?.name !== test || only.failure || others.length > 0) return undefined;
-  return failuresOf(await finish(shop, buggy, selection)).length > 0 ? clean.entered : undefined;
+  const buggyRun = await runToEnd(setup, buggy, selection);
+  return failuresOf(buggyRun).length > 0 ? cleanRun.entered : undefined;
 }
 
 export function stillExposes({ file, test }: Witness, { fitting }: Exposure): boolean {

@@ -3,7 +3,13 @@ import { basename, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { FaultHunt } from "../../../execution/faults/contract.js";
 import type { StartingInputs } from "../../../execution/fuzzing.js";
-import { type Engine, type Fuzzing, isNamedByContent, keepFuzzing } from "../../../execution/fuzzing.js";
+import {
+  type Engine,
+  type Fuzzing,
+  isNamedByContent,
+  keepFuzzing,
+  passingFindsTo,
+} from "../../../execution/fuzzing.js";
 import { throwIfCancelled } from "../../../support/errors.js";
 import { makeDir, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
@@ -85,9 +91,7 @@ export async function hunt(context: Context, parts: FuzzerParts, job: FaultHunt)
       ...job,
       signal: AbortSignal.any([job.signal, context.signal]),
       onFault: (bytes) => job.onFault(bytes),
-      async onProgress(finds) {
-        for (const { bytes } of finds) await job.onFind?.(bytes);
-      },
+      onProgress: passingFindsTo(job.onFind),
     },
   );
   throwIfCancelled(context.signal);

@@ -5,7 +5,7 @@ import type { FaultRules } from "../../../core/faults.js";
 import type { Command } from "../../../core/sandbox.js";
 import type { Exploration, FaultHunt } from "../../../execution/faults/contract.js";
 import type { StartingInputs } from "../../../execution/fuzzing.js";
-import { keepFuzzing } from "../../../execution/fuzzing.js";
+import { keepFuzzing, passingFindsTo } from "../../../execution/fuzzing.js";
 import { makeDir, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { packageFile } from "../../../support/package-files.js";
@@ -57,23 +57,12 @@ export async function huntFaults(
   await keepFuzzing(
     context,
     { engine: libFuzzer, targetName: target.name, seeds, dictionary, command },
-    {
-      ...job,
-      async onProgress(finds) {
-        for (const { bytes } of finds) await onFind?.(bytes);
-      },
-    },
+    { ...job, onProgress: passingFindsTo(onFind) },
   );
 }
 
 export function explore(context: Context, target: NativeTarget, { onFind, ...job }: Exploration): Promise<void> {
-  return fuzz(context, target, {
-    ...job,
-    fuzzer: libFuzzer,
-    async onProgress(finds) {
-      for (const { bytes } of finds) await onFind?.(bytes);
-    },
-  });
+  return fuzz(context, target, { ...job, fuzzer: libFuzzer, onProgress: passingFindsTo(onFind) });
 }
 
 export async function fuzzerFolder(context: Context, target: NativeTarget, rules: FaultRules): Promise<string> {

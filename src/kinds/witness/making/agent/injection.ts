@@ -4,102 +4,121 @@ import type { AgentJobRunner } from "../../../../core/agent-job.js";
 import { totalUsage } from "../../../../core/usage.js";
 import type { Variant } from "../../../../execution/project.js";
 import { prompt } from "../../../../support/package-files.js";
-import type { Injected, Order } from "../author.js";
+import { bytesOf } from "../../../../support/text.js";
+import type { Injected, PlannedTry } from "../bug-maker.js";
 import { confirm } from "../confirm.js";
-import type { Register } from "../duplicates.js";
-import { checkFixed, expose, listFailures } from "../exposure.js";
+import { WitnessDrop } from "../drop.js";
+import { bugDigestOf, type DuplicateIndex } from "../duplicates.js";
+import { checkFixed, expose } from "../exposure.js";
 import { suspectFiles } from "../hiding.js";
+import { type IndexedFunction, indexedFunctions, type Setup } from "../setup.js";
+import { textOf } from "../source.js";
 import { chooseWitness } from "../witness.js";
-import { Dropped, type Workshop } from "../workshop.js";
-import { commission } from "./commission.js";
-import { demands, excerpt, explain } from "./feedback.js";
-import { checkBug, checkDiscretion, hostOf } from "./inspection.js";
-import type { Lead } from "./leads.js";
+import type { AgentCandidate } from "./candidates.js";
+import { requestEdit } from "./edit-request.js";
+import { acceptance, excerpt, listDemands, refusal } from "./feedback.js";
+import { checkBug, checkNoHints, editedFunction } from "./inspection.js";
 import { mark, twinsOf, withEndingsOf } from "./marked.js";
 
-const TRIES = 3;
-const TESTS_NAMED = 3;
+const MAX_TRIES = 3;
+/** A brief names so many of the test files that run each function. */
+const MAX_TESTS_NAMED = 3;
+/** An earlier try that changed more lines than this is described without its patch. */
+const MAX_SHOWN_EDIT_LINES = 1000;
 
 export interface AgentBug extends Injected {
-  /** The workshop, reading an agent's duals. */
-  shop: Workshop;
+  /** A setup whose `twinsOf` reads the agent's markers in this bug's file. */
+  setup: Setup;
   fixed: Variant;
 }
 
-/** Each try starts from the clean project, and is told what became of those before it. Throws `Dropped`. */
+/** Each try starts from the clean project, and is told what became of those before it. Throws `WitnessDrop`. */
 export async function injectBug(
-  shop: Workshop,
+  setup: Setup,
   agent: AgentJobRunner,
-  register: Register,
-  order: Order<Lead>,
+  duplicates: DuplicateIndex,
+  planned: PlannedTry<AgentCandidate>,
 ): Promise<AgentBug & { tries: number; usage: Usage }> {
-  const { bugType, family, source, functions } = order.candidate;
-  const spent: Usage[] = [];
-  const earlier: string[] = [];
+  const { bugType, family, source, functions } = planned.candidate;
+  const usages: Usage[] = [];
+  const earlierTries: string[] = [];
   for (let tries = 1; ; tries++) {
-    const { result, text, usage } = await commission(shop, agent, {
+    const { result, view, usage } = await requestEdit(setup, agent, {
       id: `${family}-bug-${tries}`,
-      title: `${bugType} in ${source.path}, try ${tries} for ${family}`,
+      title: `${bugType.name} in ${source.path}, try ${tries} for ${family}`,
       source,
-      testFile: shop.trace.reaching(functions)[0]?.path ?? "",
-      start: source.text,
-      brief: (checks) => writeBrief(shop, order.candidate, earlier, checks),
-      validate: (edited) => validate(shop, register, order, withEndingsOf(source.text, edited)),
-      describe: ({ bare }) => prompt("inject/accepted", { failures: excerpt(listFailures(bare.failures)) }),
+      testFile: setup.trace.reaching(functions)[0]?.path ?? "",
+      start: source.view,
+      brief: (checks) => writeBrief(setup, planned.candidate, earlierTries, checks),
+      validate: (edited) => validate(setup, duplicates, planned, withEndingsOf(source.view, edited)),
+      describe: ({ bare }) => acceptance(bare),
     });
-    spent.push(usage);
-    if (!(result instanceof Dropped)) return { ...result, tries, usage: totalUsage(spent) };
-    if (tries === TRIES || result.reason === "declined") throw result;
-    const options = { headerOptions: OMIT_HEADERS, maxEditLength: 1000 };
-    const patch = createPatch("", source.text, text ?? source.text, undefined, undefined, options) ?? "";
-    earlier.push(prompt("inject/earlier", { number: tries, patch: excerpt(patch), verdict: explain(result) }));
+    usages.push(usage);
+    if (!(result instanceof WitnessDrop)) return { ...result, tries, usage: totalUsage(usages) };
+    if (tries === MAX_TRIES || result.reason === "declined") throw result;
+    const patch = excerpt(shownPatch(source.view, view ?? source.view));
+    earlierTries.push(prompt("inject/earlier", { number: tries, patch, verdict: refusal(result) }));
   }
 }
 
-async function validate(given: Workshop, register: Register, order: Order<Lead>, buggy: string): Promise<AgentBug> {
-  const { kind, bugType, family, source, functions } = order.candidate;
-  checkBug(source, buggy, kind);
-  checkDiscretion(source, buggy);
-  const offered = given.project.functions.flatMap((own, index) =>
-    functions.includes(index) ? [{ ...own, index }] : [],
-  );
-  const host = hostOf(source.text, buggy, offered);
-  register.check(family, source.path, buggy);
-
-  const twins = (marked: string): ReturnType<typeof twinsOf> => twinsOf(marked, source.text, host.name);
-  const shop = { ...given, rewriter: { ...given.rewriter, twins } };
-  const candidate = { kind, bugType, family, source, function: host.index };
-  const bare = await expose(shop, candidate, mark(buggy, source.text));
-  const witness = await chooseWitness(shop, candidate, bare, order);
-  const fixed = await checkFixed(shop, candidate, bare);
-  const suspects = await suspectFiles(shop, [candidate.source.path], bare);
-  await confirm(shop, witness, { exposure: bare, fixed }, suspects);
-  return { shop, candidate, bare, witness, suspects, fixed };
+function shownPatch(before: string, after: string): string {
+  const options = { headerOptions: OMIT_HEADERS, maxEditLength: MAX_SHOWN_EDIT_LINES };
+  return textOf(createPatch("", before, after, undefined, undefined, options) ?? "");
 }
 
-function writeBrief({ target, project, trace }: Workshop, lead: Lead, earlier: string[], checks: number): string {
-  const { kind, source } = lead;
-  const functions = lead.functions.flatMap((index) => {
-    const own = project.functions[index];
-    const tests = trace.reaching([index]).map(({ path }) => `\`${path}\``);
-    const more = tests.length > TESTS_NAMED ? ` and ${tests.length - TESTS_NAMED} more` : "";
-    return own
-      ? `- \`${own.name}\`, lines ${own.line}-${own.lastLine}: ${tests.slice(0, TESTS_NAMED).join(", ")}${more}`
-      : [];
-  });
-  const touches = kind.touches.map((text) => `\`${text}\``).join(", ");
+function offeredFunctions({ project }: Setup, { functions }: AgentCandidate): IndexedFunction[] {
+  const all = indexedFunctions(project);
+  return functions.flatMap((index) => all[index] ?? []);
+}
+
+async function validate(
+  common: Setup,
+  duplicates: DuplicateIndex,
+  planned: PlannedTry<AgentCandidate>,
+  buggy: string,
+): Promise<AgentBug> {
+  const { bugType, guidance, family, source } = planned.candidate;
+  checkBug(source, buggy, guidance);
+  checkNoHints(source, buggy);
+  const offered = offeredFunctions(common, planned.candidate).sort((a, b) => a.index - b.index);
+  const edited = editedFunction(source.view, buggy, offered);
+  const bugDigest = bugDigestOf(source.path, bytesOf(buggy));
+  if (duplicates.isDuplicate({ bugDigest, family })) throw new WitnessDrop("duplicate");
+
+  const setup: Setup = { ...common, twinsOf: (dual) => twinsOf(dual, source.view, edited.name) };
+  const bug = { bugType, family, source, function: edited.index };
+  const bare = await expose(setup, bug, mark(buggy, source.view));
+  const witness = await chooseWitness(setup, bug, bare, planned);
+  const fixed = await checkFixed(setup, bug, bare);
+  const suspects = await suspectFiles(setup, [source.path], bare);
+  await confirm(setup, witness, { exposure: bare, fixed }, suspects);
+  return { setup, bug, bare, witness, suspects, fixed };
+}
+
+const asCode = (text: string): string => `\`${text}\``;
+
+function describeFunction({ trace }: Setup, { name, line, lastLine, index }: IndexedFunction): string {
+  const tests = trace.reaching([index]).map(({ path }) => asCode(path));
+  const named = tests.slice(0, MAX_TESTS_NAMED).join(", ");
+  const more = tests.length > MAX_TESTS_NAMED ? ` and ${tests.length - MAX_TESTS_NAMED} more` : "";
+  return `- ${asCode(name)}, lines ${line}-${lastLine}: ${named}${more}`;
+}
+
+function writeBrief(setup: Setup, candidate: AgentCandidate, earlierTries: string[], checks: number): string {
+  const { bugType, guidance, source } = candidate;
+  const functions = offeredFunctions(setup, candidate).map((entry) => describeFunction(setup, entry));
+  const required = [...guidance.required];
+  if (guidance.touches.length > 0)
+    required.push(prompt("inject/touches", { touches: guidance.touches.map(asCode).join(", ") }));
   return prompt("inject/bug", {
-    target: target.name,
-    title: kind.title,
-    description: kind.description,
-    demands: demands({
-      ...kind,
-      required: [...kind.required, ...(touches ? [prompt("inject/touches", { touches })] : [])],
-    }),
+    target: setup.target.name,
+    title: bugType.title,
+    description: bugType.description,
+    demands: listDemands({ required, forbidden: guidance.forbidden }),
     file: source.path,
     functions: functions.join("\n"),
-    api: kind.changesApi ? "" : prompt("inject/same-api"),
+    api: bugType.changesApi ? "" : prompt("inject/same-api"),
     rules: prompt("inject/rules", { file: source.path, checks }),
-    earlier: earlier.join("\n\n"),
+    earlier: earlierTries.join("\n\n"),
   });
 }

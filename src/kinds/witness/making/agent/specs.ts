@@ -13,6 +13,9 @@ import { parseYaml } from "../../../../targets/yaml.js";
 import { BUG_TYPES } from "../../taxonomy.js";
 
 const MAX_SPEC_BYTES = 64 * KiB;
+const MAX_PHRASE_LENGTH = 100;
+const MAX_PARAGRAPH_LENGTH = 1000;
+const MAX_LIST_ITEMS = 50;
 const LANGUAGE_NAMES = languagesWith("witness");
 
 const text = (most: number): z.ZodString =>
@@ -23,7 +26,7 @@ const text = (most: number): z.ZodString =>
     .max(most, `can have up to ${most} characters`);
 /** A list of one may be written bare. */
 const listOf = <T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> =>
-  z.preprocess((value) => (value === undefined ? [] : [value].flat()), z.array(item).max(50));
+  z.preprocess((value) => (value === undefined ? [] : [value].flat()), z.array(item).max(MAX_LIST_ITEMS));
 const word = <const T extends string>(names: readonly T[]): z.ZodType<T> =>
   z.preprocess(
     (value) => (typeof value === "string" ? value.toLowerCase() : value),
@@ -32,14 +35,20 @@ const word = <const T extends string>(names: readonly T[]): z.ZodType<T> =>
 const SpecName = z.string().regex(/^[a-z][a-z0-9-]{0,39}$/, "expected up to 40 small letters, digits and hyphens");
 
 /** What the injecting agent is told, and the solver is not. */
-const guidance = { required: listOf(text(1000)), forbidden: listOf(text(1000)) };
-const wording = { title: text(100), description: text(1000), languages: listOf(word(LANGUAGE_NAMES)) };
+const guidance = { required: listOf(text(MAX_PARAGRAPH_LENGTH)), forbidden: listOf(text(MAX_PARAGRAPH_LENGTH)) };
+const wording = {
+  title: text(MAX_PHRASE_LENGTH),
+  description: text(MAX_PARAGRAPH_LENGTH),
+  languages: listOf(word(LANGUAGE_NAMES)),
+};
 
 const BugGuidance = z.strictObject({
   ...guidance,
   /** One of these must be on a line that the bug changes. */
-  touches: listOf(text(100)),
+  touches: listOf(text(MAX_PHRASE_LENGTH)),
 });
+
+export type BugGuidance = z.output<typeof BugGuidance>;
 
 const BugSpec = BugGuidance.extend({
   bugType: SpecName,
@@ -70,18 +79,22 @@ function readYaml<T>(path: string, schemaFor: (value: Record<string, unknown>) =
   return validate(schema, value, fail);
 }
 
+function schemaOfSpec(value: Record<string, unknown>): z.ZodType<BugSpec | OperatorSpec> | undefined {
+  if ("bugType" in value) return BugSpec;
+  if ("operator" in value) return OperatorSpec;
+  return undefined;
+}
+
 /** Reads a user's own bug types and operators, one a file. */
 export function readSpecs(paths: string[]): Specs {
   const specs: Specs = { bugTypes: [], operators: [] };
-  const taken = new Map([...BUG_TYPES, ...OPERATORS].map(({ name }) => [name, "Branchmark"]));
+  const owners = new Map([...BUG_TYPES, ...OPERATORS].map(({ name }) => [name, "Branchmark"]));
   for (const path of new Set(paths)) {
-    const spec = readYaml<BugSpec | OperatorSpec>(path, (value) =>
-      "bugType" in value ? BugSpec : "operator" in value ? OperatorSpec : undefined,
-    );
+    const spec = readYaml(path, schemaOfSpec);
     const name = "bugType" in spec ? spec.bugType : spec.operator;
-    if (taken.has(name))
-      throw new UsageError(`${path}: ${taken.get(name)} has the name ${name} already. Choose another.`);
-    taken.set(name, path);
+    if (owners.has(name))
+      throw new UsageError(`${path}: ${owners.get(name)} has the name ${name} already. Choose another.`);
+    owners.set(name, path);
     if ("bugType" in spec) specs.bugTypes.push(spec);
     else specs.operators.push(spec);
   }
@@ -91,19 +104,34 @@ export function readSpecs(paths: string[]): Specs {
 export const isFor = (language: string, { languages }: BugSpec | OperatorSpec): boolean =>
   languages.length === 0 || languages.includes(language);
 
-export type BugBrief = Omit<BugType, "mutations"> & z.output<typeof BugGuidance>;
-export type OperatorBrief = Omit<OperatorSpec, "operator" | "languages"> & { name: string };
+const FAILURE_CAUSES = { any: undefined, "null-value": "null", "out-of-bounds": "bounds" };
 
-export function ownBugBrief({ bugType, failure, changesApi, languages: _, ...rest }: BugSpec): BugBrief {
-  const cause = { any: undefined, "null-value": "null", "out-of-bounds": "bounds" }[failure];
-  return { ...rest, name: bugType, changesApi: changesApi === "true", fits: (met) => !cause || met.cause === cause };
+/** A user's own bug type. The rules know no way to inject it, so only an agent can. */
+export function bugTypeOfSpec({ bugType, title, description, category, failure, changesApi }: BugSpec): BugType {
+  const wantedCause = FAILURE_CAUSES[failure];
+  return {
+    name: bugType,
+    title,
+    description,
+    category,
+    changesApi: changesApi === "true",
+    fits: ({ cause }) => wantedCause === undefined || cause === wantedCause,
+    mutations: () => [],
+  };
 }
 
-/** A bug type that has no guidance is described by its line in the taxonomy alone. */
-export function builtInBugBriefs(): BugBrief[] {
+export function guidanceOfSpec({ required, forbidden, touches }: BugSpec): BugGuidance {
+  return { required, forbidden, touches };
+}
+
+/** A bug type needs no entry in the file. An agent is then told its description alone. */
+export function builtInGuidance(bugType: string): BugGuidance {
   const guides = readYaml(packageFile("prompts/inject/bug-types.yaml"), () => z.record(z.string(), BugGuidance));
-  return BUG_TYPES.map((kind) => ({ ...kind, ...(guides[kind.name] ?? BugGuidance.parse({})) }));
+  return guides[bugType] ?? BugGuidance.parse({});
 }
+
+/** What an injecting agent is told of an operator. */
+export type OperatorBrief = Omit<OperatorSpec, "operator" | "languages"> & { name: string };
 
 export function builtInOperatorBriefs(): OperatorBrief[] {
   const Guide = z.strictObject({ description: wording.description, ...guidance });

@@ -1,4 +1,4 @@
-// Slips that the catalog has few sites for, from `init` to a grade, in projects that were saved on Windows.
+// Bug types that the catalog has few sites for, from `init` to a grade, in projects that were saved on Windows.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";

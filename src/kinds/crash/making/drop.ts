@@ -1,0 +1,16 @@
+import { Drop } from "../../making/drop.js";
+
+export type CrashReason =
+  | "no-crash"
+  | "hangs"
+  | "leaves-trace"
+  | "too-easy"
+  | "fuzzer-finds"
+  | "tests-find"
+  | "overlaps"
+  | "no-reference"
+  | "does-not-build"
+  | "excluded";
+
+/** Only a bug that the user named has a `detail`, which tells them why it gave no task. */
+export class CrashDrop extends Drop<CrashReason> {}

@@ -1,0 +1,69 @@
+import type { Context } from "../../../core/context.js";
+import type { MakeJob } from "../../../core/kind.js";
+import type { Target } from "../../../core/target.js";
+import type { Project, SourceFunction } from "../../../execution/project.js";
+import type { Dual, Rewriter, Twins } from "../../../rewriting/contract.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { plural } from "../../../support/text.js";
+import { formatDuration } from "../../../support/units.js";
+import type { WitnessTask } from "../task.js";
+import type { WitnessOptions } from "./options.js";
+import { textOf } from "./source.js";
+import { type Trace, traceLimits, traceProject } from "./trace.js";
+
+export type Job = MakeJob<WitnessTask>;
+
+/** All that making one target's tasks needs. */
+export interface Setup {
+  context: Context;
+  target: Target;
+  project: Project;
+  rewriter: Rewriter;
+  trace: Trace;
+  options: WitnessOptions;
+  /** The indices in `Project.functions` of the functions that excluded tasks are about. */
+  excluded: Set<number>;
+  excludes: MakeJob["excludes"];
+  /** Splits a dual. The twins are byte views, and the name of the function with the bug is real text. */
+  twinsOf(dual: Dual): Twins;
+}
+
+/** Traces the project's tests, and refuses a project in which none could expose a bug. */
+export async function prepareSetup(
+  job: Job,
+  project: Project,
+  rewriter: Rewriter,
+  options: WitnessOptions,
+): Promise<Setup> {
+  const { context, target, excludes } = job;
+  const limits = traceLimits(options);
+  const trace = await traceProject(context, project, { name: target.name, limits, jobs: job.jobs() });
+  if (!trace.files.some(({ failing, entered }) => failing.length === 0 && entered.length > 0)) {
+    const failed = trace.files.filter(({ failing }) => failing.length > 0).length;
+    throw new BranchmarkError(
+      `${target.name} has no test that passes in the sandbox and runs its production code. ` +
+        `Of its ${plural(project.testFiles.length, "test file")}, ${failed} failed ` +
+        `and ${trace.untraced.length} did not finish in ${formatDuration(limits.cpuSeconds)}.`,
+    );
+  }
+
+  const excluded = new Set<number>();
+  for (const [index, { path, name }] of project.functions.entries()) {
+    if (await excludes?.({ functions: [{ file: path, name }], families: [] })) excluded.add(index);
+  }
+
+  const twinsOf = (dual: Dual): Twins => {
+    const { location, ...twins } = rewriter.twins(dual);
+    return { ...twins, location: { ...location, function: textOf(location.function) } };
+  };
+  return { context, target, project, trace, options, rewriter, excluded, excludes, twinsOf };
+}
+
+export interface IndexedFunction extends SourceFunction {
+  /** Its index in `Project.functions`, by which a trace names it. */
+  index: number;
+}
+
+export function indexedFunctions(project: Project): IndexedFunction[] {
+  return project.functions.map((entry, index) => ({ ...entry, index }));
+}

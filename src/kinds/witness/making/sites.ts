@@ -1,0 +1,69 @@
+import type { Site } from "../../../rewriting/contract.js";
+import { groupBy } from "../../../support/collections.js";
+import { choose } from "../../../support/errors.js";
+import { shuffled } from "../../../support/random.js";
+import { BUG_TYPES } from "../taxonomy.js";
+import { type Bug, type Candidate, familyOf, type Survey, testBudgetShare } from "./candidates.js";
+import { indexedFunctions, type Setup } from "./setup.js";
+import { readSource } from "./source.js";
+
+/** A site is slow, and is tried last, if its tests need more than this share of their budget. */
+const SLOW_SHARE = 0.2;
+
+/** A candidate of the rules. It is one edit, so its function is known from the start. */
+export interface SiteCandidate extends Candidate, Bug {
+  site: Site;
+  isSlow: boolean;
+}
+
+/** Finds the sites that quick, passing tests reach with a context in a wanted bucket. */
+export function surveySites(setup: Setup): Survey<SiteCandidate> {
+  const { project, rewriter, trace, options } = setup;
+  const functionsByFile = groupBy(indexedFunctions(project), ({ path }) => path);
+  const rules = rewriter.bugTypes.filter(({ name }) => options.bugType.includes(name));
+  const wanted = options.bugType.filter((name) => rules.some((rule) => rule.name === name));
+  const siteCounts = new Map(wanted.map((name) => [name, { all: 0, reached: 0 }]));
+  const found: SiteCandidate[] = [];
+
+  for (const path of project.productionFiles) {
+    const source = readSource(project, path);
+    const functions = functionsByFile.get(path) ?? [];
+    for (const rule of rules) {
+      const bugType = choose("bug type", rule.name, BUG_TYPES);
+      const counts = siteCounts.get(rule.name) ?? { all: 0, reached: 0 };
+      for (const site of rule.sites(source.view)) {
+        counts.all++;
+        const { first, last } = site.function;
+        const index = functions.find(({ line, lastLine }) => lastLine === last && line >= first)?.index;
+        if (index === undefined) continue;
+        if (trace.reaching([index]).length > 0) counts.reached++;
+        const share = testBudgetShare(setup, index);
+        if (share === undefined) continue;
+        found.push({
+          bugType,
+          family: familyOf(setup, rule.name, path, site.key),
+          source,
+          site,
+          function: index,
+          functions: [index],
+          lines: last - first + 1,
+          isSlow: share > SLOW_SHARE,
+        });
+      }
+    }
+  }
+
+  const candidates = new Map<string, SiteCandidate[]>();
+  for (const [name, ofType] of groupBy(found, ({ bugType }) => bugType.name))
+    candidates.set(name, spreadOverFunctions(ofType, options.seed));
+  return { sites: siteCounts, candidates };
+}
+
+/** A seeded order in which every function has its first site before any has its second, and slow sites come last. */
+function spreadOverFunctions(candidates: SiteCandidate[], seed: number): SiteCandidate[] {
+  const seeded = shuffled(candidates, seed, ({ source, site }) => `${source.path} ${site.key}`);
+  const byFunction = [...groupBy(seeded, (candidate) => candidate.function).values()];
+  const numbered = byFunction.flatMap((inFunction) => inFunction.map((candidate, turn) => ({ candidate, turn })));
+  numbered.sort((a, b) => Number(a.candidate.isSlow) - Number(b.candidate.isSlow) || a.turn - b.turn);
+  return numbered.map(({ candidate }) => candidate);
+}
