@@ -5,9 +5,11 @@ import { throwIfCancelled } from "../support/errors.js";
 
 export type Answer<T> = { reply: T } | { lost: Ending };
 
+const TOKEN_BYTES = 12;
+
 /**
- * One request at a time to a resident process. A reply is a line of JSON after its request's own random token, so that
- * nothing else which the process prints passes for one.
+ * Sends one request at a time to a resident process. A reply is a line of JSON after its request's own random token, so
+ * that nothing else which the process prints is mistaken for a reply.
  */
 export class Conversation {
   private waiting: { token: string; take(reply: unknown): void; lose(): void } | undefined;
@@ -25,16 +27,16 @@ export class Conversation {
     child.ending.then(ended, ended);
   }
 
-  /** Of the request that is under way. */
+  /** The token of the request that is under way. */
   get token(): string | undefined {
     return this.waiting?.token;
   }
 
   async ask<T>(encode: (token: string) => string | Uint8Array, wallSeconds: number): Promise<Answer<T>> {
-    const token = randomBytes(12).toString("hex");
-    let late = false;
+    const token = randomBytes(TOKEN_BYTES).toString("hex");
+    let timedOut = false;
     const timer = setTimeout(() => {
-      late = true;
+      timedOut = true;
       this.child.kill();
     }, wallSeconds * 1000);
     try {
@@ -43,7 +45,7 @@ export class Conversation {
         if (this.hasEnded) resolve(undefined);
         else this.child.stdin.write(encode(token));
       });
-      const lost = (ending: Ending): Answer<T> => ({ lost: late ? { ended: "timeout" } : ending });
+      const lost = (ending: Ending): Answer<T> => ({ lost: timedOut ? { ended: "timeout" } : ending });
       const answer = replied ?? lost(await this.child.ending);
       throwIfCancelled(this.context.signal);
       return answer;
@@ -63,7 +65,7 @@ export class Conversation {
     }
   }
 
-  /** Ends this process alone. It then counts as lost. */
+  /** Kills this process, and no other, when `signal` aborts. A request that is under way then counts as lost. */
   endWith(signal: AbortSignal | undefined): void {
     const { kill, ending } = this.child;
     signal?.addEventListener("abort", kill);

@@ -59,7 +59,11 @@ export interface FuzzingJob {
 }
 
 const POLL_MS = 250;
-const BARREN_ROUNDS = 3;
+/** Fuzzing fails if the engine has stopped this many times and has never made progress. */
+const MAX_ROUNDS_WITHOUT_PROGRESS = 3;
+/** An engine that ran for longer than this works, even if it found nothing. */
+const WORKING_ROUND_MS = 30_000;
+const SHOWN_LOG_LINES = 15;
 
 /** libFuzzer ends the name of each file with its SHA-1, which tells a whole file from one that is being written. */
 export const isNamedByContent = (name: string, bytes: Buffer): boolean =>
@@ -70,26 +74,27 @@ export async function keepFuzzing(context: Context, fuzzing: Fuzzing, job: Fuzzi
   const { engine, seeds, dictionary } = fuzzing;
   await context.cache.withScratch(async (scratch) => {
     const start = await makeDir(join(scratch, "start"));
-    const have = new Set<string>();
+    const keptHashes = new Set<string>();
+    /** Adds an input to those that the engine starts from, and returns whether it is new. */
     const keep = async (bytes: Uint8Array): Promise<boolean> => {
       const name = sha256(bytes);
-      if (have.has(name)) return false;
-      have.add(name);
+      if (keptHashes.has(name)) return false;
+      keptHashes.add(name);
       await writeReadable(join(start, name), bytes);
       return true;
     };
-    // No engine starts from nothing.
-    for (const bytes of seeds.some((seed) => seed.bytes.length > 0)
-      ? seeds.map((seed) => seed.bytes)
-      : [Buffer.from("\n")])
-      await keep(bytes);
+    // Every engine needs a seed that is not empty.
+    const hasUsableSeed = seeds.some((seed) => seed.bytes.length > 0);
+    const firstInputs = hasUsableSeed ? seeds.map((seed) => seed.bytes) : [Buffer.from("\n")];
+    for (const bytes of firstInputs) await keep(bytes);
     for (const bytes of job.known ?? []) await keep(bytes);
 
     const reported = new Set<string>();
     const began = Date.now();
     const secondsAt = (ms: number): number => Math.max(0, Math.min(job.seconds, (ms - began) / 1000));
-    const goesOn = (): boolean => !job.signal.aborted && secondsAt(Date.now()) < job.seconds;
-    for (let round = 0, gotAnywhere = false; goesOn(); round++) {
+    const shouldContinue = (): boolean => !job.signal.aborted && secondsAt(Date.now()) < job.seconds;
+    let madeProgress = false;
+    for (let round = 0; shouldContinue(); round++) {
       const dir = await makeDir(join(scratch, `round-${round}`));
       if (engine.faultPrefix) await makeDir(join(dir, engine.corpus));
       const stop = new AbortController();
@@ -112,18 +117,17 @@ export async function keepFuzzing(context: Context, fuzzing: Fuzzing, job: Fuzzi
 
       const seen = new Set<string>();
       const faults = new Map<string, Buffer>();
-      const harvest = async (): Promise<void> => {
+      const collectResults = async (): Promise<void> => {
         const finds: Find[] = [];
         const elapsed = secondsAt(Date.now());
         for await (const { name, bytes, writtenMs } of filesIn(dir, engine.corpus, (name) => !seen.has(name))) {
           if (!engine.isFind(name, bytes)) continue;
           seen.add(name);
-          if (await keep(bytes)) finds.push({ bytes, seconds: secondsAt(writtenMs) });
+          const isNew = await keep(bytes);
+          if (isNew) finds.push({ bytes, seconds: secondsAt(writtenMs) });
         }
-        await job.onProgress(
-          finds.sort((a, b) => a.seconds - b.seconds),
-          elapsed,
-        );
+        finds.sort((a, b) => a.seconds - b.seconds);
+        await job.onProgress(finds, elapsed);
         for await (const { name, bytes } of filesIn(dir, ".", (name) => isFault(engine, name) && !faults.has(name))) {
           if (!isNamedByContent(name, bytes)) continue;
           faults.set(name, bytes);
@@ -133,20 +137,25 @@ export async function keepFuzzing(context: Context, fuzzing: Fuzzing, job: Fuzzi
         }
       };
       try {
-        while (goesOn() && !(await Promise.race([ended, sleep(POLL_MS)]))) await harvest();
+        while (shouldContinue()) {
+          const hasEnded = await Promise.race([ended, sleep(POLL_MS)]);
+          if (hasEnded) break;
+          await collectResults();
+        }
       } finally {
         stop.abort();
         await ended;
       }
       const result = await running;
-      await harvest();
+      await collectResults();
 
       // An input that stops the fuzzer would stop it again at each start.
       for (const bytes of faults.values()) await rm(join(start, sha256(bytes)), { force: true });
-      gotAnywhere ||=
-        seen.size > 0 || [...faults.values()].some((bytes) => bytes.length > 0) || Date.now() - roundBegan > 30_000;
-      if (!gotAnywhere && result.ended !== "killed" && round + 1 >= BARREN_ROUNDS) {
-        const log = lastLines(`${result.stdout.text}\n${result.stderr.text}`, 15);
+      const foundFault = [...faults.values()].some((bytes) => bytes.length > 0);
+      const ranLong = Date.now() - roundBegan > WORKING_ROUND_MS;
+      if (seen.size > 0 || foundFault || ranLong) madeProgress = true;
+      if (!madeProgress && result.ended !== "killed" && round + 1 >= MAX_ROUNDS_WITHOUT_PROGRESS) {
+        const log = lastLines(`${result.stdout.text}\n${result.stderr.text}`, SHOWN_LOG_LINES);
         throw new BranchmarkError(
           `${engine.name} cannot fuzz ${fuzzing.targetName}: it ${describeEnding(result)} before it found anything.\n${log}`,
         );

@@ -11,10 +11,10 @@ type Work<P, T> = (process: P) => Promise<{ result: T; reusable: boolean }>;
 export class Pool<P extends Process> {
   private readonly idle: P[] = [];
 
-  /** Class loaders and caches leak a little, so a process is replaced after `lifetime` requests. */
+  /** Class loaders and caches leak a little, so a process is replaced after `maxRequests` requests. */
   constructor(
     private readonly start: () => Promise<P>,
-    private readonly lifetime: number,
+    private readonly maxRequests: number,
   ) {}
 
   /** A process may have been killed while it was idle, so work that fails in one is done again in a new one. */
@@ -32,7 +32,7 @@ export class Pool<P extends Process> {
     let keep = false;
     try {
       const { result, reusable } = await work(process);
-      keep = reusable && process.requests < this.lifetime;
+      keep = reusable && process.requests < this.maxRequests;
       return result;
     } finally {
       if (keep) this.idle.push(process);

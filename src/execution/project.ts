@@ -1,3 +1,4 @@
+// What a language provides so that a project's tests can be run on edited code.
 import type { Files } from "../core/task.js";
 import { BranchmarkError } from "../support/errors.js";
 import type { Call, Watch } from "./watching.js";
@@ -25,7 +26,7 @@ export interface TestResult {
   /** The selected file that led to it. */
   file: string;
   name: string;
-  /** As for the run, but of this test alone. */
+  /** Like `TestRun.entered`, but for this test alone. */
   entered: number[];
   failure?: TestFailure;
   /** For a failure, the other test files that hold its code. */
@@ -38,9 +39,12 @@ export type TestRun = { millis: number; output: string } & (
       cpuMillis: number;
       tests: TestResult[];
       skipped: number;
-      /** Traced: places in `Project.functions`, by first entry. Blind: not empty if code ran in which the twins differ. */
+      /**
+       * In a traced run, these are indices into `Project.functions`, in the order of first entry. In a blind run, the
+       * list is not empty if code ran in which the twins differ.
+       */
       entered: number[];
-      /** Only of a watched run. */
+      /** Only a watched run has these. */
       calls?: Call[];
     }
   | { ended: "timeout" }
@@ -75,7 +79,7 @@ export type Twin = "buggy" | "fixed";
 
 export interface StageSetup {
   buggy: Variant;
-  /** Left out where the output goes to an agent, so that nothing of it is there to find. */
+  /** It is left out where the output goes to an agent, so that the sandbox holds no trace of the fix. */
   fixed?: Variant;
   /** Test files that are not there at all. */
   hidden: ReadonlySet<string>;
@@ -116,22 +120,22 @@ export type Staging =
 
 /** A project that has tests, built and ready to edit and run with no network. Paths are from its root. */
 export interface Project {
-  /** Changes with all that its results depend on. */
+  /** It changes whenever anything that the project's results depend on changes. */
   id: string;
   /** The clean source. */
   root: string;
   functions: SourceFunction[];
   /** The production files that a bug may go into. */
   productionFiles: string[];
-  /** Those that are left out of them, since they cannot be parsed. A project that is compiled has none. */
+  /** The files that are left out of `productionFiles` because they cannot be parsed. A compiled project has none. */
   unreadableFiles?: string[];
   /** The files that the project's own build runs as tests. */
   testFiles: string[];
   /** Whether the files of one run share no state, so that each has the result that it would have alone. */
   isolatesFiles?: boolean;
-  /** Files with tests that it does not run. */
+  /** Files with tests that the project's own build does not run. */
   unrunTestFiles: string[];
-  /** For a file that exists or would. `test` is limited to what the tests of `testFile`'s module can use. */
+  /** The file need not exist yet. `test` is limited to what the tests of `testFile`'s module can use. */
   roleOf(path: string, testFile: string): "production" | "test" | "other";
   /** For each file of test code, the others that it cannot do without. */
   testNeeds: ReadonlyMap<string, string[]>;
@@ -151,7 +155,7 @@ export interface Project {
 export const failuresOf = (run: FinishedRun): (TestResult & { failure: TestFailure })[] =>
   run.tests.filter((test): test is TestResult & { failure: TestFailure } => test.failure !== undefined);
 
-/** Runs the parts one after another, as one run. It ends as the first does that does not finish. */
+/** Runs the parts one after another, as one run. If a part does not finish, its run is the result. */
 export async function inTurn<T>(parts: Iterable<T>, runPart: (part: T) => Promise<TestRun>): Promise<TestRun> {
   const whole: FinishedRun = {
     ended: "finished",

@@ -8,27 +8,29 @@ interface Idle<R> {
   since: number;
 }
 
+/** When a key has several idle residents, all but the newest are closed after this long. */
 const SPARE_MS = 10_000;
 
 /**
- * Lends residents that keep no state between uses, each to one user at a time, so that slow work holds up no other. Of
- * those that a burst has started, one for each key stays, and the least recently used go first when there are too many.
+ * Lends resident processes that keep no state between uses. Each has one user at a time, so slow work holds up no other
+ * work. After a burst of concurrent use, one resident stays for each key. When too many are idle, the least recently
+ * used is closed.
  */
-export class Warm<R extends Resident> {
+export class WarmPool<R extends Resident> {
   /** Oldest first. */
   private readonly idle: Idle<R>[] = [];
   private readonly all = new Set<R>();
   private readonly sweeper = setInterval(() => this.retireSpares(), SPARE_MS).unref();
 
-  constructor(private readonly mostIdle: number) {}
+  constructor(private readonly maxIdle: number) {}
 
   async use<T>(key: string, start: () => R, work: (resident: R) => Promise<T>): Promise<T> {
-    const at = this.idle.findLastIndex((entry) => entry.key === key);
-    const resident = (at < 0 ? undefined : this.idle.splice(at, 1)[0])?.resident ?? start();
+    const resident = this.takeIdle(key) ?? start();
     this.all.add(resident);
     try {
       const result = await work(resident);
-      if (this.idle.push({ key, resident, since: performance.now() }) > this.mostIdle) this.retire(0);
+      this.idle.push({ key, resident, since: performance.now() });
+      if (this.idle.length > this.maxIdle) this.retire(0);
       return result;
     } catch (error) {
       await this.end(resident);
@@ -40,6 +42,14 @@ export class Warm<R extends Resident> {
     clearInterval(this.sweeper);
     this.idle.length = 0;
     await Promise.all([...this.all].map((resident) => this.end(resident)));
+  }
+
+  /** Takes the most recently used resident of this key. */
+  private takeIdle(key: string): R | undefined {
+    const at = this.idle.findLastIndex((entry) => entry.key === key);
+    if (at < 0) return undefined;
+    const [entry] = this.idle.splice(at, 1);
+    return entry?.resident;
   }
 
   private retireSpares(): void {

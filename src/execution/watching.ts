@@ -1,6 +1,6 @@
 /**
  * A watched run is a blind run in which production code reports what it hands to the test, and can be told to hand
- * over something else. Each language has a runtime that does this, and all speak in the terms of this file.
+ * over something else. Each language has a runtime that does this, and all of them use the types of this file.
  */
 
 /**
@@ -35,7 +35,7 @@ export interface Call {
   function: string;
   isOutput: boolean;
   kind: ResultKind;
-  /** As they were before any change. */
+  /** The leaves as they were before the run changed any. */
   leaves: Leaf[];
 }
 
@@ -50,14 +50,14 @@ export type Change = "leaves" | "whole" | "opposite" | "throw";
  * - `append` adds 1 to a number, or something to the end of a text or a collection. It keeps every item that was there;
  * - `prepend` adds 2, or something to the start, and `remove` takes 1 away, or something from the middle;
  * - `first`, `middle` and `last` replace that letter or digit of a phrase;
- * - `wrap` changes none, and only wraps a lazy result as the others must.
+ * - `wrap` changes no leaf. It only wraps a lazy result, which the other ways have to do too.
  */
 export type Way = "append" | "prepend" | "remove" | "first" | "middle" | "last" | "wrap";
 
 export interface Watch {
   /** The ids of the calls to change. A later call with the same inputs and result is changed alike. */
   calls: string[];
-  /** From `leafId`. */
+  /** The leaves to change, as `leafId` names them. */
   leaves: string[];
   change: Change;
   way: Way;
@@ -71,7 +71,8 @@ const OUTPUT_MARK = ">";
 
 /**
  * Reads lines of `call FUNCTION TURN KIND SLOT:PATH:SORT:VALUE...`. Lines with one id make one call: it may have too
- * many leaves for one, and each process counts its own turns. A test can write lines too, so others are skipped.
+ * many leaves for one, and each process counts its own turns. A test can write lines too, so lines of any other
+ * form are skipped.
  */
 export function readCalls(lines: string[]): Call[] {
   const calls = new Map<string, Call>();

@@ -5,7 +5,7 @@ import type { Target } from "../core/target.js";
 import { CountTable } from "../execution/coverage/count-table.js";
 import type { Executor, ExecutorOptions } from "../execution/coverage/executor.js";
 import type { InputResult } from "../execution/coverage/results.js";
-import { Warm } from "../execution/warm.js";
+import { WarmPool } from "../execution/warm.js";
 import { coverageOf } from "../languages/registry.js";
 import { throwIfCancelled } from "../support/errors.js";
 
@@ -32,7 +32,7 @@ export async function runAlone(
   input: Uint8Array,
   signal: AbortSignal,
 ): Promise<InputResult> {
-  const warm = await context.shared("warm executors", async () => new Warm<Executor>(MOST_IDLE));
+  const warm = await context.shared("warm executors", async () => new WarmPool<Executor>(MOST_IDLE));
   throwIfCancelled(signal);
   const run = async (executor: Executor): Promise<InputResult> => {
     const end = (): void => void executor.close();

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Context } from "../core/context.js";
 import type { Target } from "../core/target.js";
 import type { Edits, FaultRunner, RunnerOptions, Subject } from "../execution/faults/contract.js";
-import { Warm } from "../execution/warm.js";
+import { WarmPool } from "../execution/warm.js";
 import { faultsOf } from "../languages/registry.js";
 import { digestFiles } from "../support/hash.js";
 
@@ -28,7 +28,7 @@ export async function withWarmRunner<T>(
   options: RunnerOptions = {},
 ): Promise<T> {
   const subject = await subjectOf(context, target, edits);
-  const warm = await context.shared("warm fault runners", async () => new Warm<FaultRunner>(MOST_IDLE));
+  const warm = await context.shared("warm fault runners", async () => new WarmPool<FaultRunner>(MOST_IDLE));
   return warm.use(
     `${target.digest} ${digestFiles(edits)} ${JSON.stringify(options)}`,
     () => subject.runner(options),

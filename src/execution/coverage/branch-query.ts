@@ -36,15 +36,14 @@ export function countersFor(map: ProgramMap, query: BranchQuery): number[] {
   if (named.length > 1) throw new BranchmarkError(`${query.file} could be ${named.join(" or ")}.`);
   if (named.length === 0) throw new BranchmarkError(`No file named ${query.file} has a branch in this target.`);
 
-  const here = (place: Place | undefined): boolean =>
+  const isQueried = (place: Place | undefined): boolean =>
     place !== undefined && place.file === named[0] && query.matches(place);
-  const direct = all.filter(({ site }) => here(site));
-  const found = direct.length > 0 ? direct : all.filter(({ site }) => here(site.expansions[0]));
+  const direct = all.filter(({ site }) => isQueried(site));
+  const found = direct.length > 0 ? direct : all.filter(({ site }) => isQueried(site.expansions[0]));
   if (found.length === 0) {
-    const near = new Set(
-      all.flatMap(({ site }) => (site.file === named[0] && site.line === query.line ? [site.column] : [])),
-    );
-    const hint = near.size > 0 ? ` On that line, branches start at column ${[...near].join(", ")}.` : "";
+    const onLine = all.filter(({ site }) => site.file === named[0] && site.line === query.line);
+    const columns = new Set(onLine.map(({ site }) => site.column));
+    const hint = columns.size > 0 ? ` On that line, branches start at column ${[...columns].join(", ")}.` : "";
     throw new BranchmarkError(`There is no branch at ${query.text}.${hint}`);
   }
   const places = [...new Set(found.map(({ site }) => placeKey(site)))];

@@ -1,6 +1,5 @@
 import { groupBy } from "../../support/collections.js";
-import type { Instantiation } from "./regions.js";
-import { type Count, isFolded, linearForms, type Region } from "./regions.js";
+import { type Count, type Instantiation, isCounter, isFolded, linearForms, type Region, ZERO } from "./regions.js";
 import { type BranchSite, branchKey, type Place } from "./sites.js";
 
 export type BranchType = "condition" | "case" | "implicit-default";
@@ -18,6 +17,7 @@ export interface Branch {
   counters(direction: boolean): number[];
 }
 
+/** The counters that show a branch's directions in one instantiation. */
 interface Observation {
   type: BranchType;
   bases: number[];
@@ -62,6 +62,7 @@ export function branchesOf(instantiations: Instantiation[], relative: (path: str
     });
 }
 
+/** Gives the site of a region, with the macro uses that lead to it. */
 function locator(
   { files, regions }: Instantiation,
   relative: (path: string) => string,
@@ -78,8 +79,11 @@ function locator(
   });
   return (region) => {
     const expansions: Place[] = [];
-    for (let use = useOf.get(region.file); use && expansions.length < files.length; use = useOf.get(use.file))
+    let use = useOf.get(region.file);
+    while (use && expansions.length < files.length) {
       expansions.unshift(place(use));
+      use = useOf.get(use.file);
+    }
     return { ...place(region), expansions };
   };
 }
@@ -95,12 +99,13 @@ function observer({ expressions, forks, bases }: Instantiation): (branch: Region
     const terms = [...termsOf(count)];
     const fork = forkOf.get(terms[0]?.[0] ?? -1);
     if (!fork || !terms.every(([index, factor]) => factor === 1 && forkOf.get(index) === fork)) return undefined;
-    const type = fork.type === "branch" ? "condition" : anchorDirection ? "case" : "implicit-default";
+    const typeInSwitch = anchorDirection ? "case" : "implicit-default";
+    const type = fork.type === "branch" ? "condition" : typeInSwitch;
     return { type, bases, outcomes: fork.outcomes, anchor: new Set(terms.map(([index]) => index)), anchorDirection };
   };
   return ({ count, falseCount }) => {
-    if (count % 4 !== 1) return anchored(falseCount, false);
+    if (!isCounter(count)) return anchored(falseCount, false);
     // A switch without cases is true as often as the code around it, whose counter belongs to another branch.
-    return falseCount === 0 ? undefined : anchored(count, true);
+    return falseCount === ZERO ? undefined : anchored(count, true);
   };
 }

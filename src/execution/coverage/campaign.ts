@@ -24,6 +24,11 @@ const Journal = z.object({ seconds: z.number(), finds: z.array(z.object({ input:
 const journalFormat = new StoredFormat("campaign", 1, Journal);
 const JOURNAL = "campaign.json";
 
+/** A long campaign's journal is long too, so it is written less often. */
+const SAVES_PER_CAMPAIGN = 300;
+const MIN_SAVE_SECONDS = 1;
+const MAX_SAVE_SECONDS = 60;
+
 export interface CampaignJob {
   dir: string;
   label: string;
@@ -44,8 +49,7 @@ export async function runCampaign(
   if (before >= seconds) return;
   await fuzzer.prepare(context);
   const inputs = await makeDir(join(dir, "inputs"));
-  // A long campaign's journal is long too, so it is written less often.
-  const saveEvery = Math.min(60, Math.max(1, seconds / 300));
+  const saveEvery = Math.min(MAX_SAVE_SECONDS, Math.max(MIN_SAVE_SECONDS, seconds / SAVES_PER_CAMPAIGN));
   let savedAt = before;
 
   await activity(context, `Fuzzing ${label}`, (update) =>
@@ -61,9 +65,8 @@ export async function runCampaign(
           journal.finds.push({ input, seconds: Number((before + find.seconds).toFixed(3)) });
         }
         journal.seconds = elapsed >= seconds - before ? seconds : before + elapsed;
-        update(
-          `${formatDuration(Math.floor(journal.seconds))} of ${formatDuration(seconds)}, ${plural(journal.finds.length, "input")}`,
-        );
+        const progress = `${formatDuration(Math.floor(journal.seconds))} of ${formatDuration(seconds)}`;
+        update(`${progress}, ${plural(journal.finds.length, "input")}`);
         if (journal.seconds - savedAt < saveEvery) return;
         savedAt = journal.seconds;
         await journalFormat.write(join(dir, JOURNAL), journal);
@@ -78,7 +81,7 @@ export async function runCampaign(
   throw new Interrupted("Interrupted.");
 }
 
-/** The first `seconds` of a campaign of ours. */
+/** Reads the first `seconds` of a campaign that `runCampaign` stored. */
 export async function readCampaign(dir: string, seconds: number): Promise<Campaign> {
   const { finds } = await journalFormat.read(join(dir, JOURNAL));
   const inputs = finds
@@ -87,15 +90,15 @@ export async function readCampaign(dir: string, seconds: number): Promise<Campai
   return { seconds, inputs: inputs.sort((a, b) => a.seconds - b.seconds) };
 }
 
-/** All that a campaign of ours has found, if it has begun. */
+/** Reads all that a stored campaign has found. Undefined if it has not begun. */
 export async function readCampaignSoFar(dir: string): Promise<Campaign | undefined> {
   const journal = await journalFormat.readIfPresent(join(dir, JOURNAL));
   return journal && readCampaign(dir, journal.seconds);
 }
 
 /**
- * A corpus from elsewhere, as a campaign. AFL++ writes the time into each name; otherwise the files' own times give the
- * order, and among files of one age the smaller come first.
+ * Reads another fuzzer's corpus as a campaign. AFL++ writes the time into each name; otherwise the files' own times
+ * give the order, and among files of one age the smaller come first.
  */
 export async function readCorpus(dir: string, seconds?: number): Promise<Campaign> {
   let queue = dir;

@@ -8,13 +8,13 @@ import type { FunctionSite } from "./sites.js";
 
 /** How one target is built and run so that its coverage shows. Each method builds the target first if need be. */
 export interface CoverageSupport {
-  /** For one run of an input. */
+  /** The limits on one run of an input. */
   limits: InputLimits;
   /** The function that an input is given to. */
   entryName: string;
   /** Whether a run may end with any exit status, as a plain command's does, without having failed. */
   anyExitIsNormal: boolean;
-  /** For a brief: how an input reaches the program. */
+  /** Tells an agent, in its brief, how an input reaches the program. */
   describeInvocation(): string;
   /** Tells the harness's functions from the program's. `files` are all that hold code. */
   harnessRule(files: ReadonlySet<string>, entryFile: string | undefined): (site: FunctionSite) => boolean;
@@ -40,7 +40,7 @@ export interface CoverageBuild {
 
 /** A fuzzing engine, set up for one target. */
 export interface Fuzzer {
-  /** Builds what `fuzz` needs, so that a caller can keep that off the clock. */
+  /** Builds what `fuzz` needs, so that the build does not count as fuzzing time. */
   prepare(context: Context): Promise<void>;
   /** Fuzzes from the target's seeds for the job's time. */
   fuzz(context: Context, job: FuzzingJob): Promise<void>;

@@ -1,6 +1,5 @@
 import type { ProgramMap } from "./program-map.js";
-import type { Instantiation } from "./regions.js";
-import { type Count, linearForms } from "./regions.js";
+import { type Count, type Instantiation, linearForms } from "./regions.js";
 import type { InputResult } from "./results.js";
 import { reportedFunctions } from "./totals.js";
 
@@ -54,13 +53,15 @@ export class CountTable {
       }
     }
     let length = indices.length;
-    const [slots, values] = [new Uint32Array(length + touched.length), new Float64Array(length + touched.length)];
+    const slots = new Uint32Array(length + touched.length);
+    const values = new Float64Array(length + touched.length);
     slots.set(indices);
     values.set(counts);
     for (const slot of touched) {
       if (sums[slot] === 0) continue;
       slots[length] = slot;
-      values[length++] = sums[slot] ?? 0;
+      values[length] = sums[slot] ?? 0;
+      length++;
       sums[slot] = 0;
     }
     return { slots: slots.subarray(0, length), values: values.subarray(0, length) };
@@ -79,7 +80,8 @@ export class CountTable {
       const key = terms.map(({ counter, factor }) => `${counter}*${factor}`).join();
       const known = derived.get(key);
       if (known !== undefined) return known;
-      const slot = this.owners.push(owner) - 1;
+      const slot = this.owners.length;
+      this.owners.push(owner);
       derived.set(key, slot);
       for (const { counter, factor } of terms) {
         this.uses[counter] ??= [];
@@ -99,5 +101,8 @@ export function filterProfile({ slots, values }: Profile, keep: (slot: number) =
 }
 
 export function addProfile(sums: Float64Array, { slots, values }: Profile): void {
-  for (let i = 0; i < slots.length; i++) sums[slots[i] ?? 0] = (sums[slots[i] ?? 0] ?? 0) + (values[i] ?? 0);
+  for (let i = 0; i < slots.length; i++) {
+    const slot = slots[i] ?? 0;
+    sums[slot] = (sums[slot] ?? 0) + (values[i] ?? 0);
+  }
 }

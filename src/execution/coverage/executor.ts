@@ -22,7 +22,7 @@ export interface InputServer {
 }
 
 /** With this many inputs in flight, the server never waits for us. */
-const WINDOW = 32;
+const READ_AHEAD = 32;
 
 /** Runs inputs in order through a target's coverage build. */
 export class Executor {
@@ -50,7 +50,7 @@ export class Executor {
       // The caller may stop early, and then nobody awaits this.
       result.catch(() => {});
       inFlight.push({ item, result });
-      if (inFlight.length <= WINDOW) continue;
+      if (inFlight.length <= READ_AHEAD) continue;
       const oldest = inFlight.shift();
       if (oldest) yield [oldest.item, await oldest.result];
     }

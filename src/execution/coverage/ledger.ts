@@ -4,7 +4,7 @@ import { addTotals, functionTotals, lineCounts, type Totals, type Valuation } fr
 
 /** The coverage of a corpus that grows. Its totals are worked out again only for the functions that changed. */
 export class Ledger {
-  /** By slot. Only `add` may change them. */
+  /** The summed counts, by slot. Only `add` may change them. */
   readonly values: Float64Array;
   private byFunction: (Totals | undefined)[] = [];
   private whole: Totals | undefined;
@@ -41,11 +41,14 @@ export class Ledger {
       const after = before + (values[i] ?? 0);
       this.values[slot] = after;
       const owner = this.table.owners[slot];
-      if ((before <= 0 || after <= 0) && owner !== undefined) this.whole = this.byFunction[owner] = undefined;
+      const mayChangeTotals = before <= 0 || after <= 0;
+      if (!mayChangeTotals || owner === undefined) continue;
+      this.byFunction[owner] = undefined;
+      this.whole = undefined;
     }
   }
 
-  /** Those of `llvm-cov report`. */
+  /** The totals that `llvm-cov report` would give. */
   totals(): Totals {
     if (this.whole) return this.whole;
     this.byFunction = this.table.functions.map(

@@ -20,6 +20,7 @@ interface Mark {
   opensRegion: boolean;
 }
 
+/** A position is its line times this, plus its column. */
 const LINE = 2 ** 32;
 const PRECEDENCE: RegionKind[] = ["code", "expansion", "skipped", "gap"];
 
@@ -28,14 +29,17 @@ export function countLines(regions: CountedRegion[]): Map<number, number> {
   const marks = sweep(stretches(regions));
   const lines = new Map<number, number>();
   let carried: number | undefined;
-  for (let next = 0, line = Math.floor((marks[0]?.at ?? 0) / LINE); next < marks.length; line++) {
+  let next = 0;
+  const firstLine = Math.floor((marks[0]?.at ?? 0) / LINE);
+  for (let line = firstLine; next < marks.length; line++) {
     const first = marks[next];
     const isOnLine = (mark: Mark | undefined): mark is Mark => mark !== undefined && mark.at < (line + 1) * LINE;
     const startsSkipped = isOnLine(first) && first.opensRegion && first.count === undefined;
     let hasCode = carried !== undefined && !startsSkipped;
     // A count that subtraction made negative is a huge one to llvm-cov, so any but zero is covered.
     let most = Math.abs(carried ?? 0);
-    for (let mark = first; isOnLine(mark); mark = marks[++next]) {
+    for (let mark = first; isOnLine(mark); mark = marks[next]) {
+      next++;
       carried = mark.count;
       if (!mark.opensRegion || mark.count === undefined) continue;
       hasCode = true;
@@ -46,7 +50,7 @@ export function countLines(regions: CountedRegion[]): Map<number, number> {
   return lines;
 }
 
-/** Outer regions first. Regions of one extent become one, of the kind that takes precedence. */
+/** Sorts the regions, outer ones first. Regions of one extent become one, of the kind that takes precedence. */
 function stretches(regions: CountedRegion[]): Stretch[] {
   const sorted = regions
     .map(({ line, column, endLine, endColumn, kind, count }) => ({
@@ -65,6 +69,7 @@ function stretches(regions: CountedRegion[]): Stretch[] {
   return merged;
 }
 
+/** Turns nested stretches into the positions at which the count in force changes. */
 function sweep(all: Stretch[]): Mark[] {
   const marks: Mark[] = [];
   let open: Stretch[] = [];
@@ -80,10 +85,11 @@ function sweep(all: Stretch[]): Mark[] {
     const closing = open.filter((stretch) => stretch.end <= position);
     if (closing.length === 0) return;
     open = open.filter((stretch) => stretch.end > position);
-    // Of those with one end the innermost, which was opened last, comes first.
+    // Among stretches that end at the same position, the innermost comes first. It was opened last.
     const byEnd = closing.length === 1 ? closing : closing.reverse().sort((a, b) => a.end - b.end);
-    for (let index = 0, next = 0; index < byEnd.length; index = next) {
-      const end = byEnd[index]?.end ?? position;
+    let next = 0;
+    while (next < byEnd.length) {
+      const end = byEnd[next]?.end ?? position;
       while (byEnd[next]?.end === end) next++;
       if (end !== position) mark(end, byEnd[next] ?? open.at(-1), false);
     }

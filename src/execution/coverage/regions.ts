@@ -2,6 +2,18 @@
 export type Count = number;
 export const ZERO: Count = 0;
 
+/** The values of a count's low two bits. */
+const TAG = { zero: 0, counter: 1, difference: 2, sum: 3 };
+const TAG_COUNT = 4;
+
+const tagOf = (count: Count): number => count % TAG_COUNT;
+
+/** Whether a count is one counter, and neither zero nor an expression. */
+export const isCounter = (count: Count): boolean => tagOf(count) === TAG.counter;
+
+/** The index of a count's counter or expression. */
+export const indexOfCount = (count: Count): number => Math.floor(count / TAG_COUNT);
+
 export type RegionKind = "code" | "expansion" | "skipped" | "gap" | "branch";
 
 export interface Span {
@@ -54,20 +66,30 @@ interface Arithmetic<T> {
 /** Evaluates counts, each shared expression once. A large switch is a chain thousands deep, so it does not recurse. */
 export function evaluator<T>(expressions: [Count, Count][], arithmetic: Arithmetic<T>): (count: Count) => T {
   const known = new Map<Count, T>();
-  const lookUp = (count: Count): T | undefined =>
-    count % 4 === 0 ? arithmetic.zero : count % 4 === 1 ? arithmetic.counter(Math.floor(count / 4)) : known.get(count);
+  const lookUp = (count: Count): T | undefined => {
+    if (tagOf(count) === TAG.zero) return arithmetic.zero;
+    if (isCounter(count)) return arithmetic.counter(indexOfCount(count));
+    return known.get(count);
+  };
+  // Each expression can be pending as a sum and as a difference. A longer chain has a cycle.
+  const maxPending = 2 * expressions.length + 1;
   return (wanted) => {
     const pending = [wanted];
     for (;;) {
       const result = lookUp(wanted);
       if (result !== undefined) return result;
       const count = pending.at(-1) ?? wanted;
-      const [left, right] = expressions[Math.floor(count / 4)] ?? malformed("an expression index");
-      const [a, b] = [lookUp(left), lookUp(right)];
-      if (a !== undefined && b !== undefined)
-        known.set(pending.pop() ?? count, arithmetic.combine(a, b, count % 4 === 2 ? -1 : 1));
-      else if (pending.push(a === undefined ? left : right) > 2 * expressions.length + 1)
-        malformed("an expression that contains itself");
+      const [left, right] = expressions[indexOfCount(count)] ?? malformed("an expression index");
+      const leftValue = lookUp(left);
+      const rightValue = lookUp(right);
+      if (leftValue !== undefined && rightValue !== undefined) {
+        const sign = tagOf(count) === TAG.difference ? -1 : 1;
+        known.set(count, arithmetic.combine(leftValue, rightValue, sign));
+        pending.pop();
+      } else {
+        pending.push(leftValue === undefined ? left : right);
+        if (pending.length > maxPending) malformed("an expression that contains itself");
+      }
     }
   };
 }

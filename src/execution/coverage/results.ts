@@ -15,6 +15,7 @@ export interface InputResult {
 
 /** Whether any of `counters` is above zero in `result`. */
 export function hitAny({ indices }: InputResult, counters: readonly number[]): boolean {
+  // The indices are sorted, so this is a binary search.
   return counters.some((counter) => {
     let low = 0;
     let high = indices.length;

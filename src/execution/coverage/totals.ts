@@ -1,7 +1,6 @@
 import { groupBy, sum } from "../../support/collections.js";
 import { countLines } from "./lines.js";
-import type { Instantiation } from "./regions.js";
-import { type Count, evaluator, isFolded, mainFile, ZERO } from "./regions.js";
+import { type Count, evaluator, type Instantiation, isFolded, mainFile, ZERO } from "./regions.js";
 
 export interface Tally {
   covered: number;
@@ -16,8 +15,8 @@ export type Totals = Record<Dimension, Tally>;
 export type Valuation = (instantiation: Instantiation) => (count: Count) => number;
 
 /**
- * The four totals of `llvm-cov report`, for counters summed over inputs. They use LLVM's derived counts, faults and
- * all, so that they equal published figures. No verdict on a branch may come from here.
+ * The four totals of `llvm-cov report`, for counters summed over inputs. They use LLVM's derived counts, even where
+ * those are wrong, so that they equal published figures. No verdict on a branch may come from here.
  */
 export function coverageTotals(instantiations: Instantiation[], counters: Float64Array): Totals {
   const valuation: Valuation = ({ expressions, bases }) =>

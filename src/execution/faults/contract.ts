@@ -1,3 +1,4 @@
+// What a language provides so that its targets' crashes can be found and judged.
 import type { FaultRules } from "../../core/faults.js";
 import type { Files } from "../../core/task.js";
 
@@ -15,13 +16,13 @@ export interface Fault {
   frames: Frame[];
   /** Whether the target allocated or freed the memory at fault, where a report says so. */
   inTargetsMemory?: boolean;
-  /** Of a stack that overflowed, where `frames` has only its end: frames from further out. */
+  /** Frames from further out, where a stack overflowed and `frames` has only its innermost part. */
   outerFrames?: Frame[];
-  /** For time or memory that ran out with no stack to show: how much of it each used, in any one unit. */
+  /** How much time or memory each side used, in any one unit, where that ran out and there is no stack. */
   usedBy?: { target: number; harness: number };
 }
 
-/** By the name of a function of the target, those that it calls directly. */
+/** Maps the name of each function of the target to the functions that it calls directly. */
 export type Calls = ReadonlyMap<string, ReadonlySet<string>>;
 
 /** How a run ended. It never comes from text that the target can print. */
@@ -48,7 +49,10 @@ export type Round = RunEnd & { output: RunOutput };
 /** No switch has this number. A screening with it on changes nothing, and gives every switch that the run reached. */
 export const SURVEY = 65_535;
 
-/** A screening with no switch on does not look for leaks. In a build that has no switches, one with this number does. */
+/**
+ * A screening looks for leaks only when a switch is on. To look for them in a build that has no switches, turn on
+ * this number.
+ */
 export const WITH_LEAKS = 1;
 
 export interface Screening {
@@ -58,7 +62,10 @@ export interface Screening {
   triggered: number[];
 }
 
-/** Runs inputs one at a time, in the order of the calls. No run leaves state for the next. A failure of ours is a throw. */
+/**
+ * Runs inputs one at a time, in the order of the calls. No run leaves state for the next. A failure of the runner
+ * itself is thrown, and never reported as a fault.
+ */
 export interface FaultRunner {
   /** A build's source may have fault switches, which are numbered from 1. `on` is the one to turn on, or 0 for none. */
   run(input: Uint8Array, on?: number): Promise<Round>;
@@ -67,7 +74,7 @@ export interface FaultRunner {
    * process that earlier inputs have used.
    */
   screen(input: Uint8Array, on: number): Promise<Screening>;
-  /** Read from the build when it is first needed. */
+  /** The call graph. It is read from the build when it is first needed. */
   calls(): Promise<Calls>;
   close(): Promise<void>;
 }

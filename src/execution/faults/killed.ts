@@ -1,6 +1,6 @@
 import { BranchmarkError } from "../../support/errors.js";
 
-/** A run that something outside ended says nothing of its input, so it is repeated. */
+/** A run that was killed from outside gives no verdict on its input, so it is tried up to this many times. */
 export const TRIES_WHILE_KILLED = 3;
 
 export const killedFromOutside = (target: string, cause: string): BranchmarkError =>

@@ -5,7 +5,7 @@ import { isStackOverflow } from "./signature.js";
 
 /** A shallower stack ran out through one large frame, and not through recursion. */
 const RECURSION_FRAMES = 16;
-/** A sanitizer shows 255 frames, so whether a rarer function is among them is chance. */
+/** A function needs this share of the frames. A sanitizer shows 255, so a rarer one appears only by chance. */
 const LEAST_SHARE = 1 / 32;
 
 export interface Recursion {
@@ -15,13 +15,17 @@ export interface Recursion {
   marks: string[];
 }
 
-/** The innermost quarter is left out: it holds whatever the cycle happened to be calling, which may recurse a little too. */
+/**
+ * The frames whose function repeats. The innermost quarter of the stack is left out: it holds whatever the cycle
+ * happened to be calling, which may recurse a little too.
+ */
 function repeatedIn(frames: Frame[]): Frame[] {
   if (frames.length < RECURSION_FRAMES) return [];
   const outer = frames.slice(Math.floor(frames.length / 4));
-  const times = countBy(outer, (frame) => `${frame.owner} ${frame.function}`);
+  const keyOf = (frame: Frame): string => `${frame.owner} ${frame.function}`;
+  const times = countBy(outer, keyOf);
   const moreThan = (least: number): Frame[] =>
-    outer.filter((frame) => frame.owner !== "other" && (times[`${frame.owner} ${frame.function}`] ?? 0) > least);
+    outer.filter((frame) => frame.owner !== "other" && (times[keyOf(frame)] ?? 0) > least);
   const frequent = moreThan(Math.max(1, LEAST_SHARE * outer.length));
   return frequent.length > 0 ? frequent : moreThan(1);
 }
@@ -48,7 +52,11 @@ function reachedFrom(start: string, calls: Calls): Set<string> {
 function callersOf(calls: Calls): Calls {
   const callers = new Map<string, Set<string>>();
   for (const [caller, called] of calls) {
-    for (const name of called) callers.set(name, (callers.get(name) ?? new Set<string>()).add(caller));
+    for (const name of called) {
+      const known = callers.get(name) ?? new Set<string>();
+      known.add(caller);
+      callers.set(name, known);
+    }
   }
   return callers;
 }
@@ -59,20 +67,20 @@ function callersOf(calls: Calls): Calls {
  */
 export function recursionOf(cycle: string[], calls: Calls): Recursion {
   const callers = callersOf(calls);
-  const family = new Set<string>();
+  const mutuallyRecursive = new Set<string>();
   for (const name of cycle) {
-    if (family.has(name)) continue;
-    const above = reachedFrom(name, callers);
-    for (const other of reachedFrom(name, calls)) if (above.has(other)) family.add(other);
+    if (mutuallyRecursive.has(name)) continue;
+    const transitiveCallers = reachedFrom(name, callers);
+    for (const other of reachedFrom(name, calls)) if (transitiveCallers.has(other)) mutuallyRecursive.add(other);
   }
-  const functions = [...new Set([...cycle, ...family])].sort(compareText);
-  const indirect = cycle.filter((name) => !family.has(name));
+  const functions = [...new Set([...cycle, ...mutuallyRecursive])].sort(compareText);
+  const indirect = cycle.filter((name) => !mutuallyRecursive.has(name));
   return { functions, marks: [...functions, ...indirect.map(markOfIndirectCall)] };
 }
 
 /**
- * The build does not say where a call through a pointer may lead. A method is taken to lead to all of its name, as a
- * virtual one does, and a plain function to any other.
+ * The build does not say where a call through a pointer may lead. We assume that a method may be any method of the same
+ * name, as a virtual one may, and that a plain function may be any other plain function.
  */
 function markOfIndirectCall(name: string): string {
   const [, method = ""] = /(?:::|\.)(~|[^:.]+$)/.exec(name) ?? [];

@@ -7,7 +7,7 @@ const SLOWDOWN = 10;
 /** libFuzzer's default. */
 const MEMORY_BYTES = 2 * GiB;
 
-/** What a language counts as a crash where a target's `crash` settings are silent. */
+/** A language's defaults for the `crash` settings that a target leaves out. */
 export interface FaultDefaults {
   sanitizers: Sanitizer[];
   /** The target's limits for a build with no sanitizer, if it has any. */

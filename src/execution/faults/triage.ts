@@ -31,7 +31,7 @@ export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint
   for (let round = 1; ; round++) {
     const result = await runRound(runner, input, on);
     const { output } = result;
-    // No later round can make these score, and a hang is slow to repeat.
+    // These results end the triage at once: no later round could make the input score, and a hang is slow to repeat.
     if (result.ended === "silent") return { verdict: "invalid", problem: "it died with no output at all", output };
     if (result.ended === "unreadable") return { verdict: "invalid", problem: result.problem, output };
     if (result.ended === "fault" && result.fault.class === TIMEOUT && !rules.timeouts) {
@@ -55,12 +55,11 @@ function verdictOf(seen: string[], output: RunOutput, recursion: Recursion | und
   const [signature] = signatures;
   if (signature === undefined) return { verdict: "clean", output };
   if (seen.length < ROUNDS) return { verdict: "flaky_rounds", signatures, output };
-  return signatures.length > 1
-    ? { verdict: "flaky_location", signatures, output }
-    : { verdict: "crash", signature, recursion, output };
+  if (signatures.length > 1) return { verdict: "flaky_location", signatures, output };
+  return { verdict: "crash", signature, recursion, output };
 }
 
-/** The signatures of one trial. Only a crash in all rounds, with one signature, reserves it. */
+/** The signatures that one trial has found. An input adds one only if it crashes with it in every round. */
 export class Signatures {
   readonly seen = new Set<string>();
   private readonly recursionMarks = new Set<string>();
@@ -72,16 +71,18 @@ export class Signatures {
     const marks = result.recursion?.marks ?? [];
     if (seen.has(signature) || marks.some((mark) => this.recursionMarks.has(mark))) return "duplicate";
     for (const mark of marks) this.recursionMarks.add(mark);
-    // One allocation gives both forms: with frames for a request past the limit, and without for one just under it.
+    // One allocation can give two signatures: one with frames when it asks for more than the limit, and a bare
+    // `out-of-memory` when it asks for just under it. They count as one crash.
     const isRefusedRequest = (other: string): boolean => other.startsWith(`${OUT_OF_MEMORY}|`);
     if (signature === OUT_OF_MEMORY && [...seen].some(isRefusedRequest)) return "duplicate";
-    const replaces = isRefusedRequest(signature) && seen.delete(OUT_OF_MEMORY);
+    const replacesBareForm = isRefusedRequest(signature) && seen.has(OUT_OF_MEMORY);
+    if (replacesBareForm) seen.delete(OUT_OF_MEMORY);
     seen.add(signature);
-    return replaces ? "duplicate" : "new";
+    return replacesBareForm ? "duplicate" : "new";
   }
 }
 
-/** Why a result is no crash, where that takes saying. */
+/** Why a result does not count as a crash. Undefined for a crash, and for a clean run that needs no note. */
 export function whyNot(result: Triage): string | undefined {
   if (result.verdict === "crash") return undefined;
   if (result.verdict === "clean") return result.note;
