@@ -33,16 +33,21 @@ interface Request<Result> {
 
 /** The server enforces each input's limits. This only catches a server that has itself stopped answering. */
 const SILENCE_SECONDS = 120;
+/** The wait is longer by this many times an input's CPU limit. */
+const SILENCE_PER_CPU_SECOND = 100;
 /** The status with which the server says that a system call failed. */
 const OWN_FAILURE = 70;
 const TRIES_WHILE_KILLED = 3;
+/** A request fails once this many servers have died while serving it. */
+const MAX_DEATHS = 2;
+const SHOWN_ERROR_LINES = 10;
 
 /** Sends requests in order to a resident fork server in the sandbox, and starts a new server if that one dies. */
 export class ForkServer<Result extends { end: InputOutcome }> {
   private readonly queue: Request<Result>[] = [];
   private server: SandboxProcess | undefined;
-  private life: Promise<void> | undefined;
-  private silence: NodeJS.Timeout | undefined;
+  private serving: Promise<void> | undefined;
+  private silenceTimer: NodeJS.Timeout | undefined;
   private closed = false;
 
   constructor(
@@ -51,7 +56,10 @@ export class ForkServer<Result extends { end: InputOutcome }> {
     private readonly setup: ServerSetup<Result>,
   ) {}
 
-  /** The machine kills a process when it is short of memory. An input that kills itself does so every time. */
+  /**
+   * A run that was killed is tried again, because the machine kills processes when it is short of memory. An input
+   * that kills its own process does so on every try.
+   */
   async ask(bytes: Buffer): Promise<Result> {
     for (let tries = 1; ; tries++) {
       const result = await this.askOnce(bytes);
@@ -65,68 +73,73 @@ export class ForkServer<Result extends { end: InputOutcome }> {
     throwIfCancelled(this.context.signal);
     if (this.closed) throw new Error("The executor is closed");
     return new Promise((resolve, reject) => {
-      if (this.queue.push({ bytes, deaths: 0, resolve, reject }) === 1) this.silence?.refresh();
+      this.queue.push({ bytes, deaths: 0, resolve, reject });
+      if (this.queue.length === 1) this.silenceTimer?.refresh();
       this.server?.stdin.write(bytes);
-      this.life ??= this.live();
+      this.serving ??= this.serveQueue();
     });
   }
 
   async close(): Promise<void> {
     this.closed = true;
     this.server?.kill();
-    await this.life;
+    await this.serving;
   }
 
-  private async live(): Promise<void> {
+  private async serveQueue(): Promise<void> {
     try {
       while (this.queue.length > 0) await this.serveUntilDeath();
     } catch (error) {
       for (const request of this.queue.splice(0)) request.reject(error);
     }
-    this.life = undefined;
+    this.serving = undefined;
   }
 
   private async serveUntilDeath(): Promise<void> {
     const { name } = this.target;
     const { cpuSeconds } = this.setup.limits;
     const server = await this.spawn();
-    let fault: string | undefined;
+    let abandonedFor: string | undefined;
     const abandon = (reason: string): void => {
-      fault ??= reason;
+      abandonedFor ??= reason;
       server.kill();
     };
     const stderr = new Output(8 * KiB);
     const decoder = new ReplyDecoder(this.setup.format, (result) => {
-      this.silence?.refresh();
+      this.silenceTimer?.refresh();
       this.queue.shift()?.resolve(result);
     });
     server.stderr.on("data", (chunk: Buffer) => stderr.add(chunk));
     server.stdout.on("data", (chunk: Buffer) => {
       try {
-        if (!fault) decoder.add(chunk);
+        if (!abandonedFor) decoder.add(chunk);
       } catch (error) {
         abandon(messageOf(error));
       }
     });
     this.server = server;
-    this.silence = setTimeout(
-      () => this.queue.length > 0 && abandon("it stopped answering"),
-      (SILENCE_SECONDS + 100 * cpuSeconds) * 1000,
-    );
+    const silenceMs = (SILENCE_SECONDS + SILENCE_PER_CPU_SECOND * cpuSeconds) * 1000;
+    this.silenceTimer = setTimeout(() => {
+      if (this.queue.length > 0) abandon("it stopped answering");
+    }, silenceMs);
     if (this.closed) server.kill();
     for (const { bytes } of this.queue) server.stdin.write(bytes);
 
     const ending = await server.ending.finally(() => {
-      clearTimeout(this.silence);
-      this.server = this.silence = undefined;
+      clearTimeout(this.silenceTimer);
+      this.server = undefined;
+      this.silenceTimer = undefined;
     });
     if (this.closed || this.context.signal.aborted) throw new Interrupted("Interrupted.");
-    const reason = `${fault ?? `it ${describeEnding(ending)}`}.\n${lastLines(stderr.text, 10)}`.trimEnd();
+    const cause = abandonedFor ?? `it ${describeEnding(ending)}`;
+    const reason = `${cause}.\n${lastLines(stderr.text, SHOWN_ERROR_LINES)}`.trimEnd();
     if (!decoder.greeted) throw new BranchmarkError(`${name} does not start: ${reason}`);
     // The counters died with the server, so there is no verdict to give. The other inputs go on.
     const [current] = this.queue;
-    if (!current || ++current.deaths < 2) return;
-    // The second server had run nothing before, so a call of its own that failed is the machine's doing.
+    if (!current) return;
+    current.deaths++;
+    if (current.deaths < MAX_DEATHS) return;
+    // The second server had run no earlier input, so a failed system call is the machine's fault and not an input's.
     if (ending.ended === "exited" && ending.code === OWN_FAILURE)
       throw new BranchmarkError(`The fork server of ${name} failed: ${reason}`);
     this.queue.shift()?.reject(new ServerKilled(`An input twice took down the fork server of ${name}: ${reason}`));

@@ -22,7 +22,9 @@ export function harnessRule(
     );
   }
   const hasOtherCode = ![...files].every(byDefault);
-  return ({ name, file }) =>
-    name.startsWith("LLVMFuzzer") ||
-    (target.harnessFiles ? target.harnessFiles.includes(file) : hasOtherCode && byDefault(file));
+  return ({ name, file }) => {
+    if (name.startsWith("LLVMFuzzer")) return true;
+    if (target.harnessFiles) return target.harnessFiles.includes(file);
+    return hasOtherCode && byDefault(file);
+  };
 }

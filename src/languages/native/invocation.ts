@@ -15,10 +15,11 @@ export function readsStdin({ entry }: NativeTarget): boolean {
   return entry.type === "command" && !entry.args.some((arg) => arg.includes("@@"));
 }
 
-/** For a brief. */
+/** Tells an agent, in its brief, how an input reaches the program. */
 export function describeInvocation(target: NativeTarget): string {
   if (target.entry.type === "harness")
     return "The input is passed once to `LLVMFuzzerTestOneInput`, in a fresh process.";
   const command = invocation(target).map(shellQuote).join(" ");
-  return `The program runs as \`${command}\`, with the input ${readsStdin(target) ? "on its standard input" : "in that file"}.`;
+  const where = readsStdin(target) ? "on its standard input" : "in that file";
+  return `The program runs as \`${command}\`, with the input ${where}.`;
 }

@@ -62,7 +62,7 @@ export const NativeManifest = z
       .prefault({}),
   })
   .refine(
-    (manifest) => !manifest.harness !== !manifest.command,
+    (manifest) => Boolean(manifest.harness) !== Boolean(manifest.command),
     "give either harness (a libFuzzer entry point) or command (a plain program)",
   );
 export type NativeManifest = z.infer<typeof NativeManifest>;

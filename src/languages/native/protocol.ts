@@ -2,6 +2,12 @@
 
 import type { InputOutcome, InputResult } from "../../execution/coverage/results.js";
 
+export const WORD_BYTES = 4;
+const DOUBLE_BYTES = 8;
+/** Every header starts with two words that say how the run ended. */
+export const ENDING_WORDS = 2;
+
+/** The first word that a server sends. */
 const HELLO = 0x4b524d42;
 const OUTCOMES = ["ok", "exit", "crash", "timeout", "out-of-memory"] as const;
 
@@ -16,7 +22,7 @@ export function encodeRequest(words: number[], input: Uint8Array): Buffer {
   return Buffer.concat([new Uint8Array(Uint32Array.from(words).buffer), input]);
 }
 
-/** Every header starts with these two words. */
+/** Reads the ending at the start of a header. */
 export function endOf([code = 0, detail = 0]: Uint32Array): InputOutcome {
   const outcome = OUTCOMES[code];
   if (!outcome) throw new Error("its fork server sent an unknown outcome");
@@ -27,14 +33,17 @@ export function endOf([code = 0, detail = 0]: Uint32Array): InputOutcome {
 
 export const COVERAGE_REPLIES: ReplyFormat<InputResult> = {
   headerWords: 4,
-  bodyBytes: ([, , counters = 0, frames = 0]) => counters * 12 + frames * 8,
+  bodyBytes(header) {
+    const [counters = 0, frames = 0] = header.subarray(ENDING_WORDS);
+    return counters * (DOUBLE_BYTES + WORD_BYTES) + frames * DOUBLE_BYTES;
+  },
   read(header, body) {
-    const [, , counters = 0, frames = 0] = header;
+    const [counters = 0, frames = 0] = header.subarray(ENDING_WORDS);
     return {
       end: endOf(header),
       counts: new Float64Array(body, 0, counters),
-      frames: new Float64Array(body, counters * 8, frames),
-      indices: new Uint32Array(body, (counters + frames) * 8, counters),
+      frames: new Float64Array(body, counters * DOUBLE_BYTES, frames),
+      indices: new Uint32Array(body, (counters + frames) * DOUBLE_BYTES, counters),
     };
   },
 };
@@ -42,7 +51,7 @@ export const COVERAGE_REPLIES: ReplyFormat<InputResult> = {
 /** Turns the server's stream, in chunks of any size, into results. */
 export class ReplyDecoder<Result> {
   greeted = false;
-  private part = new Uint8Array(4);
+  private part = new Uint8Array(WORD_BYTES);
   private filled = 0;
   private header: Uint32Array | undefined;
 
@@ -52,7 +61,9 @@ export class ReplyDecoder<Result> {
   ) {}
 
   add(chunk: Buffer): void {
-    for (let offset = 0; offset < chunk.length || this.filled === this.part.length; ) {
+    let offset = 0;
+    // An empty body is complete at once, even when the chunk is used up.
+    while (offset < chunk.length || this.filled === this.part.length) {
       const copied = chunk.copy(this.part, this.filled, offset);
       offset += copied;
       this.filled += copied;
@@ -75,6 +86,6 @@ export class ReplyDecoder<Result> {
       this.header = new Uint32Array(part);
       return format.bodyBytes(this.header);
     }
-    return 4 * format.headerWords;
+    return WORD_BYTES * format.headerWords;
   }
 }

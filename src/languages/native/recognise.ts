@@ -1,3 +1,4 @@
+// Drafts a manifest for a C or C++ project from the files that it has.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Draft } from "../../core/language.js";
@@ -7,7 +8,7 @@ const CPP = /\.(cc|cpp|cxx)$/;
 
 const CONFIGURE = "./configure --disable-shared\nmake\n";
 
-/** By the file that marks each, with the commands that make its static libraries with our compilers. */
+/** Each build system is recognised by its `mark` file. Its commands make static libraries with our compilers. */
 const BUILD_SYSTEMS = [
   {
     name: "cmake",

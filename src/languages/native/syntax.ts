@@ -1,3 +1,4 @@
+// How the code that injects faults reads C and C++, and writes switches into them.
 import { readFileSync } from "node:fs";
 import type { FaultDialect, Switch, Syntax } from "../../rewriting/faults/dialect.js";
 import type { Code } from "../../rewriting/tree/code.js";

@@ -23,6 +23,10 @@ import { SUPPORT_DIR, type Variant } from "./variants.js";
 const BUILD_SECONDS = 4 * 3600;
 /** Raise this when builds that are already cached would come out differently. */
 const CACHE_LAYOUT = 1;
+const KEY_DIGEST_LENGTH = 24;
+const SHOWN_LOG_LINES = 25;
+/** The modification time of every staged file, in seconds since the epoch. */
+const STAGED_AT = Date.UTC(2024, 0, 1) / 1000;
 
 export interface Build {
   /** What the build left in `$OUT`. */
@@ -44,7 +48,8 @@ export function buildTarget(context: Context, target: EditedTarget, variant: Var
       variant.wrapper?.(target.entry),
       await compilerIdentity(context, root, variant.compiler),
     ];
-    const key = `${target.name}-${variant.name}-${digestOf([CACHE_LAYOUT, target.buildDigest, support.digest, recipe]).slice(0, 24)}`;
+    const digest = digestOf([CACHE_LAYOUT, target.buildDigest, support.digest, recipe]);
+    const key = `${target.name}-${variant.name}-${digest.slice(0, KEY_DIGEST_LENGTH)}`;
     const dir = await context.cache.entry("builds", key, async (dir) => {
       const source = await obtainSource(context, target);
       await activity(context, `Building ${target.name} (${variant.name})`, () =>
@@ -113,8 +118,9 @@ async function build(context: Context, { target, variant, support, source, stage
     const problem = succeeded(result)
       ? `left no $OUT/${program}, which its ${type} field names. It must be a file, not a link out of $OUT`
       : describeEnding(result);
+    const tail = lastLines(result.stdout.text, SHOWN_LOG_LINES);
     throw new BuildFailure(
-      `The ${variant.name} build of ${target.name} ${problem}.\n${lastLines(result.stdout.text, 25)}\nThe whole log: ${log}`,
+      `The ${variant.name} build of ${target.name} ${problem}.\n${tail}\nThe whole log: ${log}`,
       result.stdout.text,
     );
   }
@@ -125,10 +131,10 @@ async function build(context: Context, { target, variant, support, source, stage
 /** Only `$OUT` is kept, so a link that leads out of it leads nowhere, or to a file of the host. */
 async function holdsFile(out: string, name: string): Promise<boolean> {
   const path = join(out, name);
-  return Boolean((await statIfPresent(path))?.isFile()) && isInside(await realpath(out), await realpath(path));
+  const stats = await statIfPresent(path);
+  if (!stats?.isFile()) return false;
+  return isInside(await realpath(out), await realpath(path));
 }
-
-const STAGED_AT = Date.UTC(2024, 0, 1) / 1000;
 
 /** Lays out `$SRC`, `$WORK` and `$OUT`, and returns the paths of the files that the build starts with. */
 async function stageSource(target: EditedTarget, source: string, stage: string): Promise<Set<string>> {

@@ -1,3 +1,4 @@
+import { constants } from "node:fs";
 import { lstat, realpath, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Files } from "../../../core/task.js";
@@ -6,7 +7,7 @@ import { isInside, unlessMissing, writeReadable } from "../../../support/files.j
 import { digestFiles, digestOf } from "../../../support/hash.js";
 import type { NativeTarget } from "../definition.js";
 
-/** A target with some files of its source replaced. All that takes a target takes this, and caches it apart. */
+/** A target with some files of its source replaced. It has its own digests, so its builds are cached apart. */
 export type EditedTarget = NativeTarget & { edits?: Files; uneditedDigest?: string };
 
 export function withEdits(target: NativeTarget, edits: Files): EditedTarget {
@@ -30,7 +31,8 @@ export async function applyEdits(root: string, edits: Files): Promise<void> {
     const real = await unlessMissing(realpath(existing));
     if (real === undefined || !isInside(await realpath(root), real))
       throw new BranchmarkError(`A patch changes ${name}, which is outside the source.`);
-    const executable = ((await unlessMissing(lstat(path)))?.mode ?? 0) & 0o100;
+    const original = await unlessMissing(lstat(path));
+    const executable = (original?.mode ?? 0) & constants.S_IXUSR;
     await rm(path, { force: true });
     if (bytes.length > 0) await writeReadable(path, bytes, executable ? 0o755 : 0o644);
   }

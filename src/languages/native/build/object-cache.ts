@@ -5,7 +5,7 @@ import type { EditedTarget } from "./edits.js";
 import { toolchainOf } from "./tools.js";
 import type { Variant } from "./variants.js";
 
-const INSIDE = "/objects";
+const MOUNT_PATH = "/objects";
 
 /**
  * Sanitized builds of one target differ in a few files, so they share a ccache where the machine has that. No other
@@ -21,8 +21,8 @@ export async function objectCache(
   const key = `${target.name}-${target.uneditedDigest ?? target.buildDigest}`;
   const host = await context.cache.folder("objects", key);
   return {
-    mounts: [{ host, path: INSIDE, writable: true }],
+    mounts: [{ host, path: MOUNT_PATH, writable: true }],
     // Without the preprocessor, ccache would miss a new header that hides another.
-    env: { CCACHE_DIR: INSIDE, CCACHE_TEMPDIR: "/tmp", CCACHE_NODIRECT: "1", CCACHE_MAXSIZE: "4G" },
+    env: { CCACHE_DIR: MOUNT_PATH, CCACHE_TEMPDIR: "/tmp", CCACHE_NODIRECT: "1", CCACHE_MAXSIZE: "4G" },
   };
 }

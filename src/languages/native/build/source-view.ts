@@ -1,9 +1,12 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
+import { byteView } from "../../../support/text.js";
 import { copyTree, listTree, type TreeEntry } from "../../../support/tree.js";
 import { CODE } from "../code.js";
 
+/** The first bytes of an ELF file, an archive, a thin archive and LLVM bitcode. */
 const COMPILED = ["\x7fELF", "!<arch>\n", "!<thin>\n", "BC\xc0\xde"];
+const MAGIC_BYTES = 8;
 
 /**
  * Keeps the source as the build left it, with the code that the build generated, since branches lie there too.
@@ -19,10 +22,11 @@ export async function keepSourceView(stage: string, given: Set<string>, to: stri
 }
 
 function isCompiled(path: string): boolean {
-  const start = Buffer.alloc(8);
+  const start = Buffer.alloc(MAGIC_BYTES);
   const file = openSync(path, "r");
   try {
-    const magic = start.toString("latin1", 0, readSync(file, start));
+    const length = readSync(file, start);
+    const magic = byteView(start.subarray(0, length));
     return COMPILED.some((prefix) => magic.startsWith(prefix));
   } finally {
     closeSync(file);

@@ -16,6 +16,7 @@ import { askToolchain, compilerIdentity, toolchainNode } from "./tools.js";
 import { SUPPORT_DIR } from "./variants.js";
 
 const RUNTIME = packageFile("runtime/native");
+/** Its compiled files are digested, so any edit in `compiler/`, even of a comment, invalidates every cached build. */
 const WRAPPER = packageFile("dist/languages/native/compiler");
 
 /** What a build gets from us: the compiler wrapper, the Node that runs it, and our objects to link. */
@@ -44,13 +45,8 @@ async function assemble(context: Context, root: Root, node: string, dir: string)
   await copyTree(WRAPPER, join(dir, "wrapper"));
   await writeReadable(join(dir, "wrapper/package.json"), JSON.stringify({ type: "module" }));
   const launcher = await readFile(join(RUNTIME, "compiler.sh"), "utf8");
-  for (const name of ["clang", "clang++"]) {
-    await writeReadable(
-      join(dir, "bin", name),
-      launcher.replace("@NODE@", () => shellQuote(node)).replace("@LLVM@", LLVM_BIN),
-      0o755,
-    );
-  }
+  const script = launcher.replace("@NODE@", () => shellQuote(node)).replace("@LLVM@", LLVM_BIN);
+  for (const name of ["clang", "clang++"]) await writeReadable(join(dir, "bin", name), script, 0o755);
   const library = await askToolchain(context, root, [
     llvmTool("clang"),
     `-print-file-name=libclang_rt.fuzzer_no_main-${machine()}.a`,

@@ -9,10 +9,12 @@ import { lastLines } from "../../../support/text.js";
 import { GiB, MiB } from "../../../support/units.js";
 import type { NativeTarget } from "../definition.js";
 
-type Placed = Pick<NativeTarget, "image">;
+type WithImage = Pick<NativeTarget, "image">;
+
+const SHOWN_ERROR_LINES = 5;
 
 /** Where a C or C++ target is built and run: in its own image, in the one that the user chose, or with the host's tools. */
-export function toolchainOf({ toolchainImage }: Context, { image = toolchainImage }: Placed = {}): Root {
+export function toolchainOf({ toolchainImage }: Context, { image = toolchainImage }: WithImage = {}): Root {
   return image === undefined ? "toolchain" : { image };
 }
 
@@ -28,7 +30,8 @@ export async function askToolchain(
   throwIfCancelled(signal);
   if (succeeded(result)) return result.stdout.text;
   const place = typeof root === "object" ? ` in the image ${root.image}` : "";
-  throw new BranchmarkError(`${argv[0]} ${describeEnding(result)}${place}: ${lastLines(result.stderr.text, 5)}`);
+  const tail = lastLines(result.stderr.text, SHOWN_ERROR_LINES);
+  throw new BranchmarkError(`${argv[0]} ${describeEnding(result)}${place}: ${tail}`);
 }
 
 /** Resolves once the toolchain has these Debian packages. */
@@ -54,10 +57,13 @@ export async function compilerVersion(context: Context, root: Root, compiler: st
   return text.split("\n").find((line) => line.includes("version")) ?? text;
 }
 
-/** It goes into the key of all that the compiler builds. An image also brings its own headers and libraries. */
+/** Names a compiler in cache keys. An image's id is part of it, since an image has its own headers and libraries. */
 export async function compilerIdentity(context: Context, root: Root, compiler: string): Promise<string> {
   const version = await compilerVersion(context, root, compiler);
-  return typeof root === "object" ? `${version} ${(await (await engineOf(context)).image(root.image)).id}` : version;
+  if (typeof root !== "object") return version;
+  const engine = await engineOf(context);
+  const image = await engine.image(root.image);
+  return `${version} ${image.id}`;
 }
 
 /** The Node that runs the compiler wrapper, and what must be mounted for it. */

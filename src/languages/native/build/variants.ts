@@ -24,6 +24,7 @@ export interface Variant {
 const FUZZING = "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION";
 const WRAPPED = { CC: `${SUPPORT_DIR}/bin/clang`, CXX: `${SUPPORT_DIR}/bin/clang++` };
 const objects = (...names: string[]): string[] => names.map((name) => `${SUPPORT_DIR}/${name}.o`);
+/** Links our own `main` in place of libFuzzer's, and drops the flags that would strip the symbols. */
 const OUR_ENGINE = { "-fsanitize=fuzzer": objects("harness_main"), "-s": [], "-Wl,-s": [] };
 const SHARED_COUNTERS = ["--wrap=main", "-z", "now", "-z", "nostart-stop-gc", "-T", `${SUPPORT_DIR}/counters.ld`];
 
@@ -57,6 +58,15 @@ export const COVERAGE: Variant = {
   }),
 };
 
+/** What a plain command is linked with, so that libFuzzer can drive its `main`. */
+const COMMAND_ADAPTER = [
+  ...SHARED_COUNTERS,
+  ...objects("fuzz_command", "children", "io"),
+  `${SUPPORT_DIR}/fuzzer_no_main.a`,
+  "-lstdc++",
+  "-lm",
+];
+
 export const LIBFUZZER = {
   name: "libfuzzer",
   packages: [],
@@ -73,61 +83,59 @@ export const LIBFUZZER = {
     flags: ["-fsanitize=fuzzer-no-link", "-g0"],
     replace: {},
     observeDirections: false,
-    link:
-      entry.type === "harness"
-        ? []
-        : [
-            ...SHARED_COUNTERS,
-            ...objects("fuzz_command", "children", "io"),
-            `${SUPPORT_DIR}/fuzzer_no_main.a`,
-            "-lstdc++",
-            "-lm",
-          ],
+    link: entry.type === "harness" ? [] : COMMAND_ADAPTER,
   }),
 } satisfies Variant;
 
-type Checking = Pick<FaultRules, "sanitizers" | "disabledChecks">;
+type SanitizerSettings = Pick<FaultRules, "sanitizers" | "disabledChecks">;
 
-function sanitizerFlags({ sanitizers, disabledChecks }: Checking): string[] {
+function sanitizerFlags({ sanitizers, disabledChecks }: SanitizerSettings): string[] {
   // Verdicts come from a build without an optimiser, where `object-size` does nothing. A fuzzer must not stop at it either.
   const disabled = ["object-size", ...disabledChecks];
   return [
     `-fsanitize=${sanitizers.join(",")}`,
     `-fno-sanitize=${disabled.join(",")}`,
     "-fno-sanitize-recover=all",
-    // A generator that the build runs may break a rule too. It goes on, and our own runs ask to stop at the first report.
+    // A code generator that the build runs may have undefined behaviour too, and must not stop at it.
+    // Our own runs set `halt_on_error`.
     ...(sanitizers.includes("undefined") ? ["-fsanitize-recover=undefined"] : []),
     "-fno-sanitize-trap=all",
   ];
 }
 
 /** Builds are told apart by this name. */
-function nameOf({ sanitizers, disabledChecks }: Checking): string {
+function nameOf({ sanitizers, disabledChecks }: SanitizerSettings): string {
   const name = sanitizers.join("+");
   return disabledChecks.length === 0 ? name : `${name}-${digestOf(disabledChecks).slice(0, 6)}`;
 }
 
-/** A build's own tools leak, as short-lived programs do. */
+/** Leak detection is off during a build, since the short-lived tools that it compiles and runs often leak. */
 const sanitizerEnv = (sanitizers: Sanitizer[]): Record<string, string> => ({
   SANITIZER: sanitizers[0] ?? "none",
   ASAN_OPTIONS: "detect_leaks=0",
 });
 
-const WITH_NAMES = ["-gline-tables-only", "-fdebug-info-for-profiling", "-fno-omit-frame-pointer"];
+const STACK_TRACE_FLAGS = ["-gline-tables-only", "-fdebug-info-for-profiling", "-fno-omit-frame-pointer"];
 
 /** The build that verdicts on crashes come from. */
-export function sanitized(checking: Checking): Variant {
+export function sanitized(settings: SanitizerSettings): Variant {
   return {
-    name: nameOf(checking),
+    name: nameOf(settings),
     keepsView: true,
     sanitized: true,
     packages: [],
     compiler: llvmTool("clang"),
-    env: { ...COVERAGE.env, ...sanitizerEnv(checking.sanitizers) },
+    env: { ...COVERAGE.env, ...sanitizerEnv(settings.sanitizers) },
     wrapper: () => ({
       llvm: LLVM_BIN,
       // An optimiser removes faults whose result is unused, and frames with them.
-      flags: ["-fno-sanitize=all", ...sanitizerFlags(checking), "-O0", ...WITH_NAMES, "-fasynchronous-unwind-tables"],
+      flags: [
+        "-fno-sanitize=all",
+        ...sanitizerFlags(settings),
+        "-O0",
+        ...STACK_TRACE_FLAGS,
+        "-fasynchronous-unwind-tables",
+      ],
       replace: OUR_ENGINE,
       observeDirections: false,
       link: [
@@ -139,15 +147,15 @@ export function sanitized(checking: Checking): Variant {
   };
 }
 
-export function sanitizedFuzzing(checking: Checking): Variant {
+export function sanitizedFuzzing(settings: SanitizerSettings): Variant {
   return {
     ...LIBFUZZER,
-    name: `libfuzzer+${nameOf(checking)}`,
+    name: `libfuzzer+${nameOf(settings)}`,
     sanitized: true,
-    env: { ...LIBFUZZER.env, ...sanitizerEnv(checking.sanitizers) },
+    env: { ...LIBFUZZER.env, ...sanitizerEnv(settings.sanitizers) },
     wrapper: (entry) => ({
       ...LIBFUZZER.wrapper(entry),
-      flags: [...sanitizerFlags(checking), "-fsanitize=fuzzer-no-link", ...WITH_NAMES],
+      flags: [...sanitizerFlags(settings), "-fsanitize=fuzzer-no-link", ...STACK_TRACE_FLAGS],
     }),
   };
 }

@@ -1,6 +1,9 @@
 import { inflateSync } from "node:zlib";
 import { GiB } from "../../../support/units.js";
 
+/** Each byte of a LEB128 number holds seven bits of it. The top bit says that more bytes follow. */
+const LEB_BASE = 128;
+
 /** Reads LLVM's encodings from front to back. Reading past the end throws a RangeError. */
 export class ByteReader {
   private offset = 0;
@@ -26,13 +29,15 @@ export class ByteReader {
     return this.take(8).readBigUInt64LE().toString(16);
   }
 
+  /** An unsigned LEB128 number. */
   uleb(): number {
     let value = 0;
-    for (let scale = 1; ; scale *= 128) {
-      const byte = this.bytes[this.offset++];
+    for (let scale = 1; ; scale *= LEB_BASE) {
+      const byte = this.bytes[this.offset];
+      this.offset++;
       if (byte === undefined) throw new RangeError("a number runs past its section");
-      value += (byte & 127) * scale;
-      if (byte < 128) return value;
+      value += (byte % LEB_BASE) * scale;
+      if (byte < LEB_BASE) return value;
     }
   }
 

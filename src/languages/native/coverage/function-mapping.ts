@@ -8,8 +8,15 @@ import {
 } from "../../../execution/coverage/regions.js";
 import { ByteReader } from "./byte-reader.js";
 
+/** This bit of a region's end column marks a gap. */
 const GAP_BIT = 2 ** 31;
 const TAGGED_KINDS: Record<number, RegionKind> = { 0: "code", 2: "skipped", 4: "branch" };
+
+// A region's head is its count, unless the two bits of the count's tag are zero. The next bit then marks an expansion,
+// and the bits above it hold the expanded file or the kind of region.
+const COUNT_TAGS = 4;
+const EXPANSION_TAG = 4;
+const HEAD_TAGS = 8;
 
 /** Decodes one function's record in LLVM's coverage mapping. */
 export function decodeFunction(bytes: Buffer, unitFiles: string[]): FunctionMapping {
@@ -21,7 +28,9 @@ export function decodeFunction(bytes: Buffer, unitFiles: string[]): FunctionMapp
     return reader.list((): Region => {
       const { kind, count, falseCount, expands } = decodeHead(reader);
       line += reader.uleb();
-      const [column, lines, end] = [reader.uleb(), reader.uleb(), reader.uleb()];
+      const column = reader.uleb();
+      const lines = reader.uleb();
+      const end = reader.uleb();
       const wholeLines = column === 0 && end % GAP_BIT === 0;
       return {
         kind: end >= GAP_BIT ? "gap" : kind,
@@ -42,7 +51,8 @@ export function decodeFunction(bytes: Buffer, unitFiles: string[]): FunctionMapp
   for (const region of regions) {
     let first: Region | undefined = region;
     for (let depth = 0; first?.kind === "expansion"; depth++) {
-      first = depth < files.length ? firstOfFile.get(first.expands) : malformed("a macro that expands to itself");
+      if (depth >= files.length) malformed("a macro that expands to itself");
+      first = firstOfFile.get(first.expands);
     }
     region.count = first?.count ?? ZERO;
   }
@@ -51,9 +61,10 @@ export function decodeFunction(bytes: Buffer, unitFiles: string[]): FunctionMapp
 
 function decodeHead(reader: ByteReader): Pick<Region, "kind" | "count" | "falseCount" | "expands"> {
   const head = reader.uleb();
-  if (head % 4 !== 0) return { kind: "code", count: head, falseCount: ZERO, expands: -1 };
-  if (head % 8 === 4) return { kind: "expansion", count: ZERO, falseCount: ZERO, expands: Math.floor(head / 8) };
-  const kind = TAGGED_KINDS[head / 8] ?? malformed("a kind of region (MC/DC is not supported)");
+  if (head % COUNT_TAGS !== 0) return { kind: "code", count: head, falseCount: ZERO, expands: -1 };
+  const payload = Math.floor(head / HEAD_TAGS);
+  if (head % HEAD_TAGS === EXPANSION_TAG) return { kind: "expansion", count: ZERO, falseCount: ZERO, expands: payload };
+  const kind = TAGGED_KINDS[payload] ?? malformed("a kind of region (MC/DC is not supported)");
   return {
     kind,
     count: kind === "branch" ? reader.uleb() : ZERO,

@@ -6,17 +6,25 @@ import type { NativeTarget } from "../definition.js";
 const OPERATOR =
   /(?<![\w$])operator(?:\(\)|\[\]|\s*(?:new|delete)(?:\[\])?|<=>|<<=|>>=|->\*?|<<(?![\w(])|>>|[-+*/%^&|~!=<>,][-+&|=]?|(?= ))/y;
 
+/** The token at an index of a demangled name: the name of an operator, an arrow, or one character. */
+function tokenAt(text: string, at: number): string {
+  OPERATOR.lastIndex = at;
+  const operator = OPERATOR.exec(text)?.[0];
+  if (operator !== undefined) return operator;
+  return text.startsWith("->", at) ? "->" : text.charAt(at);
+}
+
 /** A function's name as its source spells it: with namespaces, and the same for all instantiations of a template. */
 export function plainName(demangled: string): string {
   const text = demangled.replaceAll("(anonymous namespace)::", "").replace(/'lambda\d*'|\$_\d+/g, "lambda");
   let name = "";
-  for (let at = 0, depth = 0; at < text.length; ) {
-    OPERATOR.lastIndex = at;
-    const operator = OPERATOR.exec(text)?.[0];
-    const token = operator ?? (text.startsWith("->", at) ? "->" : text.charAt(at));
+  let at = 0;
+  let depth = 0;
+  while (at < text.length) {
+    const token = tokenAt(text, at);
     at += token.length;
     // The type that follows a conversion operator can be a template argument.
-    if (operator === "operator" && depth === 0) return `${name}operator cast`;
+    if (token === "operator" && depth === 0) return `${name}operator cast`;
     if (["<", "(", "["].includes(token)) depth++;
     else if ([">", ")", "]"].includes(token)) depth = Math.max(0, depth - 1);
     else if (depth === 0 && token === " ") {
@@ -29,7 +37,7 @@ export function plainName(demangled: string): string {
   return name.replace(/^[*&]+/, "");
 }
 
-/** Takes names as the coverage mapping has them. */
+/** Gives the plain name for each name of the coverage mapping, where C++ names are mangled. */
 export async function plainNames(context: Context, target: NativeTarget, profileNames: string[]): Promise<string[]> {
   const symbols = profileNames.map((name) => name.replace(/^unit\.[0-9a-f]+[:;]/, ""));
   if (!symbols.some((symbol) => symbol.startsWith("_Z"))) return symbols;

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Fork, FunctionMapping, Instantiation } from "../../../execution/coverage/regions.js";
 import { BranchmarkError } from "../../../support/errors.js";
+import { byteView } from "../../../support/text.js";
 import { LLVM_VERSION } from "../build/llvm.js";
 import { FORKS_SECTION, llvmHash } from "../compiler/directions.js";
 import { ByteReader } from "./byte-reader.js";
@@ -9,6 +10,8 @@ import { decodeFunction } from "./function-mapping.js";
 
 const MAPPING_VERSION = 6;
 const PROFILE_RECORD_BYTES = 64;
+const RECORD_ALIGNMENT = 8;
+export const COUNTER_BYTES = 8;
 
 /** Reads the coverage mapping that clang put in a binary, and ties each function to its counters. */
 export function readMapping(sections: Map<string, Section>, countersAddress: number): Instantiation[] {
@@ -20,22 +23,29 @@ export function readMapping(sections: Map<string, Section>, countersAddress: num
   const unitFiles = readFileLists(section("__llvm_covmap").bytes);
   const names = readNames(section("__llvm_prf_names").bytes);
   const bases = readCounterBases(section("__llvm_prf_data"), countersAddress);
-  const forks = readForks(sections.get(FORKS_SECTION)?.bytes.toString("latin1") ?? "");
+  const forksSection = sections.get(FORKS_SECTION);
+  const forks = readForks(forksSection ? byteView(forksSection.bytes) : "");
 
   const byName = new Map<string, Instantiation>();
-  for (const reader = new ByteReader(section("__llvm_covfun").bytes); !reader.done; reader.align(8)) {
-    const [nameHash, size, hash, filesHash] = [reader.hash(), reader.u32(), reader.hash(), reader.hash()];
+  for (const reader = new ByteReader(section("__llvm_covfun").bytes); !reader.done; reader.align(RECORD_ALIGNMENT)) {
+    const nameHash = reader.hash();
+    const size = reader.u32();
+    const hash = reader.hash();
+    const filesHash = reader.hash();
     const mapping = decodeFunction(reader.take(size), unitFiles.get(filesHash) ?? []);
+    if (mapping.regions.length === 0) continue;
     // A file that includes a function and does not use it leaves a placeholder, which a real record replaces.
     const earlier = byName.get(nameHash);
-    if (mapping.regions.length === 0 || (earlier && !(isPlaceholder(earlier) && !isPlaceholder(mapping)))) continue;
+    const replacesPlaceholder = earlier !== undefined && isPlaceholder(earlier) && !isPlaceholder(mapping);
+    if (earlier && !replacesPlaceholder) continue;
     const key = `${nameHash} ${hash}`;
+    const ownBases = bases.get(key) ?? [];
     byName.set(nameHash, {
       ...mapping,
       name: names.get(nameHash) ?? nameHash,
-      bases: bases.get(key) ?? [],
+      bases: ownBases,
       // A weak function and the one that overrides it share a name, and we cannot tell whose source this mapping is.
-      forks: (bases.get(key)?.length ?? 0) > 1 ? [] : (forks.get(key) ?? []),
+      forks: ownBases.length > 1 ? [] : (forks.get(key) ?? []),
     });
   }
   return [...byName.values()];
@@ -45,8 +55,11 @@ const isPlaceholder = ({ regions }: FunctionMapping): boolean => regions.length 
 
 function readFileLists(bytes: Buffer): Map<string, string[]> {
   const lists = new Map<string, string[]>();
-  for (const reader = new ByteReader(bytes); !reader.done; reader.align(8)) {
-    const [, size, , version] = [reader.u32(), reader.u32(), reader.u32(), reader.u32()];
+  for (const reader = new ByteReader(bytes); !reader.done; reader.align(RECORD_ALIGNMENT)) {
+    reader.u32(); // The number of function records, which are in another section.
+    const size = reader.u32();
+    reader.u32(); // The size of those records.
+    const version = reader.u32();
     if (version !== MAPPING_VERSION)
       throw new BranchmarkError(`some of its code was compiled by another clang than ${LLVM_VERSION}`);
     const encoded = reader.take(size);
@@ -76,7 +89,9 @@ function readCounterBases({ address, bytes }: Section, countersAddress: number):
   for (let offset = 0; offset + PROFILE_RECORD_BYTES <= bytes.length; offset += PROFILE_RECORD_BYTES) {
     const reader = new ByteReader(bytes.subarray(offset));
     const key = `${reader.hash()} ${reader.hash()}`;
-    const base = (address + offset + Number(reader.take(8).readBigInt64LE()) - countersAddress) / 8;
+    // A record holds the distance from itself to its counters.
+    const distance = Number(reader.take(8).readBigInt64LE());
+    const base = (address + offset + distance - countersAddress) / COUNTER_BYTES;
     bases.set(key, [...new Set([...(bases.get(key) ?? []), base])]);
   }
   return bases;

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import { type Branch, branchesOf } from "../../../execution/coverage/branches.js";
 import type { ProgramMap, SourceFunction } from "../../../execution/coverage/program-map.js";
-import { mainFile } from "../../../execution/coverage/regions.js";
+import { indexOfCount, isCounter, mainFile } from "../../../execution/coverage/regions.js";
 import { functionKey } from "../../../execution/coverage/sites.js";
 import { groupBy } from "../../../support/collections.js";
 import { BranchmarkError, messageOf } from "../../../support/errors.js";
@@ -17,7 +17,7 @@ import { COVERAGE } from "../build/variants.js";
 import type { NativeTarget } from "../definition.js";
 import { readSections, readSymbols, type Section } from "./elf.js";
 import { plainNames } from "./function-names.js";
-import { readMapping } from "./mapping.js";
+import { COUNTER_BYTES, readMapping } from "./mapping.js";
 
 /** Builds the target if need be, and reads its mapping once for each context. */
 export function programMap(context: Context, target: NativeTarget): Promise<ProgramMap> {
@@ -43,7 +43,9 @@ async function instrumentedLibraries(sections: Map<string, Section>, out: string
   const found: string[] = [];
   for (const { path, type } of listTree(out)) {
     const loaded = type !== "dir" && needed.has(basename(path)) && path.includes(".so") && existsSync(join(out, path));
-    if (loaded && (await readInside(out, path, GiB))?.includes("__llvm_covfun")) found.push(path);
+    if (!loaded) continue;
+    const bytes = await readInside(out, path, GiB);
+    if (bytes?.includes("__llvm_covfun")) found.push(path);
   }
   return found;
 }
@@ -69,9 +71,11 @@ async function readProgram(
   };
   const located = instantiations.map((instantiation, index) => {
     const main = mainFile(instantiation);
-    const { line = 1, column = 1, count = 1 } = instantiation.regions.find((region) => region.file === main) ?? {};
+    const body = instantiation.regions.find((region) => region.file === main);
+    const { line = 1, column = 1 } = body ?? {};
     // The body's counter is the first, except where the body is a try block.
-    const entries = instantiation.bases.map((base) => base + (count % 4 === 1 ? Math.floor(count / 4) : 0));
+    const entryCounter = body && isCounter(body.count) ? indexOfCount(body.count) : 0;
+    const entries = instantiation.bases.map((base) => base + entryCounter);
     return {
       instantiation,
       entries,
@@ -103,7 +107,7 @@ async function readProgram(
     return source ? [{ start: address - origin, end: address - origin + size, source }] : [];
   });
   return {
-    counterCount: (symbols.addressOf("branchmark_counters_end") - countersAddress) / 8,
+    counterCount: (symbols.addressOf("branchmark_counters_end") - countersAddress) / COUNTER_BYTES,
     instantiations,
     functions,
     // A frame is a return address, which lies just past a function that ends in a call.

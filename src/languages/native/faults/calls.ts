@@ -12,7 +12,10 @@ import { Symbolizer } from "./symbolizer.js";
 const CALL = 0xe8;
 const CALL_BYTES = 5;
 
-/** The byte also occurs within other instructions. What follows it there is all but never the start of a function. */
+/**
+ * The addresses that a function may call. The byte of a call also occurs within other instructions, but the address
+ * that it gives there is almost never the start of a function.
+ */
 function calledAddresses(text: Section, { address, size }: FunctionSymbol): number[] {
   const code = text.bytes.subarray(address - text.address, address - text.address + size);
   const called: number[] = [];

@@ -20,7 +20,10 @@ import { fuzz } from "../fuzzers/fuzz.js";
 import { INPUT_WITHOUT_TMP, libFuzzer, startOfCommand } from "../fuzzers/libfuzzer.js";
 import { sanitizerOptions } from "./options.js";
 
-/** A plain command's fault shows as a signal. */
+/** How much memory libFuzzer's process may use beyond the target's own limit. */
+const RSS_HEADROOM_MB = 2048;
+
+/** The sanitizers abort at a fault, because a plain command's fault is detected by its signal. */
 const fuzzingEnv = (rules: FaultRules): Record<string, string> =>
   sanitizerOptions(rules, "symbolize=0", "abort_on_error=1", "quarantine_size_mb=32");
 
@@ -32,7 +35,7 @@ export async function huntFaults(
   { onFind, ...job }: FaultHunt,
 ): Promise<void> {
   const { out } = await buildTarget(context, target, sanitizedFuzzing(rules));
-  // Where a hang does not count, it only costs time.
+  // Where a hang does not count as a crash, waiting for one wastes time, so the target's ordinary limit applies.
   const limits = { ...rules, cpuSeconds: rules.timeouts ? rules.cpuSeconds : target.limits.cpuSeconds };
   const megabytes = Math.ceil(rules.memoryBytes / MiB);
   const command = (seed: number): Command => {
@@ -45,7 +48,7 @@ export async function huntFaults(
       argv: [
         ...argv,
         `-malloc_limit_mb=${megabytes}`,
-        `-rss_limit_mb=${megabytes + 2048}`,
+        `-rss_limit_mb=${megabytes + RSS_HEADROOM_MB}`,
         `-detect_leaks=${Number(rules.leaks)}`,
       ],
       env: { ...env, ...fuzzingEnv(rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
@@ -72,12 +75,9 @@ export async function fuzzerFolder(context: Context, target: NativeTarget, rules
     .replace("@ENV@", () => variables.map(shellQuote).join(" "))
     .replace("@COMMAND@", () => startOfCommand(target, INPUT_WITHOUT_TMP).map(shellQuote).join(" "));
   return context.cache.entry("fuzzers", digestOf([basename(dirname(out)), script]), async (dir) => {
-    await copyTree(
-      out,
-      join(dir, "out"),
-      listTree(out).filter(({ path }) => path === target.entry.program || /\.so(\.\d+)*$/.test(path)),
-    );
-    // The agent's root has the C library, which must match its loader.
+    const needed = listTree(out).filter(({ path }) => path === target.entry.program || /\.so(\.\d+)*$/.test(path));
+    await copyTree(out, join(dir, "out"), needed);
+    // The script copies the program's libraries except the C library. The agent's root has one that matches its loader.
     const copier = await readFile(packageFile("runtime/shell/libraries.sh"), "utf8");
     const argv = ["sh", "-c", copier, "sh", `/out/${target.entry.program}`, "/copies"];
     const mounts = [

@@ -30,7 +30,7 @@ const ALLOCATOR =
 const QUALIFIERS = /(?: (?:const|volatile|&&?|\(\.[\w.]+\)))+$/;
 
 /** The system's headers are compiled into a target, and the sanitizers may come with line tables of their own. */
-const isOurs = (path: string): boolean =>
+const isTargetSource = (path: string): boolean =>
   path !== "" && !/^\/usr\/|(^|\/)(compiler-rt|sysdeps)\//.test(posix.normalize(path));
 
 export async function ownersOf(context: Context, target: NativeTarget, build: Build): Promise<Owners> {
@@ -42,6 +42,7 @@ export async function ownersOf(context: Context, target: NativeTarget, build: Bu
   let entry: number | undefined;
   try {
     const symbols = readSymbols(readSections(file));
+    // This throws if the program was not linked with our runtime.
     symbols.addressOf("branchmark_report_to");
     entry = symbols.functions.find(({ name }) => name === entryName(target))?.address;
   } catch (error) {
@@ -52,12 +53,12 @@ export async function ownersOf(context: Context, target: NativeTarget, build: Bu
   const root = toolchainOf(context, target);
   const symbolizer = new Symbolizer(context, root, build.out);
   const located = symbolizer.locate({ module: program, offset: `0x${entry.toString(16)}` });
-  const [paths, locations] = await Promise.all([compiledFiles(context, root, build, program), located]).finally(() =>
-    symbolizer.close(),
-  );
-  const entryPath = locations.at(-1)?.file || refuse("it has no debugging symbols. The build must not strip them");
+  const compiled = compiledFiles(context, root, build, program);
+  const [paths, locations] = await Promise.all([compiled, located]).finally(() => symbolizer.close());
+  const entryPath = locations.at(-1)?.file;
+  if (!entryPath) return refuse("it has no debugging symbols. The build must not strip them");
   const relative = (path: string): string => fromSourceRoot(target, posix.resolve(`/src/${target.name}`, path));
-  const files = new Set(paths.filter(isOurs).map(relative));
+  const files = new Set(paths.filter(isTargetSource).map(relative));
   const entryFile = relative(entryPath);
   const isHarness = harnessRule(target, files, entryFile);
   return {
@@ -65,7 +66,7 @@ export async function ownersOf(context: Context, target: NativeTarget, build: Bu
     codeFiles: [...files].filter((file) => !isHarness({ name: "", file })),
     frameOf(module, { function: demangled, file }) {
       const name = plainName(demangled.replace(QUALIFIERS, ""));
-      if (!module.startsWith("/out/") || !isOurs(file) || ALLOCATOR.test(name))
+      if (!module.startsWith("/out/") || !isTargetSource(file) || ALLOCATOR.test(name))
         return { function: name, owner: "other" };
       return { function: name, owner: isHarness({ name, file: relative(file) }) ? "harness" : "target" };
     },

@@ -2,7 +2,7 @@
 
 import type { InputOutcome } from "../../../execution/coverage/results.js";
 import { sum } from "../../../support/collections.js";
-import { endOf, type ReplyFormat } from "../protocol.js";
+import { ENDING_WORDS, endOf, type ReplyFormat, WORD_BYTES } from "../protocol.js";
 import type { Address } from "./report.js";
 
 const SAMPLE_KINDS = ["heap", "stop", "deep"] as const;
@@ -37,14 +37,24 @@ function readSample(line: string): Sample {
   return { kind: SAMPLE_KINDS[Number(kind)], weight: Number(weight), stack };
 }
 
+/** The fields of `struct reply` after its ending. `sizes` are those of stdout, stderr, the report and the samples. */
+function fieldsOf(header: Uint32Array) {
+  const [endedBySanitizer, signalledItself = 0, microseconds = 0, triggered = 0, ...sizes] =
+    header.subarray(ENDING_WORDS);
+  return { endedBySanitizer, signalledItself, microseconds, triggered, sizes };
+}
+
 export const FAULT_REPLIES: ReplyFormat<FaultReply> = {
   headerWords: 10,
-  bodyBytes: ([, , , , , triggered = 0, ...sizes]) => 4 * triggered + sum(sizes),
+  bodyBytes(header) {
+    const { triggered, sizes } = fieldsOf(header);
+    return WORD_BYTES * triggered + sum(sizes);
+  },
   read(header, body) {
-    const [, , endedBySanitizer, signalledItself = 0, microseconds = 0, triggered = 0, ...sizes] = header;
+    const { endedBySanitizer, signalledItself, microseconds, triggered, sizes } = fieldsOf(header);
     const [stdout = 0, stderr = 0, report = 0] = sizes;
     const samplesAt = stdout + stderr + report;
-    const text = Buffer.from(body, 4 * triggered);
+    const text = Buffer.from(body, WORD_BYTES * triggered);
     return {
       end: endOf(header),
       endedBySanitizer: endedBySanitizer === 1,

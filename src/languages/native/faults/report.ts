@@ -1,3 +1,4 @@
+// Parses a sanitizer's report, whose frames are still addresses.
 import { LEAK } from "../../../execution/faults/signature.js";
 
 export interface Address {
@@ -41,7 +42,8 @@ export function parseReport(text: string): Report {
 function firstStack(lines: string[]): Address[] {
   const stack: Address[] = [];
   const first = lines.findIndex((line) => /^ +(#0 |<empty stack>)/.test(line));
-  for (const line of first < 0 ? [] : lines.slice(first)) {
+  if (first < 0) return stack;
+  for (const line of lines.slice(first)) {
     const [, index, , module = "", offset = ""] = FRAME.exec(line) ?? [];
     if (Number(index) !== stack.length) break;
     stack.push({ module, offset });

@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import type { Context } from "../../../core/context.js";
 import type { FaultRules } from "../../../core/faults.js";
+import type { InputOutcome } from "../../../execution/coverage/results.js";
 import type {
   Calls,
   Fault,
@@ -29,12 +30,24 @@ import { FAULT_REPLIES, type FaultReply, type Sample } from "./protocol.js";
 import { type Address, parseReport, type Report } from "./report.js";
 import { Symbolizer } from "./symbolizer.js";
 
+/** The list is reversed so that a number with several names keeps its first, such as `SIGABRT` and not `SIGIOT`. */
 const SIGNALS = new Map(
   Object.entries(constants.signals)
     .map(([name, number]) => [number, name] as const)
     .reverse(),
 );
 const signalName = (number: number): string => SIGNALS.get(number) ?? `SIG${number}`;
+
+function exitCodeOf(end: InputOutcome): number | null {
+  if (end.outcome === "ok") return 0;
+  return end.outcome === "exit" ? end.code : null;
+}
+
+function signalOf(end: InputOutcome): string | null {
+  if (end.outcome === "ok" || end.outcome === "exit") return null;
+  // The server kills a run that is out of time or memory.
+  return end.outcome === "crash" ? signalName(end.signal) : "SIGKILL";
+}
 
 function signalFromOutside({ end, signalledItself }: FaultReply): string | undefined {
   if (end.outcome !== "crash" || end.signal === signalledItself) return undefined;
@@ -46,7 +59,7 @@ const LEAK_CHECK_FAILED = /^==\d+==LeakSanitizer has encountered a fatal error/m
 /** What happened, with the stack still as addresses. */
 function findingOf({ end, endedBySanitizer, stdout, stderr, report: text }: FaultReply): Report | { read: "silence" } {
   const bare = (name: string): Report => ({ read: "fault", class: name, stack: [], memory: [] });
-  // Which allocation crosses the limit is chance, so one hog would give any number of signatures.
+  // Which allocation crosses the limit is chance, so its stack would give one bug any number of signatures.
   if (end.outcome === "out-of-memory") return bare(OUT_OF_MEMORY);
   if (LEAK_CHECK_FAILED.test(text)) return { read: "unreadable", problem: "it broke the check for leaks" };
   const report = parseReport(text);
@@ -66,6 +79,13 @@ export interface SanitizedProgram {
   rules: FaultRules;
   owners: Owners;
   calls(): Promise<Calls>;
+}
+
+/** The fields of `struct request` that differ between the runs of one runner. */
+interface RunMode {
+  isScreening: boolean;
+  /** The fault switch to turn on, or 0 for none. */
+  on: number;
 }
 
 /** The heap's samples tell who took the memory only if they account for this share of the limit. */
@@ -95,21 +115,20 @@ export class NativeRunner implements FaultRunner {
   }
 
   async run(input: Uint8Array, on = 0): Promise<Round> {
-    const reply = await this.ask(input, [0, on]);
+    const reply = await this.ask(input, { isScreening: false, on });
     const { end, stdout, stderr, report, durationMs } = reply;
     const output = {
       stdout,
       stderr: stderr + (await this.symbolizer.annotate(report)),
-      exitCode: end.outcome === "ok" ? 0 : end.outcome === "exit" ? end.code : null,
-      signal:
-        end.outcome === "crash" ? signalName(end.signal) : ["ok", "exit"].includes(end.outcome) ? null : "SIGKILL",
+      exitCode: exitCodeOf(end),
+      signal: signalOf(end),
       durationMs,
     };
     return { ...(await this.endOf(reply)), output };
   }
 
   async screen(input: Uint8Array, on: number): Promise<Screening> {
-    const reply = await this.ask(input, [1, on]);
+    const reply = await this.ask(input, { isScreening: true, on });
     const finding = findingOf(reply);
     return { fault: finding.read === "fault" ? finding.class : undefined, triggered: reply.triggered };
   }
@@ -141,14 +160,14 @@ export class NativeRunner implements FaultRunner {
     const heap = samples.filter(({ kind }) => kind === "heap");
     const isHeapFull = sum(heap.map(({ weight }) => weight)) >= LEAST_HEAP_SHARE * this.limits.memoryBytes;
     const isMemory = faultClass === OUT_OF_MEMORY;
-    const telling = isMemory && isHeapFull ? heap : samples.filter(({ kind }) => kind === "stop");
+    const relevant = isMemory && isHeapFull ? heap : samples.filter(({ kind }) => kind === "stop");
     const usedBy = { target: 0, harness: 0, other: 0 };
-    for (const sample of telling) {
+    for (const sample of relevant) {
       const owners = (await this.sampledFrames(sample)).map(({ owner }) => owner);
-      // A harness may lend the target an allocator, and is then innermost.
-      const isLent = isMemory && owners.includes("target");
+      // A harness may supply the target's allocator. It is then innermost, although the target asked for the memory.
+      const isTargetsAllocation = isMemory && owners.includes("target");
       const innermost = owners.find((owner) => owner !== "other") ?? "other";
-      usedBy[isLent ? "target" : innermost] += sample.weight;
+      usedBy[isTargetsAllocation ? "target" : innermost] += sample.weight;
     }
     return usedBy;
   }
@@ -166,19 +185,22 @@ export class NativeRunner implements FaultRunner {
     return (await Promise.all(frames)).flat();
   }
 
-  private async ask(input: Uint8Array, screening: number[]): Promise<FaultReply> {
+  private async ask(input: Uint8Array, mode: RunMode): Promise<FaultReply> {
     checkSize("The input", input.length, MAX_INPUT_BYTES);
-    const reply = await this.send(input, screening);
+    const reply = await this.send(input, mode);
     if (!LEAK_CHECK_FAILED.test(reply.report)) return reply;
-    // An input can break the check too, as by using up all descriptors, and that must not spare it a verdict.
-    if (LEAK_CHECK_FAILED.test((await this.send(new Uint8Array(), [0, 0])).report))
+    // An input can break the leak check too, as by using up all descriptors, and must still get a verdict.
+    // The machine is at fault only if the check also fails for an empty input.
+    const emptyRun = await this.send(new Uint8Array(), { isScreening: false, on: 0 });
+    if (LEAK_CHECK_FAILED.test(emptyRun.report))
       throw new BranchmarkError("LeakSanitizer cannot run here, since it may not trace its own process.");
     // The check runs in a process of its own, which may have been killed from outside.
-    return this.send(input, screening);
+    return this.send(input, mode);
   }
 
-  private async send(input: Uint8Array, screening: number[]): Promise<FaultReply> {
-    const request = encodeRequest([input.length, ...screening, Number(this.options.halfLimits ?? false)], input);
+  private async send(input: Uint8Array, { isScreening, on }: RunMode): Promise<FaultReply> {
+    const halfStack = this.options.halfLimits ?? false;
+    const request = encodeRequest([input.length, Number(isScreening), on, Number(halfStack)], input);
     for (let tries = 1; ; tries++) {
       const reply = await this.server.ask(request);
       const signal = signalFromOutside(reply);

@@ -56,10 +56,10 @@ export class Symbolizer {
     const lines = report.split("\n").map(async (text) => {
       const [, index, pc, module = "", offset = ""] = FRAME.exec(text) ?? [];
       const locations = await this.locate({ module, offset });
-      const named = locations.map(
-        ({ function: name, file, line, column }) =>
-          `    #${index} ${pc} in ${name} ${file ? `${file}:${line}:${column}` : `(${module}+${offset})`}`,
-      );
+      const named = locations.map(({ function: name, file, line, column }) => {
+        const place = file ? `${file}:${line}:${column}` : `(${module}+${offset})`;
+        return `    #${index} ${pc} in ${name} ${place}`;
+      });
       return named.length > 0 ? named.join("\n") : text;
     });
     // A build's id is a hash of the code, and no help to a reader.
@@ -85,7 +85,7 @@ export class Symbolizer {
       throw new BranchmarkError(`llvm-symbolizer ${describeEnding(ending)}.\n${errors.text}`.trim());
     }
     const answer = Answer.parse(JSON.parse(value));
-    // Without its frames, a fault in the harness would pass for the target's.
+    // Without its frames, a fault in the harness would be mistaken for the target's.
     if (answer.Error && answer.ModuleName.startsWith("/out/"))
       throw new BranchmarkError(`llvm-symbolizer cannot read ${answer.ModuleName}: ${answer.Error.Message}`);
     return answer.Symbol.filter(({ FunctionName }) => FunctionName !== "").map(

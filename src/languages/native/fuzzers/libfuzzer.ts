@@ -28,7 +28,8 @@ export const libFuzzer: NativeEngine = {
         `-seed=${seed}`,
         // A command's time is limited by our adapter, which lets fuzzing go on.
         `-timeout=${isCommand ? 0 : Math.ceil(cpuSeconds)}`,
-        // The sandbox limits memory. With a thread for that, malloc would lock, and a fault within it would hang the fuzzer.
+        // The sandbox limits memory. libFuzzer's own limit needs a second thread, which makes malloc take a lock,
+        // and a fault while that lock is held would hang the fuzzer.
         "-rss_limit_mb=0",
         // Reducing replaces corpus files, which would hide when a branch was first taken.
         "-reduce_inputs=0",
