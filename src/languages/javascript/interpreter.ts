@@ -18,16 +18,17 @@ import { runnerNamed } from "./runners/registry.js";
 /** The edition of ECMAScript that new code is written for. */
 const LEVEL = 2020;
 /** The sandbox's root has the C library already. */
-const IN_ROOT = /^(ld-|lib(c|m|dl|rt|pthread)\.so)/;
+const C_LIBRARY = /^(ld-|lib(c|m|dl|rt|pthread)\.so)/;
+/** The messages of a `TypeError` that come from using null or undefined. */
 const NULL_USE =
   /\b(of|in) (null|undefined)\b|\b(null|undefined) is not iterable|is not iterable \(cannot read|^Cannot destructure|undefined or null to object|^\S+ is not iterable/;
-const NOT_THERE =
+const IMPORT_OR_PARSE_ERROR =
   /^(Cannot find (module|package)|Failed to (resolve|load|parse)|Transform failed|Parse failure)|\[PARSE_ERROR\]/;
 
 /** The Node.js that runs Branchmark, with its libraries, for a root that has neither. */
 export async function nodeMount(context: Context): Promise<Mount> {
   const host = await context.cache.entry("nodes", digestOf([process.execPath, process.versions]), async (dir) => {
-    const libraries = (await sharedLibraries([process.execPath])).filter((path) => !IN_ROOT.test(basename(path)));
+    const libraries = (await sharedLibraries([process.execPath])).filter((path) => !C_LIBRARY.test(basename(path)));
     await Promise.all(["bin", "lib"].map((name) => makeDir(join(dir, name))));
     for (const path of [process.execPath, ...libraries]) {
       const copy = join(dir, path === process.execPath ? "bin/node" : `lib/${basename(path)}`);
@@ -78,14 +79,17 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
 const specifiersIn = (text: string): string[] =>
   [...text.matchAll(/\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g)].map(([, specifier = ""]) => specifier);
 
-/** A snapshot and its test go together, since each gives the other away. */
+/**
+ * The files that a test file needs: those that it imports, and its snapshot. A snapshot needs its test too, since
+ * either would reveal the other if only one were hidden.
+ */
 function needs(path: string, text: string, files: ReadonlySet<string>): string[] {
   const { dir, base } = posix.parse(path);
   const stem = (file: string): string => file.replace(/(\/index)?\.([cm]?[jt]sx?|json)$|\/$/, "");
   const relative = specifiersIn(text).filter((specifier) => specifier.startsWith("."));
   const imported = new Set(relative.map((specifier) => stem(posix.join(dir, specifier))));
   const partner = base.endsWith(".snap")
-    ? posix.join(dir, "..", base.slice(0, -5))
+    ? posix.join(dir, "..", base.slice(0, -".snap".length))
     : posix.join(dir, "__snapshots__", `${base}.snap`);
   return [...files].filter((other) => other !== path && (other === partner || imported.has(stem(other))));
 }
@@ -93,7 +97,7 @@ function needs(path: string, text: string, files: ReadonlySet<string>): string[]
 function causeOf({ type, message, loading }: RawFailure): TestFailure["cause"] {
   if (loading) {
     const isBadSyntax = type === "SyntaxError" && !/JSON|regular expression/.test(message);
-    return isBadSyntax || NOT_THERE.test(message) ? "compile" : "loading";
+    return isBadSyntax || IMPORT_OR_PARSE_ERROR.test(message) ? "compile" : "loading";
   }
   if (type === "TimeLimit") return "time";
   return type === "TypeError" && NULL_USE.test(message) ? "null" : "other";

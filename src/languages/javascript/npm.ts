@@ -1,3 +1,4 @@
+// Pins and installs a project's dependencies with npm.
 import { readFile, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
@@ -15,7 +16,11 @@ import { runnerNamed } from "./runners/registry.js";
 
 const LOCK = "package-lock.json";
 const MAX_JSON_BYTES = 64 * MiB;
-const RESOLVING = ["--legacy-peer-deps", "--no-engine-strict", "--include=optional"];
+const RESOLUTION_FLAGS = ["--legacy-peer-deps", "--no-engine-strict", "--include=optional"];
+
+const PACKAGE_NAME = /^(@[\w.-]+\/)?\w[\w.-]*$/;
+/** A range of versions, a tag or an `npm:` alias. It cannot be a path or an address. */
+const REGISTRY_RANGE = /^(npm:(@[\w.-]+\/)?[\w.-]+@?)?(?!\.)[\w.^~<>=|*+ -]*$/;
 
 const Ranges = z.record(z.string(), z.string()).optional();
 const PackageJson = z.object({
@@ -38,14 +43,21 @@ const readText = async (path: string): Promise<string | undefined> => {
 export async function readPackageJson(root: string): Promise<PackageJson> {
   const fail = (problem: string): Error => new BranchmarkError(`package.json: ${lastLines(problem, 1)}`);
   const text = (await readText(join(root, "package.json"))) ?? "{}";
-  const value = await Promise.resolve(text)
-    .then(JSON.parse)
-    .catch((error: unknown) => Promise.reject(fail(messageOf(error))));
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw fail(messageOf(error));
+  }
   return validate(PackageJson, value, fail);
 }
 
+/** Splits `NAME@RANGE` into its name and its range, which may be empty. A scoped name starts with `@` too. */
+const splitSpec = (spec: string): string[] => /^(.[^@]*)@?(.*)$/s.exec(spec)?.slice(1) ?? [];
+
+/** The range of each package to install. A list in the manifest replaces those of `package.json`. */
 function wantedBy(manifest: InterpretedManifest, own: PackageJson): Record<string, string> {
-  const listed = manifest.dependencies?.map((spec) => /^(.[^@]*)@?(.*)$/s.exec(spec)?.slice(1) ?? []);
+  const listed = manifest.dependencies?.map(splitSpec);
   const runner = runnerNamed(manifest.runner);
   const needsLoader = manifest.language === "typescript" && !runner.compilesTypeScript;
   const wanted: Record<string, string> = {
@@ -54,7 +66,7 @@ function wantedBy(manifest: InterpretedManifest, own: PackageJson): Record<strin
     ...(listed ? Object.fromEntries(listed) : { ...own.peerDependencies, ...own.devDependencies, ...own.dependencies }),
   };
   for (const [name, range] of Object.entries(wanted)) {
-    if (!/^(@[\w.-]+\/)?\w[\w.-]*$/.test(name) || !/^(npm:(@[\w.-]+\/)?[\w.-]+@?)?(?!\.)[\w.^~<>=|*+ -]*$/.test(range))
+    if (!PACKAGE_NAME.test(name) || !REGISTRY_RANGE.test(range))
       throw new BranchmarkError(
         `${name}${range && `@${range}`} is not a package in the registry. List what the tests need in dependencies, each as NAME@VERSION.`,
       );
@@ -74,7 +86,7 @@ export const npm: PackageManager = {
 
   async pin({ signal }, request, to) {
     for (const [name, text] of Object.entries(request)) await writeReadable(join(to, name), text);
-    await runNpm(["install", "--package-lock-only", "--lockfile-version=3", ...RESOLVING], to, signal);
+    await runNpm(["install", "--package-lock-only", "--lockfile-version=3", ...RESOLUTION_FLAGS], to, signal);
     const lock = JSON.parse(await readFile(join(to, LOCK), "utf8")) as Lock;
     for (const [path, entry] of Object.entries(lock.packages)) {
       if (path !== "" && !entry.integrity && !entry.inBundle)
@@ -91,16 +103,13 @@ export const npm: PackageManager = {
     cache.withScratch(async (dir) => {
       checkNpmPins(pins);
       await copyTree(pins, dir);
-      await runNpm(["ci", ...RESOLVING], dir, signal);
+      await runNpm(["ci", ...RESOLUTION_FLAGS], dir, signal);
       const installed = await makeDir(join(dir, "node_modules"));
       const { name } = await readPackageJson(dir);
-      // A published copy of the project is a clean one, which a test could print or compare with.
+      // A published copy of the project is left out: it has no bug, and a test could print it or compare with it.
       const isCopy = (path: string): boolean => `/node_modules/${path}`.endsWith(`/node_modules/${name}`);
-      await copyTree(
-        installed,
-        to,
-        listTree(installed, ({ path }) => !isCopy(path)),
-      );
+      const kept = listTree(installed, ({ path }) => !isCopy(path));
+      await copyTree(installed, to, kept);
       // Vite writes a configuration file there before it loads it.
       await symlink("/tmp", join(to, ".vite-temp"));
     }),

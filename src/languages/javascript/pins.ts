@@ -4,7 +4,9 @@ import { z } from "zod";
 import { listTree } from "../../support/tree.js";
 import { notAPin } from "../interpreted/package-manager.js";
 
+/** The project itself, or a path under `node_modules` with no `..` in it. */
 const INSTALLED_PATH = /^$|^node_modules\/(?!(.*\/)?\.\.(\/|$))/;
+/** A dependency that npm would read from a local folder or archive. */
 const LOCAL_SPEC = /^\s*(file:|link:|git\+file:|[./]|~\/)|^[^:]*(\.(tgz|tar|tar\.gz)$|\/.*\/)/i;
 
 const Spec = z.string().refine((spec) => !LOCAL_SPEC.test(spec));
@@ -29,7 +31,8 @@ export function checkNpmPins(dir: string): void {
   for (const { path, type } of listTree(dir)) {
     const schema = type === "file" && Object.hasOwn(NPM_FILES, path) ? NPM_FILES[path] : undefined;
     if (!schema) throw notAPin(path);
-    const [issue] = schema.safeParse(JSON.parse(readFileSync(join(dir, path), "utf8"))).error?.issues ?? [];
+    const contents: unknown = JSON.parse(readFileSync(join(dir, path), "utf8"));
+    const issue = schema.safeParse(contents).error?.issues[0];
     if (issue) throw notAPin(`something else in ${[path, ...issue.path].join(" > ")}`);
   }
 }

@@ -1,3 +1,4 @@
+// Drafts a manifest for a JavaScript or TypeScript project from the files that it has.
 import { readFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import type { Draft } from "../../core/language.js";

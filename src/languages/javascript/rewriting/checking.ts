@@ -15,14 +15,14 @@ import {
 import { parametersOf } from "../../../rewriting/tree/functions.js";
 import { narrowingsNear, usesAfter, variableOfPath } from "./narrowing.js";
 import { scoping } from "./scoping.js";
-import { isPrimitive, isWord } from "./types.js";
+import { hasStringLiteralType, isPrimitive } from "./types.js";
 
 // Decides whether TypeScript's checker will accept a cut as a function of its own.
 
 /** What each parameter of the type `any` costs, on the scale of `merit`. */
 const COST_OF_ANY = { whereFileHasSome: 0.6, otherwise: 1.5 };
 
-/** Whether the cut and the code around it rely on what the other tells the checker. */
+/** Whether the cut relies on a type that the code around it narrows, or the other way round. */
 function sharesNarrowing(types: Types, fn: Code, cut: Cut): boolean {
   const mayStop = cut.nodes.some((node) => node.has("Throw") || /\bassert/.test(node.text));
   return narrowingsNear(fn).some((narrowing) => {
@@ -42,12 +42,11 @@ function sharesNarrowing(types: Types, fn: Code, cut: Cut): boolean {
 /** Whether the code's types depend on the function that it stands in. */
 function dependsOnFunction(fn: Code, nodes: Code[]): boolean {
   const hasLocalTypes = /\b(interface|enum) \w+ \{|\btype \w+(<.*>)? =|@ts-/.test(fn.text);
-  const checksExhaustion = (code: Code): boolean => /never|unreachable|exhaustive/i.test(calledName(code));
+  const checksExhaustiveness = (code: Code): boolean => /never|unreachable|exhaustive/i.test(calledName(code));
   // Only a constructor may set a field that is read-only.
   const setsField = fn.name === "constructor" && nodes.some((code) => isSelf(ownerOf(assignment(code)?.target)));
-  return (
-    hasLocalTypes || setsField || nodes.some((code) => code.is("this_type", "type_query") || checksExhaustion(code))
-  );
+  if (hasLocalTypes || setsField) return true;
+  return nodes.some((code) => code.is("this_type", "type_query") || checksExhaustiveness(code));
 }
 
 /** Whether a value gets a narrower type from the place where it stands, as a literal object does. */
@@ -62,11 +61,14 @@ function lacksResultType(types: Types, fn: Code, cut: Cut, nodes: Code[]): boole
   if (cut.form === "return" && fn.field("return_type")) return true;
   const results = cut.form === "value" ? cut.nodes : nodes.filter((code) => code.is("Return"));
   const startsEmptyList = cut.form === "assign" && nodes.some((code) => code.is("List") && code.parts.length === 0);
-  const returnsWord = cut.outputs.some((variable) => isWord(initialValue(variable) ?? fn));
-  return results.some(takesTypeFromPlace) || startsEmptyList || returnsWord;
+  const returnsStringLiteral = cut.outputs.some((variable) => hasStringLiteralType(initialValue(variable) ?? fn));
+  return results.some(takesTypeFromPlace) || startsEmptyList || returnsStringLiteral;
 }
 
-/** What comes from an `any` gives a callback's parameters no type, and cannot be spread or index an ordinary object. */
+/**
+ * Whether the checker may refuse this code once the `untyped` variables are `any`. A value of that type gives a
+ * callback's parameters no type, cannot be spread, and cannot index an ordinary object.
+ */
 function breaksUnderAny(code: Code, untyped: Variable[]): boolean {
   const mentionsUntyped = (part: Code | undefined): boolean =>
     part?.all("Name").some((name) => untyped.some((variable) => variable === variableAt(scoping, name))) ?? false;
@@ -82,8 +84,10 @@ export function typeCost(types: Types, fn: Code, cut: Cut): number | undefined {
 
   const untyped = cut.inputs.filter((variable) => types.ofVariable(variable, cut) === undefined);
   if (untyped.length === 0) return 0;
-  const handsAnyBack = !types.ofResult(cut) && (cut.form === "value" || cut.form === "assign");
-  const later = handsAnyBack ? fn.all().filter(({ start }) => start >= cut.end) : [];
+  const returnsAny = !types.ofResult(cut) && (cut.form === "value" || cut.form === "assign");
+  const later = returnsAny ? fn.all().filter(({ start }) => start >= cut.end) : [];
   if ([...nodes, ...later].some((code) => breaksUnderAny(code, untyped))) return undefined;
-  return untyped.length * (/: any\b/.test(fn.source) ? COST_OF_ANY.whereFileHasSome : COST_OF_ANY.otherwise);
+  const fileHasAny = /: any\b/.test(fn.source);
+  const costOfEach = fileHasAny ? COST_OF_ANY.whereFileHasSome : COST_OF_ANY.otherwise;
+  return untyped.length * costOfEach;
 }

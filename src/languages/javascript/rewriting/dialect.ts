@@ -30,6 +30,7 @@ function isOpaque(fn: Code): boolean {
   return looksAtItself || fn.has("With") || fn.enclosing("With") !== undefined;
 }
 
+/** Puts `expression` in the place of a variable's use. Undefined where only a name can stand. */
 function redirect(use: Code, expression: string): Splice | undefined {
   const parent = use.parent ?? use;
   // A function that is called as a member gets that object as `this`.
@@ -79,7 +80,8 @@ function parseTypeScript(text: string): Code {
   const plain = parse(TYPESCRIPT_GRAMMAR, text);
   if (isTooDeep(plain) || unreadableIn(plain).length === 0) return plain;
   const tagged = parse(TSX_GRAMMAR, text);
-  return isTooDeep(tagged) || unreadableIn(tagged).length < unreadableIn(plain).length ? tagged : plain;
+  if (isTooDeep(tagged)) return tagged;
+  return unreadableIn(tagged).length < unreadableIn(plain).length ? tagged : plain;
 }
 
 export function readTypeScript(text: string): Dialect {

@@ -19,7 +19,7 @@ export interface Host {
   owner: Code | undefined;
   isStatic: boolean;
   /** The occurrences of `this` in the cut that mean the object of the cut's own function. */
-  selves: Code[];
+  thisUses: Code[];
 }
 
 /** An arrow function has the `this` of the code around it. */
@@ -28,7 +28,7 @@ const hasOwnThis = (code: Code): boolean => code.is("Members") || (code.is("Func
 const isStrictBody = (body: Code | undefined): boolean => /^.use strict/.test(body?.parts[0]?.text ?? "");
 
 /** Whether the file keeps its functions in this node, as in a namespace or a function that is called at once. */
-function isEnvelope(code: Code): boolean {
+function actsAsModule(code: Code): boolean {
   if (code.is("internal_module", "module")) return true;
   if (!isFunction(code)) return false;
   const isCalledAtOnce = isCallee(code.parent?.is("Parenthesized") ? code.parent : code) && !functionOf(code);
@@ -79,25 +79,26 @@ export function hostFor(types: Types, fn: Code, cut: Cut): Host | undefined {
   const own = nodes.filter((code) => !covers(cut, code.ancestors.find(hasOwnThis)));
   if (isTiedToFunction(cut, nodes, own)) return undefined;
 
-  const selves = own.filter((code) => code.is("this"));
+  const thisUses = own.filter((code) => code.is("this"));
   const method = [fn, ...fn.ancestors].find(hasOwnThis);
   // `this` cannot be read before `super()` has returned.
   const superCall = method?.all("super").find(isCallee);
-  if (selves.length > 0 && superCall && superCall.end > cut.start) return undefined;
+  if (thisUses.length > 0 && superCall && superCall.end > cut.start) return undefined;
 
   const owner = method?.is("method_definition") ? classOf(method) : undefined;
   const isStatic = method?.hasToken("static") ?? false;
   const scope = neededScope(scoping, fn, cut.nodes);
   if (needsMethod(fn.enclosing("Class"), nodes, types)) {
-    if (!method || !owner || isStatic || covers(owner, scope) || selves.length === 0) return undefined;
-    return { statement: method, form: "method", owner, isStatic, selves };
+    if (!method || !owner || isStatic || covers(owner, scope) || thisUses.length === 0) return undefined;
+    return { statement: method, form: "method", owner, isStatic, thisUses };
   }
 
-  const envelope = fn.ancestors.find((each) => each === scope || isEnvelope(each)) ?? fn.root;
-  const statement = hostWithin(envelope, fn);
+  const container = fn.ancestors.find((each) => each === scope || actsAsModule(each)) ?? fn.root;
+  const statement = hostWithin(container, fn);
   if (!statement || losesStrictness(cut, statement, nodes)) return undefined;
-  const isNested = envelope === scope && !isEnvelope(envelope);
+  const isNested = container === scope && !actsAsModule(container);
   // A nested function goes before its host, and any other after it.
-  if (isNested ? !extentOf(statement) : statement.is("Return")) return undefined;
-  return { statement, form: isNested ? "nested" : "top", owner, isStatic, selves };
+  const hasRoom = isNested ? extentOf(statement) : !statement.is("Return");
+  if (!hasRoom) return undefined;
+  return { statement, form: isNested ? "nested" : "top", owner, isStatic, thisUses };
 }

@@ -14,8 +14,10 @@ import type { JavaScriptWriter } from "./writer.js";
 
 // Writes a new JavaScript or TypeScript function, and the call of it.
 
-/** These are on the scale of `merit`. */
+/** How much worse a helper looks if it takes `this` as a parameter, or is nested. The scale is that of `merit`. */
 const COST = { selfAsParameter: 0.5, nested: 0.5 };
+
+const MIN_SELF_NAME_LENGTH = 3;
 
 /** The type parameters, of `fn` and of what is around it within `top`, that some text needs. */
 function neededTypeParameters(fn: Code, top: Code, text: string): Code[] {
@@ -39,7 +41,7 @@ function selfName(write: Writer, fn: Code, { owner }: Host): string | undefined 
   const noun = split(owner?.name ?? prototypeOf ?? "").at(-1) ?? "";
   const used = wordsIn(fn.text);
   return [noun, "self", "instance", "owner"].find(
-    (name) => name.length > 2 && !used.has(name) && !write.isReserved(name),
+    (name) => name.length >= MIN_SELF_NAME_LENGTH && !used.has(name) && !write.isReserved(name),
   );
 }
 
@@ -50,7 +52,7 @@ export function helperPlace(write: JavaScriptWriter, types: Types, fn: Code, cut
   const costOfTypes = types.isChecked ? typeCost(types, fn, cut) : 0;
   if (!host || costOfTypes === undefined) return undefined;
   const isMethod = host.form === "method";
-  const needsSelf = host.selves.length > 0 && !isMethod;
+  const needsSelf = host.thisUses.length > 0 && !isMethod;
   const self = needsSelf ? selfName(write, fn, host) : undefined;
   if (needsSelf && !self) return undefined;
 
@@ -60,13 +62,15 @@ export function helperPlace(write: JavaScriptWriter, types: Types, fn: Code, cut
   const generics = (helper: Helper): Code[] =>
     neededTypeParameters(fn, host.statement, [parameterTypes(helper), helper.returns, helper.body].join(" "));
   const usesHash = isMethod && (!types.isChecked || cut.nodes.some((node) => node.has("private_property_identifier")));
+  const selfCost = self ? COST.selfAsParameter : 0;
+  const nestingCost = host.form === "nested" ? COST.nested : 0;
   const star = cut.yields ? "*" : "";
   const methodKeyword = usesHash ? star : `private ${star}`;
 
   return {
     inputs: cut.inputs,
-    edits: self ? host.selves.map((code) => code.replacedBy(self)) : [],
-    cost: costOfTypes + (self ? COST.selfAsParameter : 0) + (host.form === "nested" ? COST.nested : 0),
+    edits: self ? host.thisUses.map((code) => code.replacedBy(self)) : [],
+    cost: costOfTypes + selfCost + nestingCost,
     spell: (name) => (usesHash ? `#${name}` : name),
     parameter: (variable) => ({
       name: variable.name,
@@ -91,7 +95,9 @@ export function helperPlace(write: JavaScriptWriter, types: Types, fn: Code, cut
       const names = generics(helper).map(({ name }) => name);
       const inferable = wordsIn(parameterTypes(helper));
       const given = names.every((name) => inferable.has(name)) ? "" : angled(names);
-      const callee = `${cut.yields ? "yield* " : ""}${isMethod ? "this." : ""}${helper.name}`;
+      const delegation = cut.yields ? "yield* " : "";
+      const receiver = isMethod ? "this." : "";
+      const callee = `${delegation}${receiver}${helper.name}`;
       const values = [...leading.map(() => "this"), ...helper.parameters.map(({ name }) => name)];
       return listed(write, column, `${callee}${given}(`, values, ")");
     },

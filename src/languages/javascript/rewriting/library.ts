@@ -1,3 +1,4 @@
+// What the rewriting engine needs to know about JavaScript's standard library.
 import { replaceStatements } from "../../../rewriting/bugs/mutation.js";
 import type { Library, Types } from "../../../rewriting/dialect.js";
 import type { Code } from "../../../rewriting/tree/code.js";

@@ -84,7 +84,7 @@ export function variableOfPath(path: Code): Variable | undefined {
 export function usesAfter({ at, subject }: Narrowing, code: Code): Code[] {
   const isSubject = (use: Code): boolean =>
     use.text === subject.text && variableOfPath(use) === variableOfPath(subject);
-  // The other side of the test itself does not, unless the test is an operand of `&&` or `||`.
+  // A use within the test itself does not rely on it, unless the test is an operand of `&&` or `||`.
   const isInTest = (use: Code): boolean => !isLogical(at.parent) && covers(at.parent ?? at, use);
   return code.all("Name", "Member").filter((use) => use.start >= at.end && isSubject(use) && !isInTest(use));
 }

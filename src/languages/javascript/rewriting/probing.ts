@@ -1,3 +1,4 @@
+// Writes probes: expressions that print features of the variables at one place, such as a length or a number.
 import type { Types } from "../../../rewriting/dialect.js";
 import { type Condition, type Feature, type Probing, UNREADABLE } from "../../../rewriting/probing.js";
 
@@ -17,9 +18,10 @@ function guardedFeatures(name: string, quote: string): Feature[] {
   ];
 }
 
-/** A value that is not of its declared type must not make the probe fail. */
+/** The expression that a probe prints for a feature. It must not throw on a value that is not of its declared type. */
 function printed({ kind, subject, expression, guard }: Feature): string {
-  const value = `Math.trunc(${kind === "size" ? `Object(${subject}).length` : expression})`;
+  const measured = kind === "size" ? `Object(${subject}).length` : expression;
+  const value = `Math.trunc(${measured})`;
   const condition = kind === "number" ? `typeof ${subject} === "number"` : guard?.holds;
   return condition ? `${condition} ? ${value} : "${UNREADABLE}"` : value;
 }

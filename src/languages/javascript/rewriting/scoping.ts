@@ -1,3 +1,4 @@
+// Says whether each name in JavaScript declares, reads or writes a variable, and in which scope.
 import { READ, type Role, type Scoping, WRITE } from "../../../rewriting/analysis/variables.js";
 import type { Code } from "../../../rewriting/tree/code.js";
 

@@ -1,6 +1,6 @@
 import { indentStep, type ListStyle, telltaleLines, widthOf } from "../../../rewriting/text/style.js";
 
-/** A file's habits. */
+/** How a file is formatted, so that new code can match it. */
 export interface Style extends ListStyle {
   /** Whether the file has `const`, and so may be given other syntax of that age. */
   isModern: boolean;

@@ -23,7 +23,7 @@ import { scoping } from "./scoping.js";
 // There is no type checker here. A type is known where the file spells it out, or where a literal or an operator tells.
 
 /** How many declarations are followed to find a type. `steps` counts them. */
-const MOST_STEPS = 6;
+const MAX_STEPS = 6;
 
 export const isPrimitive = (type: string | undefined): boolean => /^(number|string|boolean|any)$/.test(type ?? "");
 
@@ -53,7 +53,7 @@ function declaredType(variable: Variable, steps: number): string | undefined {
   if (declaration.field("type")) return annotatedType(declaration);
 
   const value = declaration.is("required_parameter") ? declaration.field("value") : initialValue(variable);
-  // A constant has the type of its one value, which a use may depend on.
+  // A constant string has its literal as its type, and a use may depend on that.
   if (value?.is("string") && declaration.parent?.hasToken("const")) return undefined;
   return valueType(value, steps + 1);
 }
@@ -73,6 +73,12 @@ function memberType(code: Code, field: "type" | "return_type"): string | undefin
 function commonType(expressions: Code[], steps: number): string | undefined {
   const [first, ...others] = new Set(expressions.map((each) => valueType(each, steps + 1)));
   return others.length === 0 ? first : undefined;
+}
+
+function ternaryType(code: Code, steps: number): string | undefined {
+  const arms = armsOf(code);
+  // A string literal gives the result a narrower type than `string`.
+  return arms.some((arm) => arm.is("string")) ? undefined : commonType(arms, steps);
 }
 
 function binaryType(code: Code, steps: number): string | undefined {
@@ -107,7 +113,7 @@ function callType(call: Code): string | undefined {
 }
 
 function valueType(expression: Code | undefined, steps: number): string | undefined {
-  if (!expression || steps > MOST_STEPS) return undefined;
+  if (!expression || steps > MAX_STEPS) return undefined;
   const code = unwrapped(expression);
   const marker = asMarker(code);
   if (marker) return commonType([marker.buggy, marker.fixed], steps);
@@ -118,8 +124,7 @@ function valueType(expression: Code | undefined, steps: number): string | undefi
   if (code.is("String")) return "string";
   if (code.is("true", "false") || negated(code)) return "boolean";
   if (code.is("as_expression")) return portableType(code.parts[1]);
-  if (code.is("Ternary"))
-    return armsOf(code).some((arm) => arm.is("string")) ? undefined : commonType(armsOf(code), steps);
+  if (code.is("Ternary")) return ternaryType(code, steps);
   if (code.is("Binary")) return binaryType(code, steps);
   if (code.is("Table")) return shorthandObjectType(code, steps);
   if (code.is("Call")) return callType(code);
@@ -129,8 +134,8 @@ function valueType(expression: Code | undefined, steps: number): string | undefi
 }
 
 /** Whether a value has a literal type, such as `"asc" | "desc"`. */
-export function isWord(value: Code): boolean {
-  return value.is("string") || (value.is("Ternary") && armsOf(value).some(isWord));
+export function hasStringLiteralType(value: Code): boolean {
+  return value.is("string") || (value.is("Ternary") && armsOf(value).some(hasStringLiteralType));
 }
 
 function narrowingsOf(variable: Variable, steps = 0): Narrowing[] {
@@ -140,8 +145,8 @@ function narrowingsOf(variable: Variable, steps = 0): Narrowing[] {
   const declared = variable.uses[0]?.code;
   const value = initialValue(variable);
   if (!declared || !value) return later;
-  // A first value narrows a union too, and gives a constant the type of its literals.
-  const startsNarrow = type ? type.includes("|") : isWord(value);
+  // An initial value also narrows a declared union, and string literals give a constant a literal type.
+  const startsNarrow = type ? type.includes("|") : hasStringLiteralType(value);
   return startsNarrow ? [{ at: declared, subject: declared }, ...later] : later;
 }
 
@@ -165,6 +170,7 @@ function ofResult(cut: Cut): string | undefined {
   return fn?.hasToken("async") ? undefined : portableType(fn?.field("return_type"));
 }
 
+/** Whether later code relies on a type that this condition narrows. */
 function narrows(condition: Code): boolean {
   const fn = functionOf(condition) ?? condition;
   const relies = (use: Code): boolean => !(covers(condition, use) && isComparison(use.parent));

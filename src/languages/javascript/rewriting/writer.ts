@@ -1,3 +1,4 @@
+// Writes JavaScript and TypeScript statements in the style of the file that they go into.
 import { declaredAt, usesIn, usesOutside, type Variable } from "../../../rewriting/analysis/variables.js";
 import type { Cut } from "../../../rewriting/cut.js";
 import type { Types } from "../../../rewriting/dialect.js";
@@ -39,7 +40,8 @@ function ifElse(style: Style, condition: string, then: string, otherwise?: strin
   if (otherwise === undefined) return first;
   // The `else` of a marker must stand on the line of the brace before it.
   const separator = condition === BUG ? " " : style.beforeElse;
-  return first + separator + (chains ? `else ${otherwise}` : block(style, "else", otherwise));
+  const second = chains ? `else ${otherwise}` : block(style, "else", otherwise);
+  return first + separator + second;
 }
 
 function returning({ indent, width, end }: Style, expression: string): string {
@@ -75,7 +77,7 @@ function objectRecord(style: Style, { fields }: RecordRequest, isTyped: boolean)
 }
 
 function objectCache(style: Style, { fields: [field] }: RecordRequest, isTyped: boolean): Cache | undefined {
-  // An empty object would seem to hold such a key as `constructor` already.
+  // An empty object inherits keys such as `constructor`, so the cache would seem to hold one of those already.
   if (!field || field.name in {}) return undefined;
   const type = isTyped ? `{ ${field.name}?: ${field.type ?? "any"} }` : undefined;
   return {
@@ -84,7 +86,8 @@ function objectCache(style: Style, { fields: [field] }: RecordRequest, isTyped: 
     declare: (local) => `${constantKeyword(style)} ${typed({ name: local, type })} = {}${style.end}`,
     lookup(local, value) {
       const entry = `${local}.${field.name}`;
-      return `${ifElse(style, `${entry} === undefined`, `${entry} = ${value}${style.end}`)}\nreturn ${entry}${style.end}`;
+      const fill = ifElse(style, `${entry} === undefined`, `${entry} = ${value}${style.end}`);
+      return `${fill}\nreturn ${entry}${style.end}`;
     },
   };
 }

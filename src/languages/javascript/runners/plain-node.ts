@@ -1,4 +1,4 @@
-// What the runners share whose test files are plain Node.js programs.
+// Shared by the runners whose test files are plain Node.js programs.
 import { RUNTIME, type RunnerSettings } from "./runner.js";
 
 export function nodeCommand({ options, language }: RunnerSettings): string[] {

@@ -14,7 +14,7 @@ export interface NodeRunner {
   name: string;
   /** The module that a test imports. Briefs name the runner by it. */
   module: string;
-  /** The packages to install, with their ranges. The project's own ranges come before these. */
+  /** The packages to install, with their ranges. The project's own ranges override these. */
   packages: Record<string, string>;
   /** Whether tests can use it with no import. `init` then looks for `module` in `devDependencies` too. */
   hasGlobals: boolean;

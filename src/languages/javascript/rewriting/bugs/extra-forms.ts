@@ -16,8 +16,8 @@ import {
 /** All that an optional chain skips, such as `a?.b.c()` for `a?.b`. */
 function wholeChain(access: Code): Code {
   const { parent } = access;
-  const goesOn = parent?.is("Cast") || isOwner(access) || isCallee(access);
-  return parent && goesOn ? wholeChain(parent) : access;
+  const chainContinues = parent?.is("Cast") || isOwner(access) || isCallee(access);
+  return parent && chainContinues ? wholeChain(parent) : access;
 }
 
 /** `a?.b` becomes `a.b`. */
