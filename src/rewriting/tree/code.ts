@@ -1,7 +1,7 @@
 import type { SgNode } from "@ast-grep/napi";
 import { escapeRegExp } from "../../support/text.js";
-import { type Span, type Splice, textOf } from "../text/splices.js";
-import { type Grammar, type Kind, type Selector, selectorsOf } from "./grammar.js";
+import { covers, type Span, type Splice, textOf } from "../text/splices.js";
+import { type Grammar, type Kind, type Selector, selectorsOf, typesOf } from "./grammar.js";
 
 /** A keyword or a sign, such as `async` or `+=`. */
 export interface Token extends Span {
@@ -96,7 +96,9 @@ export class Code implements Span {
 
   /** The innermost comes first, and the file last. */
   get ancestors(): Code[] {
-    this.knownAncestors ??= this.parent ? [this.parent, ...this.parent.ancestors] : [];
+    if (this.knownAncestors) return this.knownAncestors;
+    this.knownAncestors = [];
+    for (let outer = this.parent; outer; outer = outer.parent) this.knownAncestors.push(outer);
     return this.knownAncestors;
   }
 
@@ -144,14 +146,29 @@ export class Code implements Span {
     return this.knownSubtree.filter((code) => code.is(...selectors));
   }
 
-  /**
-   * Like `all`, for files of any size. The parser does the search, and the results have no parent,
-   * so each one's subtree is freed as soon as the caller has done with it.
-   */
+  /** Like `all`, for code of any depth. The parser does the search, so only the nodes that lead to a match are read. */
+  search(...selectors: Selector[]): Code[] {
+    return this.searchNatively(selectors).flatMap((node) => this.descendantFor(node) ?? []);
+  }
+
+  /** Like `search`, but the results have no parent. In a huge file, each is then freed when the caller is done with it. */
   *findDetached(kind: Kind): Generator<Code> {
-    const types = this.grammar.kinds[kind] ?? [];
-    const nodes = this.node.findAll({ rule: { any: types.map((type) => ({ kind: type })) } });
-    for (const node of nodes) yield new Code(node, this.source, this.grammar);
+    for (const node of this.searchNatively([kind])) yield new Code(node, this.source, this.grammar);
+  }
+
+  private searchNatively(selectors: Selector[]): SgNode[] {
+    const types = selectors.flatMap((selector) => typesOf(this.grammar, selector));
+    // A keyword can have the same type as a node, as `class` has.
+    return this.node.findAll({ rule: { any: types.map((kind) => ({ kind })) } }).filter((node) => node.isNamed());
+  }
+
+  private descendantFor(node: SgNode): Code | undefined {
+    const { start, end } = node.range();
+    const span = { start: start.index, end: end.index };
+    const type = node.kind();
+    let code: Code | undefined = this;
+    while (code && !(code.type === type && covers(span, code))) code = code.parts.find((part) => covers(part, span));
+    return code;
   }
 
   /** Whether this node or one beneath it matches. */

@@ -103,6 +103,12 @@ export interface Grammar {
   lineComment: string;
 }
 
+/** The node types that a selector matches. */
+export function typesOf(grammar: Grammar, selector: Selector): string[] {
+  const isType = selector === selector.toLowerCase();
+  return isType ? [selector] : (grammar.kinds[selector as Kind] ?? []);
+}
+
 const selectorTables = new WeakMap<Grammar, Map<string, Set<string>>>();
 
 /** All selectors that match a node of this type: the type itself, and its kinds. */

@@ -17,8 +17,13 @@ function registerParsers(): void {
 
 registerParsers();
 
+/** Parses decoded text. */
+export function parseText(grammar: Grammar, text: string): Code {
+  return new Code(parseNatively(grammar.parser, text).root(), text, grammar);
+}
+
 /**
- * Parses a file, which may be text or a byte view in any encoding.
+ * Parses a byte view of a file in any encoding.
  *
  * Outside ASCII, a program has only names, strings and comments, so the parser is shown a letter for each such character.
  * What stands before the first ASCII character can only be a byte order mark, and it is shown form feeds for that.

@@ -4,7 +4,7 @@ import type { InterpretedTarget } from "../definition.js";
 import type { Launch } from "./resident.js";
 
 /** A file in the form in which a runner loads it from memory. */
-export type Code = string;
+export type RunnableCode = string;
 
 /** What a runner says of a failure. `loading` is true where the test file itself could not be loaded. */
 export type RawFailure = Omit<TestFailure, "cause"> & { loading: boolean };
@@ -26,20 +26,20 @@ export interface Interpreter {
   causeOf(failure: RawFailure): TestFailure["cause"];
 
   /** Makes a file loadable, or says why it does not compile. `api` has an entry for each public signature. */
-  build(path: string, source: Uint8Array): Promise<{ code: Code; api: string[] } | CompileError>;
+  build(path: string, source: Uint8Array): Promise<{ code: RunnableCode; api: string[] } | CompileError>;
   /** Puts a probe in each function. The probes are numbered from `start`. */
   trace(
     path: string,
     source: Uint8Array,
     start: number,
-  ): Promise<{ code: Code; functions: Omit<SourceFunction, "path">[] } | CompileError>;
+  ): Promise<{ code: RunnableCode; functions: Omit<SourceFunction, "path">[] } | CompileError>;
   /** Merges the twins into one file, twice: once with each as the first side of every switch. Throws `UnmergeableTwins`. */
-  blind(path: string, twins: Record<Twin, Uint8Array>): Promise<Record<Twin, Code>>;
+  blind(path: string, twins: Record<Twin, Uint8Array>): Promise<Record<Twin, RunnableCode>>;
   /**
    * Rewrites a file so that its functions pass their results to the watcher, and merges the twins where they differ.
    * Returns undefined if the file cannot be rewritten.
    */
-  watch(path: string, twins: Record<Twin, Uint8Array>, leading: Twin): Promise<Code | undefined>;
+  watch(path: string, twins: Record<Twin, Uint8Array>, leading: Twin): Promise<RunnableCode | undefined>;
 
   /** The runner's process. The project is mounted at `/project`, where it starts. */
   runner: Launch;

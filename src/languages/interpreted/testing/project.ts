@@ -10,7 +10,7 @@ import { BranchmarkError } from "../../../support/errors.js";
 import { digestOf } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
 import type { InterpretedTarget } from "../definition.js";
-import type { Code, Interpreter, InterpreterOf } from "./interpreter.js";
+import type { Interpreter, InterpreterOf, RunnableCode } from "./interpreter.js";
 import { Layout, projectTree } from "./layout.js";
 import { runTests, startRunner } from "./runner.js";
 import { runtimeMount } from "./runtime.js";
@@ -29,7 +29,7 @@ type Index = z.infer<typeof Index>;
 const indexFormat = new StoredFormat("project-index", 1, Index);
 
 interface LoadedVariant extends Variant {
-  code: Record<string, Code>;
+  code: Record<string, RunnableCode>;
 }
 
 async function indexOf(interpreter: Interpreter, root: string, files: string[]): Promise<Index> {

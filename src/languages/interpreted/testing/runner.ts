@@ -4,7 +4,7 @@ import { enteredIn } from "../../../execution/journal.js";
 import { inTurn, type Selection, type TestRun } from "../../../execution/project.js";
 import { readCalls, type Watch } from "../../../execution/watching.js";
 import { describeEnding } from "../../../sandbox/exec.js";
-import type { Code, Interpreter } from "./interpreter.js";
+import type { Interpreter, RunnableCode } from "./interpreter.js";
 import { Resident } from "./resident.js";
 
 /** The runner keeps to a run's limits itself. It is killed if it has not answered this long after them. */
@@ -12,7 +12,7 @@ const GRACE_SECONDS = 30;
 
 export interface RunRequest extends Selection {
   /** The code to load in place of the project's files, by their paths. */
-  code: Record<string, Code>;
+  code: Record<string, RunnableCode>;
   mode: "plain" | "traced" | "blind";
   /** In a blind run, whether the first side of each switch is taken. */
   first?: boolean;

@@ -5,13 +5,13 @@ import type { Context } from "../../../core/context.js";
 import { type Stage, type StageSetup, type TestRun, type Twin, UnmergeableTwins } from "../../../execution/project.js";
 import { writeReadable } from "../../../support/files.js";
 import { linkTree } from "../../../support/tree.js";
-import type { Code, Interpreter } from "./interpreter.js";
+import type { Interpreter, RunnableCode } from "./interpreter.js";
 import { type RunRequest, runTests, startRunner } from "./runner.js";
 import type { WatchedCode } from "./watched-code.js";
 
 type Load = Pick<RunRequest, "code" | "mode" | "first" | "explain">;
 /** The merged files by their paths, for each twin as the first side of the switches. */
-type Forms = Record<Twin, Record<string, Code>>;
+type Forms = Record<Twin, Record<string, RunnableCode>>;
 
 /** Which twin comes first is chance, so that where a test finds itself in the code tells it nothing. */
 const randomTwin = (): Twin => (randomInt(2) === 0 ? "buggy" : "fixed");

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Files } from "../../../core/task.js";
 import type { Twin } from "../../../execution/project.js";
-import type { Code, Interpreter } from "./interpreter.js";
+import type { Interpreter, RunnableCode } from "./interpreter.js";
 
 /** A project's production files in their watched form. Those that no twin edits are rewritten only once. */
 export class WatchedCode {
-  private readonly clean = new Map<string, Code | undefined>();
+  private readonly clean = new Map<string, RunnableCode | undefined>();
 
   constructor(
     private readonly interpreter: Interpreter,
@@ -15,8 +15,8 @@ export class WatchedCode {
   ) {}
 
   /** Returns the watched code by path. A file that cannot be rewritten is left out. */
-  async of(edits: Record<Twin, Files>, leading: Twin): Promise<Record<string, Code>> {
-    const code: Record<string, Code> = {};
+  async of(edits: Record<Twin, Files>, leading: Twin): Promise<Record<string, RunnableCode>> {
+    const code: Record<string, RunnableCode> = {};
     for (const path of this.productionFiles) {
       const watched = await this.ofFile(path, edits, leading);
       if (watched !== undefined) code[path] = watched;
@@ -24,7 +24,7 @@ export class WatchedCode {
     return code;
   }
 
-  private async ofFile(path: string, edits: Record<Twin, Files>, leading: Twin): Promise<Code | undefined> {
+  private async ofFile(path: string, edits: Record<Twin, Files>, leading: Twin): Promise<RunnableCode | undefined> {
     const isClean = !edits.buggy.has(path) && !edits.fixed.has(path);
     if (isClean && this.clean.has(path)) return this.clean.get(path);
     const read = (twin: Twin): Uint8Array => edits[twin].get(path) ?? readFileSync(join(this.root, path));

@@ -1,25 +1,17 @@
-import type { SgNode } from "@ast-grep/napi";
+// Merges the buggy and the fixed twin into one text, in which a switch chooses wherever they differ.
+// A test that reads the source of a function then cannot tell which twin it runs on.
 import { diffArrays } from "diff";
-import { UnmergeableTwins } from "../../../execution/project.js";
-import {
-  afterDirectives,
-  childrenOf,
-  endOf,
-  FUNCTIONS,
-  fieldOf,
-  findKinds,
-  insertion,
-  kindOf,
-  type Splice,
-  SWITCH,
-  spliced,
-  startOf,
-} from "./tree.js";
+import { type Twin, UnmergeableTwins } from "../../../execution/project.js";
+import { inserting, type Span, type Splice, spliced } from "../../../rewriting/text/splices.js";
+import { Code, type Token } from "../../../rewriting/tree/code.js";
+import { isUnusedBy, keyOf, namesIn, wordsOf } from "./members.js";
+import { afterDirectives, childrenOf } from "./syntax.js";
 
-const TYPES = new Set(["type_annotation", "interface_declaration", "type_alias_declaration"]);
-const BLOCKS = new Set(["statement_block", "switch_case", "switch_default"]);
-/** The field of each that holds a value of its own, which a conditional expression can stand for. */
-const VALUES: Record<string, string> = {
+/** A global function of the test's process, which says whether to take the first side of a switch. */
+const SWITCH = "__branchmarkFirst";
+
+/** For each type of node, the field whose value a conditional expression can replace. */
+const VALUE_FIELDS: Record<string, string> = {
   arrow_function: "body",
   variable_declarator: "value",
   assignment_pattern: "right",
@@ -27,165 +19,175 @@ const VALUES: Record<string, string> = {
   required_parameter: "value",
   optional_parameter: "value",
 };
-/** The language calls these without naming them. */
-const IMPLICIT = /^(constructor|toString|toJSON|valueOf|then|next|return|throw|\[.*\])$/s;
 
-const isStatement = (node: SgNode): boolean => /_statement$|^statement_block$/.test(kindOf(node));
-const isLiteral = (node: SgNode): boolean => node.isLeaf() || /^(string|template_string|regex)$/.test(kindOf(node));
-const wordsOf = (text: string): Set<string> => new Set(text.match(/[\w$#]+/g));
-const textOf = (nodes: SgNode[]): string => nodes.map((node) => node.text()).join("\n");
+type Child = Code | Token;
+
+const isType = (child: Child): boolean =>
+  child instanceof Code && child.is("type_annotation", "interface_declaration", "type_alias_declaration");
+
+const isStatement = (child: Child): child is Code =>
+  child instanceof Code && /_statement$|^statement_block$/.test(child.type);
+
+const isLiteral = (code: Code): boolean => code.node.isLeaf() || code.is("string", "template_string", "regex");
+
+function isValue(code: Code): boolean {
+  const field = code.parent && VALUE_FIELDS[code.parent.type];
+  return field !== undefined && code.fills(field) && !isStatement(code);
+}
+
+/** A function's body must stay a block, a loop must stay next to its label, and the head of a `for` can hold no `if`. */
+const canWrapStatementsOf = (parent: Code): boolean => !parent.is("Function", "Labeled", "For", "ForEach");
+
+const joined = (codes: Code[]): string => codes.map(({ text }) => text).join("\n");
 
 /** The functions and classes whose text a caller might get. One that is passed to a call is taken to stay there. */
-function escaping(nodes: SgNode[]): string {
-  const found = nodes.flatMap((node) => findKinds(node, [...FUNCTIONS, "class", "class_declaration"]));
-  return textOf(found.filter((node) => kindOf(node.parent() ?? node) !== "arguments"));
+function readableDefinitions(codes: Code[]): string {
+  const definitions = codes.flatMap((code) => code.search("Function", "class", "class_declaration"));
+  return joined(definitions.filter(({ parent }) => !parent?.is("Arguments")));
 }
 
-function declared(member: SgNode): string[] {
-  if (kindOf(member) === "import_statement") return findKinds(member, ["identifier"]).map((node) => node.text());
-  const parts = /^(lexical|variable)_declaration$/.test(kindOf(member)) ? childrenOf(member) : [member];
-  return parts.flatMap((part) => (fieldOf(part, "name") ?? fieldOf(part, "property"))?.text() ?? []);
-}
-
-/** Members with the same key are two versions of one thing. */
-function keyOf(member: SgNode): string {
-  const inner = fieldOf(member, "declaration") ?? member;
-  const names = fieldOf(inner, "source")?.text() ?? declared(inner).join();
-  return `${kindOf(member)} ${names || /^[\w$.]*/.exec(member.text())?.[0]}`;
-}
-
-/** Its methods return edits to the buggy text, or undefined where something around the nodes must be switched whole. */
+/** Its methods give edits to the buggy text. They give undefined where a node further out must be switched whole. */
 class Merger {
-  private readonly words: Record<"buggy" | "fixed", Set<string>>;
+  private readonly names: Record<Twin, Set<string>>;
 
   constructor(
-    buggy: SgNode,
-    fixed: SgNode,
-    private readonly buggyFirst: boolean,
+    buggy: Code,
+    fixed: Code,
+    /** The twin on the first side of each switch. */
+    private readonly first: Twin,
   ) {
-    const namesIn = (root: SgNode): Set<string> =>
-      new Set(root.findAll({ rule: { pattern: "$_", regex: "^[\\w$#]+$" } }).map((node) => node.text()));
-    this.words = { buggy: namesIn(buggy), fixed: namesIn(fixed) };
+    this.names = { buggy: namesIn(buggy), fixed: namesIn(fixed) };
   }
 
-  /** `running` is true inside a function. Outside one, a switch would leave a difference that can be read. */
-  node(buggy: SgNode, fixed: SgNode, running: boolean): Splice[] | undefined {
-    const kind = kindOf(buggy);
-    if (buggy.text() === fixed.text()) return [];
-    if (kind !== kindOf(fixed) || isLiteral(buggy)) return undefined;
-    if (TYPES.has(kind)) return [];
-    if (kind === "import_statement") return this.imports(buggy, fixed);
-    if (kind === "program" || kind === "class_body" || (kind === "statement_block" && !running))
-      return this.members(buggy, fixed);
-    const inside = running || FUNCTIONS.has(kind);
-    return this.pairs(buggy, fixed, inside) ?? (inside && BLOCKS.has(kind) ? this.block(buggy, fixed) : undefined);
+  /** Only code in a function is switched. Anywhere else, a switch would leave a difference that a test can read. */
+  merge(buggy: Code, fixed: Code, isInFunction: boolean): Splice[] | undefined {
+    if (buggy.text === fixed.text) return [];
+    if (buggy.type !== fixed.type || isLiteral(buggy)) return undefined;
+    if (isType(buggy)) return [];
+    if (buggy.is("Import")) return mergeImports(buggy, fixed);
+    const hasMembers = buggy.is("program", "Members") || (buggy.is("statement_block") && !isInFunction);
+    if (hasMembers) return this.mergeMembers(buggy, fixed);
+
+    const canSwitch = isInFunction || buggy.is("Function");
+    const splices = this.mergeChildren(buggy, fixed, canSwitch);
+    if (splices || !canSwitch || !buggy.is("Block")) return splices;
+    return this.mergeBlocks(buggy, fixed);
   }
 
-  private pairs(buggy: SgNode, fixed: SgNode, running: boolean): Splice[] | undefined {
-    const [left, right] = [buggy, fixed].map((node) => childrenOf(node).filter((part) => !TYPES.has(kindOf(part)))) as [
-      SgNode[],
-      SgNode[],
-    ];
-    if (left.length !== right.length) return undefined;
-    const values = [buggy, fixed].map((node) => fieldOf(node, VALUES[kindOf(node)] ?? "none")?.id());
+  /** Merges two nodes of one shape, child by child. */
+  private mergeChildren(buggy: Code, fixed: Code, canSwitch: boolean): Splice[] | undefined {
+    const buggyChildren = childrenOf(buggy).filter((child) => !isType(child));
+    const fixedChildren = childrenOf(fixed).filter((child) => !isType(child));
+    if (buggyChildren.length !== fixedChildren.length) return undefined;
+
     const splices: Splice[] = [];
-    for (const [index, a] of left.entries()) {
-      const b = right[index] as SgNode;
-      let own = this.node(a, b, running);
-      if (!own && running && a.id() === values[0] && b.id() === values[1] && !isStatement(a) && !isStatement(b))
-        own = this.value(a, b);
-      // A loop must stay next to its label.
-      if (
-        !own &&
-        running &&
-        isStatement(a) &&
-        isStatement(b) &&
-        !FUNCTIONS.has(kindOf(buggy)) &&
-        !/^(labeled|for)_/.test(kindOf(buggy))
-      )
-        own = this.statements([a], [b], startOf(a), endOf(a));
+    for (const [index, buggyChild] of buggyChildren.entries()) {
+      const fixedChild = fixedChildren[index];
+      if (buggyChild.text === fixedChild?.text) continue;
+      if (!(buggyChild instanceof Code && fixedChild instanceof Code)) return undefined;
+      let own = this.merge(buggyChild, fixedChild, canSwitch);
+      if (!own && canSwitch) own = this.switchWhole(buggyChild, fixedChild, buggy);
       if (!own) return undefined;
       splices.push(...own);
     }
     return splices;
   }
 
-  /** Switches the statements that differ, or all of the block where those declare a name. */
-  private block(buggy: SgNode, fixed: SgNode): Splice[] | undefined {
-    const [left, right] = [childrenOf(buggy), childrenOf(fixed)];
-    const same = (index: number): boolean => left.at(index)?.text() === right.at(index)?.text();
-    const shorter = Math.min(left.length, right.length);
-    let [head, tail] = [0, 0];
-    while (head < shorter && same(head)) head++;
-    while (head + tail < shorter && same(-tail - 1)) tail++;
-    const [a, b] = [left.slice(head, left.length - tail), right.slice(head, right.length - tail)];
-    const before = left[head - 1];
-    if (before && [...a, ...b].every(isStatement))
-      return this.statements(a, b, endOf(before), endOf(a.at(-1) ?? before));
-    if (kindOf(buggy) !== "statement_block") return undefined;
-    const body = (block: SgNode): SgNode[] =>
-      childrenOf(block).filter((node) => node.isNamed() && startOf(node) >= afterDirectives(block));
-    return this.statements(body(buggy), body(fixed), afterDirectives(buggy), endOf(buggy) - 1);
+  private switchWhole(buggy: Code, fixed: Code, parent: Code): Splice[] | undefined {
+    if (isValue(buggy) && isValue(fixed)) {
+      const { first, second } = this.sides([buggy], [fixed]);
+      return [buggy.replacedBy(`${SWITCH}() ? ${first} : ${second}`)];
+    }
+    const areStatements = isStatement(buggy) && isStatement(fixed);
+    return areStatements && canWrapStatementsOf(parent) ? this.switchStatements([buggy], [fixed], buggy) : undefined;
   }
 
-  private statements(buggy: SgNode[], fixed: SgNode[], start: number, end: number): Splice[] {
-    const [first, second] = this.sides(buggy, fixed);
+  /** Switches the statements that differ. If one of those declares a name, it switches the whole block. */
+  private mergeBlocks(buggy: Code, fixed: Code): Splice[] | undefined {
+    const { before, buggyMiddle, fixedMiddle } = differingMiddles(childrenOf(buggy), childrenOf(fixed));
+    if (before && buggyMiddle.every(isStatement) && fixedMiddle.every(isStatement)) {
+      const last = buggyMiddle.at(-1) ?? before;
+      return this.switchStatements(buggyMiddle, fixedMiddle, { start: before.end, end: last.end });
+    }
+    if (!buggy.is("statement_block")) return undefined;
+    const bodyOf = (block: Code): Code[] => block.parts.filter(({ start }) => start >= afterDirectives(block));
+    return this.switchStatements(bodyOf(buggy), bodyOf(fixed), { start: afterDirectives(buggy), end: buggy.end - 1 });
+  }
+
+  private switchStatements(buggy: Code[], fixed: Code[], { start, end }: Span): Splice[] {
+    const { first, second } = this.sides(buggy, fixed);
     return [{ start, end, text: `\n{ if (${SWITCH}()) {\n${first}\n} else {\n${second}\n} }` }];
   }
 
-  private value(buggy: SgNode, fixed: SgNode): Splice[] {
-    const [first, second] = this.sides([buggy], [fixed]);
-    return [{ start: startOf(buggy), end: endOf(buggy), text: `${SWITCH}() ? ${first} : ${second}` }];
-  }
-
-  private sides(buggy: SgNode[], fixed: SgNode[]): string[] {
-    if (escaping(buggy) !== escaping(fixed))
+  private sides(buggy: Code[], fixed: Code[]): { first: string; second: string } {
+    if (readableDefinitions(buggy) !== readableDefinitions(fixed))
       throw new UnmergeableTwins("The twins make different functions or classes.");
-    return (this.buggyFirst ? [buggy, fixed] : [fixed, buggy]).map(textOf);
+    if (this.first === "buggy") return { first: joined(buggy), second: joined(fixed) };
+    return { first: joined(fixed), second: joined(buggy) };
   }
 
-  /** One may bring in more names than the other. */
-  private imports(buggy: SgNode, fixed: SgNode): Splice[] | undefined {
-    const covers = (a: SgNode, b: SgNode): boolean =>
-      [...wordsOf(b.text())].every((word) => wordsOf(a.text()).has(word));
-    if (covers(buggy, fixed)) return [];
-    return covers(fixed, buggy) ? [{ start: startOf(buggy), end: endOf(buggy), text: fixed.text() }] : undefined;
-  }
-
-  /** The result has each member that only one twin has, provided that the other never names it. */
-  private members(buggy: SgNode, fixed: SgNode): Splice[] | undefined {
-    const [left, right] = [buggy, fixed].map((node) => childrenOf(node).filter((part) => part.isNamed())) as [
-      SgNode[],
-      SgNode[],
-    ];
+  /** The result has each member that only one twin has, provided that the other twin never names it. */
+  private mergeMembers(buggy: Code, fixed: Code): Splice[] | undefined {
+    const buggyLeft = [...buggy.parts];
+    const fixedLeft = [...fixed.parts];
     const splices: Splice[] = [];
-    let at = kindOf(buggy) === "program" ? 0 : startOf(buggy) + 1;
-    for (const { added, removed, count } of diffArrays(left.map(keyOf), right.map(keyOf))) {
+    let position = buggy.is("program") ? 0 : buggy.start + 1;
+    for (const { added, removed, count } of diffArrays(buggyLeft.map(keyOf), fixedLeft.map(keyOf))) {
       for (let index = 0; index < count; index++) {
-        const [a, b] = [added ? undefined : left.shift(), removed ? undefined : right.shift()];
-        const own = a && b ? this.node(a, b, false) : this.lone(a, b, at);
+        const buggyMember = added ? undefined : buggyLeft.shift();
+        const fixedMember = removed ? undefined : fixedLeft.shift();
+        const own = this.mergeMember(buggyMember, fixedMember, position);
         if (!own) return undefined;
         splices.push(...own);
-        if (a) at = endOf(a);
+        if (buggyMember) position = buggyMember.end;
       }
     }
     return splices;
   }
 
-  private lone(buggy: SgNode | undefined, fixed: SgNode | undefined, at: number): Splice[] | undefined {
-    const member = (buggy ?? fixed) as SgNode;
-    const names = [...wordsOf(declared(member).join(" "))];
-    const others = this.words[buggy ? "fixed" : "buggy"];
-    const isUnseen =
-      names.length > 0 && !names.some((name) => others.has(name)) && !IMPLICIT.test(declared(member).join());
-    if (!isUnseen && !TYPES.has(kindOf(member))) return undefined;
-    return buggy ? [] : [insertion(at, `;\n${member.text()};\n`)];
+  /** A member that the buggy twin lacks is put at `position`. */
+  private mergeMember(buggy: Code | undefined, fixed: Code | undefined, position: number): Splice[] | undefined {
+    if (buggy && fixed) return this.merge(buggy, fixed, false);
+    const isHarmlessTo = (twin: Twin, member: Code): boolean => isType(member) || isUnusedBy(member, this.names[twin]);
+    if (buggy && isHarmlessTo("fixed", buggy)) return [];
+    if (fixed && isHarmlessTo("buggy", fixed)) return [inserting(position, `;\n${fixed.text};\n`)];
+    return undefined;
   }
 }
 
-/** One text in which a switch chooses wherever the twins differ. Comments and types are the buggy twin's. */
-export function merged(buggy: SgNode, fixed: SgNode, buggyText: string, buggyFirst: boolean): string {
-  const splices = new Merger(buggy, fixed, buggyFirst).node(buggy, fixed, false);
+/** One twin may import more names than the other. The longer import then serves both. */
+function mergeImports(buggy: Code, fixed: Code): Splice[] | undefined {
+  const includes = (outer: Code, inner: Code): boolean =>
+    [...wordsOf(inner.text)].every((word) => wordsOf(outer.text).has(word));
+  if (includes(buggy, fixed)) return [];
+  return includes(fixed, buggy) ? [buggy.replacedBy(fixed.text)] : undefined;
+}
+
+interface Middles {
+  /** The last child of the buggy twin's common start. */
+  before: Child | undefined;
+  buggyMiddle: Child[];
+  fixedMiddle: Child[];
+}
+
+/** What is left of two lists without their common start and their common end. */
+function differingMiddles(buggy: Child[], fixed: Child[]): Middles {
+  const isSameAt = (index: number): boolean => buggy.at(index)?.text === fixed.at(index)?.text;
+  const shorter = Math.min(buggy.length, fixed.length);
+  let head = 0;
+  while (head < shorter && isSameAt(head)) head++;
+  let tail = 0;
+  while (head + tail < shorter && isSameAt(-tail - 1)) tail++;
+  return {
+    before: buggy[head - 1],
+    buggyMiddle: buggy.slice(head, buggy.length - tail),
+    fixedMiddle: fixed.slice(head, fixed.length - tail),
+  };
+}
+
+/** `first` is the twin on the first side of each switch. Comments and types are the buggy twin's. */
+export function merged(buggy: Code, fixed: Code, first: Twin): string {
+  const splices = new Merger(buggy, fixed, first).merge(buggy, fixed, false);
   if (!splices) throw new UnmergeableTwins("The twins differ outside the body of a function.");
-  return spliced(buggyText, splices);
+  return spliced(buggy.source, splices);
 }

@@ -1,140 +1,108 @@
-import type { SgNode } from "@ast-grep/napi";
-import { fullName } from "./functions.js";
-import {
-  afterDirectives,
-  childrenOf,
-  endOf,
-  FUNCTIONS,
-  fieldOf,
-  findKinds,
-  insertion,
-  kindOf,
-  type Splice,
-  spliced,
-  startOf,
-} from "./tree.js";
+// Makes each function hand its results to the watcher, which can record them or put others in their place.
+// `execution/watching.ts` says what that is for.
+import { type Wrapping, wrapped } from "../../../rewriting/text/wrappings.js";
+import type { Code } from "../../../rewriting/tree/code.js";
+import { afterDirectives, fullName } from "./syntax.js";
 
 /** `runtime/javascript/watch.cjs` defines it. */
 const WATCHER = "__branchmarkWatcher";
-/** A function's text may be run where there is no watcher, as in another context. These then stand in for it. */
-const NO_CALL = "{ returns: (v) => v, throws: (e) => e, yields: (v) => [v], ends() {} }";
 const HAS_WATCHER = `typeof ${WATCHER} === "object"`;
+/** The variable for the watcher's record of the current call. */
 const CALL = "__branchmarkCall";
+/** Stands in for that record where a function's text is run with no watcher, as in another context. */
+const NO_CALL = "{ returns: (v) => v, throws: (e) => e, yields: (v) => [v], ends() {} }";
 const ERROR = "__branchmarkError";
 /** Methods whose arguments leave the program. */
 const WRITERS = /^(log|info|warn|error|write|writeFile|writeFileSync|end|send|emit|handler|callback)$/;
+const MAX_NAME_LENGTH = 100;
 
-/** Text to put on both sides of a range. */
-interface Wrapping {
-  start: number;
-  end: number;
-  before: string;
-  after: string;
-}
+const around = ({ start, end }: Code, before: string, after: string): Wrapping => ({ start, end, before, after });
 
-const around = (node: SgNode, before: string, after: string): Wrapping => ({
-  start: startOf(node),
-  end: endOf(node),
-  before,
-  after,
-});
-
-const namedChildren = (node: SgNode): SgNode[] => childrenOf(node).filter((child) => child.isNamed());
-const functionsAround = (node: SgNode): SgNode[] => node.ancestors().filter((outer) => FUNCTIONS.has(kindOf(outer)));
-const hasToken = (node: SgNode, token: string): boolean => childrenOf(node).some((child) => kindOf(child) === token);
-
-/** Those that are plain names, with or without a default. */
-function parametersOf(fn: SgNode): string[] {
-  const list = fieldOf(fn, "parameters");
-  const parameters = list ? namedChildren(list) : [fieldOf(fn, "parameter")];
+/** The parameters that are plain names, with or without a default. */
+function parameterNames(fn: Code): string[] {
+  const parameters = fn.field("parameters")?.parts ?? [fn.field("parameter")];
   return parameters.flatMap((parameter) => {
-    const pattern = fieldOf(parameter, "pattern") ?? fieldOf(parameter, "left") ?? parameter;
-    const name = pattern?.text().replace(/^\.\.\./, "") ?? "";
+    const pattern = parameter?.field("pattern") ?? parameter?.field("left") ?? parameter;
+    const name = pattern?.text.replace(/^\.\.\./, "") ?? "";
     return /^[\w$]+$/.test(name) && name !== "this" ? [name] : [];
   });
 }
 
-/** In a block, a function's declaration may not share its name with another or with a `var`, as it may in a body. */
-function redeclares(fn: SgNode, body: SgNode): boolean {
-  const declarations = namedChildren(body).filter((node) => FUNCTIONS.has(kindOf(node)));
-  if (declarations.length === 0) return false;
-  const names = declarations.map((node) => fieldOf(node, "name")?.text());
-  const variables = findKinds(body, ["variable_declaration"])
-    .filter((node) => functionsAround(node)[0]?.id() === fn.id())
-    .flatMap((node) => namedChildren(node).map((declarator) => fieldOf(declarator, "name")?.text()));
-  const others = new Set([...variables, ...parametersOf(fn)]);
-  return new Set(names).size < names.length || names.some((name) => others.has(name));
+/** In a function's body, an inner function may share its name with another or with a `var`. In a `try` it may not. */
+function declaresNameTwice(fn: Code, body: Code): boolean {
+  const functionNames = body.parts.filter((part) => part.is("Function")).map(({ name }) => name);
+  if (functionNames.length === 0) return false;
+  if (new Set(functionNames).size < functionNames.length) return true;
+  const declarations = body.search("variable_declaration").filter((code) => code.enclosing("Function") === fn);
+  const variableNames = declarations.flatMap(({ parts }) => parts.map(({ name }) => name));
+  const otherNames = new Set([...variableNames, ...parameterNames(fn)]);
+  return functionNames.some((name) => otherNames.has(name));
 }
 
 /** Where the watched part of a body starts. In a constructor there is no `this` until `super()` has returned. */
-function startOfWatching(fn: SgNode, body: SgNode): number | undefined {
-  if (redeclares(fn, body)) return undefined;
-  const isConstructor = kindOf(fn) === "method_definition" && fieldOf(fn, "name")?.text() === "constructor";
-  const heritage = childrenOf(fn.parent()?.parent() ?? fn).find((node) => kindOf(node) === "class_heritage");
-  if (!isConstructor || !heritage?.text().startsWith("extends")) return afterDirectives(body);
-  const call = namedChildren(body).find((statement) => /^super\s*\(/.test(statement.text()));
-  return call && endOf(call);
+function startOfWatching(fn: Code, body: Code): number | undefined {
+  if (declaresNameTwice(fn, body)) return undefined;
+  const isConstructor = fn.is("method_definition") && fn.name === "constructor";
+  const heritage = fn.parent?.parent?.part("class_heritage");
+  if (!isConstructor || !heritage?.text.startsWith("extends")) return afterDirectives(body);
+  return body.parts.find(({ text }) => /^super\s*\(/.test(text))?.end;
 }
 
-function bodyWrapping(fn: SgNode): Wrapping | undefined {
-  const body = fieldOf(fn, "body");
+function bodyWrapping(fn: Code): Wrapping | undefined {
+  const body = fn.field("body");
   if (!body) return undefined;
-  const name = JSON.stringify(fullName(fn).replaceAll(" ", "").slice(-100));
-  const inputs = [kindOf(fn) === "arrow_function" ? "null" : "this", ...parametersOf(fn)];
-  const canPause = hasToken(fn, "async") || hasToken(fn, "*");
+  const name = JSON.stringify(fullName(fn).replaceAll(" ", "").slice(-MAX_NAME_LENGTH));
+  const inputs = [fn.is("arrow_function") ? "null" : "this", ...parameterNames(fn)];
+  const canPause = fn.hasToken("async") || fn.hasToken("*");
   const begins = `${WATCHER}.begins(${name}, [${inputs.join(", ")}], ${canPause})`;
   const before = `;const ${CALL} = ${HAS_WATCHER} ? ${begins} : ${NO_CALL}; try {`;
   const handler = `catch (${ERROR}) { throw ${CALL}.throws(${ERROR}); }`;
   const after = `} ${handler} finally { if (${CALL}.ends()) return ${CALL}.instead(); }`;
-  if (kindOf(body) !== "statement_block") return around(body, `{${before} return ${CALL}.returns(`, `); ${after}}`);
+  if (!body.is("statement_block")) return around(body, `{${before} return ${CALL}.returns(`, `); ${after}}`);
   const start = startOfWatching(fn, body);
-  return start === undefined ? undefined : { start, end: endOf(body) - 1, before, after };
+  return start === undefined ? undefined : { start, end: body.end - 1, before, after };
 }
 
-function resultWrapping(node: SgNode): Wrapping | undefined {
-  const [value] = namedChildren(node);
+/** `result` is a `return` or a `yield`. */
+function resultWrapping(result: Code): Wrapping | undefined {
+  const [value] = result.parts;
   if (!value) return undefined;
-  if (kindOf(node) === "return_statement") return around(value, ` ${CALL}.returns((`, "))");
+  if (result.is("Return")) return around(value, ` ${CALL}.returns((`, "))");
   // Only a `yield` whose own value is unused can be repeated or left out.
-  const isStatement = kindOf(node.parent() ?? node) === "expression_statement";
-  return isStatement && !hasToken(node, "*") ? around(value, `* ${CALL}.yields((`, "))") : undefined;
+  const isWholeStatement = result.parent?.is("ExpressionStatement");
+  return isWholeStatement && !result.hasToken("*") ? around(value, `* ${CALL}.yields((`, "))") : undefined;
 }
 
-function outputWrappings(call: SgNode): Wrapping[] {
-  const callee = fieldOf(call, "function");
-  const list = fieldOf(call, "arguments");
-  if (!callee || !list || kindOf(list) !== "arguments") return [];
-  const method = fieldOf(callee, "property")?.text();
-  const isCallback = (): boolean => functionsAround(call).some((fn) => parametersOf(fn).includes(callee.text()));
-  if (!(method ? WRITERS.test(method) : kindOf(callee) === "identifier" && isCallback())) return [];
-  return namedChildren(list).flatMap((argument, index) => {
-    const name = JSON.stringify(`${method ?? callee.text()}.${index}`);
-    const passes = `(${HAS_WATCHER} ? ${WATCHER}.passes : (_, v) => v)(${name}, `;
-    return kindOf(argument) === "spread_element" ? [] : [around(argument, passes, ")")];
+function isCallback(callee: Code): boolean {
+  if (!callee.is("identifier")) return false;
+  return callee.ancestors.some((outer) => outer.is("Function") && parameterNames(outer).includes(callee.text));
+}
+
+/** What goes to a writer or to a callback is a result too. */
+function outputWrappings(call: Code): Wrapping[] {
+  const callee = call.field("function");
+  const list = call.field("arguments");
+  if (!callee || !list?.is("Arguments")) return [];
+  const method = callee.field("property")?.text;
+  const isOutput = method ? WRITERS.test(method) : isCallback(callee);
+  if (!isOutput) return [];
+  return list.parts.flatMap((argument, index) => {
+    if (argument.is("Spread")) return [];
+    const name = JSON.stringify(`${method ?? callee.text}.${index}`);
+    return [around(argument, `(${HAS_WATCHER} ? ${WATCHER}.passes : (_, v) => v)(${name}, `, ")")];
   });
 }
 
-/** Of two wrappings around the same range, the earlier goes outside. */
-function splicesOf(wrappings: Wrapping[]): Splice[] {
-  const outerFirst = wrappings.toSorted((a, b) => a.start - b.start || b.end - a.end);
-  const filled = outerFirst.filter(({ start, end }) => start < end);
-  const hollow = outerFirst.filter(({ start, end }) => start === end);
-  return [
-    ...filled.toReversed().map(({ end, after }) => insertion(end, after)),
-    ...filled.map(({ start, before }) => insertion(start, before)),
-    ...hollow.map(({ start, before, after }) => insertion(start, before + after)),
-  ];
-}
-
-/** Has each function hand its results to the watcher. Each line keeps its number. */
-export function withWatcher(root: SgNode, text: string): string {
-  const bodies = new Map(findKinds(root, FUNCTIONS).map((fn) => [fn.id(), bodyWrapping(fn)]));
-  const isWatched = (node: SgNode): boolean => {
-    const body = bodies.get(functionsAround(node)[0]?.id() ?? -1);
-    return body !== undefined && body.start <= startOf(node);
+/** Each line of the file keeps its number. */
+export function withWatcher(root: Code): string {
+  const bodies = new Map(root.search("Function").map((fn) => [fn, bodyWrapping(fn)]));
+  const isWatched = (code: Code): boolean => {
+    const fn = code.enclosing("Function");
+    const body = fn && bodies.get(fn);
+    return body !== undefined && body.start <= code.start;
   };
-  const results = findKinds(root, ["return_statement", "yield_expression"]).filter(isWatched).map(resultWrapping);
-  const outputs = findKinds(root, ["call_expression"]).flatMap(outputWrappings);
+  const results = root.search("Return", "Yield").filter(isWatched).map(resultWrapping);
+  const outputs = root.search("Call").flatMap(outputWrappings);
   const wrappings = [...bodies.values(), ...results, ...outputs].filter((wrapping) => wrapping !== undefined);
-  return spliced(text, splicesOf(wrappings));
+  return wrapped(root.source, wrappings);
 }
