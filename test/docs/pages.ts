@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { packageFile } from "../../src/support/package-files.js";
 
+export const CONTRIBUTING = "CONTRIBUTING.md";
+
 export const PAGES = [
   "README.md",
+  CONTRIBUTING,
   ...readdirSync(packageFile("docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
 ];
 
