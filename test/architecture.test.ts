@@ -106,6 +106,15 @@ test("the compiler wrapper, which runs in a build's sandbox, imports nothing fro
   expect(imports.filter(([from, to]) => from.startsWith(WRAPPER) && !to.startsWith(WRAPPER))).toEqual([]);
 });
 
+test("only the engine's tree calls the parser, and the engine spells no grammar's node types", () => {
+  const textOf = (file) => readFileSync(packageFile("src", file), "utf8");
+  const parserUsers = sources.filter((file) => /from "@ast-grep/.test(textOf(file)));
+  expect(parserUsers.sort()).toEqual(["rewriting/tree/code.ts", "rewriting/tree/parse.ts"]);
+  const spellsNodeType = (file) => /"[a-z_]+_(statement|expression|declaration|definition|clause)"/.test(textOf(file));
+  expect(sources.filter((file) => file.startsWith("languages/") && spellsNodeType(file))).not.toEqual([]);
+  expect(sources.filter((file) => file.startsWith("rewriting/") && spellsNodeType(file))).toEqual([]);
+});
+
 describe("languages", () => {
   const mayKnowLanguages = (file) => /^(languages|formats)\//.test(file);
   const folderOf = (file) => /^languages\/([^/]+)\//.exec(file)?.[1];
@@ -159,8 +168,6 @@ describe("languages", () => {
     /^kinds\/reach\/submission\.ts: "\.py"$/,
     // The input of a target that is itself an interpreter.
     /^kinds\/lifting\/stubs\.ts: "\.js"$/,
-    // A variable that a program calls `c`.
-    /^rewriting\/naming\/nouns\.ts: c$/,
     // A command of Podman.
     /^sandbox\/container\/engine\.ts: "image"$/,
   ];

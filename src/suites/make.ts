@@ -7,7 +7,6 @@ import { type Dispatch, defaultJobs } from "../core/dispatch.js";
 import type { TaskKind, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
-import { totalYield } from "../kinds/making/journal.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
 import { loadTarget } from "../loading/load.js";
 import { findManifest, readManifest } from "../loading/manifest.js";
@@ -22,6 +21,7 @@ import { allExcluded, rememberExcluded } from "./parts/excluded-suites.js";
 import { checkExclusion } from "./parts/exclusion.js";
 import { Suite } from "./suite.js";
 import { changeSuite, performUnit, type UnitJob, type UnitResult } from "./unit-job.js";
+import { totalYield } from "./yield.js";
 import { spendingLines, yieldLines } from "./yield-text.js";
 
 export interface MakeRequest {

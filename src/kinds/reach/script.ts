@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
+import { TRIES_WHILE_KILLED } from "../../execution/faults/killed.js";
 import { describeEnding, type Executed, succeeded, wasKilled } from "../../sandbox/exec.js";
 import { throwIfCancelled } from "../../support/errors.js";
 import { writeReadable } from "../../support/files.js";
@@ -17,8 +18,6 @@ export const SCRIPT_SEEDS = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
 export const SCRIPT_LIMITS = { cpuSeconds: 5, wallSeconds: 60, memoryBytes: GiB, processes: 32, fileBytes: 64 * MiB };
 
 export type Generated = { input: Buffer } | { problem: string };
-
-const TRIES_WHILE_KILLED = 3;
 
 interface ScriptRun {
   script: Uint8Array;

@@ -3,6 +3,7 @@ import type { SandboxProcess } from "../../core/sandbox.js";
 import type { InputLimits } from "../../core/target.js";
 import { ServerKilled } from "../../execution/coverage/executor.js";
 import type { InputOutcome } from "../../execution/coverage/results.js";
+import { TRIES_WHILE_KILLED } from "../../execution/faults/killed.js";
 import { describeEnding, isKillingSignal, Output } from "../../sandbox/exec.js";
 import { BranchmarkError, Interrupted, messageOf, throwIfCancelled } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
@@ -37,7 +38,6 @@ const SILENCE_SECONDS = 120;
 const SILENCE_PER_CPU_SECOND = 100;
 /** The status with which the server says that a system call failed. */
 const OWN_FAILURE = 70;
-const TRIES_WHILE_KILLED = 3;
 /** A request fails once this many servers have died while serving it. */
 const MAX_DEATHS = 2;
 const SHOWN_ERROR_LINES = 10;

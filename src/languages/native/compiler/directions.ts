@@ -98,6 +98,7 @@ export function profileNames(ir: string): Map<string, string> {
   return names;
 }
 
+/** Gives a function's lines with both directions of each branch counted, and tells `record` of each fork. */
 function rewriteFunction(
   body: string[],
   record: (type: Fork["type"], first: Counter, outcomes: number[]) => void,
@@ -110,25 +111,29 @@ function rewriteFunction(
   const added: string[] = [];
   for (const { type, counted, uncounted } of forks) {
     const [first] = counted;
-    record(type, first, [
-      ...counted.map((counter) => counter.index),
-      ...(uncounted.length > 0 ? [opposite(first)] : []),
-    ]);
+    const outcomes = counted.map((counter) => counter.index);
+    if (uncounted.length > 0) outcomes.push(opposite(first));
+    record(type, first, outcomes);
     for (const [from, to] of uncounted) {
       added.push(...splitEdge(from, to, `branchmark.edge.${added.length}`, [increment(first, opposite(first)), PROBE]));
     }
   }
 
+  // Each of clang's increments is written again, since it states the number of counters, which has doubled.
   let selects = 0;
   const widened = [...blocks.values()].flatMap((block) =>
     block.lines.flatMap((line, position) => {
       const counter = parseCounter(line);
       if (!counter) return [line];
       const own = increment(counter, counter.index, counter.step);
-      if (counter.step === undefined)
-        return position === 1 && (ARM.test(block.name) || CASE.test(block.name)) ? [own, PROBE] : [own];
+      if (counter.step === undefined) {
+        // Line 0 is the block's label.
+        const startsOutcome = position === 1 && (ARM.test(block.name) || CASE.test(block.name));
+        return startsOutcome ? [own, PROBE] : [own];
+      }
       // `c ? 1 : 2` has no branch in the IR. Its counter is stepped by the condition's value.
-      const negated = `%branchmark.not.${selects++}`;
+      const negated = `%branchmark.not.${selects}`;
+      selects++;
       record("branch", counter, [counter.index, opposite(counter)]);
       return [own, `  ${negated} = xor i64 ${counter.step}, 1`, increment(counter, opposite(counter), negated), PROBE];
     }),

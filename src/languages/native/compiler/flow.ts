@@ -35,18 +35,21 @@ export function recordFlow(ir: string): string {
   return [ir, ...assembly.map((line) => `module asm "${line.replaceAll('"', "\\22")}"`), ""].join("\n");
 }
 
+/** Each block is one step, at its own place in the list. Each further counter in a block adds a step after those. */
 function stepsOf(blocks: Map<string, Block>): StoredStep[] {
   const roleOf = (name: string): Role => ROLES.find(([, pattern]) => pattern.test(name))?.[0] ?? "";
   const places = new Map([...blocks.keys()].map((name, place) => [name, place]));
   const steps = [...blocks.keys()].map((name): StoredStep => [roleOf(name), null]);
   for (const [place, block] of [...blocks.values()].entries()) {
     const role = roleOf(block.name) === "loop" ? "" : roleOf(block.name);
+    // The steps at which the block has arrived so far. After a branchless `?:` there are two.
     let ends = steps.slice(place, place + 1);
     for (const [position, line] of block.lines.entries()) {
       const counter = parseCounter(line);
       // The second counter of a branchless `?:` was taken together with the first.
       if (!counter || counter.step?.startsWith("%branchmark.")) continue;
-      if (position === 1 && counter.step === undefined) {
+      const countsWholeBlock = position === 1 && counter.step === undefined;
+      if (countsWholeBlock) {
         for (const step of ends) step[1] = counter.index;
         continue;
       }
@@ -64,7 +67,8 @@ function stepsOf(blocks: Map<string, Block>): StoredStep[] {
 
 /** Without the edge that an exception takes, or nearly every call in a `try` would seem to lead to what follows it. */
 function ordinarySuccessors(block: Block): string[] {
-  return successors(block).slice(0, block.lines.at(-1)?.includes(" unwind label %") ? 1 : undefined);
+  const canThrow = block.lines.at(-1)?.includes(" unwind label %");
+  return canThrow ? successors(block).slice(0, 1) : successors(block);
 }
 
 /** All ways out of a scope share its destructors, and a number says where to go after them. This follows the number. */
@@ -73,13 +77,15 @@ function exitsOf(block: Block, blocks: Map<string, Block>): string[] {
   const destination = block.lines.map((line) => SETS_DESTINATION.exec(line)?.[1]).findLast(Boolean);
   if (destination === undefined || exits.length !== 1) return exits;
   const seen = new Set<Block>();
-  for (let at = blocks.get(exits[0] ?? ""); at && !seen.has(at); ) {
+  let at = blocks.get(exits[0] ?? "");
+  while (at && !seen.has(at)) {
     seen.add(at);
     if (at.lines.some((line) => parseCounter(line) || SETS_DESTINATION.test(line))) return [at.name];
     const next = ordinarySuccessors(at);
     if (at.lines.some((line) => line.startsWith("  switch i32 %cleanup.dest"))) {
       const cases = at.lines.filter((line) => /^ {4}i32 \d+, label /.test(line));
       const match = cases.findIndex((line) => line.startsWith(`    i32 ${destination},`));
+      // A switch names its default first, and then its cases.
       if (match >= 0) return next.slice(match + 1, match + 2);
     } else if (next.length !== 1) return [at.name];
     at = blocks.get(next[0] ?? "");

@@ -19,6 +19,8 @@ export interface WrapperSettings {
 
 type Job = [string, ...string[]];
 
+const MAX_PLAN_BYTES = 256 * 1024 * 1024;
+/** The values of `-x` whose code is instrumented. */
 const LANGUAGES = /^(c|c\+\+|(c\+\+-)?cpp-output)$/;
 
 export const addedFlags = ({ flags }: WrapperSettings): string[] => [
@@ -46,7 +48,7 @@ export function compile(name: string, args: string[], settings: WrapperSettings)
     const plan = spawnSync(clang, ["-###", ...all], {
       encoding: "utf8",
       env: { ...process.env, TMPDIR: scratch },
-      maxBuffer: 1 << 28,
+      maxBuffer: MAX_PLAN_BYTES,
     });
     const lines = plan.stderr.split("\n");
     const jobs = lines.filter((line) => line.startsWith(' "')).map(parseJob);
@@ -95,18 +97,21 @@ function runJob(job: Job, settings: WrapperSettings, scratch: string): number {
   ];
   const unit = `unit.${createHash("sha256").update(identity.join("\0")).digest("hex").slice(0, 12)}`;
 
+  // The job is run in two halves, from source to IR and from IR to code, and the IR is rewritten in between.
   const ir = join(scratch, `${basename(file)}.ll`);
   const front = withValues(job, { "-o": ir, "-main-file-name": unit }).map((arg) =>
     arg === action ? "-emit-llvm" : arg,
   );
   const status = run([...(front as Job), "-disable-llvm-passes"]);
   if (status !== 0) return status;
-  writeFileSync(ir, recordFlow(observeDirections(readFileSync(ir, "latin1"), unit)), "latin1");
+  // Latin-1 keeps every byte as it is.
+  const observed = observeDirections(readFileSync(ir, "latin1"), unit);
+  writeFileSync(ir, recordFlow(observed), "latin1");
   return run([...(job.slice(0, -2) as Job), "ir", ir]);
 }
 
+/** Gives each of these flags another value. A flag's value is the argument after it. */
 function withValues(job: Job, values: Record<string, string>): string[] {
-  return job.map((arg, index) =>
-    Object.hasOwn(values, job[index - 1] ?? "") ? (values[job[index - 1] ?? ""] ?? arg) : arg,
-  );
+  const byFlag = new Map(Object.entries(values));
+  return job.map((arg, index) => byFlag.get(job[index - 1] ?? "") ?? arg);
 }
