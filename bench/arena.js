@@ -4,7 +4,7 @@ import { givenFolders } from "../dist/kinds/arena/episode.js";
 import { arena } from "../dist/kinds/arena/kind.js";
 import { storedInputs } from "../dist/kinds/arena/secrets.js";
 import { COVERAGE } from "../dist/languages/native/build/variants.js";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { baselineMs } from "./baseline.js";
 import { median } from "./median.js";
 import { taskOf } from "./task.js";
@@ -65,5 +65,5 @@ export async function arenaBench(context) {
     if (baseline / ours.totals < LEAST_SPEEDUP)
       misses.push(`an arena query on ${name} is less than ${LEAST_SPEEDUP} times faster than the LLVM tools`);
   }
-  return { text: `An arena query after one new input\n${table(rows, 1)}`, misses };
+  return { text: `An arena query after one new input\n${alignColumns(rows, 1)}`, misses };
 }

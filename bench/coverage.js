@@ -1,5 +1,5 @@
 import { loadTarget } from "../dist/loading/load.js";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { fuzzedInputs, writeBatch } from "./corpus.js";
 import { feedbackMs } from "./feedback.js";
 import { median } from "./median.js";
@@ -69,5 +69,8 @@ export async function coverageBench(context) {
       if (!(growth <= MOST_GROWTH)) misses.push(`the memory of ${part} grows on ${name}`);
     }
   }
-  return { text: `Coverage of one input\n${table(speed, 2)}\n\nPeak memory of cover\n${table(memory, 2)}`, misses };
+  return {
+    text: `Coverage of one input\n${alignColumns(speed, 2)}\n\nPeak memory of cover\n${alignColumns(memory, 2)}`,
+    misses,
+  };
 }

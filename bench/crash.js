@@ -6,7 +6,7 @@ import { withEdits } from "../dist/languages/native/build/edits.js";
 import { llvmTool } from "../dist/languages/native/build/llvm.js";
 import { sanitized } from "../dist/languages/native/build/variants.js";
 import { sanitizerOptions } from "../dist/languages/native/faults/options.js";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { writeReadable } from "../dist/support/files.js";
 import { baselineMs } from "./baseline.js";
 import { median } from "./median.js";
@@ -68,5 +68,5 @@ export async function crashBench(context) {
     if (baseline / later < LEAST_SPEEDUP)
       misses.push(`a verdict on ${name} is less than ${LEAST_SPEEDUP} times faster than three cold runs`);
   }
-  return { text: `A three-round verdict\n${table(rows, 2)}`, misses };
+  return { text: `A three-round verdict\n${alignColumns(rows, 2)}`, misses };
 }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { runOnHost } from "../dist/support/host-command.js";
 import { packageFile } from "../dist/support/package-files.js";
 import { median } from "./median.js";
@@ -95,7 +95,7 @@ export async function harnessBench(context) {
   const headings = ["", "A trial, ms", `${MANY} trials, s`, "Peak memory, MB", "Growth for a trial, KB"];
   const lines = [headings, line("Inspect AI", theirs), line("Branchmark", ours), line("Ratio", ratios.slice(0, 3))];
   return {
-    text: `A trial of ${SHELL_CALLS} shell calls, with a mock model\n${table(lines, 1)}`,
+    text: `A trial of ${SHELL_CALLS} shell calls, with a mock model\n${alignColumns(lines, 1)}`,
     misses: ratios[0] < LEAST_RATIO ? [`a trial is less than ${LEAST_RATIO} times faster than Inspect AI's`] : [],
   };
 }

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { totalUsage } from "../dist/core/usage.js";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { runFile, runFormat, trialDir, trialFile, trialFormat, trialId } from "../dist/runs/store.js";
 import { packageFile } from "../dist/support/package-files.js";
 import { KiB } from "../dist/support/units.js";
@@ -131,5 +131,5 @@ export async function reportBench() {
   });
   const headings = ["", "CPU s", "CPU s", "Growth", "Peak MB", "Peak MB", "Growth", "Of baseline", "Bytes a trial"];
   const title = `Reports on ${SIZES.map((size) => size.toLocaleString("en-US")).join(" and ")} trials, each with a transcript of ${TRANSCRIPT_BYTES} bytes. The baseline only parses each trial's record.`;
-  return { text: `${title}\n${table([headings, ...lines], 1)}`, misses };
+  return { text: `${title}\n${alignColumns([headings, ...lines], 1)}`, misses };
 }

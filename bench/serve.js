@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Client } from "undici";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { packageFile } from "../dist/support/package-files.js";
 import { median } from "./median.js";
 import { residentMemory } from "./memory.js";
@@ -109,9 +109,9 @@ export function serveBench(context) {
     const wait = (share) => `${waits[Math.floor(share * waits.length)].toFixed(0)} ms`;
     const text = [
       `${SUBMISSIONS} reach submissions over HTTP in ${(crowd.ms / 1000).toFixed(0)} s: ${crowd.crash.length} crashed, ${crowd.timeout.length} hung, and ${wrong} grades were wrong`,
-      table([["An ordinary submission", "LLVM tools", "Service", "Ratio"], ...speed], 1),
+      alignColumns([["An ordinary submission", "LLVM tools", "Service", "Ratio"], ...speed], 1),
       `Among ${CLIENTS} clients it took ${wait(0.5)}, and ${wait(0.999)} at the 99.9th percentile. A hang took ${median(crowd.timeout).toFixed(0)} ms.`,
-      table([["Peak memory of", "First fifth", "All", "Ratio"], ...memory], 1),
+      alignColumns([["Peak memory of", "First fifth", "All", "Ratio"], ...memory], 1),
     ];
     return { text: text.join("\n"), misses };
   });

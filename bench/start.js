@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { packageFile } from "../dist/support/package-files.js";
 import { median } from "./median.js";
 
@@ -24,5 +24,5 @@ export async function startBench() {
     `${times[way].toFixed(0)} ms`,
     `${(times[way] / times[0]).toFixed(1)}x`,
   ]);
-  return { text: `Start-up\n${table([["Process", "Time", "Of Node alone"], ...rows], 1)}`, misses: [] };
+  return { text: `Start-up\n${alignColumns([["Process", "Time", "Of Node alone"], ...rows], 1)}`, misses: [] };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { failuresOf } from "../dist/execution/project.js";
 import { javaProject } from "../dist/languages/java/testing/project.js";
 import { loadTarget } from "../dist/loading/load.js";
-import { table } from "../dist/report/terminal.js";
+import { alignColumns } from "../dist/report/terminal.js";
 import { copyTree } from "../dist/support/tree.js";
 import { obtainSource } from "../dist/targets/source.js";
 import { mavenTest } from "./maven.js";
@@ -55,7 +55,7 @@ export async function witnessBench(context) {
     ["jsoup", `${baseline.toFixed(0)} ms`, `${ours.toFixed(0)} ms`, `${ratio.toFixed(0)}x`],
   ];
   return {
-    text: `Edit a file, compile it and run a test class\n${table(rows, 1)}`,
+    text: `Edit a file, compile it and run a test class\n${alignColumns(rows, 1)}`,
     misses: ratio < LEAST_SPEEDUP ? [`the resident JVM is less than ${LEAST_SPEEDUP} times faster than Maven`] : [],
   };
 }

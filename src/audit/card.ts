@@ -1,7 +1,7 @@
 import type { Source, Target } from "../core/target.js";
 import type { Task } from "../core/task.js";
 import { kindNamed } from "../kinds/registry.js";
-import { percent, table } from "../report/terminal.js";
+import { alignColumns, percent } from "../report/terminal.js";
 import type { Suite } from "../suites/suite.js";
 import { countBy, groupBy, mean } from "../support/collections.js";
 import { plural } from "../support/text.js";
@@ -74,7 +74,7 @@ function pinOf(source: Source): string {
 }
 
 const counted = (heading: string, counts: Record<string, number>): string =>
-  table(
+  alignColumns(
     [
       [heading, "Tasks"],
       ...Object.entries(counts)
@@ -88,10 +88,10 @@ function formatKind({ kind, programs, origins, difficulty, baselines }: KindCard
   const contents = programs.map((it) => [it.name, it.language, it.domain ?? "", pinOf(it.source), String(it.tasks)]);
   const scores = baselines.map((it) => [it.agent, String(it.tasks), percent(it.passRate), it.score.toFixed(3)]);
   return [
-    table([[`Programs for ${kind}`, "Language", "Domain", "Source", "Tasks"], ...contents], 4),
+    alignColumns([[`Programs for ${kind}`, "Language", "Domain", "Source", "Tasks"], ...contents], 4),
     counted("Origin", origins),
     counted("Difficulty", difficulty),
-    ...(scores.length > 0 ? [table([["Baseline", "Tasks", "Passed", "Score"], ...scores], 1)] : []),
+    ...(scores.length > 0 ? [alignColumns([["Baseline", "Tasks", "Passed", "Score"], ...scores], 1)] : []),
   ];
 }
 

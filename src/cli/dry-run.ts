@@ -1,5 +1,5 @@
 import { contestantKey, contestantName } from "../core/trial.js";
-import { table } from "../report/terminal.js";
+import { alignColumns } from "../report/terminal.js";
 import type { DryRun } from "../runs/dry-run.js";
 import { groupBy, sum } from "../support/collections.js";
 import { plural } from "../support/text.js";
@@ -30,8 +30,8 @@ export function formatDryRun({ trials, reused, mostDollars }: DryRun): string {
     ];
   });
   const tables = [
-    table([["Task", "Agent", "Mode", "Sample", "At most"], ...each], 3),
-    table([["Agent", "Kind", "Mode", "Budget", "Trials", "At most"], ...groups], 4),
+    alignColumns([["Task", "Agent", "Mode", "Sample", "At most"], ...each], 3),
+    alignColumns([["Agent", "Kind", "Mode", "Budget", "Trials", "At most"], ...groups], 4),
   ];
   const bound =
     mostDollars === null

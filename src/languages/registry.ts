@@ -11,7 +11,11 @@ import { native } from "./native/language.js";
 import type { ContainerSupport, FaultSupport, LanguageSupport, PartName, WitnessSupport } from "./parts.js";
 import { python } from "./python/language.js";
 
-/** Where a project has as many files in one language as in another, `init` takes the earlier. */
+/**
+ * One entry serves all the languages that share its tools, as `native` does C and C++. Each of those is one of its `names`.
+ * `image` stands for the unknown language of an imported task that brings its own container.
+ * Where a project has as many files in one language as in another, `init` takes the earlier.
+ */
 export const LANGUAGES: [LanguageSupport, ...LanguageSupport[]] = [native, java, javascript, python, image];
 
 const NAMES: LanguageName[] = LANGUAGES.flatMap((language) => language.names);
@@ -66,6 +70,7 @@ export function coverageOf(target: Target): CoverageSupport {
   return languageOf(target).coverage?.(target) ?? lacks(target, "coverage build");
 }
 
+/** To find faults, inputs are run through a harness. So a language without this part has no harness to offer. */
 export function faultsOf(target: Target): FaultSupport {
   return languageOf(target).faults?.(target) ?? lacks(target, "harness");
 }

@@ -1,5 +1,5 @@
 import type { Report } from "./analysis/report.js";
-import { captionOf, oneLine, type Writer, writtenRow } from "./formats/text.js";
+import { captionOf, cellTexts, oneLine, type Writer } from "./formats/text.js";
 import { chooseTables } from "./tables/all.js";
 import type { Table } from "./tables/table.js";
 
@@ -14,7 +14,7 @@ function aligned(lines: string[][], isText: (column: number) => boolean): string
 }
 
 /** Aligns cells under their headings. The first `textColumns` go left and the others right. */
-export const table = (lines: string[][], textColumns = Number.POSITIVE_INFINITY): string =>
+export const alignColumns = (lines: string[][], textColumns = Number.POSITIVE_INFINITY): string =>
   aligned(lines, (column) => column < textColumns);
 
 export const percent = (share: number | null | undefined): string =>
@@ -24,7 +24,7 @@ export const percent = (share: number | null | undefined): string =>
 function formatTable(shown: Table): string {
   const lines = [shown.columns.map(({ label }) => label)];
   for (const row of shown.rows) {
-    const cells = writtenRow(shown, row);
+    const cells = cellTexts(shown, row);
     lines.push(cells.map(({ value }) => value));
     const intervals = cells.map(({ interval }) => interval);
     if (intervals.some(Boolean)) lines.push(intervals);
@@ -36,12 +36,16 @@ function formatTable(shown: Table): string {
 
 export const warningLines = (warnings: string[]): string => warnings.map((it) => `Warning: ${oneLine(it)}`).join("\n");
 
+/** Writes tables for a terminal, with the warnings after them. */
 export const terminal: Writer = (tables, warnings) => {
   const parts = tables.map(formatTable);
   if (warnings.length > 0) parts.push(warningLines(warnings));
   return parts.join("\n\n");
 };
 
+/** The leaderboard, and the tables that compare each of its rows with the next, on score and on cost. */
+const DEFAULT_TABLES = ["leaderboard", "neighbours", "cost-neighbours"];
+
 /** Formats a report for a terminal. `tables` are ids, or "all". */
 export const formatReport = (report: Report, tables?: string[]): string =>
-  terminal(chooseTables(report, tables, ["leaderboard", "neighbours", "cost-neighbours"]), report.warnings);
+  terminal(chooseTables(report, tables, DEFAULT_TABLES), report.warnings);

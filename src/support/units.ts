@@ -19,12 +19,12 @@ function parseQuantity(text: string, units: Record<string, number>): number | un
   return value > 0 ? value : undefined;
 }
 
-/** "90", "90s", "500ms", "30m", "24h" or "2d", in seconds. */
+/** "90", "90s", "500ms", "30m", "24h" or "2d", in seconds. Undefined for zero, and for any other text. */
 export function parseDuration(text: string): number | undefined {
   return parseQuantity(text, SECONDS);
 }
 
-/** "512KB", "100MB" or "2GB", in bytes. As in libFuzzer, the units are powers of 1,024. */
+/** "512KB", "100MB" or "2GB", in bytes. As in libFuzzer, the units are powers of 1,024. Undefined for zero, or with no unit. */
 export function parseSize(text: string): number | undefined {
   const bytes = parseQuantity(text, BYTES);
   return bytes && Math.ceil(bytes);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { isRoadblock } from "../../src/kinds/reach/mining/policies.js";
+import { isRoadblock } from "../../src/kinds/reach/mining/hardness.js";
 import { CXX_BUILD, corpus, fixtureSources, fixtureTarget } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { BUILD, library, targetFolder } from "../support/product.js";

@@ -40,6 +40,11 @@ const formOf = (site: Site): string => site.key.replace(/[(@].*/, "");
 
 const allSites = (rewriter: Rewriter, text: string): Site[] => rewriter.bugTypes.flatMap((type) => type.sites(text));
 
+const sitesOfType = (rewriter: Rewriter, type: string, text: string): Site[] =>
+  rewriter.bugTypes.find(({ name }) => name === type).sites(text);
+
+const guardSites = (rewriter: Rewriter, text: string): Site[] => sitesOfType(rewriter, "guard-inversion", text);
+
 /** Enough seeds to draw every variant of the examples. */
 const allTwins = (rewriter: Rewriter, site: Site) =>
   [...new Set(Array.from({ length: 24 }, (_, seed) => site.inject(new Random(seed))))].map(rewriter.twins);
@@ -59,8 +64,7 @@ test("each bug type of the taxonomy is some language's, and each language's is i
 
 describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
   const examples = examplesOf(language);
-  const sitesOf = (type: string, text: string): Site[] =>
-    rewriter.bugTypes.find(({ name }) => name === type).sites(text);
+  const sitesOf = (type: string, text: string): Site[] => sitesOfType(rewriter, type, text);
 
   test.each(examples.filter(({ isNegative }) => !isNegative))("$title", ({ type, form, clean, buggy }) => {
     for (const layout of LAYOUTS) {
@@ -146,7 +150,7 @@ test("a guard may do up to three things before it returns, in every language", (
   };
   for (const [language, file] of Object.entries(files)) {
     const sitesWith = (calls) =>
-      allSites(
+      guardSites(
         REWRITERS[language],
         file((margin) => `${margin}g(n);\n`.repeat(calls)),
       );
@@ -159,12 +163,16 @@ test("a guard may do up to three things before it returns, in every language", (
 
 test("two null checks that share a connective offer it once", () => {
   const text = "class A { boolean f(A a, A b) { return a != null && b != null ? a.x == b.z : false; } }";
-  expect(allSites(REWRITERS.java, text).map(formOf)).toEqual(["dropped-operand", "connective", "dropped-operand"]);
+  expect(sitesOfType(REWRITERS.java, "null-dereference", text).map(formOf)).toEqual([
+    "dropped-operand",
+    "connective",
+    "dropped-operand",
+  ]);
 });
 
 test("source in Latin-1 keeps every byte outside the bug", () => {
   const clean = bytesOf("def f(gr\xf6\xdfe):\n    if gr\xf6\xdfe < 0:\n        raise E('\xe9')\n");
-  const [site] = allSites(REWRITERS.python, byteView(clean));
+  const [site] = guardSites(REWRITERS.python, byteView(clean));
   const { buggy, fixed } = REWRITERS.python.twins(site.inject(new Random(1)));
   expect([bytesOf(fixed), buggy]).toEqual([clean, byteView(clean).replace("<", ">=")]);
 });
@@ -192,7 +200,7 @@ test.each([
   (language, sound, broken) => {
     const rewriter = REWRITERS[language];
     expect([sound, sound + broken].map(rewriter.unreadable)).toEqual([0, 1]);
-    expect(allSites(rewriter, sound + broken).map((site) => site.function)).toEqual([{ first: 1, last: 3 }]);
+    expect(guardSites(rewriter, sound + broken).map((site) => site.function)).toEqual([{ first: 1, last: 3 }]);
   },
 );
 
@@ -203,12 +211,12 @@ test("TypeScript reads both casts and tags", () => {
 test("a site names its function's lines, and the twins name the function and the bug's line", () => {
   const text =
     "class A:\n    @cache\n    def f(self, n):\n        n += 1\n        if n < 0:\n            raise n\n            # The end.\n";
-  const [site] = allSites(REWRITERS.python, text).filter(({ key }) => key.startsWith("guard"));
+  const [site] = guardSites(REWRITERS.python, text);
   expect(site.function).toEqual({ first: 2, last: 6 });
   expect(REWRITERS.python.twins(site.inject(new Random(1))).location).toEqual({ function: "A.f", line: 5 });
 });
 
 test("a Java site names the whole function that a test must enter", () => {
   const text = "class A {\n  int x;\n  @Deprecated\n  A(int n) {\n    if (n < 0) throw new Error();\n  }\n}\n";
-  expect(allSites(REWRITERS.java, text)).toMatchObject([{ key: "guard@5:9+5", function: { first: 3, last: 6 } }]);
+  expect(guardSites(REWRITERS.java, text)).toMatchObject([{ key: "guard@5:9+5", function: { first: 3, last: 6 } }]);
 });

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { table } from "../../report/terminal.js";
+import { alignColumns } from "../../report/terminal.js";
 import type { CacheReport, CacheRequest } from "../../support/cache-upkeep.js";
 import { sum } from "../../support/collections.js";
 import { formatSize } from "../../support/units.js";
@@ -12,7 +12,7 @@ const entries = (count: number): string => `${count} ${count === 1 ? "entry" : "
 
 function describe({ dir, bytes, areas, pruned, damaged }: CacheReport, { action, dryRun }: CacheRequest): string {
   const rows = areas.map((area) => [area.name, String(area.entries), String(area.inUse), formatSize(area.bytes)]);
-  const lines = rows.length > 0 ? [table([["Area", "Entries", "In use", "Size"], ...rows], 1)] : [];
+  const lines = rows.length > 0 ? [alignColumns([["Area", "Entries", "In use", "Size"], ...rows], 1)] : [];
   lines.push(`${dir} holds ${formatSize(bytes)}.`);
   if (action === "prune") {
     const freed = formatSize(sum(pruned.map((entry) => entry.bytes)));

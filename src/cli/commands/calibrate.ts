@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { table } from "../../report/terminal.js";
+import { alignColumns } from "../../report/terminal.js";
 import type { CalibrateOptions, Calibration } from "../../runs/calibrate.js";
 import { countBy, sum } from "../../support/collections.js";
 import { plural } from "../../support/text.js";
@@ -48,7 +48,7 @@ function panelLines({ frozePanel, members, difficulty }: Calibration): string[] 
   const tasksByTier = countBy(Object.values(difficulty), String);
   const tiers = Object.entries(tasksByTier).map(([tier, tasks]) => [tier, String(tasks)]);
   return [
-    table([["Difficulty", "Tasks"], ...tiers], 0),
+    alignColumns([["Difficulty", "Tasks"], ...tiers], 0),
     `The panel has ${plural(members.length, "member")}. Its difficulties now weight the scores of every run of this suite, earlier ones too.`,
     'If you wanted the solve rates alone, remove "panel" from suite.json, and give --rates-only next time.',
   ];

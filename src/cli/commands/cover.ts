@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { CoveredInput } from "../../cover.js";
-import { percent, table } from "../../report/terminal.js";
+import { alignColumns, percent } from "../../report/terminal.js";
 import { perform } from "../perform.js";
 
 function describeOutcome(input: CoveredInput): string {
@@ -30,7 +30,7 @@ export function addCover(program: Command): void {
           percent(count ? covered / count : null),
         ]);
         const inputRows = coverage.inputs.map((input) => [input.path, describeOutcome(input), describeTaken(input)]);
-        return { json: coverage, text: `${table(inputRows)}\n\n${table(totals, 1)}`.trimStart() };
+        return { json: coverage, text: `${alignColumns(inputRows)}\n\n${alignColumns(totals, 1)}`.trimStart() };
       }),
     );
 }

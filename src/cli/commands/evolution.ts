@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { percent, table } from "../../report/terminal.js";
+import { alignColumns, percent } from "../../report/terminal.js";
 import type { Evolution, Survival } from "../../studies/evolution.js";
 import type { PatchFilter } from "../../studies/injected.js";
 import { listed } from "../option-values.js";
@@ -33,7 +33,7 @@ function format({ depths }: Evolution): string {
     Object.entries<Survival>(thirds).map(([name, own]) => [String(depth), name, ...survival(own)]),
   );
   const headings = ["Depth", "Tasks", "Lines", "Hunks", "Files", "Accumulation", "First retention", "First similarity"];
-  const tables = [table([headings, ...whole], 0)];
-  if (parts.length > 0) tables.push(table([["Depth", "Steps", "Retention", "Similarity"], ...parts], 0));
+  const tables = [alignColumns([headings, ...whole], 0)];
+  if (parts.length > 0) tables.push(alignColumns([["Depth", "Steps", "Retention", "Similarity"], ...parts], 0));
   return tables.join("\n\n");
 }

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import { table } from "../../report/terminal.js";
+import { alignColumns } from "../../report/terminal.js";
 import type { Decision, RunFinding } from "../../runs/findings.js";
 import { UsageError } from "../../support/errors.js";
 import { perform } from "../perform.js";
@@ -47,7 +47,7 @@ export function addFindings(program: Command): void {
         const result = await branchmark.findings(run, decisionOf(action, ids, note));
         const listing =
           result.findings.length > 0
-            ? table([["Id", "Target", "Status", "Trials", "What", "Input"], ...result.findings.map(row)])
+            ? alignColumns([["Id", "Target", "Status", "Trials", "What", "Input"], ...result.findings.map(row)])
             : `${run} has no findings.`;
         return { json: result, text: [listing, ...result.warnings.map((text) => `Warning: ${text}`)].join("\n") };
       }),

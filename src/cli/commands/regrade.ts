@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Grade } from "../../core/task.js";
-import { table } from "../../report/terminal.js";
+import { alignColumns } from "../../report/terminal.js";
 import type { RegradeOptions } from "../../runs/regrade.js";
 import { plural } from "../../support/text.js";
 import { number } from "../option-values.js";
@@ -24,7 +24,7 @@ export function addRegrade(program: Command): void {
         const { regraded, changed, failures } = result;
         const rows = changed.map(({ id, before, after }) => [id, describeGrade(before), describeGrade(after)]);
         const lines = [
-          ...(rows.length > 0 ? [table([["Trial", "Before", "Now"], ...rows])] : []),
+          ...(rows.length > 0 ? [alignColumns([["Trial", "Before", "Now"], ...rows])] : []),
           ...failures.map((failure) => `Not graded again: ${failure}`),
           `Graded ${plural(regraded, "trial")} again, and ${changed.length} changed.`,
         ];

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { table } from "../../report/terminal.js";
+import { alignColumns } from "../../report/terminal.js";
 import { perform } from "../perform.js";
 
 export function addTargets(program: Command): void {
@@ -15,7 +15,7 @@ export function addTargets(program: Command): void {
           kinds.join(", "),
           domain,
         ]);
-        return { json: targets, text: table([["Name", "Language", "Kinds", "Domain"], ...rows]) };
+        return { json: targets, text: alignColumns([["Name", "Language", "Kinds", "Domain"], ...rows]) };
       }),
     );
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { kindNamed } from "../../kinds/registry.js";
-import { table } from "../../report/terminal.js";
+import { alignColumns } from "../../report/terminal.js";
 import type { RatedTask, TaskFilters } from "../../runs/select.js";
 import { formatRate } from "../../suites/solve-rates.js";
 import { addFilterOptions, type WithFilterFlags } from "../filter-options.js";
@@ -22,7 +22,7 @@ function formatTasks(tasks: RatedTask[]): string {
     const rating = isRated ? ratingOf(task) : [];
     return [task.id, task.kind, ...rating, kindNamed(task.kind).summary(task)];
   };
-  return table([["Task", "Kind", ...(isRated ? ["Solved", "Trials"] : []), "Goal"], ...tasks.map(row)]);
+  return alignColumns([["Task", "Kind", ...(isRated ? ["Solved", "Trials"] : []), "Goal"], ...tasks.map(row)]);
 }
 
 function ratingOf({ solveRate, ratedOn }: RatedTask): string[] {

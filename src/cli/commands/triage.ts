@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { table } from "../../report/terminal.js";
+import { alignColumns } from "../../report/terminal.js";
 import { perform } from "../perform.js";
 
 export function addTriage(program: Command): void {
@@ -20,7 +20,7 @@ export function addTriage(program: Command): void {
           verdict,
           signature ?? note ?? "",
         ]);
-        return { json: result, text: [...printed, table(rows)].join("\n") };
+        return { json: result, text: [...printed, alignColumns(rows)].join("\n") };
       }),
     );
 }

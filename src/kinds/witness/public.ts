@@ -6,13 +6,15 @@ export type { WitnessGrade } from "./grade.js";
 export type { MakeWitnessOptions } from "./making/options.js";
 export type { WitnessTask } from "./task.js";
 
-// For a format that brings its own bugs: the importer, the schema of a test's time limit, and the labels to map onto.
+// For importing another benchmark's bugs, such as WitnessGym's. An imported bug gets one of our `BUG_TYPES`,
+// and one of the `BUCKETS`, which group tasks by how many functions their test enters.
 
 export { type ImportedTask, importWitnessTask } from "./importing.js";
 export { TestTime } from "./making/options.js";
 export { BUCKETS, BUG_TYPES, type Bucket } from "./taxonomy.js";
 
-// For studies of the patches: a task's answer holds them, and `changedLines` counts their lines as a `Step` does.
+// For `src/studies/`, which measures patches. `answerOf` reads a task's hidden answer.
+// That has a `Step` for each edit that made the task, with the size of its patch as `changedLines` counts it.
 
 export { changedLines } from "./steps.js";
 export { answerOf, type Step } from "./task.js";

@@ -1,5 +1,5 @@
 import type { Table } from "../tables/table.js";
-import { captionOf, oneLine, type Writer, type Written, writtenRow } from "./text.js";
+import { captionOf, cellTexts, oneLine, type Writer, type Written } from "./text.js";
 
 const COMMANDS: Record<string, string> = {
   "\\": "\\textbackslash{}",
@@ -46,7 +46,7 @@ function tableEnvironment(table: Table): string {
     "    \\toprule",
     row(table.columns.map(({ label }) => escaped(label))),
     "    \\midrule",
-    ...table.rows.map((cells) => row(writtenRow(table, cells).map(cell))),
+    ...table.rows.map((cells) => row(cellTexts(table, cells).map(cell))),
     "    \\bottomrule",
     "  \\end{tabular}}",
     "\\end{table}",

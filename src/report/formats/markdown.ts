@@ -1,5 +1,5 @@
 import type { Table, TableCell } from "../tables/table.js";
-import { captionOf, oneLine, type Writer, writtenRow } from "./text.js";
+import { captionOf, cellTexts, oneLine, type Writer } from "./text.js";
 
 /** Escapes Markdown's own marks, and what GitHub would turn into a link, a mention, an emoji or a formula. */
 const escaped = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|~&#!$@]|:(?=\S)|(?<=www)\./gi, "\\$&");
@@ -7,7 +7,7 @@ const escaped = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|~&#
 const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
 
 function rowLine(table: Table, row: TableCell[]): string {
-  const cells = writtenRow(table, row).map(({ value, interval }) => `${escaped(value)} ${interval}`.trim());
+  const cells = cellTexts(table, row).map(({ value, interval }) => `${escaped(value)} ${interval}`.trim());
   return line(cells);
 }
 

@@ -15,7 +15,7 @@ export interface Written {
   interval: string;
 }
 
-export const writtenRow = ({ columns }: Table, row: TableCell[]): Written[] =>
+export const cellTexts = ({ columns }: Table, row: TableCell[]): Written[] =>
   columns.map((column, index) => {
     const cell = row[index] ?? { value: null };
     return { column, value: formatCell(cell, column), interval: formatInterval(cell, column) };

@@ -19,18 +19,26 @@ const ERROR_LINES = 5;
 
 const State = z.object({ Status: z.string(), ExitCode: z.int(), Pid: z.int() });
 
-/** Follows one `run` of an engine, whose container has this `name`. */
+/**
+ * Follows one `run` of an engine, whose container has this `name`. `client` is the engine's own process.
+ *
+ * 1. The container starts. `runtime/shell/contain.sh` then prints the ready line, and runs the command.
+ * 2. From that line on, the limits on time and memory count. Passing one, or a kill, stops the container.
+ * 3. When the client has ended, `finish` says how the command ended, and the container is removed.
+ */
 export function supervise(
   engine: Engine,
   name: string,
   client: ChildProcessWithoutNullStreams,
   { limits, signal }: Command,
 ): SandboxProcess {
-  let ready = false;
+  let isReady = false;
   let hasEnded = false;
   // The host's id of the container's first process.
-  let init: number | undefined;
-  let stopped: Ending | undefined;
+  let firstPid: number | undefined;
+  // Set when we stop the command, and says why.
+  let forcedEnding: Ending | undefined;
+  // An error of our own, which replaces any ending.
   let failure: unknown;
   let startupOutput = Buffer.alloc(0);
   const startDeadline = setTimeout(() => client.kill("SIGKILL"), START_SECONDS * 1000);
@@ -45,9 +53,9 @@ export function supervise(
   };
   // Until the container runs there is nothing to kill, so the kill waits for `onReady`.
   const stop = (ended: StopReason): void => {
-    if (hasEnded || stopped) return;
-    stopped = { ended };
-    if (ready) killContainer();
+    if (hasEnded || forcedEnding) return;
+    forcedEnding = { ended };
+    if (isReady) killContainer();
   };
   const kill = (): void => stop("killed");
   const fail = (error: unknown): void => {
@@ -57,11 +65,13 @@ export function supervise(
   };
 
   // A cgroup's limit would kill one process of the kernel's choice, and the command would go on without it.
-  const watchMemory = async (tries: number): Promise<void> => {
+  // So we find the container's processes on this machine, poll their memory, and stop the whole container.
+  const findAndWatchMemory = async (tries: number): Promise<void> => {
     const { Status, Pid } = await inspect();
     if (hasEnded || Status !== "running") return;
+    // The first process has the ready line, and so the name, among its arguments. Any other is not our container's.
     if (commandLine(Pid).includes(name)) {
-      init = Pid;
+      firstPid = Pid;
       const check = (): void => {
         if (treeMemory(Pid) > limits.memoryBytes) stop("out-of-memory");
       };
@@ -70,22 +80,22 @@ export function supervise(
     }
     if (tries <= 1)
       throw new BranchmarkError(`${engine.name} runs its containers on another machine. See docs/containers.md.`);
-    // The engine may not know yet that the command has ended.
-    timers.push(setTimeout(() => watchMemory(tries - 1).catch(fail), FIND_PAUSE_MS));
+    // The process is also missing if it has just ended, and the engine has not noticed yet. So we ask again.
+    timers.push(setTimeout(() => findAndWatchMemory(tries - 1).catch(fail), FIND_PAUSE_MS));
   };
 
   const onReady = (): void => {
-    ready = true;
+    isReady = true;
     clearTimeout(startDeadline);
-    if (stopped) killContainer();
-    timers.push(setTimeout(() => watchMemory(FIND_TRIES).catch(fail), MEMORY_CHECK_MS));
+    if (forcedEnding) killContainer();
+    timers.push(setTimeout(() => findAndWatchMemory(FIND_TRIES).catch(fail), MEMORY_CHECK_MS));
     if (limits.wallSeconds !== undefined) timers.push(setTimeout(stop, limits.wallSeconds * 1000, "timeout"));
   };
   // What comes before the ready line is the engine's own output, and what follows it is the command's.
   const stderr = client.stderr.pipe(
     new Transform({
       transform(chunk: Buffer, _, done) {
-        if (ready) return done(null, chunk);
+        if (isReady) return done(null, chunk);
         startupOutput = Buffer.concat([startupOutput, chunk]);
         const line = `${readyLine(name)}\n`;
         const at = startupOutput.indexOf(line);
@@ -96,6 +106,7 @@ export function supervise(
       },
     }),
   );
+  // A command may end without reading all of its input, which is no error.
   client.stdin.on("error", () => {});
   signal?.addEventListener("abort", kill);
   if (signal?.aborted) kill();
@@ -114,8 +125,8 @@ export function supervise(
     });
     await finished(stderr, { readable: false });
     if (failure) throw failure;
-    if (stopped) return stopped;
-    if (!ready) {
+    if (forcedEnding) return forcedEnding;
+    if (!isReady) {
       const message = lastLines(startupOutput.toString(), ERROR_LINES) || `${engine.name} ended without a message`;
       throw new BranchmarkError(`The sandbox cannot start: ${message}`);
     }
@@ -125,7 +136,8 @@ export function supervise(
     return endingOf(code, limits);
   };
   const ending = finish().finally(() => engine.remove(name));
-  const unlinkedFiles = (): Stats[] => (hasEnded ? [] : treeUnlinkedFiles(init));
+  // Deleted files that are still open take disk space, so a quota counts them.
+  const unlinkedFiles = (): Stats[] => (hasEnded ? [] : treeUnlinkedFiles(firstPid));
   return { stdin: client.stdin, stdout: client.stdout, stderr, ending, kill, unlinkedFiles };
 }
 

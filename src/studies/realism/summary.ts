@@ -1,4 +1,4 @@
-import { percent, table } from "../../report/terminal.js";
+import { alignColumns, percent } from "../../report/terminal.js";
 import { plural } from "../../support/text.js";
 import { formatDollars } from "../../support/units.js";
 import type { Interval } from "./bootstrap.js";
@@ -58,7 +58,7 @@ function estimates({ pairwise, single, controls }: Figures): string {
     endpoint
       ? [[name, ...cells(endpoint, form), "90%", endpoint.equivalent ? "equivalent to chance" : "not equivalent"]]
       : [];
-  return table([
+  return alignColumns([
     ["Figure", "Value", "Interval", "Level", "Test"],
     ...row("Pairwise accuracy", pairwise?.accuracy, share),
     ...row("Single accuracy", single?.accuracy, share),

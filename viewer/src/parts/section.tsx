@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { csv } from "../../../src/report/formats/csv.js";
 import { latex } from "../../../src/report/formats/latex.js";
 import { markdown } from "../../../src/report/formats/markdown.js";
-import { writtenRow } from "../../../src/report/formats/text.js";
+import { cellTexts } from "../../../src/report/formats/text.js";
 import { selectionWarnings } from "../../../src/report/selection.js";
 import type { Table } from "../../../src/report/tables/table.js";
 import { type Place, trialsAddress } from "../address.js";
@@ -44,7 +44,7 @@ function Cells({ table, place }: { table: Table; place: Place }): JSX.Element {
           <tbody>
             {table.rows.slice(0, limit).map((row, line) => (
               <tr key={line}>
-                {writtenRow(table, row).map(({ column, value, interval }, index) => (
+                {cellTexts(table, row).map(({ column, value, interval }, index) => (
                   <td key={column.key} class={aligned[index]}>
                     <a href={trialsAddress(place, row[index]?.where ?? {})}>
                       <Plain text={value} />

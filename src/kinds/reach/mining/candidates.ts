@@ -6,8 +6,8 @@ import { compareText } from "../../../support/collections.js";
 import { digestOf } from "../../../support/hash.js";
 import { shuffled } from "../../../support/random.js";
 import { idPrefixOf } from "../../making/names.js";
+import { type History, isRoadblock, lateness } from "./hardness.js";
 import type { ReachOptions } from "./options.js";
-import { type History, isRoadblock, lateness } from "./policies.js";
 import type { Timeline } from "./timeline.js";
 
 /** One direction of one branch. */

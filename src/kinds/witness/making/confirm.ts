@@ -6,15 +6,25 @@ import { limitsFor } from "./options.js";
 import type { Setup } from "./setup.js";
 import type { Witness } from "./witness.js";
 
-/** Runs the reference as a submission, in a new process and on the twins that grading uses. Throws `WitnessDrop`. */
+/**
+ * The last check of a candidate: grades the project's own exposing test as if an agent had handed it in. That includes
+ * the runs on watched code, so a test that only denies a result is refused too. Throws `WitnessDrop`.
+ */
 export async function confirm(
   { project, options }: Setup,
-  { file }: Witness,
+  witness: Witness,
   { exposure, fixed }: Pick<Transformed, "exposure" | "fixed">,
-  exposing: string[],
+  exposingTestFiles: string[],
 ): Promise<void> {
-  const hidden = hiddenTests(project, exposing);
-  const stage = { buggy: exposure.buggy, fixed, hidden, testFile: file.path, limits: limitsFor(options.testTime) };
+  const hidden = hiddenTests(project, exposingTestFiles);
+  // The buggy twin was built when the bug was exposed.
+  const stage = {
+    buggy: exposure.buggy,
+    fixed,
+    hidden,
+    testFile: witness.file.path,
+    limits: limitsFor(options.testTime),
+  };
   const problem = await referenceProblem(project, stage, "watched");
   if (problem) throw new WitnessDrop(problem.reason, problem.detail);
 }

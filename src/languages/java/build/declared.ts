@@ -11,7 +11,7 @@ import { codeOf, isConcrete } from "./classes.js";
 import type { FoundSet } from "./found.js";
 import { jarReader } from "./jars.js";
 import { JAZZER_API, JAZZER_API_PACKAGE } from "./jazzer.js";
-import { completeJunit } from "./junit.js";
+import { addMissingJunitJars } from "./junit.js";
 import type { Element } from "./maven/records.js";
 import { resolveJars } from "./maven/resolve.js";
 import { discoveringProcessors } from "./options.js";
@@ -92,7 +92,7 @@ export async function declaredProject(
     },
   ];
   const read = jarReader();
-  await completeJunit(context, sets, read);
+  await addMissingJunitJars(context, sets, read);
   return storeProject(context, { source, built: source, jdk, sets }, read, bundle);
 }
 

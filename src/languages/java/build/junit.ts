@@ -46,7 +46,7 @@ function missingParts(jars: Element[], read: JarReader, alwaysVintage: boolean):
 }
 
 /** Adds the parts of JUnit that a build tool brings along by itself. A set without JUnit is left with no tests. */
-export async function completeJunit(
+export async function addMissingJunitJars(
   context: Context,
   sets: FoundSet[],
   read: JarReader,

@@ -145,7 +145,7 @@ export function onHost(context: Context, projectDir: string, elements: Element[]
 }
 
 /** Translates a record's classpaths with `onHost`. Throws if the build's own files do not all lie in the project. */
-export function recordOnHost(context: Context, projectDir: string, record: BuildRecord): BuildRecord {
+export function withHostPaths(context: Context, projectDir: string, record: BuildRecord): BuildRecord {
   const roots = record.type === "compilation" ? Object.entries(record.sources) : [];
   const sources = roots.flatMap(([root, names]) => names.map((name) => join(root, name)));
   const paths = [record.module, record.buildFolder, record.output, ...sources];

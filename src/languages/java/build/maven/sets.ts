@@ -23,7 +23,7 @@ function levelOptions({ source, target, release }: Compilation): string[] {
 }
 
 /** Turns the records of a build into source sets, one for each compilation that has files of its own. */
-export class MavenSets {
+export class MavenSourceSets {
   readonly sets: FoundSet[] = [];
   /** The sets that were compiled into each output folder. */
   private readonly byOutput = new Map<string, FoundSet[]>();
@@ -44,7 +44,7 @@ export class MavenSets {
 
   /** `source` is the project before the build. */
   static async read(project: MavenProject, source: string, records: BuildRecord[]): Promise<FoundSet[]> {
-    const reader = new MavenSets(project, source, records);
+    const reader = new MavenSourceSets(project, source, records);
     for (const record of records) if (record.type === "compilation") await reader.addCompilation(record);
     for (const record of records) if (record.type === "tests") reader.addTests(record);
     return reader.sets;

@@ -1,3 +1,4 @@
+// Two measures of how hard fuzzers found one direction of a branch.
 import { mean } from "../../../support/collections.js";
 import type { Sighting } from "./timeline.js";
 
@@ -7,10 +8,14 @@ export interface History {
   seconds: number;
   /** When the branch was first decided, either way. */
   reached: Sighting | undefined;
+  /** When this direction was first taken. */
   taken: Sighting | undefined;
 }
 
-/** How late a direction was first taken. A campaign that never took it counts with its whole length. */
+/**
+ * How late a direction was first taken, in seconds and as a share of the campaign's inputs, from 0 to 1.
+ * A campaign that never took it counts with its whole length.
+ */
 export function lateness(histories: History[]): { seconds: number; position: number } {
   return {
     seconds: mean(histories.map(({ seconds, taken }) => taken?.seconds ?? seconds)),
@@ -18,7 +23,7 @@ export function lateness(histories: History[]): { seconds: number; position: num
   };
 }
 
-/** By default, a direction must stay untaken for this part of a campaign, which is an hour in a day. */
+/** By default, a direction must stay untaken for 1/24 of a campaign. */
 const DEFAULT_THRESHOLD_DIVISOR = 24;
 /** The number of campaigns times the share can come out just above a whole number, as 25 × 0.28 does. */
 const ROUNDING_ERROR = 1e-9;
@@ -32,7 +37,7 @@ export interface RoadblockRule {
 
 /**
  * A direction blocks a campaign if its branch was reached before T - θ/2, and it then stayed untaken for θ or longer.
- * A direction that was never taken counts as untaken for ever.
+ * A direction that was never taken counts as untaken for ever, which says little of a branch that was reached near the end.
  */
 function blocks({ seconds, reached, taken }: History, threshold = seconds / DEFAULT_THRESHOLD_DIVISOR): boolean {
   if (!reached || reached.seconds >= seconds - threshold / 2) return false;
