@@ -12,9 +12,9 @@ import type { MakeCrashOptions } from "./kinds/crash/public.js";
 import type { MakeReachOptions } from "./kinds/reach/public.js";
 import { KINDS, kindNamed, unfitFor } from "./kinds/registry.js";
 import type { MakeWitnessOptions } from "./kinds/witness/public.js";
-import { type InitResult, initTarget } from "./loading/init.js";
+import { type InitOptions, type InitResult, initTarget } from "./loading/init.js";
 import { loadCoverageTarget, loadTarget } from "./loading/load.js";
-import { catalogManifests, findManifest, readManifest, takesInputs } from "./loading/manifest.js";
+import { catalogManifests, findManifest, takesInputs } from "./loading/manifest.js";
 import type { Report } from "./report/analysis/report.js";
 import type { ReportOptions } from "./report/request.js";
 import type { HtmlOptions } from "./report/site/offline.js";
@@ -101,8 +101,8 @@ export class Branchmark {
   }
 
   /** Writes a `target.yaml` into a project's folder. It never replaces one. */
-  init(dir: string): Promise<InitResult> {
-    return initTarget(dir);
+  init(dir: string, options: InitOptions = {}): Promise<InitResult> {
+    return initTarget(dir, options);
   }
 
   /** `inputs` are files or folders. `branch` is written `FILE:LINE:COL=true|false`. */
@@ -115,7 +115,7 @@ export class Branchmark {
   /** Crash verdicts, in the order given. `output` adds what each run printed. */
   async triage(target: string, inputs: string[], { output = false } = {}): Promise<{ inputs: TriagedInput[] }> {
     const files = listInputs(inputs);
-    const manifest = await readManifest(await findManifest(target));
+    const { manifest } = await findManifest(target);
     if (!takesInputs(manifest)) throw new UsageError(`${manifest.name} has no harness, so it takes no inputs.`);
     return triageInputs(this.#context, await loadTarget(this.#context, target), files, output);
   }

@@ -1,7 +1,7 @@
 import type { Context } from "./core/context.js";
 import type { Manifest, Toolchain } from "./core/language.js";
 import { LANGUAGES, languageOf } from "./languages/registry.js";
-import { findManifest, readManifest } from "./loading/manifest.js";
+import { findManifest } from "./loading/manifest.js";
 import { tryInSandbox } from "./sandbox/try-command.js";
 import { missingPackages, SANDBOX_PACKAGES } from "./setup/packages.js";
 import { messageOf, throwIfCancelled } from "./support/errors.js";
@@ -33,7 +33,7 @@ export const DOCTOR_FLAGS: [string, string][] = LANGUAGES.flatMap(({ toolchain }
 /** Checks the toolchains by using them. Each check needs those before it, so the first failure is the last check. */
 export async function doctor(context: Context, request: DoctorRequest = {}): Promise<Diagnosis> {
   const { targets = [] } = request;
-  const manifests = await Promise.all(targets.map(async (name) => readManifest(await findManifest(name))));
+  const manifests = await Promise.all(targets.map(async (name) => (await findManifest(name)).manifest));
   const wanted = wantedToolchains(request, manifests);
 
   const needed = [...SANDBOX_PACKAGES.filter((name) => name !== "bubblewrap" || context.sandbox.name === name), "git"];

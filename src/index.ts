@@ -32,7 +32,7 @@ export type { CrashGrade, CrashTask } from "./kinds/crash/public.js";
 export type { HarborGrade, HarborTask } from "./kinds/harbor/public.js";
 export type { ReachGrade, ReachTask } from "./kinds/reach/public.js";
 export type { WitnessGrade, WitnessTask } from "./kinds/witness/public.js";
-export type { InitResult } from "./loading/init.js";
+export type { InitOptions, InitResult } from "./loading/init.js";
 export type { BudgetCurve, BudgetPoint } from "./report/analysis/budgets.js";
 export type { Difference, Figure } from "./report/analysis/figures.js";
 export type { Board, Report } from "./report/analysis/report.js";

@@ -86,11 +86,13 @@ export type TreeFilter = (entry: TreeEntry) => boolean;
 /** The way from a user's project to a bundle: `init` drafts a manifest, which is then parsed and bundled. */
 export interface ManifestSupport<M extends Manifest = Manifest, D extends Definition = Definition> {
   /** `init` takes a project with one of these files at its root for this language, whatever else it holds. */
+  decidingFiles?: string[];
+  /** One of these at a project's root puts this language before those that have no build file there. */
   buildFiles?: string[];
-  /** Those of a project's files that count for this language. With no build file, the language with the most wins. */
+  /** Those of a project's files that count for this language. Among equals, the language with the most wins. */
   sourcesAmong(files: string[]): string[];
-  /** `files` are all of the project's own files, from `dir`. */
-  draft(dir: string, files: string[]): Promise<Draft>;
+  /** `files` are all of the project's own files, from `dir`. `language` is the one of `names` that the user chose. */
+  draft(dir: string, files: string[], language?: string): Promise<Draft>;
   /**
    * A filter that leaves out what the language's tools write into a project, since that can hold a clean copy of the
    * code. It keeps the `named` paths.
@@ -113,8 +115,10 @@ export interface Draft {
   buildSystem: string;
   /** The fields besides `name`, `language` and `source`. */
   fields: Record<string, unknown>;
-  /** What the user must still fill in. */
-  todo: string[];
+  /** What the user must fill in before the target can work. */
+  missing: string[];
+  /** What was guessed, and may need a change. */
+  toCheck: string[];
 }
 
 /** How a local source is copied into a bundle. Paths are from the source's root. */

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import type { CodeStyle, LanguageName } from "../core/language.js";
+import type { CodeStyle, LanguageName, Manifest, ManifestSupport } from "../core/language.js";
 import type { Target } from "../core/target.js";
 import type { CoverageSupport } from "../execution/coverage/contract.js";
 import type { Syntax } from "../rewriting/faults/dialect.js";
@@ -25,6 +25,15 @@ export function languageOf({ language }: { language: string }): LanguageSupport 
   const found = LANGUAGES.find(({ names }) => names.some(({ name }) => name === language));
   if (!found) throw new BranchmarkError(`Unknown language "${language}".`);
   return found;
+}
+
+/** The languages that a `target.yaml` can name. */
+export const MANIFEST_LANGUAGES: LanguageName[] = LANGUAGES.flatMap(({ manifests, names }) => (manifests ? names : []));
+
+export function manifestSupportOf(manifest: Pick<Manifest, "language">): ManifestSupport {
+  const { manifests } = languageOf(manifest);
+  if (!manifests) throw new BranchmarkError(`A target.yaml cannot have the language ${manifest.language}.`);
+  return manifests;
 }
 
 /** For messages, such as "C++". */

@@ -2,14 +2,14 @@ import { dirname, join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
 import type { Manifest } from "../core/language.js";
 import type { Target } from "../core/target.js";
-import { languageOf, languagesWith, titleOf } from "../languages/registry.js";
+import { languageOf, languagesWith, manifestSupportOf, titleOf } from "../languages/registry.js";
 import { UsageError } from "../support/errors.js";
 import { makeDir } from "../support/files.js";
 import { listTree } from "../support/tree.js";
 import { prefixErrors } from "../targets/bundling.js";
 import { bundleSource } from "../targets/local-files.js";
 import { DEFINITION_FILE, definitionFormat, keepBundle } from "./bundle.js";
-import { findManifest, manifestSupportOf, readManifest } from "./manifest.js";
+import { findManifest } from "./manifest.js";
 
 /** Reads a target and freezes its local files in the cache, so that later edits cannot change work under way. */
 export async function loadTarget(
@@ -17,9 +17,9 @@ export async function loadTarget(
   name: string,
   amend = (read: Manifest): Manifest => read,
 ): Promise<Target> {
-  const path = await findManifest(name);
+  const { path, manifest: found } = await findManifest(name);
   const dir = resolve(dirname(path));
-  const manifest = amend(await readManifest(path));
+  const manifest = amend(found);
   const support = manifestSupportOf(manifest);
   await context.requirePackages(["git"]);
   return context.cache.withScratch(async (scratch) => {
@@ -44,7 +44,7 @@ export async function loadTarget(
 
 /** Loads a target for a command that measures coverage. Loading can take minutes, so a wrong language is refused first. */
 export async function loadCoverageTarget(context: Context, name: string, command: string): Promise<Target> {
-  const manifest = await readManifest(await findManifest(name));
+  const { manifest } = await findManifest(name);
   if (!languageOf(manifest).coverage) {
     const supported = languagesWith("coverage").map(titleOf).join(" and ");
     throw new UsageError(`${command} works on ${supported}, and ${name} is in ${titleOf(manifest.language)}.`);

@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Manifest, ManifestSupport } from "../core/language.js";
-import { LANGUAGES, languageOf } from "../languages/registry.js";
+import type { Manifest } from "../core/language.js";
+import { MANIFEST_LANGUAGES, manifestSupportOf } from "../languages/registry.js";
 import { BranchmarkError } from "../support/errors.js";
 import { readLimited, statIfPresent } from "../support/files.js";
+import { shellQuote } from "../support/text.js";
 import { validate } from "../support/validation.js";
 import { catalogFolder, catalogNames } from "../targets/catalog.js";
 import { alternatives, MANIFEST, MAX_MANIFEST_BYTES } from "../targets/manifest.js";
 import { parseYaml } from "../targets/yaml.js";
-
-/** The languages that a `target.yaml` can name. */
-export const MANIFEST_LANGUAGES = LANGUAGES.flatMap(({ manifests, names }) => (manifests ? names : []));
+import { draftManifest } from "./init.js";
 
 const NAMES = MANIFEST_LANGUAGES.map(({ name }) => name);
 const WithLanguage = z.object(
@@ -19,29 +18,45 @@ const WithLanguage = z.object(
   "expected fields such as name, source and build, each as `field: value`",
 );
 
-export function manifestSupportOf(manifest: Pick<Manifest, "language">): ManifestSupport {
-  const { manifests } = languageOf(manifest);
-  if (!manifests) throw new BranchmarkError(`A ${MANIFEST} cannot have the language ${manifest.language}.`);
-  return manifests;
+export interface FoundManifest {
+  /** Where the file is, or would be. Paths in the manifest start from its folder. */
+  path: string;
+  manifest: Manifest;
 }
 
-/** `name` is a catalog name, a folder that holds `target.yaml`, or that file. */
-export async function findManifest(name: string): Promise<string> {
+/** `name` is a catalog name, a `target.yaml`, or a folder. A folder without that file gets the one that `init` would write. */
+export async function findManifest(name: string): Promise<FoundManifest> {
+  const read = async (path: string): Promise<FoundManifest> => ({ path, manifest: await readManifest(path) });
   const catalog = await catalogNames();
   const inFolder = join(name, MANIFEST);
-  if (existsSync(inFolder)) return inFolder;
-  if (catalog.includes(name)) return join(catalogFolder(name), MANIFEST);
+  if (existsSync(inFolder)) return read(inFolder);
+  if (catalog.includes(name)) return read(join(catalogFolder(name), MANIFEST));
   const stats = await statIfPresent(name);
-  if (stats?.isFile()) return name;
-  if (stats) throw new BranchmarkError(`${name} holds no ${MANIFEST}.`);
+  if (stats?.isFile()) return read(name);
+  if (stats?.isDirectory()) return { path: inFolder, manifest: await guessManifest(name) };
   throw new BranchmarkError(
     `Unknown target "${name}": it is not a folder, nor in the catalog (${catalog.join(", ")}).`,
   );
 }
 
+async function guessManifest(dir: string): Promise<Manifest> {
+  const { text, missing } = await draftManifest(dir);
+  if (missing.length > 0) {
+    const start = `\`branchmark init ${shellQuote(dir)}\` writes one to start from.`;
+    throw new BranchmarkError(
+      [`${dir} holds no ${MANIFEST}, and not all of one can be guessed.`, ...missing, start].join("\n"),
+    );
+  }
+  return parseManifest(Buffer.from(text), `The ${MANIFEST} that was guessed for ${dir}`);
+}
+
 export async function readManifest(path: string): Promise<Manifest> {
-  const fail = (problem: string): Error => new BranchmarkError(`${path}: ${problem}`);
-  const value = parseYaml(await readLimited(path, MAX_MANIFEST_BYTES), fail);
+  return parseManifest(await readLimited(path, MAX_MANIFEST_BYTES), path);
+}
+
+function parseManifest(bytes: Uint8Array, origin: string): Manifest {
+  const fail = (problem: string): Error => new BranchmarkError(`${origin}: ${problem}`);
+  const value = parseYaml(bytes, fail);
   if (value === null) throw fail("the file is empty");
   // The language decides which fields there are, so a wrong one is the only error worth reporting.
   const support = manifestSupportOf(validate(WithLanguage, value, fail));

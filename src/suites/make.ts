@@ -9,7 +9,7 @@ import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
 import { loadTarget } from "../loading/load.js";
-import { findManifest, readManifest } from "../loading/manifest.js";
+import { findManifest } from "../loading/manifest.js";
 import { sum } from "../support/collections.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
@@ -162,7 +162,7 @@ export async function makeSuite(
 
 async function refuseUnfit(kind: TaskKind, names: string[]): Promise<void> {
   for (const name of names) {
-    const manifest = await readManifest(await findManifest(name));
+    const { manifest } = await findManifest(name);
     const problem = unfitFor(kind, manifest);
     if (problem) throw new UsageError(`${kind.name} tasks cannot be made from ${manifest.name}, which ${problem}.`);
   }

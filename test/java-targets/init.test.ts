@@ -49,7 +49,7 @@ test.each([
 
 test("writes nothing for a folder that it cannot place", async () => {
   const dir = folder({ "notes.txt": "" });
-  await expect(branchmark.init(dir)).rejects.toThrow("holds no pom.xml and no source in C, C++, Java");
+  await expect(branchmark.init(dir)).rejects.toThrow("holds no target.yaml, and no source in C, C++, Java");
   expect(existsSync(join(dir, "target.yaml"))).toBe(false);
   await expect(branchmark.init(join(dir, "notes.txt"))).rejects.toThrow("is not a folder");
 });

@@ -2,13 +2,14 @@ import { resolve } from "node:path";
 import type { BundleJob, ManifestSupport, OwnFields } from "../../core/language.js";
 import { bundleHarness, prefixErrors } from "../../targets/bundling.js";
 import { obtainSource } from "../../targets/source.js";
-import { withoutOutput } from "./build/project-tree.js";
+import { GRADLE_FILES, withoutOutput } from "./build/project-tree.js";
 import type { JavaDefinition } from "./definition.js";
 import { type JavaManifest, parseManifest } from "./manifest.js";
 import { javaDraft, sourcesAmong } from "./recognise.js";
 
 export const manifests: ManifestSupport<JavaManifest, JavaDefinition> = {
-  buildFiles: ["pom.xml"],
+  decidingFiles: ["pom.xml"],
+  buildFiles: GRADLE_FILES,
   sourcesAmong,
   draft: async (dir, files) => javaDraft(dir, files),
   withoutOutput,

@@ -15,7 +15,8 @@ export const sourcesAmong = (files: string[]): string[] => files.filter((file) =
 
 /** Maven is asked for a project's layout. That of any other project is guessed from its files. */
 export function javaDraft(dir: string, files: string[]): Draft {
-  if (files.includes("pom.xml")) return { language: "java", buildSystem: "maven", fields: {}, todo: [] };
+  if (files.includes("pom.xml"))
+    return { language: "java", buildSystem: "maven", fields: {}, missing: [], toCheck: [] };
   const system = OTHER_BUILD_SYSTEMS.find((known) => known.files.some((name) => files.includes(name)));
   const sources = sourcesAmong(files).filter((file) => !/(^|\/)(buildSrc|resources)\//.test(file));
   const rootsOf = (some: string[]): string[] => [...new Set(some.map((file) => rootOf(dir, file)))];
@@ -25,16 +26,16 @@ export function javaDraft(dir: string, files: string[]): Draft {
   const production = roots.filter((root) => !isTest(root));
   const tests = roots.filter(isTest);
 
-  const todo: string[] = [];
-  if (production.length === 0) todo.push("Name the source roots of the code in production.");
-  if (tests.length === 0) todo.push("Name the source roots of the JUnit tests in tests.");
-  todo.push(
+  const missing: string[] = [];
+  if (production.length === 0) missing.push("Name the source roots of the code in production.");
+  if (tests.length === 0) missing.push("Name the source roots of the JUnit tests in tests.");
+  const toCheck = [
     `If the project needs more than JUnit, give its libraries${system?.hint ?? ""}: jars, folders of jars or group:artifact:version, in classpath, and JUnit and the tests' others in testClasspath.`,
-  );
+  ];
   const resources = resourcesBeside(production, files);
   const testResources = resourcesBeside(tests, files);
   const fields = { production, tests, resources, testResources };
-  return { language: "java", buildSystem: system?.name ?? "none", fields, todo };
+  return { language: "java", buildSystem: system?.name ?? "none", fields, missing, toCheck };
 }
 
 /** The folder that a file's package starts from. */

@@ -25,6 +25,7 @@ export const javascript: LanguageSupport<InterpretedManifest, InterpretedDefinit
   definition: definitionSchema(["javascript", "typescript"], RUNNER_NAMES),
   digests,
   manifests: {
+    buildFiles: ["package.json"],
     sourcesAmong: (files) => files.filter(isCode),
     draft: nodeDraft,
     withoutOutput: withoutGenerated,

@@ -10,16 +10,18 @@ import { readPackageJson } from "./npm.js";
 import { NODE_RUNNERS, RUNNER_NAMES } from "./runners/registry.js";
 import type { NodeRunner } from "./runners/runner.js";
 
-export async function nodeDraft(dir: string, files: string[]): Promise<Draft> {
-  const { productionFiles, testFiles, production, tests, todo } = guessLayout(files.filter(isCode), hasTestName);
+export async function nodeDraft(dir: string, files: string[], language?: string): Promise<Draft> {
+  const { productionFiles, testFiles, production, tests, missing } = guessLayout(files.filter(isCode), hasTestName);
   const runner = mostImported(dir, testFiles) ?? (await declaredRunner(dir));
-  if (!runner) todo.push(`Set runner to ${alternatives(RUNNER_NAMES)}. The tests seem to use none of these.`);
+  if (!runner) missing.push(`Set runner to ${alternatives(RUNNER_NAMES)}. The tests seem to use none of these.`);
   const typed = productionFiles.filter((path) => TYPESCRIPT.extensions.includes(extname(path)));
+  const guessed = typed.length > productionFiles.length / 2 ? "typescript" : "javascript";
   return {
-    language: typed.length > productionFiles.length / 2 ? "typescript" : "javascript",
+    language: language ?? guessed,
     buildSystem: "npm",
     fields: { production, tests, runner: runner?.name },
-    todo,
+    missing,
+    toCheck: [],
   };
 }
 

@@ -4,19 +4,20 @@ import { validate } from "../../support/validation.js";
 import { bundleHarness } from "../../targets/bundling.js";
 import type { Entry, NativeDefinition } from "./definition.js";
 import { NativeManifest } from "./manifest.js";
-import { nativeDraft, sourcesAmong } from "./recognise.js";
+import { BUILD_FILES, nativeDraft, sourcesAmong } from "./recognise.js";
 
 /** The files beside `target.yaml` that a build gets, unless the manifest lists others. */
-const BUILD_FILE = /\.(c|cc|cpp|cxx|h|hh|hpp|sh|py|patch|diff|dict|options)$/;
+const GIVEN_TO_BUILD = /\.(c|cc|cpp|cxx|h|hh|hpp|sh|py|patch|diff|dict|options)$/;
 
 export const manifests: ManifestSupport<NativeManifest, NativeDefinition> = {
+  buildFiles: BUILD_FILES,
   sourcesAmong,
-  draft: async (dir, files) => nativeDraft(dir, files),
+  draft: async (dir, files, language) => nativeDraft(dir, files, language),
   parse: (value, fail) => validate(NativeManifest, value, fail),
   takesInputs: () => true,
   sourceRules: () => ({ needed: [], tests: [], keepsManifest: true }),
   bundle: async (manifest, job) => ({
-    ...(await bundleHarness(manifest, job, BUILD_FILE)),
+    ...(await bundleHarness(manifest, job, GIVEN_TO_BUILD)),
     language: manifest.language,
     image: manifest.image,
     build: manifest.build,

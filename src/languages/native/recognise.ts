@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Draft } from "../../core/language.js";
 import { shellQuote } from "../../support/text.js";
+import { isAuxiliary } from "../../targets/auxiliary.js";
 
 const CPP = /\.(cc|cpp|cxx)$/;
 
@@ -32,6 +33,8 @@ const BUILD_SYSTEMS = [
   { name: "make", mark: "Makefile", commands: 'make CC="$CC" CXX="$CXX"\n' },
 ];
 
+export const BUILD_FILES: string[] = BUILD_SYSTEMS.map(({ mark }) => mark);
+
 /** Without the project's own headers on the path, a harness can compile against the system's copy of another version. */
 function includeFlags(files: string[], outOfTree: boolean): string {
   const own = ["include", "src", "lib"].filter((dir) =>
@@ -44,11 +47,14 @@ function includeFlags(files: string[], outOfTree: boolean): string {
 export const sourcesAmong = (files: string[]): string[] =>
   files.filter((file) => file.endsWith(".c") || CPP.test(file));
 
-export function nativeDraft(dir: string, files: string[]): Draft {
+export function nativeDraft(dir: string, files: string[], chosenLanguage?: string): Draft {
   const sources = sourcesAmong(files);
-  const language = sources.some((file) => CPP.test(file)) ? "cpp" : "c";
   const system = BUILD_SYSTEMS.find(({ mark }) => files.includes(mark));
   const harness = sources.find((file) => readFileSync(join(dir, file)).includes("LLVMFuzzerTestOneInput"));
+  // A build system may leave an example in C++ alone, but without one every source is compiled.
+  const isCompiled = (file: string): boolean => !system || file === harness || !isAuxiliary(file);
+  const hasCpp = sources.some((file) => CPP.test(file) && isCompiled(file));
+  const language = chosenLanguage ?? (hasCpp ? "cpp" : "c");
   const wanted = harness ?? `harness.${language}`;
   const inputs = system
     ? `${shellQuote(wanted)} $(find . "$WORK" -name '*.a')`
@@ -64,11 +70,9 @@ export function nativeDraft(dir: string, files: string[]): Draft {
       build: `${system?.commands ?? ""}${compiler} ${includes} ${inputs} $LIB_FUZZING_ENGINE -lm -o "$OUT/harness"\n`,
       harness: "harness",
     },
-    todo: [
-      ...(harness
-        ? []
-        : [`Write ${wanted}, which defines LLVMFuzzerTestOneInput, or replace harness with command: [PROGRAM, "@@"].`]),
-      "Check that build leaves the program in $OUT, and name a folder of sample inputs in seeds.",
-    ],
+    missing: harness
+      ? []
+      : [`Write ${wanted}, which defines LLVMFuzzerTestOneInput, or replace harness with command: [PROGRAM, "@@"].`],
+    toCheck: ["Check that build leaves the program in $OUT, and name a folder of sample inputs in seeds."],
   };
 }

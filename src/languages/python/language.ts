@@ -22,6 +22,7 @@ export const python: LanguageSupport<InterpretedManifest, InterpretedDefinition>
   definition: definitionSchema(["python"], RUNNER_NAMES),
   digests,
   manifests: {
+    buildFiles: ["pyproject.toml", "setup.py", "setup.cfg"],
     sourcesAmong: (files) => files.filter(isCode),
     draft: async (_, files) => pythonDraft(files),
     withoutOutput: withoutGenerated,
@@ -47,6 +48,12 @@ export const python: LanguageSupport<InterpretedManifest, InterpretedDefinition>
 };
 
 function pythonDraft(files: string[]): Draft {
-  const { production, tests, todo } = guessLayout(files.filter(isCode), hasTestName);
-  return { language: "python", buildSystem: "pip", fields: { production, tests, runner: DEFAULT_RUNNER }, todo };
+  const { production, tests, missing } = guessLayout(files.filter(isCode), hasTestName);
+  return {
+    language: "python",
+    buildSystem: "pip",
+    fields: { production, tests, runner: DEFAULT_RUNNER },
+    missing,
+    toCheck: [],
+  };
 }
