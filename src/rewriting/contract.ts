@@ -35,6 +35,8 @@ export interface OperatorJob {
   random: Random;
   /** The lowest version of the language that the project compiles for. */
   level: number;
+  /** Whether the user named this operator for this step. It then takes a more strained rewrite than it would by itself. */
+  isRequired?: boolean;
   /**
    * Compiles a whole file, and returns what the exposing test, and all tests that reach the bug, then write to standard
    * error. Each is cut at 256 KB. Undefined if the file does not compile.

@@ -17,5 +17,5 @@ export const helperCall: Operator = {
   name: "helper-call",
   title: "Helper call insertion",
   // A chain of operators falls back on this one, so it takes a poor cut sooner than the others do.
-  candidates: (draft, job) => bestOverSpots(draft, job, options, LEAST_SCORE.ever),
+  candidates: (draft, job) => bestOverSpots(draft, job, options, LEAST_SCORE.whenChosen),
 };

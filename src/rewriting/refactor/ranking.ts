@@ -16,7 +16,10 @@ export const LEAST_SCORE = {
   withoutRoom: -0.3,
   /** It is added for each name that earlier operators made. */
   perMadeName: -0.45,
-  ever: -2.5,
+  /** For an operator that the seed chose, however far the function has been taken apart. */
+  whenChosen: -2.5,
+  /** For an operator that the user asked for, which no other can replace. */
+  whenRequired: -4,
 };
 
 function hasRoom(spot: Spot): boolean {
@@ -27,19 +30,20 @@ function hasRoom(spot: Spot): boolean {
 /** A small function runs out of good rewrites. The further it has been taken apart, the more strained the next may be. */
 function leastScore(draft: Draft): number {
   if (spotsOf(draft).some(hasRoom)) return LEAST_SCORE.whileThereIsRoom;
-  return Math.max(LEAST_SCORE.ever, LEAST_SCORE.withoutRoom + LEAST_SCORE.perMadeName * draft.made.size);
+  return Math.max(LEAST_SCORE.whenChosen, LEAST_SCORE.withoutRoom + LEAST_SCORE.perMadeName * draft.made.size);
 }
 
 /** The best of an operator's options over all spots. */
 export function bestOverSpots(
   draft: Draft,
-  { random }: OperatorJob,
+  { random, isRequired }: OperatorJob,
   optionsAt: (spot: Spot) => Option[],
   least = leastScore(draft),
 ): Iterable<Dual> {
+  const threshold = isRequired ? LEAST_SCORE.whenRequired : least;
   const options = spotsOf(draft).flatMap((spot) => {
     // Distance counts in full for the order, and half for whether an option is good enough at all.
-    const goodEnough = optionsAt(spot).filter(({ score }) => score - spot.distance / 2 >= least);
+    const goodEnough = optionsAt(spot).filter(({ score }) => score - spot.distance / 2 >= threshold);
     return goodEnough.map(({ score, make }) => ({ make, score: score - spot.distance + chance(random, CHANCE) }));
   });
   return inOrder(options);

@@ -103,6 +103,7 @@ export class OperatorChain {
         dual,
         random: new Random(`${options.seed} ${family} ${operators.length} ${operator.name}`),
         level: project.levelOf(source.path),
+        isRequired: options.operators?.[operators.length] !== undefined,
         observe: (view) => this.observe(view),
       };
       let taken = 0;
