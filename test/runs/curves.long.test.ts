@@ -4,20 +4,26 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { mazeSuite } from "../arena/fixtures.js";
 import { FEES_TEST, feesTarget, feesTest } from "../support/fees.js";
-import { corpus, fixtureTarget } from "../support/fixtures.js";
+import { corpus, fixtureSources } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { startMockModel } from "../support/mock-model.js";
-import { cliJson, library, startCli } from "../support/product.js";
+import { cliJson, library, startCli, targetFolder } from "../support/product.js";
 import { storedTrials } from "../support/trials.js";
 import { announcing, rewardsByTurn, shell, trueCurve } from "./curves.js";
 
 const branchmark = library();
 
+/** Letters are written as numbers. Otherwise `make` would lift them from the source, and put them in the baseline. */
+function longjmpTarget() {
+  const source = String(fixtureSources("longjmp")["scan.c"]);
+  return targetFolder({ "scan.c": source.replace(/'(\w)'/g, (_, letter) => letter.charCodeAt(0)) });
+}
+
 test.each([[["t"]], [["cc", "sx"]]])(
   "an arena curve is true where counts cancel out between inputs, from the baseline %j",
   async (baseline) => {
     const suite = join(folder(), "suite");
-    const making = { kind: "arena", targets: [fixtureTarget("longjmp")], referenceTime: 0 };
+    const making = { kind: "arena", targets: [longjmpTarget()], referenceTime: 0 };
     await branchmark.make({ ...making, out: suite, corpus: [corpus(baseline)] });
     const add = (input) => shell(`printf ${input} > inputs/${input}`);
     const script = [
