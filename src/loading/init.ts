@@ -32,7 +32,7 @@ export async function draftManifest(
   dir: string,
   { language }: InitOptions = {},
 ): Promise<Omit<Draft, "fields"> & { name: string; text: string }> {
-  const named = language === undefined ? undefined : choose("language", language, MANIFEST_LANGUAGES);
+  const named = language ? choose("language", language, MANIFEST_LANGUAGES) : undefined;
   const files = await ownFiles(dir);
   const support = named ? manifestSupportOf({ language: named.name }) : recognise(files);
   if (!support) {
