@@ -1,13 +1,23 @@
+import { basename, dirname } from "node:path";
 import type { Context } from "./core/context.js";
+import { defaultJobs } from "./core/dispatch.js";
 import type { Manifest, Toolchain } from "./core/language.js";
+import { type TestSummary, testSummaryLines } from "./core/test-summary.js";
+import { KINDS, unfitFor } from "./kinds/registry.js";
+import { runOwnTests } from "./kinds/witness/public.js";
 import { LANGUAGES, languageOf } from "./languages/registry.js";
-import { findManifest } from "./loading/manifest.js";
+import { loadFound } from "./loading/load.js";
+import { type FoundManifest, findManifest, takesInputs } from "./loading/manifest.js";
 import { tryInSandbox } from "./sandbox/try-command.js";
 import { missingPackages, SANDBOX_PACKAGES } from "./setup/packages.js";
+import { unreadableLines } from "./suites/yield-text.js";
 import { messageOf, throwIfCancelled } from "./support/errors.js";
+import { shellQuote } from "./support/text.js";
+import { catalogFolder } from "./targets/catalog.js";
+import { MANIFEST } from "./targets/manifest.js";
 
 export interface DoctorRequest {
-  /** Checks the toolchains and packages that these targets need, in place of the default toolchain. */
+  /** Checks these targets and the toolchains that they need, in place of the default toolchain. */
   targets?: string[];
   /** Each of `DOCTOR_FLAGS` that is true has one more toolchain checked. */
   [flag: string]: boolean | string[] | undefined;
@@ -23,6 +33,10 @@ interface Check {
   name: string;
   ok: boolean;
   detail: string;
+  /** Only in the check of a project whose own tests were run. */
+  tests?: TestSummary;
+  /** Only in the check of a target that loads: a command that makes tasks from it. */
+  next?: string;
 }
 
 /** The name and the help of each option that a language gives `doctor`. */
@@ -30,10 +44,14 @@ export const DOCTOR_FLAGS: [string, string][] = LANGUAGES.flatMap(({ toolchain }
   Object.entries(toolchain?.flags ?? {}),
 );
 
-/** Checks the toolchains by using them. Each check needs those before it, so the first failure is the last check. */
+/**
+ * Checks the toolchains by using them. Each check needs those before it, so the first failure is the last check.
+ * If all pass, each of the user's own targets is loaded, and its tests are run.
+ */
 export async function doctor(context: Context, request: DoctorRequest = {}): Promise<Diagnosis> {
   const { targets = [] } = request;
-  const manifests = await Promise.all(targets.map(async (name) => (await findManifest(name)).manifest));
+  const found = await Promise.all(targets.map(findManifest));
+  const manifests = found.map(({ manifest }) => manifest);
   const wanted = wantedToolchains(request, manifests);
 
   const needed = [...SANDBOX_PACKAGES.filter((name) => name !== "bubblewrap" || context.sandbox.name === name), "git"];
@@ -48,15 +66,39 @@ export async function doctor(context: Context, request: DoctorRequest = {}): Pro
   ];
   const checks: Check[] = [];
   for (const [name, step] of steps) {
-    const check = await step(context).then(
-      (detail) => ({ name, ok: true, detail }),
-      (error: unknown) => ({ name, ok: false, detail: messageOf(error) }),
-    );
+    const check = await attempt(context, name, async () => ({ detail: await step(context) }));
     checks.push(check);
-    throwIfCancelled(context.signal);
     if (!check.ok) break;
   }
+  // The catalog's targets are known to work, and naming them is the way to install their packages ahead of time.
+  const own = found.filter(({ path, manifest }) => dirname(path) !== catalogFolder(manifest.name));
+  if (checks.every((check) => check.ok)) {
+    for (const one of own) checks.push(await attempt(context, one.manifest.name, () => checkTarget(context, one)));
+  }
   return { ok: checks.every((check) => check.ok), checks, missingPackages: await missingPackages(packages) };
+}
+
+type Findings = Pick<Check, "detail" | "tests" | "next">;
+
+async function attempt(context: Context, name: string, check: () => Promise<Findings>): Promise<Check> {
+  try {
+    return { name, ok: true, ...(await check()) };
+  } catch (error) {
+    throwIfCancelled(context.signal);
+    return { name, ok: false, detail: messageOf(error) };
+  }
+}
+
+/** A target with a harness needs no tests, so only the others have theirs run. */
+async function checkTarget(context: Context, found: FoundManifest): Promise<Findings> {
+  const target = await loadFound(context, found);
+  const kind = KINDS.find((candidate) => !unfitFor(candidate, found.manifest));
+  const location = basename(found.path) === MANIFEST ? dirname(found.path) : found.path;
+  const next = kind && `branchmark make ${kind.name} ${shellQuote(location)} --out suite`;
+  if (!languageOf(target).witness || takesInputs(found.manifest)) return { detail: "It loads.", next };
+  const { summary, unreadableFiles } = await runOwnTests(context, target, defaultJobs(undefined));
+  const lines = [...testSummaryLines(summary), ...unreadableLines(target.name, unreadableFiles)];
+  return { detail: lines.join("\n"), tests: summary, next };
 }
 
 /** A toolchain to check, with the targets and the flags that asked for it. */

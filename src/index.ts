@@ -23,6 +23,7 @@ export type { Score, Spent, Step } from "./core/curve.js";
 export type { Panel } from "./core/panel.js";
 export type { Command, Ending, Limits, Mount, Quota, Root, Sandbox, SandboxProcess } from "./core/sandbox.js";
 export type { Grade, Task } from "./core/task.js";
+export type { TestSummary } from "./core/test-summary.js";
 export type { Trial } from "./core/trial.js";
 export type { Coverage, CoveredInput } from "./cover.js";
 export type { Diagnosis, DoctorRequest } from "./doctor.js";

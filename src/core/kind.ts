@@ -10,6 +10,7 @@ import type { Footprint } from "./footprint.js";
 import type { Remote } from "./remote.js";
 import type { Target } from "./target.js";
 import type { Files, Grade, Submission, Task } from "./task.js";
+import type { TestSummary } from "./test-summary.js";
 import type { Finding } from "./trial.js";
 
 /** A task with all that is needed to present and grade it. */
@@ -69,6 +70,10 @@ export interface Yield {
   shortfalls: string[];
   /** How many source files have a part that the parser cannot read. Such a part offers no candidate. */
   unreadableFiles?: number;
+  /** Which files those are. */
+  unreadablePaths?: string[];
+  /** For a kind that runs the project's own tests. */
+  tests?: TestSummary;
 }
 
 /** A flag of `make`. Its value reaches the maker's options under its name in camel case, as `perFunction`. */

@@ -91,7 +91,7 @@ export interface StageSetup {
   signal?: AbortSignal;
 }
 
-/** A submitted test, ready to run. Each call starts a new process. */
+/** A submitted test, ready to run. Each call starts a new process, and calls may be concurrent. */
 export interface Stage {
   limits: TestLimits;
   /** Runs the twin as the project's own build would. */

@@ -9,7 +9,7 @@ import { listTree } from "../support/tree.js";
 import { prefixErrors } from "../targets/bundling.js";
 import { bundleSource } from "../targets/local-files.js";
 import { DEFINITION_FILE, definitionFormat, keepBundle } from "./bundle.js";
-import { findManifest } from "./manifest.js";
+import { type FoundManifest, findManifest } from "./manifest.js";
 
 /** Reads a target and freezes its local files in the cache, so that later edits cannot change work under way. */
 export async function loadTarget(
@@ -17,9 +17,13 @@ export async function loadTarget(
   name: string,
   amend = (read: Manifest): Manifest => read,
 ): Promise<Target> {
-  const { path, manifest: found } = await findManifest(name);
+  const { path, manifest } = await findManifest(name);
+  return loadFound(context, { path, manifest: amend(manifest) });
+}
+
+/** The same, for a caller that has already looked at the manifest. */
+export async function loadFound(context: Context, { path, manifest }: FoundManifest): Promise<Target> {
   const dir = resolve(dirname(path));
-  const manifest = amend(found);
   const support = manifestSupportOf(manifest);
   await context.requirePackages(["git"]);
   return context.cache.withScratch(async (scratch) => {
@@ -44,10 +48,11 @@ export async function loadTarget(
 
 /** Loads a target for a command that measures coverage. Loading can take minutes, so a wrong language is refused first. */
 export async function loadCoverageTarget(context: Context, name: string, command: string): Promise<Target> {
-  const { manifest } = await findManifest(name);
+  const found = await findManifest(name);
+  const { manifest } = found;
   if (!languageOf(manifest).coverage) {
     const supported = languagesWith("coverage").map(titleOf).join(" and ");
     throw new UsageError(`${command} works on ${supported}, and ${name} is in ${titleOf(manifest.language)}.`);
   }
-  return loadTarget(context, name);
+  return loadFound(context, found);
 }

@@ -8,8 +8,8 @@ import type { TaskKind, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
-import { loadTarget } from "../loading/load.js";
-import { findManifest } from "../loading/manifest.js";
+import { loadFound } from "../loading/load.js";
+import { type FoundManifest, findManifest } from "../loading/manifest.js";
 import { sum } from "../support/collections.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../support/errors.js";
 import { digestOf } from "../support/hash.js";
@@ -86,8 +86,7 @@ export async function makeSuite(
   const jobs = validate(Count, wantedJobs ?? defaultJobs(dispatch), (problem) => new UsageError(`jobs: ${problem}`));
   // Loading a target can take minutes, so a missing suite or a wrong language is refused first.
   for (const dir of exclude) await Suite.open(dir);
-  await refuseUnfit(kind, names);
-  const targets = await loadAll(context, names);
+  const targets = await loadAll(context, await findFit(kind, names));
   const stages = kind.make.plan(options, targets);
   const earlier = after.length > 0 ? await readEarlier?.(context, after, kind.name, targets) : undefined;
 
@@ -160,19 +159,20 @@ export async function makeSuite(
   });
 }
 
-async function refuseUnfit(kind: TaskKind, names: string[]): Promise<void> {
-  for (const name of names) {
-    const { manifest } = await findManifest(name);
+async function findFit(kind: TaskKind, names: string[]): Promise<FoundManifest[]> {
+  if (names.length === 0) throw new UsageError("Name at least one target.");
+  const found = await inParallel(names, 1, findManifest);
+  for (const { manifest } of found) {
     const problem = unfitFor(kind, manifest);
     if (problem) throw new UsageError(`${kind.name} tasks cannot be made from ${manifest.name}, which ${problem}.`);
   }
+  return found;
 }
 
-async function loadAll(context: Context, names: string[]): Promise<Target[]> {
-  if (names.length === 0) throw new UsageError("Name at least one target.");
+async function loadAll(context: Context, manifests: FoundManifest[]): Promise<Target[]> {
   const targets = new Map<string, Target>();
-  for (const name of names) {
-    const target = await loadTarget(context, name);
+  for (const found of manifests) {
+    const target = await loadFound(context, found);
     const sameName = targets.get(target.name);
     if (sameName && sameName.digest !== target.digest)
       throw new UsageError(`Two of the targets are named ${target.name}.`);

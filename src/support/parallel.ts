@@ -21,3 +21,25 @@ export async function inParallel<T, R>(items: readonly T[], jobs: number, work: 
   if (errors.length > 0) throw errors[0];
   return results;
 }
+
+/** Announces work whose result may be needed later, and returns the way to get that result. */
+type Plan = <T>(work: () => Promise<T>) => () => Promise<T>;
+
+/**
+ * With `startEarly`, planned work starts at once. Otherwise it starts when its result is asked for. Either way `use`
+ * sees the same results and errors, and nothing is left running afterwards.
+ */
+export async function withLookahead<T>(startEarly: boolean, use: (plan: Plan) => Promise<T>): Promise<T> {
+  const started: Promise<unknown>[] = [];
+  const plan: Plan = (work) => {
+    if (!startEarly) return work;
+    const result = work();
+    started.push(result.catch(() => {}));
+    return () => result;
+  };
+  try {
+    return await use(plan);
+  } finally {
+    await Promise.all(started);
+  }
+}

@@ -35,8 +35,10 @@ export function lastLines(text: string, count: number): string {
   return lines.map(cut).join("\n");
 }
 
+export const formatCount = (count: number): string => count.toLocaleString("en-US");
+
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function shellQuote(word: string): string {

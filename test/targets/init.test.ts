@@ -47,7 +47,7 @@ test("--language decides, within a family of languages too", async () => {
 });
 
 test("make is the next step only where nothing is left to do", async () => {
-  expect((await cli(["init", project("shop/a.py", "tests/test_a.py")])).stdout).toContain("Next: branchmark make");
+  expect((await cli(["init", project("shop/a.py", "tests/test_a.py")])).stdout).toContain("Next: branchmark doctor");
   const { stdout } = await cli(["init", project("shop/a.py")]);
   expect(stdout).toContain("To do: Name the tests' files");
   expect(stdout).not.toContain("branchmark make");

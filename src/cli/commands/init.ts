@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { languageOf, MANIFEST_LANGUAGES } from "../../languages/registry.js";
+import { MANIFEST_LANGUAGES } from "../../languages/registry.js";
 import type { InitOptions } from "../../loading/init.js";
 import { shellQuote } from "../../support/text.js";
 import { alternatives } from "../../targets/manifest.js";
@@ -16,12 +16,12 @@ export function addInit(program: Command): void {
     .action((dir: string, options: InitOptions, command: Command) =>
       perform(command, async (branchmark) => {
         const result = await branchmark.init(dir, options);
-        const kind = languageOf(result).witness ? "witness" : "reach";
         const lines = [
           `Wrote ${result.path} (${result.language}, build system: ${result.buildSystem}).`,
           ...result.todo.map((step) => `To do: ${step}`),
         ];
-        if (result.todo.length === 0) lines.push(`Next: branchmark make ${kind} ${shellQuote(dir)} --out suite`);
+        // Whether the target loads is not known yet, and finding out can take minutes.
+        if (result.todo.length === 0) lines.push(`Next: branchmark doctor ${shellQuote(dir)}`);
         return { json: result, text: lines.join("\n") };
       }),
     );

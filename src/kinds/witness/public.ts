@@ -13,6 +13,10 @@ export { type ImportedTask, importWitnessTask } from "./importing.js";
 export { TestTime } from "./making/options.js";
 export { BUCKETS, BUG_TYPES, type Bucket } from "./taxonomy.js";
 
+// For `doctor`.
+
+export { runOwnTests } from "./making/own-tests.js";
+
 // For `src/studies/`, which measures patches. `answerOf` reads a task's hidden answer.
 // That has a `Step` for each edit that made the task, with the size of its patch as `changedLines` counts it.
 

@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { failuresOf, type Stage, type TestRun, type Twin } from "../../execution/project.js";
+import { withLookahead } from "../../support/parallel.js";
 import { type Failure, failingTests, isExpected, type Reading, ranTheBug, readRun } from "./reading.js";
 import { examine, type Objection } from "./strictness/examine.js";
 
@@ -20,6 +21,8 @@ const BLIND_ROUNDS = 2;
 const SHUFFLED_RUNS = 16;
 /** Runs that share a process can disturb each other, so a surprise among them is settled by this many fresh rounds. */
 const SETTLING_ROUNDS = 8;
+/** A test is quick if each plain run took less than this on the wall clock. That changes no verdict, only its speed. */
+const QUICK_MILLIS = 1500;
 
 const NOT_EXECUTED =
   "The test never calls the buggy code as the project loads it. Reading or evaluating its text does not count.";
@@ -37,45 +40,64 @@ type Judged = Verdict & { lenient: boolean };
 /** `twinsDone` is called when only the runs on wrong code are left. */
 export async function judge(stage: Stage, twinsDone?: () => void): Promise<Judged> {
   const run = await stage.run("buggy");
-  const verdict = await judgeOnTwins(stage, run);
-  if (verdict.outcome !== "exposed") return verdict;
-  twinsDone?.();
-  const objection = await examine(stage, failingTests(run));
-  return objection ? { ...objection, lenient: true } : verdict;
-}
-
-async function judgeOnTwins(stage: Stage, run: TestRun): Promise<Judged> {
   const failures = run.ended === "finished" ? failuresOf(run) : [];
   const notCompiled = failures.find(({ failure }) => failure.cause === "compile");
   if (notCompiled) {
     const { type, message, stack } = notCompiled.failure;
     // The buggy code itself may have thrown that error, in a call that the test makes while it loads.
-    const verdict = await confirm(stage, { test: notCompiled.name, type, message, stack });
-    if (verdict.outcome === "exposed") return { ...verdict, lenient: true };
+    const confirmed = await confirm(stage, run, { test: notCompiled.name, type, message, stack }, twinsDone);
+    if (confirmed.tellsTwinsApart) return { ...confirmed.verdict, lenient: true };
     return { outcome: "compile-error", problem: `${type}: ${message}\n${stack}`.trimEnd(), lenient: false };
   }
   const buggy = readRun(run);
-  if (buggy.result === "failed") return { ...(await confirm(stage, buggy.failure)), lenient: true };
+  if (buggy.result === "failed") {
+    const { verdict } = await confirm(stage, run, buggy.failure, twinsDone);
+    return { ...verdict, lenient: true };
+  }
   if (buggy.result === "none") return { outcome: "no-test", problem: "No test ran.", lenient: false };
   return { ...(unfinished(buggy, "buggy") ?? { outcome: "not-exposed" }), lenient: false };
 }
 
 /**
- * For a test that has failed once on the buggy twin, this checks that it passes on the fixed one, and always does both.
+ * For a test that has failed once on the buggy twin, this checks that it passes on the fixed one, that it always does
+ * both, and that it fails on wrong code. The first check to object gives the verdict.
  */
-async function confirm(stage: Stage, failure: Failure): Promise<Verdict> {
-  const fixed = readRun(await stage.run("fixed"));
-  if (fixed.result === "failed") return { outcome: "fails-on-fixed-code", failure: fixed.failure };
-  if (fixed.result !== "passed")
-    return unfinished(fixed, "fixed") ?? { outcome: "no-test", problem: `${ON.fixed}, no test ran to its end.` };
+async function confirm(
+  stage: Stage,
+  buggyRun: TestRun,
+  failure: Failure,
+  twinsDone?: () => void,
+): Promise<{ verdict: Verdict; tellsTwinsApart: boolean }> {
+  const fixedRun = await stage.run("fixed");
+  const problem = problemOnFixed(readRun(fixedRun));
+  if (problem) return { verdict: problem, tellsTwinsApart: false };
 
-  const doubt = await blindRounds(stage, BLIND_ROUNDS);
-  if (doubt) return doubt;
+  // A quick test wastes little if a later check turns out not to be needed, so its checks run side by side.
+  const isQuick = Math.max(buggyRun.millis, fixedRun.millis) < QUICK_MILLIS;
+  return withLookahead(isQuick, async (plan) => {
+    const shuffledRunsAgree = plan(() => agreesInOneProcess(stage));
+    const objectionOnWrongCode = plan(() => examine(stage, failingTests(buggyRun)));
+
+    let doubt = await blindRounds(stage, BLIND_ROUNDS);
+    if (!doubt && !(await shuffledRunsAgree())) doubt = await blindRounds(stage, SETTLING_ROUNDS);
+    if (doubt) return { verdict: doubt, tellsTwinsApart: false };
+    twinsDone?.();
+    const objection = await objectionOnWrongCode();
+    return { verdict: objection ?? { outcome: "exposed", failure }, tellsTwinsApart: true };
+  });
+}
+
+function problemOnFixed(fixed: Reading): Verdict | undefined {
+  if (fixed.result === "passed") return undefined;
+  if (fixed.result === "failed") return { outcome: "fails-on-fixed-code", failure: fixed.failure };
+  return unfinished(fixed, "fixed") ?? { outcome: "no-test", problem: `${ON.fixed}, no test ran to its end.` };
+}
+
+/** Whether the test has the expected result in each of many blind runs, each on a random twin. */
+async function agreesInOneProcess(stage: Stage): Promise<boolean> {
   const order = Array.from({ length: SHUFFLED_RUNS }, (): Twin => (randomInt(2) === 0 ? "buggy" : "fixed"));
   const runs = await stage.runBlind(order);
-  const agreed = order.every((twin, index) => isExpected(runs[index], twin));
-  const unsettled = agreed ? undefined : await blindRounds(stage, SETTLING_ROUNDS);
-  return unsettled ?? { outcome: "exposed", failure };
+  return order.every((twin, index) => isExpected(runs[index], twin));
 }
 
 /** Returns `count` twins, buggy and fixed in turn. */

@@ -3,7 +3,7 @@ import { digestOf } from "../../../support/hash.js";
 import { reachBudgetMillis } from "./options.js";
 import type { Setup } from "./setup.js";
 import type { SourceFile } from "./source.js";
-import { costOf } from "./trace.js";
+import { costOf } from "./traced-file.js";
 
 /** Leaves room in a task's id for the family's digest, the depth and the task's own digest. */
 const MAX_PREFIX_LENGTH = 60;

@@ -16,7 +16,7 @@ import { WitnessDrop } from "./drop.js";
 import { reachBudgetMillis } from "./options.js";
 import type { Setup } from "./setup.js";
 import { replacing } from "./source.js";
-import { costOf, type TracedFile } from "./trace.js";
+import { costOf, type TracedFile } from "./traced-file.js";
 
 /** A test file with fewer tests than this says nothing about how much of it a bug breaks. */
 const MIN_TESTS_TO_JUDGE = 4;

@@ -7,7 +7,7 @@ import { readClean } from "../materials.js";
 import { WitnessDrop } from "./drop.js";
 import { type Exposure, type Failed, selectionOf } from "./exposure.js";
 import type { Setup } from "./setup.js";
-import type { TracedFile } from "./trace.js";
+import type { TracedFile } from "./traced-file.js";
 
 const filesOf = (failures: Failed[]): string[] => failures.flatMap(({ file, declaredIn }) => [file, ...declaredIn]);
 
@@ -32,7 +32,7 @@ export async function suspectFiles(
   bare: Pick<Exposure, "buggy" | "failures" | "reach">,
   toRunAlone: TracedFile[] = project.isolatesFiles ? [] : bare.reach.slice(1),
 ): Promise<string[]> {
-  const suspects = new Set([...exposingFiles(bare), ...trace.untraced]);
+  const suspects = new Set([...exposingFiles(bare), ...trace.untraced.map(({ path }) => path)]);
   // A skipped test enters nothing, so only its text can say whether it is about a changed file.
   const changedNames = changed.map((path) => posix.parse(path).name);
   const mentionsChange = (file: string): boolean =>

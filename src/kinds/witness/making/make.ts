@@ -11,6 +11,7 @@ import { meetsFilters } from "./balance.js";
 import { DuplicateIndex } from "./duplicates.js";
 import { openJournal } from "./journal.js";
 import type { WitnessOptions } from "./options.js";
+import { summaryOf } from "./own-tests.js";
 import { fillSuite, type Progress } from "./rounds.js";
 import { ruleBugMaker } from "./rules.js";
 import { type Job, prepareSetup, type Setup } from "./setup.js";
@@ -34,13 +35,14 @@ export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yiel
   const project = await projectOf(job.context, job.target);
   try {
     const setup = await prepareSetup(job, project, rewriter, options);
-    const { tooDeep, unreadableFiles } = skippedFiles(setup, job);
+    const { tooDeep, unreadablePaths } = skippedFiles(setup, job);
     const { tooDeepText } = await import("../../../rewriting/tree/damage.js");
     shortfalls.push(...tooDeep.map((path) => tooDeepText(`${path} of ${job.target.name}`)));
     shortfalls.push(...(await injectBugs(setup, job, { journal, tasks, duplicates: new DuplicateIndex(existing) })));
     if (setup.excluded.size > 0 && tasks.length < options.count)
       shortfalls.push(`Excluded tasks keep ${plural(setup.excluded.size, "function")} of ${job.target.name} out.`);
-    return { ...journal.yield(shortfalls), unreadableFiles };
+    const tests = summaryOf(setup.trace);
+    return { ...journal.yield(shortfalls), tests, unreadableFiles: unreadablePaths.length, unreadablePaths };
   } finally {
     await project.close();
   }
@@ -52,7 +54,7 @@ function injectBugs(setup: Setup, job: Job, progress: Progress): Promise<string[
 }
 
 /** The files that offer no candidate, in whole or in part. */
-function skippedFiles({ project, rewriter }: Setup, job: Job): { tooDeep: string[]; unreadableFiles: number } {
+function skippedFiles({ project, rewriter }: Setup, job: Job): { tooDeep: string[]; unreadablePaths: string[] } {
   const viewOf = (path: string): string => readSource(project, path).view;
   const unreadable = project.unreadableFiles ?? [];
   const tooDeep = [...project.productionFiles, ...unreadable].filter((path) => rewriter.isTooDeep(viewOf(path)));
@@ -61,7 +63,7 @@ function skippedFiles({ project, rewriter }: Setup, job: Job): { tooDeep: string
   const partlySkipped = job.agent
     ? []
     : project.productionFiles.filter((path) => rewriter.unreadable(viewOf(path)) > 0);
-  return { tooDeep, unreadableFiles: whollySkipped.length + partlySkipped.length };
+  return { tooDeep, unreadablePaths: [...whollySkipped, ...partlySkipped] };
 }
 
 /** Says which of the bug types and operators that the user named have no meaning in the target's language. */

@@ -3,11 +3,9 @@ import type { MakeJob } from "../../../core/kind.js";
 import type { Target } from "../../../core/target.js";
 import type { Project, SourceFunction } from "../../../execution/project.js";
 import type { Dual, Rewriter, Twins } from "../../../rewriting/contract.js";
-import { BranchmarkError } from "../../../support/errors.js";
-import { plural } from "../../../support/text.js";
-import { formatDuration } from "../../../support/units.js";
 import type { WitnessTask } from "../task.js";
 import type { WitnessOptions } from "./options.js";
+import { requireWitness } from "./own-tests.js";
 import { textOf } from "./source.js";
 import { type Trace, traceLimits, traceProject } from "./trace.js";
 
@@ -38,14 +36,7 @@ export async function prepareSetup(
   const { context, target, excludes } = job;
   const limits = traceLimits(options);
   const trace = await traceProject(context, project, { name: target.name, limits, jobs: job.jobs() });
-  if (!trace.files.some(({ failing, entered }) => failing.length === 0 && entered.length > 0)) {
-    const failed = trace.files.filter(({ failing }) => failing.length > 0).length;
-    throw new BranchmarkError(
-      `${target.name} has no test that passes in the sandbox and runs its production code. ` +
-        `Of its ${plural(project.testFiles.length, "test file")}, ${failed} failed ` +
-        `and ${trace.untraced.length} did not finish in ${formatDuration(limits.cpuSeconds)}.`,
-    );
-  }
+  requireWitness(target.name, trace);
 
   const excluded = new Set<number>();
   for (const [index, { path, name }] of project.functions.entries()) {

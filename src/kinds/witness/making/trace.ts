@@ -1,77 +1,67 @@
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../../core/context.js";
-import { type FinishedRun, failuresOf, type Project, type TestLimits } from "../../../execution/project.js";
-import { sum } from "../../../support/collections.js";
+import type { Project, TestLimits } from "../../../execution/project.js";
 import { digestOf } from "../../../support/hash.js";
-import { inParallel } from "../../../support/parallel.js";
+import { FILE_JOBS, inParallel } from "../../../support/parallel.js";
 import { StoredFormat } from "../../../support/stored.js";
-import { BUCKETS, type Bucket, bucketOf } from "../taxonomy.js";
+import { copyTree } from "../../../support/tree.js";
+import type { Bucket } from "../taxonomy.js";
 import { reachBudgetMillis } from "./options.js";
+import {
+  bitOf,
+  FileTrace,
+  fileTraceOf,
+  type TracedFile,
+  type UntracedFile,
+  WALL_TIME_PER_CPU_TIME,
+} from "./traced-file.js";
 
-/** A test that mostly waits costs its wall time divided by this. A trace allows that much wall time too. */
-const WALL_TIME_PER_CPU_TIME = 3;
 /** While it is traced, a file may use this many times the budget of all tests that reach one bug. */
 const TRACE_BUDGETS = 2;
 
-const TracedFile = z.object({
-  path: z.string(),
-  /** CPU time, or a share of the wall time for tests that mostly wait. */
-  costMillis: z.number(),
-  /** The functions that it enters, as indices in `Project.functions`, in the order of first entry. */
-  entered: z.array(z.int()),
-  /** How many functions each test enters. */
-  tests: z.record(z.string(), z.int()),
-  /** The tests that fail on the clean code. */
-  failing: z.array(z.string()),
-  skipped: z.int(),
-});
-export type TracedFile = z.infer<typeof TracedFile>;
-
-export const costOf = (files: TracedFile[]): number => sum(files.map(({ costMillis }) => costMillis));
-
-const StoredTrace = z.object({
-  files: z.array(TracedFile),
-  /** The files that were too slow to trace, or that ended their process. */
-  untraced: z.array(z.string()),
-  /** For each function, a bit for each bucket in which a passing test enters it. */
-  buckets: z.array(z.int()),
-});
-type StoredTrace = z.infer<typeof StoredTrace>;
-
-const traceFormat = new StoredFormat("witness-trace", 1, StoredTrace);
+const fileFormat = new StoredFormat("test-file-trace", 1, z.object({ file: FileTrace }));
 
 /** What each of a project's test files enters on the clean code. */
 export class Trace {
   readonly files: TracedFile[];
-  readonly untraced: string[];
-  private readonly byFunction = new Map<number, TracedFile[]>();
+  readonly untraced: UntracedFile[];
+  /** For each function, the positions in `files` of those that enter it. */
+  private readonly filesByFunction = new Map<number, number[]>();
+  /** For each function, a bit for each bucket in which a test of a passing file enters it. */
+  private readonly buckets = new Map<number, number>();
 
-  constructor(private readonly stored: StoredTrace) {
-    this.files = stored.files;
-    this.untraced = stored.untraced;
-    for (const file of stored.files) {
-      for (const entered of file.entered) {
-        const files = this.byFunction.get(entered) ?? [];
-        files.push(file);
-        this.byFunction.set(entered, files);
+  constructor(traces: FileTrace[]) {
+    this.files = traces.filter((trace) => "entered" in trace);
+    this.untraced = traces.filter((trace) => "ended" in trace);
+    for (const [position, file] of this.files.entries()) {
+      for (const [order, entered] of file.entered.entries()) {
+        const positions = this.filesByFunction.get(entered) ?? [];
+        positions.push(position);
+        this.filesByFunction.set(entered, positions);
+        if (file.failing.length > 0) continue;
+        this.buckets.set(entered, (this.buckets.get(entered) ?? 0) | (file.buckets[order] ?? 0));
       }
     }
   }
 
-  /** The files that enter one of these functions. */
+  /** Whether any file could be a witness: all its tests pass, and they run production code. */
+  get hasWitness(): boolean {
+    return this.buckets.size > 0;
+  }
+
+  /** The files that enter one of these functions, in the order of `files`. */
   reaching(functions: number[]): TracedFile[] {
-    const found = new Set(functions.flatMap((entered) => this.byFunction.get(entered) ?? []));
-    return this.files.filter((file) => found.has(file));
+    const positions = new Set(functions.flatMap((entered) => this.filesByFunction.get(entered) ?? []));
+    return [...positions].sort((a, b) => a - b).flatMap((position) => this.files[position] ?? []);
   }
 
   /** Whether a passing test in this bucket enters the function. */
   offers(entered: number, bucket: Bucket): boolean {
-    return ((this.stored.buckets[entered] ?? 0) & bitOf(bucket)) !== 0;
+    return ((this.buckets.get(entered) ?? 0) & bitOf(bucket)) !== 0;
   }
 }
-
-const bitOf = (bucket: Bucket): number => 1 << BUCKETS.indexOf(bucket);
 
 /** A file that needs more could never be a witness, so waiting for it would only tell us which tasks must hide it. */
 export function traceLimits(options: { testTime: number }): TestLimits {
@@ -79,60 +69,52 @@ export function traceLimits(options: { testTime: number }): TestLimits {
   return { cpuSeconds, wallSeconds: WALL_TIME_PER_CPU_TIME * cpuSeconds };
 }
 
-/** Runs each test file by itself, so that it is credited with what its static state needs. The result is cached. */
-export async function traceProject(
-  context: Context,
-  project: Project,
-  { name, limits, jobs }: { name: string; limits: TestLimits; jobs: number },
-): Promise<Trace> {
-  const key = `${name}-${digestOf([project.id, limits]).slice(0, 24)}`;
-  const entry = await context.cache.entry("traces", key, (dir) =>
-    activity(context, `Tracing the tests of ${name}`, async (update) => {
-      await traceFormat.write(join(dir, "trace.json"), await traceAll(project, limits, jobs, update));
-    }),
-  );
-  return new Trace(await traceFormat.read(join(entry, "trace.json")));
+interface TraceOptions {
+  /** The target's name. */
+  name: string;
+  limits: TestLimits;
+  jobs: number;
 }
 
-async function traceAll(
-  project: Project,
-  limits: TestLimits,
-  jobs: number,
-  update: (status: string) => void,
-): Promise<StoredTrace> {
-  const buckets = project.functions.map(() => 0);
-  let done = 0;
-  const files = await inParallel(project.testFiles, jobs, async (path) => {
-    const run = await project.run("traced", { files: [path], limits });
-    done++;
-    update(`${done} of ${project.testFiles.length} files`);
-    if (run.ended !== "finished") return undefined;
-    const file = tracedFileOf(path, run);
-    if (file.failing.length === 0) markBuckets(buckets, run);
-    return file;
+const recordOf = (dir: string, testFile: string): string => join(dir, `${digestOf(testFile)}.json`);
+
+/**
+ * Runs each test file by itself, so that it is credited with what its static state needs. The result is cached. So is
+ * each file's as it comes, and an interrupted trace goes on from there.
+ */
+export async function traceProject(context: Context, project: Project, options: TraceOptions): Promise<Trace> {
+  const { name, limits } = options;
+  const key = `${name}-${digestOf([fileFormat.header, project.id, project.testFiles, limits]).slice(0, 24)}`;
+  const entry = await context.cache.entry("traces", key, async (dir) => {
+    const unfinished = await context.cache.folder("unfinished-traces", key);
+    await traceInto(unfinished, context, project, options);
+    await copyTree(unfinished, dir);
+    await rm(unfinished, { recursive: true });
   });
-  return {
-    files: files.filter((file) => file !== undefined),
-    untraced: project.testFiles.filter((_, index) => !files[index]),
-    buckets,
-  };
+  const records = await inParallel(project.testFiles, FILE_JOBS, (path) => fileFormat.read(recordOf(entry, path)));
+  return new Trace(records.map(({ file }) => file));
 }
 
-function tracedFileOf(path: string, run: FinishedRun): TracedFile {
-  return {
-    path,
-    costMillis: Math.max(run.cpuMillis, run.millis / WALL_TIME_PER_CPU_TIME),
-    entered: run.entered,
-    tests: Object.fromEntries(run.tests.map((test) => [test.name, test.entered.length])),
-    failing: failuresOf(run).map((test) => test.name),
-    skipped: run.skipped,
-  };
+/** Traces the files that have no record in `dir` yet. */
+function traceInto(dir: string, context: Context, project: Project, options: TraceOptions): Promise<void> {
+  const { name, limits, jobs } = options;
+  return activity(context, `Tracing the tests of ${name}`, async (update) => {
+    let done = 0;
+    await inParallel(project.testFiles, jobs, async (path) => {
+      const record = recordOf(dir, path);
+      if (!(await isSettled(record))) {
+        const run = await project.run("traced", { files: [path], limits });
+        await fileFormat.write(record, { file: fileTraceOf(path, run, limits) });
+      }
+      done++;
+      update(`${done} of ${project.testFiles.length} files`);
+    });
+  });
 }
 
-/** A witness is either a whole file or one of its tests, so each of those offers its bucket. */
-function markBuckets(buckets: number[], run: FinishedRun): void {
-  for (const { entered } of [run, ...run.tests]) {
-    const bit = bitOf(bucketOf(entered.length));
-    for (const index of entered) buckets[index] = (buckets[index] ?? 0) | bit;
-  }
+/** A crash is tried again, since whatever ended the earlier command may have caused it. So is a damaged record. */
+async function isSettled(record: string): Promise<boolean> {
+  const stored = await fileFormat.readIfPresent(record).catch(() => undefined);
+  if (!stored) return false;
+  return !("ended" in stored.file && stored.file.ended === "crashed");
 }

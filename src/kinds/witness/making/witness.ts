@@ -5,7 +5,7 @@ import type { Bug } from "./candidates.js";
 import { WitnessDrop } from "./drop.js";
 import { type Exposure, runToEnd, selectionOf } from "./exposure.js";
 import type { Setup } from "./setup.js";
-import type { TracedFile } from "./trace.js";
+import type { TracedFile } from "./traced-file.js";
 
 const MAX_TESTS_TRIED = 4;
 

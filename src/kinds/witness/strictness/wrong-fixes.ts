@@ -22,7 +22,7 @@ const FAMILIES: { sorts: string[]; ways: Way[] }[] = [
 ];
 
 /** A test compares objects through these, so their result is its own conclusion. */
-const EQUALITY = /\.(__eq__|__ne__|equals)$/;
+const EQUALITY = /\.(__eq__|__ne__|equals|Equals?)$/;
 
 /** Replaces wrong values by others that are as wrong, and returns their calls if the test passes on all of them. */
 export async function passedWrongFix(runs: WatchedRuns, comparison: Comparison): Promise<Call[] | undefined> {

@@ -7,6 +7,7 @@ import { Pool } from "../../../execution/pool.js";
 import type { CompileError, Project, Selection, TestRun, Variant } from "../../../execution/project.js";
 import { SANDBOX_PACKAGES } from "../../../setup/packages.js";
 import { BranchmarkError } from "../../../support/errors.js";
+import { makeDir, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
 import type { InterpretedTarget } from "../definition.js";
@@ -22,25 +23,28 @@ const RUNNER_LIFETIME = 400;
 
 const Index = z.object({
   functions: z.array(z.object({ name: z.string(), path: z.string(), line: z.int(), lastLine: z.int() })),
-  /** The traced form of each production file that compiles, by its path. */
-  traced: z.record(z.string(), z.string()),
+  /** The production files that compile. The traced form of each is in the folder `TRACED` beside the index. */
+  files: z.array(z.string()),
 });
 type Index = z.infer<typeof Index>;
-const indexFormat = new StoredFormat("project-index", 1, Index);
+const indexFormat = new StoredFormat("project-index", 2, Index);
+const TRACED = "traced";
 
 interface LoadedVariant extends Variant {
   code: Record<string, RunnableCode>;
 }
 
-async function indexOf(interpreter: Interpreter, root: string, files: string[]): Promise<Index> {
-  const index: Index = { functions: [], traced: {} };
+async function writeIndex(interpreter: Interpreter, root: string, files: string[], dir: string): Promise<void> {
+  const index: Index = { functions: [], files: [] };
+  await makeDir(join(dir, TRACED));
   for (const path of files) {
     const traced = await interpreter.trace(path, readFileSync(join(root, path)), index.functions.length);
     if ("diagnostics" in traced) continue;
-    index.traced[path] = traced.code;
-    index.functions = index.functions.concat(traced.functions.map((entry) => ({ ...entry, path })));
+    await writeReadable(join(dir, TRACED, path), traced.code);
+    index.files.push(path);
+    for (const entry of traced.functions) index.functions.push({ ...entry, path });
   }
-  return index;
+  await indexFormat.write(join(dir, "index.json"), index);
 }
 
 /** A project whose runner loads changed files from memory, so that there is nothing to build on disk. */
@@ -60,14 +64,18 @@ export function interpretedProject(
       );
 
     const runtime = await runtimeMount(context);
-    const id = digestOf([target.buildDigest, interpreter.id, basename(runtime.host)]);
-    const dir = await context.cache.entry("indexes", id, async (dir) => {
-      const index = await indexOf(interpreter, root, layout.productionFiles).finally(() => interpreter.close());
-      await indexFormat.write(join(dir, "index.json"), index);
-    });
-    const { functions, traced } = await indexFormat.read(join(dir, "index.json"));
-    const runners = new Pool(() => startRunner(context, interpreter, root), RUNNER_LIFETIME);
-    const watchedCode = new WatchedCode(interpreter, root, Object.keys(traced));
+    const id = digestOf([indexFormat.header, target.buildDigest, interpreter.id, basename(runtime.host)]);
+    const dir = await context.cache.entry("indexes", id, (dir) =>
+      writeIndex(interpreter, root, layout.productionFiles, dir).finally(() => interpreter.close()),
+    );
+    const { functions, files: productionFiles } = await indexFormat.read(join(dir, "index.json"));
+    const readable = new Set(productionFiles);
+    const tracedCode = { host: join(dir, TRACED), path: `/${TRACED}` };
+    const traced = Object.fromEntries(
+      productionFiles.map((path) => [path, readFileSync(join(dir, TRACED, path), "utf8")]),
+    );
+    const runners = new Pool(() => startRunner(context, interpreter, root, { mounts: [tracedCode] }), RUNNER_LIFETIME);
+    const watchedCode = new WatchedCode(interpreter, root, productionFiles);
     const cleanApis = new Map<string, string[]>();
 
     async function cleanApiOf(path: string): Promise<string[]> {
@@ -94,10 +102,12 @@ export function interpretedProject(
     }
 
     function run(variant: Variant | "traced", selection: Selection): Promise<TestRun> {
-      const code = variant === "traced" ? traced : (variant as LoadedVariant).code;
-      const mode = variant === "traced" ? "traced" : "plain";
+      const load =
+        variant === "traced"
+          ? ({ mode: "traced", code: traced, codeFolder: tracedCode.path } as const)
+          : ({ mode: "plain", code: (variant as LoadedVariant).code } as const);
       return runners.use<TestRun>(async (runner) => {
-        const result = await runTests(runner, interpreter, { ...selection, code, mode, explain: false });
+        const result = await runTests(runner, interpreter, { ...selection, ...load, explain: false });
         if (result.ended !== "finished") return { result, reusable: false };
         // A decorator can make a test seem to be declared in production code.
         for (const test of result.tests) test.declaredIn = test.declaredIn.filter((path) => layout.testNeeds.has(path));
@@ -109,8 +119,8 @@ export function interpretedProject(
       id,
       root,
       functions,
-      productionFiles: Object.keys(traced),
-      unreadableFiles: layout.productionFiles.filter((path) => !Object.hasOwn(traced, path)),
+      productionFiles,
+      unreadableFiles: layout.productionFiles.filter((path) => !readable.has(path)),
       testFiles: layout.testFiles,
       isolatesFiles: interpreter.isolatesFiles,
       unrunTestFiles: layout.unrunTestFiles,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Context } from "../../../core/context.js";
+import type { Mount } from "../../../core/sandbox.js";
 import { enteredIn } from "../../../execution/journal.js";
 import { inTurn, type Selection, type TestRun } from "../../../execution/project.js";
 import { readCalls, type Watch } from "../../../execution/watching.js";
@@ -13,6 +14,8 @@ const GRACE_SECONDS = 30;
 export interface RunRequest extends Selection {
   /** The code to load in place of the project's files, by their paths. */
   code: Record<string, RunnableCode>;
+  /** A folder with more such code. A file is read from it when it is loaded, so a run pays only for what it uses. */
+  codeFolder?: string;
   mode: "plain" | "traced" | "blind";
   /** In a blind run, whether the first side of each switch is taken. */
   first?: boolean;
@@ -51,9 +54,9 @@ export function startRunner(
   context: Context,
   { runner }: Interpreter,
   root: string,
-  signal?: AbortSignal,
+  { mounts: more = [], signal }: { mounts?: Mount[]; signal?: AbortSignal },
 ): Promise<Resident> {
-  const mounts = [{ host: root, path: "/project" }, ...(runner.mounts ?? [])];
+  const mounts = [{ host: root, path: "/project" }, ...(runner.mounts ?? []), ...more];
   return Resident.start(context, "The test runner", { ...runner, mounts, cwd: "/project" }, signal);
 }
 

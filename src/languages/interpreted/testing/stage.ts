@@ -58,7 +58,7 @@ export function stageOf(
   }
 
   async function inNewSandbox(twin: Twin, loads: Load[]): Promise<TestRun[]> {
-    const runner = await startRunner(context, interpreter, await folderOf(twin), signal);
+    const runner = await startRunner(context, interpreter, await folderOf(twin), { signal });
     const runs: TestRun[] = [];
     try {
       for (const load of loads) {
@@ -93,7 +93,7 @@ export function stageOf(
       const leading = randomTwin();
       const watched = await watchedCode.of(edits, leading);
       const load: Load = { code: { ...merged[leading], ...watched }, mode: "blind", explain: false };
-      const runner = await startRunner(context, interpreter, await folderOf("buggy"), signal);
+      const runner = await startRunner(context, interpreter, await folderOf("buggy"), { signal });
       return {
         run: (twin, watch, selection) =>
           runTests(runner, interpreter, { ...load, ...selection, files: [testFile], first: twin === leading, watch }),

@@ -2,7 +2,7 @@ import type { Project, Variant } from "../../../../execution/project.js";
 import { WitnessDrop } from "../drop.js";
 import { type Exposure, newFailures, selectionOf } from "../exposure.js";
 import type { Setup } from "../setup.js";
-import type { TracedFile } from "../trace.js";
+import type { TracedFile } from "../traced-file.js";
 
 /**
  * An agent can change what a test sees without changing a function that it enters, as by adding an override or
