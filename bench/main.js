@@ -7,10 +7,12 @@ import { choose } from "../dist/support/errors.js";
 import { arenaBench } from "./arena.js";
 import { coverageBench } from "./coverage.js";
 import { crashBench } from "./crash.js";
+import { gradeBench } from "./grade.js";
 import { harnessBench } from "./harness.js";
 import { reportBench } from "./report.js";
 import { serveBench } from "./serve.js";
 import { startBench } from "./start.js";
+import { tracingBench } from "./tracing.js";
 import { witnessBench } from "./witness.js";
 
 const PARTS = [
@@ -18,6 +20,8 @@ const PARTS = [
   { name: "crash", measure: crashBench },
   { name: "arena", measure: arenaBench },
   { name: "witness", measure: witnessBench },
+  { name: "grade", measure: gradeBench },
+  { name: "tracing", measure: tracingBench },
   { name: "start", measure: startBench },
   { name: "report", measure: reportBench },
   { name: "harness", measure: harnessBench },
