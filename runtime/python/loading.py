@@ -51,20 +51,40 @@ def entry_reporter(report: Callable[[str], None], also: Enter | None) -> Enter:
     return enter
 
 
-def code_finder(codes: dict[str, CodeType]) -> CodeFinder:
-    """Finds the code that stands for a file, or for a copy that the test made of it."""
+def unpacked(text: str | bytes) -> CodeType:
+    return marshal.loads(binascii.a2b_base64(text))
+
+
+def code_finder(codes: dict[str, CodeType], folder: str | None) -> CodeFinder:
+    """Finds the code that stands for a file, or for a copy that the test made of it.
+
+    What `codes` lacks may be in `folder`, at the path that the file has in the project.
+    """
     open_file = open
 
     def read(path: str) -> bytes:
         with open_file(path, "rb") as file:
             return file.read()
 
+    def code_of(path: str) -> CodeType | None:
+        if path in codes or not folder or not path.startswith(ROOT):
+            return codes.get(path)
+        try:
+            return unpacked(read(os.path.join(folder, path.removeprefix(ROOT))))
+        except OSError:
+            return None
+
+    def namesakes(name: str) -> list[str]:
+        places = [place for place, _, names in os.walk(folder) if name in names] if folder else []
+        stored = [ROOT + os.path.relpath(os.path.join(place, name), folder) for place in places]
+        return [path for path in codes if os.path.basename(path) == name] + stored
+
     def find(name: str) -> CodeType | None:
         path = os.path.realpath(name)
         if not path.startswith(SCRATCH) or not os.path.isfile(path):
-            return codes.get(path)
-        namesakes = [original for original in codes if os.path.basename(original) == os.path.basename(path)]
-        return next((codes[original] for original in namesakes if read(original) == read(path)), None)
+            return code_of(path)
+        originals = (original for original in namesakes(os.path.basename(path)) if read(original) == read(path))
+        return next(map(code_of, originals), None)
 
     return find
 
@@ -82,7 +102,7 @@ def replace_files(find: CodeFinder) -> None:
 
 def set_up(settings: dict[str, Any], on_enter: Enter | None = None) -> CodeFinder:
     """Has the run's code take the place of its files. `on_enter` is called for each entry in this process."""
-    codes = {ROOT + path: marshal.loads(binascii.a2b_base64(code)) for path, code in settings["code"].items()}
+    codes = {ROOT + path: unpacked(code) for path, code in settings["code"].items()}
     report = reporter(settings["journal"])
     enter = entry_reporter(report, on_enter)
     if settings["mode"] == "traced":
@@ -93,6 +113,6 @@ def set_up(settings: dict[str, Any], on_enter: Enter | None = None) -> CodeFinde
         watch.install(settings["watch"], frozenset(codes), report)
     if settings["mode"] == "blind":
         codes = switch.connect(codes, settings["first"], enter)
-    find = code_finder(codes)
+    find = code_finder(codes, settings.get("codeFolder"))
     replace_files(find)
     return find

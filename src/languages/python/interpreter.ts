@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readFile, realpath } from "node:fs/promises";
-import { basename, join, type ParsedPath, posix } from "node:path";
+import { basename, join, posix } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Mount } from "../../core/sandbox.js";
 import { Pool } from "../../execution/pool.js";
@@ -14,6 +14,7 @@ import type { Interpreter, RawFailure } from "../interpreted/testing/interpreter
 import { Resident } from "../interpreted/testing/resident.js";
 import { runtimeMount } from "../interpreted/testing/runtime.js";
 import { hasTestName, isCode } from "./code.js";
+import { needs } from "./imports.js";
 import { pip } from "./pip.js";
 import { runnerNamed } from "./runners/registry.js";
 import type { PythonRunner } from "./runners/runner.js";
@@ -23,9 +24,6 @@ const COMPILER_LIFETIME = 5000;
 /** The oldest minor version of Python 3 that new code is written for. */
 const LEVEL = 8;
 const RUN_CHILD_SETUP = 'exec(__import__("_io").open("/runtime/python/child.py", "rb").read(), {})';
-const IMPORT_STATEMENT = /^[ \t]*(from[ \t]+\S+[ \t]+)?import[ \t]*(\([^)]*|(.|\\\r?\n)*)/gm;
-/** Such as `from . import helper`. */
-const IMPORT_FROM_OWN_PACKAGE = /^\s*from\s+\.+\s+import\b/m;
 
 export async function pythonInterpreter(
   context: Context,
@@ -109,21 +107,6 @@ function importRootOf(root: string, path: string): string {
   if (path === ".") return path;
   const isModuleOrPackage = isCode(path) || existsSync(join(root, path, "__init__.py"));
   return isModuleOrPackage ? importRootOf(root, posix.dirname(path)) : path;
-}
-
-/**
- * Those of `files` that a file imports. Only a module's last name is compared, since pytest's import modes give one
- * file several full names.
- */
-function needs(path: string, text: string, files: ReadonlySet<string>): string[] {
-  const imports = text.match(IMPORT_STATEMENT) ?? [];
-  const names = new Set(imports.join(" ").match(/\w+/g));
-  const isImported = ({ dir, name }: ParsedPath): boolean => {
-    if (name !== "__init__") return names.has(name);
-    if (names.has(posix.basename(dir))) return true;
-    return path.startsWith(`${dir}/`) && IMPORT_FROM_OWN_PACKAGE.test(text);
-  };
-  return [...files].filter((other) => other !== path && other.endsWith(".py") && isImported(posix.parse(other)));
 }
 
 function causeOf(runner: PythonRunner, failure: RawFailure): TestFailure["cause"] {
