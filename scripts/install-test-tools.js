@@ -9,10 +9,11 @@ import { ensurePackages, SANDBOX_PACKAGES } from "../dist/setup/packages.js";
 
 const forCatalog = (await catalogManifests()).flatMap((manifest) => manifest.packages);
 const forJava = [...(await jdkPackages()), ...(await mavenPackages())];
-const forTests = ["ccache", "chromium-headless-shell", "cmake", "fonts-liberation", "git", "python3-pip", "unzip"];
+const forPython = ["g++", "less", "python3-dev", "python3-pip", "tzdata"];
+const forTests = ["ccache", "chromium-headless-shell", "cmake", "fonts-liberation", "git", "unzip"];
 try {
   await ensurePackages(
-    [...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...AFL_PACKAGES, ...forJava, ...forCatalog, ...forTests],
+    [...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...AFL_PACKAGES, ...forJava, ...forPython, ...forCatalog, ...forTests],
     (packages) => consent(packages, true),
   );
 } catch (error) {
