@@ -17,6 +17,8 @@ identical-comparison:
       equalsIgnoreCase,
       compare,
       compareTo,
+      Compare,
+      Equal,
       localeCompare,
       append,
     ]
@@ -33,7 +35,7 @@ inconsistent-hashcode:
   required: two objects can be equal and have different hashes, because one of the two methods reads other state.
   forbidden: a hash that is random, or that changes between two calls.
 null-dereference:
-  required: a test fails by using a missing value (null, undefined or None) that the same function once guarded against.
+  required: a test fails by using a missing value (null, nil, undefined or None) that the same function once guarded against.
   forbidden: throwing the error yourself, or using a missing value on every path.
 null-element:
   required: code that fills, clears or shrinks a collection leaves a missing value in it, and a test fails where that is read.
@@ -58,7 +60,7 @@ missing-await:
 falsy-check:
   required: a test for a missing value becomes one of truthiness, and a value such as zero or an empty string then counts as missing.
   forbidden: a change in what happens to a value that really is missing.
-  touches: ["??", "null", undefined, None, has, in]
+  touches: ["??", "null", undefined, None, nil, ok, found, exists, has, in]
 wrong-equality:
   required: one comparison keeps its two sides, and changes between strict and loose equality, or between identity and equality.
   forbidden: negating the comparison.
@@ -81,3 +83,9 @@ shared-default:
 exhausted-iterator:
   required: a collection becomes a generator or an iterator with the same items, and is still read more than once.
   forbidden: adding the second read.
+ignored-error:
+  required: the operation is still made, and the code goes on after it has reported a failure.
+  forbidden: a change in what happens when it works.
+missed-reset:
+  required: one statement that clears an entry, a field or a buffer is gone, and the old value shows later.
+  forbidden: setting a wrong value in its place.

@@ -57,4 +57,9 @@ export interface Rewriter {
   unreadable(text: string): number;
   /** A file that nests too deeply offers no site, and must not be rewritten. */
   isTooDeep(text: string): boolean;
+  /**
+   * For a language in which the files of a folder share their names: the rewriter for one file that stands beside
+   * these others, tests among them. It knows their types, and adds no name that they have.
+   */
+  beside?(neighbours: string[]): Rewriter;
 }

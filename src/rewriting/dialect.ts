@@ -35,6 +35,10 @@ export interface Dialect {
   isLastUse(name: Code, removed: Span): boolean;
   /** Those of these names that the file declares and never uses, and that can be deleted without any effect. */
   unusedDeclarations?(names: Set<string>): { name: string; code: Code }[];
+  /** The name of the type whose method holds this function, in a language whose methods stand outside their types. */
+  ownerName?(fn: Code): string | undefined;
+  /** For a language with one standard layout: the edits that give it to a top-level declaration. They move no line. */
+  layout?(declaration: Code): Splice[];
 }
 
 /** Parses a file. `level` is the lowest version of the language that new code must compile for. */
@@ -59,6 +63,8 @@ export interface Types {
   narrows(condition: Code): boolean;
   /** Whether a condition or an assignment tells the checker more about the variable than its declaration does. */
   isNarrowed(variable: Variable): boolean;
+  /** Whether one new variable can hold the expression's value and keep its type. By default it can. */
+  canBeVariable?(expression: Code): boolean;
   /** Whether the expression keeps its type as an arm of a ternary. */
   canBeArm(expression: Code): boolean;
 }

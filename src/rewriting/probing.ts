@@ -34,8 +34,11 @@ export interface Probing {
   featuresOfSelf?(method: Code): Feature[];
   /** An expression that writes the line `<place|value|value>` to standard error. A value whose guard fails is "-". */
   probe(place: number, features: Feature[]): string;
-  /** The text before and after an expression that runs `probe` first. `copy` is other code of the expression's type. */
-  around(probe: string, copy: string): { before: string; after: string };
+  /**
+   * The text before and after an expression that runs `probe` first. `copy` is other code of the expression's type.
+   * A language without a ternary has no probe within an expression.
+   */
+  around?(probe: string, copy: string): { before: string; after: string };
 }
 
 export const UNREADABLE = "-";

@@ -19,6 +19,8 @@ export interface RewritingLanguage {
   ownBugTypes: BugType[];
   /** By the name of a shared bug type, its further forms that depend on this language's library or syntax. */
   extraForms: Record<string, (dialect: Dialect) => Mutation[]>;
+  /** The shared bug types whose own forms would not compile here, so that they have only their extra forms. */
+  onlyExtraForms?: string[];
 }
 
 /** An operator tries a few edits, and then the next operator starts from one of them. */
@@ -44,7 +46,8 @@ export function rewriterFor(language: RewritingLanguage): Rewriter {
     if (isDeep(text) || text.includes(BUG)) return [];
     const dialect = read(text);
     const extra = language.extraForms[name]?.(dialect) ?? [];
-    return sitesOf(dialect, [...mutations(dialect), ...extra]);
+    const own = language.onlyExtraForms?.includes(name) ? [] : mutations(dialect);
+    return sitesOf(dialect, [...own, ...extra]);
   }
 
   const shared = SHARED_BUG_TYPES.filter(({ name }) => !language.lacks.includes(name));

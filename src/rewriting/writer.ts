@@ -16,7 +16,8 @@ export interface Writer {
   /** `==` or `!=`, as the language compares two numbers. */
   equality(operator: string): string;
   not(operand: string): string;
-  ternary(condition: string, then: string, otherwise: string): string;
+  /** Absent in a language that has none, where `Types.canBeArm` never holds. */
+  ternary?(condition: string, then: string, otherwise: string): string;
   /** A value without a qualifier that the language lets people leave out, such as `this.`. */
   unqualified?(value: Code): string;
 

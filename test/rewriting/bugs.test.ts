@@ -7,6 +7,7 @@ import type { Rewriter, Site } from "../../src/rewriting/contract.js";
 import { Random } from "../../src/support/random.js";
 import { bytesOf, byteView } from "../../src/support/text.js";
 import { folder } from "../support/folders.js";
+import { compileErrorsOf, gofmtChangesOf } from "./go-support.js";
 import { fixture, REWRITERS, sectionsOf, typeErrorsOf } from "./support.js";
 
 const stepOf = (text: string): number => (/^ {2}\S/m.test(text) ? 2 : 4);
@@ -27,6 +28,7 @@ function examplesOf(language: string) {
   const banner = `${language === "python" ? "#" : "//"} Größe 𝄞 日本\n\n`;
   const side = (diff: string, other: string): string => {
     const code = diff.replace(new RegExp(`^\\${other}.*\\n`, "gm"), "").replace(/^./gm, "");
+    if (language === "go") return `${banner}package sample\n\n${code}`;
     const isOnlyMembers = language === "java" && code.startsWith(" ");
     return banner + (isOnlyMembers ? `import java.util.*;\n\nclass Sample {\n${code}}\n` : code);
   };
@@ -102,7 +104,7 @@ describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
   });
 
   test("an agent that made an example's edit would not be told that it is of another type", () => {
-    const path = { python: "a.py", java: "A.java" }[language] ?? "a.js";
+    const path = { python: "a.py", java: "A.java", go: "a.go" }[language] ?? "a.js";
     for (const { title, type, clean, buggy } of examples.filter(({ isNegative }) => !isNegative)) {
       expect.soft(() => checkBug({ path, view: clean }, buggy, builtInGuidance(type)), title).not.toThrow();
     }
@@ -117,7 +119,7 @@ describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
   });
 });
 
-test.each(["java", "javascript", "python"])("every type of %s has an example", (language) => {
+test.each(["java", "javascript", "python", "go"])("every type of %s has an example", (language) => {
   const shown = examplesOf(language).flatMap(({ type, isNegative }) => (isNegative ? [] : type));
   expect(new Set(shown)).toEqual(new Set(REWRITERS[language].bugTypes.map(({ name }) => name)));
 });
@@ -141,11 +143,20 @@ test("javac compiles every bug that any type puts into an example", () => {
   expect(javac.status, javac.stderr).toBe(0);
 });
 
+test("Go compiles every bug that any type puts into an example, and gofmt leaves it as it is", () => {
+  const programs = allBugs("go");
+  expect(programs.length).toBeGreaterThan(50);
+  expect(compileErrorsOf(programs)).toEqual([]);
+  expect(gofmtChangesOf(programs)).toBe("");
+  expect(compileErrorsOf(["package sample\n\nfunc f() { n := 1 }\n"])).toHaveLength(1);
+});
+
 test("a guard may do up to three things before it returns, in every language", () => {
   const files = {
     java: (body) =>
       `class A {\n  int f(int n) {\n    if (n < 0) {\n${body("      ")}      return 0;\n    }\n    return n;\n  }\n}\n`,
     javascript: (body) => `function f(n) {\n  if (n < 0) {\n${body("    ")}    return 0;\n  }\n  return n;\n}\n`,
+    go: (body) => `package p\nfunc f(n int) int {\n\tif n < 0 {\n${body("\t\t")}\t\treturn 0\n\t}\n\treturn n\n}\n`,
     python: (body) => `def f(n):\n    if n < 0:\n${body("        ")}        return 0\n    return n\n`,
   };
   for (const [language, file] of Object.entries(files)) {
@@ -194,6 +205,7 @@ test.each([
     "function f(n: number) {\n  if (n < 0) throw n;\n}\n",
     "function g(n: number) {\n  if (n < 0) throw n;\n  n = # 1;\n}\n",
   ],
+  ["go", "func f(n int) {\n\tif n < 0 { panic(n) }\n}\n", "func g(n int) {\n\tif n < 0 { panic(n) }\n\tn = # 1\n}\n"],
   ["python", "def f(n):\n    if n < 0:\n        raise n\n", "def g(n):\n    if n < 0:\n        raise n\n    n = $ 1\n"],
 ])(
   "in %s a function that does not parse is counted and offers no site, and its neighbour still does",

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { goRewriter } from "../../src/languages/go/rewriting/rewriter.js";
 import { javaRewriter } from "../../src/languages/java/rewriting/rewriter.js";
 import { javascriptRewriter, typescriptRewriter } from "../../src/languages/javascript/rewriting/rewriter.js";
 import { nativeSyntax } from "../../src/languages/native/syntax.js";
@@ -16,12 +17,21 @@ const PYTHON_SHAPES = {
   ...SHAPES,
   "else-ifs": (count) => `if n == 0: return 1\n${times(count, (n) => `  elif n == ${n}: return ${n}\n`)}`,
 };
+const GO_SHAPES = {
+  ...SHAPES,
+  "else-ifs": (count) => `if n == 0 { return 1 }${times(count, (n) => ` else if n == ${n} { return ${n} }`)}`,
+};
 const body = (shape, count) => `{\nif (n < 0) return 0;\n${SHAPES[shape](count)}\nreturn n;\n}\n`;
 
 const LANGUAGES = {
   java: [javaRewriter, (...deep) => `class A { int pick(int n) ${body(...deep)} }`],
   javascript: [javascriptRewriter, (...deep) => `function pick(n) ${body(...deep)}`],
   typescript: [typescriptRewriter, (...deep) => `function pick(n: number) ${body(...deep)}`],
+  go: [
+    goRewriter,
+    (shape, count) =>
+      `package p\nfunc pick(n int) int {\nif n < 0 { return 0 }\n${GO_SHAPES[shape](count)}\nreturn n\n}\n`,
+  ],
   python: [
     pythonRewriter,
     (shape, count) => `def pick(n):\n  if n < 0:\n    return 0\n  ${PYTHON_SHAPES[shape](count)}\n  return n\n`,

@@ -30,7 +30,9 @@ describe.each(Object.entries(REWRITERS))("%s", (language, rewriter) => {
 
   test("a byte view is rewritten as its text is, though its comments end in a byte that counts as white space", async () => {
     const comment = language === "python" ? "#" : "//";
-    const text = orders.replace("not counted.", "not counted, voilà").replace(/(count = 0;?)$/m, `$1 ${comment} déjà`);
+    const text = orders
+      .replace("not counted.", "not counted, voilà")
+      .replace(/(count :?= 0;?)$/m, `$1 ${comment} déjà`);
     const rewritten = async (dual: string) =>
       rewriter.twins((await chainOf(rewriter, dual, "bytes", 5)).at(-1).dual).buggy;
     const fromBytes = bytesOf(await rewritten(byteView(Buffer.from(text)))).toString();

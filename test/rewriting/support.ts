@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createPatch } from "diff";
+import { goRewriter } from "../../src/languages/go/rewriting/rewriter.js";
 import { javaRewriter } from "../../src/languages/java/rewriting/rewriter.js";
 import { javascriptRewriter, typescriptRewriter } from "../../src/languages/javascript/rewriting/rewriter.js";
 import { pythonRewriter } from "../../src/languages/python/rewriting/rewriter.js";
@@ -14,6 +15,7 @@ export const REWRITERS: Record<string, Rewriter> = {
   javascript: javascriptRewriter,
   typescript: typescriptRewriter,
   python: pythonRewriter,
+  go: goRewriter,
 };
 
 export const fixture = (...path: string[]): string => readFileSync(packageFile("test/fixtures", ...path), "utf8");

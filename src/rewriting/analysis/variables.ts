@@ -10,6 +10,8 @@ export interface Role {
   writes: boolean;
   /** The scope in which it declares the name, if it does. */
   declares?: Code;
+  /** Whether it writes to an earlier variable of its block, and would declare a new one in any other block. */
+  redeclares?: boolean;
   /** Whether the name can be unbound again afterwards. */
   erases?: boolean;
 }

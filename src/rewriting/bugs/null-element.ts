@@ -78,7 +78,7 @@ function nullChoices(dialect: Dialect): NullChoice[] {
     const then = thenOf(choice);
     const otherwise = elseOf(choice);
     const goesOnToElseIf = hasAlternative(choice) && otherwise.length === 0;
-    if (goesOnToElseIf) return [];
+    if (goesOnToElseIf || choice.field("initializer")) return [];
     if (test.isMissing) return { choice, value: test.subject, whenMissing: then, whenPresent: otherwise };
     return { choice, value: test.subject, whenMissing: otherwise, whenPresent: then };
   });

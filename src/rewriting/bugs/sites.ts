@@ -1,5 +1,5 @@
 import { distinctBy } from "../../support/collections.js";
-import { declaredAt, usesOutside, type Variable, variableAt, variablesIn } from "../analysis/variables.js";
+import { declaredAt, usesIn, usesOutside, type Variable, variableAt, variablesIn } from "../analysis/variables.js";
 import type { Site } from "../contract.js";
 import type { Dialect } from "../dialect.js";
 import {
@@ -63,8 +63,10 @@ function markStatements({ write, scoping }: Dialect, nodes: [Code, ...Code[]], b
 
   const others = statementsOf(first.parent).filter((statement) => !nodes.includes(statement));
   const emptiesBlock = buggy === "" && others.every((statement) => statement.is("Break"));
+  const isDeclaredHere = (variable: Variable): boolean =>
+    covers(extent, declaredAt(variable)) || usesIn(variable, extent).some((use) => use.redeclares);
   const isNeededLater = (variable: Variable): boolean =>
-    covers(extent, declaredAt(variable)) && usesOutside(variable, extent).length > 0;
+    isDeclaredHere(variable) && usesOutside(variable, extent).length > 0;
   const hidesDeclaration = scoping.hasDeclarations && variablesIn(scoping, nodes).some(isNeededLater);
   if (emptiesBlock || hidesDeclaration) return undefined;
   return placed(source, extent, write.ifElse(BUG, buggy, lifted(source, extent)));
@@ -88,7 +90,7 @@ function mark(dialect: Dialect, change: Change): Splice | undefined {
 }
 
 /** Whether a change takes away the last use of a variable, a field or an import, which would point at the bug. */
-function leavesUnused(dialect: Dialect, change: Change, keptWords: Set<string>): boolean {
+function leavesUnused(dialect: Dialect, change: Change, keptWords: Set<string>, all: Change[]): boolean {
   if (change.kind === "method" && change.wrong) return false;
   const { scoping } = dialect;
   const removed = spanOver(change.nodes[0], change.nodes.at(-1));
@@ -97,6 +99,8 @@ function leavesUnused(dialect: Dialect, change: Change, keptWords: Set<string>):
     const variable = variableAt(scoping, name);
     if (!variable) return dialect.isLastUse(name, removed);
     if (!scoping.roleOf(name)?.reads || covers(removed, declaredAt(variable))) return false;
+    // Another change may take away the variable itself.
+    if (all.some(({ nodes }) => nodes[0] === declaredAt(variable))) return false;
     return !usesOutside(variable, removed).some((use) => use.reads && !use.writes);
   });
 }
@@ -106,7 +110,7 @@ function marking(dialect: Dialect, changes: Change[]): Splice[] | undefined {
   const splices = changes.map((change) => mark(dialect, change));
   if (!splices.every((splice) => splice !== undefined)) return undefined;
   const keptWords = wordsIn(changes.map((change) => (change.kind === "method" ? "" : change.buggy)).join(" "));
-  return changes.some((change) => leavesUnused(dialect, change, keptWords)) ? undefined : splices;
+  return changes.some((change) => leavesUnused(dialect, change, keptWords, changes)) ? undefined : splices;
 }
 
 function siteOf(dialect: Dialect, { form, at, variants }: Mutation): Site | undefined {

@@ -17,6 +17,7 @@ function dropping({ statement }: CounterUpdate): Change | undefined {
   const isAlone = statementsBefore(statement).length + statementsAfter(statement).length === 0;
   const choice = statement.ancestors.find((each) => !each.is("Block", "Else"));
   if (!isAlone || !choice?.is("If")) return dropStatement(statement);
+  if (choice.field("initializer")) return undefined;
   if (!hasAlternative(choice)) return hasSideEffect(conditionOf(choice) ?? choice) ? undefined : dropStatement(choice);
 
   const then = choice.field("consequence");

@@ -141,7 +141,8 @@ export function topicsOf({ draft, fn, origin }: Spot): string[] {
   const object = verbOf(origin) || words.length < 2 ? origin : words.slice(1).join(" ");
   const ofFunction = isFixedName ? "" : gist(object, true);
 
-  const className = (fn.enclosing("Class")?.name ?? "").replace(/(Utils?|Helper|Impl|Base)$/, "");
+  const owner = fn.enclosing("Class")?.name ?? draft.dialect.ownerName?.(fn) ?? "";
+  const className = owner.replace(/(Utils?|Helper|Impl|Base)$/, "");
   const endsInAcronym = /[A-Z]{3}[a-z]+$/.test(className);
   const ofClass = endsInAcronym ? "" : (split(className).at(-1) ?? "");
   return [ofFunction, ofClass].filter((topic) => topic.length > 2);

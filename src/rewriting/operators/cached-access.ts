@@ -81,14 +81,15 @@ function caching(spot: Spot, cut: Cut, reads: Reads, statement: Code): Dual | un
   const { write, types } = draft.dialect;
   const noun = nounOf(cut.nodes[0]) || "value";
   const local = freeLocal(spot, ["cache", "memo", camel(noun, "cache")]);
-  const className = draft.freeName(pairs([noun, ...topicsOf(spot)], ["cache", "memo"]), write.className);
+  if (!local) return undefined;
+  const className = draft.freeName(pairs([noun, ...topicsOf(spot)], ["cache", "memo"]), write.className, [local]);
   // A value that comes from one of unknown type would not tell a type checker that the cache is filled.
   const hasType = (variable: Variable): boolean =>
     types.ofVariable(variable, cut) !== undefined && !usesIn(variable, cut).some(({ code }) => types.isDynamic(code));
   const isTyped = cut.inputs.every(hasType);
   const field = { name: write.localName(noun), type: isTyped ? types.ofResult(cut) : undefined };
   const cache = className ? write.cache({ fn, className, fields: [field] }) : undefined;
-  if (!local || !cache) return undefined;
+  if (!cache) return undefined;
 
   const getter = extracting(spot, cut, {
     names: pairs(["get", "cached", "lookup"], [noun]),

@@ -1,7 +1,7 @@
 import { cutsOf } from "../refactor/cuts.js";
 import { extracting, worthNearAnchor } from "../refactor/extract.js";
 import type { Option } from "../refactor/options.js";
-import { bestOverSpots, LEAST_SCORE } from "../refactor/ranking.js";
+import { bestOverSpots } from "../refactor/ranking.js";
 import type { Spot } from "../refactor/spots.js";
 import type { Operator } from "./operator.js";
 
@@ -16,6 +16,5 @@ function options(spot: Spot): Option[] {
 export const helperCall: Operator = {
   name: "helper-call",
   title: "Helper call insertion",
-  // A chain of operators falls back on this one, so it takes a poor cut sooner than the others do.
-  candidates: (draft, job) => bestOverSpots(draft, job, options, LEAST_SCORE.whenChosen),
+  candidates: (draft, job) => bestOverSpots(draft, job, options, "last-resort"),
 };

@@ -65,7 +65,7 @@ function passing(spot: Spot, cut: Cut, members: FieldVariable[]): Dual | undefin
   const { write } = spot.draft.dialect;
   const names = groupNames(spot, members, NAMES);
   const local = freeLocal(spot, [...NAMES, ...names]);
-  const request = recordRequest(spot, members, names, { start: cut.end, end: cut.end });
+  const request = recordRequest(spot, members, names, { start: cut.end, end: cut.end }, local);
   const record = request && write.record(request);
   if (!local || !record) return undefined;
 

@@ -100,7 +100,7 @@ function bundling(spot: Spot, locals: [Local, ...Local[]], copies: FieldVariable
   const members = [...locals, ...copies];
   const names = groupNames(spot, members, NAMES);
   const local = freeLocal(spot, [...NAMES.slice(0, 1), ...names]);
-  const request = recordRequest(spot, members, names, statement);
+  const request = recordRequest(spot, members, names, statement, local);
   const record = request && draft.dialect.write.record(request);
   if (!local || !record) return undefined;
 

@@ -51,7 +51,7 @@ function nesting(spot: Spot, statement: Code, members: FieldVariable[]): Dual | 
   const { draft } = spot;
   const names = groupNames(spot, members, NAMES);
   const local = freeLocal(spot, [...coupleNames(members), ...names]);
-  const request = recordRequest(spot, members, names, statement);
+  const request = recordRequest(spot, members, names, statement, local);
   const container = request && draft.dialect.write.container(request);
   if (!local || !container) return undefined;
 

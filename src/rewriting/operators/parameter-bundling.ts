@@ -75,7 +75,7 @@ function bundling(spot: Spot, group: Packable[], calls: Code[]): Dual | undefine
   if (!first || !last) return undefined;
   const names = groupNames(spot, group, NAMES);
   const local = freeLocal(spot, [...NAMES, ...names]);
-  const request = recordRequest(spot, group, names, first.parameter);
+  const request = recordRequest(spot, group, names, first.parameter, local);
   const record = request && write.record({ ...request, callers: calls });
   if (!local || !record) return undefined;
 

@@ -48,7 +48,7 @@ function withProbes(draft: Draft, marker: CodeMarker, places: Place[]): string {
       openings.push(insertingBefore(at, write.statement(probe)));
       continue;
     }
-    const { before, after } = probing.around(probe, fixedText(marker, at));
+    const { before, after } = probing.around?.(probe, fixedText(marker, at)) ?? { before: "", after: "" };
     openings.push(inserting(at.start, before));
     closings.unshift(inserting(at.end, after));
   }

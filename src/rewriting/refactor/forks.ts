@@ -56,6 +56,7 @@ export function fixedText(marker: CodeMarker, span: Span): string {
 
 /** A ternary to stand in the place of `code`. */
 function choosing({ write }: Dialect, code: Code, gate: Gate, special: string, usual: string): string {
+  if (!write.ternary) throw new Error("A language without a ternary must not let an expression be an arm of one.");
   const asArm = (text: string): string => {
     const isOneCall = /^[\w.]+\([^()]*\)$/.test(text);
     const mayBindLoosely = /\?|\bif\b|\blambda\b|[=-]>|\n/.test(text);
@@ -83,7 +84,8 @@ function canCopy({ draft }: Spot, marker: CodeMarker, cut: Cut): boolean {
   if (!covers(cut, marker.code) || lineCount(draft.text, cut) > MOST_COPIED_LINES) return false;
   if (cut.form === "value") return types.canBeArm(cut.nodes[0]);
   // A declaration in one arm of the fork would not be seen after it.
-  const isDeclaredInside = (variable: Variable): boolean => usesIn(variable, cut).some((use) => use.declares);
+  const isDeclaredInside = (variable: Variable): boolean =>
+    usesIn(variable, cut).some((use) => use.declares || use.redeclares);
   return !scoping.hasDeclarations || !cut.outputs.some(isDeclaredInside);
 }
 

@@ -60,7 +60,7 @@ function isInert({ draft }: Spot, code: Code): boolean {
 function comesFirstInParent(spot: Spot, part: Code): boolean {
   const { parent } = part;
   if (!parent) return false;
-  if (parent.is("If", "Ternary")) return part.fills("condition");
+  if (parent.is("If", "Ternary")) return part.fills("condition") && !parent.field("initializer");
   if (parent.is("Declaration")) return part === parent.part("Declarator");
   if (parent.is("ExpressionStatement", "Return")) return part === parent.parts[0];
 
@@ -96,6 +96,7 @@ function hoisting(spot: Spot, cut: Cut): Hoisting | undefined {
   const way = [code, ...between(code, statement)];
   if (isVariableAlready || !way.every((part) => comesFirstInParent(spot, part))) return undefined;
 
+  if (types.canBeVariable?.(code) === false) return undefined;
   const variable = freeLocal(spot, namesFor(spot, code));
   const value = rejoined(lifted(code.source, code), write.width);
   const type = types.ofResult(cut);

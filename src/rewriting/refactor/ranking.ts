@@ -11,7 +11,7 @@ const CHANCE = 1.5;
 const ROOM = { leastWorth: 1.2, furthest: 1.5 };
 
 /** The lowest score that an option may have. */
-export const LEAST_SCORE = {
+const LEAST_SCORE = {
   whileThereIsRoom: 0.3,
   withoutRoom: -0.3,
   /** It is added for each name that earlier operators made. */
@@ -27,24 +27,29 @@ function hasRoom(spot: Spot): boolean {
   return cutsOf(spot).some((cut) => worthNearAnchor(spot, cut) >= ROOM.leastWorth);
 }
 
-/** A small function runs out of good rewrites. The further it has been taken apart, the more strained the next may be. */
-function leastScore(draft: Draft): number {
+/** A chain of operators falls back on a `last-resort` one, so that takes a poor option sooner than the others do. */
+type Standing = "usual" | "last-resort";
+
+function leastScore(draft: Draft, { isRequired }: OperatorJob, standing: Standing): number {
+  if (isRequired) return LEAST_SCORE.whenRequired;
+  if (standing === "last-resort") return LEAST_SCORE.whenChosen;
   if (spotsOf(draft).some(hasRoom)) return LEAST_SCORE.whileThereIsRoom;
+  // A small function runs out of good rewrites. The further it has been taken apart, the more strained the next may be.
   return Math.max(LEAST_SCORE.whenChosen, LEAST_SCORE.withoutRoom + LEAST_SCORE.perMadeName * draft.made.size);
 }
 
 /** The best of an operator's options over all spots. */
 export function bestOverSpots(
   draft: Draft,
-  { random, isRequired }: OperatorJob,
+  job: OperatorJob,
   optionsAt: (spot: Spot) => Option[],
-  least = leastScore(draft),
+  standing: Standing = "usual",
 ): Iterable<Dual> {
-  const threshold = isRequired ? LEAST_SCORE.whenRequired : least;
+  const threshold = leastScore(draft, job, standing);
   const options = spotsOf(draft).flatMap((spot) => {
     // Distance counts in full for the order, and half for whether an option is good enough at all.
     const goodEnough = optionsAt(spot).filter(({ score }) => score - spot.distance / 2 >= threshold);
-    return goodEnough.map(({ score, make }) => ({ make, score: score - spot.distance + chance(random, CHANCE) }));
+    return goodEnough.map(({ score, make }) => ({ make, score: score - spot.distance + chance(job.random, CHANCE) }));
   });
   return inOrder(options);
 }

@@ -2,7 +2,7 @@ import { isAssignedAt } from "../analysis/flow.js";
 import { isCaptured, isStable, type Use, usesIn, type Variable } from "../analysis/variables.js";
 import { covers, type Span, type Splice } from "../text/splices.js";
 import type { Code } from "../tree/code.js";
-import { isCallee } from "../tree/expressions.js";
+import { isCallee, selfNameAt } from "../tree/expressions.js";
 import { restOfBlock } from "../tree/statements.js";
 import type { Container, Plan, RecordRequest } from "../writer.js";
 import type { Spot } from "./spots.js";
@@ -10,8 +10,8 @@ import type { Spot } from "./spots.js";
 // Moves variables into the fields of an object. Five operators do that, each in its own way.
 
 /** Whether it is an ordinary value, and not an object that an operator made or that a method belongs to. */
-export function isPlain({ draft }: Spot, { name }: Variable): boolean {
-  const isOwnObject = name === draft.dialect.root.grammar.self || name === "cls";
+export function isPlain({ draft, fn }: Spot, { name }: Variable): boolean {
+  const isOwnObject = name === selfNameAt(fn) || name === "cls";
   return !isOwnObject && !name.startsWith("_") && !draft.made.has(name);
 }
 
@@ -60,15 +60,16 @@ export function redirectingAll(
   return { splices, names: [local] };
 }
 
-/** Asks for a class that holds the members. Their types are those that they have at `place`. */
+/** Asks for a class that holds the members, for the variable `local`. Their types are those that they have at `place`. */
 export function recordRequest(
   spot: Spot,
   members: FieldVariable[],
   names: string[],
   place: Span,
+  local: string | undefined,
 ): RecordRequest | undefined {
   const { write, types } = spot.draft.dialect;
-  const className = spot.draft.freeName(names, write.className);
+  const className = local && spot.draft.freeName(names, write.className, [local]);
   if (!className) return undefined;
   const fields = members.map(({ variable, uses }) => ({
     name: variable.name,

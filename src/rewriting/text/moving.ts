@@ -23,6 +23,8 @@ export function extentOf(first: Code, last: Code = first): Span | undefined {
   const { source } = first;
   const end = endWithComment(last);
   if (end === undefined || !isListed(first) || !startsLine(source, first.start)) return undefined;
+  // The margin of such a label is not that of its block.
+  if (first.is("Labeled") && first.grammar.outdentsLabels) return undefined;
   const start = lineStart(source, first.start);
   const continuesLine = /\\\r?\n$/.test(source.slice(Math.max(0, start - 3), start));
   return continuesLine ? undefined : { start: startWithComments(first), end };

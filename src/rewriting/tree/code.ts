@@ -8,6 +8,8 @@ export interface Token extends Span {
   text: string;
 }
 
+const namedChildrenOf = (node: SgNode): SgNode[] => node.children().filter((child) => child.isNamed());
+
 /**
  * A node of a syntax tree. All code that reads or edits source goes through this class.
  *
@@ -20,6 +22,8 @@ export class Code implements Span {
   readonly start: number;
   readonly end: number;
   private readonly selectors: Set<string>;
+  /** The nodes that the grammar dissolved into this one. They are found together with the parts. */
+  private groups: SgNode[] | undefined;
   private knownParts: Code[] | undefined;
   private knownTokens: Token[] | undefined;
   private knownComments: Span[] | undefined;
@@ -34,9 +38,10 @@ export class Code implements Span {
     readonly source: string,
     readonly grammar: Grammar,
     readonly parent?: Code,
+    type = String(node.kind()),
   ) {
     const { start, end } = node.range();
-    this.type = String(node.kind());
+    this.type = type;
     this.start = start.index;
     this.end = end.index;
     this.selectors = selectorsOf(grammar, this.type);
@@ -48,12 +53,31 @@ export class Code implements Span {
 
   /** The children, without keywords, signs and comments. */
   get parts(): Code[] {
-    this.knownParts ??= this.node
-      .children()
-      .filter((child) => child.isNamed())
-      .map((child) => new Code(child, this.source, this.grammar, this))
-      .filter((child) => !child.is("Comment", "Whitespace"));
+    this.knownParts ??= this.partsIn(this.node).filter((child) => !child.is("Comment", "Whitespace"));
     return this.knownParts;
+  }
+
+  private partsIn(holder: SgNode): Code[] {
+    return namedChildrenOf(holder).flatMap((child) => this.reshaped(child));
+  }
+
+  /** What stands for one of the parser's nodes among this node's parts. */
+  private reshaped(child: SgNode): Code[] {
+    const { source, grammar } = this;
+    const type = String(child.kind());
+    const reshaping = grammar.reshape?.({
+      type,
+      parentType: this.type,
+      childTypes: () => namedChildrenOf(child).map((each) => String(each.kind())),
+      text: () => child.text(),
+    });
+    if (reshaping?.change === "dissolve") {
+      this.groups = [...(this.groups ?? []), child];
+      return this.partsIn(child);
+    }
+    const code = new Code(child, source, grammar, this, reshaping?.type ?? type);
+    if (reshaping?.change === "wrap") code.knownParts = [new Code(child, source, grammar, code, type)];
+    return [code];
   }
 
   /** The keywords and signs that stand directly in this node. */
@@ -120,9 +144,18 @@ export class Code implements Span {
   private findField(name: string): Code | undefined {
     const place = this.grammar.fields[this.type]?.[name] ?? name;
     if (typeof place === "number") return this.parts.at(place);
+    if (this.grammar.reshape) return this.findReshapedField(place);
     const id = this.node.field(place)?.id();
     if (id === undefined) return undefined;
     return this.parts.find((part) => part.node.id() === id);
+  }
+
+  /** The field may belong to a dissolved node, or be one. */
+  private findReshapedField(name: string): Code | undefined {
+    const { parts } = this;
+    const holders = [this.node, ...(this.groups ?? [])];
+    const range = holders.flatMap((holder) => holder.field(name) ?? [])[0]?.range();
+    return range && parts.find((part) => covers({ start: range.start.index, end: range.end.index }, part));
   }
 
   /** Whether this node is the given field of its parent. */
@@ -156,7 +189,8 @@ export class Code implements Span {
     for (const node of this.searchNatively([kind])) yield new Code(node, this.source, this.grammar);
   }
 
-  private searchNatively(selectors: Selector[]): SgNode[] {
+  /** The parser's own nodes that match. Unlike parts, they may be comments. */
+  searchNatively(selectors: Selector[]): SgNode[] {
     const types = selectors.flatMap((selector) => typesOf(this.grammar, selector));
     // A keyword can have the same type as a node, as `class` has.
     return this.node.findAll({ rule: { any: types.map((kind) => ({ kind })) } }).filter((node) => node.isNamed());

@@ -5,13 +5,11 @@ import type { Code } from "./code.js";
 const commentsByFile = new WeakMap<Code, Span[]>();
 
 /** Every comment of the file that holds `code`, in order. */
-function allComments({ root }: Code): Span[] {
+export function allComments({ root }: Code): Span[] {
   const known = commentsByFile.get(root);
   if (known) return known;
 
-  const types = root.grammar.kinds.Comment ?? [];
-  const nodes = root.node.findAll({ rule: { any: types.map((kind) => ({ kind })) } });
-  const comments = nodes.map((node) => {
+  const comments = root.searchNatively(["Comment"]).map((node) => {
     const start = node.range().start.index;
     // Some parsers count the carriage return as a part of a line comment.
     return { start, end: start + node.text().replace(/\r?\n?$/, "").length };

@@ -144,7 +144,12 @@ export function calleeOf(code: Code | undefined): Code | undefined {
 }
 
 /** `b` of the call `a.b(c)`, or else "". */
-export const calledName = (code: Code | undefined): string => (code?.is("Call") ? lastName(calleeOf(code)) : "");
+export function calledName(code: Code | undefined): string {
+  if (!code?.is("Call")) return "";
+  const name = lastName(calleeOf(code));
+  // The engine knows methods such as `next` and `compare` by their names in small letters.
+  return code.grammar.exportsByCase ? name.charAt(0).toLowerCase() + name.slice(1) : name;
+}
 
 /** `a.b` of the call `a.b(c)`, or else "". */
 export function calledPath(code: Code | undefined): string {
@@ -171,7 +176,14 @@ export const isCallee = (code: Code): boolean => calleeOf(code.parent) === code;
 /** Whether a member, an element or a method is taken from the value. */
 export const isOwner = (code: Code): boolean => ownerOf(code.parent) === code || receiverOf(code.parent) === code;
 
-export const isSelf = (code: Code | undefined): boolean => code !== undefined && code.text === code.grammar.self;
+/** The name that the method around some code has for its object. */
+export function selfNameAt(code: Code): string | undefined {
+  if (code.grammar.self !== "") return code.grammar.self;
+  const topLevel = code.ancestors.at(-2) ?? code;
+  return topLevel.field("receiver")?.parts[0]?.name;
+}
+
+export const isSelf = (code: Code | undefined): boolean => code !== undefined && code.text === selfNameAt(code);
 
 export const isNull = (code: Code | undefined): boolean => code?.grammar.nulls.includes(code.text) ?? false;
 

@@ -24,7 +24,7 @@ export type Kind =
   | "ExpressionStatement"
   | "Declaration" // It holds one or more Declarators.
   | "Declarator" // left, right
-  | "If" // condition, consequence, alternative
+  | "If" // initializer, condition, consequence, alternative
   | "ElseIf" // condition, consequence
   | "Else"
   | "Switch"
@@ -84,6 +84,24 @@ export type Kind =
 /** A kind, or one of a grammar's own node types. Only a language's own folder may use the second. */
 export type Selector = Kind | Lowercase<string>;
 
+/** What `Grammar.reshape` is told about a node of the parser's tree. */
+export interface ParsedNode {
+  type: string;
+  /** The type of the `Code` that the node lies in. */
+  parentType: string;
+  /** The types of its children, without keywords and signs. */
+  childTypes(): string[];
+  text(): string;
+}
+
+/** How a node of the parser's tree is shown to the engine. */
+export type Reshaping =
+  /** The node only groups others, so its children and their fields count as its parent's. */
+  | { change: "dissolve" }
+  | { change: "rename"; type: string }
+  /** The node becomes the only part of a new one, which has the same text. */
+  | { change: "wrap"; type: string };
+
 /** How to read the syntax trees of one parser. */
 export interface Grammar {
   /** The parser's name in ast-grep. One that is not built in comes from the package `@ast-grep/lang-NAME`. */
@@ -96,11 +114,17 @@ export interface Grammar {
   operators: Record<string, string>;
   /** Whether blocks stand in braces, and conditions in parentheses. Otherwise indentation makes a block. */
   hasBraces: boolean;
-  /** The name of the object that a method belongs to. */
+  /** The name of the object that a method belongs to. It is "" where each method names its own, in the field `receiver`. */
   self: string;
   /** The ways to write a missing value, the usual one first. */
   nulls: [string, ...string[]];
   lineComment: string;
+  /** Whether a label stands further left than its statement. */
+  outdentsLabels?: boolean;
+  /** Whether a capital first letter only says that a name is public. */
+  exportsByCase?: boolean;
+  /** For a parser whose trees are not built as `Kind` describes them. It gives undefined for a node that stays as it is. */
+  reshape?(node: ParsedNode): Reshaping | undefined;
 }
 
 /** The node types that a selector matches. */

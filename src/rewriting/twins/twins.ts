@@ -17,11 +17,12 @@ export function focusOf({ valueClasses }: Dialect, marker: Marker): Code | undef
 }
 
 /** The name of the function with the bug, after those of the classes and functions around it. */
-function qualifiedName(focus: Code | undefined, marker: Marker): string {
+function qualifiedName(dialect: Dialect, focus: Code | undefined, marker: Marker): string {
   const scopes = focus ? [focus, ...focus.ancestors] : [];
   const names = scopes.filter((scope) => isFunction(scope) || scope.is("Class")).map(nameOf);
   if (marker.kind === "method" && marker.wrong) names[0] = marker.wrong.name;
-  return names.filter(Boolean).reverse().join(".") || "<anonymous>";
+  const owner = focus && dialect.ownerName?.(focus);
+  return [...names, owner].filter(Boolean).reverse().join(".") || "<anonymous>";
 }
 
 /** Where the bug is in the buggy twin, which `edits` make. That is the first character in which the twins differ. */
@@ -52,9 +53,29 @@ function leftover(read: ReadFile, buggy: string, fixed: string, suspects: Set<st
   return found && removing(found.code);
 }
 
+type Texts = Pick<Twins, "buggy" | "fixed">;
+
+/** Spacing can depend on the code around it, so the declarations that have the bug or a made name are laid out last. */
+function laidOut(read: ReadFile, twins: Texts, marker: Marker, made: string[]): Texts {
+  const bugStart = marker.code.ancestors.at(-2)?.start;
+  const isTouched = (declaration: Code): boolean => {
+    const words = wordsIn(declaration.text);
+    return declaration.start === bugStart || made.some((name) => words.has(name));
+  };
+  const tidied = (text: string): string => {
+    const { root, layout } = read(text);
+    const edits = root.parts.filter(isTouched).flatMap((declaration) => layout?.(declaration) ?? []);
+    return spliced(text, edits);
+  };
+  const fixed = tidied(twins.fixed);
+  // Without operators the fixed twin is the clean file, so a declaration with a layout of its own keeps it.
+  if (made.length === 0 && fixed !== twins.fixed) return twins;
+  return { buggy: tidied(twins.buggy), fixed };
+}
+
 /** Makes the buggy and the fixed file from a dual. */
 export function twinsOf(read: ReadFile, dual: Dual): Twins {
-  const { text } = openDual(dual);
+  const { text, made } = openDual(dual);
   const dialect = read(text);
   const markers = markersIn(dialect.root);
   const [first] = markers;
@@ -77,5 +98,7 @@ export function twinsOf(read: ReadFile, dual: Dual): Twins {
     buggy = spliced(buggy, [removal]);
     index = indexAfter([removal], index);
   }
-  return { buggy, fixed, location: { function: qualifiedName(focus, first), line: lineNumber(buggy, index) } };
+  const location = { function: qualifiedName(dialect, focus, first), line: lineNumber(buggy, index) };
+  if (!dialect.layout) return { buggy, fixed, location };
+  return { ...laidOut(read, { buggy, fixed }, first, made), location };
 }

@@ -6,7 +6,7 @@ import type { Dual, Rewriter, Twins } from "../../../rewriting/contract.js";
 import type { WitnessTask } from "../task.js";
 import type { WitnessOptions } from "./options.js";
 import { requireWitness } from "./own-tests.js";
-import { textOf } from "./source.js";
+import { neighboursOf, textOf } from "./source.js";
 import { type Trace, traceLimits, traceProject } from "./trace.js";
 
 export type Job = MakeJob<WitnessTask>;
@@ -17,6 +17,8 @@ export interface Setup {
   target: Target;
   project: Project;
   rewriter: Rewriter;
+  /** The rewriter for one production file, which knows the files beside it where the language needs that. */
+  rewriterOf(path: string): Rewriter;
   trace: Trace;
   options: WitnessOptions;
   /** The indices in `Project.functions` of the functions that excluded tasks are about. */
@@ -43,11 +45,22 @@ export async function prepareSetup(
     if (await excludes?.({ functions: [{ file: path, name }], families: [] })) excluded.add(index);
   }
 
+  const rewriterOf = rewritersByFile(project, rewriter);
   const twinsOf = (dual: Dual): Twins => {
     const { location, ...twins } = rewriter.twins(dual);
     return { ...twins, location: { ...location, function: textOf(location.function) } };
   };
-  return { context, target, project, trace, options, rewriter, excluded, excludes, twinsOf };
+  return { context, target, project, trace, options, rewriter, rewriterOf, excluded, excludes, twinsOf };
+}
+
+/** A rewriter holds parsed files, so only the last one is kept. */
+function rewritersByFile(project: Project, rewriter: Rewriter): (path: string) => Rewriter {
+  let last: { path: string; rewriter: Rewriter } | undefined;
+  return (path) => {
+    if (!rewriter.beside) return rewriter;
+    if (last?.path !== path) last = { path, rewriter: rewriter.beside(neighboursOf(project, path)) };
+    return last.rewriter;
+  };
 }
 
 export interface IndexedFunction extends SourceFunction {

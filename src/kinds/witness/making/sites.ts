@@ -20,14 +20,14 @@ export interface SiteCandidate extends Candidate, Bug {
 export function surveySites(setup: Setup): Survey<SiteCandidate> {
   const { project, rewriter, trace, options } = setup;
   const functionsByFile = groupBy(indexedFunctions(project), ({ path }) => path);
-  const rules = rewriter.bugTypes.filter(({ name }) => options.bugType.includes(name));
-  const wanted = options.bugType.filter((name) => rules.some((rule) => rule.name === name));
+  const wanted = options.bugType.filter((name) => rewriter.bugTypes.some((rule) => rule.name === name));
   const siteCounts = new Map(wanted.map((name) => [name, { all: 0, reached: 0 }]));
   const found: SiteCandidate[] = [];
 
   for (const path of project.productionFiles) {
     const source = readSource(project, path);
     const functions = functionsByFile.get(path) ?? [];
+    const rules = setup.rewriterOf(path).bugTypes.filter(({ name }) => wanted.includes(name));
     for (const rule of rules) {
       const bugType = choose("bug type", rule.name, BUG_TYPES);
       const counts = siteCounts.get(rule.name) ?? { all: 0, reached: 0 };

@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { dirname, extname, join } from "node:path";
 import type { Files } from "../../../core/task.js";
 import type { Project } from "../../../execution/project.js";
 import { bytesOf, byteView, decodeText } from "../../../support/text.js";
@@ -14,6 +16,14 @@ export interface SourceFile {
 
 export function readSource(project: Project, path: string): SourceFile {
   return { path, view: byteView(readClean(project, path)) };
+}
+
+/** The views of the other files in a file's folder that are in its language. */
+export function neighboursOf(project: Project, path: string): string[] {
+  const entries = readdirSync(join(project.root, dirname(path)), { withFileTypes: true });
+  const paths = entries.filter((entry) => entry.isFile()).map(({ name }) => join(dirname(path), name));
+  const others = paths.filter((other) => other !== path && extname(other) === extname(path));
+  return others.sort().map((other) => readSource(project, other).view);
 }
 
 /** The edits to a project that give the file these contents. */

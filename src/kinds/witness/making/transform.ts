@@ -96,8 +96,9 @@ export class OperatorChain {
 
   /** The ways to apply one more operator, the best first. */
   private async *nextSteps({ dual, operators, steps }: Draft): AsyncGenerator<Draft, undefined> {
-    const { project, rewriter, options } = this.setup;
+    const { project, options } = this.setup;
     const { family, source } = this.injected.bug;
+    const rewriter = this.setup.rewriterOf(source.path);
     for (const operator of operatorChoices(this.setup, family, operators, rewriter.operators)) {
       const job: OperatorJob = {
         dual,

@@ -16,7 +16,7 @@ import { dereferences, isCheckedForNull, type NullTest, presenceTest } from "./t
 /** The test that a condition makes, if each of its operands makes the same one, as with null and undefined. */
 function wholeTest(dialect: Dialect, statement: Code): NullTest | undefined {
   const condition = conditionOf(statement);
-  if (!condition || hasAlternative(statement)) return undefined;
+  if (!condition || hasAlternative(statement) || statement.field("initializer")) return undefined;
   const tests = operandsOf(condition).map((operand) => presenceTest(dialect, operand));
   const [first] = tests;
   if (!first || isCheckedForNull(dialect, first.subject)) return undefined;
