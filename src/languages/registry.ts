@@ -4,6 +4,7 @@ import type { Target } from "../core/target.js";
 import type { CoverageSupport } from "../execution/coverage/contract.js";
 import type { Syntax } from "../rewriting/faults/dialect.js";
 import { BranchmarkError } from "../support/errors.js";
+import { go } from "./go/language.js";
 import { image } from "./image/language.js";
 import { java } from "./java/language.js";
 import { javascript } from "./javascript/language.js";
@@ -16,7 +17,7 @@ import { python } from "./python/language.js";
  * `image` stands for the unknown language of an imported task that brings its own container.
  * Where a project has as many files in one language as in another, `init` takes the earlier.
  */
-export const LANGUAGES: [LanguageSupport, ...LanguageSupport[]] = [native, java, javascript, python, image];
+export const LANGUAGES: [LanguageSupport, ...LanguageSupport[]] = [native, java, javascript, python, go, image];
 
 const NAMES: LanguageName[] = LANGUAGES.flatMap((language) => language.names);
 

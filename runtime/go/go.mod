@@ -1,0 +1,3 @@
+module branchmark
+
+go 1.23

@@ -1,0 +1,17 @@
+import type { CodeStyle } from "../../core/language.js";
+
+const BUILD_INFO = Buffer.from("\xff Go buildinf:", "latin1");
+
+export const GO_STYLE: CodeStyle = {
+  extensions: [".go"],
+  lineComment: "//",
+  blocks: "braces",
+  declarationKeywords: ["func", "type", "var", "const"],
+  isBytecode: (_, bytes) => bytes.includes(BUILD_INFO),
+};
+
+export const isCode = (path: string): boolean => path.endsWith(".go");
+
+export const hasTestName = (path: string): boolean => path.endsWith("_test.go");
+
+export const isTestData = (path: string): boolean => /(^|\/)testdata\//.test(path);

@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import type { Context } from "../../../core/context.js";
+import { inTurn, type Project, type Selection, type TestRun, type Variant } from "../../../execution/project.js";
+import { groupBy } from "../../../support/collections.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { Compiler, type Recipe } from "../build/compiler.js";
+import { prepare } from "../build/prepare.js";
+import type { GoTarget } from "../definition.js";
+import { Layout } from "./layout.js";
+import { Programs } from "./programs.js";
+import { Runner } from "./runner.js";
+import { GoStage } from "./stage.js";
+
+export function goProject(context: Context, target: GoTarget): Promise<Project> {
+  return context.shared(`go project ${target.digest}`, async (): Promise<Project> => {
+    const prepared = await prepare(context, target);
+    const { id, setup, index } = prepared;
+    const { root } = setup.modules;
+    const layout = new Layout(prepared);
+    if (layout.testFiles.length === 0)
+      throw new BranchmarkError(
+        `${target.name} has no tests: go test would run none in ${target.modules.join(", ")}. ` +
+          "If they need build tags, name those in tags.",
+      );
+    const compiler = new Compiler(context, setup);
+    const programs = new Programs(context, compiler);
+
+    /** Each file gets a process of its own. */
+    function runPackage(recipe: Recipe, { files, only, limits }: Selection): Promise<TestRun> {
+      return programs.use(recipe, async (program) => {
+        const runner = new Runner(context, setup, { program, tree: root });
+        return inTurn(files, (file) => runner.run({ file, only, limits })).finally(() => runner.close());
+      });
+    }
+
+    async function run(code: Variant | "traced", selection: Selection): Promise<TestRun> {
+      const form = code === "traced" ? "traced" : "plain";
+      const edits = code === "traced" ? new Map() : code.edits;
+      const result = await inTurn(groupBy(selection.files, posix.dirname), ([dir, files]) =>
+        runPackage({ dir, form, edits }, { ...selection, files }),
+      );
+      if (result.ended !== "finished") return result;
+      // A failure's text can name any file.
+      for (const test of result.tests) test.declaredIn = test.declaredIn.filter((path) => layout.testNeeds.has(path));
+      return result;
+    }
+
+    return {
+      id,
+      root,
+      functions: index.functions,
+      productionFiles: layout.productionFiles,
+      unreadableFiles: index.unreadable,
+      testFiles: layout.testFiles,
+      isolatesFiles: true,
+      unrunTestFiles: layout.unrunTestFiles,
+      testNeeds: layout.testNeeds,
+      roleOf: (path) => layout.roleOf(path),
+      levelOf: (path) => layout.levelOf(path),
+      describe: (testFile) => layout.describe(testFile),
+      build: (edits) => compiler.check(edits),
+      run,
+      stage: (stageSetup, work) =>
+        context.cache.withScratch(async (dir) => {
+          const stage = new GoStage(context, prepared, compiler, stageSetup, dir);
+          return work(await stage.staging()).finally(() => stage.close());
+        }),
+      async close() {
+        await Promise.all([compiler.close(), programs.close()]);
+      },
+    };
+  });
+}
