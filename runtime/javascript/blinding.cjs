@@ -6,12 +6,16 @@ const { inspect } = require("node:util");
 const { isMainThread } = require("node:worker_threads");
 const { ROOT, withoutQuery } = require("./probes.cjs");
 
-const TSX = "file:///node_modules/tsx/";
+/** A test can write in no folder of packages. */
+const TSX = /^file:\/\/\/(project\/([^?#]+\/)?|node_modules\/[^?#]+\/)?node_modules\/tsx\//;
 /** A file's name and line, that line's text, and the marks under it. */
 const QUOTED_LINE = /^.*:\d+\n.*\n[ \t]*\^*\n\n/;
 
-/** Leaves the merged files' frames out of every stack, since their lines and columns differ from twin to twin. */
-function hideFrames(paths) {
+/**
+ * Leaves the merged files' frames out of every stack, since their lines and columns differ from twin to twin.
+ * Each context has an `Error` of its own.
+ */
+function hideFrames(paths, errorClass = Error) {
   const hidden = new Set(paths.flatMap((path) => [ROOT + path, require("node:url").pathToFileURL(ROOT + path).href]));
   const ours = new WeakSet();
   const plain = (error, sites) => [Error.prototype.toString.call(error), ...sites].join("\n    at ");
@@ -25,8 +29,8 @@ function hideFrames(paths) {
     ours.add(prepare);
     return prepare;
   };
-  let current = filtering(Error.prepareStackTrace);
-  Object.defineProperty(Error, "prepareStackTrace", {
+  let current = filtering(errorClass.prepareStackTrace);
+  Object.defineProperty(errorClass, "prepareStackTrace", {
     configurable: false,
     get: () => current,
     set(format) {
@@ -56,7 +60,7 @@ function closeLoader(onRefusal) {
   const { register } = Module;
   Module.register = (specifier, options) => {
     const url = URL.parse(specifier, options?.parentURL)?.href;
-    return url?.startsWith(TSX) ? register(url, options) : refuse();
+    return TSX.test(url) ? register(url, options) : refuse();
   };
   // Without it, tsx uses `register`.
   Module.registerHooks = undefined;

@@ -1,18 +1,23 @@
 // Has Node load a request's code in place of the project's files.
 const Module = require("node:module");
 const { dirname } = require("node:path");
-const { pathToFileURL } = require("node:url");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 const { compileFunction, constants } = require("node:vm");
-const { PROBE, SWITCH, ROOT, withSwitch } = require("./probes.cjs");
+const { watchCompilers } = require("./compilers.cjs");
+const { PROBE, SWITCH, withSwitch } = require("./probes.cjs");
+const { replacedCode } = require("./replaced-code.cjs");
 const { replaceRequiredModules } = require("./required-modules.cjs");
 
 const PARAMETERS = ["exports", "require", "module", "__filename", "__dirname"];
 const MODULE_SYNTAX = /^\s*(import|export)\b/m;
-const fromProject = Module.createRequire(ROOT);
 
-function asCommonJs(text, filename) {
+/** Requires as a file does in the folder in which the tests run. */
+const fromProject = Module.createRequire(`${process.cwd()}/`);
+
+function withoutTypes(text, filename) {
   if (!/\.[cm]?tsx?$/.test(filename)) return text;
-  const { transformSync } = Module.createRequire(fromProject.resolve("tsx/package.json"))("esbuild");
+  const tsx = Module.createRequire(filename).resolve("tsx/package.json");
+  const { transformSync } = Module.createRequire(tsx)("esbuild");
   return transformSync(text, { loader: filename.endsWith("x") ? "tsx" : "ts", format: "cjs" }).code;
 }
 
@@ -27,39 +32,45 @@ function compileBlind(text, filename, first) {
   });
 }
 
-function installLoader({ code, mode, first }, viteImports) {
-  const blind = mode === "blind";
-  // These have no prototype, through which a test could get at them.
-  const texts = { __proto__: null };
-  const modules = { __proto__: null };
-  for (const [path, text] of Object.entries(code)) {
-    texts[ROOT + path] = text;
-    if (MODULE_SYNTAX.test(text)) modules[pathToFileURL(ROOT + path).href] = blind ? withSwitch(text, first) : text;
-  }
+/** The same code for Node's loader of ES modules. In a blind run, each text holds the switch. */
+function asModules({ code, codeFolder, mode, first }) {
+  const modules = Object.entries(code).filter(([, text]) => MODULE_SYNTAX.test(text));
+  const ready = modules.map(([path, text]) => [path, mode === "blind" ? withSwitch(text, first) : text]);
+  return { code: Object.fromEntries(ready), codeFolder };
+}
+
+/** Returns the project's compilers, as `compilers.cjs` has them. */
+function installLoader(settings, { viteImports, memory }) {
+  const { mode, first } = settings;
+  const replacementOf = replacedCode(settings);
+  const modules = asModules(settings);
+  const moduleOf = replacedCode(modules);
+  const compilers = watchCompilers(replacementOf, memory);
+  const { compileReplaced } = compilers;
   const compile = Function.prototype.call.bind(Module.prototype._compile);
 
   Module.prototype._compile = function (content, filename, format) {
-    if (texts[filename] === undefined) return compile(this, content, filename, format);
-    const asModule = modules[pathToFileURL(filename).href];
-    if (format?.startsWith("module")) return compile(this, asModule ?? content, filename, format);
-    const text = asCommonJs(texts[filename], filename);
-    if (!blind) return compile(this, text, filename, format);
+    const replacement = replacementOf(filename);
+    if (replacement === undefined) return compile(this, content, filename, format);
+    if (format?.startsWith("module")) return compile(this, moduleOf(filename) ?? content, filename, format);
+    const text = compileReplaced(filename, replacement) ?? withoutTypes(replacement, filename);
+    if (mode !== "blind") return compile(this, text, filename, format);
     let wrapper;
     try {
       wrapper = compileBlind(text, filename, first);
     } catch {
       // It is an ES module. Were Node left to find that out, its compiler could be made to show the text.
-      return compile(this, asModule ?? content, filename, "module");
+      return compile(this, moduleOf(filename) ?? content, filename, "module");
     }
     const own = Object.assign((name) => this.require(name), Module.createRequire(filename));
     return wrapper.call(this.exports, this.exports, own, this, filename, dirname(filename));
   };
 
-  const data = Object.entries(modules);
-  if (data.length === 0) return;
+  if (!modules.codeFolder && Object.keys(modules.code).length === 0) return compilers;
   // The thread for hooks takes as long to start as Node does.
-  if (!viteImports) Module.register("./module-hooks.mjs", pathToFileURL(__filename), { data });
-  replaceRequiredModules(modules);
+  if (!viteImports) Module.register("./module-hooks.mjs", pathToFileURL(__filename), { data: modules });
+  replaceRequiredModules((url) => (url.startsWith("file:") ? moduleOf(fileURLToPath(url)) : undefined));
+  return compilers;
 }
 
 module.exports = { installLoader, fromProject };

@@ -1,12 +1,15 @@
 // Node runs this in a thread of its own.
-let sources;
+import { fileURLToPath } from "node:url";
+import { replacedCode } from "./replaced-code.cjs";
+
+let replacementOf;
 
 export function initialize(data) {
-  sources = new Map(data);
+  replacementOf = replacedCode(data);
 }
 
 export async function load(url, context, next) {
   const loaded = await next(url, context);
-  const source = sources.get(url.replace(/[?#].*/, ""));
+  const source = url.startsWith("file:") ? replacementOf(fileURLToPath(url)) : undefined;
   return source === undefined || loaded.format === "commonjs" ? loaded : { ...loaded, source };
 }

@@ -2,10 +2,12 @@
 const PROBE = "__branchmarkEnter";
 const SWITCH = "__branchmarkFirst";
 const ROOT = "/project/";
-const OUTPUT_BYTES = 256 * 1024;
 
-/** Returns the functions that were entered: `all`, and `take` for those since its last call. `onFirst` is called once for each. */
-function installProbe(onFirst = () => {}) {
+/**
+ * Code calls `enter` by the global name `PROBE`. `all` gives the functions that were entered, and `take` those since its
+ * last call. `onFirst` is called once for each.
+ */
+function createProbe(onFirst) {
   const all = new Set();
   const recent = new Set();
   const enter = (index) => {
@@ -15,13 +17,12 @@ function installProbe(onFirst = () => {}) {
     all.add(index);
     onFirst(index);
   };
-  Object.defineProperty(globalThis, PROBE, { value: enter });
   const take = () => {
     const taken = [...recent];
     recent.clear();
     return taken;
   };
-  return { take, all: () => [...all] };
+  return { enter, take, all: () => [...all] };
 }
 
 /** For a module. The switch is in no function that a test can print, and the nonce leaves the text's hash to chance. */
@@ -33,16 +34,26 @@ function withSwitch(text, first) {
 /** A test adds a query to a module's name to load it anew. */
 const withoutQuery = (name) => name.replace(/[?#].*/s, "");
 
+const digestOf = (text) => require("node:crypto").createHash("sha1").update(text).digest("hex");
+
+/** Matches the test that is named `only`, whether a runner joins the names of its groups by " > " or by a space. */
+function namePattern(only) {
+  const parts = only.split(" > ").map((part) => part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  return `^ ?${parts.join(" (> )?")}$`;
+}
+
 const TEXT_LENGTH = 4000;
 
 function describeFailure(error, loading = false) {
   const text = (value) => String(value ?? "").slice(0, TEXT_LENGTH);
   const isError = typeof error?.message === "string";
-  const lines = text(error?.stack).split("\n");
+  const lines = String(error?.stack ?? "").split("\n");
+  const isOwnFrame = (line) =>
+    /^\s+at |^\/project\//.test(line) && line.includes(ROOT) && !line.includes("/node_modules/");
   return {
     type: text(isError ? (error.name ?? "Error") : "Error"),
     message: text(isError ? error.message : require("node:util").inspect(error)),
-    stack: lines.filter((line) => /^\s+at |^\/project\//.test(line) && line.includes(ROOT)).join("\n"),
+    stack: text(lines.filter(isOwnFrame).join("\n")),
     loading,
   };
 }
@@ -61,8 +72,9 @@ module.exports = {
   PROBE,
   SWITCH,
   ROOT,
-  OUTPUT_BYTES,
-  installProbe,
+  createProbe,
+  digestOf,
+  namePattern,
   withSwitch,
   withoutQuery,
   describeFailure,

@@ -2,8 +2,8 @@
 const { closeSync, constants, openSync, writeSync } = require("node:fs");
 const { closeLoader, hideFrames, hideSourceLines } = require("./blinding.cjs");
 const { installLoader } = require("./loader.cjs");
-const { installProbe } = require("./probes.cjs");
-const { installWatcher } = require("./watch.cjs");
+const { createProbe, PROBE } = require("./probes.cjs");
+const { createWatcher, WATCHER } = require("./watch.cjs");
 const { passToWorkers } = require("./workers.cjs");
 
 /** `node_launcher.py`. */
@@ -24,24 +24,45 @@ function reporter(journal) {
   };
 }
 
-/** Has the run's code take the place of its files, and returns the probe. In vitest's threads, Vite does the imports. */
-function setUp(settings, { viteImports = false } = {}) {
-  const report = reporter(settings.journal);
-  const probe = installProbe((index) => report(`entered ${index}`));
+/** Has each process that this one starts set up for the run. */
+function useLauncher() {
   process.execPath = LAUNCHER;
   process.argv[0] = LAUNCHER;
-  // tsx would keep what it compiles in files that a test can read.
-  process.env.TSX_DISABLE_CACHE = "1";
-  if (settings.watch) installWatcher(settings.watch, report);
-  installLoader(settings, viteImports);
-  passToWorkers(settings);
-  if (settings.mode === "blind") {
-    hideFrames(Object.keys(settings.code));
-    hideSourceLines();
-    // A test that is refused may never get to the code that it was about to call.
-    closeLoader(() => report("entered 0"));
-  }
-  return probe;
 }
 
-module.exports = { LAUNCHER, reporter, setUp };
+/** Returns the probe, and the globals that the run's code calls, as properties to define. */
+function instrumentsFor({ watch }, report) {
+  const probe = createProbe((index) => report(`entered ${index}`));
+  const globals = { [PROBE]: { value: probe.enter } };
+  if (watch) globals[WATCHER] = { value: createWatcher(watch, report) };
+  return { probe, globals };
+}
+
+function blindThread({ code }, report) {
+  hideFrames(Object.keys(code));
+  hideSourceLines();
+  // A test that is refused may never get to the code that it was about to call.
+  closeLoader(() => report("entered 0"));
+}
+
+/**
+ * Has the run's code take the place of its files, and returns the probe and the compilers. In vitest's threads, Vite does
+ * the imports. Only a test's own process has a `memory`.
+ */
+function setUp(settings, { viteImports = false, memory } = {}) {
+  const report = reporter(settings.journal);
+  const { probe, globals } = instrumentsFor(settings, report);
+  Object.defineProperties(globalThis, globals);
+  useLauncher();
+  // These would keep what they compile in files, which a test can read and which follow only a file's time.
+  process.env.TSX_DISABLE_CACHE = "1";
+  process.env.BABEL_DISABLE_CACHE = "1";
+  // An error in the types is printed, and fails nothing.
+  process.env.TS_NODE_LOG_ERROR = "true";
+  const compilers = installLoader(settings, { viteImports, memory });
+  passToWorkers(() => settings);
+  if (settings.mode === "blind") blindThread(settings, report);
+  return { probe, compilers };
+}
+
+module.exports = { blindThread, instrumentsFor, reporter, setUp, useLauncher };

@@ -1,82 +1,20 @@
-// Keeps vitest running, and speaks the protocol of supervisor.py. Each file gets a new thread.
-// Its arguments are vitest's own.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { fstatSync, ftruncateSync, openSync, readdirSync, readSync, rmSync, writeFileSync } from "node:fs";
-import { createInterface } from "node:readline";
+// Keeps vitest running for `node_runner.py`. Each file gets a new thread. Its arguments are vitest's own.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { Writable } from "node:stream";
-import { createVitest, parseCLI } from "vitest/node";
-import { describeFailure, OUTPUT_BYTES, ROOT, withDistinctNames, withoutQuery, withSwitch } from "./probes.cjs";
-import { LAUNCHER } from "./set-up.cjs";
+import { pathToFileURL } from "node:url";
+import { serve } from "./channel.cjs";
+import { namePattern, ROOT, withoutQuery, withSwitch } from "./probes.cjs";
+import { replacedCode } from "./replaced-code.cjs";
+import { recordOf } from "./vitest-record.mjs";
 import { PRELOAD } from "./workers.cjs";
 
-const REPLIES = 3;
-const CHECK_MILLIS = 50;
-const SCRATCH_FOLDERS = ["/tmp", "/dev/shm"];
+const SETUP_FILE = new URL("vitest-setup.mjs", import.meta.url).pathname;
 /** These ask Vite for the file itself, and not for its module. */
 const AS_ASSET = /[?&](raw|url|inline)\b/;
 
-let texts = new Map();
-
-/** A file without a name, which the threads append to. `take` empties it. */
-function journal() {
-  const descriptor = openSync("/tmp/journal", "a+");
-  rmSync("/tmp/journal");
-  const take = (most) => {
-    const bytes = Buffer.alloc(Math.min(most, fstatSync(descriptor).size));
-    const text = bytes.toString("utf8", 0, readSync(descriptor, bytes, 0, bytes.length, 0));
-    ftruncateSync(descriptor);
-    return text;
-  };
-  return { descriptor, take };
-}
-const output = journal();
-
-const family = spawn("python3", ["/runtime/python/family_server.py", LAUNCHER], { stdio: ["pipe", "pipe", "inherit"] });
-// It ends only if something kills it, and the run is then as good as killed.
-family.on("exit", () => process.kill(process.pid, "SIGKILL"));
-const familyReplies = createInterface({ input: family.stdout });
-async function tellFamily(message) {
-  family.stdin.write(`${JSON.stringify(message)}\n`);
-  const [line] = await once(familyReplies, "line");
-  return JSON.parse(line);
-}
-
-/** The run's settings, once for each of its files whose thread has yet to ask. */
-let unsent = [];
-const threads = new BroadcastChannel("branchmark");
-threads.onmessage = () => {
-  if (unsent.length > 0) threads.postMessage(unsent.pop());
-};
-threads.unref();
-// Each of vitest's threads gets this process's variables.
-process.env.NODE_OPTIONS = PRELOAD;
-
-const plugin = {
-  name: "branchmark",
-  enforce: "pre",
-  config(config) {
-    config.test ??= {};
-    config.test.setupFiles = [
-      new URL("vitest-setup.mjs", import.meta.url).pathname,
-      config.test.setupFiles ?? [],
-    ].flat();
-    config.test.sequence = { ...config.test.sequence, setupFiles: "list" };
-    // The project's own would get neither this plugin nor the settings below.
-    delete config.test.projects;
-    delete config.test.workspace;
-  },
-  load: (id) => (AS_ASSET.test(id) ? undefined : texts.get(withoutQuery(id))),
-};
-
-const settings = {
-  ...parseCLI(["vitest", ...process.argv.slice(2)]).options,
-  root: ROOT,
-  watch: false,
-  cache: false,
-  reporters: [{}],
-  coverage: { enabled: false },
-  typecheck: { enabled: false },
+/** What holds for each of vitest's projects, whatever its own configuration says. */
+const FOR_EVERY_PROJECT = {
   // Forks would be handed each module's text through a file, which a test could read.
   pool: "threads",
   isolate: true,
@@ -88,99 +26,128 @@ const settings = {
   testTimeout: 0,
   hookTimeout: 0,
 };
+
+// vitest ends the process before Node can print an error that nothing catches.
+process.on("uncaughtExceptionMonitor", (error) => console.error(error));
+
+const manifest = createRequire(`${process.cwd()}/`).resolve("vitest/package.json");
+const { createVitest, parseCLI } = await import(new URL("dist/node.js", pathToFileURL(manifest)));
+
+/** The run's settings, until its thread has asked for them. */
+let unsent;
+const threads = new BroadcastChannel("branchmark");
+threads.onmessage = () => {
+  if (unsent) threads.postMessage(unsent);
+  unsent = undefined;
+};
+threads.unref();
+// Each of vitest's threads gets this process's variables.
+const inherited = process.execArgv.filter((option) => !/^--(expose.gc|max.old.space.size|harmony)/.test(option));
+process.env.NODE_OPTIONS = [PRELOAD, ...inherited].join(" ");
+
+let replacementOf = () => undefined;
+/** For each of the project's files that Vite has loaded, the text that it was given in its place, if any. */
+const loaded = new Map();
+
+const plugin = {
+  name: "branchmark",
+  enforce: "pre",
+  load(id) {
+    // With a DOM, Vite serves files as to a browser, and would refuse this one for lying outside the project.
+    if (id === SETUP_FILE) return readFileSync(id, "utf8");
+    const path = withoutQuery(id);
+    if (AS_ASSET.test(id) || !path.startsWith(ROOT)) return undefined;
+    loaded.set(path, replacementOf(path));
+    return loaded.get(path);
+  },
+};
+
+/** Each of vitest's projects has a server of its own, which gets no plugin from the root's. It has loaded no file yet. */
+function addPlugin(server) {
+  const owners = server.environments ? Object.values(server.environments) : [server.config];
+  for (const { plugins } of owners) if (!plugins.includes(plugin)) plugins.unshift(plugin);
+}
+
+function prepare(project) {
+  const { config } = project;
+  Object.assign(config, FOR_EVERY_PROJECT);
+  config.poolMatchGlobs &&= [];
+  config.setupFiles = [SETUP_FILE, ...config.setupFiles];
+  config.sequence = { ...config.sequence, setupFiles: "list" };
+  if (config.poolOptions) config.poolOptions.threads = { ...config.poolOptions.threads, isolate: true };
+  addPlugin(project.vite ?? project.server);
+}
+
 const sink = () => new Writable({ write: (_chunk, _encoding, done) => done() });
 const vitest = await createVitest(
   "test",
-  settings,
-  // With a DOM, Vite serves files as to a browser, and would refuse our setup file for lying outside the project.
+  {
+    ...parseCLI?.(["vitest", ...process.argv.slice(2)]).options,
+    ...FOR_EVERY_PROJECT,
+    root: process.cwd(),
+    watch: false,
+    cache: false,
+    update: false,
+    experimental: { fsModuleCache: false },
+    reporters: [{}],
+    coverage: { enabled: false },
+    typecheck: { enabled: false },
+  },
   { plugins: [plugin], cacheDir: "/tmp/.vite", server: { fs: { strict: false } } },
-  { stdout: sink(), stderr: sink() },
+  { stdout: sink() },
 );
-await vitest.init();
-vitest.provide("branchmarkOutput", output.descriptor);
+const rootProject = vitest.getRootProject?.() ?? vitest.getCoreWorkspaceProject();
+const projects = vitest.projects.filter(({ config }) => !config.browser?.enabled);
+for (const project of new Set([rootProject, ...projects])) prepare(project);
+await vitest.init?.();
 
-const failureOf = (error, loading) => ({
-  ...describeFailure(error, loading),
-  ...(/^(Test|Hook) timed out in/.test(error.message) && { type: "TimeLimit" }),
+/** The first project that would run the file. If none would, it is the nearest one. */
+function projectOf(path) {
+  const runsFile = (project) =>
+    (project.matchesTestGlob ?? project.isTargetFile).call(project, path, () => "") === true;
+  const around = projects.filter(({ config }) => path.startsWith(`${config.root}/`));
+  around.sort((a, b) => b.config.root.length - a.config.root.length);
+  return projects.find(runsFile) ?? around[0] ?? rootProject;
+}
+
+function load(settings) {
+  const { code, mode, first } = settings;
+  const switched = Object.entries(code).map(([path, text]) => [
+    path,
+    mode === "blind" ? withSwitch(text, first) : text,
+  ]);
+  replacementOf = replacedCode({ ...settings, code: Object.fromEntries(switched) });
+  for (const [path, text] of loaded) {
+    if (replacementOf(path) === text) continue;
+    loaded.delete(path);
+    invalidate(path);
+  }
+}
+
+function invalidate(path) {
+  if (vitest.invalidateFile) return vitest.invalidateFile(path);
+  for (const { server } of new Set([rootProject, ...projects])) server.moduleGraph.onFileChange(path);
+}
+
+function runFile(project, path) {
+  if (vitest.runTestSpecifications) return vitest.runTestSpecifications([project.createSpecification(path)]);
+  return vitest.runFiles([project.createSpec?.(path, "threads") ?? [project, path]]);
+}
+
+await serve(async (settings) => {
+  const [file] = settings.files;
+  const project = projectOf(ROOT + file);
+  load(settings);
+  unsent = settings;
+  vitest.configOverride.testNamePattern =
+    settings.only === undefined ? undefined : new RegExp(namePattern(settings.only));
+  // A thread has the time zone of its process.
+  if (project.config.env?.TZ) process.env.TZ = project.config.env.TZ;
+  await runFile(project, ROOT + file);
+  const { state } = vitest;
+  const record = recordOf(file, state.getFiles([ROOT + file]), state.getUnhandledErrors());
+  // Each run would otherwise go through the results of all earlier ones.
+  state.clearErrors();
+  for (const results of [state.filesMap, state.idMap, state.pathsSet]) results.clear();
+  return record;
 });
-
-function recordOf({ testModules, unhandledErrors }, files) {
-  const tests = [];
-  let skipped = 0;
-  for (const module of testModules.filter(({ moduleId }) => files.includes(moduleId.slice(ROOT.length)))) {
-    const file = module.moduleId.slice(ROOT.length);
-    const own = [...module.children.allTests()];
-    for (const suite of [module, ...module.children.allSuites()]) {
-      const error = suite.errors().find(({ message }) => !/^No test (suite )?found in/.test(message));
-      if (error)
-        tests.push({
-          file,
-          name: suite.fullName ?? file,
-          entered: [],
-          failure: failureOf(error, suite === module && own.length === 0),
-        });
-    }
-    for (const test of own) {
-      const { state, errors } = test.result();
-      const failure = state === "failed" ? failureOf(errors[0]) : undefined;
-      if (failure || state === "passed")
-        tests.push({ file, name: test.fullName, entered: test.meta().entered ?? [], failure });
-      else skipped++;
-    }
-  }
-  for (const error of unhandledErrors) {
-    const file = error.VITEST_TEST_PATH?.slice(ROOT.length);
-    if (!file) return { ended: "crashed", reason: `The test's thread ended before its tests did: ${error.message}` };
-    tests.push({ file, name: file, entered: [], failure: failureOf(error) });
-  }
-  if (tests.some(({ failure }) => failure?.message.startsWith("process.exit unexpectedly called")))
-    return { ended: "crashed", reason: "The test called process.exit." };
-  return { ended: "finished", tests: withDistinctNames(tests), skipped };
-}
-
-function load({ code, mode, first }) {
-  const earlier = texts;
-  texts = new Map(
-    Object.entries(code).map(([path, text]) => [ROOT + path, mode === "blind" ? withSwitch(text, first) : text]),
-  );
-  for (const path of new Set([...earlier.keys(), ...texts.keys()]))
-    if (earlier.get(path) !== texts.get(path)) vitest.invalidateFile(path);
-}
-
-function reply(token, record) {
-  const whole = { ...record, entered: [], output: output.take(OUTPUT_BYTES) };
-  writeFileSync(REPLIES, `\n${token}${JSON.stringify(whole)}\n`);
-}
-
-const scratchFiles = () => SCRATCH_FOLDERS.flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`));
-
-async function answer({ token, ...request }) {
-  const { files, only, limits } = request;
-  const [used, began] = [process.cpuUsage(), performance.now()];
-  const cpuMillis = () => Object.values(process.cpuUsage(used)).reduce((a, b) => a + b) / 1000;
-  const watchdog = setInterval(() => {
-    if (cpuMillis() < limits.cpuSeconds * 1000 && performance.now() - began < limits.wallSeconds * 1000) return;
-    reply(token, { ended: "timeout" });
-    process.kill(process.pid, "SIGKILL");
-  }, CHECK_MILLIS);
-  const before = new Set(scratchFiles());
-  const wayBack = await tellFamily(request);
-  unsent = files.map(() => ({ ...request, journal: wayBack }));
-  load(request);
-  const words = only?.split(" > ").map((part) => part.replace(/[^\w ]/g, "\\$&"));
-  if (words) vitest.setGlobalTestNamePattern(new RegExp(`^ ?${words.join(" (> )?")}$`));
-  else vitest.resetGlobalTestNamePattern();
-  vitest.state.clearErrors();
-  const project = vitest.getRootProject();
-  const result = await vitest.runTestSpecifications(files.map((file) => project.createSpecification(ROOT + file)));
-  clearInterval(watchdog);
-  const lines = await tellFamily("end");
-  for (const path of scratchFiles()) if (!before.has(path)) rmSync(path, { recursive: true, force: true });
-  reply(token, { ...recordOf(result, files), lines, cpuMillis: cpuMillis() });
-}
-
-for await (const line of createInterface({ input: process.stdin })) {
-  const request = JSON.parse(line);
-  if (request.files) await answer(request);
-  else reply(request.token, {});
-}

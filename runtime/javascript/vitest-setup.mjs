@@ -3,11 +3,9 @@ import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { createRequire } from "node:module";
 import { BroadcastChannel } from "node:worker_threads";
-import { afterEach, beforeEach, inject } from "vitest";
+import { afterEach, beforeEach } from "vitest";
 
-const require = createRequire(import.meta.url);
-const { OUTPUT_BYTES } = require("./probes.cjs");
-const { setUp } = require("./set-up.cjs");
+const { setUp } = createRequire(import.meta.url)("./set-up.cjs");
 
 /** A test could read whatever `inject` gives. The runner answers this only once for each file. */
 async function askForSettings() {
@@ -19,15 +17,13 @@ async function askForSettings() {
 }
 
 // A thread's own streams lose what is still queued when it ends.
-const output = inject("branchmarkOutput");
-let room = OUTPUT_BYTES;
 process.stdout.write = process.stderr.write = (chunk, ...rest) => {
-  if (room > 0) room -= writeSync(output, Buffer.from(chunk).subarray(0, room));
+  writeSync(1, Buffer.from(chunk));
   rest.find((argument) => typeof argument === "function")?.();
   return true;
 };
 
-const probe = setUp(await askForSettings(), { viteImports: true });
+const { probe } = setUp(await askForSettings(), { viteImports: true });
 
 beforeEach(() => void probe.take());
 afterEach(({ task }) => {

@@ -22,7 +22,8 @@ function kindOf(value) {
   return isEmpty(value) ? "empty" : "value";
 }
 
-function installWatcher({ calls: chosenCalls, leaves: leafList, change, way }, report) {
+/** Code calls the watcher by the global name `WATCHER`. */
+function createWatcher({ calls: chosenCalls, leaves: leafList, change, way }, report) {
   const chosen = new Set(chosenCalls);
   const chosenLeaves = new Set(leafList);
   const chosenByContent = new Map();
@@ -155,7 +156,7 @@ function installWatcher({ calls: chosenCalls, leaves: leafList, change, way }, r
       return id ? changed(id, value) : value;
     },
   };
-  Object.defineProperty(globalThis, WATCHER, { value: Object.freeze(watcher) });
+  return Object.freeze(watcher);
 }
 
-module.exports = { installWatcher };
+module.exports = { createWatcher, WATCHER };

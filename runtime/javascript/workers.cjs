@@ -24,12 +24,12 @@ function dropPreload() {
 }
 
 /** The settings are there only while a worker is made. Node's own thread for hooks gets none. */
-function passToWorkers(settings) {
+function passToWorkers(currentSettings) {
   const Worker = new Proxy(threads.Worker, {
     __proto__: null,
     construct(original, args, newTarget) {
       const options = withPreload(args[1]);
-      setEnvironmentData(KEY, settings);
+      setEnvironmentData(KEY, currentSettings());
       try {
         return construct(original, [args[0], options], newTarget);
       } finally {

@@ -1,18 +1,19 @@
 import { chmod, copyFile } from "node:fs/promises";
-import { basename, join, posix } from "node:path";
+import { basename, join } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { Mount } from "../../core/sandbox.js";
 import type { TestFailure } from "../../execution/project.js";
-import { makeDir } from "../../support/files.js";
+import { makeDir, writeReadable } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
 import { sharedLibraries } from "../../support/host-command.js";
-import { shellQuote } from "../../support/text.js";
 import type { InterpretedTarget } from "../interpreted/definition.js";
 import { installDependencies } from "../interpreted/dependencies.js";
 import type { Interpreter, RawFailure } from "../interpreted/testing/interpreter.js";
 import { launcherMount, runtimeMount } from "../interpreted/testing/runtime.js";
 import { hasTestName, isCode } from "./code.js";
 import { npm } from "./npm.js";
+import { commandLine, supervisorCommand } from "./runners/launch.js";
+import { needs } from "./runners/needs.js";
 import { runnerNamed } from "./runners/registry.js";
 
 /** The edition of ECMAScript that new code is written for. */
@@ -23,7 +24,7 @@ const C_LIBRARY = /^(ld-|lib(c|m|dl|rt|pthread)\.so)/;
 const NULL_USE =
   /\b(of|in) (null|undefined)\b|\b(null|undefined) is not iterable|is not iterable \(cannot read|^Cannot destructure|undefined or null to object|^\S+ is not iterable/;
 const IMPORT_OR_PARSE_ERROR =
-  /^(Cannot find (module|package)|Failed to (resolve|load|parse)|Transform failed|Parse failure)|\[PARSE_ERROR\]/;
+  /^(Cannot find (module|package)|Failed to (resolve|load|parse)|Transform failed|Parse failure|Could not locate module|Jest encountered an unexpected token)|\[PARSE_ERROR\]/;
 
 /** The Node.js that runs Branchmark, with its libraries, for a root that has neither. */
 export async function nodeMount(context: Context): Promise<Mount> {
@@ -39,12 +40,22 @@ export async function nodeMount(context: Context): Promise<Mount> {
   return { host, path: "/node" };
 }
 
+/** Tests start servers on `localhost`, and Vite looks that name up as it starts. */
+const NAME_FILES = { hosts: "127.0.0.1 localhost sandbox\n::1 localhost\n", "nsswitch.conf": "hosts: files\n" };
+
+async function nameMounts(context: Context): Promise<Mount[]> {
+  const dir = await context.cache.entry("nodes", digestOf(NAME_FILES), async (dir) => {
+    for (const [name, text] of Object.entries(NAME_FILES)) await writeReadable(join(dir, name), text);
+  });
+  return Object.keys(NAME_FILES).map((name) => ({ host: join(dir, name), path: `/etc/${name}` }));
+}
+
 export const NODE_ENV = { PATH: "/node/bin:/usr/bin", LD_LIBRARY_PATH: "/node/lib", CI: "true", NO_COLOR: "1" };
 
 export async function nodeInterpreter(context: Context, target: InterpretedTarget): Promise<Interpreter> {
   const runner = runnerNamed(target.runner);
-  const settings = { options: target.project.runnerOptions, language: target.language };
   const packages = { host: await installDependencies(context, npm, target), path: "/node_modules" };
+  const own = [await runtimeMount(context), await nodeMount(context), await launcherMount(context, "node")];
   // Loaded on demand, since listing and opening tasks needs no parser.
   const texts = () => import("./instrumenting/texts.js");
 
@@ -53,12 +64,12 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
     level: LEVEL,
     isCode,
     hasTestName,
-    holdsTests: (path, text) => hasTestName(path) || (runner.runsAnyFile && specifiersIn(text).includes(runner.module)),
+    holdsTests: (path, text) => hasTestName(path) || (runner.holdsTests?.(path, text) ?? false),
     needs,
     describe: (testFile) => ({
       framework: `Node.js ${Number.parseInt(process.versions.node, 10)} and ${runner.module}`,
       testName: testFile,
-      command: [...runner.command(settings), testFile].map(shellQuote).join(" "),
+      command: commandLine(runner, target, testFile),
     }),
     causeOf,
     build: async (path, source) => (await texts()).build(path, source),
@@ -66,32 +77,14 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
     blind: async (path, twins) => (await texts()).blind(path, twins),
     watch: async (path, twins, leading) => (await texts()).watch(path, twins, leading),
     runner: {
-      argv: runner.driver(settings),
-      mounts: [await runtimeMount(context), await nodeMount(context), await launcherMount(context, "node"), packages],
+      argv: supervisorCommand(runner, target),
+      mounts: [...own, ...(await nameMounts(context)), packages],
       env: { ...NODE_ENV, PATH: "/launcher:/usr/bin" },
     },
-    batches: runner.batches,
+    batches: false,
     isolatesFiles: true,
     close: async () => {},
   };
-}
-
-const specifiersIn = (text: string): string[] =>
-  [...text.matchAll(/\b(?:from|import|require)\s*\(?\s*["']([^"'\n]+)["']/g)].map(([, specifier = ""]) => specifier);
-
-/**
- * The files that a test file needs: those that it imports, and its snapshot. A snapshot needs its test too, since
- * either would reveal the other if only one were hidden.
- */
-function needs(path: string, text: string, files: ReadonlySet<string>): string[] {
-  const { dir, base } = posix.parse(path);
-  const stem = (file: string): string => file.replace(/(\/index)?\.([cm]?[jt]sx?|json)$|\/$/, "");
-  const relative = specifiersIn(text).filter((specifier) => specifier.startsWith("."));
-  const imported = new Set(relative.map((specifier) => stem(posix.join(dir, specifier))));
-  const partner = base.endsWith(".snap")
-    ? posix.join(dir, "..", base.slice(0, -".snap".length))
-    : posix.join(dir, "__snapshots__", `${base}.snap`);
-  return [...files].filter((other) => other !== path && (other === partner || imported.has(stem(other))));
 }
 
 function causeOf({ type, message, loading }: RawFailure): TestFailure["cause"] {

@@ -1,0 +1,115 @@
+// Runs a file with Mocha, as its command would, and takes results from its runner's events.
+const { existsSync } = require("node:fs");
+const { resolve } = require("node:path");
+const { pathToFileURL } = require("node:url");
+const { fromProject } = require("./loader.cjs");
+const { setUpFiles } = require("./mocha-files.cjs");
+const { listOf, preloadsIn, readOptions } = require("./mocha-options.cjs");
+const { describeFailure, namePattern } = require("./probes.cjs");
+
+/** Loads the modules of `--require`, and returns what each exports. */
+async function loadRequired(names, run) {
+  const loaded = [];
+  for (const name of names) {
+    const specifier = existsSync(name) || existsSync(`${name}.js`) ? resolve(name) : name;
+    try {
+      if (!run.compilers.load(fromProject.resolve(specifier))) loaded.push(fromProject(specifier));
+    } catch (error) {
+      if (!/^ERR_(REQUIRE_(ESM|ASYNC_MODULE)|PACKAGE_PATH_NOT_EXPORTED)$/.test(error?.code)) throw error;
+      loaded.push(await run.import(specifier.startsWith("/") ? pathToFileURL(specifier).href : specifier));
+    }
+  }
+  return loaded;
+}
+
+/** From version 8, a required module can export hooks. */
+async function addPlugins(mocha, modules) {
+  const exported = (name) => modules.flatMap((module) => module?.[name] ?? module?.default?.[name] ?? []);
+  for (const hooks of exported("mochaHooks")) mocha.rootHooks?.(typeof hooks === "function" ? await hooks() : hooks);
+  mocha.globalSetup?.(exported("mochaGlobalSetup"));
+}
+
+/** Mocha takes a limit of 0 for none. */
+function liftTimeLimits({ Runnable }) {
+  Runnable.prototype.timeout = function (...values) {
+    return values.length === 0 ? 0 : this;
+  };
+  Runnable.prototype.resetTimeout = () => {};
+}
+
+function nameOf(runnable) {
+  const titles = [];
+  for (let part = runnable; part && !part.root; part = part.parent) titles.unshift(part.title);
+  return titles.join(" > ");
+}
+
+function reporterFor({ probe, finish }) {
+  const results = new Map();
+  let skipped = 0;
+  const resultOf = (runnable) => {
+    if (!results.has(runnable)) results.set(runnable, { name: nameOf(runnable) });
+    return results.get(runnable);
+  };
+  const end = () => finish({ tests: [...results.values()], skipped });
+
+  return function Reporter(runner) {
+    runner.on("test", () => probe.take());
+    runner.on("pending", () => skipped++);
+    runner.on("pass", resultOf);
+    runner.on("fail", (runnable, error) => {
+      resultOf(runnable).failure ??= describeFailure(error);
+    });
+    runner.on("test end", (test) => {
+      if (results.has(test)) results.get(test).entered = probe.take();
+    });
+    runner.on("end", end);
+    // Nothing is left that could end the test, so Mocha would wait for its time limit.
+    process.on("beforeExit", () => {
+      const stuck = runner.currentRunnable;
+      if (stuck?.callback) setImmediate(() => stuck.callback(new Error("The test did not end.")));
+    });
+  };
+}
+
+function configure(Mocha, options, run) {
+  const mocha = new Mocha({ ui: options.ui, reporter: reporterFor(run) });
+  mocha.fullTrace?.();
+  mocha.globals([...listOf(options.global, ","), ...listOf(options.globals, ",")]);
+  if (options["check-leaks"]) mocha.checkLeaks();
+  if (options["async-only"]) mocha.asyncOnly();
+  if (options.delay) mocha.delay();
+  if (run.only !== undefined) mocha.grep(new RegExp(namePattern(run.only)));
+  return mocha;
+}
+
+/** Looking for them reads every test file, so it is done once in a sandbox. */
+function rememberedSetUpFiles(options, memory) {
+  const key = `set-up files of ${process.cwd()}`;
+  const known = memory.recall(key);
+  if (known) return known;
+  const files = setUpFiles(options);
+  memory.remember(key, files);
+  return files;
+}
+
+async function load(run) {
+  const options = readOptions(run.options);
+  for (const [flag, specifier] of preloadsIn(options)) await run.preload(flag, specifier);
+  const Mocha = fromProject("mocha");
+  liftTimeLimits(Mocha);
+  const required = await loadRequired(listOf(options.require), run);
+  const mocha = configure(Mocha, options, run);
+  await addPlugins(mocha, required);
+
+  mocha.files = [...rememberedSetUpFiles(options, run.memory).filter((path) => path !== run.path), run.path];
+  // A set-up file may declare tests after all, and those are not this file's.
+  mocha.suite.on("pre-require", (_, path) => {
+    if (path !== run.path) return;
+    mocha.suite.suites.length = 0;
+    mocha.suite.tests.length = 0;
+  });
+  await mocha.loadFilesAsync?.();
+  mocha.run();
+}
+
+module.exports = { load };
