@@ -71,9 +71,6 @@ export function interpretedProject(
     const { functions, files: productionFiles } = await indexFormat.read(join(dir, "index.json"));
     const readable = new Set(productionFiles);
     const tracedCode = { host: join(dir, TRACED), path: `/${TRACED}` };
-    const traced = Object.fromEntries(
-      productionFiles.map((path) => [path, readFileSync(join(dir, TRACED, path), "utf8")]),
-    );
     const runners = new Pool(() => startRunner(context, interpreter, root, { mounts: [tracedCode] }), RUNNER_LIFETIME);
     const watchedCode = new WatchedCode(interpreter, root, productionFiles);
     const cleanApis = new Map<string, string[]>();
@@ -104,7 +101,7 @@ export function interpretedProject(
     function run(variant: Variant | "traced", selection: Selection): Promise<TestRun> {
       const load =
         variant === "traced"
-          ? ({ mode: "traced", code: traced, codeFolder: tracedCode.path } as const)
+          ? ({ mode: "traced", code: {}, codeFolder: tracedCode.path } as const)
           : ({ mode: "plain", code: (variant as LoadedVariant).code } as const);
       return runners.use<TestRun>(async (runner) => {
         const result = await runTests(runner, interpreter, { ...selection, ...load, explain: false });
