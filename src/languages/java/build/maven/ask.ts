@@ -11,10 +11,10 @@ import type { JavaManifest } from "../../manifest.js";
 import type { InstalledJdk } from "../installed.js";
 import { jarReader } from "../jars.js";
 import { addMissingJunitJars } from "../junit.js";
+import { refusePasswords } from "../passwords.js";
 import { copyProject } from "../project-tree.js";
 import { storeProject } from "../store.js";
 import { INSIDE, withHostPaths } from "./confinement.js";
-import { refusePasswords } from "./passwords.js";
 import { readRecords } from "./records.js";
 import { extensionDigest, runMaven, settingsFor } from "./run.js";
 import { MavenSourceSets } from "./sets.js";
@@ -68,7 +68,7 @@ export async function askMaven(
         await answerFormat.write(join(entryDir, ANSWER_FILE), stored);
         // The answer goes into suites, so no password of the user's Maven settings may have got into it.
         const { passwords } = await settingsFor(context, project);
-        refusePasswords(passwords, { answer: entryDir, source });
+        refusePasswords(passwords, { tool: "Maven", answer: entryDir, source });
       }),
     ),
   );

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { dirname, join, relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import type { Context } from "../../../../core/context.js";
 import type { Mount } from "../../../../core/sandbox.js";
 import { BranchmarkError } from "../../../../support/errors.js";
-import { isInside, makeDir, statIfPresent, unlessMissing, writeReadable } from "../../../../support/files.js";
+import { isInside, makeDir, writeReadable } from "../../../../support/files.js";
 import type { InstalledJdk, InstalledMaven } from "../installed.js";
-import { copyThroughLinks, portableJdk } from "../jdk.js";
+import { copyThroughLinks } from "../jdk.js";
+import { jdkMounts, nameServiceMounts, withKeyStores } from "../network.js";
 import type { BuildRecord, Element } from "./records.js";
 import type { MavenSettings } from "./settings.js";
 
@@ -31,11 +31,6 @@ const SETTINGS_FILES = {
   global: "maven/conf/settings.xml",
 } as const;
 const OPTIONS_FILE = "jvm-options";
-
-const KEY_STORES = ["javax.net.ssl.trustStore", "javax.net.ssl.keyStore"];
-/** The JDK's copy in the cache does not follow later changes to its certificates and proxies. */
-const JDK_SETTINGS = ["conf", "lib/security"];
-const NAME_SERVICE = ["/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/hosts"];
 
 const REPOSITORY = ["maven-repository", "files"] as const;
 
@@ -77,7 +72,7 @@ export async function confine(
       ...userFolders.filter(({ host }) => existsSync(host)),
       { host: copies, path: INSIDE.copies, writable: true },
       { host: await context.cache.folder(...REPOSITORY), path: INSIDE.repository, writable: true },
-      ...(await jdkMounts(context, jdk, scratch)),
+      ...(await jdkMounts(context, jdk, scratch, INSIDE.jdk)),
       ...(await nameServiceMounts(scratch)),
     ],
     env: {
@@ -90,13 +85,7 @@ export async function confine(
 }
 
 async function jvmOptions(settings: MavenSettings, copies: string): Promise<string[]> {
-  const properties = new Map(settings.properties);
-  for (const name of KEY_STORES) {
-    const file = properties.get(name);
-    if (!file || !(await statIfPresent(file))) continue;
-    await writeReadable(join(copies, name), await readFile(file));
-    properties.set(name, join(INSIDE.copies, name));
-  }
+  const properties = await withKeyStores(settings.properties, { host: copies, path: INSIDE.copies });
   const hidden = [...Object.values(SETTINGS_FILES), OPTIONS_FILE].map((file) => join(INSIDE.copies, file));
   properties.set("user.home", join(INSIDE.copies, "home"));
   properties.set("branchmark.settingsFiles", hidden.join(":"));
@@ -104,29 +93,6 @@ async function jvmOptions(settings: MavenSettings, copies: string): Promise<stri
   const definitions = [...properties].map(([name, value]) => `-D${name}=${value}`);
   // A run this short is over before the optimising compiler has paid for itself.
   return ["-XX:TieredStopAtLevel=1", ...settings.memoryOptions, ...definitions];
-}
-
-async function jdkMounts(context: Context, jdk: InstalledJdk, scratch: string): Promise<Mount[]> {
-  const mounts = [{ host: (await portableJdk(context, jdk)).home, path: INSIDE.jdk }];
-  for (const part of JDK_SETTINGS) {
-    const host = join(scratch, "jdk", part);
-    await makeDir(dirname(host));
-    await copyThroughLinks(join(jdk.home, part), host);
-    mounts.push({ host, path: join(INSIDE.jdk, part) });
-  }
-  return mounts;
-}
-
-async function nameServiceMounts(scratch: string): Promise<Mount[]> {
-  const mounts: Mount[] = [];
-  for (const path of NAME_SERVICE) {
-    const text = await unlessMissing(readFile(path, "utf8"));
-    if (text === undefined) continue;
-    // Java looks up its own host's name, and waits long for a name server that does not know it.
-    await writeReadable(join(scratch, path), path === "/etc/hosts" ? `${text}\n127.0.0.1 sandbox\n` : text);
-    mounts.push({ host: join(scratch, path), path });
-  }
-  return mounts;
 }
 
 /**

@@ -9,8 +9,9 @@ import { runOnHost } from "../../../../support/host-command.js";
 import { packageFile } from "../../../../support/package-files.js";
 import { lastLines } from "../../../../support/text.js";
 import { copyTree, digestTree, listTree } from "../../../../support/tree.js";
-import { GiB, MiB } from "../../../../support/units.js";
+import { MiB } from "../../../../support/units.js";
 import { type InstalledJdk, type InstalledMaven, installedMaven, mavenPackages } from "../installed.js";
+import { BUILD_LIMITS } from "../network.js";
 import { removeStrayLinks } from "../project-tree.js";
 import { confine, INSIDE } from "./confinement.js";
 import { type MavenSettings, readSettings } from "./settings.js";
@@ -61,7 +62,6 @@ export async function compiledExtension(context: Context, jdk: InstalledJdk): Pr
 const BOILERPLATE =
   /^(Picked up |WARNING: |\[\w+\] *(-*$|Download(ing|ed)|-> \[Help|To see the full|Re-run Maven|For more information|\[Help \d|After correcting| *mvn <|Total time|Finished at))/;
 
-const LIMITS = { wallSeconds: 4 * 3600, memoryBytes: 16 * GiB, sparseMemory: true, processes: 4096, fileBytes: GiB };
 const SANDBOX_NOTE =
   "Maven runs in a sandbox, without your variables, your other files or the properties in settings.xml. maven.args can set a property.";
 
@@ -99,7 +99,7 @@ export async function runMaven(context: Context, project: MavenProject, call: Ma
       ],
       cwd: dir,
       env,
-      limits: LIMITS,
+      limits: BUILD_LIMITS,
       outputBytes: 16 * MiB,
       signal: context.signal,
     });

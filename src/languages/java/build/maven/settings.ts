@@ -7,6 +7,7 @@ import { statIfPresent } from "../../../../support/files.js";
 import { runOnHost } from "../../../../support/host-command.js";
 import { decodeText } from "../../../../support/text.js";
 import { splitLine } from "../../../../targets/manifest.js";
+import { NETWORK_PROPERTY, splitAssignment } from "../network.js";
 
 /** Those of the user's settings that Maven needs in order to download. */
 export interface MavenSettings {
@@ -29,8 +30,7 @@ export interface MavenSettings {
 
 /** In the order in which the JVM reads them, so a later one wins. */
 const OPTION_VARIABLES = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "MAVEN_OPTS", "_JAVA_OPTIONS"];
-const FOR_DOWNLOADS =
-  /^(https?\.|socksProxy|java\.net\.|javax\.net\.ssl\.|jdk\.(http|tls)\.|maven\.(wagon|resolver)\.|aether\.)/;
+const RESOLVER_PROPERTY = /^(maven\.(wagon|resolver)\.|aether\.)/;
 const FILE_OPTION = /^(?:(-s|--settings)|-gs|--global-settings)(?:=(.*))?$/s;
 const XML_ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
 
@@ -42,11 +42,6 @@ async function mavenEnvironment(): Promise<Map<string, string>> {
   const script = 'set -a; for file; do if [ -f "$file" ]; then . "$file" >&2; fi; done; env -0';
   const { stdout } = await runOnHost(["sh", "-c", script, "sh", ...startUp]);
   return new Map(stdout.split("\0").map(splitAssignment));
-}
-
-function splitAssignment(text: string): [string, string] {
-  const [name = "", ...value] = text.split("=");
-  return [name, value.length > 0 ? value.join("=") : "true"];
 }
 
 interface SettingsArguments {
@@ -119,7 +114,9 @@ export async function readSettings(mavenHome: string, projectArgs: string[]): Pr
   const both = `${user ?? ""}${global ?? ""}`;
   const [repository = join(home, ".m2/repository")] = valuesOf("localRepository", both);
   const urls = valuesOf("url", both).flatMap((url) => URL.parse(url) ?? []);
-  const properties = new Map([...defined].filter(([name]) => FOR_DOWNLOADS.test(name)));
+  const properties = new Map(
+    [...defined].filter(([name]) => NETWORK_PROPERTY.test(name) || RESOLVER_PROPERTY.test(name)),
+  );
   return {
     user,
     global,
