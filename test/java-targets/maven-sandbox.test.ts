@@ -30,7 +30,7 @@ test("a pom gets no variable, file, password or property of the user's", async (
     "pom.xml": pom("demo", {
       dependencies: [dependency(JUNIT4)],
       build: `<resources>${resources.join("")}</resources>`,
-      plugins: [plugin("maven-surefire-plugin", "2.22.2", surefire)],
+      plugins: [plugin("maven-surefire-plugin", "3.6.0", surefire)],
     }),
     "src/main/resources/filtered.txt": `version \${project.version} ${wanted.map((name) => `\${${name}}`).join(" ")} \${settings.servers[0].username}`,
   });

@@ -168,7 +168,15 @@ test("takes Surefire's choice of tests, and the options that hold on any machine
   );
   expect(set("app-test").tests).toMatchObject({
     files: ["AppTest", "FailingTest", "VintageTest"].map((name) => `app/src/test/java/demo/${name}.java`),
-    jvmOptions: ["-ea", "-Dlate=filled", "-Xss1m", "-Dtwo=a b", "-Dbasedir=/project/app", "-Ddata=/project/app/data"],
+    jvmOptions: [
+      "-ea",
+      "-Dlate=filled",
+      "-Xss1m",
+      "-Dtwo=a b",
+      "-Dbasedir=/project/app",
+      "-Ddata=/project/app/data",
+      "-Dgreeting=hello",
+    ],
     command: expect.stringMatching(/^mvn test -pl app -am .*-Dtest=\{class\}$/),
   });
 });
@@ -230,7 +238,7 @@ test("roots and excluded tests narrow the answer, and Maven is asked once", asyn
   );
   expect(project.sets.at(-1).tests.jvmOptions.slice(-2)).toEqual(["-Da=b", "-Dc=d"]);
   await expect(reload("production: [docs]\n")).rejects.toThrow(
-    /production: Maven compiles no such code in docs.*app\/src\/main\/java/,
+    /production: The build compiles no such code in docs.*app\/src\/main\/java/,
   );
   await expect(reload("excludeTests: [demo.NoSuchTest]\n")).rejects.toThrow("demo.NoSuchTest matches no test class");
   expect(builds()).toBe(1);

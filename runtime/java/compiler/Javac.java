@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.FileObject;
@@ -34,6 +36,7 @@ final class Javac {
     private static final Path OUT = Path.of("/tmp/out");
     private static final Path GENERATED = Path.of("/tmp/generated");
     private static final int MAX_DIAGNOSTICS = 16_000;
+    private static final Pattern MESSAGE_START = Pattern.compile("^(?:\\S.*?: )??(error|warning|Note): ");
 
     final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     /** A file manager keeps its jars open and indexed, and remembers the options that it has seen. */
@@ -75,7 +78,7 @@ final class Javac {
         }
         if (!compiled) {
             String text = log.toString().replace(EDITED + "/", "").replace(PROJECT + "/", "");
-            return Map.of("diagnostics", text.length() > MAX_DIAGNOSTICS ? errorsFirst(text) : text);
+            return Map.of("diagnostics", errorsFirst(text));
         }
         return Map.of("outputs", outputs(watcher, request.text("baseline")));
     }
@@ -92,9 +95,20 @@ final class Javac {
         }
     }
 
+    /** A long log is cut, and only the start of one may be shown, so its warnings go last. */
     private static String errorsFirst(String log) {
-        int start = log.lastIndexOf('\n', Math.max(0, log.indexOf(": error: "))) + 1;
-        return log.substring(start, Math.min(log.length(), start + MAX_DIAGNOSTICS)) + "\n[cut]";
+        StringBuilder errors = new StringBuilder();
+        StringBuilder warnings = new StringBuilder();
+        StringBuilder current = errors;
+        for (String line : log.split("\n")) {
+            Matcher start = MESSAGE_START.matcher(line);
+            if (start.find()) {
+                current = start.group(1).equals("error") ? errors : warnings;
+            }
+            current.append(line).append('\n');
+        }
+        String text = errors.append(warnings).toString();
+        return text.length() > MAX_DIAGNOSTICS ? text.substring(0, MAX_DIAGNOSTICS) + "\n[cut]" : text;
     }
 
     private StandardJavaFileManager managerFor(Request request, List<String> options) throws IOException {

@@ -2,9 +2,15 @@ package branchmark.drivers;
 
 import branchmark.shared.Driver;
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import junit.framework.TestCase;
+import org.junit.Test;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
+import org.junit.runner.RunWith;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
@@ -12,14 +18,28 @@ import org.junit.runner.notification.RunListener;
 /** JUnit 4, which also runs tests in the style of JUnit 3. */
 public final class JUnit4Driver implements Driver {
     @Override
-    public void run(Class<?> testClass, String test, Listener listener) {
+    public void run(Class<?> testClass, String test, Set<String> skipped, Listener listener) {
         if (Modifier.isAbstract(testClass.getModifiers())) {
             return;
         }
         JUnitCore core = new JUnitCore();
         core.addListener(new Relay(listener));
         Request request = Request.aClass(testClass);
-        core.run(test == null ? request : request.filterWith(new Only(test)));
+        boolean runsAll = test == null && skipped.isEmpty();
+        core.run(runsAll ? request : request.filterWith(new Choice(test, skipped, listener)));
+    }
+
+    @Override
+    public boolean canRun(Class<?> type) {
+        // A runner such as `Enclosed` runs the nested classes itself.
+        RunWith outer = type.getEnclosingClass() == null ? null : type.getEnclosingClass().getAnnotation(RunWith.class);
+        if (outer != null && outer.value().getSimpleName().equals("Enclosed")) {
+            return false;
+        }
+        if (type.isAnnotationPresent(RunWith.class) || TestCase.class.isAssignableFrom(type)) {
+            return true;
+        }
+        return Arrays.stream(type.getMethods()).anyMatch(method -> method.isAnnotationPresent(Test.class));
     }
 
     private static String nameOf(Description description) {
@@ -27,11 +47,16 @@ public final class JUnit4Driver implements Driver {
         return description.getClassName() + "#" + (method == null ? "" : method.split("[\\[(]", -1)[0]);
     }
 
-    private static final class Only extends Filter {
+    private static final class Choice extends Filter {
         private final String test;
+        private final Set<String> skipped;
+        private final Set<String> counted = new HashSet<>();
+        private final Listener listener;
 
-        Only(String test) {
+        Choice(String test, Set<String> skipped, Listener listener) {
             this.test = test;
+            this.skipped = skipped;
+            this.listener = listener;
         }
 
         @Override
@@ -41,12 +66,19 @@ public final class JUnit4Driver implements Driver {
                     return true;
                 }
             }
-            return nameOf(description).equals(test);
+            String name = nameOf(description);
+            if (test != null) {
+                return name.equals(test);
+            }
+            if (skipped.contains(name) && counted.add(name)) {
+                listener.skipped();
+            }
+            return description.isTest() && !skipped.contains(name);
         }
 
         @Override
         public String describe() {
-            return test;
+            return String.valueOf(test);
         }
     }
 

@@ -2,6 +2,7 @@ package branchmark.drivers;
 
 import branchmark.shared.Driver;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
@@ -22,7 +23,7 @@ public final class PlatformDriver implements Driver {
     private final Launcher launcher = LauncherFactory.create();
 
     @Override
-    public void run(Class<?> testClass, String test, Listener listener) {
+    public void run(Class<?> testClass, String test, Set<String> skipped, Listener listener) {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(DiscoverySelectors.selectClass(testClass))
                 // Functions are credited to the test that is running, so only one may be.
@@ -32,7 +33,22 @@ public final class PlatformDriver implements Driver {
         if (test != null) {
             request.filters((PostDiscoveryFilter) found -> FilterResult.includedIf(isPartOf(found, test)));
         }
+        if (!skipped.isEmpty()) {
+            request.filters((PostDiscoveryFilter) found -> {
+                boolean isSkipped = skipped.contains(methodOf(found.getSource()));
+                if (isSkipped) {
+                    listener.skipped();
+                }
+                return FilterResult.includedIf(!isSkipped);
+            });
+        }
         launcher.execute(request.build(), new Relay(testClass, listener));
+    }
+
+    /** The engines pass over a class that has no tests. */
+    @Override
+    public boolean canRun(Class<?> type) {
+        return true;
     }
 
     private static boolean isPartOf(TestDescriptor found, String test) {

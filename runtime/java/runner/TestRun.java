@@ -4,8 +4,10 @@ import branchmark.shared.Driver;
 import branchmark.shared.Probe;
 import branchmark.shared.Request;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -48,7 +50,7 @@ final class TestRun implements Runnable, Driver.Listener {
 
     private void runClass(Driver driver, String name) {
         try {
-            driver.run(Class.forName(name, false, loader), request.text("only"), this);
+            runWithNested(driver, Class.forName(name, false, loader));
         } catch (ClassNotFoundException absent) {
             return;
         } catch (LinkageError | RuntimeException failure) {
@@ -71,6 +73,20 @@ final class TestRun implements Runnable, Driver.Listener {
             results.add(result);
         }
         tests.clear();
+    }
+
+    private void runWithNested(Driver driver, Class<?> type) {
+        if (type.getEnclosingClass() == null || driver.canRun(type)) {
+            driver.run(type, request.text("only"), new HashSet<>(request.texts("skipped")), this);
+        }
+        if (!request.has("runsNested")) {
+            return;
+        }
+        for (Class<?> nested : type.getDeclaredClasses()) {
+            if (Modifier.isStatic(nested.getModifiers())) {
+                runWithNested(driver, nested);
+            }
+        }
     }
 
     @Override

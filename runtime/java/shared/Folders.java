@@ -8,9 +8,11 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 
 public final class Folders {
+    private static final Path WORKING = Path.of("").toAbsolutePath();
+
     private Folders() {}
 
-    /** Leaves `dir` there and empty. Links are removed, not followed. */
+    /** Leaves `dir` there and empty. Links are removed, not followed. The working folder is emptied, and stays. */
     public static Path empty(Path dir) throws IOException {
         Files.createDirectories(dir);
         File folder = dir.toFile();
@@ -19,10 +21,13 @@ public final class Folders {
         folder.setExecutable(true);
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(dir)) {
             for (Path entry : entries) {
-                if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                boolean isFolder = Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS);
+                if (isFolder) {
                     empty(entry);
                 }
-                Files.delete(entry);
+                if (!isFolder || !WORKING.startsWith(entry)) {
+                    Files.delete(entry);
+                }
             }
         }
         return dir;

@@ -36,6 +36,10 @@ export const StoredSet = z.object({
       jvmOptions: z.array(z.string()),
       files: z.array(InnerPath),
       command: z.string().optional(),
+      environment: z.record(z.string(), z.string()).optional(),
+      folder: InnerPath.optional(),
+      skipped: z.array(z.string()).optional(),
+      runsNested: z.boolean().optional(),
     })
     .optional(),
   /** Each resource's name, and the file of the source that it copies. Others lie in the bundle's `resources/SET/`. */
@@ -49,6 +53,8 @@ export const JavaProject = z.object({
   jdk: z.int(),
   libraries: z.array(Library),
   sets: z.array(StoredSet),
+  /** The folders of the modules that could not be built. */
+  leftOut: z.array(InnerPath).optional(),
 });
 export type JavaProject = z.infer<typeof JavaProject>;
 

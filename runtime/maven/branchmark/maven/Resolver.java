@@ -45,17 +45,19 @@ public final class Resolver extends AbstractMavenLifecycleParticipant {
     try {
       List<Artifact> artifacts = new ArrayList<>();
       for (String coordinate : Files.readAllLines(Paths.get(folder, "coordinates"))) {
+        // group:artifact:version, and then perhaps a classifier and a file's ending.
         String[] parts = coordinate.split(":");
-        artifacts.add(new DefaultArtifact(parts[0], parts[1], parts.length > 3 ? parts[3] : "", "jar", parts[2]));
+        String classifier = parts.length > 3 ? parts[3] : "";
+        artifacts.add(new DefaultArtifact(parts[0], parts[1], classifier, parts.length > 4 ? parts[4] : "jar", parts[2]));
       }
       List<RemoteRepository> repositories = project.getRemoteProjectRepositories();
+      boolean transitive = Boolean.getBoolean("branchmark.transitive");
       List<ArtifactResult> results =
-          Boolean.getBoolean("branchmark.transitive")
-              ? withDependencies(session, artifacts, repositories)
-              : alone(session, artifacts, repositories);
+          transitive ? withDependencies(session, artifacts, repositories) : alone(session, artifacts, repositories);
       List<File> files = new ArrayList<>();
       for (ArtifactResult result : results) {
-        if (result.getArtifact().getExtension().equals("jar")) files.add(result.getArtifact().getFile());
+        Artifact artifact = result.getArtifact();
+        if (!transitive || artifact.getExtension().equals("jar")) files.add(artifact.getFile());
       }
       Json.write(Paths.get(folder, "jars.json"), new Classpaths(session, project).describe(files));
     } catch (IOException | RepositoryException error) {

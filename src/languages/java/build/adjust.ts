@@ -16,7 +16,7 @@ function checkFolders(project: JavaProject, field: string, role: StoredSet["role
   const empty = folders.find((folder) => !files.some((file) => isInside(folder, file)));
   if (empty === undefined) return;
   const roots = sets.flatMap((set) => set.roots).join(", ") || "none";
-  throw new BranchmarkError(`${field}: Maven compiles no such code in ${empty}. Its roots are: ${roots}.`);
+  throw new BranchmarkError(`${field}: The build compiles no such code in ${empty}. Its roots are: ${roots}.`);
 }
 
 /** The whole root if one of the folders holds it, or else the folders that lie inside it. */

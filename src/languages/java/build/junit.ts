@@ -36,7 +36,7 @@ function missingParts(jars: Element[], read: JarReader, alwaysVintage: boolean):
   const missing: string[] = [];
   const addsJupiter = jarWith("jupiter") && !jarWith("jupiterEngine");
   if (addsJupiter) missing.push(`org.junit.jupiter:junit-jupiter-engine:${versionOf("jupiter")}`);
-  // Surefire adds the engine for JUnit 4 tests only where it chooses the engines itself.
+  // Before 3.6, Surefire adds the engine for JUnit 4 tests only where it chooses the engines itself.
   const lacksVintage = jarWith("jupiter") && jarWith("junit4") && !jarWith("vintageEngine");
   if (lacksVintage && (addsJupiter || alwaysVintage))
     missing.push(`org.junit.vintage:junit-vintage-engine:${versionOf("jupiter")}`);
@@ -51,9 +51,10 @@ export async function addMissingJunitJars(
   sets: FoundSet[],
   read: JarReader,
   project?: MavenProject,
+  addsVintage = !project,
 ): Promise<void> {
   const tested = sets.flatMap(({ tests }) => (tests && tests.files.length > 0 ? [tests] : []));
-  const needs = tested.map((tests) => ({ tests, missing: missingParts(jarsOf(tests.classpath), read, !project) }));
+  const needs = tested.map((tests) => ({ tests, missing: missingParts(jarsOf(tests.classpath), read, addsVintage) }));
   if (needs.length > 0 && needs.every(({ missing }) => !missing))
     throw new BranchmarkError(
       "The tests' classpath has neither JUnit 4 nor JUnit 5, and no other runner is supported.",

@@ -25,6 +25,14 @@ export interface TestSettings {
   files: string[];
   /** How the project's own build runs one test class, whose name replaces `{class}`. */
   command?: string;
+  /** The variables that the build sets for its tests. */
+  environment?: Record<string, string>;
+  /** Where the tests run, from the project's root. Left out where that is the module's folder. */
+  folder?: string;
+  /** Tests in `files` that the build leaves out, each as `CLASS#METHOD`. This never holds for a submission. */
+  skipped?: string[];
+  /** Whether the build also runs the static classes that are nested in a test class. */
+  runsNested?: boolean;
 }
 
 /** What one call of javac compiles. Paths are from the project's root. */
@@ -62,4 +70,6 @@ export interface JavaLayout {
   libraries: string;
   /** Each set comes after those that it needs. */
   sets: SourceSet[];
+  /** The folders of the modules that could not be built. Their files are in no set. */
+  leftOut: string[];
 }

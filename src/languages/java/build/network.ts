@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
+import { readFile, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Limits, Mount } from "../../../core/sandbox.js";
-import { makeDir, statIfPresent, unlessMissing, writeReadable } from "../../../support/files.js";
+import { listIfPresent, makeDir, statIfPresent, unlessMissing, writeReadable } from "../../../support/files.js";
 import { GiB } from "../../../support/units.js";
 import type { InstalledJdk } from "./installed.js";
 import { copyThroughLinks, portableJdk } from "./jdk.js";
@@ -23,6 +23,8 @@ export const NETWORK_PROPERTY = /^(https?\.|socksProxy|java\.net\.|javax\.net\.s
 const KEY_STORES = ["javax.net.ssl.trustStore", "javax.net.ssl.keyStore"];
 /** The JDK's copy in the cache does not follow later changes to its certificates and proxies. */
 const JDK_SETTINGS = ["conf", "lib/security"];
+/** That copy lacks these, which only tools such as ProGuard and a C compiler read. */
+const FOR_BUILDS = ["jmods", "include"];
 const NAME_SERVICE = ["/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/hosts"];
 
 /** Splits `name=value`. A name alone stands for "true". */
@@ -45,7 +47,12 @@ export async function withKeyStores(original: Map<string, string>, folder: Mount
 
 /** Puts a JDK at `path`, with the certificates and proxies that it has now. */
 export async function jdkMounts(context: Context, jdk: InstalledJdk, scratch: string, path: string): Promise<Mount[]> {
-  const mounts = [{ host: (await portableJdk(context, jdk)).home, path }];
+  const { home } = await portableJdk(context, jdk);
+  const mounts = (await listIfPresent(home)).map((part) => ({ host: join(home, part), path: join(path, part) }));
+  for (const part of FOR_BUILDS) {
+    const host = await unlessMissing(realpath(join(jdk.home, part)));
+    if (host) mounts.push({ host, path: join(path, part) });
+  }
   for (const part of JDK_SETTINGS) {
     const host = join(scratch, "jdk", part);
     await makeDir(dirname(host));

@@ -28,6 +28,8 @@ const PATH_OPTION =
   /^(-(cp|classpath|sourcepath|processorpath|bootclasspath|extdirs|endorseddirs|d|s|h)$|--(class|source|processor|processor-module|boot-class)-path|-Xbootclasspath|--system)/;
 /** Error Prone only checks, and it needs the options of a javac that runs in a JVM of its own. */
 const OUTSIDE_JAVAC = /^(-J|-Xplugin:ErrorProne|-Xep)/;
+/** These only refuse code for its style. They would refuse an injected bug or an honest test for the same. */
+const STYLE_CHECK = /^(-Werror|-Xdoclint|--doclint-format)/;
 const AGENT = /^-(javaagent|agentlib|agentpath|Xrun|Xbootclasspath)/;
 
 /** The project is compiled on the classpath, so what was opened to its module is opened to the unnamed one. */
@@ -41,25 +43,45 @@ const IN_ANY_SANDBOX = /^\/(tmp\/?|dev\/.*)?$/;
 
 /** The options that mean the same on any machine. */
 export function portableJavacOptions(words: string[]): string[] {
-  const unfit = [MODULE_OPTION, PATH_OPTION, OUTSIDE_JAVAC];
+  const unfit = [MODULE_OPTION, PATH_OPTION, OUTSIDE_JAVAC, STYLE_CHECK];
   return grouped(words)
     .filter((group) => !group.some((word) => pathsIn(word).length > 0 || PLACEHOLDER.test(word)))
     .filter(([option = ""]) => !unfit.some((pattern) => pattern.test(option)))
     .flatMap(toUnnamed);
 }
 
+function isMissingInSandbox(path: string, root: string, absent: string[]): boolean {
+  if (absent.some((folder) => isInside(folder, path))) return true;
+  return !isInside(root, path) && existsSync(path) && !IN_ANY_SANDBOX.test(path);
+}
+
 /** Moves paths from `root` to `/project`, and drops agents and what names an `absent` folder or a file of this machine. */
 export function portableJvmOptions(words: string[], root: string, absent: string[]): string[] {
-  const isMissingInSandbox = (path: string): boolean => {
-    if (absent.some((folder) => isInside(folder, path))) return true;
-    return !isInside(root, path) && existsSync(path) && !IN_ANY_SANDBOX.test(path);
-  };
   return grouped(words)
-    .filter((group) => !group.flatMap(pathsIn).some(isMissingInSandbox))
+    .filter((group) => !group.flatMap(pathsIn).some((path) => isMissingInSandbox(path, root, absent)))
     .map((group) => group.map((word) => word.replaceAll(root, PROJECT)))
     .filter((group) => !group.some((word) => PLACEHOLDER.test(word)))
     .filter(([option = ""]) => !AGENT.test(option) && !MODULE_OPTION.test(option))
     .flatMap(toUnnamed);
+}
+
+/** The sandbox sets these itself, or they would load code into the JVM before our own. */
+const RESERVED_VARIABLE = /^(PATH|JAVA_HOME|CLASSPATH|LD_\w+|PYTHON\w+|\w*JAVA_\w*OPTIONS)$/;
+
+export const isTestVariable = (name: string): boolean =>
+  /^[A-Za-z_][\w.-]*$/.test(name) && !RESERVED_VARIABLE.test(name);
+
+/** Does for the tests' variables what `portableJvmOptions` does for their options. */
+export function portableVariables(
+  variables: Record<string, string>,
+  root: string,
+  absent: string[],
+): Record<string, string> {
+  const portable = Object.entries(variables)
+    .filter(([name, value]) => isTestVariable(name) && !PLACEHOLDER.test(value))
+    .filter(([, value]) => !pathsIn(value).some((path) => isMissingInSandbox(path, root, absent)))
+    .map(([name, value]) => [name, value.replaceAll(root, PROJECT)]);
+  return Object.fromEntries(portable);
 }
 
 /** Makes javac look for annotation processors on any JDK, unless the options decide that themselves. */

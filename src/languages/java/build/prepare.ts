@@ -40,6 +40,7 @@ export function javaLayout(context: Context, target: JavaTarget): Promise<JavaLa
       resources: join(dir, "resources"),
       libraries: join(dir, "libraries"),
       sets: target.project.sets.map(forThisJdk),
+      leftOut: target.project.leftOut ?? [],
     };
   });
 }

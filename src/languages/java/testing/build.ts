@@ -5,7 +5,7 @@ import { activity, type Context } from "../../../core/context.js";
 import type { SourceFunction } from "../../../execution/project.js";
 import { groupBy } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
-import { makeDir, statIfPresent, writeReadable } from "../../../support/files.js";
+import { isInside, makeDir, statIfPresent, writeReadable } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { byteView } from "../../../support/text.js";
@@ -19,7 +19,8 @@ import { Compiler, type CompilerOutput } from "./compiler.js";
 import { type JavaRuntime, javaRuntime, RUNTIME_SOURCE } from "./runtime.js";
 
 /** Raise this when builds that are already cached would come out differently. */
-const CACHE_LAYOUT = 1;
+const CACHE_LAYOUT = 2;
+const LINES_IN_A_NOTE = 6;
 
 /** One source file, with what it compiles to and what it depends on. */
 const Unit = z.object({
@@ -35,12 +36,17 @@ const Unit = z.object({
 });
 export type Unit = z.infer<typeof Unit>;
 
+/** A set that could not be compiled, and why. */
+const LeftOutSet = z.object({ name: z.string(), problem: z.string() });
+type LeftOutSet = z.infer<typeof LeftOutSet>;
+
 const indexFormat = new StoredFormat(
   "java-build",
-  1,
+  2,
   z.object({
     units: z.array(Unit),
     functions: z.array(z.object({ name: z.string(), path: z.string(), line: z.int(), lastLine: z.int() })),
+    leftOut: z.array(LeftOutSet),
   }),
 );
 
@@ -48,9 +54,12 @@ const indexFormat = new StoredFormat(
 export interface JavaBuild {
   id: string;
   dir: string;
+  /** It has only the sets that were compiled. */
   layout: JavaLayout;
   runtime: JavaRuntime;
   units: ReadonlyMap<string, Unit>;
+  /** The files of test code, by the internal names of their classes. Two modules can have a class of one name. */
+  testCode: ReadonlyMap<string, { path: string }[]>;
   functions: SourceFunction[];
 }
 
@@ -68,9 +77,30 @@ export async function javaBuild(context: Context, target: JavaTarget): Promise<J
       await compileProject(target, layout, compiler, dir).finally(() => compiler.close());
     }),
   );
-  const { units, functions } = await indexFormat.read(join(dir, "index.json"));
-  return { id, dir, layout, runtime, functions, units: new Map(units.map((unit) => [unit.path, unit])) };
+  const { units, functions, leftOut } = await indexFormat.read(join(dir, "index.json"));
+  for (const { name, problem } of leftOut) {
+    const start = problem.split("\n").slice(0, LINES_IN_A_NOTE).join("\n");
+    context.progress({ type: "note", text: `The source set ${name} is left out, since ${start}` });
+  }
+  const byPath = new Map(units.map((unit) => [unit.path, unit]));
+  const testSets = new Set(layout.sets.filter(({ role }) => role === "test").map(({ name }) => name));
+  const testUnits = units.filter(({ set }) => testSets.has(set));
+  const testClasses = testUnits.flatMap(({ path, classes }) => classes.map((name) => ({ name, path })));
+  const testCode = groupBy(testClasses, ({ name }) => name);
+  return { id, dir, layout: without(layout, leftOut), runtime, functions, units: byPath, testCode };
 }
+
+function without(layout: JavaLayout, leftOut: LeftOutSet[]): JavaLayout {
+  const isLeftOut = (set: SourceSet): boolean => leftOut.some(({ name }) => name === set.name);
+  return {
+    ...layout,
+    sets: layout.sets.filter((set) => !isLeftOut(set)),
+    leftOut: [...layout.leftOut, ...layout.sets.filter(isLeftOut).map(({ module }) => module)],
+  };
+}
+
+const setsNeededBy = ({ classpath, processorPath = [], tests }: SourceSet): string[] =>
+  setsIn([...classpath, ...processorPath, ...(tests?.classpath ?? [])]);
 
 async function compileProject(target: JavaTarget, layout: JavaLayout, compiler: Compiler, dir: string): Promise<void> {
   const built: [SourceSet, CompilerOutput][] = [];
@@ -79,12 +109,25 @@ async function compileProject(target: JavaTarget, layout: JavaLayout, compiler: 
     const folder = await makeDir(join(dir, area, set.name));
     for (const { path, bytes } of files) await writeReadable(join(folder, path), bytes);
   };
+  const leftOut: LeftOutSet[] = [];
+  let firstError: BranchmarkError | undefined;
   for (const set of layout.sets) {
+    const needed = leftOut.find(({ name }) => setsNeededBy(set).includes(name));
+    if (needed) {
+      leftOut.push({ name: set.name, problem: `it needs ${needed.name}.` });
+      continue;
+    }
     const resources = join(layout.resources, set.name);
     await makeDir(join(dir, "classes", set.name));
     const outputs = set.files.length === 0 ? [] : await compiler.compile(set, { files: set.files });
-    if ("diagnostics" in outputs)
-      throw new BranchmarkError(`${target.name} does not compile (${set.name}):\n${outputs.diagnostics.trimEnd()}`);
+    if ("diagnostics" in outputs) {
+      const diagnostics = outputs.diagnostics.trimEnd();
+      const error = new BranchmarkError(`${target.name} does not compile (${set.name}):\n${diagnostics}`);
+      if (outputs.broken) throw error;
+      firstError ??= error;
+      leftOut.push({ name: set.name, problem: `it does not compile:\n${diagnostics}` });
+      continue;
+    }
     await write("classes", set, outputs);
     if (await statIfPresent(resources)) {
       const made = new Set(outputs.map(({ path }) => path));
@@ -102,12 +145,18 @@ async function compileProject(target: JavaTarget, layout: JavaLayout, compiler: 
       await write("drivers", set, await compileDriver(target, layout, compiler, set));
     }
   }
+  const compiled = without(layout, leftOut);
+  if (firstError && !compiled.sets.some(({ tests }) => tests?.files.length)) throw firstError;
   linkTree(layout.project, join(dir, "project"));
   for (const module of new Set(layout.sets.map((set) => set.module))) {
     await makeDir(join(dir, "project", module));
     symlinkSync(scratchOf(module), join(dir, "project", module, "target"));
   }
-  await indexFormat.write(join(dir, "index.json"), { units: indexUnits(layout, built), functions });
+  for (const { module, tests } of compiled.sets) {
+    const isOutput = isInside(posix.join(module, "target"), tests?.folder ?? module);
+    if (tests?.folder && !isOutput) await makeDir(join(dir, "project", tests.folder));
+  }
+  await indexFormat.write(join(dir, "index.json"), { units: indexUnits(compiled, built), functions, leftOut });
 }
 
 export const nameOf = (classPath: string): string => classPath.slice(0, -".class".length);

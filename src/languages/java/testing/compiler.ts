@@ -53,8 +53,8 @@ export interface Extras {
 }
 
 /** `broken` says that javac itself failed, and cannot be used again. */
-type JavacReply =
-  (CompileError & { broken?: true }) | { outputs: (Omit<CompilerOutput, "bytes"> & { bytes: string })[] };
+type JavacError = CompileError & { broken?: true };
+type JavacReply = JavacError | { outputs: (Omit<CompilerOutput, "bytes"> & { bytes: string })[] };
 
 export const classFolder = (set: string): string => `/build/classes/${set}`;
 
@@ -93,7 +93,7 @@ export class Compiler {
   }
 
   /** Compiles some or all of a set, against those of its classes that are already built. */
-  async compile(set: SourceSet, work: Compilation): Promise<CompilerOutput[] | CompileError> {
+  async compile(set: SourceSet, work: Compilation): Promise<CompilerOutput[] | JavacError> {
     const others = set.classpath.map(inSandbox);
     return this.javac(work, {
       options: set.options,
@@ -145,7 +145,7 @@ export class Compiler {
     return this.pool.close();
   }
 
-  private async javac(work: Compilation, settings: Request): Promise<CompilerOutput[] | CompileError> {
+  private async javac(work: Compilation, settings: Request): Promise<CompilerOutput[] | JavacError> {
     const { files = [], edited = new Map(), replaced = new Map(), without = [], seconds } = work;
     const sources = { files, without, edited: Object.fromEntries(edited), replaced: Object.fromEntries(replaced) };
     const request = { ...settings, ...sources, do: "compile" };
@@ -157,7 +157,7 @@ export class Compiler {
       await this.close();
       reply = await this.ask<JavacReply>(request, whenLate);
     }
-    if ("diagnostics" in reply) return { diagnostics: reply.diagnostics };
+    if ("diagnostics" in reply) return reply;
     return reply.outputs.map((output) => ({ ...output, bytes: Buffer.from(output.bytes, "base64") }));
   }
 

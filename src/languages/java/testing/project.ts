@@ -18,6 +18,7 @@ import { closure, groupBy } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { isUnder } from "../../../support/files.js";
 import { byteView } from "../../../support/text.js";
+import { listTree } from "../../../support/tree.js";
 import type { SourceSet } from "../build/layout.js";
 import { withoutPublished } from "../build/published.js";
 import type { JavaTarget } from "../definition.js";
@@ -39,6 +40,13 @@ export function javaProject(context: Context, target: JavaTarget): Promise<Proje
       throw new BranchmarkError(`${target.name} has no tests: no JUnit test class is compiled and run.`);
     return new JavaProject(context, await javaBuild(context, target));
   });
+}
+
+/** The source files of the modules that could not be built. A test among them might expose a bug unseen. */
+function filesLeftOut({ layout, units }: JavaBuild): string[] {
+  if (layout.leftOut.length === 0) return [];
+  const files = listTree(layout.project).filter(({ type, path }) => type === "file" && path.endsWith(".java"));
+  return files.map(({ path }) => path).filter((path) => isUnder(layout.leftOut, path) && !units.has(path));
 }
 
 class JavaProject implements Project {
@@ -71,7 +79,8 @@ class JavaProject implements Project {
     );
     const executed = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
     const holdsTests = (path: string): boolean => HOLDS_TESTS.test(byteView(readFileSync(join(layout.project, path))));
-    this.unrunTestFiles = [...testCode].filter((path) => !executed.has(path) && holdsTests(path));
+    const unrun = [...testCode, ...filesLeftOut(built)].filter((path) => !executed.has(path));
+    this.unrunTestFiles = unrun.filter(holdsTests);
     this.compiler = new Compiler(context, layout, built.runtime, built.dir);
   }
 
@@ -120,8 +129,9 @@ class JavaProject implements Project {
       const changed = code === "traced" ? [] : (code as JavaVariant).classes;
       const classes = visibleTo(set, set.tests.classpath, changed);
       const probes = code === "traced" ? "traced" : "none";
+      const skipped = set.tests.skipped?.filter((test) => selected.has(test.replace(/[$#].*/, "")));
       return this.runnerFor(set).use((jvm) =>
-        runTests(jvm, this.built, set, { selected, only, classes, probes, limits }),
+        runTests(jvm, this.built, set, { selected, only, skipped, classes, probes, limits }),
       );
     });
   }

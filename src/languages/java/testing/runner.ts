@@ -8,6 +8,7 @@ import { enteredIn } from "../../../execution/journal.js";
 import type { TestLimits, TestRun } from "../../../execution/project.js";
 import { readCalls, type Watch } from "../../../execution/watching.js";
 import { describeEnding } from "../../../sandbox/exec.js";
+import { isInside } from "../../../support/files.js";
 import { librariesIn, type SourceSet, setsIn, type TestSettings } from "../build/layout.js";
 import { type JavaBuild, scratchOf } from "./build.js";
 import { type Classes, classFolder, inSandbox } from "./compiler.js";
@@ -64,6 +65,8 @@ export interface RunRequest {
   /** Test files by the binary name of their class. */
   selected: ReadonlyMap<string, string>;
   only?: string;
+  /** Tests to leave out, each as `CLASS#METHOD`. */
+  skipped?: string[];
   /** Classes that stand in for those on the classpath. */
   classes: Classes;
   probes: "none" | "traced" | "blind";
@@ -85,6 +88,15 @@ function needsAgent({ tests }: TestSet): boolean {
   return librariesIn(tests.classpath).some((library) => MOCKING_AGENT.test(library));
 }
 
+/** Where a set's tests run. A folder in the build's output is not there yet, so `prefix` starts a command that makes it. */
+function workingFolder({ module, tests }: TestSet): { cwd?: string; prefix: string[] } {
+  const folder = tests.folder ?? module;
+  const output = posix.join(module, "target");
+  if (!isInside(output, folder)) return { cwd: posix.join("/project", folder), prefix: [] };
+  const path = posix.join(scratchOf(module), posix.relative(output, folder));
+  return { prefix: ["sh", "-c", 'mkdir -p "$0" && cd "$0" && exec "$@"', path] };
+}
+
 /** Starts a JVM for one set's tests. `dir` is laid out like a build, and the tests can read all of it. */
 export async function startRunner(
   context: Context,
@@ -97,15 +109,21 @@ export async function startRunner(
     path: posix.join(scratchOf(module), role === "test" ? "test-classes" : "classes"),
     to: classFolder(name),
   }));
-  const cwd = posix.join("/project", set.module);
+  const { cwd, prefix } = workingFolder(set);
   // Before JDK 21, no option keeps a process from loading an agent into itself, so the library that does it is hidden.
   // A blind run needs that library for our own agent, which then bars the others.
   const barsAgents = !blind && !needsAgent(set) && existsSync(posix.join(layout.jdk.home, AGENT_LIBRARY));
   return Jvm.start(context, {
     jdk: layout.jdk,
-    program: blind ? BLIND_JAVA : PLAIN_JAVA,
+    program: [...prefix, ...(blind ? BLIND_JAVA : PLAIN_JAVA)],
     args: [
-      ...["-Xmx1g", "-Xmn64m", "-ea", "-XX:-OmitStackTraceInFastThrow", `-Dbasedir=${cwd}`],
+      ...[
+        "-Xmx1g",
+        "-Xmn64m",
+        "-ea",
+        "-XX:-OmitStackTraceInFastThrow",
+        `-Dbasedir=${posix.join("/project", set.module)}`,
+      ],
       ...(verify ? [] : UNVERIFIED),
       ...set.tests.jvmOptions,
       ...["-cp", "/runtime/classes:/runtime/asm/*", "branchmark.runner.Main"],
@@ -119,7 +137,7 @@ export async function startRunner(
       ...(barsAgents ? [{ host: posix.join(runtime.dir, "empty"), path: `/jdk/${AGENT_LIBRARY}` }] : []),
     ],
     cwd,
-    env: { PATH: "/usr/bin:/jdk/bin", JAVA_HOME: "/jdk" },
+    env: { ...set.tests.environment, PATH: "/usr/bin:/jdk/bin", JAVA_HOME: "/jdk" },
     hello: {
       libraries: set.tests.classpath.filter((entry) => "library" in entry).map(inSandbox),
       driver: `/build/drivers/${set.name}`,
@@ -130,7 +148,7 @@ export async function startRunner(
 }
 
 function encodeRequest(build: JavaBuild, set: TestSet, request: RunRequest): Request {
-  const { selected, only, classes, probes, watch, limits } = request;
+  const { selected, only, skipped = [], classes, probes, watch, limits } = request;
   const entries = [{ set: set.name }, ...set.tests.classpath];
   const usedSets = setsIn(entries);
   const production = build.layout.sets.filter(({ name, role }) => role === "production" && usedSets.includes(name));
@@ -139,6 +157,8 @@ function encodeRequest(build: JavaBuild, set: TestSet, request: RunRequest): Req
   return {
     testClasses: [...selected.keys()],
     only,
+    skipped,
+    runsNested: set.tests.runsNested ? 1 : undefined,
     classes: Object.fromEntries(classes),
     watch: watch && { ...watch, others: Object.fromEntries(watch.others) },
     classpath: [...tracedFolders, ...entries.map(inSandbox)],
@@ -189,8 +209,6 @@ async function linesOf(jvm: Jvm): Promise<string[] | undefined> {
   return "reply" in answer ? Lines.safeParse(answer.reply).data?.lines : undefined;
 }
 
-function testFileOf({ units, layout }: JavaBuild, binaryName: string): string[] {
-  const name = binaryName.replaceAll(".", "/");
-  const testCode = layout.sets.filter(({ role }) => role === "test").flatMap(({ files }) => files);
-  return testCode.filter((path) => units.get(path)?.classes.includes(name));
+function testFileOf({ testCode }: JavaBuild, binaryName: string): string[] {
+  return testCode.get(binaryName.replaceAll(".", "/"))?.map(({ path }) => path) ?? [];
 }

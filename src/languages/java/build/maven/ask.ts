@@ -1,7 +1,8 @@
 import { realpath } from "node:fs/promises";
-import { join } from "node:path";
+import { join, relative } from "node:path";
+import { z } from "zod";
 import { activity, type Context } from "../../../../core/context.js";
-import { makeDir } from "../../../../support/files.js";
+import { isInside, makeDir } from "../../../../support/files.js";
 import { digestOf } from "../../../../support/hash.js";
 import { packageVersion } from "../../../../support/package-files.js";
 import { StoredFormat } from "../../../../support/stored.js";
@@ -15,12 +16,21 @@ import { refusePasswords } from "../passwords.js";
 import { copyProject } from "../project-tree.js";
 import { storeProject } from "../store.js";
 import { INSIDE, withHostPaths } from "./confinement.js";
-import { readRecords } from "./records.js";
-import { extensionDigest, runMaven, settingsFor } from "./run.js";
+import { type BuildRecord, readRecords, readUnbuilt, type UnbuiltModule } from "./records.js";
+import { extensionDigest, MavenFailure, type MavenProject, runMaven, settingsFor } from "./run.js";
 import { MavenSourceSets } from "./sets.js";
+import { notesOn, ofBuiltModules } from "./unbuilt.js";
+import { wrapperHome, wrapperOf } from "./wrapper.js";
 
 const ANSWER_FILE = "answer.json";
-const answerFormat = new StoredFormat("maven-answer", 1, JavaProject);
+const Answer = z.object({
+  project: JavaProject,
+  /** What the user is told each time. */
+  notes: z.array(z.string()),
+  /** Whether a module is left out only because a download failed. */
+  isProvisional: z.boolean(),
+});
+const answerFormat = new StoredFormat("maven-answer", 2, Answer);
 
 function mavenArguments({ maven }: JavaManifest): string[] {
   const { args = [], profiles = [], modules = [] } = maven ?? {};
@@ -28,6 +38,13 @@ function mavenArguments({ maven }: JavaManifest): string[] {
   if (profiles.length > 0) words.push(`-P${profiles.join(",")}`);
   if (modules.length > 0) words.push("--projects", modules.join(","), "--also-make");
   return words;
+}
+
+interface Question {
+  name: string;
+  source: string;
+  jdk: InstalledJdk;
+  args: string[];
 }
 
 /**
@@ -43,36 +60,89 @@ export async function askMaven(
   jdk: InstalledJdk,
   bundle: string,
 ): Promise<JavaProject> {
-  const args = mavenArguments(manifest);
-  const key = digestOf([digestTree(source), args, jdk.id, extensionDigest(), packageVersion()]).slice(0, 32);
-  const answer = await context.cache.entry("maven-answers", key, (entryDir) =>
-    context.cache.withScratch((scratch) =>
-      activity(context, `Asking Maven about ${manifest.name}`, async () => {
-        // Maven reports paths with their links resolved.
-        const dir = join(await realpath(scratch), "project");
-        const project = { dir, jdk, args };
-        const recordsDir = await makeDir(join(scratch, "records"));
-        await copyProject(source, dir);
-        const failure = `${manifest.name} does not build with Maven on JDK ${jdk.feature}.`;
-        // In the sandbox, the folder that is given as `exchange` lies at `INSIDE.exchange`.
-        await runMaven(context, project, {
-          args: [`-Dbranchmark.records=${INSIDE.exchange}`, "test"],
-          exchange: recordsDir,
-          failure,
-        });
-        const records = (await readRecords(recordsDir)).map((record) => withHostPaths(context, dir, record));
-        const sets = await MavenSourceSets.read(project, source, records);
-        const readJar = jarReader();
-        await addMissingJunitJars(context, sets, readJar, project);
-        const stored = await storeProject(context, { source, built: dir, jdk: jdk.feature, sets }, readJar, entryDir);
-        await answerFormat.write(join(entryDir, ANSWER_FILE), stored);
-        // The answer goes into suites, so no password of the user's Maven settings may have got into it.
-        const { passwords } = await settingsFor(context, project);
-        refusePasswords(passwords, { tool: "Maven", answer: entryDir, source });
-      }),
-    ),
-  );
-  const files = listTree(answer, ({ path }) => path !== ANSWER_FILE);
-  await copyTree(answer, bundle, files);
-  return answerFormat.read(join(answer, ANSWER_FILE));
+  const dir = await cachedAnswer(context, { name: manifest.name, source, jdk, args: mavenArguments(manifest) });
+  const files = listTree(dir, ({ path }) => path !== ANSWER_FILE);
+  await copyTree(dir, bundle, files);
+  const { project, notes } = await answerFormat.read(join(dir, ANSWER_FILE));
+  for (const text of notes) context.progress({ type: "note", text });
+  return project;
+}
+
+/** The folder of the answer. A provisional one serves only the call that got it, and the next call asks again. */
+async function cachedAnswer(context: Context, question: Question): Promise<string> {
+  const { name, source, jdk, args } = question;
+  const digest = digestOf([digestTree(source), args, jdk.id, extensionDigest(), packageVersion()]).slice(0, 32);
+  for (let attempt = 1; ; attempt++) {
+    let isNew = false;
+    const dir = await context.cache.entry("maven-answers", `${digest}-${attempt}`, (to) => {
+      isNew = true;
+      return activity(context, `Asking Maven about ${name}`, () =>
+        context.cache.withScratch((scratch) => writeAnswer(context, question, scratch, to)),
+      );
+    });
+    if (isNew) return dir;
+    const { isProvisional } = await answerFormat.read(join(dir, ANSWER_FILE));
+    if (!isProvisional) return dir;
+  }
+}
+
+async function writeAnswer(context: Context, question: Question, scratch: string, to: string): Promise<void> {
+  const { name, source, jdk, args } = question;
+  // Maven reports paths with their links resolved.
+  const dir = join(await realpath(scratch), "project");
+  await copyProject(source, dir);
+  const { home, notes } = await mavenFor(context, source);
+  const maven = { dir, jdk, args, home };
+  const failure = [...notes, `${name} does not build with Maven on JDK ${jdk.feature}.`].join("\n");
+  const { records, unbuilt } = await recordBuild(context, maven, await makeDir(join(scratch, "records")), failure);
+
+  const sets = await MavenSourceSets.read(maven, source, records);
+  const readJar = jarReader();
+  const addsVintage = records.some((record) => record.type === "tests" && record.addsVintage);
+  await addMissingJunitJars(context, sets, readJar, maven, addsVintage);
+  const project = await storeProject(context, { source, built: dir, jdk: jdk.feature, sets }, readJar, to);
+  const leftOut = unbuilt
+    .filter(({ module }) => isInside(dir, module))
+    .map(({ module }) => relative(dir, module) || ".");
+  await answerFormat.write(join(to, ANSWER_FILE), {
+    project: leftOut.length > 0 ? { ...project, leftOut } : project,
+    notes: [...notes, ...notesOn(unbuilt, dir)],
+    isProvisional: unbuilt.some((module) => module.transient),
+  });
+  // The answer goes into suites, so no password of the user's Maven settings may have got into it.
+  const { passwords } = await settingsFor(context, maven);
+  refusePasswords(passwords, { tool: "Maven", answer: to, source });
+}
+
+/** The folder of the Maven that the project's `mvnw` names. With none, the installed Maven is asked. */
+async function mavenFor(context: Context, source: string): Promise<{ home?: string; notes: string[] }> {
+  const wrapper = await wrapperOf(source);
+  if (!wrapper) return { notes: [] };
+  const found = await wrapperHome(context, wrapper);
+  if ("home" in found) return { home: found.home, notes: [] };
+  return { notes: [`${found.problem}. The installed Maven is asked instead.`] };
+}
+
+/** Builds all the modules that can be built. It fails unless one of those has tests, or all were built. */
+async function recordBuild(
+  context: Context,
+  maven: MavenProject,
+  exchange: string,
+  messageStart: string,
+): Promise<{ records: BuildRecord[]; unbuilt: UnbuiltModule[] }> {
+  const failure = await runMaven(context, maven, {
+    // In the sandbox, the folder that is given as `exchange` lies at `INSIDE.exchange`.
+    args: [`-Dbranchmark.records=${INSIDE.exchange}`, "--fail-at-end", "test"],
+    exchange,
+    failure: messageStart,
+  }).catch((error: unknown) => {
+    if (error instanceof MavenFailure) return error;
+    throw error;
+  });
+  const unbuilt = await readUnbuilt(exchange);
+  if (failure && unbuilt.length === 0) throw failure;
+  const records = ofBuiltModules(await readRecords(exchange), unbuilt);
+  const hasTests = records.some((record) => record.type === "tests" && record.classes.length > 0);
+  if (failure && !hasTests) throw failure;
+  return { records: records.map((record) => withHostPaths(context, maven.dir, record)), unbuilt };
 }

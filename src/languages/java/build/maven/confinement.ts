@@ -4,7 +4,7 @@ import type { Context } from "../../../../core/context.js";
 import type { Mount } from "../../../../core/sandbox.js";
 import { BranchmarkError } from "../../../../support/errors.js";
 import { isInside, makeDir, writeReadable } from "../../../../support/files.js";
-import type { InstalledJdk, InstalledMaven } from "../installed.js";
+import type { InstalledJdk } from "../installed.js";
 import { copyThroughLinks } from "../jdk.js";
 import { jdkMounts, nameServiceMounts, withKeyStores } from "../network.js";
 import type { BuildRecord, Element } from "./records.js";
@@ -31,6 +31,11 @@ const SETTINGS_FILES = {
   global: "maven/conf/settings.xml",
 } as const;
 const OPTIONS_FILE = "jvm-options";
+/**
+ * A run this short is over before the optimising compiler has paid for itself. The quick one makes larger frames, so
+ * javac gets a stack that holds whatever it compiles for the user.
+ */
+const QUICK_START = ["-XX:TieredStopAtLevel=1", "-Xss256m"];
 
 const REPOSITORY = ["maven-repository", "files"] as const;
 
@@ -46,14 +51,14 @@ export interface Confinement {
 /** Prepares everything in Maven's sandbox except the project. The copies that this needs go into `scratch`. */
 export async function confine(
   context: Context,
-  { maven, jdk, settings }: { maven: InstalledMaven; jdk: InstalledJdk; settings: MavenSettings },
+  { home, jdk, settings }: { home: string; jdk: InstalledJdk; settings: MavenSettings },
   scratch: string,
 ): Promise<Confinement> {
   const copies = await makeDir(join(scratch, "run"));
   await makeDir(join(copies, "home"));
   await makeDir(join(copies, "maven"));
   for (const part of ["bin", "boot", "conf/logging", "lib"])
-    await copyThroughLinks(join(maven.home, part), join(copies, "maven", part));
+    await copyThroughLinks(join(home, part), join(copies, "maven", part));
   for (const part of ["user", "security", "global"] as const) {
     const text = settings[part];
     if (text !== undefined) await writeReadable(join(copies, SETTINGS_FILES[part]), text);
@@ -91,8 +96,7 @@ async function jvmOptions(settings: MavenSettings, copies: string): Promise<stri
   properties.set("branchmark.settingsFiles", hidden.join(":"));
   properties.set("branchmark.userRepository", INSIDE.userRepository);
   const definitions = [...properties].map(([name, value]) => `-D${name}=${value}`);
-  // A run this short is over before the optimising compiler has paid for itself.
-  return ["-XX:TieredStopAtLevel=1", ...settings.memoryOptions, ...definitions];
+  return [...QUICK_START, ...settings.memoryOptions, ...definitions];
 }
 
 /**

@@ -14,6 +14,7 @@ import { type InstalledJdk, type InstalledMaven, installedMaven, mavenPackages }
 import { BUILD_LIMITS } from "../network.js";
 import { removeStrayLinks } from "../project-tree.js";
 import { confine, INSIDE } from "./confinement.js";
+import { whyFailed } from "./failure.js";
 import { type MavenSettings, readSettings } from "./settings.js";
 
 const EXTENSION = packageFile("runtime/maven");
@@ -23,7 +24,12 @@ export interface MavenProject {
   dir: string;
   jdk: InstalledJdk;
   args: string[];
+  /** The folder of the Maven to run, where it is not the installed one. */
+  home?: string;
 }
+
+/** Maven ran, and failed. */
+export class MavenFailure extends BranchmarkError {}
 
 export const extensionDigest = (): string => digestTree(EXTENSION);
 
@@ -58,10 +64,6 @@ export async function compiledExtension(context: Context, jdk: InstalledJdk): Pr
   );
 }
 
-/** Lines of Maven's output that say nothing about why it failed. */
-const BOILERPLATE =
-  /^(Picked up |WARNING: |\[\w+\] *(-*$|Download(ing|ed)|-> \[Help|To see the full|Re-run Maven|For more information|\[Help \d|After correcting| *mvn <|Total time|Finished at))/;
-
 const SANDBOX_NOTE =
   "Maven runs in a sandbox, without your variables, your other files or the properties in settings.xml. maven.args can set a property.";
 
@@ -82,10 +84,10 @@ export async function settingsFor(context: Context, { jdk, args }: MavenProject)
 export async function runMaven(context: Context, project: MavenProject, call: MavenCall): Promise<void> {
   const { dir, jdk } = project;
   const extension = await compiledExtension(context, jdk);
-  const maven = await hostMaven(context, jdk);
+  const home = project.home ?? (await hostMaven(context, jdk)).home;
   const settings = await settingsFor(context, project);
   const result = await context.cache.withScratch(async (scratch) => {
-    const { program, mounts, env } = await confine(context, { maven, jdk, settings }, scratch);
+    const { program, mounts, env } = await confine(context, { home, jdk, settings }, scratch);
     const ours = [`-Dmaven.ext.class.path=${INSIDE.extension}`, `-Dmaven.repo.local=${INSIDE.repository}`];
     return exec(context.sandbox, {
       argv: [program, "--batch-mode", ...ours, ...settings.args, ...call.args],
@@ -111,8 +113,6 @@ export async function runMaven(context: Context, project: MavenProject, call: Ma
   const text = stripVTControlCharacters(result.stderr.text + result.stdout.text).replaceAll(`${dir}/`, "");
   const log = join(context.cache.dir, "logs", `maven-${sha256(text).slice(0, 16)}.log`);
   await writeAtomic(log, text);
-  const lines = text.split("\n").filter((line) => !BOILERPLATE.test(line));
-  if (result.ended !== "exited") lines.push(`Maven ${describeEnding(result)}.`);
-  const excerpt = lastLines(lines.join("\n"), 20);
-  throw new BranchmarkError(`${call.failure}\n${excerpt}\n${SANDBOX_NOTE}\nThe whole log: ${log}`);
+  const ending = result.ended === "exited" ? [] : [`Maven ${describeEnding(result)}.`];
+  throw new MavenFailure([call.failure, whyFailed(text), ...ending, SANDBOX_NOTE, `The whole log: ${log}`].join("\n"));
 }

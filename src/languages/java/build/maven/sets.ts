@@ -1,42 +1,33 @@
 import { existsSync, statSync } from "node:fs";
-import { copyFile } from "node:fs/promises";
-import { basename, dirname, join, relative } from "node:path";
-import { isInside, makeDir } from "../../../../support/files.js";
+import { dirname, join, resolve } from "node:path";
+import { isInside } from "../../../../support/files.js";
 import { shellQuote } from "../../../../support/text.js";
 import { listTree } from "../../../../support/tree.js";
 import { splitLine } from "../../../../targets/manifest.js";
+import { BuiltSources, freeSetName, levelOptions } from "../built-sources.js";
 import { classOf, isConcrete } from "../classes.js";
 import type { FoundEntry, FoundSet } from "../found.js";
-import { featureOf, portableJavacOptions, portableJvmOptions } from "../options.js";
+import type { TestSettings } from "../layout.js";
+import { featureOf, portableJavacOptions, portableJvmOptions, portableVariables } from "../options.js";
 import { MAVEN_FOLDER } from "./confinement.js";
 import type { BuildRecord, Compilation, Element, TestRun } from "./records.js";
 import type { MavenProject } from "./run.js";
-
-const MAX_STEM_LENGTH = 80;
-
-function levelOptions({ source, target, release }: Compilation): string[] {
-  if (release) return ["--release", release];
-  const options: string[] = [];
-  if (source) options.push("-source", source);
-  if (target) options.push("-target", target);
-  return options;
-}
 
 /** Turns the records of a build into source sets, one for each compilation that has files of its own. */
 export class MavenSourceSets {
   readonly sets: FoundSet[] = [];
   /** The sets that were compiled into each output folder. */
   private readonly byOutput = new Map<string, FoundSet[]>();
-  /** The source files that already belong to a set. */
-  private readonly compiled = new Set<string>();
+  private readonly sources: BuiltSources;
   /** The files that javac wrote. Any other file in an output folder is a resource. */
   private readonly javacOutput: Set<string>;
 
   private constructor(
     private readonly project: MavenProject,
-    private readonly source: string,
+    source: string,
     private readonly records: BuildRecord[],
   ) {
+    this.sources = new BuiltSources(source, project.dir);
     const compilations = records.filter((record) => record.type === "compilation");
     const outputs = compilations.flatMap(({ output, written }) => written.map((name) => join(output, name)));
     this.javacOutput = new Set(outputs);
@@ -50,22 +41,17 @@ export class MavenSourceSets {
     return reader.sets;
   }
 
-  /** The path from the project's root. */
-  private inner(path: string): string {
-    return relative(this.project.dir, path) || ".";
-  }
-
   private async addCompilation(record: Compilation): Promise<void> {
-    const { roots, files } = await this.newFiles(record);
+    const { roots, files } = await this.sources.take(record);
     if (files.length === 0) return;
     const { source, release, encoding = "UTF-8" } = record;
     const extra = portableJavacOptions([...record.arguments, ...splitLine(record.argumentLine)]);
     const level = /--release[ =](\d+)/.exec(extra.join(" "))?.[1] ?? release ?? source;
     const earlier = this.byOutput.get(record.output) ?? [];
     const set: FoundSet = {
-      name: this.freeName(record),
+      name: freeSetName(this.sets, record.artifact, record.role === "test" ? "test" : "main"),
       role: record.role,
-      module: this.inner(record.module),
+      module: this.sources.inner(record.module),
       roots,
       files,
       options: [...levelOptions(record), "-encoding", encoding, ...extra],
@@ -79,43 +65,6 @@ export class MavenSourceSets {
     set.processorPath = record.processorPath && this.entries(set, record.processorPath);
     this.byOutput.set(record.output, [...earlier, set]);
     this.sets.push(set);
-  }
-
-  private async newFiles(record: Compilation): Promise<{ roots: string[]; files: string[] }> {
-    const roots: string[] = [];
-    const files: string[] = [];
-    for (const [root, names] of Object.entries(record.sources)) {
-      const paths = names
-        .map((name) => join(root, name))
-        .filter((path) => path.endsWith(".java") && basename(path) !== "module-info.java" && !this.compiled.has(path));
-      for (const path of paths) {
-        this.compiled.add(path);
-        files.push(await this.outOfBuildFolder(record, path));
-      }
-      const isHandWritten = (path: string): boolean =>
-        !isInside(record.buildFolder, path) && existsSync(join(this.source, this.inner(path)));
-      if (paths.some(isHandWritten)) roots.push(this.inner(root));
-    }
-    return { roots, files };
-  }
-
-  /** A layout has no build folder, so a source that a plugin generated there moves up beside it. */
-  private async outOfBuildFolder({ buildFolder, module }: Compilation, path: string): Promise<string> {
-    if (!isInside(buildFolder, path)) return this.inner(path);
-    const name = relative(buildFolder, path);
-    const moved = join(module, name.startsWith("generated-") ? name : join("generated-sources", name));
-    const file = this.inner(moved);
-    await makeDir(dirname(moved));
-    await copyFile(path, moved);
-    return file;
-  }
-
-  private freeName({ artifact, role }: Compilation): string {
-    const artifactName = artifact.replace(/^[^A-Za-z0-9]+/, "").slice(0, MAX_STEM_LENGTH);
-    const stem = `${artifactName}-${role === "test" ? "test" : "main"}`;
-    let name = stem;
-    for (let count = 2; this.sets.some((set) => set.name === name); count++) name = `${stem}-${count}`;
-    return name;
   }
 
   private addResources(set: FoundSet, folder: string): void {
@@ -166,6 +115,7 @@ export class MavenSourceSets {
         jvmOptions: this.jvmOptions(run),
         files,
         command: this.command(set.module),
+        ...this.surroundings(run),
       };
     }
   }
@@ -178,8 +128,23 @@ export class MavenSourceSets {
       ...splitLine(run.argumentLine),
       ...properties.map(([name, value]) => `-D${name}=${value}`),
     ];
-    const buildFolders = this.records.map(({ buildFolder }) => buildFolder);
-    return portableJvmOptions(words, dir, [...buildFolders, MAVEN_FOLDER]);
+    return portableJvmOptions(words, dir, this.absentFolders());
+  }
+
+  /** The folders of this build that a test's sandbox lacks. */
+  private absentFolders(): string[] {
+    return [...this.records.map(({ buildFolder }) => buildFolder), MAVEN_FOLDER];
+  }
+
+  /** The tests' variables and working folder. Each is left out where it is the usual one. */
+  private surroundings({ variables, folder, module }: TestRun): Pick<TestSettings, "environment" | "folder"> {
+    const { dir } = this.project;
+    const environment = portableVariables(variables, dir, this.absentFolders());
+    const hasOwnFolder = folder !== undefined && resolve(folder) !== module && isInside(dir, folder);
+    return {
+      ...(Object.keys(environment).length > 0 && { environment }),
+      ...(hasOwnFolder && { folder: this.sources.inner(folder) }),
+    };
   }
 
   /** The Maven command that runs one test class of a module. */

@@ -124,7 +124,7 @@ export async function readSettings(mavenHome: string, projectArgs: string[]): Pr
     repository: resolve(defined.get("maven.repo.local") ?? repository),
     folders: urls.filter(({ protocol, host }) => protocol === "file:" && !host).map((url) => fileURLToPath(url)),
     properties,
-    memoryOptions: jvmOptions.filter((word) => /^-X(mx|ss)\w+$/.test(word)),
+    memoryOptions: jvmOptions.filter((word) => /^-Xmx\w+$/.test(word)),
     args: ofProject.rest.filter((word) => !word.startsWith("-Dmaven.repo.local=")),
     passwords: [
       ...["password", "passphrase"].flatMap((element) => valuesOf(element, both)),
