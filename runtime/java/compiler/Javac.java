@@ -61,26 +61,32 @@ final class Javac {
         without.removeAll(replaced.keySet());
         Watcher watcher = new Watcher(manager, without);
         StringWriter log = new StringWriter();
-        CurrentFile current = new CurrentFile();
-        boolean compiled;
+        Iterable<? extends JavaFileObject> units = manager.getJavaFileObjects(sources.toArray(new Path[0]));
         try {
-            Iterable<? extends JavaFileObject> units = manager.getJavaFileObjects(sources.toArray(new Path[0]));
-            JavaCompiler.CompilationTask task = compiler.getTask(log, watcher, null, options, null, units);
-            task.setLocale(Locale.ROOT);
-            ((JavacTask) task).addTaskListener(current);
-            compiled = task.call();
+            if (!task(log, watcher, options, units).call()) {
+                boolean overflowed = log.toString().lines().anyMatch(StackOverflowError.class.getName()::equals);
+                String text = overflowed ? tooDeep(task(log, watcher, options, units)) : log.toString();
+                return Map.of("diagnostics", errorsFirst(text.replace(EDITED + "/", "").replace(PROJECT + "/", "")));
+            }
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
             return Map.of("diagnostics", "javac failed: " + failure, "broken", true);
         }
-        if (!compiled && log.toString().lines().anyMatch(StackOverflowError.class.getName()::equals)) {
-            String problem = ": error: the code nests too deeply for javac, even with a stack of 16 MB";
-            return Map.of("diagnostics", current.name.replace(EDITED + "/", "").replace(PROJECT + "/", "") + problem);
-        }
-        if (!compiled) {
-            String text = log.toString().replace(EDITED + "/", "").replace(PROJECT + "/", "");
-            return Map.of("diagnostics", errorsFirst(text));
-        }
         return Map.of("outputs", outputs(watcher, request.text("baseline")));
+    }
+
+    private JavacTask task(
+            StringWriter log, Watcher files, List<String> options, Iterable<? extends JavaFileObject> units) {
+        JavacTask task = (JavacTask) compiler.getTask(log, files, null, options, null, units);
+        task.setLocale(Locale.ROOT);
+        return task;
+    }
+
+    /** Compiles again to learn which file it was. A listener slows every compilation, so the first try has none. */
+    private static String tooDeep(JavacTask task) {
+        CurrentFile current = new CurrentFile();
+        task.addTaskListener(current);
+        task.call();
+        return current.name + ": error: the code nests too deeply for javac, even with a stack of 16 MB";
     }
 
     /** javac does not say which file it was working on when it failed. */
