@@ -8,3 +8,4 @@ tests: [tests]
 # These race threads against the clock.
 excludeTests: [test_socketutils.py]
 dependencies: [pytest==8.3.5, iniconfig==2.1.0, packaging==25.0, pluggy==1.6.0]
+readSettings: false

@@ -6,3 +6,4 @@ source: { pypi: toolz==1.0.0, sha256: 2c86e3d9a04798ac556793bced838816296a2f0850
 production: [toolz, tlz]
 tests: [toolz/tests]
 dependencies: [pytest==8.3.5, iniconfig==2.1.0, packaging==25.0, pluggy==1.6.0]
+readSettings: false

@@ -1,6 +1,6 @@
 """Sets up each Python that a test starts, whatever its options and variables.
 
-The sandbox's `encodings` package runs this file, since no Python starts without importing that. Little works so early,
+The test root's `encodings` package runs this file, since no Python starts without importing that. Little works so early,
 so the set-up waits for the first audit event after `__main__` is made. That still comes before any code of the test's.
 """
 
@@ -10,7 +10,7 @@ import sys
 # As in `family.py`.
 ADDRESS = "\0branchmark"
 RUNTIME = "/runtime/python"
-PACKAGES = "/packages"
+IMPORT_PATH = "/installed/import-path"
 
 started = False
 find_code = None
@@ -41,8 +41,10 @@ def start() -> None:
     find_code = __import__("loading").set_up(__import__("json").loads(settings))
     for name in set(sys.modules) - own_modules:
         del sys.modules[name]
-    # Installed packages do not depend on PYTHONPATH.
-    sys.path = own_path if sys.flags.no_site or PACKAGES in own_path else [*own_path, PACKAGES]
+    # What is installed does not depend on PYTHONPATH.
+    with open(IMPORT_PATH) as file:
+        installed = [] if sys.flags.no_site else file.read().split(":")
+    sys.path = own_path + [folder for folder in installed if folder not in own_path]
 
 
 def run_script(path: str) -> None:

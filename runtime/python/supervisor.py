@@ -55,20 +55,14 @@ def stored_request(journal: str) -> tuple[int, str, Json]:
     return descriptor, request["token"], request["limits"]
 
 
-def become_child(request: int, record: int, output: int, limits: Json, work: Callable[[], None]) -> NoReturn:
-    try:
-        os.setsid()
-        seconds = math.ceil(limits["cpuSeconds"])
-        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
-        wanted = [os.dup(source) for source in (os.open(os.devnull, os.O_RDONLY), output, output, record, request)]
-        for place, source in enumerate(wanted):
-            os.dup2(source, place)
-        os.closerange(len(wanted), 1024)
-        work()
-    except BaseException:
-        sys.excepthook(*sys.exc_info())
-    finally:
-        os._exit(1)
+def become_child(request: int, record: int, output: int, limits: Json) -> None:
+    os.setsid()
+    seconds = math.ceil(limits["cpuSeconds"])
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 1))
+    wanted = [os.dup(source) for source in (os.open(os.devnull, os.O_RDONLY), output, output, record, request)]
+    for place, source in enumerate(wanted):
+        os.dup2(source, place)
+    os.closerange(len(wanted), 1024)
 
 
 def collect(child: int, record: int, output: int, family: Family, seconds: float) -> tuple[bytes, bytes, bool]:
@@ -118,13 +112,16 @@ def find_record(written: bytes, token: str) -> Json | None:
     return None
 
 
-def answer(work: Callable[[], None], listener: socket.socket, admits: Callable[[int], bool]) -> Json:
+def answer(listener: socket.socket, admits: Callable[[int], bool]) -> Json | None:
+    """Returns the run's record, or None in the child."""
     family = Family(listener, admits)
     request, token, limits = stored_request(family.journal_path)
     (record, record_end), (output, output_end) = os.pipe(), os.pipe()
     child = os.fork()
     if child == 0:
-        become_child(request, record_end, output_end, limits, work)
+        listener.close()
+        become_child(request, record_end, output_end, limits)
+        return None
     family.offer(json.loads(os.pread(request, os.fstat(request).st_size, 0)))
     for descriptor in (request, record_end, output_end):
         os.close(descriptor)
@@ -149,13 +146,22 @@ def answer(work: Callable[[], None], listener: socket.socket, admits: Callable[[
     return found or {}
 
 
-def serve(
-    work: Callable[[], None],
+def fork_for_each_request(
     admits: Callable[[int], bool] = lambda _: True,
     afterwards: Callable[[Json], None] = lambda _: None,
-) -> NoReturn:
-    """`admits` says which of the test's new Python processes get the run's settings."""
+) -> None:
+    """Returns only in a child, which is to do one request. `admits` says which new Python processes get its settings."""
     listener = listen()
     write_reply(REPLIES, json.loads(read_line(0))["token"], {})
-    while True:
-        afterwards(answer(work, listener, admits))
+    while (record := answer(listener, admits)) is not None:
+        afterwards(record)
+
+
+def serve(work: Callable[[], None], admits: Callable[[int], bool] = lambda _: True) -> NoReturn:
+    fork_for_each_request(admits)
+    try:
+        work()
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(1)

@@ -15,7 +15,7 @@ SPECIAL_PLACEHOLDER = "\0branchmark special method"
 # What a twin has in the place of a special method: its own, its base's, or None.
 OWN, INHERITED, BLOCKED = range(3)
 # Each would let a test follow merged code step by step.
-REFUSED = frozenset(["sys.settrace", "sys.setprofile"])
+REFUSED = frozenset(["sys.settrace", "sys.setprofile", "sys.monitoring.register_callback"])
 # These search all objects but the frozen ones.
 SEARCHES = frozenset(["gc.get_objects", "gc.get_referrers"])
 

@@ -1,5 +1,5 @@
-import { copyFileSync, lstatSync, readlinkSync, utimesSync } from "node:fs";
-import { chmod, realpath, stat, symlink } from "node:fs/promises";
+import { copyFileSync, lstatSync, readlinkSync, statSync, utimesSync } from "node:fs";
+import { chmod, realpath, symlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Mount, Root } from "../core/sandbox.js";
 import type { Cache } from "../support/cache.js";
@@ -70,14 +70,22 @@ async function toolchainRoot(cache: Cache): Promise<RootLayout> {
   return layout;
 }
 
-/** The host's `/usr` holds compilers, clean copies of targets and their changelogs, so an agent gets a copy of chosen files. */
-async function agentRoot(cache: Cache): Promise<RootLayout> {
-  const found = await Promise.all(AGENT_PROGRAMS.map((name) => findProgram(name, "/usr/bin:/bin")));
+/** The paths of an agent's programs and of `more`, as far as the host has them. */
+export async function rootPrograms(more: string[] = []): Promise<string[]> {
+  const found = await Promise.all([...AGENT_PROGRAMS, ...more].map((name) => findProgram(name, "/usr/bin:/bin")));
   const programs = found.filter((path) => path !== undefined);
   if (!programs.includes("/usr/bin/python3"))
     throw new BranchmarkError("/usr/bin/python3 is missing. Run: branchmark doctor");
-  const versions = await Promise.all(programs.map(async (path) => [path, (await stat(path)).mtimeMs]));
-  const key = digestOf([ROOT_VERSION, versions, HIDDEN_PYTHON.source, LIBC_PARTS]).slice(0, 16);
+  return programs;
+}
+
+/** A value that changes when the host gets another version of one of these files. */
+export const versionsOf = (paths: string[]): unknown => paths.map((path) => [path, statSync(path).mtimeMs]);
+
+/** The host's `/usr` holds compilers, clean copies of targets and their changelogs, so an agent gets a copy of chosen files. */
+async function agentRoot(cache: Cache): Promise<RootLayout> {
+  const programs = await rootPrograms();
+  const key = digestOf([ROOT_VERSION, versionsOf(programs), HIDDEN_PYTHON.source, LIBC_PARTS]).slice(0, 16);
   const dir = await cache.entry(ROOTS_AREA, `agent-${key}`, (dir) => copyAgentRoot(programs, dir));
   return {
     mounts: [{ host: join(dir, "usr"), path: "/usr" }, ...(await accountMounts(cache))],
@@ -86,32 +94,41 @@ async function agentRoot(cache: Cache): Promise<RootLayout> {
 }
 
 /** Returns the paths of the library's compiled modules, which need shared libraries of their own. */
-async function copyPythonLibrary(dir: string): Promise<string[]> {
-  const library = join("/usr/lib", basename(await realpath("/usr/bin/python3")));
-  const entries = listTree(library, (entry) => !HIDDEN_PYTHON.test(entry.path));
-  await copyTree(library, join(dir, library), entries);
+export async function copyPythonLibrary(from: string, to: string, leftOut: RegExp): Promise<string[]> {
+  const entries = listTree(from, (entry) => !leftOut.test(entry.path));
+  await copyTree(from, to, entries);
   // Python takes cached bytecode only if its source still has the time that it had.
   for (const { path } of entries.filter(({ type }) => type === "file")) {
-    const { atime, mtime } = lstatSync(join(library, path));
-    utimesSync(join(dir, library, path), atime, mtime);
+    const { atime, mtime } = lstatSync(join(from, path));
+    utimesSync(join(to, path), atime, mtime);
   }
-  const modules = await listIfPresent(join(dir, library, "lib-dynload"));
-  return modules.map((name) => join(library, "lib-dynload", name));
+  const modules = await listIfPresent(join(to, "lib-dynload"));
+  return modules.map((name) => join(from, "lib-dynload", name));
 }
 
-async function copyAgentRoot(programs: string[], dir: string): Promise<void> {
-  const modules = await copyPythonLibrary(dir);
-  const libraries = await sharedLibraries([...programs, ...modules]);
+/** Where a file of the host lies in a root. `/bin` and `/lib` are links into `/usr` there. */
+export const placeInRoot = (root: string, path: string): string =>
+  join(root, path.startsWith("/usr/") ? path : `/usr${path}`);
+
+/** Copies programs and libraries of the host into a root, with the libraries that they and `modules` load. */
+export async function copyBinaries(binaries: string[], modules: string[], root: string): Promise<void> {
+  const libraries = await sharedLibraries([...binaries, ...modules]);
   const libcParts = libraries
     .filter((path) => basename(path) === "libc.so.6")
     .flatMap((libc) => LIBC_PARTS.map((name) => join(dirname(libc), name)));
-  for (const path of new Set([...programs, ...libraries, ...libcParts])) {
-    const copy = join(dir, path.startsWith("/usr/") ? path : `/usr${path}`);
+  for (const path of new Set([...binaries, ...libraries, ...libcParts])) {
+    const copy = placeInRoot(root, path);
     await makeDir(dirname(copy));
     copyFileSync(path, copy);
     await chmod(copy, 0o755);
   }
-  await symlink("python3", join(dir, "usr/bin/python"));
   const locale = "/usr/lib/locale/C.utf8";
-  if (await statIfPresent(locale)) await copyTree(locale, join(dir, locale));
+  if (await statIfPresent(locale)) await copyTree(locale, join(root, locale));
+}
+
+async function copyAgentRoot(programs: string[], dir: string): Promise<void> {
+  const library = join("/usr/lib", basename(await realpath("/usr/bin/python3")));
+  const modules = await copyPythonLibrary(library, join(dir, library), HIDDEN_PYTHON);
+  await copyBinaries(programs, modules, dir);
+  await symlink("python3", join(dir, "usr/bin/python"));
 }

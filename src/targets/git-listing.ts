@@ -85,3 +85,12 @@ export async function listWithGit(dir: string, top: string): Promise<GitListing>
   const repository = await repositoryAround(dir);
   return repository ? listIn(repository, dir) : listWithoutRepository(dir, top);
 }
+
+/** The latest tag before the checked-out commit that is a version, such as `v1.2`. Undefined if there is none. */
+export async function versionTagOf(dir: string): Promise<string | undefined> {
+  const repository = await repositoryAround(dir);
+  if (!repository) return undefined;
+  const options = ["--tags", "--abbrev=0", "--match=[0-9]*", "--match=v[0-9]*"];
+  const { code, stdout } = await git(repository, dir, ["describe", ...options]);
+  return code === 0 ? stdout.trim() : undefined;
+}

@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { installDependencies } from "../../src/languages/interpreted/dependencies.js";
 import { npm } from "../../src/languages/javascript/npm.js";
 import { checkNpmPins } from "../../src/languages/javascript/pins.js";
-import { pip } from "../../src/languages/python/pip.js";
+import { systemPython } from "../../src/languages/python/environment/pythons.js";
+import { pipFor } from "../../src/languages/python/pip.js";
 import { packageFile } from "../../src/support/package-files.js";
 import { folder } from "../support/folders.js";
 import { testContext } from "../support/product.js";
@@ -26,7 +27,7 @@ test.each([
   const bundle = folder(
     Object.fromEntries(Object.entries(files).map(([name, text]) => [`dependencies/${name}`, text])),
   );
-  const manager = language === "python" ? pip : npm;
+  const manager = language === "python" ? pipFor(systemPython()) : npm;
   const { message } = await installDependencies(context, manager, { name: "a", bundle }).catch((error) => error);
   expect(message).toContain("may name only packages of the registry");
   expect(message).toContain(problem);

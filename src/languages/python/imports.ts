@@ -19,6 +19,12 @@ function packagesAround(path: string): string[] {
   return dir === "." ? [] : [`${dir}/__init__.py`, ...packagesAround(dir)];
 }
 
+/** Every word of a file's import statements. */
+export function importedNames(text: string): string[] {
+  const imports = text.match(IMPORT_STATEMENT) ?? [];
+  return imports.join(" ").match(/\w+/g) ?? [];
+}
+
 /**
  * Those of `files` that a file imports. Only a module's last name is compared, since pytest's import modes give one
  * file several full names.
@@ -26,9 +32,7 @@ function packagesAround(path: string): string[] {
 export function needs(path: string, text: string, files: ReadonlySet<string>): string[] {
   const byName = groupings.get(files) ?? groupBy([...files].filter(isCode), moduleNameOf);
   groupings.set(files, byName);
-  const imports = text.match(IMPORT_STATEMENT) ?? [];
-  const names = imports.join(" ").match(/\w+/g) ?? [];
-  const named = names.flatMap((name) => byName.get(name) ?? []);
+  const named = importedNames(text).flatMap((name) => byName.get(name) ?? []);
   const ownPackages = IMPORT_FROM_OWN_PACKAGE.test(text) ? packagesAround(path) : [];
   return [...new Set([...named, ...ownPackages])].filter((other) => other !== path && files.has(other)).sort();
 }

@@ -1,41 +1,42 @@
-import type { Draft } from "../../core/language.js";
-import { validate } from "../../support/validation.js";
 import { PIP_PACKAGES } from "../../targets/registries/pypi.js";
-import { bundleProject, sourceRules } from "../interpreted/bundle.js";
+import { sourceRules } from "../interpreted/bundle.js";
 import { definitionSchema, digests, type InterpretedDefinition } from "../interpreted/definition.js";
-import { installDependencies } from "../interpreted/dependencies.js";
-import { type InterpretedManifest, manifestSchema } from "../interpreted/manifest.js";
-import { guessLayout } from "../interpreted/recognise.js";
 import { interpretedProject } from "../interpreted/testing/project.js";
 import { withoutGenerated } from "../interpreted/tree.js";
 import type { LanguageSupport } from "../parts.js";
-import { hasTestName, isCode, PYTHON_STYLE } from "./code.js";
+import { bundlePython } from "./bundle.js";
+import { isCode, PYTHON_STYLE } from "./code.js";
+import { installEnvironment } from "./environment/environment.js";
+import { SETTINGS_FILE } from "./environment/settings.js";
 import { pythonInterpreter } from "./interpreter.js";
-import { pip } from "./pip.js";
+import { type PythonManifest, parseManifest } from "./manifest.js";
+import { pythonDraft } from "./recognise.js";
 import { PYTHON_BUG_TYPES } from "./rewriting/bugs/registry.js";
-import { DEFAULT_RUNNER, RUNNER_NAMES } from "./runners/registry.js";
+import { RUNNER_NAMES } from "./runners/registry.js";
 
-const PythonManifest = manifestSchema(RUNNER_NAMES, DEFAULT_RUNNER);
-
-export const python: LanguageSupport<InterpretedManifest, InterpretedDefinition> = {
+export const python: LanguageSupport<PythonManifest, InterpretedDefinition> = {
   names: [{ name: "python", title: "Python", code: PYTHON_STYLE }],
   definition: definitionSchema(["python"], RUNNER_NAMES),
-  digests,
+  digests: (definition, digestUnder) => digests(definition, (...names) => digestUnder(...names, SETTINGS_FILE)),
   manifests: {
-    buildFiles: ["pyproject.toml", "setup.py", "setup.cfg"],
+    buildFiles: ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile"],
     sourcesAmong: (files) => files.filter(isCode),
-    draft: async (_, files) => pythonDraft(files),
+    draft: async (dir, files) => pythonDraft(dir, files),
     withoutOutput: withoutGenerated,
-    parse: (value, fail) => validate(PythonManifest, value, fail),
+    parse: parseManifest,
     takesInputs: () => false,
     sourceRules,
-    bundle: (manifest, job) => bundleProject(manifest, job, pip),
+    bundle: bundlePython,
   },
   toolchain: {
-    packages: async (_, manifests) => [...PIP_PACKAGES, ...manifests.flatMap((manifest) => manifest.packages)],
+    packages: async (_, manifests) => [
+      ...PIP_PACKAGES,
+      "tzdata",
+      ...manifests.flatMap((manifest) => manifest.packages),
+    ],
   },
   async fetchForExport(context, target) {
-    await installDependencies(context, pip, target);
+    await installEnvironment(context, target);
     return [];
   },
   bugTypes: PYTHON_BUG_TYPES,
@@ -46,14 +47,3 @@ export const python: LanguageSupport<InterpretedManifest, InterpretedDefinition>
     cheats: { folder: "python", slots: ({ reference }) => ({ reference }) },
   }),
 };
-
-function pythonDraft(files: string[]): Draft {
-  const { production, tests, missing } = guessLayout(files.filter(isCode), hasTestName);
-  return {
-    language: "python",
-    buildSystem: "pip",
-    fields: { production, tests, runner: DEFAULT_RUNNER },
-    missing,
-    toCheck: [],
-  };
-}

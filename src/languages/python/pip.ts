@@ -1,83 +1,31 @@
-import { realpath } from "node:fs/promises";
-import { join } from "node:path";
-import { z } from "zod";
-import { describeEnding, exec } from "../../sandbox/exec.js";
-import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
-import { makeDir, writeReadable } from "../../support/files.js";
-import { packageFile } from "../../support/package-files.js";
-import { copyTree } from "../../support/tree.js";
-import { GiB } from "../../support/units.js";
-import { runClient } from "../../targets/registries/client.js";
-import { normalName, PIP_PACKAGES, PYTHON, runPip } from "../../targets/registries/pypi.js";
+import type { Context } from "../../core/context.js";
 import type { PackageManager } from "../interpreted/package-manager.js";
-import { checkPipPins } from "./pins.js";
-import { runnerNamed } from "./runners/registry.js";
+import { isSystem, type Python, programOf } from "./environment/pythons.js";
+import { type Request, resolve } from "./packages/resolve.js";
+import { buildSource } from "./packages/sources.js";
+import { installWheels, pinOf } from "./packages/wheels.js";
+import { readPins, writePins } from "./pins.js";
 
-const PINS = "requirements.txt";
-/** A name, with extras, versions and markers. Anything else, such as a URL or a path, would have pip run a build. */
-const REQUIREMENT = /^(?!.*\.(whl|zip|tar|t?gz|bz2|xz)\b)\w[\w.-]*\s*(\[[\w.,\s-]*\])?[\w.,*+!<>=~()\s]*(;[^@\n]*)?$/;
+const NO_REQUEST: Request = { project: "", required: [], optional: [], locked: [] };
 
-const Declared = z.object({ name: z.string(), requirements: z.array(z.string()) });
-
-/** The part of `pip install --report` that is read. */
-interface Report {
-  install: { metadata: { name: string; version: string }; download_info: { archive_info: { hash?: string } } }[];
+async function install(context: Context, python: Python, pinsDir: string, to: string): Promise<void> {
+  const { wheels, sources } = await readPins(pinsDir);
+  await context.cache.withScratch(async (built) => {
+    const pins = [...wheels];
+    for (const source of sources) {
+      const { hash } = await buildSource(context, python, source, built);
+      pins.push(pinOf({ ...source, hash }));
+    }
+    await installWheels(context, python, { pins, options: ["--find-links", built] }, to);
+  });
 }
 
-const nameIn = (requirement: string): string => normalName(/^[\w.-]*/.exec(requirement)?.[0] ?? "");
-
-export const pip: PackageManager = {
-  interpreterId: () => realpath(PYTHON[0]),
-
-  async request({ signal }, { dependencies, runner }, { root }) {
-    const argv = [packageFile("runtime/python/declared.py"), root];
-    const output = await runClient("Reading them", [...PYTHON, ...argv], { signal });
-    const declared = Declared.parse(JSON.parse(output));
-    const wanted = dependencies ?? declared.requirements;
-    const invalid = wanted.find((requirement) => !REQUIREMENT.test(requirement));
-    if (invalid !== undefined)
-      throw new BranchmarkError(
-        `"${invalid}" is not a package in the index. List what the tests need in dependencies, each as NAME==VERSION.`,
-      );
-    const wantedNames = new Set(wanted.map(nameIn));
-    const forRunner = runnerNamed(runner).packages.filter((name) => !wantedNames.has(name));
-    return { project: normalName(declared.name), wanted: [...wanted, ...forRunner].join("\n") };
-  },
-
-  async pin(context, { project, wanted = "" }, to) {
-    await context.requirePackages(PIP_PACKAGES);
-    const options = ["--dry-run", "--ignore-installed", "--only-binary=:all:", "--quiet", "--report=-"];
-    const output = await runPip(["install", ...options, "--target", to, ...wanted.split("\n")], context.signal);
-    const report: Report = JSON.parse(output);
-    // A published copy of the project is a clean one, which a test could print or compare with.
-    const packages = report.install.filter(({ metadata }) => normalName(metadata.name) !== project);
-    const lines = packages.map(({ metadata: { name, version }, download_info }) => {
-      const { hash } = download_info.archive_info;
-      if (!hash) throw new BranchmarkError(`The index gives no hash for ${name} ${version}.`);
-      return `${name}==${version} --hash=${hash.replace("=", ":")}\n`;
-    });
-    await writeReadable(join(to, PINS), lines.sort().join(""));
-  },
-
-  async install(context, pins, to) {
-    const { cache, sandbox, signal } = context;
-    checkPipPins(join(pins, PINS));
-    await context.requirePackages(PIP_PACKAGES);
-    await cache.withScratch(async (scratch) => {
-      const dir = await makeDir(join(scratch, "packages"));
-      const options = ["--require-hashes", "--only-binary=:all:", "--no-deps", "--no-compile", "--quiet"];
-      await runPip(["install", ...options, "--target", dir, "-r", join(pins, PINS)], signal);
-      // A file that does not compile is one for another version of Python, and no failure.
-      const result = await exec(sandbox, {
-        argv: ["python3", "-m", "compileall", "-qq", "--invalidation-mode=unchecked-hash", "/packages"],
-        root: "agent",
-        mounts: [{ host: dir, path: "/packages", writable: true }],
-        limits: { wallSeconds: 1800, memoryBytes: 4 * GiB, processes: 64, fileBytes: GiB },
-        signal,
-      });
-      throwIfCancelled(signal);
-      if (result.ended !== "exited") throw new BranchmarkError(`Compiling the packages ${describeEnding(result)}.`);
-      await copyTree(dir, to);
-    });
-  },
-};
+/** pip, for one Python. `request` is what it pins. Installing needs none. */
+export function pipFor(python: Python, request: Request = NO_REQUEST): PackageManager {
+  return {
+    interpreterId: async () => (isSystem(python) ? programOf(python) : python.version),
+    request: async () => ({ python: python.version, packages: JSON.stringify(request) }),
+    pin: async (context, _, to) => writePins(to, await resolve(context, python, request)),
+    install: (context, pins, to) => install(context, python, pins, to),
+  };
+}

@@ -46,7 +46,9 @@ export class ContainerSandbox implements Sandbox {
 
     const name = containerName();
     const [program, ...options] = engine.argv;
-    const args = runArguments(engine, name, base.image, { ...command, mounts: [...base.mounts, ...mounts] });
+    // A command's mount takes the place of the root's, and an engine refuses two at one path.
+    const rootMounts = base.mounts.filter((own) => !mounts.some(({ path }) => path === own.path));
+    const args = runArguments(engine, name, base.image, { ...command, mounts: [...rootMounts, ...mounts] });
     // Its own process group keeps a terminal's Ctrl-C from looking like the command's own failure.
     return supervise(engine, name, spawn(program, [...options, ...args], { detached: true }), command);
   }

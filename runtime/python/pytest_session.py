@@ -1,0 +1,121 @@
+"""Sets pytest up for one run. `run` is the `Run` of `pytest_server.py`."""
+
+import importlib.util
+import os
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+from _pytest.assertion import install_importhook
+
+from loading import ROOT
+from pytest_recorder import Recorder
+from pytest_shortcuts import list_only, skip_plugins_without_fixtures
+from pytest_unittest import LoadTests
+from supervisor import Json
+
+if TYPE_CHECKING:
+    from pytest_server import Run
+
+# The first makes the project's `addopts` those that are on the command line.
+OPTIONS = ["-o", "addopts=", "-o", "console_output_style=classic", "-o", "cache_dir=/tmp/.pytest_cache", "-s", "-qqq"]
+OPTIONS += ["--rootdir", ROOT, "--tb=native", "--no-summary", "--continue-on-collection-errors", "--assert=plain"]
+# One adds coverage and linters to every run, and the other prints a summary of its own.
+OPTIONS += ["-p", "no:enabler", "-p", "no:pretty"]
+# By a plugin's name, the options with which its tests give the same result each time.
+STEADY_OPTIONS = {"randomly": ["--randomly-seed=0", "--randomly-dont-reorganize"], "benchmark": ["--benchmark-disable"]}
+SETTINGS_FILES = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"]
+# pytest imports these only once it runs.
+LATE_IMPORTS = ["pdb", "faulthandler", "readline"]
+
+
+class NeedsOwnSettings(BaseException):
+    """The test file has settings nearer to it than those that were read before the fork."""
+
+
+def has_own_settings(path: str) -> bool:
+    folder = os.path.dirname(path)
+    if not folder:
+        return False
+    return any(os.path.isfile(os.path.join(ROOT, folder, name)) for name in SETTINGS_FILES) or has_own_settings(folder)
+
+
+def steady_hypothesis() -> None:
+    """A profile that the project loads takes from this one what it does not set."""
+    hypothesis = importlib.import_module("hypothesis")
+    slowness = [hypothesis.HealthCheck.too_slow]
+    hypothesis.settings.register_profile(
+        "default", derandomize=True, deadline=None, database=None, suppress_health_check=slowness
+    )
+    hypothesis.settings.load_profile("default")
+
+
+class Starter:
+    """A plugin that forks just before the project's code is first needed, and gives pytest the request's files."""
+
+    def __init__(self, run: "Run", recorder: Recorder, addopts: list[str]) -> None:
+        self.run = run
+        self.recorder = recorder
+        self.addopts = addopts
+
+    def fork(self, config: "pytest.Config", args: list[str]) -> None:
+        self.run.begin()
+        if any(map(has_own_settings, self.run.files)):
+            raise NeedsOwnSettings
+        args += ["--", *self.run.files]
+        config.known_args_namespace.file_or_dir = self.run.files
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(
+        self, early_config: "pytest.Config", args: list[str], parser: "pytest.Parser"
+    ) -> Iterator[None]:
+        plugins = early_config.pluginmanager
+        args[0:0] = [option for name, options in STEADY_OPTIONS.items() if plugins.hasplugin(name) for option in options]
+        if plugins.hasplugin("hypothesispytest"):
+            steady_hypothesis()
+        if not self.run.process:
+            self.fork(early_config, args)
+        self.recorder.begin(self.run.files, self.run.only)
+        list_only([ROOT + file for file in self.run.files])
+        # Only a failure that somebody will read is worth the time that pytest takes to rewrite assertions.
+        if self.run.explain:
+            plugins.rewrite_hook = install_importhook(early_config)
+            args.insert(args.index("--"), "--assert=rewrite")
+        outcome = yield
+        if self.addopts and not outcome.excinfo:
+            # These belong to plugins that are not installed.
+            _, unknown = parser.parse_known_and_unknown_args(args)
+            args[:] = [word for word in args if word not in unknown or word not in self.addopts]
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_configure(self, config: "pytest.Config") -> None:
+        config.args = [path for path in config.args if path in self.run.files or path not in self.addopts]
+        # They write down what a later run might want, and no run finds the files of another.
+        for name in ("lfplugin", "nfplugin"):
+            if config.pluginmanager.hasplugin(name):
+                config.pluginmanager.unregister(name=name)
+
+
+def run_pytest(run: "Run", settings: Json, own_options: list[str]) -> Json | None:
+    """Returns the run's record, if its tests have come to their end."""
+    for name in LATE_IMPORTS:
+        if importlib.util.find_spec(name):
+            importlib.import_module(name)
+    skip_plugins_without_fixtures()
+    sys.argv[1:] = own_options
+
+    def attempt() -> Json | None:
+        recorder = Recorder(run.recent)
+        plugins = [recorder, Starter(run, recorder, settings["addopts"])]
+        if settings["usesUnittest"]:
+            plugins.append(LoadTests())
+        files = ["--", *run.files] if run.process else []
+        pytest.main([*settings["addopts"], *OPTIONS, *own_options, *files], plugins=plugins)
+        return recorder.record()
+
+    try:
+        return attempt()
+    except NeedsOwnSettings:
+        pass
+    return attempt()
