@@ -55,3 +55,20 @@ export function bench(project, buggy, testFile) {
 }
 
 export const failing = (run) => failuresOf(run).map(({ name }) => name);
+
+/** A project with no `target.yaml`. A file that is given as an object holds its JSON. */
+export function nodeProject(files) {
+  const textOf = (content) => (typeof content === "string" ? content : JSON.stringify(content));
+  return folder(Object.fromEntries(Object.entries(files).map(([path, content]) => [path, textOf(content)])));
+}
+
+/** The text of a test file that shows the value of an expression. */
+export const showing = (expression) => `require("node:test"); console.log("SHOWN", JSON.stringify(${expression}));`;
+
+/** What such a file shows in the sandbox, with `edits` to the code. */
+export async function shownBy(project, file, edits = {}) {
+  const run = await project.run(await project.build(asFiles(edits)), { files: [file], limits: LIMITS });
+  const shown = /SHOWN (.*)/.exec(run.output)?.[1];
+  if (shown === undefined) throw new Error(JSON.stringify(run));
+  return JSON.parse(shown);
+}

@@ -49,13 +49,13 @@ test.each([
 });
 
 test("init says when the runner is not one that it knows", async () => {
-  const { path, todo } = await branchmark.init(folder({ "a.js": "", "test/a.js": "require('mocha')" }));
+  const { path, todo } = await branchmark.init(folder({ "a.js": "", "test/a.js": "require('ava')" }));
   expect(todo).toEqual([expect.stringContaining("Set runner")]);
   expect(parse(readFileSync(path, "utf8")).runner).toBeUndefined();
 });
 
 test.each([
-  [{ ...NODE, runner: undefined }, {}, "runner: expected node-test, vitest or tape"],
+  [{ ...NODE, runner: undefined }, {}, "runner: expected node-test, vitest, tape, jest or mocha"],
   [{ language: "python", runner: "tape" }, {}, "runner: expected pytest"],
   [{ ...NODE, production: ["lib"] }, {}, "production: the source has no lib"],
   [
@@ -67,7 +67,7 @@ test.each([
   [NODE, { "package.json": "{" }, "dependencies: package.json:"],
   [
     NODE,
-    { "package.json": '{ "dependencies": { "a": "file:../a" } }' },
+    { "package.json": '{ "dependencies": { "a": "file:../a" } }', "src/a.js": "require('a')" },
     "a@file:../a is not a package in the registry",
   ],
   [{ language: "python", dependencies: ["./vendor/a"] }, {}, '"./vendor/a" is not a package in the index'],

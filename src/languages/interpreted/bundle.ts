@@ -20,7 +20,7 @@ export async function bundleProject(
   { context, path, dir, bundle, source }: BundleJob,
   manager: PackageManager,
 ): Promise<OwnFields<InterpretedDefinition>> {
-  const { name, language, runner, production, tests, excludeTests, runnerOptions } = manifest;
+  const { name, language, runner, production, tests, excludeTests, runnerOptions, env } = manifest;
   const root = await obtainSource(context, { name, source, bundle });
   const files = join(bundle, "files");
   if (manifest.files) await prefixErrors(context, `${path}: files`, () => bundleFiles(context, manifest, dir, files));
@@ -37,5 +37,5 @@ export async function bundleProject(
   // A folder is copied without its excluded paths. Any other source still has them.
   const isCopiedFolder = source.type === "bundled" && !manifest.source.git;
   const exclude = isCopiedFolder ? [] : (manifest.source.exclude ?? []);
-  return { language, runner, project: { production, tests, exclude, excludeTests, runnerOptions } };
+  return { language, runner, project: { production, tests, exclude, excludeTests, runnerOptions, env } };
 }

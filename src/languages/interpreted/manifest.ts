@@ -11,6 +11,7 @@ import {
   Roots,
   Text,
 } from "../../targets/manifest.js";
+import { Variables } from "./definition.js";
 
 export interface InterpretedManifest extends Manifest {
   runner: string;
@@ -19,6 +20,7 @@ export interface InterpretedManifest extends Manifest {
   excludeTests: string[];
   dependencies?: string[];
   runnerOptions: string[];
+  env?: Record<string, string>;
   files?: string[];
 }
 
@@ -35,6 +37,7 @@ export function manifestSchema(runners: string[], defaultRunner?: string): z.Zod
     excludeTests: listOf(LocalPath).default([]),
     dependencies: listOf(Text).optional(),
     runnerOptions: Options.default([]),
+    env: Variables.optional(),
     files: harnessFields.files,
   });
 }

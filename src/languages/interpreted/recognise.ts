@@ -26,11 +26,14 @@ export function guessLayout(code: string[], hasTestName: (path: string) => boole
   const roots = unique(testFiles.map(testRootOf));
   const tests = roots.filter((root) => !roots.some((other) => other !== root && isWithin(other, root)));
   const production = unique(productionFiles.map(topOf));
+  return { productionFiles, testFiles, production, tests, missing: stillMissing(production, tests) };
+}
 
+export function stillMissing(production: string[], tests: string[]): string[] {
   const missing: string[] = [];
   if (production.length === 0) missing.push("Name the code's files and folders in production.");
   if (tests.length === 0) missing.push("Name the tests' files and folders in tests.");
-  return { productionFiles, testFiles, production, tests, missing };
+  return missing;
 }
 
 const testRootOf = (path: string): string => TEST_FOLDER.exec(path)?.[0] ?? topOf(path);

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { TreeEntry } from "../../support/tree.js";
 
 const CACHES =
   /(^|\/)(node_modules|__pycache__|\.(pytest_cache|mypy_cache|ruff_cache|hypothesis|tox|nox|nyc_output|yarn))(\/|$)|\.py[co]$/;
 const OUTPUT = new Set(["dist", "build", "coverage", "htmlcov"]);
+const TEST_DATA = /(^|\/)_*(tests?|specs?|fixtures?)_*\//;
 
 export const isCache = (path: string): boolean => CACHES.test(path);
 
@@ -16,6 +17,15 @@ export function withoutGenerated(root: string, named: string[] = []): (entry: Tr
   return ({ path, type }) => {
     if (named.some((kept) => isWithin(path, kept))) return true;
     const isEnvironment = type === "dir" && existsSync(join(root, path, "pyvenv.cfg"));
-    return !isCache(path) && !isEnvironment && !OUTPUT.has(path);
+    return !isCache(path) && !isEnvironment && !isOutput(root, path, named);
   };
+}
+
+/** At the top of the project, or of one of its packages. */
+function isOutput(root: string, path: string, named: string[]): boolean {
+  if (!OUTPUT.has(basename(path))) return false;
+  const parent = dirname(path);
+  if (parent === ".") return true;
+  const mayBeData = TEST_DATA.test(path) || named.some((kept) => kept !== "." && isWithin(kept, path));
+  return !mayBeData && existsSync(join(root, parent, "package.json"));
 }

@@ -7,11 +7,10 @@ import { makeDir, writeReadable } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
 import { sharedLibraries } from "../../support/host-command.js";
 import type { InterpretedTarget } from "../interpreted/definition.js";
-import { installDependencies } from "../interpreted/dependencies.js";
 import type { Interpreter, RawFailure } from "../interpreted/testing/interpreter.js";
 import { launcherMount, runtimeMount } from "../interpreted/testing/runtime.js";
 import { hasTestName, isCode } from "./code.js";
-import { npm } from "./npm.js";
+import { packageMounts } from "./packages/mounts.js";
 import { commandLine, supervisorCommand } from "./runners/launch.js";
 import { needs } from "./runners/needs.js";
 import { runnerNamed } from "./runners/registry.js";
@@ -54,7 +53,7 @@ export const NODE_ENV = { PATH: "/node/bin:/usr/bin", LD_LIBRARY_PATH: "/node/li
 
 export async function nodeInterpreter(context: Context, target: InterpretedTarget): Promise<Interpreter> {
   const runner = runnerNamed(target.runner);
-  const packages = { host: await installDependencies(context, npm, target), path: "/node_modules" };
+  const packages = await packageMounts(context, target);
   const own = [await runtimeMount(context), await nodeMount(context), await launcherMount(context, "node")];
   // Loaded on demand, since listing and opening tasks needs no parser.
   const texts = () => import("./instrumenting/texts.js");
@@ -78,7 +77,7 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
     watch: async (path, twins, leading) => (await texts()).watch(path, twins, leading),
     runner: {
       argv: supervisorCommand(runner, target),
-      mounts: [...own, ...(await nameMounts(context)), packages],
+      mounts: [...own, ...(await nameMounts(context)), ...packages],
       env: { ...NODE_ENV, PATH: "/launcher:/usr/bin" },
     },
     batches: false,

@@ -1,11 +1,12 @@
 import { validate } from "../../support/validation.js";
-import { bundleProject, sourceRules } from "../interpreted/bundle.js";
+import { sourceRules } from "../interpreted/bundle.js";
 import { definitionSchema, digests, type InterpretedDefinition } from "../interpreted/definition.js";
 import { installDependencies } from "../interpreted/dependencies.js";
 import { type InterpretedManifest, manifestSchema } from "../interpreted/manifest.js";
 import { interpretedProject } from "../interpreted/testing/project.js";
 import { withoutGenerated } from "../interpreted/tree.js";
 import type { LanguageSupport } from "../parts.js";
+import { bundleNodeProject } from "./bundle.js";
 import { cheatsFor } from "./cheats.js";
 import { isCode, JAVASCRIPT, TYPESCRIPT } from "./code.js";
 import { nodeInterpreter } from "./interpreter.js";
@@ -32,7 +33,7 @@ export const javascript: LanguageSupport<InterpretedManifest, InterpretedDefinit
     parse: (value, fail) => validate(NodeManifest, value, fail),
     takesInputs: () => false,
     sourceRules,
-    bundle: (manifest, job) => bundleProject(manifest, job, npm),
+    bundle: bundleNodeProject,
   },
   toolchain,
   async fetchForExport(context, target) {

@@ -3,11 +3,22 @@ import { join } from "node:path";
 import { z } from "zod";
 import { listTree } from "../../support/tree.js";
 import { notAPin } from "../interpreted/package-manager.js";
+import { OWN_PACKAGES } from "./packages/own-packages.js";
 
-/** The project itself, or a path under `node_modules` with no `..` in it. */
-const INSTALLED_PATH = /^$|^node_modules\/(?!(.*\/)?\.\.(\/|$))/;
+/** A path under `node_modules` with no `..` in it. */
+const INSTALLED_PATH = /^node_modules\/(?!(.*\/)?\.\.(\/|$))/;
+/** A folder's name that npm cannot take for a pattern, and that leads nowhere else. */
+const MEMBER_STEP = /^(?!\.+$|node_modules$)[\p{L}\p{N}_@.][\p{L}\p{N}_@. -]*$/u;
 /** A dependency that npm would read from a local folder or archive. */
 const LOCAL_SPEC = /^\s*(file:|link:|git\+file:|[./]|~\/)|^[^:]*(\.(tgz|tar|tar\.gz)$|\/.*\/)/i;
+
+/** The project itself, a member of its workspace, or a package that is installed for either. */
+function isPlace(path: string): boolean {
+  if (path === "" || INSTALLED_PATH.test(path)) return true;
+  const [, member = "", installed] = /^(.*?)(?:\/(node_modules\/.*))?$/s.exec(path) ?? [];
+  const isMember = member.split("/").every((step) => MEMBER_STEP.test(step));
+  return isMember && (installed === undefined || INSTALLED_PATH.test(installed));
+}
 
 const Spec = z.string().refine((spec) => !LOCAL_SPEC.test(spec));
 const Specs = z.record(z.string(), Spec).optional();
@@ -19,11 +30,13 @@ const LockEntry = z.object({
   link: z.never().optional(),
 });
 const NPM_FILES: Record<string, z.ZodType> = {
-  "package.json": z.strictObject({ name: z.string(), dependencies: Specs }),
+  "package.json": z.strictObject({ name: z.string(), dependencies: Specs, optionalDependencies: Specs }),
   "package-lock.json": z.object({
     lockfileVersion: z.literal(3),
-    packages: z.record(z.string().regex(INSTALLED_PATH), LockEntry),
+    packages: z.record(z.string().refine(isPlace), LockEntry),
   }),
+  // npm is not given this one. It is checked where it is read.
+  [OWN_PACKAGES]: z.unknown(),
 };
 
 /** Refuses pins that would have npm read anything but the registry. */

@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import { closure } from "../../../support/collections.js";
+import { BranchmarkError } from "../../../support/errors.js";
+import { makeDir } from "../../../support/files.js";
 import { escapeRegExp } from "../../../support/text.js";
-import { copyTree, listTree } from "../../../support/tree.js";
+import { copyTree, listTree, type TreeEntry } from "../../../support/tree.js";
 import { obtainSource } from "../../../targets/source.js";
 import type { InterpretedTarget } from "../definition.js";
 import { isCache, isWithin } from "../tree.js";
@@ -20,9 +22,18 @@ export async function projectTree(context: Context, target: InterpretedTarget): 
     const excluded = target.project.exclude.map((path) => join(path, "."));
     const replaced = added.filter(({ type }) => type !== "dir").map(({ path }) => path);
     const leftOut = new Set([...excluded, ...replaced]);
-    const kept = listTree(source, ({ path }) => !leftOut.has(path) && !isCache(path));
+    // A link in the place of an added folder would have that folder's files written wherever it leads.
+    const addedFolders = new Set(added.filter(({ type }) => type === "dir").map(({ path }) => path));
+    const isInTheWay = ({ path, type }: TreeEntry): boolean => type !== "dir" && addedFolders.has(path);
+    const kept = listTree(source, (entry) => !leftOut.has(entry.path) && !isCache(entry.path) && !isInTheWay(entry));
     await copyTree(source, dir, kept);
     await copyTree(files, dir, added);
+
+    const folders = new Set([".", ...kept.filter(({ type }) => type === "dir").map(({ path }) => path)]);
+    for (const path of target.project.mountPoints ?? []) {
+      if (!folders.has(dirname(path))) throw new BranchmarkError(`${target.name} has no folder ${dirname(path)}.`);
+      await makeDir(join(dir, path));
+    }
   });
 }
 
