@@ -1,4 +1,4 @@
-import { traceProject } from "../dist/kinds/witness/making/trace.js";
+import { traceProject } from "../dist/kinds/witness/making/tracing.js";
 import { projectOf } from "../dist/kinds/witness/project.js";
 import { alignColumns } from "../dist/report/terminal.js";
 import { Cache } from "../dist/support/cache.js";
@@ -7,7 +7,7 @@ import { loadSmallProject, SMALL_PROJECTS } from "./small-projects.js";
 
 const SIZES = [200, 2000];
 const MOST_GROWTH = 12;
-const OPTIONS = { name: "shop", limits: { cpuSeconds: 60, wallSeconds: 180 }, jobs: 2 };
+const OPTIONS = { name: "shop", testTime: 30, jobs: 2 };
 
 function traceCpuMillis(context, small, files) {
   return context.cache.withScratch(async (scratch) => {

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { traceProject } from "../../src/kinds/witness/making/trace.js";
+import { newFailures } from "../../src/kinds/witness/making/exposure.js";
+import { Trace } from "../../src/kinds/witness/making/trace.js";
+import { traceProject } from "../../src/kinds/witness/making/tracing.js";
 import { LIMITS, projectWith, targetWith } from "../interpreted/fixtures.js";
 import { folder } from "../support/folders.js";
 import { cli, library, testContext } from "../support/product.js";
@@ -57,7 +59,7 @@ test("an interrupted trace goes on with the files that are left, and gives the s
     ...Object.fromEntries(paths.map((path) => [path, PASSING])),
   });
   // A name of its own keeps the traces of earlier test runs out of it.
-  const options = { name: crypto.randomUUID(), limits: LIMITS, jobs: 1 };
+  const options = { name: crypto.randomUUID(), testTime: 30, jobs: 1 };
   const traced = [];
   const stoppingAt = (last) => ({
     ...project,
@@ -71,4 +73,30 @@ test("an interrupted trace goes on with the files that are left, and gives the s
   const trace = await traceProject(context, stoppingAt(undefined), options);
   expect(traced).toEqual(paths);
   expect(trace.reaching([0]).map(({ path }) => path)).toEqual(paths);
+});
+
+test("a test that fails on the clean code is not taken to expose a bug", async () => {
+  const project = await projectWith(context, MANIFEST, TROUBLED);
+  const { files } = await traceProject(context, project, { name: "shop", testTime: 30, jobs: 1 });
+  const run = await project.run(await project.build(new Map()), {
+    files: files.map(({ path }) => path),
+    limits: LIMITS,
+  });
+  expect(newFailures(run, [])).toHaveLength(5);
+  expect(newFailures(run, files)).toEqual([]);
+});
+
+test.each([
+  { quickFunctions: 60, seconds: 10, budgetMillis: 3000, leftOut: ["slow"] },
+  { quickFunctions: 2, seconds: 5, budgetMillis: 6000, leftOut: [] },
+  { quickFunctions: 2, seconds: 10, budgetMillis: 12_000, leftOut: [] },
+  { quickFunctions: 2, seconds: 20, budgetMillis: 3000, leftOut: ["slow"] },
+])("a slow file is used only where the quick ones enter too little: %o", ({ quickFunctions, seconds, ...expected }) => {
+  const file = (path, costMillis, functions) => {
+    const entered = Array.from({ length: functions }, (_, index) => index);
+    return { path, costMillis, entered, buckets: entered.map(() => 1), failing: [] };
+  };
+  expect(new Trace([file("quick", 100, quickFunctions), file("slow", seconds * 1000, 200)], 30)).toMatchObject(
+    expected,
+  );
 });

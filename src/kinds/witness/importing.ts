@@ -15,7 +15,8 @@ import { bugDigestOf } from "./making/duplicates.js";
 import { suspectFiles } from "./making/hiding.js";
 import { limitsFor } from "./making/options.js";
 import { indexedFunctions } from "./making/setup.js";
-import { type Trace, traceLimits, traceProject } from "./making/trace.js";
+import type { Trace } from "./making/trace.js";
+import { traceProject } from "./making/tracing.js";
 import { hiddenTests, readClean, referenceOf } from "./materials.js";
 import { projectOf } from "./project.js";
 import { packAnswer, type WitnessTask } from "./task.js";
@@ -59,7 +60,7 @@ export async function importWitnessTask(context: Context, bug: ImportedBug): Pro
   const readCleanFile = (path: string): Uint8Array => readClean(project, path);
   const fixed = bug.fixed ?? new Map([...buggy.keys()].map((path) => [path, readCleanFile(path)]));
   const twins = { buggy: await compile(project, buggy, "buggy"), fixed: await compile(project, fixed, "fixed") };
-  const trace = await traceProject(context, project, { name: target.name, limits: traceLimits({ testTime }), jobs: 1 });
+  const trace = await traceProject(context, project, { name: target.name, testTime, jobs: 1 });
   const exposing = [...new Set([testPath, ...(await filesToHide(project, trace, twins, bug))])].sort();
   const entered = contextOf(project, trace, bug);
 

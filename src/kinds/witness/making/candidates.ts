@@ -1,6 +1,5 @@
 import type { BugType } from "../../../rewriting/bugs/bug-type.js";
 import { digestOf } from "../../../support/hash.js";
-import { reachBudgetMillis } from "./options.js";
 import type { Setup } from "./setup.js";
 import type { SourceFile } from "./source.js";
 import { costOf } from "./traced-file.js";
@@ -42,7 +41,7 @@ export interface Survey<C extends Candidate = Candidate> {
  */
 export function testBudgetShare({ trace, options, excluded }: Setup, index: number): number | undefined {
   if (excluded.has(index) || !options.bucket.some((bucket) => trace.offers(index, bucket))) return undefined;
-  const share = costOf(trace.reaching([index])) / reachBudgetMillis(options);
+  const share = costOf(trace.reaching([index])) / trace.budgetMillis;
   return share > 1 ? undefined : share;
 }
 

@@ -13,7 +13,6 @@ import { lineMap } from "../../../support/patch.js";
 import { bytesOf } from "../../../support/text.js";
 import type { Bug } from "./candidates.js";
 import { WitnessDrop } from "./drop.js";
-import { reachBudgetMillis } from "./options.js";
 import type { Setup } from "./setup.js";
 import { replacing } from "./source.js";
 import { costOf, type TracedFile } from "./traced-file.js";
@@ -75,7 +74,7 @@ export const listFailures = (failures: Failed[]): string =>
 
 /** The run's failures, apart from those that the files have on the clean code. */
 export function newFailures(run: FinishedRun, files: TracedFile[]): Failed[] {
-  const known = new Set(files.flatMap(({ path, failing }) => failing.map((name) => `${path} ${name}`)));
+  const known = new Set(files.flatMap(({ path, failing }) => failing.map(({ name }) => `${path} ${name}`)));
   return failuresOf(run).filter(({ file, name }) => !known.has(`${file} ${name}`));
 }
 
@@ -101,7 +100,7 @@ export async function expose(setup: Setup, bug: Bug, dual: Dual): Promise<Exposu
   const { bugType } = bug;
   const twins = setup.twinsOf(dual);
   const reach = setup.trace.reaching([bug.function, ...changedFunctions(setup, bug, twins)]);
-  if (costOf(reach) > BUDGETS_WITH_OPERATORS * reachBudgetMillis(setup.options)) throw new WitnessDrop("too-slow");
+  if (costOf(reach) > BUDGETS_WITH_OPERATORS * setup.trace.budgetMillis) throw new WitnessDrop("too-slow");
   const buggy = await compile(setup, replacing(bug.source, twins.buggy));
   if (buggy.changesApi && !bugType.changesApi) throw new WitnessDrop("changes-api");
 

@@ -32,7 +32,7 @@ export async function suspectFiles(
   bare: Pick<Exposure, "buggy" | "failures" | "reach">,
   toRunAlone: TracedFile[] = project.isolatesFiles ? [] : bare.reach.slice(1),
 ): Promise<string[]> {
-  const suspects = new Set([...exposingFiles(bare), ...trace.untraced.map(({ path }) => path)]);
+  const suspects = new Set([...exposingFiles(bare), ...trace.leftOut]);
   // A skipped test enters nothing, so only its text can say whether it is about a changed file.
   const changedNames = changed.map((path) => posix.parse(path).name);
   const mentionsChange = (file: string): boolean =>

@@ -14,9 +14,6 @@ const MAX_SPECS = 100;
 const DEFAULT_TEST_SECONDS = 30;
 const MAX_TEST_SECONDS = 20 * 60;
 const WALL_SECONDS_PER_CPU_SECOND = 10;
-/** All tests that reach a bug run several times for each task, so together they get a tenth of one test's time. */
-const REACH_MILLIS_PER_TEST_SECOND = 100;
-const MIN_REACH_MILLIS = 3000;
 
 const namesOf = (named: { name: string }[]): string[] => named.map(({ name }) => name);
 const nonEmpty = <T extends z.ZodType>(item: T): z.ZodArray<T> => z.array(item).min(1, "must not be empty");
@@ -89,7 +86,3 @@ export const limitsFor = (cpuSeconds: number): TestLimits => ({
   cpuSeconds,
   wallSeconds: WALL_SECONDS_PER_CPU_SECOND * cpuSeconds,
 });
-
-/** The time that all tests which reach one bug may take together. */
-export const reachBudgetMillis = ({ testTime }: Pick<WitnessOptions, "testTime">): number =>
-  Math.max(testTime * REACH_MILLIS_PER_TEST_SECOND, MIN_REACH_MILLIS);

@@ -4,9 +4,12 @@ import type { Target } from "../../../core/target.js";
 import { type CommonError, type TestSummary, testSummaryLines } from "../../../core/test-summary.js";
 import { groupBy, sum } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
+import { plural } from "../../../support/text.js";
 import { projectOf } from "../project.js";
 import { TestTime } from "./options.js";
-import { type Trace, traceLimits, traceProject } from "./trace.js";
+import type { Trace } from "./trace.js";
+import type { FileTrace } from "./traced-file.js";
+import { traceProject } from "./tracing.js";
 
 const MOST_ERRORS = 5;
 
@@ -19,13 +22,15 @@ function likenessOf({ text, test }: Occurrence): string {
   return telling.join("\n").replace(/0x[\da-f]+|\d+/gi, "0");
 }
 
-export function summaryOf({ files, untraced }: Trace): TestSummary {
-  const occurrences: Occurrence[] = [
-    ...untraced.map(({ path, error }) => ({ text: error, file: path })),
-    ...files.flatMap(({ path, failing }) =>
-      failing.map(({ error, ...rest }) => ({ text: error, file: path, ...rest })),
-    ),
-  ];
+function errorsIn(trace: FileTrace): Occurrence[] {
+  const file = trace.path;
+  if ("ended" in trace) return [{ text: trace.error, file }];
+  return trace.failing.map(({ name, error }) => ({ text: error, file, ...(name !== file && { test: name }) }));
+}
+
+export function summaryOf({ all }: Trace): TestSummary {
+  const files = all.filter((trace) => "entered" in trace);
+  const occurrences = all.flatMap(errorsIn);
   const ofFiles = occurrences.filter(({ test }) => test === undefined);
   const errors = [...groupBy(occurrences, likenessOf).values()].map((same) => ({ ...same[0], count: same.length }));
   return {
@@ -40,8 +45,11 @@ export function summaryOf({ files, untraced }: Trace): TestSummary {
 /** Refuses a project in which no test could expose a bug. */
 export function requireWitness(name: string, trace: Trace): void {
   if (trace.hasWitness) return;
-  const problem = `${name} has no test file that passes in the sandbox and runs its production code.`;
-  throw new BranchmarkError([problem, ...testSummaryLines(summaryOf(trace))].join("\n"));
+  const problem = `${name} has no quick test file that passes in the sandbox and runs its production code.`;
+  const lines = [problem, ...testSummaryLines(summaryOf(trace))];
+  const slow = trace.all.filter((file) => "entered" in file).length - trace.files.length;
+  if (slow > 0) lines.push(`${plural(slow, "test file")} took too long to be used. A higher --test-time allows more.`);
+  throw new BranchmarkError(lines.join("\n"));
 }
 
 export interface OwnTests {
@@ -54,8 +62,8 @@ export interface OwnTests {
 export async function runOwnTests(context: Context, target: Target, jobs: number): Promise<OwnTests> {
   const project = await projectOf(context, target);
   try {
-    const limits = traceLimits({ testTime: TestTime.parse(undefined) });
-    const trace = await traceProject(context, project, { name: target.name, limits, jobs });
+    const testTime = TestTime.parse(undefined);
+    const trace = await traceProject(context, project, { name: target.name, testTime, jobs });
     requireWitness(target.name, trace);
     return { summary: summaryOf(trace), unreadableFiles: project.unreadableFiles ?? [] };
   } finally {

@@ -7,7 +7,8 @@ import type { WitnessTask } from "../task.js";
 import type { WitnessOptions } from "./options.js";
 import { requireWitness } from "./own-tests.js";
 import { neighboursOf, textOf } from "./source.js";
-import { type Trace, traceLimits, traceProject } from "./trace.js";
+import type { Trace } from "./trace.js";
+import { traceProject } from "./tracing.js";
 
 export type Job = MakeJob<WitnessTask>;
 
@@ -36,8 +37,8 @@ export async function prepareSetup(
   options: WitnessOptions,
 ): Promise<Setup> {
   const { context, target, excludes } = job;
-  const limits = traceLimits(options);
-  const trace = await traceProject(context, project, { name: target.name, limits, jobs: job.jobs() });
+  const { testTime } = options;
+  const trace = await traceProject(context, project, { name: target.name, testTime, jobs: job.jobs() });
   requireWitness(target.name, trace);
 
   const excluded = new Set<number>();

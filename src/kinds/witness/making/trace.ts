@@ -1,120 +1,100 @@
-import { rm } from "node:fs/promises";
-import { join } from "node:path";
-import { z } from "zod";
-import { activity, type Context } from "../../../core/context.js";
-import type { Project, TestLimits } from "../../../execution/project.js";
-import { digestOf } from "../../../support/hash.js";
-import { FILE_JOBS, inParallel } from "../../../support/parallel.js";
-import { StoredFormat } from "../../../support/stored.js";
-import { copyTree } from "../../../support/tree.js";
 import type { Bucket } from "../taxonomy.js";
-import { reachBudgetMillis } from "./options.js";
-import {
-  bitOf,
-  FileTrace,
-  fileTraceOf,
-  type TracedFile,
-  type UntracedFile,
-  WALL_TIME_PER_CPU_TIME,
-} from "./traced-file.js";
+import { bitOf, costOf, type FileTrace, type TracedFile } from "./traced-file.js";
 
-/** While it is traced, a file may use this many times the budget of all tests that reach one bug. */
-const TRACE_BUDGETS = 2;
+/**
+ * All tests that reach a bug run several times for each task, so together they get a share of one test's time. A
+ * larger share is for a project that the smaller ones leave with too few functions.
+ */
+const BUDGET_SHARES = [0.1, 0.2, 0.4];
+const LEAST_BUDGET_MILLIS = 3000;
+/** A budget is large enough if it leaves this many functions, or half of those that the project's tests offer. */
+const ENOUGH_FUNCTIONS = 50;
+/** A file that needs more than this many budgets is left out, so that it does not rule out all that it enters. */
+const MOST_BUDGETS_FOR_A_FILE = 2;
 
-const fileFormat = new StoredFormat("test-file-trace", 1, z.object({ file: FileTrace }));
+const isPassing = ({ failing }: TracedFile): boolean => failing.length === 0;
+
+const quickEnough = (files: TracedFile[], budgetMillis: number): TracedFile[] =>
+  files.filter(({ costMillis }) => costMillis <= MOST_BUDGETS_FOR_A_FILE * budgetMillis);
+
+const offeredBy = (files: TracedFile[]): Set<number> =>
+  new Set(files.filter(isPassing).flatMap(({ entered }) => entered));
+
+/** For each function, the files that enter it. */
+function filesByFunction(files: TracedFile[]): Map<number, TracedFile[]> {
+  const byFunction = new Map<number, TracedFile[]>();
+  for (const file of files) {
+    for (const entered of file.entered) {
+      const entering = byFunction.get(entered) ?? [];
+      entering.push(file);
+      byFunction.set(entered, entering);
+    }
+  }
+  return byFunction;
+}
+
+/** How many functions a passing file enters, whose tests together fit in the budget. */
+function usableFunctions(finished: TracedFile[], budgetMillis: number): number {
+  const files = quickEnough(finished, budgetMillis);
+  const byFunction = filesByFunction(files);
+  return [...offeredBy(files)].filter((entered) => costOf(byFunction.get(entered) ?? []) <= budgetMillis).length;
+}
+
+/** The smallest budget that is large enough, or else the one that leaves the most functions. */
+function chooseBudget(finished: TracedFile[], testTime: number): number {
+  const enough = Math.min(ENOUGH_FUNCTIONS, offeredBy(finished).size / 2);
+  let best = { millis: 0, functions: -1 };
+  for (const share of BUDGET_SHARES) {
+    const millis = Math.max(share * testTime * 1000, LEAST_BUDGET_MILLIS);
+    const functions = usableFunctions(finished, millis);
+    if (functions >= enough) return millis;
+    if (functions > best.functions) best = { millis, functions };
+  }
+  return best.millis;
+}
 
 /** What each of a project's test files enters on the clean code. */
 export class Trace {
+  /** The time that all tests which reach one bug may take together. */
+  readonly budgetMillis: number;
+  /** The files that tasks are made with. */
   readonly files: TracedFile[];
-  readonly untraced: UntracedFile[];
-  /** For each function, the positions in `files` of those that enter it. */
-  private readonly filesByFunction = new Map<number, number[]>();
+  /** The paths of the others, which are too slow or did not finish. They could expose any bug. */
+  readonly leftOut: string[];
+  private readonly byFunction: Map<number, TracedFile[]>;
   /** For each function, a bit for each bucket in which a test of a passing file enters it. */
   private readonly buckets = new Map<number, number>();
 
-  constructor(traces: FileTrace[]) {
-    this.files = traces.filter((trace) => "entered" in trace);
-    this.untraced = traces.filter((trace) => "ended" in trace);
-    for (const [position, file] of this.files.entries()) {
-      for (const [order, entered] of file.entered.entries()) {
-        const positions = this.filesByFunction.get(entered) ?? [];
-        positions.push(position);
-        this.filesByFunction.set(entered, positions);
-        if (file.failing.length > 0) continue;
+  /** `testTime` is the CPU seconds that a submitted test gets. */
+  constructor(
+    readonly all: FileTrace[],
+    testTime: number,
+  ) {
+    const finished = all.filter((trace) => "entered" in trace);
+    this.budgetMillis = chooseBudget(finished, testTime);
+    this.files = quickEnough(finished, this.budgetMillis);
+    const used = new Set<FileTrace>(this.files);
+    this.leftOut = all.filter((trace) => !used.has(trace)).map(({ path }) => path);
+    this.byFunction = filesByFunction(this.files);
+    for (const file of this.files.filter(isPassing)) {
+      for (const [order, entered] of file.entered.entries())
         this.buckets.set(entered, (this.buckets.get(entered) ?? 0) | (file.buckets[order] ?? 0));
-      }
     }
   }
 
-  /** Whether any file could be a witness: all its tests pass, and they run production code. */
+  /** Whether any file could be a witness: it is quick enough, all its tests pass, and they run production code. */
   get hasWitness(): boolean {
     return this.buckets.size > 0;
   }
 
-  /** The files that enter one of these functions, in the order of `files`. */
+  /** The files that enter one of these functions. */
   reaching(functions: number[]): TracedFile[] {
-    const positions = new Set(functions.flatMap((entered) => this.filesByFunction.get(entered) ?? []));
-    return [...positions].sort((a, b) => a - b).flatMap((position) => this.files[position] ?? []);
+    const found = new Set(functions.flatMap((entered) => this.byFunction.get(entered) ?? []));
+    return this.files.filter((file) => found.has(file));
   }
 
   /** Whether a passing test in this bucket enters the function. */
   offers(entered: number, bucket: Bucket): boolean {
     return ((this.buckets.get(entered) ?? 0) & bitOf(bucket)) !== 0;
   }
-}
-
-/** A file that needs more could never be a witness, so waiting for it would only tell us which tasks must hide it. */
-export function traceLimits(options: { testTime: number }): TestLimits {
-  const cpuSeconds = (TRACE_BUDGETS * reachBudgetMillis(options)) / 1000;
-  return { cpuSeconds, wallSeconds: WALL_TIME_PER_CPU_TIME * cpuSeconds };
-}
-
-interface TraceOptions {
-  /** The target's name. */
-  name: string;
-  limits: TestLimits;
-  jobs: number;
-}
-
-const recordOf = (dir: string, testFile: string): string => join(dir, `${digestOf(testFile)}.json`);
-
-/**
- * Runs each test file by itself, so that it is credited with what its static state needs. The result is cached. So is
- * each file's as it comes, and an interrupted trace goes on from there.
- */
-export async function traceProject(context: Context, project: Project, options: TraceOptions): Promise<Trace> {
-  const { name, limits } = options;
-  const key = `${name}-${digestOf([fileFormat.header, project.id, project.testFiles, limits]).slice(0, 24)}`;
-  const entry = await context.cache.entry("traces", key, async (dir) => {
-    const unfinished = await context.cache.folder("unfinished-traces", key);
-    await traceInto(unfinished, context, project, options);
-    await copyTree(unfinished, dir);
-    await rm(unfinished, { recursive: true });
-  });
-  const records = await inParallel(project.testFiles, FILE_JOBS, (path) => fileFormat.read(recordOf(entry, path)));
-  return new Trace(records.map(({ file }) => file));
-}
-
-/** Traces the files that have no record in `dir` yet. */
-function traceInto(dir: string, context: Context, project: Project, options: TraceOptions): Promise<void> {
-  const { name, limits, jobs } = options;
-  return activity(context, `Tracing the tests of ${name}`, async (update) => {
-    let done = 0;
-    await inParallel(project.testFiles, jobs, async (path) => {
-      const record = recordOf(dir, path);
-      if (!(await isSettled(record))) {
-        const run = await project.run("traced", { files: [path], limits });
-        await fileFormat.write(record, { file: fileTraceOf(path, run, limits) });
-      }
-      done++;
-      update(`${done} of ${project.testFiles.length} files`);
-    });
-  });
-}
-
-/** A crash is tried again, since whatever ended the earlier command may have caused it. So is a damaged record. */
-async function isSettled(record: string): Promise<boolean> {
-  const stored = await fileFormat.readIfPresent(record).catch(() => undefined);
-  if (!stored) return false;
-  return !("ended" in stored.file && stored.file.ended === "crashed");
 }

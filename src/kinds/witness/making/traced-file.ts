@@ -13,14 +13,14 @@ import { lastLines } from "../../../support/text.js";
 import { formatDuration } from "../../../support/units.js";
 import { BUCKETS, type Bucket, bucketOf } from "../taxonomy.js";
 
-/** A test that mostly waits costs its wall time divided by this. A trace allows that much wall time too. */
-export const WALL_TIME_PER_CPU_TIME = 3;
+/** A test that mostly waits costs its wall time divided by this. */
+const WALL_TIME_PER_CPU_TIME = 3;
 /** This much of an error's text is kept. */
 const ERROR_SIZE = { lines: 6, length: 600 };
 
 const Failed = z.object({
-  /** It is left out where the file itself did not load. */
-  test: z.string().optional(),
+  /** The test's name, or the file's path where the file itself did not load. */
+  name: z.string(),
   error: z.string(),
 });
 
@@ -41,7 +41,7 @@ const TracedFile = z.object({
 });
 export type TracedFile = z.infer<typeof TracedFile>;
 
-/** A file that was too slow to trace, or that ended its process. */
+/** A file that ran out of time, or that ended its process. */
 const UntracedFile = z.object({ path: z.string(), ended: z.enum(["timeout", "crashed"]), error: z.string() });
 export type UntracedFile = z.infer<typeof UntracedFile>;
 
@@ -75,10 +75,10 @@ export function fileTraceOf(path: string, run: TestRun, limits: TestLimits): Fil
   };
 }
 
-function failedOf({ file, name, failure }: TestResult & { failure: TestFailure }): z.infer<typeof Failed> {
+function failedOf({ name, failure }: TestResult & { failure: TestFailure }): z.infer<typeof Failed> {
   const text = [failure.type, failure.message.trim()].filter(Boolean).join(": ");
   const error = text.slice(0, ERROR_SIZE.length).split(/\r?\n/, ERROR_SIZE.lines).join("\n").trimEnd();
-  return name === file ? { error } : { test: name, error };
+  return { name, error };
 }
 
 /** A witness is either a whole file or one of its tests, so each of those offers its bucket. */
