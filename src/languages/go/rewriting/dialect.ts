@@ -26,11 +26,13 @@ function hidesVariables(declaration: Code): boolean {
   return types.some((type) => [...wordsIn(type.text)].some((word) => locals.includes(word)));
 }
 
-/** A `goto` cannot jump over a new variable, a local type has no name elsewhere, and a directive may rely on the code as it is. */
+/** A compiler directive, a look at the stack, or pointer arithmetic, which must not be split over calls. */
+const RELIES_ON_FORM = /^\/\/go:(?!generate|noinline)|\bruntime\.(Callers?|Stack)\(|\bunsafe\.Pointer\(/m;
+
 function isOpaque(fn: Code): boolean {
   const declaration = topLevelOf(fn);
-  const withComments = fn.source.slice(startWithComments(declaration), declaration.end);
-  if (/^\/\/go:(?!generate|noinline)|\bruntime\.(Callers?|Stack)\(/m.test(withComments)) return true;
+  if (RELIES_ON_FORM.test(fn.source.slice(startWithComments(declaration), declaration.end))) return true;
+  // A `goto` cannot jump over a new variable, and a local type has no name elsewhere.
   return declaration.has("Goto", "type_declaration") || hidesVariables(declaration);
 }
 

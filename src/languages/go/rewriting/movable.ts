@@ -4,6 +4,7 @@ import {
   initialValue,
   isCaptured,
   isChangedByClosure,
+  isStable,
   type Use,
   usesIn,
   usesOutside,
@@ -61,8 +62,10 @@ function keepsEnding(cut: Cut, fn: Code): boolean {
 /** The compiler refuses a variable that is never read, and it must accept each twin. */
 function isReadInBothTwins(uses: Use[]): boolean {
   const reads = uses.filter((use) => use.reads && !use.writes);
-  const isOnlyIn = (side: "buggy" | "fixed", { code }: Use): boolean =>
-    code.ancestors.some((outer) => covers(asMarker(outer)?.[side] ?? { start: 0, end: 0 }, code));
+  const isOnlyIn = (side: "buggy" | "fixed", { code }: Use): boolean => {
+    const markers = code.ancestors.flatMap((outer) => asMarker(outer) ?? []);
+    return markers.some((marker) => covers(marker[side], code));
+  };
   return reads.some((use) => !isOnlyIn("buggy", use)) && reads.some((use) => !isOnlyIn("fixed", use));
 }
 
@@ -82,10 +85,15 @@ function losesResult(variable: Variable, cut: Cut): boolean {
   return !isHandedBack || variable.scope.has("defer_statement");
 }
 
+/** Whether a pointer or a function literal can see a change to a part of the variable. */
+function isShared(variable: Variable): boolean {
+  const isInClosure = variable.uses.some((use) => isCaptured(variable, use));
+  return isAddressed(variable) || (isInClosure && isChangedInPlace(variable.uses));
+}
+
 /** Whether the code that stays behind could tell that the cut works on a copy of the variable. */
 function needsOriginal(variable: Variable, cut: Cut): boolean {
-  const captures = variable.uses.filter((use) => isCaptured(variable, use));
-  if (isAddressed(variable) || (captures.length > 0 && isChangedInPlace(variable.uses))) return true;
+  if (isShared(variable)) return true;
   if (!isChangedInPlace(usesIn(variable, cut))) return false;
   return isNamedResult(variable) || !(cut.endsFunction || cut.outputs.includes(variable));
 }
@@ -112,6 +120,15 @@ function clashes(cut: Cut, incoming: Variable[], all: Variable[]): boolean {
   return declared.some(({ name }) => incoming.some((variable) => variable.name === name));
 }
 
+/** Whether a function literal in the cut would keep a copy of a variable that can still change. */
+function keepsStaleCopy(variable: Variable, fn: Code, cut: Cut): boolean {
+  const isInLiteral = ({ code }: Use): boolean => functionOf(code) !== fn;
+  if (!usesIn(variable, cut).some(isInLiteral)) return false;
+  // Before Go 1.22, all rounds of a loop share its variables.
+  if (variable.scope.is("Loop") || isNamedResult(variable)) return true;
+  return !covers(fn, variable.scope) && !isStable(variable);
+}
+
 /** What a new top-level function for the cut must be given. Undefined if the cut cannot become one. */
 export function inputsOf(fn: Code, cut: Cut): Input[] | undefined {
   if (cut.nodes.flatMap(runningIn).some((code) => isBoundToFunction(code, cut))) return undefined;
@@ -123,17 +140,11 @@ export function inputsOf(fn: Code, cut: Cut): Input[] | undefined {
   const captured = all.filter(({ scope }) => !covers(fn, scope));
   const incoming = [...captured, ...cut.inputs];
   if (captured.some(isChangedByClosure) || all.some((variable) => losesResult(variable, cut))) return undefined;
+  if (incoming.some((variable) => keepsStaleCopy(variable, fn, cut))) return undefined;
   if (clashes(cut, [...incoming, ...cut.scratch], all)) return undefined;
 
   const copied = [...cut.outputs, ...cut.scratch];
-  const isShared = (variable: Variable): boolean =>
-    isAddressed(variable) ||
-    (isChangedInPlace(variable.uses) && variable.uses.some((use) => isCaptured(variable, use)));
-  if (
-    copied.some(isShared) ||
-    cut.scratch.some((variable) => isChangedInPlace(usesIn(variable, cut)) && !cut.outputs.includes(variable))
-  )
-    return undefined;
+  if (copied.some(isShared) || cut.scratch.some((variable) => needsOriginal(variable, cut))) return undefined;
   if (![...incoming, ...copied].every((variable) => GO_TYPES.ofVariable(variable, cut))) return undefined;
 
   const inputs = incoming.map((variable) => asInput(variable, cut));

@@ -4,7 +4,7 @@ import type { Code } from "../../../rewriting/tree/code.js";
 import { selfNameAt } from "../../../rewriting/tree/expressions.js";
 import { topLevelOf } from "./grammar.js";
 import { packageOf } from "./package.js";
-import { isLocalConstant, scoping } from "./scoping.js";
+import { isDeclaredInMarker, isLocalConstant, scoping } from "./scoping.js";
 import { typeOfVariable } from "./types/inference.js";
 import { fieldsOf } from "./types/members.js";
 import { basicTypeOf, canBeNil, pointedType, shapeOf } from "./types/shapes.js";
@@ -55,7 +55,7 @@ function canProbe(place: Code): boolean {
 }
 
 function featuresOf(variable: Variable, place: Code, isNew: boolean): Feature[] {
-  if (!canProbe(place) || isLocalConstant(variable)) return [];
+  if (!canProbe(place) || isLocalConstant(variable) || isDeclaredInMarker(variable)) return [];
   const { name } = variable;
   const type = typeOfVariable(variable, place);
   const fields = fieldSubjects(name, type, place, !isNew);

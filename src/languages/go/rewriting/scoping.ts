@@ -137,3 +137,9 @@ export function isNamedResult(variable: Variable): boolean {
 }
 
 export const isLocalConstant = (variable: Variable): boolean => declaredAt(variable)?.parent?.is("const_spec") ?? false;
+
+/** Whether only one twin declares the variable here, as in `n, __bug__(_, err) := f()`. */
+export function isDeclaredInMarker(variable: Variable): boolean {
+  const name = declaredAt(variable);
+  return name !== undefined && asItem(name) !== name;
+}

@@ -7,7 +7,7 @@ import { isTested, plainAssignment } from "../../../../rewriting/tree/expression
 import { functionOf } from "../../../../rewriting/tree/functions.js";
 import { itemsOf } from "../grammar.js";
 import { packageOf } from "../package.js";
-import { isLocalConstant } from "../scoping.js";
+import { isDeclaredInMarker, isLocalConstant } from "../scoping.js";
 import { isUntyped, resultsOf, typeOf, typeOfVariable } from "./inference.js";
 import { resultTypesOf, syntaxOf } from "./shapes.js";
 
@@ -44,7 +44,8 @@ function ofValueCut(code: Code): string | undefined {
 }
 
 function ofVariable(variable: Variable, place: Span): string | undefined {
-  return isLocalConstant(variable) ? undefined : writable(typeOfVariable(variable, place), variable.scope);
+  if (isLocalConstant(variable) || isDeclaredInMarker(variable)) return undefined;
+  return writable(typeOfVariable(variable, place), variable.scope);
 }
 
 /** It is "" for a function without results. */
