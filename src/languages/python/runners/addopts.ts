@@ -7,12 +7,12 @@ const CANNOT_APPLY = {
   /** Tests must run in the runner's own process. */
   otherProcesses: /^(-n.*|-d|-f|--(numprocesses|dist|tx|maxprocesses|max-worker|forked|boxed|looponfail|workers)\b.*)$/,
   /** The runner names the files, and every test in them runs once. */
-  selecting: /^--(pyargs|x?doctest|nbval|nbmake|ignore|co|collect-only|rootdir|maxfail|exitfirst|reruns|count)\b/,
+  selecting: /^--(pyargs|x?doctest|nbval|nbmake|ignore|collect-only|rootdir|maxfail|exitfirst|reruns)\b/,
   earlierRuns: /^--(lf|ff|nf|sw|last-failed|failed-first|new-first|stepwise|cache)\b/,
   /** A verdict must not depend on chance or on the machine's load. */
   chance: /^--(random|randomly|timeout|session-timeout|benchmark|codspeed)\b/,
   writing: /^--(junitxml|junit|html|self-contained-html|json|alluredir|report-log|log-file|basetemp|debug)\b/,
-  printing: /^(-[vqxsl]*(r.*)?|--(verbose|verbosity|quiet|tb|color|durations|capture|showlocals|log-cli|assert)\b.*)$/,
+  printing: /^(-[vqxsl]*(r.*)?|--(verbose|verbosity|quiet|tb|durations|showlocals|log-cli)\b.*|--(color|capture|assert)(=.*)?)$/,
   debugging: /^--(pdb|pdbcls|trace|pastebin)\b/,
   /** The settings of a plug-in that is not installed would be errors. */
   settings: /^--strict-config$/,
