@@ -84,13 +84,13 @@ class Starter:
             args.insert(args.index("--"), "--assert=rewrite")
         outcome = yield
         if self.addopts and not outcome.excinfo:
-            # These belong to plugins that are not installed.
-            _, unknown = parser.parse_known_and_unknown_args(args)
-            args[:] = [word for word in args if word not in unknown or word not in self.addopts]
+            # Left out are the options of plugins that are not installed, and paths, since the request names the files.
+            known, unknown = parser.parse_known_and_unknown_args(self.addopts)
+            for word in [*unknown, *known.file_or_dir]:
+                args.remove(word)
 
     @pytest.hookimpl(trylast=True)
     def pytest_configure(self, config: "pytest.Config") -> None:
-        config.args = [path for path in config.args if path in self.run.files or path not in self.addopts]
         # They write down what a later run might want, and no run finds the files of another.
         for name in ("lfplugin", "nfplugin"):
             if config.pluginmanager.hasplugin(name):

@@ -74,7 +74,7 @@ test("a project whose build fails is tested without it, and the error is shown",
     "test/test_shop.py": "def test_it(): import shop",
   });
   expect(await passingTests(project)).toEqual(["test_it"]);
-  expect(notes).toContainEqual(expect.stringMatching(/without a build of shop[^]*The till is shut/));
+  expect(notes).toContainEqual(expect.stringMatching(/without a build of shop.*The till is shut/s));
 });
 
 test("a locked package that has no wheel is built, with its C", async () => {
@@ -120,7 +120,10 @@ def test_others(): assert os.listdir("/packages/setuptools/_vendor/packaging") !
 
 test("a project that pytest itself imports runs as each blind twin", async () => {
   const clean = `class IniConfig: pass\nclass ParseError(Exception): pass\n${DISCOUNT}`;
-  const project = await projectWith(context, PYTHON, { "src/iniconfig.py": clean, "test/test_a.py": "def test_a(): 1" });
+  const project = await projectWith(context, PYTHON, {
+    "src/iniconfig.py": clean,
+    "test/test_a.py": "def test_a(): 1",
+  });
   const { staged } = bench(project, { "src/iniconfig.py": clean.replace("- 1", "- 2") }, "test/test_bug.py");
   const text = "from iniconfig import discount\ndef test_it(): assert discount(10, True) == 9";
   expect((await staged(text, (stage) => stage.runBlind(["fixed", "buggy"]))).map(failing)).toEqual([[], ["test_it"]]);
@@ -138,7 +141,8 @@ async def test_async(mocker): print("DREW", hash(tuple(DRAWN)), len(DRAWN), rand
     context,
     { ...PYTHON, dependencies: [...PYTEST, ...plugins] },
     {
-      "pytest.ini": "[pytest]\naddopts = --asyncio-mode=auto\nasyncio_default_fixture_loop_scope = function\nfilterwarnings = error",
+      "pytest.ini":
+        "[pytest]\naddopts = --asyncio-mode=auto\nasyncio_default_fixture_loop_scope = function\nfilterwarnings = error",
       "src/shop.py": DISCOUNT,
       "test/test_a.py": text,
     },
@@ -186,14 +190,20 @@ def test_it(): assert sys.version.startswith("${version}.") and zoneinfo.ZoneInf
     const text = `import shop, subprocess
 def test_own(): assert shop.discount(10, True) == 9
 def test_child(): subprocess.run(${child}, check=True)`;
-    const { staged, outcome } = bench(await open(), { "src/shop.py": DISCOUNT.replace("- 1", "- 2") }, "test/test_b.py");
+    const { staged, outcome } = bench(
+      await open(),
+      { "src/shop.py": DISCOUNT.replace("- 1", "- 2") },
+      "test/test_b.py",
+    );
     const runs = await staged(text, (stage) => stage.runBlind(["buggy", "fixed"]));
     expect(runs.map(failing)).toEqual([["test_own", "test_child"], []]);
     expect(await outcome(text)).toBe("exposed");
   });
 
   test("refuses a test that only denies a result", async () => {
-    expect(await outcomeOf("import shop\ndef test_it(): assert shop.discount(10, True) != 8")).toBe("passes-on-wrong-code");
+    expect(await outcomeOf("import shop\ndef test_it(): assert shop.discount(10, True) != 8")).toBe(
+      "passes-on-wrong-code",
+    );
   });
 });
 
@@ -211,5 +221,7 @@ test("a version that cannot be had is named", async () => {
   const other = version === "3.13" ? "3.14" : "3.13";
   vi.stubEnv("PATH", "/usr/bin:/bin");
   const loading = loadTarget(fresh, targetWith({ ...PYTHON, python: other }, { "src/a.py": "", "test/test_a.py": "" }));
-  await expect(loading).rejects.toThrow(`needs Python ${other}, and this machine has ${version}`).finally(vi.unstubAllEnvs);
+  await expect(loading)
+    .rejects.toThrow(`needs Python ${other}, and this machine has ${version}`)
+    .finally(vi.unstubAllEnvs);
 });

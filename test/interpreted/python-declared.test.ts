@@ -57,7 +57,7 @@ const STANDARD_PROJECT = {
 const STANDARD_RESULT = {
   pythons: ["3.11", "3.12", "3.13"],
   required: ["idna"],
-  optional: ["pytest>=8", "orjson", "PyYAML>=6", "ruamel.yaml", "freezegun", "pytest-mock"],
+  optional: ["orjson", "pytest>=8", "PyYAML>=6", "ruamel.yaml", "freezegun", "pytest-mock"],
   locked: ["idna==3.7", "orjson==3.9; (python_full_version < '3.12')", "orjson==3.10; (python_full_version >= '3.12')"],
   addopts: ["-m", "not slow", "--cov"],
   testPatterns: ["check_*.py"],

@@ -42,15 +42,20 @@ ${Object.entries(checks)
   expect(names).toEqual(Object.keys(checks).map((name) => `test_${name}`));
 });
 
-test("pytest's settings hold where they can, and its cache lasts for one run", async () => {
-  const project = await projectWith(context, PYTHON, {
-    "pytest.ini": `[pytest]
+test("variables and pytest's settings hold where they can, and its cache lasts for one run", async () => {
+  const project = await projectWith(
+    context,
+    { ...PYTHON, env: { TILL: "open", PYTHONPATH: "tools" } },
+    {
+      "tools/helper.py": "import os\nTILL = os.environ['TILL']",
+      "pytest.ini": `[pytest]
 addopts = -x -n 2 --cov=shop --lf -m "not slow" --level 3 --of-a-missing-plugin test --ignore=test/old
 markers = slow
 python_files = check_*.py`,
-    "src/shop.py": DISCOUNT,
-    "test/conftest.py": "def pytest_addoption(parser):\n    parser.addoption('--level')\n",
-    "test/check_shop.py": `import pytest
+      "src/shop.py": DISCOUNT,
+      "test/conftest.py": "def pytest_addoption(parser):\n    parser.addoption('--level')\n",
+      "test/check_shop.py": `import pytest, helper
+def test_variables(): assert helper.TILL == "open"
 def test_fails(): assert False
 def test_option(pytestconfig): assert pytestconfig.getoption("level") == "3"
 def test_cache(cache):
@@ -59,12 +64,13 @@ def test_cache(cache):
     assert cache.get("shop/seen", False) is True
 @pytest.mark.slow
 def test_slow(): pass`,
-    "test/old/test_old.py": "def test_old(): pass",
-  });
+      "test/old/test_old.py": "def test_old(): pass",
+    },
+  );
   expect(project.unrunTestFiles).toEqual(["test/old/test_old.py"]);
   const run = (file) => project.run("traced", { files: [file], limits: LIMITS });
   for (const each of [await run("test/check_shop.py"), await run("test/check_shop.py")]) {
-    expect(each).toMatchObject({ skipped: 1, tests: { length: 3 } });
+    expect(each).toMatchObject({ skipped: 1, tests: { length: 4 } });
     expect(failing(each)).toEqual(["test_fails"]);
   }
 });
@@ -125,6 +131,9 @@ test.each([
   [{}, '[project]\nrequires-python = "three"', "requires-python: Invalid specifier"],
   [{ python: "2.7" }, "", "python: expected 3.10, 3.11, 3.12, 3.13 or 3.14"],
 ])("%j with %j is refused", async (fields, settings, message) => {
-  const dir = targetWith({ ...PYTHON, ...fields }, { "pyproject.toml": settings, "src/a.py": "", "test/test_a.py": "" });
+  const dir = targetWith(
+    { ...PYTHON, ...fields },
+    { "pyproject.toml": settings, "src/a.py": "", "test/test_a.py": "" },
+  );
   await expect(loadTarget(context, dir)).rejects.toThrow(message);
 });

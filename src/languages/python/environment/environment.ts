@@ -46,9 +46,10 @@ export async function testEnvironment(
 ): Promise<TestEnvironment> {
   const { settings, python, packages } = await installEnvironment(context, target);
   const { production } = target.project;
-  const roots = importRoots(root, production, settings.importRoots);
+  const { PYTHONPATH = "", PATH, ...variables } = target.project.env ?? {};
+  const roots = importRoots(root, production, [...settings.importRoots, ...PYTHONPATH.split(":").filter(Boolean)]);
   const modules = topModules(root, production);
-  const importPath = [...roots.map((path) => posix.join("/project", path)), INSTALLED, PACKAGES].join(":");
+  const importPath = [...roots.map((path) => posix.resolve("/project", path)), INSTALLED, PACKAGES].join(":");
   const hostFiles = await hostFilesFor(context, [packages, { host: root, path: "/project" }], target.packages);
   return {
     settings,
@@ -57,15 +58,19 @@ export async function testEnvironment(
     rootMounts: await testRoot(context, python, hostFiles),
     packageMounts: [
       packages,
-      ...(await coversForCopies(context, packages, { modules, own: roots.map((path) => join(root, path)) })),
+      ...(await coversForCopies(context, packages, {
+        modules,
+        own: importRoots(root, production, []).map((path) => join(root, path)),
+      })),
       await installedMount(context, settings.distributions, { modules, importPath }),
     ],
     env: {
-      PATH: `/usr/bin:/bin:${INSTALLED}/bin:${PACKAGES}/bin`,
+      PATH: ["/usr/bin:/bin", `${INSTALLED}/bin`, `${PACKAGES}/bin`, PATH].filter(Boolean).join(":"),
       // Otherwise the order of a set would differ from run to run.
       PYTHONHASHSEED: "0",
       // The project's folder cannot be written.
       HYPOTHESIS_STORAGE_DIRECTORY: "/tmp/.hypothesis",
+      ...variables,
     },
   };
 }

@@ -12,7 +12,8 @@ const CANNOT_APPLY = {
   /** A verdict must not depend on chance or on the machine's load. */
   chance: /^--(random|randomly|timeout|session-timeout|benchmark|codspeed)\b/,
   writing: /^--(junitxml|junit|html|self-contained-html|json|alluredir|report-log|log-file|basetemp|debug)\b/,
-  printing: /^(-[vqxsl]*(r.*)?|--(verbose|verbosity|quiet|tb|durations|showlocals|log-cli)\b.*|--(color|capture|assert)(=.*)?)$/,
+  printing:
+    /^(-[vqxsl]*(r.*)?|--(verbose|verbosity|quiet|tb|durations|showlocals|log-cli)\b.*|--(color|capture|assert)(=.*)?)$/,
   debugging: /^--(pdb|pdbcls|trace|pastebin)\b/,
   /** The settings of a plug-in that is not installed would be errors. */
   settings: /^--strict-config$/,
