@@ -9,4 +9,6 @@ import gc
 gc.disable()
 # A process that `multiprocessing` spawns would run the main module's file again.
 del __file__
-__import__("pytest_server").main()
+cache = __import__("import_cache").stored()
+cache.start()
+__import__("pytest_server").main(cache.stop)

@@ -11,6 +11,7 @@ import os
 import site
 import sys
 import threading
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 from typing import NoReturn
@@ -73,6 +74,11 @@ def import_plugins() -> ModuleType:
     return plugins
 
 
+def add_packages() -> None:
+    sys.path.remove(RUNTIME)
+    site.addsitedir("/packages")
+
+
 class Run:
     """The request of one fork. It keeps nothing that says which twin runs."""
 
@@ -115,14 +121,11 @@ def flush_output() -> None:
             stream.flush()
 
 
-def prepare_and_run(run: Run) -> None:
+def prepare_and_run(run: Run, imported: Callable[[], None]) -> None:
     prepared = os.environ.pop(PREPARED, CONFIGURATION)
-    sys.path.remove(RUNTIME)
-    site.addsitedir("/packages")
-    try:
-        plugins = None if prepared == NOTHING else import_plugins()
-    except ImportError:
-        start_again(NOTHING)
+    add_packages()
+    plugins = None if prepared == NOTHING else import_plugins()
+    imported()
 
     with open(IMPORT_PATH) as file:
         os.environ["PYTHONPATH"] = file.read()
@@ -138,16 +141,18 @@ def prepare_and_run(run: Run) -> None:
     run.end(record)
 
 
-def main() -> None:
+def main(imported: Callable[[], None]) -> None:
+    """`imported` is called once the imports that come before the project's code are done."""
+    is_first_start = PREPARED not in os.environ
     run = Run()
     try:
-        prepare_and_run(run)
-    except SystemExit:
-        raise
-    except BaseException:
-        if not run.process:
+        prepare_and_run(run, imported)
+    except Exception:
+        # pytest may need a module that only the project has.
+        if is_first_start and not run.process:
             start_again(NOTHING)
         sys.excepthook(*sys.exc_info())
+        sys.exit(1)
     finally:
         if run.process:
             os._exit(1)

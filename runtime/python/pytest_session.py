@@ -1,6 +1,7 @@
 """Sets pytest up for one run. `run` is the `Run` of `pytest_server.py`."""
 
-import importlib.util
+import contextlib
+import importlib
 import os
 import sys
 from collections.abc import Iterator
@@ -26,8 +27,11 @@ OPTIONS += ["-p", "no:enabler", "-p", "no:pretty"]
 # By a plugin's name, the options with which its tests give the same result each time.
 STEADY_OPTIONS = {"randomly": ["--randomly-seed=0", "--randomly-dont-reorganize"], "benchmark": ["--benchmark-disable"]}
 SETTINGS_FILES = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"]
-# pytest imports these only once it runs.
-LATE_IMPORTS = ["pdb", "faulthandler", "readline"]
+
+# pytest imports these only once it runs, which would be in each fork.
+for late in ("pdb", "faulthandler", "readline"):
+    with contextlib.suppress(ImportError):
+        importlib.import_module(late)
 
 
 class NeedsOwnSettings(BaseException):
@@ -99,9 +103,6 @@ class Starter:
 
 def run_pytest(run: "Run", settings: Json, own_options: list[str]) -> Json | None:
     """Returns the run's record, if its tests have come to their end."""
-    for name in LATE_IMPORTS:
-        if importlib.util.find_spec(name):
-            importlib.import_module(name)
     skip_plugins_without_fixtures()
     sys.argv[1:] = own_options
 

@@ -4,8 +4,10 @@ import type { Mount } from "../../../core/sandbox.js";
 import type { InterpretedTarget } from "../../interpreted/definition.js";
 import { installDependencies } from "../../interpreted/dependencies.js";
 import { pipFor } from "../pip.js";
+import { runnerNamed } from "../runners/registry.js";
 import { coversForCopies } from "./copies.js";
 import { hostFilesFor } from "./host-files.js";
+import { importCache } from "./import-cache.js";
 import { INSTALLED, importRoots, installedMount, topModules } from "./own-packages.js";
 import { obtainPython, type Python, systemPython } from "./pythons.js";
 import { type Settings, settingsOf } from "./settings.js";
@@ -51,17 +53,17 @@ export async function testEnvironment(
   const modules = topModules(root, production);
   const importPath = [...roots.map((path) => posix.resolve("/project", path)), INSTALLED, PACKAGES].join(":");
   const hostFiles = await hostFilesFor(context, [packages, { host: root, path: "/project" }], target.packages);
+  const rootMounts = await testRoot(context, python, hostFiles);
+  const own = importRoots(root, production, []).map((path) => join(root, path));
+  const dependencies = [packages, ...(await coversForCopies(context, packages, { modules, own }))];
   return {
     settings,
     python,
     roots,
-    rootMounts: await testRoot(context, python, hostFiles),
+    rootMounts,
     packageMounts: [
-      packages,
-      ...(await coversForCopies(context, packages, {
-        modules,
-        own: importRoots(root, production, []).map((path) => join(root, path)),
-      })),
+      ...dependencies,
+      await importCache(context, runnerNamed(target.runner).preparation, [...rootMounts, ...dependencies]),
       await installedMount(context, settings.distributions, { modules, importPath }),
     ],
     env: {

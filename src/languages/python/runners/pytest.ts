@@ -31,6 +31,7 @@ export const pytest: PythonRunner = {
   command({ own, settings }, testFile) {
     return ["python3", "-m", "pytest", "-o", "addopts=", ...settings.addopts, ...own, testFile];
   },
+  preparation: ["python3", "-B", "/runtime/python/import_cache.py"],
   driver({ own, settings: { addopts, usesUnittest } }) {
     return ["python3", "-B", "/runtime/python/pytest_runner.py", JSON.stringify({ addopts, usesUnittest }), ...own];
   },

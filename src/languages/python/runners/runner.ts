@@ -19,6 +19,8 @@ export interface PythonRunner {
   isTimeout(failure: RawFailure): boolean;
   /** The command that a person would type. */
   command(options: RunnerOptions, testFile: string): string[];
+  /** Writes `/import-cache/cache`, which the driver reads in order to start sooner. It runs without the project. */
+  preparation: string[];
   /** Starts the resident driver, which answers the requests of `interpreted/testing/runner.ts`. */
   driver(options: RunnerOptions): string[];
 }
