@@ -32,6 +32,12 @@ const JavaManifest = z.strictObject({
       "expected fields, such as { profiles: [fast] }",
     )
     .optional(),
+  gradle: z
+    .strictObject(
+      { args: Options.optional(), tasks: listOf(Text).optional() },
+      "expected fields, such as { tasks: [':core:test'] }",
+    )
+    .optional(),
   resources: Folders.optional(),
   testResources: Folders.optional(),
   classpath: listOf(LocalPath).optional(),

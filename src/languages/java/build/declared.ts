@@ -60,7 +60,6 @@ export async function declaredProject(
   ];
   const options = [...(release ? ["--release", String(release)] : []), "-encoding", encoding, "-g"];
   const shared = {
-    module: ".",
     options: discoveringProcessors(options, jdk),
     encoding,
     level: release ?? jdk,
@@ -70,6 +69,7 @@ export async function declaredProject(
     {
       ...shared,
       name: "main",
+      module: moduleOf(production),
       role: "production",
       roots: production,
       files: mainFiles,
@@ -79,6 +79,7 @@ export async function declaredProject(
     {
       ...shared,
       name: "test",
+      module: moduleOf(tests),
       role: "test",
       roots: tests,
       files: testFiles,
@@ -94,6 +95,12 @@ export async function declaredProject(
   const read = jarReader();
   await addMissingJunitJars(context, sets, read);
   return storeProject(context, { source, built: source, jdk, sets }, read, bundle);
+}
+
+/** The folder whose `src` holds all the roots, as in `core/src/test/java`. Otherwise the source's root. */
+function moduleOf(roots: string[]): string {
+  const [first = ".", ...others] = roots.map((root) => /^(.+?)\/src\/(main|test)\//.exec(`${root}/`)?.[1] ?? ".");
+  return others.every((other) => other === first) ? first : ".";
 }
 
 function filesUnder(source: string, field: string, folder: string): string[] {

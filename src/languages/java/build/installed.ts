@@ -1,13 +1,17 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { distinctBy } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { listIfPresent, statIfPresent, unlessMissing } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
 import { findProgram, isExecutable, runOnHost } from "../../../support/host-command.js";
 import { lastLines } from "../../../support/text.js";
 
-const OLDEST_JDK = 11;
+export const OLDEST_JDK = 11;
 const SYSTEM_JDKS = "/usr/lib/jvm";
+/** Where SDKMAN, asdf, mise and IntelliJ put JDKs, from the user's home. */
+const USER_JDKS = [".sdkman/candidates/java", ".asdf/installs/java", ".local/share/mise/installs/java", ".jdks"];
 
 export interface InstalledJdk {
   home: string;
@@ -39,7 +43,7 @@ async function versionLine(javac: string): Promise<string> {
   return /^javac .*/m.exec(stdout + stderr)?.[0] ?? "";
 }
 
-async function readJdk(path: string): Promise<InstalledJdk | undefined> {
+export async function readJdk(path: string): Promise<InstalledJdk | undefined> {
   const javac = join(path, "bin/javac");
   if (!(await isExecutable(javac))) return undefined;
   // Some distributions ship no release file, and asking javac takes half a second.
@@ -83,12 +87,35 @@ async function jdkOnPath(): Promise<InstalledJdk | undefined> {
   return home === undefined ? undefined : readJdk(home);
 }
 
+export const gradleUserHome = (): string => resolve(process.env.GRADLE_USER_HOME || join(homedir(), ".gradle"));
+
+/** What lies in each of the folders, by its whole path. */
+export async function foldersIn(parents: string[]): Promise<string[]> {
+  const listed = await Promise.all(
+    parents.map(async (parent) => {
+      if (!(await statIfPresent(parent))?.isDirectory()) return [];
+      return (await listIfPresent(parent)).map((name) => join(parent, name));
+    }),
+  );
+  return listed.flat();
+}
+
+/** The JDKs in the usual places, with the default one first. */
+export async function installedJdks(): Promise<InstalledJdk[]> {
+  const usual = await defaultJdk().catch(() => undefined);
+  const fromGradle = await foldersIn([join(gradleUserHome(), "jdks")]);
+  // Before version 8.8, Gradle unpacks a JDK one folder deeper.
+  const homes = await foldersIn([SYSTEM_JDKS, ...USER_JDKS.map((path) => join(homedir(), path)), ...fromGradle]);
+  const others = await Promise.all([...homes, ...fromGradle].map(readJdk));
+  const jdks = [usual, ...others].filter((jdk) => jdk !== undefined);
+  return distinctBy(jdks, ({ home }) => home);
+}
+
 /** Finds a JDK with this feature version, and prefers the default one. If none has it, returns the default. */
 export async function closestJdk(feature: number): Promise<InstalledJdk> {
   const usual = await defaultJdk().catch(() => undefined);
-  const names = await listIfPresent(SYSTEM_JDKS);
-  const others = await Promise.all(names.map((name) => readJdk(join(SYSTEM_JDKS, name))));
-  return [usual, ...others].find((jdk) => jdk?.feature === feature) ?? defaultJdk();
+  if (usual?.feature === feature) return usual;
+  return (await installedJdks()).find((jdk) => jdk.feature === feature) ?? defaultJdk();
 }
 
 export async function installedMaven(jdk: InstalledJdk): Promise<InstalledMaven> {

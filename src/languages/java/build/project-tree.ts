@@ -11,11 +11,19 @@ const OUTPUTS = new Map([
   ["target", ["pom.xml"]],
   ["build", GRADLE_FILES],
   [".gradle", GRADLE_FILES],
+  [".kotlin", GRADLE_FILES],
 ]);
+
+/** A project within a Gradle build needs no script of its own. Each task that compiles leaves a folder in `build/tmp`. */
+function isOutputOfSubproject(root: string, path: string): boolean {
+  if (basename(path) !== "build" || !GRADLE_FILES.some((file) => existsSync(join(root, file)))) return false;
+  return ["tmp/compileJava", "tmp/jar", "classes/java"].some((inner) => existsSync(join(root, path, inner)));
+}
 
 function isOutput(root: string, path: string): boolean {
   const buildFiles = OUTPUTS.get(basename(path)) ?? [];
-  if (!buildFiles.some((file) => existsSync(join(root, dirname(path), file)))) return false;
+  const liesBesideOne = buildFiles.some((file) => existsSync(join(root, dirname(path), file)));
+  if (!liesBesideOne && !isOutputOfSubproject(root, path)) return false;
   const isTestData = /(^|\/)src\/[^/]+\/resources\//.test(path);
   const isModule = existsSync(join(root, path, "src"));
   return !isTestData && !isModule;
