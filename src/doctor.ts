@@ -62,7 +62,10 @@ export async function doctor(context: Context, request: DoctorRequest = {}): Pro
   const steps: [string, (context: Context) => Promise<string>][] = [
     ["packages", () => context.requirePackages(packages).then(() => packages.join(", "))],
     ["sandbox", checkSandbox],
-    ...wanted.flatMap(({ toolchain }) => Object.entries(toolchain.checks ?? {})),
+    ...wanted.flatMap(({ toolchain, flags }) => [
+      ...Object.entries(toolchain.checks ?? {}),
+      ...Object.entries(toolchain.checksByFlag ?? {}).filter(([flag]) => flags.includes(flag)),
+    ]),
   ];
   const checks: Check[] = [];
   for (const [name, step] of steps) {

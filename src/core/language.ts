@@ -155,6 +155,8 @@ export interface Toolchain<M extends Manifest = Manifest> {
   packages(context: Context, manifests: M[], flags: string[]): Promise<string[]>;
   /** By name, in order. Each uses a tool in the sandbox, and returns a line that describes it or throws. */
   checks?: Record<string, (context: Context) => Promise<string>>;
+  /** More checks, each of which is made only if the flag of its name is given. */
+  checksByFlag?: Record<string, (context: Context) => Promise<string>>;
   /** The versions that a trial records, by the tool's name. */
   versions?(context: Context): Promise<Record<string, string>>;
 }

@@ -24,8 +24,14 @@ test("recognises a Maven project, and never overwrites its file", async () => {
   expect(await cli(["init", dir])).toMatchObject({ code: 1, stderr: expect.stringContaining("exists already") });
 });
 
+test.each(["build.gradle", "settings.gradle.kts"])("a project with %s needs no more fields", async (script) => {
+  const dir = folder({ [script]: "", "lib/src/main/java/demo/Adder.java": ADDER });
+  const { path, ...result } = await branchmark.init(dir);
+  expect(result).toMatchObject({ language: "java", buildSystem: "gradle", todo: [] });
+  expect(readFileSync(path, "utf8")).toMatch(/^name: .*\nlanguage: java\nsource:\n {2}path: \.\n$/);
+});
+
 test.each([
-  ["gradle", { "settings.gradle": "", "build/made/demo/Made.java": ADDER }, "lib/src/main/java", "lib/src/test/java"],
   ["bazel", { "MODULE.bazel": "" }, "java", "javatests"],
   ["none", {}, "code", "checks"],
 ])("finds the roots of a Java project whose build system is %s", async (buildSystem, files, main, tests) => {

@@ -6,13 +6,14 @@ import { hostJdk, portableJdk } from "./build/jdk.js";
 import { compiledExtension, hostMaven } from "./build/maven/run.js";
 
 export const toolchain: Toolchain = {
-  flags: { java: "also check the JDK and Maven" },
+  flags: { java: "also check the JDK and Maven", gradle: "also check the JDK, Maven and Gradle" },
   packages: async (_, manifests) => [
     ...(await jdkPackages()),
     ...(await mavenPackages()),
     ...manifests.flatMap((manifest) => manifest.packages),
   ],
   checks: { jdk: checkJdk, maven: checkMaven },
+  checksByFlag: { gradle: async (context) => (await import("./build/gradle/check.js")).checkGradle(context) },
   versions: async () => ({ jdk: String((await defaultJdk()).feature) }),
 };
 

@@ -20,7 +20,11 @@ import { readSettings } from "./settings.js";
 
 const ANSWER_FILE = "answer.json";
 /** The notes say what was left out, so they are shown each time that the answer is used. */
-const answerFormat = new StoredFormat("gradle-answer", 1, z.object({ project: JavaProject, notes: z.array(z.string()) }));
+const answerFormat = new StoredFormat(
+  "gradle-answer",
+  1,
+  z.object({ project: JavaProject, notes: z.array(z.string()) }),
+);
 
 const SANDBOX_NOTE =
   "Gradle runs in a sandbox, without your variables, your other files or most of your gradle.properties. gradle.args can set a property.";

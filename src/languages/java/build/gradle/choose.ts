@@ -70,10 +70,13 @@ function fromCondaForge(context: Context, micromamba: string, major: number): Pr
   return context.cache.entry("gradle-distributions", `conda-forge-${major}`, (dir) =>
     context.cache.withScratch(async (scratch) => {
       const prefix = join(scratch, "environment");
-      const options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"];
+      const options = ["-qy", "--no-deps", "--override-channels", "-c", "conda-forge", "--skip-run-link-scripts"];
+      const downloads = await context.cache.folder("downloads", "conda");
+      const env = { ...process.env, MAMBA_ROOT_PREFIX: downloads, MAMBA_REGISTER_ENVS: "false" };
       const { code, stdout, stderr } = await activity(context, `Fetching Gradle ${major} from conda-forge`, () =>
         runOnHost([micromamba, "create", ...options, "--prefix", prefix, `gradle=${major}`], {
           cwd: scratch,
+          env,
           signal: context.signal,
         }),
       );

@@ -9,7 +9,9 @@ const BOILERPLATE = /^(Picked up |To honour the JVM|Daemon will be stopped|> Tas
 /** The lines of Gradle's output that say why it failed. */
 export function whatWentWrong(output: string): string {
   const report = [...output.matchAll(REPORT_PART)].map(([, text]) => text).join("");
-  const errors = [...new Set(output.match(COMPILER_ERROR))].filter((error) => !report.includes(error.split("\n")[0] ?? ""));
+  const errors = [...new Set(output.match(COMPILER_ERROR))].filter(
+    (error) => !report.includes(error.split("\n")[0] ?? ""),
+  );
   const linesOf = (text: string): string[] => text.split("\n").filter((line) => !BOILERPLATE.test(line));
   // With no report, Gradle itself did not start or was ended.
   if (!report) return linesOf(output).slice(-MAX_LINES).join("\n");

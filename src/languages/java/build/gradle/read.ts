@@ -1,4 +1,3 @@
-import { relative } from "node:path";
 import type { Context } from "../../../../core/context.js";
 import { BranchmarkError } from "../../../../support/errors.js";
 import type { JavaProject } from "../../definition.js";
@@ -47,7 +46,6 @@ export async function readBuild(
     const features = compilations.filter(({ output }) => run.outputs.includes(output)).map(({ jdk }) => jdk);
     const jdk = await jdkFor([run.jdk, ...features], usualJdk);
     await addTests(context, { ...build, sets: reader, jdk, args, buildFolders }, run);
-    if (run.framework === "other") notes.push(`${run.task} is left out: it uses TestNG, and only JUnit is supported.`);
   }
   const needed = reader.needed();
   const sets = needed.map(({ set }) => set);
@@ -60,9 +58,12 @@ export async function readBuild(
 
   if (reader.foreign.size > 0)
     notes.push(`Only Java is compiled, so the classes in these are left out: ${[...reader.foreign].join(", ")}.`);
+  const withoutJunit = runs.filter(({ framework }) => framework === "other");
+  for (const { task } of withoutJunit) notes.push(`${task} is left out: it uses TestNG, and only JUnit is supported.`);
   const unfinished = records.filter((record) => record.type === "unfinished");
+  const leftOut = [...withoutJunit, ...unfinished].map(({ module }) => reader.sources.inner(module));
+  if (leftOut.length > 0) project.leftOut = [...new Set(leftOut)];
   if (failure && unfinished.length > 0) {
-    project.leftOut = [...new Set(unfinished.map(({ module }) => relative(built, module) || "."))];
     const tasks = unfinished.map(({ task }) => task).join(", ");
     notes.push(`These are left out, since Gradle cannot build them: ${tasks}.\n${failure.excerpt}`);
   }

@@ -41,7 +41,8 @@ const SECRET_NAME = /pass|pwd|secret|token|credential|key$/i;
 const LOGIN_NAME = /user|login|key/i;
 const SIGNING_NAME = /sign|gpg|pgp/i;
 /** The sandbox has its own values of these. */
-const OF_THE_MACHINE = /^(HOME|PATH|JAVA_HOME|GRADLE_\w*HOME|\w+_OPT(ION)?S|user\.home|org\.gradle\..*|systemProp\..*)$/;
+const OF_THE_MACHINE =
+  /^(HOME|PATH|JAVA_HOME|GRADLE_\w*HOME|\w+_OPT(ION)?S|user\.home|org\.gradle\..*|systemProp\..*)$/;
 
 const withPrefix = (values: Iterable<[string, string]>, prefix: string): [string, string][] =>
   [...values].flatMap(([name, value]) => (name.startsWith(prefix) ? [[name.slice(prefix.length), value]] : []));
@@ -133,7 +134,9 @@ export async function readSettings(): Promise<GradleSettings> {
     network: new Map([...system].filter(([name]) => NETWORK_PROPERTY.test(name) || DOWNLOAD_PROPERTY.test(name))),
     visible,
     hidden: screen.hidden,
-    folders: urls.filter(({ protocol, host }) => protocol === "file:" && !host).map((url) => resolve(fileURLToPath(url))),
+    folders: urls
+      .filter(({ protocol, host }) => protocol === "file:" && !host)
+      .map((url) => resolve(fileURLToPath(url))),
     jvmOptions: ownOptions.filter((word) => /^(-X(mx|ss)|-XX:MaxMetaspaceSize=|--add-\w+=)/.test(word)),
     javaHome: file.get("org.gradle.java.home"),
     toolchains: file.get("org.gradle.java.installations.paths")?.split(",") ?? [],
