@@ -25,7 +25,7 @@ export interface Gradle extends InstalledGradle {
 
 /** Where SDKMAN and asdf put Gradle, from the user's home. */
 const USER_GRADLES = [".sdkman/candidates/gradle", ".asdf/installs/gradle"];
-const LAUNCHER = /^gradle-launcher-(\d.*)\.jar$/;
+const LAUNCHER = /^gradle-launcher-(\d[\w.+-]*)\.jar$/;
 /** For a project that names no version. It runs most scripts that were written for the one before or after it. */
 const USUAL_MAJOR = 8;
 

@@ -74,6 +74,13 @@ export async function confine(
     ...[...new Set(settings.folders)].map((path) => ({ host: path, path })),
     { host: gradle.home, path: INSIDE.distribution },
   ].filter(({ host }) => existsSync(host));
+  // Gradle takes many seconds to make the jars of its own API, which buildSrc and Kotlin scripts need.
+  const generated = {
+    host: await context.cache.folder("gradle-repository", `generated-${gradle.version}`),
+    path: join(INSIDE.userHome, "caches", gradle.version, "generated-gradle-jars"),
+    writable: true,
+  };
+  libraries.push(generated);
   for (const { path } of libraries) {
     if (isInside(INSIDE.home, path)) await makeDir(join(home, relative(INSIDE.home, path)));
   }
