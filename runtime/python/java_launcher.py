@@ -1,7 +1,7 @@
 #!/usr/bin/python3 -IS
 """Stands for `java` in a test's sandbox, so that each JVM which a test starts is set up for a blind run.
 
-It connects to `java_runner.py`, and leaves the connection to `Agent.java`, which the JVM runs before any other code.
+It connects to `java_relay.py`, and leaves the connection to `Agent.java`, which the JVM runs before any other code.
 """
 
 import _socket
@@ -55,6 +55,6 @@ with open("/proc/self/environ", "rb") as file:
     variables = dict(entry.split(b"=", 1) for entry in file.read().split(b"\0") if b"=" in entry[1:])
 variables.setdefault(b"LD_LIBRARY_PATH", b"/jdk/native")
 # A test may pass on the options of its own JVM.
-arguments = [argument for argument in sys.argv[1:] if not re.match(f"-[\\w/]+:{AGENT}", argument)]
+arguments = [argument for argument in sys.argv[1:] if not re.match(f"-[\\w/:]+[:=]{AGENT}", argument)]
 hidden = [os.fsdecode(word) for name in OPTION_VARIABLES for word in variables.get(name, b"").split()]
 os.execve(JAVA, [LAUNCHER, *agent_options(arguments + hidden), *arguments], variables)

@@ -45,6 +45,7 @@ public class Counter {
        assertTrue(new java.io.File("/tmp/left").createNewFile());
        System.out.print(new String(new char[1 << 20])); System.out.close();`,
     ),
+    junit4("SystemTest", 'assertNotNull(ClassLoader.getSystemResource("p/Limit.class"));'),
     junit4("LoopTest", "while (true);"),
     junit4("ExitTest", "System.exit(0);"),
     junit4("WriteTest", 'new java.io.FileWriter("src/p/Limit.java").close();'),
@@ -76,6 +77,21 @@ test("an edit to a body compiles one file, and leaves the clean code as it was",
     { name: "p.CounterTest#test0", failure: { message: "expected:<1> but was:<-1>" } },
   ]);
   expect(failuresOf(await run("traced", "CounterTest"))).toEqual([]);
+});
+
+test("classes that were loaded ahead of a run hold no state and no code of another", async () => {
+  const variants = [await edit("src/p/Counter.java", "count++", "count--"), await edit("src/p/Counter.java", "", "")];
+  const other = await edit("src/p/Limit.java", "3", "4");
+  const failed = [];
+  for (const variant of [...variants, ...variants, other, other, other, ...variants])
+    failed.push(failuresOf(await run(variant, "CounterTest")).map(({ failure }) => failure.message));
+  const wrong = ["expected:<1> but was:<-1>"];
+  expect(failed).toEqual([wrong, [], wrong, [], [], [], [], wrong, []]);
+});
+
+test("the JVM's own loader finds the project's resources, as under a build tool", async () => {
+  const result = await run("traced", "SystemTest");
+  expect([result.tests.length, failuresOf(result)]).toEqual([1, []]);
 });
 
 test("an edit to a constant or a signature also compiles the files that it touches", async () => {

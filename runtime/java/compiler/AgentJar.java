@@ -23,7 +23,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 
-/** Adds what `Agent` needs to the folder of compiled classes: its jar, and its versions of two classes of the JDK. */
+/** Adds to the folder of compiled classes the jars of the agent and the runner, and two changed classes of the JDK. */
 public final class AgentJar {
     private static final String SHARED = "branchmark/shared/";
 
@@ -31,23 +31,28 @@ public final class AgentJar {
 
     public static void main(String[] arguments) throws IOException {
         Path classes = Path.of(arguments[0]);
-        writeJar(classes);
+        writeJar(classes, "agent.jar", SHARED, agentManifest());
+        writeJar(classes, "runner.jar", "branchmark/runner/", new Manifest());
         Path changed = Files.createDirectory(classes.resolve("changed"));
         change(changed, Agent.AGENT_STARTER, "loadClassAndStartAgent", AgentJar::refuse);
         change(changed, Agent.PROCESS_INFO, "command", AgentJar::showLauncher);
     }
 
-    private static void writeJar(Path classes) throws IOException {
+    private static Manifest agentManifest() {
         Manifest manifest = new Manifest();
         Attributes attributes = manifest.getMainAttributes();
         attributes.putValue("Manifest-Version", "1.0");
         attributes.putValue("Premain-Class", Agent.class.getName());
         attributes.putValue("Can-Redefine-Classes", "true");
         attributes.putValue("Can-Retransform-Classes", "true");
-        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(classes.resolve("agent.jar")), manifest);
-                DirectoryStream<Path> files = Files.newDirectoryStream(classes.resolve(SHARED))) {
+        return manifest;
+    }
+
+    private static void writeJar(Path classes, String name, String folder, Manifest manifest) throws IOException {
+        try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(classes.resolve(name)), manifest);
+                DirectoryStream<Path> files = Files.newDirectoryStream(classes.resolve(folder))) {
             for (Path file : files) {
-                jar.putNextEntry(new JarEntry(SHARED + file.getFileName()));
+                jar.putNextEntry(new JarEntry(folder + file.getFileName()));
                 Files.copy(file, jar);
             }
         }

@@ -41,6 +41,7 @@ final class Javac {
     final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     /** A file manager keeps its jars open and indexed, and remembers the options that it has seen. */
     private final Map<List<String>, StandardJavaFileManager> managers = new HashMap<>();
+    private final Map<StandardJavaFileManager, JdkListings> listings = new HashMap<>();
 
     /**
      * Compiles `files` of the project and `edited` ones, against `replaced` classes and then the classpath, as if the
@@ -59,7 +60,7 @@ final class Javac {
 
         Set<String> without = new HashSet<>(request.texts("without"));
         without.removeAll(replaced.keySet());
-        Watcher watcher = new Watcher(manager, without);
+        Watcher watcher = new Watcher(manager, listings.computeIfAbsent(manager, JdkListings::new), without);
         StringWriter log = new StringWriter();
         Iterable<? extends JavaFileObject> units = manager.getJavaFileObjects(sources.toArray(new Path[0]));
         try {
@@ -178,16 +179,21 @@ final class Javac {
 
     private static final class Watcher extends ForwardingJavaFileManager<StandardJavaFileManager> {
         final Map<String, String> sources = new HashMap<>();
+        private final JdkListings jdk;
         private final Set<String> without;
 
-        Watcher(StandardJavaFileManager manager, Set<String> without) {
+        Watcher(StandardJavaFileManager manager, JdkListings jdk, Set<String> without) {
             super(manager);
+            this.jdk = jdk;
             this.without = without;
         }
 
         @Override
         public Iterable<JavaFileObject> list(
                 Location location, String name, Set<JavaFileObject.Kind> kinds, boolean deep) throws IOException {
+            if (!deep && JdkListings.covers(location)) {
+                return jdk.list(location, name, kinds);
+            }
             Iterable<JavaFileObject> all = super.list(location, name, kinds, deep);
             if (without.isEmpty() || location != StandardLocation.CLASS_PATH) {
                 return all;
@@ -199,6 +205,11 @@ final class Javac {
                 }
             }
             return shown;
+        }
+
+        @Override
+        public String inferBinaryName(Location location, JavaFileObject file) {
+            return jdk.binaryName(location, file);
         }
 
         @Override

@@ -7,7 +7,9 @@ import java.net.URLClassLoader;
 import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** Loads a project from its classpath, but for the classes that a request replaces. */
 final class ProjectLoader extends URLClassLoader {
@@ -15,10 +17,34 @@ final class ProjectLoader extends URLClassLoader {
         registerAsParallelCapable();
     }
 
+    private final Framework framework;
+    private final Set<String> loaded = new LinkedHashSet<>();
     private Map<String, byte[]> replacements = Map.of();
+    /** While classes are loaded ahead of a run, those that the run will replace must not be read from their files. */
+    private Set<String> awaited = Set.of();
 
-    ProjectLoader(URL[] classpath, ClassLoader parent) {
-        super(classpath, parent);
+    ProjectLoader(URL[] classpath, Framework framework) {
+        super(classpath, framework);
+        this.framework = framework;
+    }
+
+    /** The classes that it has read from its classpath, in order. */
+    Set<String> loaded() {
+        synchronized (loaded) {
+            return new LinkedHashSet<>(loaded);
+        }
+    }
+
+    /** Loads and links a class, and does not initialise it. One that needs a class of `replaced` is left for the run. */
+    void loadAhead(String name, Set<String> replaced) {
+        awaited = replaced;
+        try {
+            loadClass(name).getFields();
+        } catch (ClassNotFoundException | LinkageError | SecurityException notYet) {
+            // The run asks for it again.
+        } finally {
+            awaited = Set.of();
+        }
     }
 
     /** Defines these classes before any test runs, and leaves no class file behind for a test to read. */
@@ -40,12 +66,36 @@ final class ProjectLoader extends URLClassLoader {
         replacements = Map.of();
     }
 
+    /** A loader that lacks a class throws, which is slow. So the one that most likely has it is asked first. */
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (framework.comesFirst(name)) {
+            return super.loadClass(name, resolve);
+        }
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> known = findLoadedClass(name);
+            try {
+                return known == null ? findClass(name) : known;
+            } catch (ClassNotFoundException absent) {
+                // A mocking library adds classes to the JDK's own loader.
+                return framework.loadClass(name);
+            }
+        }
+    }
+
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         String path = name.replace('.', '/');
+        if (awaited.contains(path)) {
+            throw new ClassNotFoundException(name);
+        }
         byte[] bytes = TimeLimits.CLASSES.contains(path) ? withoutTimeLimits(path) : replacements.get(path);
         if (bytes == null) {
-            return super.findClass(name);
+            Class<?> found = super.findClass(name);
+            synchronized (loaded) {
+                loaded.add(name);
+            }
+            return found;
         }
         return defineClass(name, bytes, 0, bytes.length, new CodeSource(originOf(path), (CodeSigner[]) null));
     }
@@ -61,8 +111,9 @@ final class ProjectLoader extends URLClassLoader {
     /** Where the class would have come from. One that is only in memory seems to come from the tests' folder. */
     private URL originOf(String path) {
         URL file = findResource(path + ".class");
+        int start = file != null && file.getProtocol().equals("jar") ? "jar:".length() : 0;
         for (URL entry : getURLs()) {
-            if (file != null && file.toString().replaceFirst("^jar:", "").startsWith(entry.toString())) {
+            if (file != null && file.toString().startsWith(entry.toString(), start)) {
                 return entry;
             }
         }

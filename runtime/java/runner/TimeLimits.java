@@ -1,8 +1,11 @@
 package branchmark.runner;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
@@ -27,6 +30,21 @@ final class TimeLimits {
     private static final long ENDLESS = 1L << 50;
 
     private TimeLimits() {}
+
+    /** Writes the changed forms of the classes on its classpath into a jar, for a JVM that loads JUnit by itself. */
+    public static void main(String[] arguments) throws IOException {
+        try (ZipOutputStream jar = new ZipOutputStream(new FileOutputStream(arguments[0]))) {
+            jar.putNextEntry(new ZipEntry("org/"));
+            for (String name : CLASSES) {
+                try (InputStream classFile = ClassLoader.getSystemResourceAsStream(name + ".class")) {
+                    if (classFile != null) {
+                        jar.putNextEntry(new ZipEntry(name + ".class"));
+                        jar.write(lifted(classFile));
+                    }
+                }
+            }
+        }
+    }
 
     static byte[] lifted(InputStream classFile) throws IOException {
         ClassNode type = new ClassNode();

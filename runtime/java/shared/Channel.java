@@ -34,6 +34,10 @@ public final class Channel {
         return request;
     }
 
+    public boolean hasRequest() throws IOException {
+        return in.available() > 0;
+    }
+
     public void reply(Map<String, ?> value) throws IOException {
         StringBuilder line = new StringBuilder("\n").append(token);
         write(value, line);

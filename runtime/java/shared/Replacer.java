@@ -9,6 +9,7 @@ import java.lang.instrument.Instrumentation;
 import java.nio.ByteBuffer;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,9 +26,11 @@ final class Replacer implements ClassFileTransformer {
     /** Those that have a file, by its content. */
     private volatile Map<ByteBuffer, ByteBuffer> replacements = Map.of();
 
+    /** The sizes of all those classes and files. Most classes have another, and are then not read. */
+    private volatile BitSet sizes;
+
     Replacer(Instrumentation instrumentation) {
         this.instrumentation = instrumentation;
-        instrumentation.addTransformer(this);
     }
 
     void replace(Map<String, byte[]> classes, List<String> classpath) throws IOException {
@@ -44,8 +47,19 @@ final class Replacer implements ClassFileTransformer {
                 }
             }
         }
+        BitSet nowSizes = new BitSet();
+        for (Set<ByteBuffer> buffers : List.of(all, byContent.keySet())) {
+            for (ByteBuffer buffer : buffers) {
+                nowSizes.set(buffer.capacity());
+            }
+        }
+        boolean isFirst = sizes == null;
         secrets = all;
         replacements = byContent;
+        sizes = nowSizes;
+        if (isFirst) {
+            instrumentation.addTransformer(this);
+        }
     }
 
     private static File find(String path, List<String> classpath) {
@@ -66,6 +80,9 @@ final class Replacer implements ClassFileTransformer {
         // A loader that makes its own copy of the probe would keep what the test enters from the runner.
         if ("branchmark/shared/Probe".equals(name)) {
             Journal.report("entered 0");
+        }
+        if (!sizes.get(bytes.length)) {
+            return null;
         }
         ByteBuffer kept = replacements.get(ByteBuffer.wrap(bytes));
         if (kept == null) {

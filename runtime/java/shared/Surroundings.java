@@ -14,6 +14,8 @@ import java.util.TimeZone;
 
 /** The state of the JVM and the sandbox that outlives a class loader. */
 public final class Surroundings {
+    private static final Path SCRATCH = Path.of("/tmp");
+
     private final Locale locale = Locale.getDefault();
     private final TimeZone zone = TimeZone.getDefault();
     private final Properties properties = (Properties) System.getProperties().clone();
@@ -24,11 +26,13 @@ public final class Surroundings {
     /** A sandbox that cannot be set up fails here, before any test could be blamed for it. */
     public Surroundings(List<Request> links) throws IOException {
         this.links = links;
-        resetFiles();
+        Folders.empty(SCRATCH);
+        link();
+        Folders.empty(SCRATCH);
     }
 
-    private void resetFiles() throws IOException {
-        Folders.empty(Path.of("/tmp"));
+    /** Puts the project's classes where its build has them. From then on the JVM's own loader can find a test's code. */
+    public void link() throws IOException {
         for (Request link : links) {
             Path path = Path.of(link.text("path"));
             Files.createDirectories(path.getParent());
@@ -38,7 +42,7 @@ public final class Surroundings {
 
     /** Puts all back as it was at the start. The next run prints to `out` and `err`. */
     public void reset(Capture out, Capture err) throws IOException {
-        resetFiles();
+        Folders.empty(SCRATCH);
         System.setProperties((Properties) properties.clone());
         Locale.setDefault(locale);
         TimeZone.setDefault(zone);

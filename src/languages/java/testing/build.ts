@@ -10,12 +10,13 @@ import { digestOf } from "../../../support/hash.js";
 import { StoredFormat } from "../../../support/stored.js";
 import { byteView } from "../../../support/text.js";
 import { linkTree } from "../../../support/tree.js";
-import { jarReader } from "../build/jars.js";
+import { type JarReader, jarReader } from "../build/jars.js";
 import { type ClasspathEntry, type JavaLayout, librariesIn, type SourceSet, setsIn } from "../build/layout.js";
 import { javaLayout } from "../build/prepare.js";
 import type { JavaTarget } from "../definition.js";
 import { classNames } from "./class-file.js";
 import { Compiler, type CompilerOutput } from "./compiler.js";
+import { KeptJunit, keptJunit, sampleTest } from "./framework.js";
 import { type JavaRuntime, javaRuntime, RUNTIME_SOURCE } from "./runtime.js";
 
 /** Raise this when builds that are already cached would come out differently. */
@@ -47,6 +48,7 @@ const indexFormat = new StoredFormat(
     units: z.array(Unit),
     functions: z.array(z.object({ name: z.string(), path: z.string(), line: z.int(), lastLine: z.int() })),
     leftOut: z.array(LeftOutSet),
+    junit: z.record(z.string(), KeptJunit),
   }),
 );
 
@@ -61,6 +63,8 @@ export interface JavaBuild {
   /** The files of test code, by the internal names of their classes. Two modules can have a class of one name. */
   testCode: ReadonlyMap<string, { path: string }[]>;
   functions: SourceFunction[];
+  /** By the name of each set that has tests. */
+  junit: Record<string, KeptJunit>;
 }
 
 /** Where a module's `target` folder leads in a sandbox. It is all of the project that tests can write to. */
@@ -77,7 +81,7 @@ export async function javaBuild(context: Context, target: JavaTarget): Promise<J
       await compileProject(target, layout, compiler, dir).finally(() => compiler.close());
     }),
   );
-  const { units, functions, leftOut } = await indexFormat.read(join(dir, "index.json"));
+  const { units, functions, leftOut, junit } = await indexFormat.read(join(dir, "index.json"));
   for (const { name, problem } of leftOut) {
     const start = problem.split("\n").slice(0, LINES_IN_A_NOTE).join("\n");
     context.progress({ type: "note", text: `The source set ${name} is left out, since ${start}` });
@@ -87,7 +91,7 @@ export async function javaBuild(context: Context, target: JavaTarget): Promise<J
   const testUnits = units.filter(({ set }) => testSets.has(set));
   const testClasses = testUnits.flatMap(({ path, classes }) => classes.map((name) => ({ name, path })));
   const testCode = groupBy(testClasses, ({ name }) => name);
-  return { id, dir, layout: without(layout, leftOut), runtime, functions, units: byPath, testCode };
+  return { id, dir, layout: without(layout, leftOut), runtime, functions, units: byPath, testCode, junit };
 }
 
 function without(layout: JavaLayout, leftOut: LeftOutSet[]): JavaLayout {
@@ -109,6 +113,7 @@ async function compileProject(target: JavaTarget, layout: JavaLayout, compiler: 
     const folder = await makeDir(join(dir, area, set.name));
     for (const { path, bytes } of files) await writeReadable(join(folder, path), bytes);
   };
+  const readJar = jarReader();
   const leftOut: LeftOutSet[] = [];
   let firstError: BranchmarkError | undefined;
   for (const set of layout.sets) {
@@ -142,7 +147,7 @@ async function compileProject(target: JavaTarget, layout: JavaLayout, compiler: 
       const tracedFiles = [...traced.classes].map(([name, bytes]) => ({ path: `${name}.class`, bytes }));
       await write("traced", set, tracedFiles);
     } else if (set.tests?.files.length) {
-      await write("drivers", set, await compileDriver(target, layout, compiler, set));
+      await write("drivers", set, await compileDriver(target, layout, compiler, set, readJar));
     }
   }
   const compiled = without(layout, leftOut);
@@ -156,7 +161,13 @@ async function compileProject(target: JavaTarget, layout: JavaLayout, compiler: 
     const isOutput = isInside(posix.join(module, "target"), tests?.folder ?? module);
     if (tests?.folder && !isOutput) await makeDir(join(dir, "project", tests.folder));
   }
-  await indexFormat.write(join(dir, "index.json"), { units: indexUnits(compiled, built), functions, leftOut });
+  const units = indexUnits(compiled, built, readJar);
+  const ownClasses = units.flatMap(({ classes }) => classes);
+  const junit: Record<string, KeptJunit> = {};
+  for (const { name, tests } of compiled.sets) {
+    if (tests?.files.length) junit[name] = keptJunit(layout, tests, ownClasses, readJar);
+  }
+  await indexFormat.write(join(dir, "index.json"), { units, functions, leftOut, junit });
 }
 
 export const nameOf = (classPath: string): string => classPath.slice(0, -".class".length);
@@ -166,11 +177,15 @@ async function compileDriver(
   layout: JavaLayout,
   compiler: Compiler,
   { name, tests }: SourceSet,
+  readJar: JarReader,
 ): Promise<CompilerOutput[]> {
   const classpath = tests?.classpath ?? [];
-  const hasPlatform = libraryClasses(layout, classpath).has("org/junit/platform/launcher/Launcher");
+  const available = libraryClasses(layout, classpath, readJar);
+  const hasPlatform = available.has("org/junit/platform/launcher/Launcher");
   const file = hasPlatform ? "PlatformDriver.java" : "JUnit4Driver.java";
   const source = new Map([[file, readFileSync(join(RUNTIME_SOURCE, "drivers", file))]]);
+  const sample = sampleTest(available);
+  if (sample) source.set("Sample.java", Buffer.from(sample));
   const outputs = await compiler.compileDriver({ edited: source }, classpath);
   if (!("diagnostics" in outputs)) return outputs;
   throw new BranchmarkError(
@@ -178,9 +193,9 @@ async function compileDriver(
   );
 }
 
-function libraryClasses(layout: JavaLayout, classpath: ClasspathEntry[]): Set<string> {
+function libraryClasses(layout: JavaLayout, classpath: ClasspathEntry[], readJar: JarReader): Set<string> {
   const jars = new Set(librariesIn(classpath));
-  return new Set([...jars].flatMap((jar) => [...jarReader()(join(layout.libraries, jar)).classes]));
+  return new Set([...jars].flatMap((jar) => [...readJar(join(layout.libraries, jar)).classes]));
 }
 
 /** The internal names that a source file's imports may stand for: each imported name, and every prefix of it. */
@@ -192,13 +207,13 @@ function importedNames(file: string): string[] {
   });
 }
 
-function indexUnits(layout: JavaLayout, built: [SourceSet, CompilerOutput][]): Unit[] {
+function indexUnits(layout: JavaLayout, built: [SourceSet, CompilerOutput][], readJar: JarReader): Unit[] {
   const classes = built.flatMap(([set, { path, source, bytes }]) =>
     source ? [{ set, source, name: nameOf(path), ...classNames(bytes) }] : [],
   );
   const classesByName = groupBy(classes, ({ name }) => name);
   const allClasspaths = layout.sets.flatMap((set) => [...set.classpath, ...(set.tests?.classpath ?? [])]);
-  const published = libraryClasses(layout, allClasspaths);
+  const published = libraryClasses(layout, allClasspaths, readJar);
 
   return [...groupBy(classes, ({ source }) => source)].map(([path, own]) => {
     const { set } = own[0];

@@ -4,7 +4,7 @@ import type { Files } from "../../../core/task.js";
 import { Pool } from "../../../execution/pool.js";
 import { type CompileError, type SourceFunction, type Twin, UnmergeableTwins } from "../../../execution/project.js";
 import type { ClasspathEntry, JavaLayout, SourceSet } from "../build/layout.js";
-import { Jvm, type Request } from "./jvm.js";
+import { COMPILES_EARLY, Jvm, LARGE_PAGES, type Request } from "./jvm.js";
 import type { JavaRuntime } from "./runtime.js";
 
 const COMPILE_SECONDS = 1800;
@@ -76,10 +76,10 @@ export class Compiler {
     private readonly extras: Extras = { mounts: [], classpath: [] },
   ) {
     const opens = OPENED_PACKAGES.map((name) => `--add-opens=jdk.compiler/com.sun.tools.javac.${name}=ALL-UNNAMED`);
-    const memory = ["-Xmx3g", "-Xmn128m", "-Xss16m"];
+    const memory = ["-Xmx3g", "-Xmn64m", "-Xss16m", LARGE_PAGES];
     const command = {
       jdk: layout.jdk,
-      args: [...opens, ...memory, "-cp", "/runtime/classes:/runtime/asm/*", "branchmark.compiler.Main"],
+      args: [...opens, ...memory, COMPILES_EARLY, "-cp", "/runtime/classes:/runtime/asm/*", "branchmark.compiler.Main"],
       mounts: [
         { host: runtime.dir, path: "/runtime" },
         { host: layout.project, path: "/project" },

@@ -11,6 +11,10 @@ export type Value = string | number | Uint8Array | undefined | readonly Value[] 
 export type Request = Record<string, Value>;
 
 export const JVM_LIMITS = { memoryBytes: 6 * GiB, processes: 1024, fileBytes: 256 * MiB };
+/** Touching a new page of memory is slow, most of all on a virtual machine. */
+export const LARGE_PAGES = "-XX:+UseTransparentHugePages";
+/** A resident JVM has many short tasks, whose code would otherwise be interpreted for most of each. */
+export const COMPILES_EARLY = "-XX:CompileThresholdScaling=0.2";
 const START_SECONDS = 300;
 const MAX_REPLY_BYTES = 480 * MiB;
 const MAX_INT = 2 ** 31 - 1;

@@ -9,14 +9,15 @@ import { runtimeMount } from "../../interpreted/testing/runtime.js";
 import type { Jdk } from "../build/layout.js";
 
 const JAVA = "/launcher/bin/java";
-const AGENT = "/runtime/classes/agent.jar";
+export const AGENT = "/runtime/classes/agent.jar";
 
 /** The command that starts a JVM, given `launcherMounts`. */
 export const PLAIN_JAVA = [JAVA];
 /** The JVM of a blind run has our agent, and runs under a process that serves the JVMs which its tests start. */
 export const BLIND_JAVA = [
-  ...["python3", "/scripts/python/java_runner.py"],
-  ...[JAVA, `-Xbootclasspath/a:${AGENT}`, `-javaagent:${AGENT}`],
+  ...["python3", "-S", "/scripts/python/java_runner.py"],
+  // This is `-javaagent` without its change to the modules, which would keep the JVM from using their archived form.
+  ...[JAVA, `-agentlib:instrument=${AGENT}`],
 ];
 
 /** Puts `java_launcher.py` in the place of the JDK's `java`, which moves to a folder of its own. */

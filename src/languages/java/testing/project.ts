@@ -172,7 +172,7 @@ class JavaProject implements Project {
     const { context, built } = this;
     const existing = this.runners.get(set.name);
     if (existing) return existing;
-    const pool = new Pool(() => startRunner(context, built, set, built.dir, { verify: false }), RUNNER_LIFETIME);
+    const pool = new Pool(() => startRunner(context, built, set, built.dir, { resident: true }), RUNNER_LIFETIME);
     this.runners.set(set.name, pool);
     return pool;
   }

@@ -3,16 +3,18 @@ import { constants } from "node:os";
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Context } from "../../../core/context.js";
-import type { Ending } from "../../../core/sandbox.js";
+import type { Ending, Mount } from "../../../core/sandbox.js";
 import { enteredIn } from "../../../execution/journal.js";
 import type { TestLimits, TestRun } from "../../../execution/project.js";
-import { readCalls, type Watch } from "../../../execution/watching.js";
+import { readCalls, UNCHANGED, type Watch } from "../../../execution/watching.js";
 import { describeEnding } from "../../../sandbox/exec.js";
 import { isInside } from "../../../support/files.js";
+import { shellQuote } from "../../../support/text.js";
 import { librariesIn, type SourceSet, setsIn, type TestSettings } from "../build/layout.js";
 import { type JavaBuild, scratchOf } from "./build.js";
 import { type Classes, classFolder, inSandbox } from "./compiler.js";
-import { Jvm, type Request } from "./jvm.js";
+import { type Framework, type KeptJunit, preparedFramework, SAMPLE_CLASS } from "./framework.js";
+import { COMPILES_EARLY, Jvm, LARGE_PAGES, type Request } from "./jvm.js";
 import { BLIND_JAVA, launcherMounts, PLAIN_JAVA } from "./launcher.js";
 
 export type TestSet = SourceSet & { tests: TestSettings };
@@ -25,6 +27,9 @@ const AGENT_LIBRARY = "lib/libinstrument.so";
  * way as a submission.
  */
 const UNVERIFIED = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"];
+/** A JVM that runs one test is gone before most of what it would compile is called again. */
+const SHORT_LIVED = ["-XX:CompileThresholdScaling=5"];
+const REHEARSAL_LIMITS = { cpuSeconds: 60, wallSeconds: 300 };
 const KILLED = 128 + constants.signals.SIGKILL;
 const MAX_REASON_LENGTH = 500;
 const MOCKING_AGENT = /byte-buddy-agent|jmockit|mockk-agent/;
@@ -88,60 +93,105 @@ function needsAgent({ tests }: TestSet): boolean {
   return librariesIn(tests.classpath).some((library) => MOCKING_AGENT.test(library));
 }
 
-/** Where a set's tests run. A folder in the build's output is not there yet, so `prefix` starts a command that makes it. */
-function workingFolder({ module, tests }: TestSet): { cwd?: string; prefix: string[] } {
+/** Where a set's tests run, and whether that lies in the build's output, which a new sandbox lacks. */
+function workingFolder({ module, tests }: TestSet): { path: string; isOutput: boolean } {
   const folder = tests.folder ?? module;
   const output = posix.join(module, "target");
-  if (!isInside(output, folder)) return { cwd: posix.join("/project", folder), prefix: [] };
-  const path = posix.join(scratchOf(module), posix.relative(output, folder));
-  return { prefix: ["sh", "-c", 'mkdir -p "$0" && cd "$0" && exec "$@"', path] };
+  if (!isInside(output, folder)) return { path: posix.join("/project", folder), isOutput: false };
+  return { path: posix.join(scratchOf(module), posix.relative(output, folder)), isOutput: true };
+}
+
+/** Where a set's classes lie in its build's output. The runner puts a link there. */
+const outputOf = ({ module, role }: SourceSet): string =>
+  posix.join(scratchOf(module), role === "test" ? "test-classes" : "classes");
+
+export interface RunnerOptions {
+  signal?: AbortSignal;
+  /** A resident runner is for making tasks. It runs only the project's own tests. */
+  resident?: boolean;
+  blind?: boolean;
 }
 
 /** Starts a JVM for one set's tests. `dir` is laid out like a build, and the tests can read all of it. */
 export async function startRunner(
   context: Context,
-  { layout, runtime }: JavaBuild,
+  build: JavaBuild,
   set: TestSet,
   dir: string,
-  { signal, verify = true, blind = false }: { signal?: AbortSignal; verify?: boolean; blind?: boolean },
+  options: RunnerOptions,
 ): Promise<Jvm> {
-  const links = layout.sets.map(({ name, module, role }) => ({
-    path: posix.join(scratchOf(module), role === "test" ? "test-classes" : "classes"),
-    to: classFolder(name),
-  }));
-  const { cwd, prefix } = workingFolder(set);
+  const framework = await context.shared(`java framework ${build.id} ${set.name}`, () =>
+    preparedFramework(context, build, junitOf(build, set), (unarchived, mounts) =>
+      rehearse(context, build, set, unarchived, mounts),
+    ),
+  );
+  return startWith(context, build, set, dir, { ...options, framework, mounts: [] });
+}
+
+const junitOf = (build: JavaBuild, set: TestSet): KeptJunit => build.junit[set.name] ?? { jars: [], packages: [] };
+
+/** Runs the sample test as a blind run would, with none of the project's own options. */
+async function rehearse(
+  context: Context,
+  build: JavaBuild,
+  { tests, ...set }: TestSet,
+  framework: Framework,
+  mounts: Mount[],
+): Promise<void> {
+  const plain = { ...set, tests: { classpath: tests.classpath, files: [], jvmOptions: [] } };
+  const jvm = await startWith(context, build, plain, build.dir, { blind: true, framework, mounts });
+  const selected = new Map([[SAMPLE_CLASS, ""]]);
+  const watch = { ...UNCHANGED, others: new Map() };
+  const request = { selected, classes: new Map(), probes: "blind", watch, limits: REHEARSAL_LIMITS } as const;
+  await runTests(jvm, build, plain, request).finally(() => jvm.close());
+}
+
+async function startWith(
+  context: Context,
+  build: JavaBuild,
+  set: TestSet,
+  dir: string,
+  { signal, resident, blind, framework, mounts }: RunnerOptions & { framework: Framework; mounts: Mount[] },
+): Promise<Jvm> {
+  const { layout, runtime } = build;
+  const links = new Map(layout.sets.map((each) => [outputOf(each), classFolder(each.name)]));
+  const used = [set.name, ...setsIn(set.tests.classpath)];
+  const outputs = used.flatMap((name) => layout.sets.filter((each) => each.name === name).map(outputOf));
+  const libraries = set.tests.classpath.filter((entry) => "library" in entry).map(inSandbox);
+  // A test may ask the JVM's own loader for a resource. That loader takes only the folders that are there at its start.
+  const classpath = [...framework.classpath, ...outputs, ...libraries];
+  const folder = workingFolder(set);
+  const made = [...outputs, ...(folder.isOutput ? [folder.path] : [])].map(shellQuote).join(" ");
   // Before JDK 21, no option keeps a process from loading an agent into itself, so the library that does it is hidden.
   // A blind run needs that library for our own agent, which then bars the others.
   const barsAgents = !blind && !needsAgent(set) && existsSync(posix.join(layout.jdk.home, AGENT_LIBRARY));
   return Jvm.start(context, {
     jdk: layout.jdk,
-    program: [...prefix, ...(blind ? BLIND_JAVA : PLAIN_JAVA)],
+    program: ["sh", "-c", `mkdir -p ${made} && cd "$0" && exec "$@"`, folder.path, ...(blind ? BLIND_JAVA : PLAIN_JAVA)],
     args: [
-      ...[
-        "-Xmx1g",
-        "-Xmn64m",
-        "-ea",
-        "-XX:-OmitStackTraceInFastThrow",
-        `-Dbasedir=${posix.join("/project", set.module)}`,
-      ],
-      ...(verify ? [] : UNVERIFIED),
+      ...["-Xmx1g", "-Xmn64m", LARGE_PAGES, "-ea", "-XX:-OmitStackTraceInFastThrow"],
+      `-Dbasedir=${posix.join("/project", set.module)}`,
+      ...framework.options,
+      ...(resident ? [...UNVERIFIED, COMPILES_EARLY] : SHORT_LIVED),
       ...set.tests.jvmOptions,
-      ...["-cp", "/runtime/classes:/runtime/asm/*", "branchmark.runner.Main"],
+      ...["-cp", classpath.join(":"), "branchmark.runner.Main"],
     ],
     mounts: [
       { host: runtime.dir, path: "/runtime" },
       { host: layout.libraries, path: "/libraries" },
       { host: dir, path: "/build" },
       { host: posix.join(dir, "project"), path: "/project" },
+      framework.mount,
+      ...mounts,
       ...(await launcherMounts(context, layout.jdk)),
       ...(barsAgents ? [{ host: posix.join(runtime.dir, "empty"), path: `/jdk/${AGENT_LIBRARY}` }] : []),
     ],
-    cwd,
     env: { ...set.tests.environment, PATH: "/usr/bin:/jdk/bin", JAVA_HOME: "/jdk" },
     hello: {
-      libraries: set.tests.classpath.filter((entry) => "library" in entry).map(inSandbox),
+      keptPackages: junitOf(build, set).packages,
       driver: `/build/drivers/${set.name}`,
-      links: [...new Map(links.map((link) => [link.path, link])).values()],
+      links: [...links].map(([path, to]) => ({ path, to })),
+      loadsAhead: resident ? 1 : undefined,
     },
     signal,
   });
@@ -203,7 +253,7 @@ export async function runTests(jvm: Jvm, build: JavaBuild, set: TestSet, request
   return { result: { ...run, tests, entered, calls: readCalls(lines) }, reusable };
 }
 
-/** What the JVMs of the last blind run sent back, in order. `java_runner.py` answers this. */
+/** What the JVMs of the last blind run sent back, in order. `java_relay.py` answers this. */
 async function linesOf(jvm: Jvm): Promise<string[] | undefined> {
   const answer = await jvm.ask({}, GRACE_SECONDS);
   return "reply" in answer ? Lines.safeParse(answer.reply).data?.lines : undefined;

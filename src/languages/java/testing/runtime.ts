@@ -25,6 +25,9 @@ export const ASM = [
 
 export const RUNTIME_SOURCE = packageFile("runtime/java");
 
+/** What a JVM that runs tests has first on its classpath. */
+export const RUNNER_JARS = ["/runtime/classes/runner.jar", ...ASM.map((_, index) => `/runtime/asm/${index}.jar`)];
+
 export interface JavaRuntime {
   /** Holds `classes/`, `asm/` and a file `empty`. Sandboxes see it at `/runtime`. */
   dir: string;
@@ -49,7 +52,8 @@ async function compile(context: Context, jdk: Jdk, dir: string): Promise<void> {
     const out = await makeDir(join(scratch, "out"));
     await copyTree(RUNTIME_SOURCE, source);
     const files = listTree(source).filter(({ path, type }) => type === "file" && !path.startsWith("drivers/"));
-    const javac = ["/jdk/bin/javac", "-J-Xmx512m", "-proc:none", "-cp", "/asm/*", "-d", "/out"];
+    // The usual way to join strings makes new classes as it runs, which slows each JVM's start.
+    const javac = ["/jdk/bin/javac", "-J-Xmx512m", "-XDstringConcat=inline", "-proc:none", "-cp", "/asm/*", "-d", "/out"];
     const compileAll = [...javac, ...files.map(({ path }) => `/source/${path}`)];
     const packAgent = ["/jdk/bin/java", "-Xmx256m", "-cp", "/out:/asm/*", "branchmark.compiler.AgentJar", "/out"];
     for (const argv of [compileAll, packAgent]) {
