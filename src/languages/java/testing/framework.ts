@@ -111,7 +111,11 @@ export async function preparedFramework(
         await keep(LIFTED);
       }
       await rehearse(at(dir, ["-XX:DumpLoadedClassList=/out/classes.txt"]), [out]);
-      const dump = ["-Xshare:dump", "-XX:SharedClassListFile=/out/classes.txt", `-XX:SharedArchiveFile=/out/${ARCHIVE}`];
+      const dump = [
+        "-Xshare:dump",
+        "-XX:SharedClassListFile=/out/classes.txt",
+        `-XX:SharedArchiveFile=/out/${ARCHIVE}`,
+      ];
       // A JVM that cannot make an archive only starts more slowly.
       if (succeeded(await java([...at(dir, dump).options, "-cp", classpath.join(":")]))) await keep(ARCHIVE);
     }),

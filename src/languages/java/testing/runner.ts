@@ -167,7 +167,13 @@ async function startWith(
   const barsAgents = !blind && !needsAgent(set) && existsSync(posix.join(layout.jdk.home, AGENT_LIBRARY));
   return Jvm.start(context, {
     jdk: layout.jdk,
-    program: ["sh", "-c", `mkdir -p ${made} && cd "$0" && exec "$@"`, folder.path, ...(blind ? BLIND_JAVA : PLAIN_JAVA)],
+    program: [
+      "sh",
+      "-c",
+      `mkdir -p ${made} && cd "$0" && exec "$@"`,
+      folder.path,
+      ...(blind ? BLIND_JAVA : PLAIN_JAVA),
+    ],
     args: [
       ...["-Xmx1g", "-Xmn64m", LARGE_PAGES, "-ea", "-XX:-OmitStackTraceInFastThrow"],
       `-Dbasedir=${posix.join("/project", set.module)}`,

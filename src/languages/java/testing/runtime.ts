@@ -53,7 +53,16 @@ async function compile(context: Context, jdk: Jdk, dir: string): Promise<void> {
     await copyTree(RUNTIME_SOURCE, source);
     const files = listTree(source).filter(({ path, type }) => type === "file" && !path.startsWith("drivers/"));
     // The usual way to join strings makes new classes as it runs, which slows each JVM's start.
-    const javac = ["/jdk/bin/javac", "-J-Xmx512m", "-XDstringConcat=inline", "-proc:none", "-cp", "/asm/*", "-d", "/out"];
+    const javac = [
+      "/jdk/bin/javac",
+      "-J-Xmx512m",
+      "-XDstringConcat=inline",
+      "-proc:none",
+      "-cp",
+      "/asm/*",
+      "-d",
+      "/out",
+    ];
     const compileAll = [...javac, ...files.map(({ path }) => `/source/${path}`)];
     const packAgent = ["/jdk/bin/java", "-Xmx256m", "-cp", "/out:/asm/*", "branchmark.compiler.AgentJar", "/out"];
     for (const argv of [compileAll, packAgent]) {
