@@ -1,6 +1,6 @@
 """Sets up each Python that a test starts, whatever its options and variables.
 
-The test root's `encodings` package runs this file, since no Python starts without importing that. Little works so early,
+The tests' `encodings` package runs this file, since no Python starts without importing that. Little works so early,
 so the set-up waits for the first audit event after `__main__` is made. That still comes before any code of the test's.
 """
 

@@ -10,20 +10,21 @@ import shlex
 import sys
 from pathlib import Path
 
-from pip._vendor.packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from declared_choice import Usage, for_tests
 from declared_files import Folder, Table, lookup
 from declared_package import Package, name_in, requirement_file
 from declared_workspace import Workspace
+from pip._vendor.packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 MOST_PATCH_RELEASES = 30
 
 
 def allowed_pythons(specifiers: list[str], versions: list[str]) -> list[str]:
     """A version such as 3.12 is allowed if any of its releases is."""
+    # Older projects write `>=3.6.*`, which is no longer valid.
+    valid = [re.sub(r"([<>]=?\s*[\d.]+)\.\*", r"\1", specifier) for specifier in specifiers]
     try:
-        sets = [SpecifierSet(specifier) for specifier in specifiers or [""]]
+        sets = [SpecifierSet(specifier) for specifier in valid or [""]]
     except InvalidSpecifier as error:
         sys.exit(f"requires-python: {error}")
     releases = range(MOST_PATCH_RELEASES)

@@ -8,7 +8,7 @@ from declared_package import Lists, Package, name_in, requirement_file
 FOR_TESTS = re.compile(r"(unit-?|py)?test(s|ing)?")
 FOR_DEVELOPERS = re.compile(r"dev|devel|develop|development|ci|local")
 # An extra with such a name is no feature of the package.
-NO_FEATURE = re.compile(r".*\b(all|full|complete|dev\w*|docs?|documentation|lint\w*|typ(es|ing)|bench\w*|examples?)\b.*")
+NO_FEATURE = re.compile(r".*\b(all|full|complete|dev\w*|doc|docs|lint\w*|typ(es|ing)|bench\w*|examples?)\b.*")
 # Programs that developers run on a project. Tests seldom need one, and each brings many packages with it.
 TOOLS = re.compile(
     r"""(sphinx|mkdocs|flake8|pylint|tox|pre-commit|types|myst|jupyter|towncrier|mypy|pyright|hatch|poetry).*
@@ -51,7 +51,8 @@ class Usage:
         text = f"{text_under(production)}\n{self.test_text}"
         modules = IMPORT_BY_NAME.findall(text)
         for package, member, plain in IMPORT.findall(text):
-            modules += [f"{package}.{member}"] if package else [part.split()[0] for part in re.findall(r"\w[^,]*", plain)]
+            names = [part.split()[0] for part in re.findall(r"\w[^,]*", plain)]
+            modules += [f"{package}.{member}"] if package else names
         steps = [module.split(".") for module in set(modules)]
         self.imported = {squeezed("".join(parts[:end])) for parts in steps for end in range(1, len(parts) + 1)}
         self.quoted = set(re.findall(r"""["']([\w-]+)["']""", self.test_text))

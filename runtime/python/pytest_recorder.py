@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Iterator
 
 import pytest
-
 from loading import ROOT
 from supervisor import Json
 

@@ -1,4 +1,4 @@
-"""Runs each request's tests with pytest. Its first argument is the project's settings as JSON, and the rest are pytest's.
+"""Runs tests with pytest. Its first argument is the project's settings as JSON, and the rest are pytest's own.
 
 Python compiles a script at each start, so the work is in modules, which have bytecode.
 """

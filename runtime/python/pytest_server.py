@@ -1,6 +1,6 @@
 """Prepares as much of a run of pytest as it can without the project's code, and forks for each request.
 
-That is usually all up to the first `conftest.py`. Where a plugin or pytest itself imports the project, each fork does more.
+That is usually all up to the first `conftest.py`. If pytest or a plugin imports the project, each fork does more.
 """
 
 import contextlib

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import pytest
 from _pytest.assertion import install_importhook
-
 from loading import ROOT
 from pytest_recorder import Recorder
 from pytest_shortcuts import list_only, skip_plugins_without_fixtures
@@ -20,10 +19,12 @@ if TYPE_CHECKING:
     from pytest_server import Run
 
 # The first makes the project's `addopts` those that are on the command line.
-OPTIONS = ["-o", "addopts=", "-o", "console_output_style=classic", "-o", "cache_dir=/tmp/.pytest_cache", "-s", "-qqq"]
+OPTIONS = ["-o", "addopts=", "-o", "console_output_style=classic", "-s", "-qqq"]
 OPTIONS += ["--rootdir", ROOT, "--tb=native", "--no-summary", "--continue-on-collection-errors", "--assert=plain"]
 # One adds coverage and linters to every run, and the other prints a summary of its own.
 OPTIONS += ["-p", "no:enabler", "-p", "no:pretty"]
+# The project's folder cannot be written.
+CACHE_OPTIONS = ["-o", "cache_dir=/tmp/.pytest_cache"]
 # By a plugin's name, the options with which its tests give the same result each time.
 STEADY_OPTIONS = {"randomly": ["--randomly-seed=0", "--randomly-dont-reorganize"], "benchmark": ["--benchmark-disable"]}
 SETTINGS_FILES = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"]
@@ -75,7 +76,8 @@ class Starter:
         self, early_config: "pytest.Config", args: list[str], parser: "pytest.Parser"
     ) -> Iterator[None]:
         plugins = early_config.pluginmanager
-        args[0:0] = [option for name, options in STEADY_OPTIONS.items() if plugins.hasplugin(name) for option in options]
+        for name in filter(plugins.hasplugin, STEADY_OPTIONS):
+            args[0:0] = STEADY_OPTIONS[name]
         if plugins.hasplugin("hypothesispytest"):
             steady_hypothesis()
         if not self.run.process:
@@ -105,6 +107,8 @@ def run_pytest(run: "Run", settings: Json, own_options: list[str]) -> Json | Non
     """Returns the run's record, if its tests have come to their end."""
     skip_plugins_without_fixtures()
     sys.argv[1:] = own_options
+    has_cache = not any(word.endswith("no:cacheprovider") for word in own_options)
+    options = [*settings["addopts"], *OPTIONS, *(CACHE_OPTIONS if has_cache else []), *own_options]
 
     def attempt() -> Json | None:
         recorder = Recorder(run.recent)
@@ -112,7 +116,7 @@ def run_pytest(run: "Run", settings: Json, own_options: list[str]) -> Json | Non
         if settings["usesUnittest"]:
             plugins.append(LoadTests())
         files = ["--", *run.files] if run.process else []
-        pytest.main([*settings["addopts"], *OPTIONS, *own_options, *files], plugins=plugins)
+        pytest.main([*options, *files], plugins=plugins)
         return recorder.record()
 
     try:

@@ -150,7 +150,7 @@ def fork_for_each_request(
     admits: Callable[[int], bool] = lambda _: True,
     afterwards: Callable[[Json], None] = lambda _: None,
 ) -> None:
-    """Returns only in a child, which is to do one request. `admits` says which new Python processes get its settings."""
+    """Returns only in a child, which does one request. `admits` says which new Python processes get its settings."""
     listener = listen()
     write_reply(REPLIES, json.loads(read_line(0))["token"], {})
     while (record := answer(listener, admits)) is not None:

@@ -119,7 +119,7 @@ def test_others(): assert os.listdir("/packages/setuptools/_vendor/packaging") !
 });
 
 test("a project that pytest itself imports runs as each blind twin", async () => {
-  const clean = `class IniConfig: pass\nclass ParseError(Exception): pass\n${DISCOUNT}`;
+  const clean = `IniConfig = SectionWrapper = ParseError = Exception\n${DISCOUNT}`;
   const project = await projectWith(context, PYTHON, {
     "src/iniconfig.py": clean,
     "test/test_a.py": "def test_a(): 1",
