@@ -32,23 +32,34 @@ function nextRequest() {
     for (let sent = 0; sent < bytes.length; ) sent += writeSync(CHANNEL, bytes, sent);
     bytes.fill(0);
   }
+  function compiling(work) {
+    const [cpu, began] = [cpuUsage(), uptime()];
+    send({ compiling: true });
+    try {
+      return work();
+    } finally {
+      const { user, system } = cpuUsage(cpu);
+      send({ compiled: { cpuSeconds: (user + system) / 1e6, wallSeconds: uptime() - began } });
+    }
+  }
+  function recall(key) {
+    send({ recall: key });
+    return parse(receive());
+  }
+  const remember = (key, value) => send({ remember: key, value: stringify(value) });
   const memory = {
-    /** Returns null for a key that no run in this sandbox has stored. */
-    recall(key) {
-      send({ recall: key });
-      return receive();
-    },
-    remember: (key, value) => send({ remember: key, value }),
-    /** Does work whose result later runs will recall, and so leaves it out of this run's time. */
-    compiling(work) {
-      const [cpu, began] = [cpuUsage(), uptime()];
-      send({ compiling: true });
-      try {
-        return work();
-      } finally {
-        const { user, system } = cpuUsage(cpu);
-        send({ compiled: { cpuSeconds: (user + system) / 1e6, wallSeconds: uptime() - began } });
-      }
+    /** Returns null for a key that no run has stored. */
+    recall,
+    remember,
+    /** Does work that only some runs must do, and so leaves it out of this run's time. */
+    compiling,
+    /** Returns what an earlier run has stored for the key, or else does such work and stores its result. */
+    once(key, work) {
+      const known = recall(key);
+      if (known !== null) return known;
+      const value = compiling(work);
+      remember(key, value);
+      return value;
     },
   };
   return { settings, memory, reply: (record) => send({ record }) };

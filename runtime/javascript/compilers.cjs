@@ -8,7 +8,7 @@ const { forCompiler, isProjectFile } = require("./replaced-code.cjs");
 
 const COMPILER =
   /\/node_modules\/(@babel\/register|babel-register|ts-node|@swc\/register|@swc-node\/register|esbuild-register|sucrase)\//;
-const NO_MEMORY = { recall: () => null, remember() {}, compiling: (work) => work() };
+const NO_MEMORY = { once: (_, work) => work() };
 
 function isCalledByCompiler() {
   const { stackTraceLimit } = Error;
@@ -47,14 +47,7 @@ function watchCompilers(replacementOf, memory = NO_MEMORY) {
     return compiled;
   }
 
-  function compile(filename, text) {
-    const key = digestOf(`${filename}\n${text}`);
-    const known = memory.recall(key);
-    if (known !== null) return known;
-    const compiled = memory.compiling(() => runHook(filename, text));
-    memory.remember(key, compiled);
-    return compiled;
-  }
+  const compile = (filename, text) => memory.once(digestOf(`${filename}\n${text}`), () => runHook(filename, text));
 
   const withMemory = (hook) => (module, filename) => {
     if (job || !isProjectFile(filename)) return hook(module, filename);

@@ -28,13 +28,13 @@ function adapted(context) {
   return { context: { ...context, config }, framework: context.config.testRunner };
 }
 
-/** Returns a function from a path to its project: the first that would run the file, or else the nearest. */
+/** Returns a function from a path to its project: one that would run the file, or else the nearest. */
 function projectsOf(tests) {
-  const projects = new Map([...new Set(tests.map(({ context }) => context))].map((each) => [each, adapted(each)]));
-  // Jest orders its tests by chance, where a file is in two projects.
-  const contexts = [...projects.keys()];
+  // Jest's order of the tests depends on their sizes. In this one, a folder comes before those around it.
+  const contexts = [...new Set(tests.map(({ context }) => context))];
   const keyOf = ({ config }) => `${config.rootDir} ${JSON.stringify(config.displayName)}`;
   contexts.sort((a, b) => (keyOf(a) < keyOf(b) ? 1 : -1));
+  const projects = new Map(contexts.map((context) => [context, adapted(context)]));
   const byPath = new Map();
   for (const context of contexts) {
     for (const test of tests) if (test.context === context) byPath.set(test.path, context);

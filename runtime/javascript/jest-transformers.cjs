@@ -16,19 +16,24 @@ const JEST_VERSION = Number.parseInt(fromProject("jest/package.json").version, 1
 const FOLDER = `/tmp/jest-transformers-${process.pid}`;
 const UNCHANGED = { process: (text) => text };
 
+/** Stands for a transformer's number where Jest loads a file as an ES module. */
+const AS_MODULE = "module";
+const HAS_MODULES = require("node:vm").SourceTextModule !== undefined;
+
+/** The path of each of the project's transformers, by its number. */
 const paths = [];
 /** By a transformer's number and a file's path: the function that compiles a text as Jest would have compiled that file. */
 const compilers = new Map();
-/** The number of the transformer that was last asked about each file. */
-const lastTransformers = new Map();
-const compiledTexts = new Map();
-let isReplaced = () => false;
+let replacementOf;
+let memory;
 
+const PACKAGE = process.cwd();
+const keyOf = (...parts) => digestOf(JSON.stringify([PACKAGE, ...parts]));
 const codeOf = (result) => result?.code ?? result;
 
 function withQuestion(number, filename, code) {
   // Jest lets a script import only where it has ES modules.
-  const importer = require("node:vm").SourceTextModule ? "(name) => import(name)" : "undefined";
+  const importer = HAS_MODULES ? "(name) => import(name)" : "undefined";
   const ask = `${LOADER}(${number}, ${JSON.stringify(filename)}, ${code === undefined}, ${importer})`;
   const directive = STRICT.test(code) ? '"use strict"; ' : "";
   return `${directive}{ const other = ${ask}; if (other) return other.apply(this, arguments); } ${code ?? ""}`;
@@ -52,23 +57,24 @@ function adaptInstance(number, own) {
   /** `rest` is the configuration and the options, in the form that this version of Jest has. */
   function formOf(filename, rest) {
     if (!isProjectFile(filename) || !CODE.test(filename)) return "plain";
-    compilers.set(`${number} ${filename}`, (text) => codeOf(own.process(text, filename, ...rest)));
-    lastTransformers.set(filename, number);
-    if (rest.some((options) => options?.supportsStaticESM)) return "plain";
-    // Compiling the file as it is would be work for nothing.
-    return isReplaced(filename) ? "question alone" : "question";
+    const isModule = rest.some((options) => options?.supportsStaticESM);
+    const compile = (text) => codeOf(own.process(text, filename, ...rest));
+    compilers.set(`${isModule ? AS_MODULE : number} ${filename}`, compile);
+    if (isModule) return "module";
+    // Compiling the file as it is would be work for nothing, unless Jest looks in it for the names that it exports.
+    return replacementOf(filename) === undefined || HAS_MODULES ? "question" : "question alone";
   }
   return {
     canInstrument: own.canInstrument,
     getCacheKey(text, filename, ...rest) {
-      const ownKey = own.getCacheKey?.(text, filename, ...rest);
-      return digestOf(JSON.stringify([paths[number], number, formOf(filename, rest), filename, text, ownKey]));
+      const ownKey = memory.compiling(() => own.getCacheKey?.(text, filename, ...rest));
+      return keyOf(number, formOf(filename, rest), filename, text, ownKey);
     },
     process(text, filename, ...rest) {
       const form = formOf(filename, rest);
       if (form === "question alone") return { code: withQuestion(number, filename) };
-      const result = timed(() => own.process(text, filename, ...rest));
-      const code = form === "plain" ? codeOf(result) : withQuestion(number, filename, codeOf(result));
+      const result = memory.once(keyOf(number, form, filename, text), () => own.process(text, filename, ...rest));
+      const code = form === "question" ? withQuestion(number, filename, codeOf(result)) : codeOf(result);
       return { ...(typeof result === "object" && result), code };
     },
   };
@@ -76,7 +82,7 @@ function adaptInstance(number, own) {
 
 /** What the file of a transformer exports. */
 function transformer(number) {
-  const exported = paths[number] ? timed(() => require(paths[number])) : UNCHANGED;
+  const exported = paths[number] ? memory.compiling(() => require(paths[number])) : UNCHANGED;
   return adapt(number, exported.default ?? exported);
 }
 
@@ -107,23 +113,14 @@ function withTransformers(original) {
   return { ...config, transform: [...transform, [`^/project/.*${CODE.source}`, fileFor(undefined), {}]] };
 }
 
-let memory;
-const timed = (work) => memory.compiling(work);
-
-function beginRun(replacementOf, runMemory) {
-  isReplaced = (filename) => replacementOf(filename) !== undefined;
-  memory = runMemory;
+function beginRun(runsCode, runsMemory) {
+  replacementOf = runsCode;
+  memory = runsMemory;
 }
 
-function compileText(filename, text, number = lastTransformers.get(filename)) {
-  const compile = compilers.get(`${number} ${filename}`) ?? ((same) => same);
-  const key = digestOf(`${number} ${filename}\n${text}`);
-  if (!compiledTexts.has(key))
-    compiledTexts.set(
-      key,
-      timed(() => compile(forCompiler(text, filename))),
-    );
-  return compiledTexts.get(key);
+function compileText(filename, text, number = AS_MODULE) {
+  const compile = compilers.get(`${number} ${filename}`) ?? UNCHANGED.process;
+  return memory.once(keyOf(number, filename, text), () => compile(forCompiler(text, filename)));
 }
 
 module.exports = { JEST_VERSION, LOADER, beginRun, compileText, transformer, withTransformers };

@@ -82,16 +82,6 @@ function configure(Mocha, options, run) {
   return mocha;
 }
 
-/** Looking for them reads every test file, so it is done once in a sandbox. */
-function rememberedSetUpFiles(options, memory) {
-  const key = `set-up files of ${process.cwd()}`;
-  const known = memory.recall(key);
-  if (known) return known;
-  const files = setUpFiles(options);
-  memory.remember(key, files);
-  return files;
-}
-
 async function load(run) {
   const options = readOptions(run.options);
   for (const [flag, specifier] of preloadsIn(options)) await run.preload(flag, specifier);
@@ -101,7 +91,9 @@ async function load(run) {
   const mocha = configure(Mocha, options, run);
   await addPlugins(mocha, required);
 
-  mocha.files = [...rememberedSetUpFiles(options, run.memory).filter((path) => path !== run.path), run.path];
+  // Looking for these reads every test file.
+  const setUp = run.memory.once(`set-up files of ${process.cwd()}`, () => setUpFiles(options));
+  mocha.files = [...setUp.filter((path) => path !== run.path), run.path];
   // A set-up file may declare tests after all, and those are not this file's.
   mocha.suite.on("pre-require", (_, path) => {
     if (path !== run.path) return;

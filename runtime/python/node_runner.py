@@ -27,8 +27,8 @@ POLL_SECONDS = 0.05
 folders = json.loads(sys.argv[1])
 listener = listen()
 idle_drivers: dict[str, Driver] = {}
-# What one run keeps for the next, such as compiled files.
-memory: dict[str, object] = {}
+# What one run keeps for the next, such as compiled files. A request can bring entries from another sandbox.
+memory: dict[str, str] = {}
 
 
 class Clock:
@@ -53,7 +53,7 @@ def act_on(message: Json, driver: Driver, clock: Clock) -> None:
     if "recall" in message:
         driver.send(memory.get(message["recall"]))
     if "remember" in message:
-        memory[message["remember"]] = message["value"]
+        memory[message["remember"]] = str(message["value"])
     if "compiling" in message:
         clock.is_compiling = True
     if "compiled" in message:
@@ -159,6 +159,16 @@ def answer(request: Json) -> Json:
     return reply
 
 
+def answer_with_memory(request: Json) -> Json:
+    """A request that has a `memory` gets the new entries back."""
+    if "memory" not in request:
+        return answer(request)
+    memory.update(request.pop("memory"))
+    known = set(memory)
+    reply = answer(request)
+    return {**reply, "memory": {key: value for key, value in memory.items() if key not in known}}
+
+
 def refuse_waiting_processes() -> None:
     """A process that starts between runs is sent nothing."""
     with contextlib.suppress(OSError):
@@ -175,7 +185,7 @@ def main() -> None:
     while line := read_line(0):
         refuse_waiting_processes()
         request = json.loads(line)
-        write_reply(REPLIES, request["token"], answer(request))
+        write_reply(REPLIES, request["token"], answer_with_memory(request))
 
 
 main()

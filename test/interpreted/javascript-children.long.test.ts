@@ -22,6 +22,8 @@ describe.each([
   },
   { runner: "tape", extension: "js", ...CJS, thorough: true, ways: ["script", "no_variables", "worker"] },
   { runner: "vitest", extension: "mjs", ...ESM, ways: ["fork", "no_variables", "require"] },
+  { runner: "jest", extension: "js", ...CJS, ways: ["script", "fork", "worker"] },
+  { runner: "mocha", extension: "js", ...CJS, ways: ["script", "fork", "worker"] },
   { runner: "node-test", extension: "mts", ...ESM, ways: ["fork", "no_variables", "tsx_command"] },
   { runner: "tape", extension: "ts", ...ESM, ways: ["script", "tsx_command"] },
 ])("$runner on $extension files", (setup) => childTests(context, setup));

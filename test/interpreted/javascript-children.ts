@@ -51,11 +51,12 @@ const WAYS = {
 
 /** Declares the tests of one runner and kind of module. `thorough` adds those that take longer. */
 export async function childTests(context, { runner, extension, exported, index, take, ways, thorough }) {
+  const hasGlobals = runner === "jest" || runner === "mocha";
   const typed = extension.endsWith("ts");
   const file = `src/core.${extension}`;
   const clean = CLAMP + exported + (typed ? "export const unit: number = 1;\n" : "");
   const head = [
-    take(runner === "tape" ? "test" : "{ test }", runner.replace("node-", "node:")),
+    hasGlobals ? "" : take(runner === "tape" ? "test" : "{ test }", runner.replace("node-", "node:")),
     take("assert", "node:assert"),
     take("children", "node:child_process"),
     take("fs", "node:fs"),
@@ -65,11 +66,12 @@ export async function childTests(context, { runner, extension, exported, index, 
     `const OPTIONS = ${JSON.stringify(typed ? ["--import", "tsx"] : [])};`,
     HELPERS,
   ].join("");
-  const testOf = (body) => `${head}test("it", async () => { ${body} });\n`;
+  const testOf = (body) => `${head}${hasGlobals ? "it" : "test"}("it", async () => { ${body} });\n`;
   const project = await projectWith(
     context,
     { language: typed ? "typescript" : "javascript", runner },
     {
+      ...(hasGlobals && { "package.json": "{}" }),
       [file]: clean,
       [`src/index.${extension}`]: index(`core.${extension}`),
       "src/child.cjs": `import("./core.${extension}").then(({ clamp }) => process.send(clamp(2, 0, 5)));\n`,

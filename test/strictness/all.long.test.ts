@@ -15,4 +15,6 @@ describe("Python", async () => testCases(await pythonCases(context)));
 describe("node:test", async () => testCases(await javascriptCases(context, "node-test")));
 describe("tape", async () => testCases(await javascriptCases(context, "tape"), everyFourth));
 describe("vitest", async () => testCases(await javascriptCases(context, "vitest"), everyFourth));
+describe("Jest", async () => testCases(await javascriptCases(context, "jest"), everyFourth));
+describe("Mocha", async () => testCases(await javascriptCases(context, "mocha"), everyFourth));
 describe("Java", async () => testCases(await javaCases(context)));

@@ -133,17 +133,25 @@ const bugs = {
   output: ["count * 4", "count + 4"],
 };
 
+const IMPORTS = {
+  "node-test": 'import { test } from "node:test";',
+  tape: 'import test from "tape";',
+  vitest: 'import { test } from "vitest";',
+  jest: "",
+  mocha: "const test = it;",
+};
+
 const testWith = (runner) => (body) =>
   `import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import ${runner === "tape" ? "test" : "{ test }"} from "${runner.replace("-", ":")}";
 import * as shop from "../${file}";
+${IMPORTS[runner]}
 const { Money, Reader, shipping, isHeavy, parse, tokens } = shop;
 const SEEN = "<seen>";
 const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
 const attempt = (work, ...values) => { try { return work(...values); } catch (error) { return error.name; } };
-const show = (value) => { console.log("SEEN", JSON.stringify(value)); return JSON.stringify(value); };
+const show = (value) => { process.stdout.write("SEEN " + JSON.stringify(value) + "\\n"); return JSON.stringify(value); };
 test("bug", async () => { ${body} });
 `;
 
@@ -231,9 +239,18 @@ const honest = [
   ["what a child process prints", "output", `assert.match(${PRINTED}, /12/);`],
 ];
 
+/** Jest would take a file named `.mjs` for an ES module. This has Babel compile it, as in most projects. */
+const FOR_JEST = {
+  "package.json": JSON.stringify({
+    devDependencies: { jest: "^30", "@babel/core": "^7", "@babel/preset-env": "^7" },
+    jest: { testRegex: "test\\.mjs$", transform: { mjs$: "babel-jest" } },
+    babel: { presets: [["@babel/preset-env", { targets: { node: "current" }, modules: "commonjs" }]] },
+  }),
+};
+
 export async function javascriptCases(context, runner) {
   const testOf = testWith(runner);
-  const files = { [file]: clean, "test/shop.test.mjs": testOf("") };
+  const files = { [file]: clean, "test/shop.test.mjs": testOf(""), ...(runner === "jest" && FOR_JEST) };
   const project = await projectWith(context, { language: "javascript", runner }, files);
   return { project, file, clean, bugs, testFile: "test/bug.test.mjs", testOf, negations, honest };
 }
