@@ -160,13 +160,13 @@ def answer(request: Json) -> Json:
 
 
 def answer_with_memory(request: Json) -> Json:
-    """A request that has a `memory` gets the new entries back."""
-    if "memory" not in request:
+    """A request that has `compiled` gets the new entries back."""
+    if "compiled" not in request:
         return answer(request)
-    memory.update(request.pop("memory"))
+    memory.update(request.pop("compiled"))
     known = set(memory)
     reply = answer(request)
-    return {**reply, "memory": {key: value for key, value in memory.items() if key not in known}}
+    return {**reply, "compiled": {key: value for key, value in memory.items() if key not in known}}
 
 
 def refuse_waiting_processes() -> None:

@@ -5,11 +5,15 @@ import { enteredIn } from "../../../execution/journal.js";
 import { inTurn, type Selection, type TestRun } from "../../../execution/project.js";
 import { readCalls, type Watch } from "../../../execution/watching.js";
 import { describeEnding } from "../../../sandbox/exec.js";
+import type { CompiledFiles } from "./compiled-files.js";
 import type { Interpreter, RunnableCode } from "./interpreter.js";
 import { Resident } from "./resident.js";
 
-/** The runner keeps to a run's limits itself. It is killed if it has not answered this long after them. */
-const GRACE_SECONDS = 30;
+/**
+ * The runner keeps to a run's limits itself, and leaves out the time that it takes to start and to compile. It is killed
+ * if it has not answered this long after them.
+ */
+const GRACE_SECONDS = 180;
 
 export interface RunRequest extends Selection {
   /** The code to load in place of the project's files, by their paths. */
@@ -23,6 +27,8 @@ export interface RunRequest extends Selection {
   watch?: Watch;
   /** Whether somebody will read the failures. */
   explain: boolean;
+  /** Is given to a new runner, and gets what the run compiles. */
+  compiled?: CompiledFiles;
 }
 
 const Entered = z.array(z.int());
@@ -44,6 +50,7 @@ const Reply = z
       entered: Entered,
       /** What the run's processes and threads sent back, in order. */
       lines: z.array(z.string()).default([]),
+      compiled: z.record(z.string(), z.string()).default({}),
     }),
     z.object({ ended: z.literal("timeout") }),
     z.object({ ended: z.literal("crashed"), reason: z.string() }),
@@ -67,7 +74,10 @@ export function runTests(runner: Resident, interpreter: Interpreter, request: Ru
 
 async function runOnce(runner: Resident, interpreter: Interpreter, request: RunRequest): Promise<TestRun> {
   const started = performance.now();
-  const answer = await runner.ask(request, request.limits.wallSeconds + GRACE_SECONDS);
+  // Its only request so far was the one that started it. A stack has the right lines only where its file was compiled.
+  const known = runner.requests === 1 && !request.explain ? request.compiled?.all() : {};
+  const message = { ...request, compiled: request.compiled && known };
+  const answer = await runner.ask(message, request.limits.wallSeconds + GRACE_SECONDS);
   const millis = performance.now() - started;
   const crashed = (reason: string, output = runner.printed.text): TestRun => ({
     ended: "crashed",
@@ -89,7 +99,8 @@ async function runOnce(runner: Resident, interpreter: Interpreter, request: RunR
   });
   const ranOutOfMemory = tests.some((test) => "failure" in test && test.failure.cause === "memory");
   if (ranOutOfMemory) return crashed("The test ran out of memory.", reply.output);
-  const { lines, ...run } = reply;
+  const { lines, compiled, ...run } = reply;
+  request.compiled?.add(compiled);
   const entered = [...new Set([...run.entered, ...enteredIn(lines)])];
   return { ...run, tests, millis, calls: readCalls(lines), entered };
 }

@@ -5,11 +5,12 @@ import type { Context } from "../../../core/context.js";
 import { type Stage, type StageSetup, type TestRun, type Twin, UnmergeableTwins } from "../../../execution/project.js";
 import { writeReadable } from "../../../support/files.js";
 import { linkTree } from "../../../support/tree.js";
+import { CompiledFiles } from "./compiled-files.js";
 import type { Interpreter, RunnableCode } from "./interpreter.js";
 import { type RunRequest, runTests, startRunner } from "./runner.js";
 import type { WatchedCode } from "./watched-code.js";
 
-type Load = Pick<RunRequest, "code" | "mode" | "first" | "explain">;
+type Load = Pick<RunRequest, "code" | "mode" | "first" | "explain" | "compiled">;
 /** The merged files by their paths, for each twin as the first side of the switches. */
 type Forms = Record<Twin, Record<string, RunnableCode>>;
 
@@ -29,6 +30,7 @@ export function stageOf(
   const edits = { buggy: setup.buggy.edits, fixed: (setup.fixed ?? setup.buggy).edits };
   const folders: Partial<Record<Twin, Promise<string>>> = {};
   let forms: Promise<Forms> | undefined;
+  const compiled = new CompiledFiles();
 
   async function layOut(twin: Twin): Promise<string> {
     const folder = join(dir, twin);
@@ -59,10 +61,12 @@ export function stageOf(
 
   async function inNewSandbox(twin: Twin, loads: Load[]): Promise<TestRun[]> {
     const runner = await startRunner(context, interpreter, await folderOf(twin), { signal });
+    // A test could pass on the fixed text from among the fixed twin's files.
+    const shared = twin === "buggy" ? { compiled } : {};
     const runs: TestRun[] = [];
     try {
       for (const load of loads) {
-        const run = await runTests(runner, interpreter, { ...load, files: [testFile], limits });
+        const run = await runTests(runner, interpreter, { ...load, ...shared, files: [testFile], limits });
         runs.push(run);
         if (run.ended !== "finished") break;
       }
@@ -92,7 +96,7 @@ export function stageOf(
       const merged = await forms;
       const leading = randomTwin();
       const watched = await watchedCode.of(edits, leading);
-      const load: Load = { code: { ...merged[leading], ...watched }, mode: "blind", explain: false };
+      const load: Load = { code: { ...merged[leading], ...watched }, mode: "blind", explain: false, compiled };
       const runner = await startRunner(context, interpreter, await folderOf("buggy"), { signal });
       return {
         run: (twin, watch, selection) =>

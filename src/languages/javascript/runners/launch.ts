@@ -1,22 +1,12 @@
 // Says how a project's test files are run: from which folder, and with which options and variables.
 import { posix } from "node:path";
 import { shellQuote } from "../../../support/text.js";
+import type { InterpretedDefinition, TestFolder } from "../../interpreted/definition.js";
 import { isWithin } from "../../interpreted/tree.js";
 import type { NodeRunner, RunnerSettings } from "./runner.js";
 
-interface TestFolder {
-  path: string;
-  options: string[];
-  env: Record<string, string>;
-}
-
-interface Target {
-  language: string;
-  project: { runnerOptions: string[]; env?: Record<string, string>; testFolders?: TestFolder[] };
-}
-
 /** Each has the whole project's options and variables, and then its own. The first takes the files that are in no other. */
-function foldersOf({ project }: Target): TestFolder[] {
+function foldersOf({ project }: InterpretedDefinition): TestFolder[] {
   const listed = project.testFolders ?? [];
   const root = listed.find(({ path }) => path === ".") ?? { path: ".", options: [], env: {} };
   return [root, ...listed.filter((folder) => folder !== root)].map(({ path, options, env }) => ({
@@ -26,13 +16,13 @@ function foldersOf({ project }: Target): TestFolder[] {
   }));
 }
 
-function settingsOf({ language }: Target, { options, env }: TestFolder): RunnerSettings {
+function settingsOf({ language }: InterpretedDefinition, { options, env }: TestFolder): RunnerSettings {
   const nodeOptions = (env.NODE_OPTIONS?.match(/("[^"]*"|\S)+/g) ?? []).map((word) => word.replaceAll('"', ""));
   return { options, nodeOptions, language };
 }
 
 /** The command that starts the supervisor of the runner's drivers, in the sandbox. */
-export function supervisorCommand(runner: NodeRunner, target: Target): string[] {
+export function supervisorCommand(runner: NodeRunner, target: InterpretedDefinition): string[] {
   const drivers = foldersOf(target).map((folder) => ({
     path: folder.path,
     // The supervisor replaces `NODE_OPTIONS`. A driver has those among its arguments.
@@ -43,7 +33,7 @@ export function supervisorCommand(runner: NodeRunner, target: Target): string[] 
 }
 
 /** What a person would type in the project's root to run one test file. */
-export function commandLine(runner: NodeRunner, target: Target, testFile: string): string {
+export function commandLine(runner: NodeRunner, target: InterpretedDefinition, testFile: string): string {
   const holding = foldersOf(target).filter(({ path }) => isWithin(path, testFile));
   const folder = holding.reduce((near, other) => (near.path === "." || isWithin(near.path, other.path) ? other : near));
   const variables = Object.entries(folder.env).map(([name, value]) => `${name}=${shellQuote(value)}`);
