@@ -29,10 +29,10 @@ async function addPlugins(mocha, modules) {
   mocha.globalSetup?.(exported("mochaGlobalSetup"));
 }
 
-/** Mocha takes a limit of 0 for none. */
+/** Mocha sets a timer for a limit, and also compares it with the time that a test took. */
 function liftTimeLimits({ Runnable }) {
   Runnable.prototype.timeout = function (...values) {
-    return values.length === 0 ? 0 : this;
+    return values.length === 0 ? Number.MAX_SAFE_INTEGER : this;
   };
   Runnable.prototype.resetTimeout = () => {};
 }
