@@ -13,7 +13,7 @@ function receive() {
   const chunks = [];
   while (chunks.at(-1)?.at(-1) !== NEWLINE) {
     const chunk = allocUnsafeSlow(1 << 16);
-    const length = readSync(CHANNEL, chunk);
+    const length = readSync(CHANNEL, chunk, 0, chunk.length, null);
     if (length === 0) reallyExit(0);
     chunks.push(chunk.subarray(0, length));
   }

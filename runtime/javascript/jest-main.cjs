@@ -1,9 +1,15 @@
 // Starts Jest's own command once, with its arguments. Jest reads the configuration and finds the tests, and then hands
 // them to `jest-runner.cjs`, which answers requests from there on.
+const { createRequire } = require("node:module");
+const { JEST_VERSION } = require("./jest-transformers.cjs");
 const { fromProject } = require("./loader.cjs");
 
 // As in Jest's command.
 process.env.NODE_ENV ??= "test";
+
+// Before version 24, Jest may know `runner` only as a setting, and refuse the flag.
+if (JEST_VERSION < 24)
+  createRequire(fromProject.resolve("jest"))("jest-cli/build/cli/args").options.runner ??= { type: "string" };
 
 fromProject("jest").run([
   ...process.argv.splice(2),

@@ -42,6 +42,8 @@ function withQuestion(number, filename, code) {
 function adapt(number, own) {
   if (own.createTransformer) {
     return {
+      // Jest 22 asks for this before it makes a transformer.
+      process: own.process,
       createTransformer(options) {
         const made = own.createTransformer(options);
         const adaptMade = (transformer) => adaptInstance(number, transformer);

@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import { serve } from "./channel.cjs";
 import { namePattern, ROOT, withoutQuery, withSwitch } from "./probes.cjs";
 import { replacedCode } from "./replaced-code.cjs";
+import { withConfigInScratch } from "./vite-config.mjs";
 import { recordOf } from "./vitest-record.mjs";
 import { PRELOAD } from "./workers.cjs";
 
@@ -79,23 +80,25 @@ function prepare(project) {
 }
 
 const sink = () => new Writable({ write: (_chunk, _encoding, done) => done() });
-const vitest = await createVitest(
-  "test",
-  {
-    ...parseCLI?.(["vitest", ...process.argv.slice(2)]).options,
-    ...FOR_EVERY_PROJECT,
-    root: process.cwd(),
-    watch: false,
-    cache: false,
-    update: false,
-    experimental: { fsModuleCache: false },
-    reporters: [{}],
-    coverage: { enabled: false },
-    typecheck: { enabled: false },
-  },
-  { plugins: [plugin], cacheDir: "/tmp/.vite", server: { fs: { strict: false } } },
-  { stdout: sink() },
-);
+const start = () =>
+  createVitest(
+    "test",
+    {
+      ...parseCLI?.(["vitest", ...process.argv.slice(2)]).options,
+      ...FOR_EVERY_PROJECT,
+      root: process.cwd(),
+      watch: false,
+      cache: false,
+      update: false,
+      experimental: { fsModuleCache: false },
+      reporters: [{}],
+      coverage: { enabled: false },
+      typecheck: { enabled: false },
+    },
+    { plugins: [plugin], cacheDir: "/tmp/.vite", server: { fs: { strict: false } } },
+    { stdout: sink() },
+  );
+const vitest = await withConfigInScratch(start);
 const rootProject = vitest.getRootProject?.() ?? vitest.getCoreWorkspaceProject();
 const projects = vitest.projects.filter(({ config }) => !config.browser?.enabled);
 for (const project of new Set([rootProject, ...projects])) prepare(project);

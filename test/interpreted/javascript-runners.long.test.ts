@@ -31,6 +31,7 @@ const vitest = (version) => ({
   ...typescript,
   briefly: true,
   manifest: { dependencies: [`vitest@^${version}`] },
+  files: { "vitest.config.mts": 'export { defineConfig } from "vitest/config";\nexport default {};' },
 });
 
 describe.each([

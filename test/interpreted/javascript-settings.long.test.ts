@@ -75,7 +75,11 @@ describe("Mocha", async () => {
 
 describe("Jest", async () => {
   const project = await projectIn({
-    "package.json": json({ name: "shop", scripts: { test: "TZ=Asia/Tokyo jest -c unit.json" }, devDependencies: { jest: "^29" } }),
+    "package.json": json({
+      name: "shop",
+      scripts: { test: "TZ=Asia/Tokyo jest -c unit.json" },
+      devDependencies: { jest: "^29" },
+    }),
     "unit.json": json({
       projects: ["a", "b"].map((name) => ({
         displayName: name,
@@ -97,12 +101,14 @@ describe("Jest", async () => {
         jest.spyOn(require("os"), "hostname").mockReturnValue("mock");
         setInterval(() => double(1), 1);
       });`,
-    "test/__snapshots__/a.js.snap": "// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[`has its snapshot 1`] = `4`;\n",
+    "test/__snapshots__/a.js.snap":
+      "// Jest Snapshot v1, https://goo.gl/fbAQLP\n\nexports[`has its snapshot 1`] = `4`;\n",
     "test/b1.js": `jest.mock("../src/double");
       test("mocks a traced module", () => expect([PROJECT, require("../src/twice").twice(1)]).toEqual(["b", undefined]));
       test("finds no mock left", () => expect(require("os").hostname()).toBe("sandbox"));
       test("leaves a server", (done) => { require("net").createServer().listen(4000, done); });`,
-    "test/b2.js": 'test("finds its port free", (done) => { require("net").createServer().on("error", done).listen(4000, done); });',
+    "test/b2.js":
+      'test("finds its port free", (done) => { require("net").createServer().on("error", done).listen(4000, done); });',
   });
 
   test("takes its projects, set-up files, mocks and snapshots, and keeps files apart", async () => {
