@@ -9,7 +9,7 @@ import { shapeOfValue, typeOf } from "./types/inference.js";
 import { memberOf } from "./types/members.js";
 
 /** A value is `changed` if a part of it is assigned, and `addressed` if a pointer to it or into it is made. */
-export type Access = "read" | "changed" | "addressed";
+type Access = "read" | "changed" | "addressed";
 
 const isTarget = (code: Code): boolean => binderOf(code) !== undefined || (userOf(code)?.is("Update") ?? false);
 
@@ -24,7 +24,7 @@ function accessByMember(owner: Code, selector: Code): Access {
 }
 
 /** What the code around an expression does to its value, apart from assigning the whole of it. */
-export function accessOf(code: Code): Access {
+function accessOf(code: Code): Access {
   const { parent } = code;
   if (!parent) return "read";
   const marked = parent.is("Arguments") && parent.parent ? asMarker(parent.parent)?.code : undefined;
