@@ -125,6 +125,8 @@ export interface Project {
   /** The clean source. */
   root: string;
   functions: SourceFunction[];
+  /** The folders of installed packages whose source a test can read. */
+  packageFolders?: string[];
   /** The production files that a bug may go into. */
   productionFiles: string[];
   /** The files that are left out of `productionFiles` because they cannot be parsed. A compiled project has none. */

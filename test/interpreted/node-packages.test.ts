@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { copiesOfClean } from "../../src/kinds/witness/making/hiding.js";
 import { projectOf } from "../../src/kinds/witness/project.js";
 import { installDependencies } from "../../src/languages/interpreted/dependencies.js";
 import { npm } from "../../src/languages/javascript/npm.js";
@@ -45,4 +46,30 @@ test("a workspace's packages get their own versions, and each other's source in 
   const readable = [project.root, await installDependencies(context, npm, target)].flatMap(textsIn).join("\n");
   expect(readable).toContain("published plugin");
   expect(readable).not.toMatch(/(published|built) core/);
+});
+
+test("no bug goes into a function that an installed package has inlined", async () => {
+  vi.stubEnv("npm_config_registry", registry.address);
+  const bundled =
+    "function slug$1(e){return e.trim().toLowerCase().split(` `).slice(2).join(`-`)}function total(e){return e.length}";
+  registry.publish("bundler", "1.0.0", {}, bundled);
+  const clean = `function slug(text) {
+  return text.trim().toLowerCase().split(" ").slice(2).join("-");
+}
+function total(items) {
+  return items.filter(Boolean).map(Number).slice(3).reduce((a, b) => a + b, 0);
+}
+`;
+  const files = { "src/index.js": clean, "test/a.test.js": showing("1") };
+  const dir = nodeProject({ "package.json": { devDependencies: { bundler: "1" } }, ...files });
+  const project = await projectOf(context, await loadTarget(context, dir));
+  const copiesWithBugAt = (text) => {
+    const edits = new Map([["src/index.js", Buffer.from(clean.replace(text, "slice(1)"))]]);
+    return copiesOfClean({ project }, edits, "test/a.test.js");
+  };
+  await expect(copiesWithBugAt("slice(2)")).rejects.toMatchObject({
+    reason: "has-copy",
+    detail: "The installed bundler/index.js holds a copy of slug.",
+  });
+  expect(await copiesWithBugAt("slice(3)")).toEqual([]);
 });

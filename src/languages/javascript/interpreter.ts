@@ -75,6 +75,7 @@ export async function nodeInterpreter(context: Context, target: InterpretedTarge
     trace: async (path, source, start) => (await texts()).trace(path, source, start),
     blind: async (path, twins) => (await texts()).blind(path, twins),
     watch: async (path, twins, leading) => (await texts()).watch(path, twins, leading),
+    packageFolders: packages.slice(0, 1).map(({ host }) => host),
     runner: {
       argv: supervisorCommand(runner, target),
       mounts: [...own, ...(await nameMounts(context)), ...packages],

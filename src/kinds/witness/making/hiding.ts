@@ -1,8 +1,12 @@
 import { posix } from "node:path";
 import { copiesAmong, filesIn } from "../../../copies/given.js";
+import { inlinedCopyOf } from "../../../copies/inlined.js";
+import type { FixedFile } from "../../../core/audit.js";
 import type { Files } from "../../../core/task.js";
-import { failuresOf } from "../../../execution/project.js";
+import { failuresOf, type Project } from "../../../execution/project.js";
 import { closure } from "../../../support/collections.js";
+import { changedPlaces } from "../../../support/patch.js";
+import { byteView } from "../../../support/text.js";
 import { readClean } from "../materials.js";
 import { WitnessDrop } from "./drop.js";
 import { type Exposure, type Failed, selectionOf } from "./exposure.js";
@@ -59,5 +63,18 @@ export async function copiesOfClean({ project }: Setup, edits: Files, testFile: 
   const copies = (await copiesAmong(fixedFiles, others)).map(({ path }) => path);
   const needed = copies.find((path) => path === testFile || project.roleOf(path, testFile) === "production");
   if (needed) throw new WitnessDrop("has-copy", `${needed} holds a copy of the clean code.`);
+  for (const file of fixedFiles) refuseInlined(project, file);
   return copies;
+}
+
+/** Installed packages cannot be hidden, since the tests need them. */
+function refuseInlined({ functions, packageFolders }: Project, { path, fixed, buggy }: FixedFile): void {
+  if (!packageFolders) return;
+  const places = changedPlaces(fixed, buggy);
+  const lines = byteView(fixed).split("\n");
+  for (const { name, line, lastLine } of functions.filter((each) => each.path === path)) {
+    if (!places.some((place) => place >= line && place <= lastLine)) continue;
+    const copy = inlinedCopyOf({ name, path, text: lines.slice(line - 1, lastLine).join("\n") }, packageFolders);
+    if (copy) throw new WitnessDrop("has-copy", `The installed ${copy} holds a copy of ${name}.`);
+  }
 }

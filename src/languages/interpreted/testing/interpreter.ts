@@ -41,6 +41,8 @@ export interface Interpreter {
    */
   watch(path: string, twins: Record<Twin, Uint8Array>, leading: Twin): Promise<RunnableCode | undefined>;
 
+  /** The folders of the installed packages, on the host. */
+  packageFolders?: string[];
   /** The runner's process. The project is mounted at `/project`, where it starts. */
   runner: Launch;
   /** Whether one request can name several test files. */

@@ -116,6 +116,7 @@ export function interpretedProject(
       id,
       root,
       functions,
+      packageFolders: interpreter.packageFolders,
       productionFiles,
       unreadableFiles: layout.productionFiles.filter((path) => !readable.has(path)),
       testFiles: layout.testFiles,
