@@ -21,5 +21,5 @@ try {
   process.exit(1);
 }
 const cli = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const doctor = spawnSync(process.execPath, [cli, "doctor", "--java"], { stdio: ["ignore", 2, 2] });
+const doctor = spawnSync(process.execPath, [cli, "doctor", "--java", "--go"], { stdio: ["ignore", 2, 2] });
 process.exit(doctor.status ?? 1);
