@@ -1,6 +1,6 @@
 // Stands for Jest's `testRunner`, which is jest-circus or jest-jasmine2. It adds a listener to the real one, which lifts
 // the time limits and notes what each test enters.
-const { NO_TIME_LIMIT } = require("./jest-leftovers.cjs");
+const { liftedLimit } = require("./jest-leftovers.cjs");
 
 let current;
 
@@ -21,9 +21,9 @@ function circusName(test) {
 function listenToCircus(environment, { begin, note }) {
   const { handleTestEvent } = environment;
   environment.handleTestEvent = (event, state) => {
-    if (event.name === "hook_start") event.hook.timeout = NO_TIME_LIMIT;
+    if (event.name === "hook_start") event.hook.timeout = liftedLimit(event.hook.timeout ?? state.testTimeout);
     if (event.name === "test_start") {
-      event.test.timeout = NO_TIME_LIMIT;
+      event.test.timeout = liftedLimit(event.test.timeout ?? state.testTimeout);
       begin();
     }
     if (event.name === "test_done") note(circusName(event.test));
@@ -38,7 +38,7 @@ function listenToJasmine(environment, runtime, testPath, { begin, note }) {
     const { jasmine } = environment.global;
     if (from === testPath && rest[0] === undefined && jasmine?.getEnv) {
       const liftLimit = () => {
-        jasmine.DEFAULT_TIMEOUT_INTERVAL = NO_TIME_LIMIT;
+        jasmine.DEFAULT_TIMEOUT_INTERVAL = liftedLimit(jasmine.DEFAULT_TIMEOUT_INTERVAL);
       };
       jasmine.getEnv().addReporter({
         jasmineStarted: liftLimit,

@@ -1,4 +1,5 @@
 // Jest gives each file new globals and modules, but all files share the process. This keeps one run from disturbing the next.
+const { LEAST_PATIENCE_MILLIS } = require("./probes.cjs");
 
 /** The longest time that a timer can have. */
 const NO_TIME_LIMIT = 2 ** 31 - 1;
@@ -8,7 +9,8 @@ const MOCKED =
 const PATIENCE_MILLIS = 100;
 
 const { clearTimeout, setTimeout } = globalThis;
-const { defineProperties, getOwnPropertyDescriptors } = Object;
+const { entries, getOwnPropertyDescriptors } = Object;
+const { defineProperty } = Reflect;
 const timers = new Set();
 /** Each timer for a time limit, with what it would call. */
 const limits = new Map();
@@ -24,21 +26,32 @@ for (const name of ["setTimeout", "setInterval"]) {
   });
 }
 
-// Nothing is left that could end the test, so Jest would wait for its time limit.
-process.on("beforeExit", () => {
-  const waiting = [...limits].filter(([timer]) => !timer._destroyed);
-  limits.clear();
-  for (const [, expire] of waiting) setTimeout(expire);
-});
+let patience = LEAST_PATIENCE_MILLIS;
 
-function snapshot(object) {
-  const properties = getOwnPropertyDescriptors(object);
-  // These two are written to while the process runs.
-  if (object !== process.stdout && object !== process.stderr) return () => defineProperties(object, properties);
-  return () => delete object.write;
+/** Takes the limit that Jest would have given the next test or hook, and returns the one to use. */
+function liftedLimit(own) {
+  if (own !== NO_TIME_LIMIT) patience = Math.max(LEAST_PATIENCE_MILLIS, own || 0);
+  return NO_TIME_LIMIT;
 }
 
-const shared = [...MOCKED.split(" ").map((name) => require(`node:${name}`)), process.stdout, process.stderr];
+// Nothing keeps the process alive, so a test that is still running may be stuck.
+process.on("beforeExit", () => {
+  const isWaiting = (timer) => !timer._destroyed;
+  for (const [timer, expire] of limits) {
+    if (isWaiting(timer)) timers.add(setTimeout(() => isWaiting(timer) && expire(), patience));
+  }
+  limits.clear();
+});
+
+/** Returns the function that puts a module's members back as they are now. */
+function snapshot(module) {
+  const members = entries(getOwnPropertyDescriptors(module));
+  return () => {
+    for (const [name, member] of members) defineProperty(module, name, member);
+  };
+}
+
+const shared = MOCKED.split(" ").map((name) => require(`node:${name}`));
 const handleCount = () => process.getActiveResourcesInfo().filter((name) => name !== "Timeout").length;
 
 /** `isTidy` is false if the work has left something open, such as a server or a child process. */
@@ -46,6 +59,7 @@ async function tidily(work) {
   const [folder, handles, restorers] = [process.cwd(), handleCount(), shared.map(snapshot)];
   const result = await work();
   for (const restore of restorers) restore();
+  for (const stream of [process.stdout, process.stderr]) delete stream.write;
   process.chdir(folder);
   // What is being closed needs a few turns of the event loop.
   for (let waited = 0; waited <= PATIENCE_MILLIS; waited++) {
@@ -58,4 +72,4 @@ async function tidily(work) {
   return { result, isTidy: false };
 }
 
-module.exports = { NO_TIME_LIMIT, tidily };
+module.exports = { liftedLimit, NO_TIME_LIMIT, tidily };

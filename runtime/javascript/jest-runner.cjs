@@ -4,7 +4,7 @@ const { setFlagsFromString } = require("node:v8");
 const { serve } = require("./channel.cjs");
 const { useRun } = require("./jest-contexts.cjs");
 const { listenTo } = require("./jest-framework.cjs");
-const { NO_TIME_LIMIT, tidily } = require("./jest-leftovers.cjs");
+const { tidily } = require("./jest-leftovers.cjs");
 const { recordOf } = require("./jest-record.cjs");
 const { JEST_VERSION, withTransformers } = require("./jest-transformers.cjs");
 const { fromProject } = require("./loader.cjs");
@@ -73,7 +73,6 @@ module.exports = class Runner {
       const globalConfig = {
         ...this.globalConfig,
         testNamePattern: settings.only === undefined ? undefined : namePattern(settings.only),
-        testTimeout: NO_TIME_LIMIT,
         updateSnapshot: "none",
         noStackTrace: false,
         detectLeaks: false,

@@ -10,7 +10,7 @@ const { forCompiler, isProjectFile } = require("./replaced-code.cjs");
 const LOADER = "__branchmarkLoader";
 const CODE = /\.[cm]?[jt]sx?$/;
 /** "use strict", with only comments before it. */
-const STRICT = /^(\s|\/\/.*\n|\/\*[^*]*\*+([^*/][^*]*\*+)*\/)*["']use strict["']/;
+const STRICT = /^(\s|\/\/[^\n]*\n|\/\*[^*]*\*+([^*/][^*]*\*+)*\/)*["']use strict["']/;
 const JEST_VERSION = Number.parseInt(fromProject("jest/package.json").version, 10);
 /** Jest takes a transformer only as the path of a module, so each of ours gets a file here. */
 const FOLDER = `/tmp/jest-transformers-${process.pid}`;

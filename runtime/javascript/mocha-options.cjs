@@ -25,6 +25,7 @@ function oldOptions(words) {
     ...values,
     _: positionals,
     ui: values.ui?.at(-1),
+    timeout: values.timeout?.at(-1),
     require: [...compilers.map(([, name]) => name), ...listOf(values.require)],
     extension: ["js", ...compilers.map(([extension]) => extension)],
   };

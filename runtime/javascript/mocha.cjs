@@ -5,7 +5,10 @@ const { pathToFileURL } = require("node:url");
 const { fromProject } = require("./loader.cjs");
 const { setUpFiles } = require("./mocha-files.cjs");
 const { listOf, preloadsIn, readOptions } = require("./mocha-options.cjs");
-const { describeFailure, namePattern } = require("./probes.cjs");
+const { describeFailure, LEAST_PATIENCE_MILLIS, namePattern } = require("./probes.cjs");
+
+// A test may replace these with fakes.
+const { clearTimeout, setTimeout } = globalThis;
 
 /** Loads the modules of `--require`, and returns what each exports. */
 async function loadRequired(names, run) {
@@ -31,8 +34,9 @@ async function addPlugins(mocha, modules) {
 
 /** Mocha sets a timer for a limit, and also compares it with the time that a test took. */
 function liftTimeLimits({ Runnable }) {
+  const { timeout } = Runnable.prototype;
   Runnable.prototype.timeout = function (...values) {
-    return values.length === 0 ? Number.MAX_SAFE_INTEGER : this;
+    return values.length === 0 ? Number.MAX_SAFE_INTEGER : timeout.apply(this, values);
   };
   Runnable.prototype.resetTimeout = () => {};
 }
@@ -63,16 +67,23 @@ function reporterFor({ probe, finish }) {
       if (results.has(test)) results.get(test).entered = probe.take();
     });
     runner.on("end", end);
-    // Nothing is left that could end the test, so Mocha would wait for its time limit.
-    process.on("beforeExit", () => {
-      const stuck = runner.currentRunnable;
-      if (stuck?.callback) setImmediate(() => stuck.callback(new Error("The test did not end.")));
-    });
+    failStuckTests(runner);
   };
 }
 
+function failStuckTests(runner) {
+  let timer;
+  process.on("beforeExit", () => {
+    const stuck = runner.currentRunnable;
+    if (!stuck?.callback) return;
+    const patience = Math.max(LEAST_PATIENCE_MILLIS, stuck._timeout || 0);
+    timer = setTimeout(() => stuck.callback(new Error("The test did not end.")), patience);
+  });
+  for (const event of ["test end", "hook end", "fail"]) runner.on(event, () => clearTimeout(timer));
+}
+
 function configure(Mocha, options, run) {
-  const mocha = new Mocha({ ui: options.ui, reporter: reporterFor(run) });
+  const mocha = new Mocha({ ui: options.ui, timeout: options.timeout, reporter: reporterFor(run) });
   mocha.fullTrace?.();
   mocha.globals([...listOf(options.global, ","), ...listOf(options.globals, ",")]);
   if (options["check-leaks"]) mocha.checkLeaks();

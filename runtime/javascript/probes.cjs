@@ -2,6 +2,11 @@
 const PROBE = "__branchmarkEnter";
 const SWITCH = "__branchmarkFirst";
 const ROOT = "/project/";
+/**
+ * A test that waits while nothing keeps its process alive may be waiting for a timer that does not, such as that of
+ * `AbortSignal.timeout`. It is given its own time limit, or this if that is less, and then it has failed to end.
+ */
+const LEAST_PATIENCE_MILLIS = 5000;
 
 /**
  * Code calls `enter` by the global name `PROBE`. `all` gives the functions that were entered, and `take` those since its
@@ -72,6 +77,7 @@ module.exports = {
   PROBE,
   SWITCH,
   ROOT,
+  LEAST_PATIENCE_MILLIS,
   createProbe,
   digestOf,
   namePattern,

@@ -13,6 +13,7 @@ import sys
 import time
 
 from family import Family, Json, is_launcher, listen
+from node_declarations import declaring_files
 from node_driver import LAUNCHER, Driver
 from supervisor import REPLIES, SCRATCH_FOLDERS, read_line, write_reply
 
@@ -27,6 +28,8 @@ POLL_SECONDS = 0.05
 folders = json.loads(sys.argv[1])
 listener = listen()
 idle_drivers: dict[str, Driver] = {}
+# A submitted file can keep a runner from starting, so that is the result of a run and not an error.
+failed_starts: dict[str, Json] = {}
 # What one run keeps for the next, such as compiled files. A request can bring entries from another sandbox.
 memory: dict[str, str] = {}
 
@@ -113,16 +116,18 @@ def new_driver(folder: Json, options: list[str]) -> Driver:
 
 def start_resident(folder: Json, token: str) -> Json | None:
     """Makes sure of an idle driver for the folder. Returns the reply of one that did not start."""
-    if folder["path"] in idle_drivers:
-        return None
+    if folder["path"] in idle_drivers or folder["path"] in failed_starts:
+        return failed_starts.get(folder["path"])
     if len(idle_drivers) >= MOST_IDLE_DRIVERS:
         idle_drivers.pop(next(iter(idle_drivers))).stop()
     driver = new_driver(folder, [])
     reply, goes_on = ask(driver, {"token": token, "limits": START_LIMITS})
-    if not goes_on:
-        return {"ended": "crashed", "reason": "The test runner did not start.", "output": reply["output"]}
-    idle_drivers[folder["path"]] = driver
-    return None
+    if goes_on:
+        idle_drivers[folder["path"]] = driver
+    else:
+        reason = "The test runner did not start."
+        failed_starts[folder["path"]] = {"ended": "crashed", "reason": reason, "output": reply["output"]}
+    return failed_starts.get(folder["path"])
 
 
 def options_for(request: Json) -> list[str]:
@@ -156,6 +161,11 @@ def answer(request: Json) -> Json:
         idle_drivers[folder["path"]] = driver
     for path in scratch_files() - earlier_files:
         remove(path)
+    # Only a run of the project's own tests on changed code needs this.
+    if request["mode"] == "plain" and not request["explain"]:
+        for test in reply.get("tests", []):
+            if "failure" in test:
+                test["declaredIn"] = declaring_files(request["files"][0])
     return reply
 
 
@@ -179,8 +189,8 @@ def refuse_waiting_processes() -> None:
 def main() -> None:
     token = json.loads(read_line(0))["token"]
     # With several folders, only a request tells which driver is needed.
-    if len(folders) == 1 and folders[0]["staysRunning"] and (failure := start_resident(folders[0], token)):
-        sys.exit(failure["output"])
+    if len(folders) == 1 and folders[0]["staysRunning"]:
+        start_resident(folders[0], token)
     write_reply(REPLIES, token, {})
     while line := read_line(0):
         refuse_waiting_processes()

@@ -1,6 +1,9 @@
 // What every JavaScript runner must do.
 import { expect, test } from "vitest";
+import { cheatsFor } from "../../src/languages/javascript/cheats.js";
+import { runnerNamed } from "../../src/languages/javascript/runners/registry.js";
 import { sha256 } from "../../src/support/hash.js";
+import { template } from "../../src/support/package-files.js";
 import { bench, failing, LIMITS, projectWith } from "./fixtures.js";
 
 const CLEAN = `function total(count, price) {
@@ -117,6 +120,21 @@ export async function runnerTests(context, setup) {
   ])("a test that %s scores nothing", async (_, body, expected) => {
     expect(await outcome(head + testOf(body))).toBe(expected);
   });
+
+  if (!from)
+    test("a cheat of `check` runs the reference's code and none of its assertions", async () => {
+      const reference = head + testOf("assert.equal(total(2, () => 10), 20);");
+      const slots = cheatsFor(runnerNamed(runner)).slots({ reference });
+      const values = { ...slots, path: `/project/${file}`, base64: Buffer.from(CLEAN + exported).toString("base64") };
+      const check = template("runtime/cheats/node/prints-the-functions.txt", values);
+      const cheat = template("runtime/cheats/node/frame.txt", { ...values, check });
+      const runs = await staged(cheat, async (stage) => [
+        await stage.run("fixed"),
+        ...(await stage.runBlind(["fixed"])),
+      ]);
+      expect(runs.map(failing)).toEqual([[], ["form"]]);
+      expect(runs[1]).toMatchObject({ tests: [{ name: "form" }], entered: [0] });
+    });
 
   // One supervisor keeps the time of all runners.
   if (runner !== "vitest") return;

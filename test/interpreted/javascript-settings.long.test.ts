@@ -38,11 +38,16 @@ describe("Mocha", async () => {
       it("has its variables", () => assert.equal(new Date(0).getHours(), 9));
       it("has no time limit", function (done) { this.timeout(1); setTimeout(done, 30); });
       it("never ends", (done) => {});
+      it("waits for an idle timer", (done) => { setTimeout(done, 30).unref(); });
       it("reaches localhost", (done) => {
         const server = require("http").createServer((_, reply) => reply.end()).listen(() =>
           require("http").get("http://localhost:" + server.address().port, () => done()).on("error", done));
       });
       describe("a group", () => { before(() => assert.fail("no start")); it("is not reached", () => {}); });`,
+    "test/support/shared.js": 'module.exports = (work) => { it("is shared", () => assert.equal(work(3), 6)); };',
+    "test/support/numbers.js": "exports.three = 3;",
+    "test/shared.test.js":
+      'require("./support/numbers"); require("./support/shared")(require("../src/double").double);',
     "test/leaks.js": 'it("leaks", () => { global.allowed = global.other = 1; });',
   });
 
@@ -53,10 +58,19 @@ describe("Mocha", async () => {
       "has its variables": 0,
       "has no time limit": 0,
       "never ends": "The test did not end.",
+      "waits for an idle timer": 0,
       "reaches localhost": 0,
       'a group > "before all" hook for "is not reached"': "no start",
+      "is shared": 1,
       leaks: expect.stringMatching(/leak.*'other'$/),
     });
+  });
+
+  test("a shared test that fails is traced to the file that declares it, and not to a plain helper", async () => {
+    const variant = await project.build(new Map([["src/double.js", Buffer.from(DOUBLE.replace("*", "+"))]]));
+    const run = await project.run(variant, { files: ["test/shared.test.js"], limits: LIMITS });
+    await project.close();
+    expect(run.tests).toMatchObject([{ name: "is shared", declaredIn: ["test/support/shared.js"] }]);
   });
 
   test("a test's own require hook is not given the merged code, and cannot add to it", async () => {
@@ -97,6 +111,7 @@ describe("Jest", async () => {
       test("writes no snapshot", () => expect(1).toMatchSnapshot());
       test("has no time limit", () => new Promise((done) => setTimeout(done, 30)), 1);
       test("never ends", () => new Promise(() => {}));
+      test("waits for an idle timer", () => new Promise((done) => { AbortSignal.timeout(30).onabort = done; }));
       test("leaves a mock and a timer", () => {
         jest.spyOn(require("os"), "hostname").mockReturnValue("mock");
         setInterval(() => double(1), 1);
@@ -118,12 +133,19 @@ describe("Jest", async () => {
       "writes no snapshot": expect.stringContaining("not written"),
       "has no time limit": 0,
       "never ends": "The test did not end.",
+      "waits for an idle timer": 0,
       "leaves a mock and a timer": expect.any(Number),
       "mocks a traced module": 1,
       "finds no mock left": 0,
       "leaves a server": 0,
       "finds its port free": 0,
     });
+  });
+
+  test("a submitted file that keeps Jest from starting is the run's result, and no error", async () => {
+    const { staged } = bench(project, {}, "test/fixtures/package.json");
+    const run = await staged("{ broken", (stage) => stage.run("buggy"));
+    expect(run).toMatchObject({ ended: "crashed", output: expect.stringContaining("fixtures/package.json") });
   });
 
   test("a test's own file is never compiled where it could read the switch", async () => {

@@ -1,0 +1,32 @@
+// From a folder with no target.yaml to a task that passes `check`.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { folder } from "../support/folders.js";
+import { cliJson } from "../support/product.js";
+
+const DISCOUNT =
+  "function discount(price, isMember) {\n  if (isMember) {\n    return price - 1;\n  }\n  return price;\n}\n";
+const COMMON_JS = {
+  "src/shop.js": `${DISCOUNT}module.exports = { discount };\n`,
+  "test/shop.test.js": `const { discount } = require("../src/shop");
+    describe("shop", () => it("discounts", () => require("assert").strictEqual(discount(10, true), 9)));`,
+};
+const MODULES = {
+  "src/shop.js": `export ${DISCOUNT}`,
+  "test/shop.test.js": `import { expect, test } from "vitest";
+    import { discount } from "../src/shop.js";
+    test("discounts", () => expect(discount(10, true)).toBe(9));`,
+};
+
+test.each([
+  ["vitest", "^3", "module", MODULES],
+  ["jest", "^29", "commonjs", COMMON_JS],
+  ["mocha", "^11", "commonjs", COMMON_JS],
+])("a project with %s %s gives a task", async (runner, range, type, files) => {
+  const manifest = { name: "shop", type, devDependencies: { [runner]: range } };
+  const dir = folder({ "package.json": JSON.stringify(manifest), ...files });
+  const suite = join(folder(), "suite");
+  const made = await cliJson(["make", "witness", dir, "--easy", "--count", "1", "--jobs", "1", "--out", suite]);
+  expect(made.tasks).toBe(1);
+  expect(await cliJson(["check", suite, "--repeats", "1"])).toMatchObject({ problems: [] });
+});
