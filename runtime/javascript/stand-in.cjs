@@ -15,6 +15,7 @@ function lazily(load) {
       return isProbe ? undefined : lazily(() => load()[key]);
     }
   }
+  // A bound function can be called and constructed, and has no fixed property that a proxy must repeat.
   return new Proxy(Object.bind(), {
     get: property,
     apply: (_, receiver, values) => Reflect.apply(callable(load()), receiver, values),

@@ -27,6 +27,8 @@ test("a workspace's packages get their own versions, and each other's source in 
     "packages/core/dist/index.js": 'exports.is = "built core";',
     "packages/cart/package.json": { name: "cart", dependencies: { core: "^1.0.0", leaf: "1" } },
     "packages/cart/src/index.js": "",
+    "examples/demo/test/core.js": 'require("node:test");',
+    "examples/demo/test/data.js": "",
     "packages/cart/test/a.test.js": showing(
       '[require("leaf").is, require("core"), require("plugin").core.is, require("plugin").old.is]',
     ),
@@ -40,6 +42,8 @@ test("a workspace's packages get their own versions, and each other's source in 
     "buggy",
     "buggy",
   ]);
+
+  expect(project.unrunTestFiles).toEqual(["examples/demo/test/core.js"]);
 
   const textsIn = (root) =>
     listTree(root).flatMap(({ path, type }) => (type === "file" ? readFileSync(join(root, path), "utf8") : []));

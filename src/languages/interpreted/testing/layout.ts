@@ -39,6 +39,7 @@ export async function projectTree(context: Context, target: InterpretedTarget): 
 
 /** Files that serve tests wherever they lie, though their names do not mark them as tests. */
 const TEST_SUPPORT = /(^|\/)(__(tests|snapshots|mocks)__\/|conftest\.py$)/;
+const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__)\//;
 
 /** Whether a pattern of `excludeTests` matches whole steps of a path. `*` stands for any text. */
 function matches(pattern: string, path: string): boolean {
@@ -77,7 +78,11 @@ export class Layout {
     this.testFiles = withTests.filter((path) => !roots.excludeTests.some((pattern) => matches(pattern, path)));
 
     const executed = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
-    const outsideRoots = files.filter((path) => this.roleOf(path) === "other" && this.isNamedAsTest(path));
+    // The tests of a workspace's other packages may meet the bug too, and a runner may take them by their folder.
+    const isOfOtherPackage = (path: string): boolean =>
+      roots.testFolders !== undefined && (path.endsWith(".snap") || (TEST_FOLDER.test(path) && holdsTests(path)));
+    const isTest = (path: string): boolean => this.isNamedAsTest(path) || isOfOtherPackage(path);
+    const outsideRoots = files.filter((path) => this.roleOf(path) === "other" && isTest(path));
     this.unrunTestFiles = [...withTests.filter((path) => !executed.has(path)), ...outsideRoots];
   }
 
