@@ -6,6 +6,7 @@ import { projectTree } from "../../src/languages/interpreted/testing/layout.js";
 import { builtFiles } from "../../src/languages/javascript/packages/built-files.js";
 import { readPnpmLock } from "../../src/languages/javascript/packages/locks/pnpm.js";
 import { readYarnLock } from "../../src/languages/javascript/packages/locks/yarn.js";
+import { packageMounts } from "../../src/languages/javascript/packages/mounts.js";
 import { requestFor } from "../../src/languages/javascript/packages/request.js";
 import { testCommandOf } from "../../src/languages/javascript/packages/scripts.js";
 import { SourceTree } from "../../src/languages/javascript/packages/source-tree.js";
@@ -238,5 +239,22 @@ describe("a stranger's suite", () => {
     const target = { name: "shop", source: { type: "bundled" }, bundle, buildDigest: digestOf(bundle), project };
     await expect(projectTree(context, target)).rejects.toThrow("shop has no folder mounted.");
     expect(["b.js", "node_modules"].filter((name) => existsSync(join(outside, name)))).toEqual([]);
+  });
+
+  test("cannot have a link for a mount point", async () => {
+    const bundle = folder({ "source/a.js": "", "files/b.js": "" });
+    symlinkSync(folder(), join(bundle, "files/node_modules"));
+    const project = { exclude: [], mountPoints: ["node_modules"] };
+    const target = { name: "shop", source: { type: "bundled" }, bundle, buildDigest: digestOf(bundle), project };
+    await expect(projectTree(context, target)).rejects.toThrow("shop has no folder node_modules.");
+  });
+
+  test("cannot have packages mounted where its definition has no mount point", async () => {
+    const bundle = nodeProject({
+      "dependencies/own-packages.json": {},
+      "dependencies/package-lock.json": { packages: { linked: {}, "linked/node_modules/a": {} } },
+    });
+    const target = { name: "shop", bundle, project: { mountPoints: ["node_modules"] } };
+    await expect(packageMounts(context, target)).rejects.toThrow("linked/node_modules, which is no mount point");
   });
 });

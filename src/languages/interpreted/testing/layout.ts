@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import { closure } from "../../../support/collections.js";
@@ -29,9 +29,12 @@ export async function projectTree(context: Context, target: InterpretedTarget): 
     await copyTree(source, dir, kept);
     await copyTree(files, dir, added);
 
+    // The sandbox follows links as it mounts, while it can still reach the host.
     const folders = new Set([".", ...kept.filter(({ type }) => type === "dir").map(({ path }) => path)]);
     for (const path of target.project.mountPoints ?? []) {
       if (!folders.has(dirname(path))) throw new BranchmarkError(`${target.name} has no folder ${dirname(path)}.`);
+      const present = lstatSync(join(dir, path), { throwIfNoEntry: false });
+      if (present?.isDirectory() === false) throw new BranchmarkError(`${target.name} has no folder ${path}.`);
       await makeDir(join(dir, path));
     }
   });

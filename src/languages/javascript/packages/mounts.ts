@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Mount } from "../../../core/sandbox.js";
+import { BranchmarkError } from "../../../support/errors.js";
 import type { InterpretedTarget } from "../../interpreted/definition.js";
 import { installDependencies } from "../../interpreted/dependencies.js";
 import { npm } from "../npm.js";
@@ -17,9 +18,13 @@ export function mountPointsOf(bundle: string): string[] {
 
 /** The installed packages, for a sandbox that has the project at `/project`. They must be mounted after it. */
 export async function packageMounts(context: Context, target: InterpretedTarget): Promise<Mount[]> {
+  // A suite may be anybody's. Installing checks the paths in its pins, and `projectTree` those in its definition.
+  const paths = mountPointsOf(target.bundle);
+  const unlisted = paths.find((path) => !target.project.mountPoints?.includes(path));
+  if (unlisted)
+    throw new BranchmarkError(`${target.name} has packages for ${unlisted}, which is no mount point of it.`);
   const installed = await installDependencies(context, npm, target);
-  // The paths come from the pins, which installing has checked. The definition's could lead through a link.
-  const inProject = mountPointsOf(target.bundle).map((path) => ({
+  const inProject = paths.map((path) => ({
     host: join(installed, BY_FOLDER, path),
     path: `/project/${path}`,
   }));
