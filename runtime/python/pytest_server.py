@@ -83,6 +83,8 @@ class Run:
     """The request of one fork. It keeps nothing that says which twin runs."""
 
     def __init__(self) -> None:
+        self.has_served = False
+        # The fork's id, in a fork.
         self.process: int | None = None
         self.files: list[str] = []
         self.only: str | None = None
@@ -100,6 +102,7 @@ class Run:
         flush_output()
         gc.freeze()
         gc.enable()
+        self.has_served = True
         fork_for_each_request(afterwards=keep_compiled)
         self.process = os.getpid()
         request = json.loads(read_line(REQUEST))
@@ -135,7 +138,7 @@ def prepare_and_run(run: Run, imported: Callable[[], None]) -> None:
     else:
         run.begin()
     record = (plugins or import_plugins()).run_pytest(run, json.loads(sys.argv[1]), sys.argv[2:])
-    if not run.process:
+    if not run.has_served:
         # pytest has stopped at its settings. In a fork, what it says of them becomes the run's output.
         start_again(IMPORTS)
     run.end(record)
@@ -149,7 +152,7 @@ def main(imported: Callable[[], None]) -> None:
         prepare_and_run(run, imported)
     except Exception:
         # pytest may need a module that only the project has.
-        if is_first_start and not run.process:
+        if is_first_start and not run.has_served:
             start_again(NOTHING)
         sys.excepthook(*sys.exc_info())
         sys.exit(1)

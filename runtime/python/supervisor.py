@@ -42,13 +42,20 @@ def write_reply(descriptor: int, token: str, reply: Json) -> None:
         channel.write(f"\n{token}{json.dumps(reply)}\n")
 
 
+def nameless_file() -> int:
+    """A Python that was built for an old C library, as conda-forge's is, lacks the first way."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("request")
+    return os.open("/tmp", os.O_TMPFILE | os.O_RDWR, 0o600)
+
+
 def stored_request(journal: str) -> tuple[int, str, Json]:
     """Keeps the request in a file in memory, and out of the frames that a child inherits."""
     line = read_line(0)
     if not line:
         sys.exit(0)
     request = {**json.loads(line), "journal": journal}
-    descriptor = os.memfd_create("request")
+    descriptor = nameless_file()
     with open(descriptor, "w", closefd=False) as file:
         file.write(f"{json.dumps(request)}\n")
     os.lseek(descriptor, 0, os.SEEK_SET)
