@@ -29,6 +29,9 @@ def describe(error: BaseException, loading: bool = False) -> Json:
         message = str(error)
     except Exception:
         message = ""
+    if not message and frames and isinstance(error, AssertionError):
+        # Without pytest's rewriting, a plain `assert` says nothing.
+        message = frames[-1].line or ""
     stack = "".join(traceback.format_list(frames[-20:]))
     return {"type": type(error).__name__, "message": message[:TEXT_LENGTH], "stack": stack, "loading": loading}
 

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { findCopies, foldersWithout } from "../../src/languages/python/environment/copies.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { folder } from "../support/folders.js";
 import { testContext } from "../support/product.js";
@@ -124,6 +126,15 @@ test("a dependency that is a copy of the project is hidden, whatever its name", 
     "test/test_copy.py": "import os\ndef test_hidden(): assert os.listdir('/packages/packaging') == []",
   });
   expect(await passingTests(project)).toEqual(["test_hidden"]);
+});
+
+test("copies are found in a vendor's folder at any depth, and the rest of the packages is left to search", async () => {
+  const copies = ["a/_vendor/b/vendored/shop", "c/externals/_shop", "d/packages/shop.py"];
+  const files = ["a/_vendor/b/vendored/shop/a.py", "c/externals/_shop/a.py", "d/packages/shop.py", "e/shop/a.py"];
+  const packages = folder(Object.fromEntries([...files, "a/own/a.py"].map((path) => [path, ""])));
+  const own = [folder({ "shop/__init__.py": "" })];
+  expect(await findCopies(context, packages, { modules: ["shop"], own })).toEqual(copies);
+  expect(foldersWithout(packages, copies)).toEqual([join(packages, "a/own"), join(packages, "e")]);
 });
 
 test.each([

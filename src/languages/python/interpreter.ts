@@ -22,7 +22,8 @@ export async function pythonInterpreter(
   root: string,
 ): Promise<Interpreter> {
   const runner = runnerNamed(target.runner);
-  const { python, settings, roots, rootMounts, packageMounts, env } = await testEnvironment(context, target, root);
+  const environment = await testEnvironment(context, target, root);
+  const { python, settings, roots, rootMounts, packageMounts, packageFolders, env } = environment;
   const version = `Python ${python.version}`;
   const options = { own: target.project.runnerOptions, settings };
   const importPath = roots.length > 1 ? [`PYTHONPATH=${roots.join(":")}`] : [];
@@ -62,6 +63,7 @@ export async function pythonInterpreter(
       return "code" in reply ? reply.code : undefined;
     },
     runner: { argv: runner.driver(options), mounts: [...rootMounts, ...packageMounts], env },
+    packageFolders,
     batches: true,
     isolatesFiles: false,
     close: () => compilers.close(),

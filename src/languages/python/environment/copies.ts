@@ -1,11 +1,14 @@
 // A dependency can hold a clean copy of the project: under another name in the index, or among what it vendors.
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Mount } from "../../../core/sandbox.js";
 import { makeDir, writeReadable } from "../../../support/files.js";
+import { digestOf } from "../../../support/hash.js";
+import { listTree } from "../../../support/tree.js";
 
-const VENDOR_FOLDERS = ["_vendor", "vendor", "_vendored", "vendored", "extern", "externals", "third_party"];
+const VENDOR_FOLDER = /^_*(vendor\w*|extern(als?)?|third_?party|bundled|packages|deps)$/;
 /** Several packages share a folder whose `__init__.py` has one of these, or that has no such file. */
 const SHARES_ITS_FOLDER = /extend_path|declare_namespace/;
 
@@ -35,15 +38,33 @@ function copiesOf(packages: string, place: string, name: string, own: string[]):
   );
 }
 
-/** Mounts that lay an empty file or folder over each copy of `modules`, which lie in the host's folders `own`. */
-export async function coversForCopies(
+/** The folders at any depth in which packages keep copies of others. Looking takes long, so the list is cached. */
+async function vendorFolders(context: Context, packages: string): Promise<string[]> {
+  const key = `vendors-${digestOf([basename(packages), VENDOR_FOLDER.source])}`;
+  const dir = await context.cache.entry("runtimes", key, async (dir) => {
+    const folders = listTree(packages, ({ type }) => type === "dir").map(({ path }) => path);
+    const vendors = folders.filter((path) => VENDOR_FOLDER.test(basename(path)));
+    await writeReadable(join(dir, "paths"), vendors.join("\n"));
+  });
+  return (await readFile(join(dir, "paths"), "utf8")).split("\n").filter(Boolean);
+}
+
+/** The paths among the installed `packages` of each copy of `modules`, which lie in the host's folders `own`. */
+export async function findCopies(
   context: Context,
-  packages: Mount,
+  packages: string,
   { modules, own }: { modules: string[]; own: string[] },
-): Promise<Mount[]> {
-  const vendors = namesIn(packages.host).flatMap((name) => VENDOR_FOLDERS.map((folder) => join(name, folder)));
-  const places = [".", ...vendors.filter((place) => isFolder(join(packages.host, place)))];
-  const copies = places.flatMap((place) => modules.flatMap((name) => copiesOf(packages.host, place, name, own)));
+): Promise<string[]> {
+  const atTop = modules.flatMap((name) => copiesOf(packages, ".", name, own));
+  const vendoredNames = modules.flatMap((name) => [name, `_${name}`]);
+  const vendors = await vendorFolders(context, packages);
+  const vendored = vendors.flatMap((place) => vendoredNames.flatMap((name) => copiesOf(packages, place, name, own)));
+  const all = [...atTop, ...vendored];
+  return all.filter((path) => !all.some((outer) => path.startsWith(`${outer}/`)));
+}
+
+/** Mounts that lay an empty file or folder over each copy. */
+export async function coversFor(context: Context, packages: Mount, copies: string[]): Promise<Mount[]> {
   if (copies.length === 0) return [];
   const empty = await context.cache.entry("runtimes", "empty", async (dir) => {
     await makeDir(join(dir, "folder"));
@@ -53,4 +74,12 @@ export async function coversForCopies(
     host: join(empty, isFolder(join(packages.host, path)) ? "folder" : "file"),
     path: join(packages.path, path),
   }));
+}
+
+/** The host's folders that make up the packages without the copies. A file beside the way to a copy is not among them. */
+export function foldersWithout(packages: string, copies: string[], folder = ""): string[] {
+  if (!copies.some((copy) => join("/", copy).startsWith(join("/", folder, "/")))) return [join(packages, folder)];
+  const inner = namesIn(join(packages, folder)).map((name) => join(folder, name));
+  const kept = inner.filter((path) => !copies.includes(path) && isFolder(join(packages, path)));
+  return kept.flatMap((path) => foldersWithout(packages, copies, path));
 }

@@ -5,7 +5,7 @@ import type { InterpretedTarget } from "../../interpreted/definition.js";
 import { installDependencies } from "../../interpreted/dependencies.js";
 import { pipFor } from "../pip.js";
 import { runnerNamed } from "../runners/registry.js";
-import { coversForCopies } from "./copies.js";
+import { coversFor, findCopies, foldersWithout } from "./copies.js";
 import { hostFilesFor } from "./host-files.js";
 import { importCache } from "./import-cache.js";
 import { INSTALLED, importRoots, installedMount, topModules } from "./own-packages.js";
@@ -29,6 +29,8 @@ export interface TestEnvironment extends Omit<Installation, "packages"> {
   rootMounts: Mount[];
   /** The dependencies, and the project's own metadata. */
   packageMounts: Mount[];
+  /** The host's folders with what tests can read of the dependencies. */
+  packageFolders: string[];
   env: Record<string, string>;
 }
 
@@ -55,12 +57,14 @@ export async function testEnvironment(
   const hostFiles = await hostFilesFor(context, [packages, { host: root, path: "/project" }], target.packages);
   const rootMounts = await testRoot(context, python, hostFiles);
   const own = importRoots(root, production, []).map((path) => join(root, path));
-  const dependencies = [packages, ...(await coversForCopies(context, packages, { modules, own }))];
+  const copies = await findCopies(context, packages.host, { modules, own });
+  const dependencies = [packages, ...(await coversFor(context, packages, copies))];
   return {
     settings,
     python,
     roots,
     rootMounts,
+    packageFolders: foldersWithout(packages.host, copies),
     packageMounts: [
       ...dependencies,
       await importCache(context, runnerNamed(target.runner).preparation, [...rootMounts, ...dependencies]),
