@@ -17,6 +17,7 @@ from types import CodeType, ModuleType
 from typing import NoReturn
 
 from loading import ROOT, set_up
+from plain_asserts import code_of_test
 from supervisor import RECORD, REQUEST, Json, fork_for_each_request, read_line, write_reply
 
 RUNTIME = "/runtime/python"
@@ -47,9 +48,10 @@ def use_compiled() -> list[str]:
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         path = os.path.realpath(loader.get_filename(name))
-        if path.startswith(ROOT):
-            read.append(path)
-        return compiled.get(path) or read_code(loader, name)
+        if not path.startswith(ROOT):
+            return read_code(loader, name)
+        read.append(path)
+        return compiled.get(path) or code_of_test(path) or read_code(loader, name)
 
     SourceFileLoader.get_code = get_code
     return read
@@ -59,7 +61,7 @@ def keep_compiled(record: Json) -> None:
     with contextlib.suppress(Exception):
         for path in record["read"]:
             if path not in compiled:
-                compiled[path] = read_code(SourceFileLoader("", path), "")
+                compiled[path] = code_of_test(path) or read_code(SourceFileLoader("", path), "")
 
 
 def import_plugins() -> ModuleType:

@@ -120,6 +120,24 @@ test("a project that is a plugin of pytest runs as each blind twin", async () =>
   expect(runs.map(failing)).toEqual([[], ["test_it"]]);
 });
 
+test("an assertion about addresses has the same result in a plain run and in a blind one", async () => {
+  const project = await projectWith(context, PYTHON, { "src/shop.py": DISCOUNT, "test/test_a.py": "def test_a(): 1" });
+  const text = `import weakref
+class Box: pass
+def test_same(): assert hash(Box()) == hash(Box())
+def test_freed():
+    boxes = [Box()]
+    found = weakref.ref(boxes[0])
+    assert boxes.pop() and [id(each) for each in list(boxes)] == []
+    assert found() is None`;
+  const { staged } = bench(project, {}, "test/test_bug.py");
+  const runs = await staged(text, async (stage) => [
+    await stage.run("buggy"),
+    ...(await stage.runBlind(["buggy", "fixed"])),
+  ]);
+  expect(runs.map(failing)).toEqual(Array(3).fill(["test_same"]));
+});
+
 test("a dependency that is a copy of the project is hidden, whatever its name", async () => {
   const project = await projectWith(context, PYTHON, {
     "src/packaging/__init__.py": "",
