@@ -1,10 +1,11 @@
-// Biome reads no C, Java, Python or shell, so clang, javac, Ruff and bash check those.
+// Biome reads no C, Go, Java, Python or shell, so clang, gofmt, javac, Ruff and bash check those.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PositionEncoding, Workspace } from "@astral-sh/ruff-wasm-nodejs";
 import { createContext } from "../dist/context.js";
+import { installedGo } from "../dist/languages/go/build/installed.js";
 import { fetchArtifacts, mavenArtifact } from "../dist/languages/java/build/artifacts.js";
 import { defaultJdk, installedMaven } from "../dist/languages/java/build/installed.js";
 import { ASM } from "../dist/languages/java/testing/runtime.js";
@@ -73,8 +74,17 @@ async function runtimeLibraries() {
   }
 }
 
+async function checkGo(dir) {
+  const context = createContext();
+  const { root } = await installedGo(context).finally(() => context.close());
+  const { status, stdout, stderr } = spawnSync(join(root, "bin/gofmt"), ["-d", dir], { encoding: "utf8" });
+  process.stderr.write(stdout + stderr);
+  return status === 0 && stdout === "";
+}
+
 const results = [
   ...files.map(check),
+  await checkGo("runtime/go"),
   checkJava("runtime/maven", join((await installedMaven(jdk)).lib, "*")),
   checkJava("runtime/java", await runtimeLibraries()),
 ];

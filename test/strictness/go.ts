@@ -135,6 +135,7 @@ func Priced(count int) Money           { return NewMoney(Price(count), "eur") }
 func Append(items *[]int, count int)   { *items = append(*items, Price(count)) }
 func Due(count int) time.Time          { return time.Date(2020, 1, Price(count), 0, 0, 0, 0, time.UTC) }
 func Receipt(to io.Writer, count int)  { fmt.Fprintf(to, "total %d", count*4) }
+func Bounds(count int) (int, int)     { return count - 1, Price(count) }
 func Print(count int)                  { fmt.Println("total", count*8) }
 `;
 
@@ -207,7 +208,7 @@ func costs() (all []int) {
 	return
 }
 func refusals() (all []bool) {
-	for _, text := range []string{"", "a", "!", "ab", "c d", "e f", "g!", "h i j"} {
+	for _, text := range []string{"", "a", "ab", "b!", "c d", "e f", "g!", "h! i j", "k!"} {
 		_, err := NewReader(text)
 		all = append(all, err != nil)
 	}
@@ -277,7 +278,7 @@ const negations = [
   ["a date", "price", denied("Due(5)")],
   ["a buffer", "buffer", `buffer := make([]byte, 3); Fill(buffer); ${denied("buffer")}`],
   ["the fields of results", "tokens", denied('Tokens("a, 1, b")[1].Text')],
-  ["one of two results", "reader", `r, _ := NewReader("AB c"); word, _ := r.Take(); ${denied("word")}`],
+  ["one of two results", "price", `_, most := Bounds(5); ${denied("most")}`],
   ["what is written", "writer", `var to bytes.Buffer; Receipt(&to, 3); ${denied("to.String()")}`],
   ["what is printed", "output", denied("printed()")],
 ];

@@ -45,9 +45,13 @@ func (s *source) watch(p *indexedPackage) []byte {
 			results = append(results, "&"+name)
 		}
 		name := path.Base(p.Path) + "." + each.name
+		call := "branchmark_call.Given(" + strings.Join(inputs, ", ") + ")"
+		if isConstructor(each) {
+			call += ".Constructs()"
+		}
 		s.prepend(each.body, fmt.Sprintf(
-			"if branchmark_call, branchmark_ok := %s.Begin(%q); branchmark_ok { defer branchmark_call.Given(%s).End(%s) }",
-			watchName, name, strings.Join(inputs, ", "), strings.Join(results, ", "),
+			"if branchmark_call, branchmark_ok := %s.Begin(%q); branchmark_ok { defer %s.End(%s) }",
+			watchName, name, call, strings.Join(results, ", "),
 		))
 	}
 	s.watchOutputs()
@@ -55,6 +59,23 @@ func (s *source) watch(p *indexedPackage) []byte {
 		return s.edited()
 	}
 	return s.withGenerics()
+}
+
+// isConstructor reports whether a function only returns a composite literal, or a pointer to one.
+func isConstructor(f function) bool {
+	if f.receiver != nil || len(f.body.List) != 1 {
+		return false
+	}
+	statement, isReturn := f.body.List[0].(*ast.ReturnStmt)
+	if !isReturn || len(statement.Results) != 1 {
+		return false
+	}
+	result := statement.Results[0]
+	if pointer, is := result.(*ast.UnaryExpr); is {
+		result = pointer.X
+	}
+	_, isLiteral := result.(*ast.CompositeLit)
+	return isLiteral
 }
 
 // The added calls are generic. A build constraint allows that in one file of an older module. The file is known to be

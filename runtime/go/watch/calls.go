@@ -22,6 +22,8 @@ type Call struct {
 	// inputs are the receiver, and then the arguments.
 	inputs []reflect.Value
 	before []string
+	// mark is one more leaf of the result, which says how it came about.
+	mark string
 }
 
 // Begin starts each production function. It returns false if another production function is waiting for this one.
@@ -42,6 +44,13 @@ func (call *Call) Given(inputs ...any) *Call {
 		}
 		call.before = inputLeaves("before", call.inputs)
 	}
+	return call
+}
+
+// Constructs is for a function that only fills in a composite literal. To call it is to write down a value, so its
+// result is never taken for the equal result of another function.
+func (call *Call) Constructs() *Call {
+	call.mark = "constructed"
 	return call
 }
 
@@ -78,6 +87,7 @@ func (call *Call) panicked(thrown any) {
 	if thrown == any(errPlanned) {
 		panic(thrown)
 	}
+	call.mark = "panic"
 	value := []reflect.Value{reflect.ValueOf(&thrown).Elem()}
 	id, isChosen := journal.record(call, "threw", value)
 	if isChosen && change == "opposite" {
@@ -103,7 +113,7 @@ func (call *Call) returned(results []reflect.Value) {
 	id, isChosen := journal.record(call, kind, values)
 	switch {
 	case !isChosen:
-	case change == "throw" && failure.IsValid():
+	case change == "throw" && failure.IsValid() && !plan["throw"]["panic"]:
 		for _, value := range values {
 			value.SetZero()
 		}

@@ -58,6 +58,9 @@ func (j *callJournal) record(call *Call, kind string, results []reflect.Value) (
 	if len(leaves) >= resultRoom {
 		kind = "lazy"
 	}
+	if call.mark != "" {
+		leaves = append(leaves, "result:"+call.mark+":fixed:0")
+	}
 	leaves = append(leaves, call.before...)
 	content := call.name + " " + strings.Join(leaves, " ")
 	after := inputLeaves("after", call.inputs)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// plan has the values of each setting: call, leaf, change, way, enum and module.
+// plan has the values of each setting: call, leaf, change, way, throw, enum and module.
 var plan = readPlan()
 
 var (

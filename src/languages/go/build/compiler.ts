@@ -11,7 +11,7 @@ import { Builder, type BuildSetup, encoded } from "./builder.js";
 
 /** A builder's own cache is in memory and only grows, so the builder is replaced after this many requests. */
 const BUILDER_LIFETIME = 120;
-const LINK_SECONDS = 1200;
+const LINK_SECONDS = 900;
 /** The go command's words when the machine, and not the code, stopped a build. */
 const DISTURBED = /: signal: \w+|no space left on device|cannot allocate memory|resource temporarily unavailable/;
 

@@ -12,7 +12,7 @@ import {
   UnmergeableTwins,
   type WatchedRunner,
 } from "../../../execution/project.js";
-import type { Watch } from "../../../execution/watching.js";
+import type { Call, Watch } from "../../../execution/watching.js";
 import { writeReadable } from "../../../support/files.js";
 import { linkTree } from "../../../support/tree.js";
 import type { Compiler, Program, Recipe } from "../build/compiler.js";
@@ -41,11 +41,17 @@ function randomSlotOf(twin: Twin, slots: Twin[]): number | undefined {
   return own[randomInt(own.length)];
 }
 
+/** `runtime/go/watch/calls.go` marks such a call with a leaf. */
+const countPanics = (calls: Call[]): number =>
+  calls.filter(({ leaves }) => leaves.some(({ path }) => path === "panic")).length;
+
 /** A submitted test. Each form of the code is linked with it once, when it is first run. */
 export class GoStage implements Stage {
   private readonly programs = new Map<Form, Promise<Program>>();
   private readonly trees = new Map<Twin, Promise<string>>();
   private readonly slots = { blind: randomSlots(), watched: randomSlots() };
+  /** How many calls panicked in each twin's last watched run with nothing changed. */
+  private readonly panics: Record<Twin, number> = { buggy: 0, fixed: 0 };
   private readonly edits: Record<Twin, Files>;
 
   constructor(
@@ -84,9 +90,11 @@ export class GoStage implements Stage {
   async startWatched(): Promise<WatchedRunner> {
     const runner = await this.runnerOf("watched");
     return {
-      run: (twin, watch, selection) => {
+      run: async (twin, watch, selection) => {
         const slot = randomSlotOf(twin, this.slots.watched);
-        return runner.run({ ...selection, file: this.setup.testFile, slot, plan: this.planOf(watch) });
+        const run = await runner.run({ ...selection, file: this.setup.testFile, slot, plan: this.planOf(watch) });
+        if (run.ended === "finished" && watch.calls.length === 0) this.panics[twin] = countPanics(run.calls ?? []);
+        return run;
       },
       close: () => runner.close(),
     };
@@ -160,7 +168,16 @@ export class GoStage implements Stage {
   private planOf({ calls, leaves, change, way }: Watch): string[] {
     const { enums, packages } = this.prepared.index;
     const modules = new Set(packages.map(({ modulePath }) => modulePath));
-    const settings = { change: [change], way: [way], call: calls, leaf: leaves, enum: enums, module: [...modules] };
+    const settings = {
+      change: [change],
+      way: [way],
+      call: calls,
+      leaf: leaves,
+      // A call can throw in two ways. A test that is about the bug looks for the way in which the twins differ.
+      throw: [this.panics.buggy === this.panics.fixed ? "error" : "panic"],
+      enum: enums,
+      module: [...modules],
+    };
     return Object.entries(settings).flatMap(([name, values]) => values.map((value) => `${name} ${value}`));
   }
 }
