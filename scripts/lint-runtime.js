@@ -87,5 +87,6 @@ const results = [
   await checkGo("runtime/go"),
   checkJava("runtime/maven", join((await installedMaven(jdk)).lib, "*")),
   checkJava("runtime/java", await runtimeLibraries()),
+  checkJava("runtime/gradle", await runtimeLibraries()),
 ];
 process.exit(results.every(Boolean) ? 0 : 1);

@@ -38,18 +38,22 @@ test("vendored code is used, and gets no bug", async () => {
 });
 
 test("cgo, assembly, embedded files and tags work together", async () => {
-  const shop = 'package shop\n\nimport _ "embed"\n\n//go:embed fee.txt\nvar fee string\n\nfunc Price(n int) int { return twice(n) + len(fee) }\n';
+  const shop =
+    'package shop\n\nimport _ "embed"\n\n//go:embed fee.txt\nvar fee string\n\nfunc Price(n int) int { return twice(n) + len(fee) }\n';
   const project = await goProjectWith(context, {
     "target.yaml": "{ name: shop, language: go, source: { path: . }, tags: [extra] }",
     "shop.go": shop,
     "fee.txt": "x",
-    "native.go": 'package shop\n\n// static int twice(int n) { return 2 * n; }\nimport "C"\nimport "example.com/shop/fast"\n\nfunc twice(n int) int { fast.Nothing(); return int(C.twice(C.int(n))) }\n',
+    "native.go":
+      'package shop\n\n// static int twice(int n) { return 2 * n; }\nimport "C"\nimport "example.com/shop/fast"\n\nfunc twice(n int) int { fast.Nothing(); return int(C.twice(C.int(n))) }\n',
     "fast/fast.go": "package fast\n\nfunc Nothing()\n",
     "fast/fast.s": "TEXT ·Nothing(SB),4,$0\n\tRET\n",
     "shop_test.go": `//go:build extra\n\n${TEST}`,
   });
   expect([project.productionFiles, project.testFiles]).toEqual([["shop.go", "fast/fast.go"], ["shop_test.go"]]);
-  expect(await bench(project, { "shop.go": shop.replace("+ len", "- len") }, "shop_test.go").outcome(TEST)).toBe("exposed");
+  expect(await bench(project, { "shop.go": shop.replace("+ len", "- len") }, "shop_test.go").outcome(TEST)).toBe(
+    "exposed",
+  );
 });
 
 test("a package that does not build shows the compiler's error, and the others still run", async () => {
@@ -66,8 +70,27 @@ test("a package that does not build shows the compiler's error, and the others s
   expect((await failuresIn(project, "needy/needy_test.go"))[0].failure.message).toMatch(/example\.com\/missing/);
 });
 
+test("skipTests leaves out the project's own test, and not a submitted one of that name", async () => {
+  const shop = "package shop\n\nfunc Price(n int) int { return n*2 + 1 }\n";
+  const own = `${TEST}func TestNetwork(t *testing.T) { t.Fail() }\n`;
+  const project = await goProjectWith(context, {
+    "target.yaml": "{ name: shop, language: go, source: { path: . }, skipTests: TestNetwork }",
+    "shop.go": shop,
+    "shop_test.go": own,
+  });
+  const run = await project.run("traced", { files: ["shop_test.go"], limits: LIMITS });
+  expect([run.tests.map(({ name }) => name), run.skipped]).toEqual([["TestPrice"], 1]);
+  const { outcome } = bench(project, { "shop.go": shop.replace("+ 1", "- 1") }, "shop_test.go");
+  expect(await outcome(own)).toBe("exposed");
+  expect(await outcome(TEST.replace("TestPrice", "TestNetwork"))).toBe("exposed");
+});
+
 test("a module that does not match go.sum is refused", async () => {
   const sum = `github.com/tidwall/match v1.1.1 h1:${"A".repeat(43)}=\n`;
-  const files = { "go.mod": goMod("1.22", "require github.com/tidwall/match v1.1.1\n"), "go.sum": sum, "shop_test.go": TEST };
+  const files = {
+    "go.mod": goMod("1.22", "require github.com/tidwall/match v1.1.1\n"),
+    "go.sum": sum,
+    "shop_test.go": TEST,
+  };
   await expect(goProjectWith(context, files)).rejects.toThrow(/checksum mismatch/);
 });

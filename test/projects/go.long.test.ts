@@ -23,5 +23,8 @@ function project(name, module, passing) {
 
 // Each count is of top-level tests, fuzz tests and examples.
 testProjects([
-PROJECTS
+  project("semver", "github.com/Masterminds/semver/v3@v3.4.0", 41),
+  project("cast", "github.com/spf13/cast@v1.10.0", 19),
+  project("chi", "github.com/go-chi/chi/v5@v5.3.2", 119),
+  project("btree", "github.com/google/btree@v1.1.3", 22),
 ]);

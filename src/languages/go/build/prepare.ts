@@ -48,6 +48,7 @@ export interface Prepared {
   id: string;
   setup: BuildSetup;
   index: Index;
+  skipTests: string[];
 }
 
 export async function prepare(context: Context, target: GoTarget): Promise<Prepared> {
@@ -95,5 +96,6 @@ export async function prepare(context: Context, target: GoTarget): Promise<Prepa
     }),
   );
   const setup = { ...forIndex, layers: [...forIndex.layers, indexDir], indexDir };
-  return { id, setup, index: await indexFormat.read(join(indexDir, "index.json")) };
+  const index = await indexFormat.read(join(indexDir, "index.json"));
+  return { id, setup, index, skipTests: target.skipTests };
 }

@@ -22,13 +22,16 @@ export function goProject(context: Context, target: GoTarget): Promise<Project> 
         `${target.name} has no tests: go test would run none in ${target.modules.join(", ")}. ` +
           "If they need build tags, name those in tags.",
       );
+    const allTests = Object.values(index.tests).flat();
+    const unknown = target.skipTests.find((name) => !allTests.includes(name));
+    if (unknown) throw new BranchmarkError(`skipTests: ${target.name} has no test named ${unknown}.`);
     const compiler = new Compiler(context, setup);
     const programs = new Programs(context, compiler);
 
     /** Each file gets a process of its own. */
     function runPackage(recipe: Recipe, { files, only, limits }: Selection): Promise<TestRun> {
       return programs.use(recipe, async (program) => {
-        const runner = new Runner(context, setup, { program, tree: root });
+        const runner = new Runner(context, setup, { program, tree: root, skipTests: target.skipTests });
         return inTurn(files, (file) => runner.run({ file, only, limits })).finally(() => runner.close());
       });
     }

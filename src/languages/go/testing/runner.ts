@@ -52,6 +52,8 @@ export interface RunnerSetup {
   program: Program;
   /** The folder that tests see as the project. */
   tree: string;
+  /** The names of the tests that are not run. */
+  skipTests: string[];
   signal?: AbortSignal;
 }
 
@@ -68,8 +70,10 @@ export class Runner {
   async run({ file, only, limits, slot, plan }: RunRequest): Promise<TestRun> {
     const { diagnostics, tests } = this.setup.program;
     if (diagnostics) return notCompiled(file, diagnostics);
-    const names = (tests[file] ?? []).filter((name) => only === undefined || name === only);
-    if (names.length === 0) return NO_TESTS;
+    const chosen = (tests[file] ?? []).filter((name) => only === undefined || name === only);
+    const names = chosen.filter((name) => !this.setup.skipTests.includes(name));
+    const skipped = chosen.length - names.length;
+    if (names.length === 0) return { ...NO_TESTS, skipped };
 
     const dir = posix.join("/project", posix.dirname(file));
     const program = `/program/${posix.basename(dir)}.test`;
@@ -79,7 +83,10 @@ export class Runner {
     const request = { program, dir, file: posix.basename(file), tests: names, limits, slot, plan };
     const answer = await resident.ask(request, limits.wallSeconds + GRACE_SECONDS);
     const millis = performance.now() - started;
-    if ("reply" in answer) return runOf(file, Reply.parse(answer.reply), millis);
+    if ("reply" in answer) {
+      const reply = Reply.parse(answer.reply);
+      return runOf(file, { ...reply, skipped: reply.skipped + skipped }, millis);
+    }
     if (answer.lost.ended === "timeout") return { ended: "timeout", millis, output: "" };
     return { ended: "crashed", reason: `The test's process ${describeEnding(answer.lost)}.`, millis, output: "" };
   }

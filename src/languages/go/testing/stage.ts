@@ -124,7 +124,17 @@ export class GoStage implements Stage {
     const program = await this.programOf(form);
     if (program.unmergeable) throw new UnmergeableTwins(program.unmergeable);
     const tree = await this.treeOf(form === "fixed" ? "fixed" : "buggy");
-    return new Runner(this.context, this.prepared.setup, { program, tree, signal: this.setup.signal });
+    const skipTests = this.runsOwnTestFile() ? this.prepared.skipTests : [];
+    return new Runner(this.context, this.prepared.setup, { program, tree, skipTests, signal: this.setup.signal });
+  }
+
+  /** An agent's test is never skipped, whatever its name. */
+  private runsOwnTestFile(): boolean {
+    const { submitted, testFile } = this.setup;
+    const { index, setup } = this.prepared;
+    if (!Object.hasOwn(index.tests, testFile)) return false;
+    const text = submitted.get(testFile);
+    return text === undefined || readFileSync(join(setup.modules.root, testFile)).equals(text);
   }
 
   private programOf(form: Form): Promise<Program> {
