@@ -4,8 +4,9 @@ import { activity, type Context } from "../../../core/context.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { makeDir } from "../../../support/files.js";
 import { digestOf } from "../../../support/hash.js";
+import { runOnHost } from "../../../support/host-command.js";
+import { lastLines } from "../../../support/text.js";
 import { copyTree, digestTree, listTree } from "../../../support/tree.js";
-import { runClient } from "../../../targets/registries/client.js";
 import { obtainSource } from "../../../targets/source.js";
 import type { GoTarget } from "../definition.js";
 import { readModuleFile, replacementFolders, requiredVersion, usedFolders } from "../module-files.js";
@@ -14,6 +15,8 @@ import { compareVersions, type Go, installedGo } from "./installed.js";
 const MODULE_FILE = /(^|\/)go\.(mod|sum|work|work\.sum)$/;
 /** What a build does not read of a module cache: the archives, repositories and checksum database that filled it. */
 const ONLY_FOR_FETCHING = /^cache\/(vcs|download\/sumdb|download\/.*\.(zip|lock))$/;
+/** The go command names a module first, and then explains its error at length. */
+const SHOWN_LINES = 25;
 
 export interface Modules {
   go: Go;
@@ -59,7 +62,8 @@ export async function fetchModules(context: Context, target: GoTarget): Promise<
     };
     for (const module of toFetch) {
       const options = { cwd: join(project, module), env, signal: context.signal };
-      await runClient("go mod download", [join(go.root, "bin/go"), "mod", "download"], options);
+      const { code, stderr } = await runOnHost([join(go.root, "bin/go"), "mod", "download"], options);
+      if (code !== 0) throw new BranchmarkError(`go mod download failed:\n${lastLines(stderr, SHOWN_LINES)}`);
     }
     const needed = listTree(fetched, ({ path }) => !ONLY_FOR_FETCHING.test(path));
     await copyTree(fetched, dir, needed);
@@ -80,6 +84,6 @@ function refuseOutsideFolders({ name }: GoTarget, path: string, text: string): v
   if (!outside) return;
   throw new BranchmarkError(
     `${path} of ${name} needs the folder ${outside}, which is outside the source. ` +
-      "Make a folder that holds both the source, and name the project's own in modules.",
+      "Use a source that holds both folders, and name the project's own in modules.",
   );
 }
