@@ -131,6 +131,7 @@ test("a run has no compiler, no hidden file and nothing of the run before it", a
 });
 
 test.each([
+  ["uses the name branchmark_watch, which is the test runner's", testing("", [], "var branchmark_watch int")],
   ["imports a part of the test runner", testing("probe.Slot()", ["branchmark/probe"])],
   [
     "links to a part of the test runner",

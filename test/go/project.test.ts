@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { failuresOf } from "../../src/execution/project.js";
+import { hiddenTests, referenceOf } from "../../src/kinds/witness/materials.js";
 import { failing, LIMITS } from "../interpreted/fixtures.js";
 import { testContext } from "../support/product.js";
 import { asFiles, SHOP, shop } from "./shop.js";
@@ -10,7 +11,7 @@ const edited = (right, wrong) => project.build(asFiles({ "shop.go": SHOP.replace
 
 test("files are sorted as the go command sorts them", () => {
   expect(project.productionFiles).toEqual(["shop.go", "tax/tax.go"]);
-  expect(project.testFiles).toEqual(["endings_test.go", "outer_test.go", "shop_test.go"]);
+  expect(project.testFiles).toEqual(["endings_test.go", "outer_test.go", "shop_test.go", "specs/suite_test.go"]);
   expect(project.unrunTestFiles).toEqual(["generator/main_test.go", "slow_test.go"]);
   const paths = ["new.go", "tax/table.go", "new_test.go", "testdata/a.txt", "old.go", "go.mod"];
   const roles = paths.map((path) => project.roleOf(path, "shop_test.go"));
@@ -23,6 +24,14 @@ test("a test file needs those that declare its names, and the methods of its typ
     "outer_test.go": ["export_test.go"],
     "export_test.go": ["helper_test.go"],
   });
+});
+
+test("cases that a file registers are hidden with the test that runs them, and are part of its reference", () => {
+  const hidden = hiddenTests(project, ["specs/suite_test.go"]);
+  expect(hidden).toContain("specs/add_test.go");
+  expect(hidden).not.toContain("shop_test.go");
+  const reference = [...referenceOf(project, "specs/suite_test.go", hidden).keys()];
+  expect(reference.sort()).toEqual(["specs/add_test.go", "specs/registry_test.go", "specs/suite_test.go"]);
 });
 
 test("a trace has each test's functions, in the order of first entry", async () => {

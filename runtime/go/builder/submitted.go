@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"path/filepath"
@@ -35,6 +36,18 @@ func objectionTo(file *source, production func() []*source) string {
 				return file.path + " links to a part of the test runner."
 			}
 		}
+	}
+
+	// Such a name could keep the blind or the watched code from compiling.
+	taken := ""
+	ast.Inspect(file.tree, func(node ast.Node) bool {
+		if name, isName := node.(*ast.Ident); isName && strings.HasPrefix(name.Name, "branchmark_") {
+			taken = name.Name
+		}
+		return taken == ""
+	})
+	if taken != "" {
+		return fmt.Sprintf("%s uses the name %s, which is the test runner's.", file.path, taken)
 	}
 
 	// A test's own `len` would take the place of the built-in one in the production code too.

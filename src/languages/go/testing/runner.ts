@@ -146,16 +146,16 @@ function runOf(file: string, reply: z.infer<typeof Reply>, millis: number): Test
   const tests = reply.tests.map(({ name, entered, failure }): TestResult => {
     const passed = { file, name, entered: [...new Set(entered)], declaredIn: [] };
     if (!failure) return passed;
-    const declaredIn = testFilesIn(`${failure.message}\n${failure.stack}`, file);
+    const declaredIn = testFilesIn(`${failure.message}\n${failure.stack}\n${output}`, file);
     return { ...passed, declaredIn, failure: { ...failure, cause: causeOf(name, failure) } };
   });
   const entered = [...new Set(enteredIn(lines))];
   return { ended, tests, skipped, entered, calls: readCalls(lines), cpuMillis, millis, output };
 }
 
-/** The other test files of the package that a failure's log or stack names. */
+/** The other test files of the package that a text names. Some frameworks print a failure's place, and do not log it. */
 function testFilesIn(text: string, file: string): string[] {
-  const names = [...text.matchAll(/([^\s/]+_test\.go):\d/g)].map(([, name = ""]) => name);
+  const names = [...text.matchAll(/(?<![\w.-])([\w.-]+_test\.go):\d/g)].map(([, name = ""]) => name);
   return [...new Set(names.map((name) => posix.join(posix.dirname(file), name)))].filter((path) => path !== file);
 }
 

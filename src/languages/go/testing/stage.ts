@@ -123,6 +123,9 @@ export class GoStage implements Stage {
   private async runnerOf(form: Form): Promise<Runner> {
     const program = await this.programOf(form);
     if (program.unmergeable) throw new UnmergeableTwins(program.unmergeable);
+    // The plain twins compile with the test, so this is no fault of the test's, and must not become its grade.
+    if (program.diagnostics && (form === "blind" || form === "watched"))
+      throw new UnmergeableTwins(`The ${form} code does not compile:\n${program.diagnostics}`);
     const tree = await this.treeOf(form === "fixed" ? "fixed" : "buggy");
     const skipTests = this.runsOwnTestFile() ? this.prepared.skipTests : [];
     return new Runner(this.context, this.prepared.setup, { program, tree, skipTests, signal: this.setup.signal });
