@@ -46,10 +46,21 @@ public class Counter {
        System.out.print(new String(new char[1 << 20])); System.out.close();`,
     ),
     junit4("SystemTest", 'assertNotNull(ClassLoader.getSystemResource("p/Limit.class"));'),
+    junit4(
+      "GuardedTest",
+      `if (Runtime.version().feature() > 17) return;
+       System.setSecurityManager(new SecurityManager() {
+         @Override public void checkPermission(java.security.Permission asked) { new java.util.BitSet(); }
+       });
+       try { new Counter(); } finally { System.setSecurityManager(null); }`,
+    ),
     junit4("LoopTest", "while (true);"),
     junit4("ExitTest", "System.exit(0);"),
     junit4("WriteTest", 'new java.io.FileWriter("src/p/Limit.java").close();'),
   ]),
+  "more/src/integrationTest/java/WholeTest.java": "class WholeTest { @Test void works() {} }",
+  "more/src/test/groovy/A.groovy": "class A extends Specification {}",
+  "more/src/main/kotlin/B.kt": "class B",
   "test/p/OldTest.java":
     "package p; public class OldTest extends junit.framework.TestCase { public void testOld() { fail(); } }",
 };
@@ -89,8 +100,18 @@ test("classes that were loaded ahead of a run hold no state and no code of anoth
   expect(failed).toEqual([wrong, [], wrong, [], [], [], [], wrong, []]);
 });
 
-test("the JVM's own loader finds the project's resources, as under a build tool", async () => {
-  const result = await run("traced", "SystemTest");
+test("tests in other languages and in folders that the build does not run count as unrun", () => {
+  expect(project.unrunTestFiles).toEqual([
+    "more/src/integrationTest/java/WholeTest.java",
+    "more/src/test/groovy/A.groovy",
+  ]);
+});
+
+test.each([
+  ["ask the JVM's own loader for a resource", "SystemTest"],
+  ["set a security manager", "GuardedTest"],
+])("a test may %s, as under a build tool", async (_, name) => {
+  const result = await run("traced", name);
   expect([result.tests.length, failuresOf(result)]).toEqual([1, []]);
 });
 

@@ -17,6 +17,9 @@ final class Framework extends ClassLoader {
         registerAsParallelCapable();
     }
 
+    // Asking for a loader would call a test's security manager, which may itself need a class loaded.
+    private final ClassLoader jdk = getPlatformClassLoader();
+    private final ClassLoader system = getSystemClassLoader();
     private final Set<String> jdkPackages = new HashSet<>();
     /** The packages that the JVM's own loader supplies: what drivers and probes call, and those that stay. */
     private final Set<String> kept = new HashSet<>(List.of("branchmark.shared"));
@@ -42,7 +45,7 @@ final class Framework extends ClassLoader {
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        return (kept.contains(packageOf(name)) ? getSystemClassLoader() : getParent()).loadClass(name);
+        return (kept.contains(packageOf(name)) ? system : jdk).loadClass(name);
     }
 
     private static String packageOf(String name) {

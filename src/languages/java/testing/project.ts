@@ -33,6 +33,8 @@ import { buildVariant, type JavaVariant, visibleTo } from "./variant.js";
 const RUNNER_LIFETIME = 400;
 const DEFAULT_LEVEL = 8;
 const HOLDS_TESTS = /@[\w.]*Test\w*\b|\bvoid\s+test/;
+const JVM_SOURCE = /\.(java|kt|groovy|scala)$/;
+const TEST_FOLDER = /(^|\/)src\/(it|[^/]*test[^/]*)\/(java|kotlin|groovy|scala)\//i;
 
 export function javaProject(context: Context, target: JavaTarget): Promise<Project> {
   return context.shared(`java project ${target.digest}`, async () => {
@@ -42,11 +44,19 @@ export function javaProject(context: Context, target: JavaTarget): Promise<Proje
   });
 }
 
-/** The source files of the modules that could not be built. A test among them might expose a bug unseen. */
+/**
+ * The source files that are in no set and may hold tests: those of a module that could not be built, and those in a
+ * folder of tests that the build does not run or that is in another language. They might expose a bug unseen.
+ */
 function filesLeftOut({ layout, units }: JavaBuild): string[] {
-  if (layout.leftOut.length === 0) return [];
-  const files = listTree(layout.project).filter(({ type, path }) => type === "file" && path.endsWith(".java"));
-  return files.map(({ path }) => path).filter((path) => isUnder(layout.leftOut, path) && !units.has(path));
+  const roots = layout.sets.flatMap((set) => [...set.roots, ...set.resourceRoots]);
+  const isLeftOut = (path: string): boolean => {
+    if (!JVM_SOURCE.test(path) || units.has(path)) return false;
+    if (isUnder(layout.leftOut, path)) return true;
+    const isOfSet = path.endsWith(".java") && isUnder(roots, path);
+    return TEST_FOLDER.test(path) && !isOfSet;
+  };
+  return listTree(layout.project).flatMap(({ type, path }) => (type === "file" && isLeftOut(path) ? [path] : []));
 }
 
 class JavaProject implements Project {
@@ -78,7 +88,11 @@ class JavaProject implements Project {
       [...testCode].map((path) => [path, units.get(path)?.uses.filter((used) => testCode.has(used)) ?? []]),
     );
     const executed = closure(this.testFiles, (path) => this.testNeeds.get(path) ?? []);
-    const holdsTests = (path: string): boolean => HOLDS_TESTS.test(byteView(readFileSync(join(layout.project, path))));
+    // The other languages have too many ways to write a test for their text to tell.
+    const holdsTests = (path: string): boolean =>
+      path.endsWith(".java")
+        ? HOLDS_TESTS.test(byteView(readFileSync(join(layout.project, path))))
+        : TEST_FOLDER.test(path);
     const unrun = [...testCode, ...filesLeftOut(built)].filter((path) => !executed.has(path));
     this.unrunTestFiles = unrun.filter(holdsTests);
     this.compiler = new Compiler(context, layout, built.runtime, built.dir);
