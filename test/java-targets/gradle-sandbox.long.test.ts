@@ -18,7 +18,7 @@ const context = testContext();
 
 const project = (script, files = {}) =>
   javaTarget({
-    "build.gradle": `apply plugin: 'java'\nrepositories { mavenCentral() }\ndependencies { testImplementation '${JUNIT4}' }\n${script}`,
+    "build.gradle": `apply plugin: 'java'\nrepositories.mavenCentral { content { excludeGroup 'own' } }\ndependencies { testImplementation '${JUNIT4}' }\n${script}`,
     "src/main/java/demo/Adder.java": ADDER,
     "src/test/java/demo/AdderTest.java": junit4Test("AdderTest"),
     unique: randomUUID(),
@@ -64,7 +64,7 @@ test("the user's logins serve downloads, and a build's script gets no variable, 
     { "extra/some.txt": "some" },
   );
   const { bundle, project: found } = await loadTarget(context, dir);
-  expect(readFileSync(join(bundle, "resources/project-main/seen.txt"), "utf8")).toContain("ownUsername");
+  expect(readFileSync(join(bundle, "resources/demo-main/seen.txt"), "utf8")).toContain("ownUsername");
   const files = listTree(bundle).filter(({ type }) => type === "file");
   expect(files.filter(({ path }) => readFileSync(join(bundle, path)).includes("HIDDEN"))).toEqual([]);
   const libraries = found.libraries.map(({ file, coordinate }) => coordinate ?? file.replace(/-.*/, ""));

@@ -19,6 +19,8 @@ const FILTERS = [
   "includeCategories",
   "excludeCategories",
 ] as const;
+/** These could keep the JVM from compiling our program, or from writing its list. */
+const ONLY_FOR_TESTS = /^-(Xm[nsx]|Xss|Djava\.security\.)/;
 const FOLDER = "/discovery";
 const MAX_LIST_BYTES = 256 * MiB;
 
@@ -61,7 +63,8 @@ export function discoverTests(context: Context, discovery: Discovery): Promise<D
     await writeReadable(join(exchange, program), text);
     await write("classes", classes);
     for (const name of FILTERS) await write(name, filters[name]);
-    const options = ["-XX:TieredStopAtLevel=1", "-Xss16m", ...jvmOptions, "-cp", classpath.join(":")];
+    const fitting = jvmOptions.filter((option) => !ONLY_FOR_TESTS.test(option));
+    const options = ["-XX:TieredStopAtLevel=1", "-Xss16m", ...fitting, "-cp", classpath.join(":")];
     // A JVM that runs a source file wants to be told its level before it allows previews.
     if (jvmOptions.includes("--enable-preview")) options.push("--source", String(discovery.jdk.feature));
     await write(

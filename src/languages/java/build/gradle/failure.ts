@@ -6,6 +6,9 @@ const REPORT_PART = /^\* (?:Where|What went wrong):\n([\s\S]*?)(?=^\* [A-Z]|^===
 const COMPILER_ERROR = /^(?:(?:\S.*: )?error: .*(?:\n.*\n *\^)?(?:\n {2}(?:symbol|location):.*)*|e: .*)/gm;
 const BOILERPLATE = /^(Picked up |To honour the JVM|Daemon will be stopped|> Task |\s*$)/;
 
+/** Whether a download failed, and not because the repository lacks the file. */
+export const isTransient = (output: string): boolean => /Could not (GET|HEAD|get resource|download) /.test(output);
+
 /** The lines of Gradle's output that say why it failed. */
 export function whatWentWrong(output: string): string {
   const report = [...output.matchAll(REPORT_PART)].map(([, text]) => text).join("");

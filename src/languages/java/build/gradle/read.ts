@@ -1,6 +1,6 @@
 import type { Context } from "../../../../core/context.js";
 import { BranchmarkError } from "../../../../support/errors.js";
-import type { JavaProject } from "../../definition.js";
+import type { Answer } from "../answers.js";
 import { type InstalledJdk, installedJdks, OLDEST_JDK } from "../installed.js";
 import { jarReader } from "../jars.js";
 import { addMissingJunitJars } from "../junit.js";
@@ -33,7 +33,7 @@ export async function readBuild(
   { source, built, args, usualJdk }: Asked,
   { records, libraries, failure }: GradleResult,
   bundle: string,
-): Promise<{ project: JavaProject; notes: string[] }> {
+): Promise<Answer> {
   const compilations = records.filter((record) => record.type === "compilation");
   const runs = records.filter((record) => record.type === "tests");
   const build = { source, built, libraries, readJar: jarReader() };
@@ -67,5 +67,5 @@ export async function readBuild(
     const tasks = unfinished.map(({ task }) => task).join(", ");
     notes.push(`These are left out, since Gradle cannot build them: ${tasks}.\n${failure.excerpt}`);
   }
-  return { project, notes };
+  return { project, notes, isProvisional: failure?.isTransient ?? false };
 }

@@ -12,7 +12,7 @@ import { BUILD_LIMITS } from "../network.js";
 import { removeStrayLinks } from "../project-tree.js";
 import type { Gradle } from "./choose.js";
 import { confine } from "./confinement.js";
-import { whatWentWrong } from "./failure.js";
+import { isTransient, whatWentWrong } from "./failure.js";
 import { type BuildRecord, readRecords } from "./records.js";
 import type { GradleSettings } from "./settings.js";
 
@@ -31,7 +31,7 @@ export interface GradleResult {
   /** The folders that the records' classpaths can name, besides the project. */
   libraries: Mount[];
   /** Left out if the whole build succeeded. */
-  failure?: { excerpt: string; log: string };
+  failure?: { excerpt: string; log: string; isTransient: boolean };
 }
 
 const OPTIONS = ["--no-daemon", "--no-scan", "--continue", "--console=plain"];
@@ -81,6 +81,6 @@ export function runGradle(context: Context, call: GradleCall): Promise<GradleRes
     const log = join(context.cache.dir, "logs", `gradle-${sha256(text).slice(0, 16)}.log`);
     await writeAtomic(log, text);
     const ending = result.ended === "exited" ? "" : `\nGradle ${describeEnding(result)}.`;
-    return { ...answer, failure: { excerpt: whatWentWrong(text) + ending, log } };
+    return { ...answer, failure: { excerpt: whatWentWrong(text) + ending, log, isTransient: isTransient(text) } };
   });
 }
