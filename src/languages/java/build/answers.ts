@@ -17,15 +17,21 @@ const Answer = z.object({
   isProvisional: z.boolean(),
 });
 export type Answer = z.infer<typeof Answer>;
-const answerFormat = new StoredFormat("build-answer", 1, Answer);
+
+const formatOf = (tool: string): StoredFormat<Answer> => new StoredFormat(`${tool.toLowerCase()}-answer`, 2, Answer);
+
+export interface NewAnswer extends Answer {
+  /** Those of the user's settings. */
+  passwords: string[];
+}
 
 export interface Question {
   tool: "Maven" | "Gradle";
   source: string;
   /** Of everything that the answer depends on. */
   digest: string;
-  /** Writes the answer's other files into `folder`. `passwords` are those of the user's settings. */
-  ask(folder: string): Promise<Answer & { passwords: string[] }>;
+  /** Writes the answer's other files into `folder`. */
+  ask(folder: string): Promise<NewAnswer>;
 }
 
 /** Asks a build tool unless its answer is cached, and copies the answer's files into `bundle`. */
@@ -33,7 +39,7 @@ export async function answerInto(context: Context, question: Question, bundle: s
   const dir = await cachedAnswer(context, question);
   const files = listTree(dir, ({ path }) => path !== ANSWER_FILE);
   await copyTree(dir, bundle, files);
-  const { project, notes } = await answerFormat.read(join(dir, ANSWER_FILE));
+  const { project, notes } = await formatOf(question.tool).read(join(dir, ANSWER_FILE));
   for (const text of notes) context.progress({ type: "note", text });
   return project;
 }
@@ -46,12 +52,12 @@ async function cachedAnswer(context: Context, { tool, source, digest, ask }: Que
     const dir = await context.cache.entry(`${tool.toLowerCase()}-answers`, key, async (folder) => {
       isNew = true;
       const { passwords, ...answer } = await ask(folder);
-      await answerFormat.write(join(folder, ANSWER_FILE), answer);
+      await formatOf(tool).write(join(folder, ANSWER_FILE), answer);
       // The answer goes into suites, so no password of the user's settings may have got into it.
       refusePasswords(passwords, { tool, answer: folder, source });
     });
     if (isNew) return dir;
-    const { isProvisional } = await answerFormat.read(join(dir, ANSWER_FILE));
+    const { isProvisional } = await formatOf(tool).read(join(dir, ANSWER_FILE));
     if (!isProvisional) return dir;
   }
 }

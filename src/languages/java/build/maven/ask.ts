@@ -1,18 +1,16 @@
 import { realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { z } from "zod";
 import { activity, type Context } from "../../../../core/context.js";
 import { isInside, makeDir } from "../../../../support/files.js";
 import { digestOf } from "../../../../support/hash.js";
 import { packageVersion } from "../../../../support/package-files.js";
-import { StoredFormat } from "../../../../support/stored.js";
-import { copyTree, digestTree, listTree } from "../../../../support/tree.js";
-import { JavaProject } from "../../definition.js";
+import { digestTree } from "../../../../support/tree.js";
+import type { JavaProject } from "../../definition.js";
 import type { JavaManifest } from "../../manifest.js";
+import { answerInto, type NewAnswer } from "../answers.js";
 import type { InstalledJdk } from "../installed.js";
 import { jarReader } from "../jars.js";
 import { addMissingJunitJars } from "../junit.js";
-import { refusePasswords } from "../passwords.js";
 import { copyProject } from "../project-tree.js";
 import { storeProject } from "../store.js";
 import { INSIDE, withHostPaths } from "./confinement.js";
@@ -21,16 +19,6 @@ import { extensionDigest, MavenFailure, type MavenProject, runMaven, settingsFor
 import { MavenSourceSets } from "./sets.js";
 import { notesOn, ofBuiltModules } from "./unbuilt.js";
 import { wrapperHome, wrapperOf } from "./wrapper.js";
-
-const ANSWER_FILE = "answer.json";
-const Answer = z.object({
-  project: JavaProject,
-  /** What the user is told each time. */
-  notes: z.array(z.string()),
-  /** Whether a module is left out only because a download failed. */
-  isProvisional: z.boolean(),
-});
-const answerFormat = new StoredFormat("maven-answer", 2, Answer);
 
 function mavenArguments({ maven }: JavaManifest): string[] {
   const { args = [], profiles = [], modules = [] } = maven ?? {};
@@ -53,40 +41,24 @@ interface Question {
  * Maven builds a copy of the project in a sandbox, with our extension from `runtime/maven/`. For each step that
  * compiles or tests, the extension writes a record of the folders, classpath and options. It lets no test run.
  */
-export async function askMaven(
+export function askMaven(
   context: Context,
   manifest: JavaManifest,
   source: string,
   jdk: InstalledJdk,
   bundle: string,
 ): Promise<JavaProject> {
-  const dir = await cachedAnswer(context, { name: manifest.name, source, jdk, args: mavenArguments(manifest) });
-  const files = listTree(dir, ({ path }) => path !== ANSWER_FILE);
-  await copyTree(dir, bundle, files);
-  const { project, notes } = await answerFormat.read(join(dir, ANSWER_FILE));
-  for (const text of notes) context.progress({ type: "note", text });
-  return project;
+  const { name } = manifest;
+  const args = mavenArguments(manifest);
+  const digest = digestOf([digestTree(source), args, jdk.id, extensionDigest(), packageVersion()]);
+  const ask = (folder: string): Promise<NewAnswer> =>
+    activity(context, `Asking Maven about ${name}`, () =>
+      context.cache.withScratch((scratch) => newAnswer(context, { name, source, jdk, args }, scratch, folder)),
+    );
+  return answerInto(context, { tool: "Maven", source, digest, ask }, bundle);
 }
 
-/** The folder of the answer. A provisional one serves only the call that got it, and the next call asks again. */
-async function cachedAnswer(context: Context, question: Question): Promise<string> {
-  const { name, source, jdk, args } = question;
-  const digest = digestOf([digestTree(source), args, jdk.id, extensionDigest(), packageVersion()]).slice(0, 32);
-  for (let attempt = 1; ; attempt++) {
-    let isNew = false;
-    const dir = await context.cache.entry("maven-answers", `${digest}-${attempt}`, (to) => {
-      isNew = true;
-      return activity(context, `Asking Maven about ${name}`, () =>
-        context.cache.withScratch((scratch) => writeAnswer(context, question, scratch, to)),
-      );
-    });
-    if (isNew) return dir;
-    const { isProvisional } = await answerFormat.read(join(dir, ANSWER_FILE));
-    if (!isProvisional) return dir;
-  }
-}
-
-async function writeAnswer(context: Context, question: Question, scratch: string, to: string): Promise<void> {
+async function newAnswer(context: Context, question: Question, scratch: string, to: string): Promise<NewAnswer> {
   const { name, source, jdk, args } = question;
   // Maven reports paths with their links resolved.
   const dir = join(await realpath(scratch), "project");
@@ -104,14 +76,13 @@ async function writeAnswer(context: Context, question: Question, scratch: string
   const leftOut = unbuilt
     .filter(({ module }) => isInside(dir, module))
     .map(({ module }) => relative(dir, module) || ".");
-  await answerFormat.write(join(to, ANSWER_FILE), {
+  const { passwords } = await settingsFor(context, maven);
+  return {
     project: leftOut.length > 0 ? { ...project, leftOut } : project,
     notes: [...notes, ...notesOn(unbuilt, dir)],
     isProvisional: unbuilt.some((module) => module.transient),
-  });
-  // The answer goes into suites, so no password of the user's Maven settings may have got into it.
-  const { passwords } = await settingsFor(context, maven);
-  refusePasswords(passwords, { tool: "Maven", answer: to, source });
+    passwords,
+  };
 }
 
 /** The folder of the Maven that the project's `mvnw` names. With none, the installed Maven is asked. */
