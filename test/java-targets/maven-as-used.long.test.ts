@@ -95,6 +95,15 @@ test("an edit that only earns a warning compiles under -Werror, and so does a ve
   expect(diagnostics).toMatch(/^src\/main\/java\/demo\/Adder\.java:2: error: incompatible types.*warning: \[cast\]/s);
 });
 
+test("a build that refuses every Maven but a recent one gets it, with no mvnw", async () => {
+  const rule = "<rules><requireMavenVersion><version>[3.9.11]</version></requireMavenVersion></rules>";
+  const execution = `<execution><goals><goal>enforce</goal></goals><configuration>${rule}</configuration></execution>`;
+  const enforcer = plugin("maven-enforcer-plugin", "3.6.3", `<executions>${execution}</executions>`);
+  const dir = mavenTarget({ "pom.xml": pom("demo", { dependencies: [dependency(JUNIT4)], plugins: [enforcer] }) });
+  const { project } = await loadTarget(context, dir);
+  expect(project.sets.map(({ name }) => name)).toEqual(["demo-main", "demo-test"]);
+});
+
 const wrapped = (version, more = "") =>
   mavenTarget({
     "pom.xml": pom("demo", {

@@ -20,6 +20,10 @@ import { MavenSourceSets } from "./sets.js";
 import { notesOn, ofBuiltModules } from "./unbuilt.js";
 import { wrapperHome, wrapperOf } from "./wrapper.js";
 
+const RECENT_MAVEN = "3.9.11";
+/** How the Enforcer plugin, and Maven itself on behalf of a plugin, refuse a version of Maven. */
+const OTHER_MAVEN_NEEDED = /Detected Maven Version|requires Maven version/;
+
 function mavenArguments({ maven }: JavaManifest): string[] {
   const { args = [], profiles = [], modules = [] } = maven ?? {};
   const words = [...args];
@@ -58,16 +62,46 @@ export function askMaven(
   return answerInto(context, { tool: "Maven", source, digest, ask }, bundle);
 }
 
-async function newAnswer(context: Context, question: Question, scratch: string, to: string): Promise<NewAnswer> {
+/** The folder of the Maven to ask, where it is not the installed one, and what the user is told of that. */
+interface ChosenMaven {
+  home?: string;
+  notes: string[];
+}
+
+type Build = Awaited<ReturnType<typeof recordBuild>> & { maven: MavenProject; notes: string[] };
+
+/** Builds a copy of the project in a new folder `place`. */
+async function buildIn(context: Context, question: Question, chosen: ChosenMaven, place: string): Promise<Build> {
   const { name, source, jdk, args } = question;
+  const { home, notes } = chosen;
+  const exchange = await makeDir(join(place, "records"));
   // Maven reports paths with their links resolved.
-  const dir = join(await realpath(scratch), "project");
+  const dir = join(await realpath(place), "project");
   await copyProject(source, dir);
-  const { home, notes } = await mavenFor(context, source);
   const maven = { dir, jdk, args, home };
   const failure = [...notes, `${name} does not build with Maven on JDK ${jdk.feature}.`].join("\n");
-  const { records, unbuilt } = await recordBuild(context, maven, await makeDir(join(scratch, "records")), failure);
+  return { ...(await recordBuild(context, maven, exchange, failure)), maven, notes };
+}
 
+/** A project that refuses the installed Maven for its version is built again with a recent one. */
+async function build(context: Context, question: Question, scratch: string): Promise<Build> {
+  const chosen = await mavenFor(context, question.source);
+  try {
+    return await buildIn(context, question, chosen, join(scratch, "first"));
+  } catch (error) {
+    const refusesVersion = error instanceof MavenFailure && OTHER_MAVEN_NEEDED.test(error.message);
+    if (!refusesVersion || chosen.home) throw error;
+    const found = await wrapperHome(context, { version: RECENT_MAVEN });
+    if (!("home" in found)) throw error;
+    const notes = [`The build refuses the installed Maven's version, so Maven ${RECENT_MAVEN} is asked.`];
+    return buildIn(context, question, { home: found.home, notes }, join(scratch, "second"));
+  }
+}
+
+async function newAnswer(context: Context, question: Question, scratch: string, to: string): Promise<NewAnswer> {
+  const { source, jdk } = question;
+  const { maven, notes, records, unbuilt } = await build(context, question, scratch);
+  const { dir } = maven;
   const sets = await MavenSourceSets.read(maven, source, records);
   const readJar = jarReader();
   const addsVintage = records.some((record) => record.type === "tests" && record.addsVintage);
@@ -86,7 +120,7 @@ async function newAnswer(context: Context, question: Question, scratch: string, 
 }
 
 /** The folder of the Maven that the project's `mvnw` names. With none, the installed Maven is asked. */
-async function mavenFor(context: Context, source: string): Promise<{ home?: string; notes: string[] }> {
+async function mavenFor(context: Context, source: string): Promise<ChosenMaven> {
   const wrapper = await wrapperOf(source);
   if (!wrapper) return { notes: [] };
   const found = await wrapperHome(context, wrapper);
