@@ -1,7 +1,7 @@
 // Finds a file's fixed code in the other files of a project: backups, bundles, bytecode and reports.
 // An agent that could read such a copy would see the fix.
 import { readFileSync } from "node:fs";
-import { basename, extname } from "node:path";
+import { basename, extname, posix } from "node:path";
 import type { FixedFile, GivenFile } from "../core/audit.js";
 import { codeStyleOf } from "../languages/registry.js";
 import { changedPlaces } from "../support/patch.js";
@@ -128,7 +128,15 @@ class FixedCode {
     if (![...wanted].every((word) => words.has(word))) return false;
     // A test or a caller has the names too, but does not define them.
     const defined = declaredIn(text);
-    return isMinified(content) || exported.every((name) => defined.includes(name));
+    if (exported.every((name) => defined.includes(name))) return true;
+    return isMinified(content) && !this.isImportedBy(content.path, text);
+  }
+
+  /** A bundle can keep the `require` of a file that it holds, but never its `import`. */
+  private isImportedBy(path: string, text: string): boolean {
+    const stem = (file: string): string => file.replace(/\.\w+$/, "");
+    const specifiers = [...text.matchAll(/\bfrom\s*["'](\.[^"']*)["']/g)].map(([, specifier = ""]) => specifier);
+    return specifiers.some((specifier) => stem(posix.join(path, "..", specifier)) === stem(this.file.path));
   }
 
   private isNamedAlike(path: string): boolean {

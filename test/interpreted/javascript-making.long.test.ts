@@ -13,9 +13,9 @@ const COMMON_JS = {
 };
 const MODULES = {
   "src/shop.js": `export ${DISCOUNT}`,
-  "test/shop.test.js": `import { expect, test } from "vitest";
-    import { discount } from "../src/shop.js";
-    test("discounts", () => expect(discount(10, true)).toBe(9));`,
+  // It has so few spaces that it could be taken for a minified copy of the code.
+  "test/shop.test.js":
+    "import {expect,test} from 'vitest';import {discount} from '../src/shop.js';test('a',()=>expect(discount(10,true)).toBe(9))",
 };
 
 test.each([
