@@ -24,7 +24,9 @@ def file_of(node: "pytest.Collector | pytest.Item") -> str:
 
 
 def describe(error: BaseException, loading: bool = False) -> Json:
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(ROOT)]
+    # `extract_tb` also reads columns, and fails on the frames that some plugins make up.
+    summary = traceback.StackSummary.extract(traceback.walk_tb(error.__traceback__))
+    frames = [frame for frame in summary if frame.filename.startswith(ROOT)]
     try:
         message = str(error)
     except Exception:

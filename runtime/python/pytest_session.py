@@ -84,10 +84,14 @@ class Starter:
             self.fork(early_config, args)
         self.recorder.begin(self.run.files, self.run.only)
         list_only([ROOT + file for file in self.run.files])
+        # Some plugins rewrite code of their own, and need the state that this sets up.
+        hook = install_importhook(early_config)
         # Only a failure that somebody will read is worth the time that pytest takes to rewrite assertions.
         if self.run.explain:
-            plugins.rewrite_hook = install_importhook(early_config)
+            plugins.rewrite_hook = hook
             args.insert(args.index("--"), "--assert=rewrite")
+        else:
+            sys.meta_path.remove(hook)
         outcome = yield
         if self.addopts and not outcome.excinfo:
             # Left out are the options of plugins that are not installed, and paths, since the request names the files.
