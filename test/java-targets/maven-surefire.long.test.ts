@@ -55,8 +55,9 @@ const MODULES = {
     version: OLDEST,
     configuration: list("include", "**/*Check.java", "*Test.java", "demo/deep/**") + list("exclude", "**/Slow*"),
   },
-  "patterns-newest": {
-    version: NEWEST,
+  // Surefire 3.6.0 runs no test at all with these patterns, though its manual allows each.
+  "patterns-2.22": {
+    version: "2.22.2",
     configuration: list("include", "demo.AdderCheck, *Test", "%regex[.*TestC.*]") + list("exclude", "**/deep/*.java"),
   },
   "files-newest": {
