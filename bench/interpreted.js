@@ -3,7 +3,8 @@ import { basename } from "node:path";
 import { installDependencies } from "../dist/languages/interpreted/dependencies.js";
 import { NODE_ENV, nodeMount } from "../dist/languages/javascript/interpreter.js";
 import { npm } from "../dist/languages/javascript/npm.js";
-import { pip } from "../dist/languages/python/pip.js";
+import { systemPython } from "../dist/languages/python/environment/pythons.js";
+import { pipFor } from "../dist/languages/python/pip.js";
 import { exec } from "../dist/sandbox/exec.js";
 import { lastLines } from "../dist/support/text.js";
 import { GiB } from "../dist/support/units.js";
@@ -12,7 +13,7 @@ import { GiB } from "../dist/support/units.js";
 export async function interpretedTest(context, target, dir, command) {
   const python = basename(realpathSync("/usr/bin/python3"));
   const packages = target.language === "python" ? `/user/lib/${python}/site-packages` : "/node_modules";
-  const manager = target.language === "python" ? pip : npm;
+  const manager = target.language === "python" ? pipFor(systemPython()) : npm;
   const result = await exec(context.sandbox, {
     argv: ["sh", "-c", command.replace(/^npx /, "/node_modules/.bin/")],
     root: "agent",
