@@ -18,7 +18,10 @@ async function warmTimes(work) {
   await work(0);
   const times = [];
   for (let round = 1; round <= ROUNDS; round++) times.push(await timed(() => work(round)));
-  return { millis: median(times.map(({ millis }) => millis)), cpuMillis: median(times.map(({ cpuMillis }) => cpuMillis)) };
+  return {
+    millis: median(times.map(({ millis }) => millis)),
+    cpuMillis: median(times.map(({ cpuMillis }) => cpuMillis)),
+  };
 }
 
 async function shell(command, cwd) {
@@ -29,7 +32,14 @@ async function shell(command, cwd) {
 async function measure(context, small, scratch) {
   const { dir, target } = await loadSmallProject(context, small, 1, scratch);
   const out = join(scratch, "suite");
-  await makeSuite(context, { kind: "witness", targets: [dir], out, count: 1, depth: [0], bugType: ["guard-inversion"] });
+  await makeSuite(context, {
+    kind: "witness",
+    targets: [dir],
+    out,
+    count: 1,
+    depth: [0],
+    bugType: ["guard-inversion"],
+  });
   const suite = await Suite.open(out);
   const loaded = await suite.load(context, (await suite.tasks())[0].id);
   const { testPath } = loaded.task;

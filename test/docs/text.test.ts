@@ -65,6 +65,8 @@ test("the README leads to every page", () => {
 test("every command and every program of the catalog is in the docs", async () => {
   const commands = createProgram().commands.map((command) => command.name());
   expect(commands.filter((name) => !textOf("docs/commands.md").includes(`\`${name}`))).toEqual([]);
-  const tables = ["catalog", "java-targets", "javascript-targets", "python-targets"].map((name) => textOf(`docs/${name}.md`)).join();
+  const tables = ["catalog", "java-targets", "javascript-targets", "python-targets"]
+    .map((name) => textOf(`docs/${name}.md`))
+    .join();
   expect((await catalogNames()).filter((name) => !tables.includes(`| ${name} |`))).toEqual([]);
 });

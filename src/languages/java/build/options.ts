@@ -68,8 +68,7 @@ export function portableJvmOptions(words: string[], root: string, absent: string
 /** The sandbox sets these itself, or they would load code into the JVM before our own. */
 const RESERVED_VARIABLE = /^(PATH|JAVA_HOME|CLASSPATH|LD_\w+|PYTHON\w+|\w*JAVA_\w*OPTIONS)$/;
 
-export const isTestVariable = (name: string): boolean =>
-  /^[A-Za-z_][\w.-]*$/.test(name) && !RESERVED_VARIABLE.test(name);
+const isTestVariable = (name: string): boolean => /^[A-Za-z_][\w.-]*$/.test(name) && !RESERVED_VARIABLE.test(name);
 
 /** Does for the tests' variables what `portableJvmOptions` does for their options. */
 export function portableVariables(

@@ -16,7 +16,7 @@ import { javaLayout } from "../build/prepare.js";
 import type { JavaTarget } from "../definition.js";
 import { classNames } from "./class-file.js";
 import { Compiler, type CompilerOutput } from "./compiler.js";
-import { KeptJunit, keptJunit, sampleTest } from "./framework.js";
+import { KeptJunit, keptJunit, sampleTest } from "./kept-junit.js";
 import { type JavaRuntime, javaRuntime, RUNTIME_SOURCE } from "./runtime.js";
 
 /** Raise this when builds that are already cached would come out differently. */

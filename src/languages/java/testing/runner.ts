@@ -13,8 +13,9 @@ import { shellQuote } from "../../../support/text.js";
 import { librariesIn, type SourceSet, setsIn, type TestSettings } from "../build/layout.js";
 import { type JavaBuild, scratchOf } from "./build.js";
 import { type Classes, classFolder, inSandbox } from "./compiler.js";
-import { type Framework, type KeptJunit, preparedFramework, SAMPLE_CLASS } from "./framework.js";
+import { type Framework, preparedFramework } from "./framework.js";
 import { COMPILES_EARLY, Jvm, LARGE_PAGES, type Request } from "./jvm.js";
+import { type KeptJunit, SAMPLE_CLASS } from "./kept-junit.js";
 import { BLIND_JAVA, launcherMounts, PLAIN_JAVA } from "./launcher.js";
 
 export type TestSet = SourceSet & { tests: TestSettings };

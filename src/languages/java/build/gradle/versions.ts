@@ -1,5 +1,5 @@
 /** The init scripts in `runtime/gradle` need this version. */
-export const OLDEST_GRADLE = "6.8";
+const OLDEST_GRADLE = "6.8";
 
 /** For each JDK, the first Gradle that runs on it. */
 const FIRST_FOR_JDK: [number, string][] = [
