@@ -33,7 +33,7 @@ test.each([
   [
     "an unknown language",
     GOOD.replace("language: c", "language: rust"),
-    "language: expected c, cpp, java, javascript, typescript or python",
+    "language: expected c, cpp, java, javascript, typescript, python or go",
   ],
   ["a name that is a path", GOOD.replace("demo", "../demo"), "name: expected up to 100 letters"],
   ["no entry", GOOD.replace("harness: harness", ""), "give either harness"],
