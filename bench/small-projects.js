@@ -38,6 +38,7 @@ test = ["pytest==8.3.5"]
 def test_total():
     assert total(2, 10) == 20
     assert total(10, 10) == 90
+    assert total(10, 1) == 10
 `,
   }),
 };
@@ -56,6 +57,7 @@ import { total } from "../src/total${n}.js";
 test("total", () => {
   assert.equal(total(2, 10), 20);
   assert.equal(total(10, 10), 90);
+  assert.equal(total(10, 1), 10);
 });
 `,
   }),
@@ -100,6 +102,7 @@ class Total${n}Test {
   void total() {
     assertEquals(20, Total${n}.total(2, 10));
     assertEquals(90, Total${n}.total(10, 10));
+    assertEquals(10, Total${n}.total(10, 1));
   }
 }
 `,
@@ -127,7 +130,7 @@ func Total${n}(count, price int) int {
 import "testing"
 
 func TestTotal${n}(t *testing.T) {
-	if Total${n}(2, 10) != 20 || Total${n}(10, 10) != 90 {
+	if Total${n}(2, 10) != 20 || Total${n}(10, 10) != 90 || Total${n}(10, 1) != 10 {
 		t.Error("wrong total")
 	}
 }
