@@ -17,6 +17,8 @@
 
 #define KEPT_OUTPUT_BYTES (16 << 10)
 #define REPLY_BYTES (4 << 20)
+// The sanitizer's variables come first in a program, and take less than this.
+#define MAPPED_AHEAD_BYTES (16 << 20)
 
 enum { OUT, ERR, STREAMS };
 
@@ -63,6 +65,15 @@ static void halve_stack(void) {
   setrlimit(RLIMIT_STACK, &stack);
 }
 
+// The sanitizer reads a slot of its table of stacks before it writes there, which costs a child two page faults a page.
+// With the pages mapped for reading here, it costs one. They all show the kernel's zero page, and so take no memory.
+static void map_zeroed_variables(void) {
+  extern char __bss_start[], _end[];
+  uintptr_t start = (uintptr_t)__bss_start & ~(uintptr_t)(getpagesize() - 1);
+  size_t size = (uintptr_t)_end - start;
+  madvise((void *)start, size < MAPPED_AHEAD_BYTES ? size : MAPPED_AHEAD_BYTES, MADV_POPULATE_READ);
+}
+
 static void sample_child(int pid, bool is_spinning) { branchmark_sample_child(pid, record, is_spinning); }
 
 static void become_target(const int streams[STREAMS]) {
@@ -85,6 +96,7 @@ __attribute__((constructor(101))) static void serve(void) {
   uint8_t *triggered = branchmark_reserve(MAX_SWITCHES, MAP_SHARED);
   struct reply *reply = branchmark_reserve(REPLY_BYTES, MAP_SHARED);
   record = branchmark_reserve(sizeof *record, MAP_SHARED);
+  map_zeroed_variables();
   branchmark_greet();
 
   for (;;) {
