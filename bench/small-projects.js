@@ -109,13 +109,16 @@ class Total${n}Test {
   }),
 };
 
+const MODULES_IN_A_GO_PACKAGE = 50;
+const goPackageOf = (n) => `part${Math.floor(n / MODULES_IN_A_GO_PACKAGE)}`;
+
 const go = {
   title: "Go",
   comment: "//",
   command: "go test -count=1 ./...",
   shared: { "go.mod": "module example.com/shop\n\ngo 1.21\n" },
   module: (n) => ({
-    [`total${n}.go`]: `package shop
+    [`${goPackageOf(n)}/total${n}.go`]: `package shop
 
 func Total${n}(count, price int) int {
 	full := count * price
@@ -125,7 +128,7 @@ func Total${n}(count, price int) int {
 	return full
 }
 `,
-    [`total${n}_test.go`]: `package shop
+    [`${goPackageOf(n)}/total${n}_test.go`]: `package shop
 
 import "testing"
 
