@@ -93,6 +93,7 @@ export async function runnerTests(context, setup) {
       stack: "stack.split('\\n').filter((line) => line.includes('src/prices'))",
       ...(runner !== "vitest" && { sites: "sites" }),
     };
+    // The word that is sought in caches is split, since Jest also caches this test. It may cache the file that is on disk too.
     const body = `let stack, sites;
       total(2, () => { stack = new Error().stack; });
       Error.prepareStackTrace = (_, all) => all.filter((site) => /src.prices/.test(site.getFileName())).map((site) => site.getLineNumber());
@@ -100,12 +101,14 @@ export async function runnerTests(context, setup) {
       Error.prepareStackTrace = undefined;
       const see = (name, value) => process.stdout.write("SEEN " + name + " " + JSON.stringify(value) + "\\n");
       see("switch", typeof __branchmarkFirst);
-      see("caches", fs.readdirSync("/tmp", { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile() && fs.readFileSync(entry.parentPath + "/" + entry.name).includes("factor")));
+      const isOtherCopy = (text) => text.includes("fac" + "tor") && !text.endsWith(${views.text});
+      see("caches", fs.readdirSync("/tmp", { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile() && isOtherCopy(fs.readFileSync(entry.parentPath + "/" + entry.name, "utf8"))));
       ${Object.entries(views)
         .map(([name, view]) => `see("${name}", ${view});`)
         .join("\n")}`;
     const { plain, blind, values } = await giveaways(head + testOf(body));
-    expect(plain).toEqual(Object.keys(views));
+    // Jest keeps in /tmp what it compiles from disk, which differs between plain twins as their files do.
+    expect(plain.filter((name) => name !== "caches")).toEqual(Object.keys(views));
     expect(blind).toEqual([]);
     expect(values).toMatchObject(Array(4).fill({ switch: '"undefined"', caches: "[]", stack: "[]" }));
   });
