@@ -5,6 +5,7 @@ import { kindNamed } from "../../src/kinds/registry.js";
 import { mazeSuite } from "../arena/fixtures.js";
 import { SOURCES, TABLE } from "../crash/jvm-targets.js";
 import { CALLERS, knownBugsTarget } from "../crash/targets.js";
+import { goFolder, goTest } from "../go/fixtures.js";
 import { PYTEST, targetWith } from "../interpreted/fixtures.js";
 import { javaTarget } from "../java-targets/fixtures.js";
 import { folder } from "../support/folders.js";
@@ -48,6 +49,14 @@ const SUITES = {
     };
     const target = targetWith({ language: "python", dependencies: PYTEST }, files);
     return suiteOf({ kind: "witness", targets: [target], ...ONE_BUG });
+  },
+  "witness in Go"() {
+    const files = {
+      "total.go":
+        "package shop\n\nfunc Total(count int) int {\n\tfull := count * 10\n\tif count >= 10 {\n\t\treturn full - 10\n\t}\n\treturn full\n}\n",
+      "total_test.go": goTest("func TestTotal(t *testing.T) { if Total(2) != 20 || Total(10) != 90 { t.Fail() } }"),
+    };
+    return suiteOf({ kind: "witness", targets: [goFolder(files)], ...ONE_BUG });
   },
 };
 const made = {};

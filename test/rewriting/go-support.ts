@@ -1,20 +1,25 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { installedGo } from "../../src/languages/go/build/installed.js";
 import { readGo } from "../../src/languages/go/rewriting/dialect.js";
 import { folder } from "../support/folders.js";
+import { testContext } from "../support/product.js";
+
+const go = await installedGo(testContext());
 
 /** Runs a tool of Go's. Its cache outlives the test, since the standard library takes long to compile. */
 export function goTool(cwd: string, tool: "go" | "gofmt", ...args: string[]) {
   const cache = join(process.env.BRANCHMARK_CACHE, "go-for-tests");
   const env = {
     ...process.env,
+    GOROOT: go.root,
     GOCACHE: join(cache, "build"),
     GOPATH: join(cache, "path"),
     GOFLAGS: "-buildvcs=false -modcacherw",
     GOTOOLCHAIN: "local",
     CGO_ENABLED: "0",
   };
-  const run = spawnSync(tool, args, { cwd, env, encoding: "utf8", maxBuffer: 1 << 28 });
+  const run = spawnSync(join(go.root, "bin", tool), args, { cwd, env, encoding: "utf8", maxBuffer: 1 << 28 });
   if (run.error) throw run.error;
   return run;
 }

@@ -8,6 +8,7 @@ import { digestOf } from "../../support/hash.js";
 import { findProgram, runOnHost } from "../../support/host-command.js";
 import { packageFile } from "../../support/package-files.js";
 import { lastLines } from "../../support/text.js";
+import { createCondaEnvironment } from "../../targets/registries/conda.js";
 import { PROVIDERS } from "../models/providers.js";
 import { INSIDE, type InstallRecipe } from "./adapter.js";
 
@@ -23,9 +24,14 @@ const REMOVED_PYTHON = /^(ensurepip|venv|idlelib|tkinter|config-.*)$/;
 const HELPERS = /^(tmux|rg)$/;
 const LINES_IN_ERROR = 12;
 
-type Run = (argv: [string, ...string[]], env?: NodeJS.ProcessEnv) => Promise<void>;
+type Run = (argv: [string, ...string[]]) => Promise<void>;
 
 const pythonList = (name: string): string => packageFile("runtime/agents", `${name}.txt`);
+
+function withoutKeys(): NodeJS.ProcessEnv {
+  const keyVariables = PROVIDERS.flatMap((provider) => provider.keyVariables);
+  return { ...process.env, ...Object.fromEntries(keyVariables.map((variable) => [variable, undefined])) };
+}
 
 export function recipeDigest(recipe: InstallRecipe): string {
   return digestOf([recipe, recipe.python && readFileSync(pythonList(recipe.python), "utf8")]).slice(0, 16);
@@ -40,12 +46,10 @@ export function install(context: Context, name: string, recipe: InstallRecipe): 
     activity(context, `Installing ${name}`, async () => {
       if (process.arch !== "x64")
         throw new BranchmarkError(`${name} is pinned for x86-64 machines, and this one is ${process.arch}.`);
-      const run: Run = async (argv, env = {}) => {
-        const keyVariables = PROVIDERS.flatMap((provider) => provider.keyVariables);
-        const withoutKeys = Object.fromEntries(keyVariables.map((variable) => [variable, undefined]));
+      const run: Run = async (argv) => {
         const { code, stderr, stdout } = await runOnHost(argv, {
           cwd: dir,
-          env: { ...process.env, ...withoutKeys, ...env },
+          env: withoutKeys(),
           signal: context.signal,
         });
         if (code === 0) return;
@@ -73,22 +77,13 @@ async function installEnvironment(
   python: string | undefined,
   run: Run,
 ): Promise<void> {
-  const micromamba = await findProgram("micromamba");
-  if (!micromamba)
+  if (!(await findProgram("micromamba")))
     throw new BranchmarkError(
       `${name} needs ${packages.join(", ")} from conda-forge, and micromamba is not on the PATH to fetch them. ` +
         "Install it (https://mamba.readthedocs.io), and run the same command again.",
     );
-  const downloads = await context.cache.folder("downloads", "conda");
-  const create = (prefix: string, ...rest: string[]): Promise<void> => {
-    const options = ["-qy", "--override-channels", "-c", "conda-forge", "--always-copy", "--skip-run-link-scripts"];
-    // micromamba would list each environment in the user's home folder, but none of these stays where it is made.
-    return run([micromamba, "create", ...options, "-p", prefix, ...rest], {
-      MAMBA_ROOT_PREFIX: downloads,
-      MAMBA_REGISTER_ENVS: "false",
-      MAMBA_ADD_PIP_AS_PYTHON_DEPENDENCY: "false",
-    });
-  };
+  const create = (prefix: string, ...args: string[]): Promise<void> =>
+    createCondaEnvironment(context, prefix, args, withoutKeys());
   await create(env, "--no-pyc", "--relocate-prefix", `${INSIDE.program}/env`, ...packages);
   if (!python) return prune(env);
   const interpreter = join(env, "bin/python");

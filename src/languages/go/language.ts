@@ -1,5 +1,6 @@
 import { validate } from "../../support/validation.js";
 import type { LanguageSupport } from "../parts.js";
+import { keepGoForExport } from "./build/installed.js";
 import { fetchModules } from "./build/modules.js";
 import { cheats } from "./cheats.js";
 import { GO_STYLE } from "./code.js";
@@ -24,7 +25,8 @@ export const go: LanguageSupport<GoManifest, GoDefinition> = {
   },
   toolchain,
   async fetchForExport(context, target) {
-    await fetchModules(context, target);
+    const { required } = await fetchModules(context, target);
+    await keepGoForExport(context, required);
     return [];
   },
   bugTypes: GO_BUG_TYPES,

@@ -20,6 +20,8 @@ const SHOWN_LINES = 25;
 
 export interface Modules {
   go: Go;
+  /** The oldest version of Go that the project allows. */
+  required: string | undefined;
   /** The clean source. */
   root: string;
   /** A module cache with what the project's `go.sum` files pin. */
@@ -43,7 +45,8 @@ export async function fetchModules(context: Context, target: GoTarget): Promise<
     refuseOutsideFolders(target, path, text);
     return requiredVersion(text) ?? [];
   });
-  const go = await installedGo(context, versions.sort(compareVersions).at(-1));
+  const required = versions.sort(compareVersions).at(-1);
+  const go = await installedGo(context, required);
 
   const isVendored = (module: string): boolean =>
     existsSync(join(root, hasWorkspace ? "." : module, "vendor/modules.txt"));
@@ -74,7 +77,7 @@ export async function fetchModules(context: Context, target: GoTarget): Promise<
       context.cache.withScratch((scratch) => download(scratch, dir)),
     ),
   );
-  return { go, root, cache, hasWorkspace };
+  return { go, required, root, cache, hasWorkspace };
 }
 
 function refuseOutsideFolders({ name }: GoTarget, path: string, text: string): void {

@@ -4,9 +4,9 @@ import { basename, dirname, join } from "node:path";
 import { activity, type Context } from "../../../../core/context.js";
 import { BranchmarkError, messageOf, throwIfCancelled } from "../../../../support/errors.js";
 import { statIfPresent } from "../../../../support/files.js";
-import { findProgram, runOnHost } from "../../../../support/host-command.js";
-import { lastLines } from "../../../../support/text.js";
+import { findProgram } from "../../../../support/host-command.js";
 import { copyTree, listTree } from "../../../../support/tree.js";
+import { createCondaEnvironment } from "../../../../targets/registries/conda.js";
 import { foldersIn, type InstalledJdk, installedJdks, OLDEST_JDK, readJdk } from "../installed.js";
 import { downloadDistribution } from "./download.js";
 import { readProperties } from "./properties.js";
@@ -66,21 +66,13 @@ async function jdksFor(dir: string, settings: GradleSettings, usual: InstalledJd
 }
 
 /** The newest Gradle of a major version on conda-forge. The package holds only Gradle's own files. */
-function fromCondaForge(context: Context, micromamba: string, major: number): Promise<string> {
+function fromCondaForge(context: Context, major: number): Promise<string> {
   return context.cache.entry("gradle-distributions", `conda-forge-${major}`, (dir) =>
     context.cache.withScratch(async (scratch) => {
       const prefix = join(scratch, "environment");
-      const options = ["-qy", "--no-deps", "--override-channels", "-c", "conda-forge", "--skip-run-link-scripts"];
-      const downloads = await context.cache.folder("downloads", "conda");
-      const env = { ...process.env, MAMBA_ROOT_PREFIX: downloads, MAMBA_REGISTER_ENVS: "false" };
-      const { code, stdout, stderr } = await activity(context, `Fetching Gradle ${major} from conda-forge`, () =>
-        runOnHost([micromamba, "create", ...options, "--prefix", prefix, `gradle=${major}`], {
-          cwd: scratch,
-          env,
-          signal: context.signal,
-        }),
+      await activity(context, `Fetching Gradle ${major} from conda-forge`, () =>
+        createCondaEnvironment(context, prefix, ["--no-deps", `gradle=${major}`]),
       );
-      if (code !== 0) throw new BranchmarkError(lastLines(stdout + stderr, 4));
       const launcher = listTree(prefix).find(({ path }) => LAUNCHER.test(basename(path)));
       if (!launcher) throw new BranchmarkError("its package holds no Gradle");
       await copyTree(join(prefix, launcher.path, "../.."), dir);
@@ -156,10 +148,10 @@ export async function chooseGradle(
   const distance = ({ version }: InstalledGradle): number => Math.abs(majorOf(version) - major);
   const isClose = (gradle: InstalledGradle): boolean =>
     !wanted || (distance(gradle) === 0 && compareVersions(gradle.version, wanted) >= 0);
-  const micromamba = await findProgram("micromamba");
+  const hasMicromamba = await findProgram("micromamba");
   const fetched = async (version: number): Promise<Gradle | undefined> => {
-    if (!micromamba) return undefined;
-    return search.obtain(`Gradle ${version} from conda-forge`, () => fromCondaForge(context, micromamba, version));
+    if (!hasMicromamba) return undefined;
+    return search.obtain(`Gradle ${version} from conda-forge`, () => fromCondaForge(context, version));
   };
   const gradle =
     search.firstThatRuns(installed.filter(isClose)) ??
