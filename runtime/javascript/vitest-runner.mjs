@@ -32,6 +32,7 @@ const FOR_EVERY_PROJECT = {
 process.on("uncaughtExceptionMonitor", (error) => console.error(error));
 
 const manifest = createRequire(`${process.cwd()}/`).resolve("vitest/package.json");
+const { version } = JSON.parse(readFileSync(manifest, "utf8"));
 const { createVitest, parseCLI } = await import(new URL("dist/node.js", pathToFileURL(manifest)));
 
 /** The run's settings, until its thread has asked for them. */
@@ -69,6 +70,18 @@ function addPlugin(server) {
   for (const { plugins } of owners) if (!plugins.includes(plugin)) plugins.unshift(plugin);
 }
 
+/**
+ * vitest 1.6 hands a thread each module through a file, which a test could read. It writes none for a module that is
+ * marked as external, and a mark that is not enumerable does not travel to the thread.
+ */
+function keepModulesOffDisk({ vitenode }) {
+  const fetchResult = vitenode.fetchResult.bind(vitenode);
+  vitenode.fetchResult = async (...request) => {
+    const result = await fetchResult(...request);
+    return result.externalize ? result : Object.defineProperty({ ...result }, "externalize", { value: true });
+  };
+}
+
 function prepare(project) {
   const { config } = project;
   Object.assign(config, FOR_EVERY_PROJECT);
@@ -77,6 +90,7 @@ function prepare(project) {
   config.sequence = { ...config.sequence, setupFiles: "list" };
   if (config.poolOptions) config.poolOptions.threads = { ...config.poolOptions.threads, isolate: true };
   addPlugin(project.vite ?? project.server);
+  if (version.startsWith("1.6.")) keepModulesOffDisk(project);
 }
 
 const sink = () => new Writable({ write: (_chunk, _encoding, done) => done() });

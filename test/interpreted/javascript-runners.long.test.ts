@@ -24,12 +24,12 @@ const mocha = (title, dependencies, runnerOptions, more) => ({
   manifest: { dependencies, runnerOptions },
   ...more,
 });
-const vitest = (version) => ({
+const vitest = (version, briefly) => ({
   title: `vitest ${version}`,
   runner: "vitest",
   from: "vitest",
   ...typescript,
-  briefly: true,
+  briefly,
   manifest: { dependencies: [`vitest@^${version}`] },
   files: { "vitest.config.mts": 'export { defineConfig } from "vitest/config";\nexport default {};' },
 });
@@ -62,5 +62,7 @@ describe.each([
     briefly: true,
   }),
   mocha("Mocha 11 with tsx", ["mocha@^11", "tsx@^4"], ["--import=tsx"], { ...typescript, briefly: true }),
-  ...[1, 2, 3].map(vitest),
+  vitest(1, false),
+  vitest(2, true),
+  vitest(3, true),
 ])("$title", (setup) => runnerTests(context, setup));
