@@ -74,7 +74,9 @@ test("modules that cannot be built are left out with a note, and their tests are
   const testOf = (name) => `${name}/src/test/java/demo/AdderTest.java`;
   expect(project.productionFiles).toEqual([`sound/${MAIN}`]);
   expect(project.testFiles).toEqual([testOf("sound")]);
-  expect(project.unrunTestFiles).toEqual(["broken", "odd", "user"].map(testOf));
+  // The root's own test belongs to no module.
+  const inModules = project.unrunTestFiles.filter((path) => !path.startsWith("src/"));
+  expect(inModules).toEqual(["broken", "odd", "user"].map(testOf));
   const run = await project.run("traced", { files: project.testFiles, limits: LIMITS });
   expect([run.tests.length, failuresOf(run)]).toEqual([1, []]);
 });

@@ -64,7 +64,9 @@ export async function filesToHide(
   const files = hidesSamples ? filesBesideSamples(buggy, target) : sourceFiles(buggy);
   const crashing = await crashingFiles(buggy, files);
   // The build may have edited a buggy file itself, which must still be shown.
-  const buggyPaths = fixedFiles.flatMap(({ path }) => [path, `${target.name}/${path}`]);
+  // A file beside `target.yaml` can have the same path outside the source's folder, and is then a clean copy.
+  const paths = new Set(files.map(({ path }) => path));
+  const buggyPaths = fixedFiles.map(({ path }) => [`${target.name}/${path}`, path].find((each) => paths.has(each)));
   const otherFiles = files.filter(({ path }) => !buggyPaths.includes(path));
   const copies = await copiesAmong(fixedFiles, otherFiles);
   const hashOf = ({ host }: GivenFile): string => sha256(readFileSync(host));
