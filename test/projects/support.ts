@@ -5,7 +5,7 @@ import { createContext } from "../../src/context.js";
 import { copyTree } from "../../src/support/tree.js";
 import { obtainSource } from "../../src/targets/source.js";
 import { folder } from "../support/folders.js";
-import { cliJson } from "../support/product.js";
+import { cli, cliJson } from "../support/product.js";
 
 const TASKS = 3;
 const LEAST_SHARE = 0.95;
@@ -37,9 +37,11 @@ export function testProjects(projects) {
       const suite = join(folder(), "suite");
       const made = await cliJson(["make", "witness", dir, "--count", `${TASKS}`, "--out", suite]);
       const { tests } = made.targets[0].yield;
+      console.log(`${name}: ${tests.passed} tests pass here, and ${passing} under its own command.`);
       expect(tests.passed, JSON.stringify(tests)).toBeGreaterThanOrEqual(LEAST_SHARE * passing);
       expect(made.tasks).toBe(TASKS);
-      expect(await cliJson(["check", suite, "--repeats", "1"])).toMatchObject({ problems: [] });
+      const { code, stdout, stderr } = await cli(["check", suite, "--repeats", "1", "--jobs", `${TASKS}`]);
+      expect(code, stdout + stderr).toBe(0);
     },
     TIMEOUT_MS,
   );

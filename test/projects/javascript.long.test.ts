@@ -9,4 +9,12 @@ testProjects([
     },
     passing: 1960,
   },
+  {
+    name: "express",
+    source: {
+      debian: "node-express_4.18.2+~4.17.14.orig.tar.gz",
+      sha256: "a9ace1a92a2b0a7e3fcd7a7612553d6208a464561c15ad38f349fc3ab0d7cda0",
+    },
+    passing: 1260,
+  },
 ]);
