@@ -7,6 +7,7 @@ import type { Context } from "./context.js";
 import type { SnapshotGrading } from "./curve.js";
 import type { Exhibit } from "./evidence.js";
 import type { Footprint } from "./footprint.js";
+import type { HistoryPlace } from "./history.js";
 import type { Remote } from "./remote.js";
 import type { Target } from "./target.js";
 import type { Files, Grade, Submission, Task } from "./task.js";
@@ -49,6 +50,8 @@ export interface MakeJob<T extends Task = Task> {
   add(tasks: NewTask<T>[]): Promise<void>;
   /** Present where the user named suites to exclude. A maker asks before it adds a task, and as early as it can. */
   excludes?(footprint: Footprint): Promise<boolean>;
+  /** Present where the maker `readsHistory`. */
+  history?: HistoryPlace;
   /** Present where the user named an agent to make the tasks. */
   agent?: AgentJobRunner;
   /**
@@ -106,6 +109,8 @@ export interface Maker<T extends Task, Options, Unit> {
   options: z.ZodType<Options>;
   /** It is left out for a kind whose tasks are only imported. */
   commandLine?: MakeCommandLine;
+  /** Whether it needs the targets' git histories. */
+  readsHistory?(options: Options): boolean;
   plan(options: Options, targets: Target[]): Unit[][];
   /** The yields of a target's units are added up. */
   perform(unit: Unit, job: MakeJob<T>): Promise<Yield | undefined>;

@@ -27,8 +27,10 @@ export async function injectedPatches(
   { bugType, depth }: PatchFilter,
 ): Promise<InjectedPatch[]> {
   const suite = await Suite.open(dir);
-  const all = (await suite.tasks(({ kind }) => kind === "witness")) as WitnessTask[];
-  if (all.length === 0) throw new BranchmarkError(`The suite ${dir} has no witness tasks.`);
+  const ofKind = (await suite.tasks(({ kind }) => kind === "witness")) as WitnessTask[];
+  if (ofKind.length === 0) throw new BranchmarkError(`The suite ${dir} has no witness tasks.`);
+  const all = ofKind.filter(({ fix }) => !fix);
+  if (all.length === 0) throw new BranchmarkError(`The suite ${dir} has only real bugs, and no injected one.`);
   const unknown = bugType?.find((name) => !all.some((task) => task.bugType === name));
   if (unknown !== undefined) throw new BranchmarkError(`The suite ${dir} has no task of the bug type "${unknown}".`);
   const tasks = all.filter(

@@ -1,9 +1,10 @@
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Usage } from "../core/agent.js";
 import type { AgentJobRunner } from "../core/agent-job.js";
 import { activity, type Context } from "../core/context.js";
 import { type Dispatch, defaultJobs } from "../core/dispatch.js";
+import type { HistoryPlace } from "../core/history.js";
 import type { TaskKind, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
@@ -17,6 +18,7 @@ import { withOutputFolder } from "../support/output-folder.js";
 import { packageVersion } from "../support/package-files.js";
 import { inParallel } from "../support/parallel.js";
 import { Count, validate } from "../support/validation.js";
+import { locateHistory } from "../targets/history/locate.js";
 import { allExcluded, rememberExcluded } from "./parts/excluded-suites.js";
 import { checkExclusion } from "./parts/exclusion.js";
 import { Suite } from "./suite.js";
@@ -84,9 +86,11 @@ export async function makeSuite(
     (problems) => new UsageError(problems),
   );
   const jobs = validate(Count, wantedJobs ?? defaultJobs(dispatch), (problem) => new UsageError(`jobs: ${problem}`));
-  // Loading a target can take minutes, so a missing suite or a wrong language is refused first.
+  // Loading a target can take minutes, so a missing suite or history, or a wrong language, is refused first.
   for (const dir of exclude) await Suite.open(dir);
-  const targets = await loadAll(context, await findFit(kind, names));
+  const manifests = await findFit(kind, names);
+  const histories = await locateAll(context, kind.make.readsHistory?.(options) ? manifests : []);
+  const targets = await loadAll(context, manifests);
   const stages = kind.make.plan(options, targets);
   const earlier = after.length > 0 ? await readEarlier?.(context, after, kind.name, targets) : undefined;
 
@@ -125,6 +129,7 @@ export async function makeSuite(
         kind: kind.name,
         target: target.name,
         ...(work && { after: work.digest }),
+        ...(histories.has(target.name) && { history: histories.get(target.name) }),
         ...(hasExclusions && { exclude: excluded }),
       };
       const unitYields: Yield[] = [];
@@ -167,6 +172,13 @@ async function findFit(kind: TaskKind, names: string[]): Promise<FoundManifest[]
     if (problem) throw new UsageError(`${kind.name} tasks cannot be made from ${manifest.name}, which ${problem}.`);
   }
   return found;
+}
+
+async function locateAll(context: Context, manifests: FoundManifest[]): Promise<Map<string, HistoryPlace>> {
+  const places = new Map<string, HistoryPlace>();
+  for (const { path, manifest } of manifests)
+    places.set(manifest.name, await locateHistory(context, manifest, resolve(dirname(path))));
+  return places;
 }
 
 async function loadAll(context: Context, manifests: FoundManifest[]): Promise<Target[]> {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { AgentJobRunner } from "../core/agent-job.js";
 import type { Context } from "../core/context.js";
 import type { Footprint } from "../core/footprint.js";
+import { HistoryPlace } from "../core/history.js";
 import type { MakeJob, Yield } from "../core/kind.js";
 import { earlierDir, keptInputs, keptTasks } from "../kinds/earlier.js";
 import { kindNamed } from "../kinds/registry.js";
@@ -31,6 +32,7 @@ export const UnitJob = z.object({
   exclude: z.array(z.string()).optional(),
   /** The digest of what earlier runs did on the target, which has been copied into the suite. */
   after: Sha256.optional(),
+  history: HistoryPlace.optional(),
 });
 export type UnitJob = z.infer<typeof UnitJob>;
 
@@ -49,7 +51,7 @@ export function changeSuite<T>(context: Context, dir: string, change: (suite: Su
  */
 export async function performUnit(
   context: Context,
-  { branchmark, suite: dir, kind, target: name, place, unit, exclude = [], after }: UnitJob,
+  { branchmark, suite: dir, kind, target: name, place, unit, exclude = [], after, history }: UnitJob,
   jobs: () => number,
   agent?: AgentJobRunner,
 ): Promise<UnitResult> {
@@ -71,6 +73,7 @@ export async function performUnit(
     jobs,
     agent,
     target,
+    history,
     ...(after && earlierWork(context, earlierDir(workDir, after))),
     excludes: exclude.length > 0 ? excludes : undefined,
     existing: async () => (await Suite.open(dir)).tasks(isOwn),

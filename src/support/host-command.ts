@@ -8,6 +8,8 @@ export interface HostOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   input?: string;
+  /** How its output is read. `latin1` keeps every byte. */
+  encoding?: "utf8" | "latin1";
   signal?: AbortSignal;
 }
 
@@ -22,12 +24,12 @@ export async function runOnHost(
   [program, ...args]: [string, ...string[]],
   options: HostOptions = {},
 ): Promise<HostResult> {
-  const { input, signal, ...rest } = options;
+  const { input, signal, encoding = "utf8", ...rest } = options;
   throwIfCancelled(signal);
   const child = spawn(program, args, { ...rest, signal, killSignal: "SIGKILL" });
   const result: HostResult = { code: null, stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {
-    child[stream].setEncoding("utf8").on("data", (text: string) => {
+    child[stream].setEncoding(encoding).on("data", (text: string) => {
       result[stream] += text;
     });
   }

@@ -1,45 +1,16 @@
 import { existsSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { BranchmarkError } from "../support/errors.js";
 import { removeTree } from "../support/files.js";
-import { type HostResult, runOnHost } from "../support/host-command.js";
 import { lastLines } from "../support/text.js";
-import { gitEnvironment } from "./git.js";
+import { git, type Repository, repositoryAround, repositoryAt } from "./repository.js";
 
 /** The files of a folder that git does not ignore, each with whether git tracks it. Paths start at that folder. */
 export type GitListing = Map<string, { tracked: boolean }>;
 
-interface Repository {
-  gitDir: string;
-  workTree: string;
-}
-
 const SUBMODULE_MODE = "160000";
-/** A repository's own settings can name programs for git to run. */
-const RUN_NOTHING = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.untrackedCache=false"];
-
-function git({ gitDir, workTree }: Repository, cwd: string, args: string[]): Promise<HostResult> {
-  // With no protocol allowed, a partial clone cannot start a program to fetch what it lacks.
-  const env = { ...gitEnvironment(""), LC_ALL: "C" };
-  const place = [`--git-dir=${gitDir}`, `--work-tree=${workTree}`];
-  return runOnHost(["git", ...RUN_NOTHING, ...place, ...args], { cwd, env });
-}
-
-/** The repository whose work tree starts at `dir`. A copied checkout may have a `.git` that leads nowhere. */
-async function repositoryAt(dir: string): Promise<Repository | undefined> {
-  const repository = { gitDir: join(dir, ".git"), workTree: dir };
-  if (!existsSync(repository.gitDir)) return undefined;
-  const { stderr } = await git(repository, dir, ["rev-parse", "--git-dir"]);
-  return /not a git repository|invalid gitfile/.test(stderr) ? undefined : repository;
-}
-
-async function repositoryAround(dir: string): Promise<Repository | undefined> {
-  const repository = await repositoryAt(dir);
-  if (repository || dir === dirname(dir)) return repository;
-  return repositoryAround(dirname(dir));
-}
 
 async function listIn(repository: Repository, dir: string): Promise<GitListing> {
   const ask = async (...options: string[]): Promise<string[]> => {

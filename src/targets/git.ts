@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
 import { BranchmarkError } from "../support/errors.js";
-import { readLimited } from "../support/files.js";
+import { makeDir, readLimited } from "../support/files.js";
 import { runOnHost } from "../support/host-command.js";
 import { MAX_PATCH_BYTES } from "../support/patch.js";
 import { lastLines } from "../support/text.js";
@@ -19,6 +20,10 @@ export function gitEnvironment(protocols: string): NodeJS.ProcessEnv {
 
 export const isRemote = (url: string): boolean => /^[^/]+:/.test(url) && !url.startsWith("file:");
 
+const LOGIN = /(?<=^https?:\/\/)[^/]*@/;
+
+export const withoutLogin = (url: string): string => url.replace(LOGIN, "");
+
 /** The address of a repository on this machine. `url` may be a path from `dir`. */
 export function localRepository(url: string, dir: string): string {
   if (url.startsWith("file:")) return url;
@@ -33,10 +38,10 @@ interface Clone {
   git(...args: string[]): Promise<void>;
 }
 
-/** Calls `work` with a temporary repository that has `depth` commits, from `commit` back. */
+/** Calls `work` with a temporary repository that has `depth` commits from `commit` back, or else all of them. */
 async function withCommit<T>(
   context: Context,
-  { url, commit, depth }: { url: string; commit: string; depth: number },
+  { url, commit, depth }: { url: string; commit: string; depth?: number },
   work: (clone: Clone) => Promise<T>,
 ): Promise<T> {
   await context.requirePackages(["git"]);
@@ -53,9 +58,8 @@ async function withCommit<T>(
     await git("init", "--quiet");
     await git("remote", "add", "--", "origin", url);
     // Not every server hands out a single commit by its hash.
-    await git("fetch", "--quiet", "--depth", String(depth), "origin", commit).catch(() =>
-      git("fetch", "--quiet", "--tags", "origin"),
-    );
+    const limit = depth === undefined ? "--update-shallow" : `--depth=${depth}`;
+    await git("fetch", "--quiet", limit, "origin", commit).catch(() => git("fetch", "--quiet", "--tags", "origin"));
     const lookUp = await runOnHost(["git", "cat-file", "-e", commit], { cwd: dir, env });
     if (lookUp.code !== 0) throw new BranchmarkError(`${url} has no commit ${commit}.`);
     return work({ dir, env, git });
@@ -80,5 +84,16 @@ export function checkOut(context: Context, url: string, commit: string, to: stri
     await git("submodule", "update", "--quiet", "--init", "--recursive");
     const entries = listTree(dir, (entry) => basename(entry.path) !== ".git");
     await copyTree(dir, to, entries);
+  });
+}
+
+/** Writes a bare repository with a commit and its history to `to`. It keeps no address, which could hold a login. */
+export function fetchHistory(context: Context, url: string, commit: string, to: string): Promise<void> {
+  return withCommit(context, { url, commit }, async ({ dir }) => {
+    const gitDir = join(dir, ".git");
+    await makeDir(join(to, "refs"));
+    for (const name of ["HEAD", "objects", "shallow"]) {
+      if (existsSync(join(gitDir, name))) await rename(join(gitDir, name), join(to, name));
+    }
   });
 }

@@ -9,13 +9,12 @@ import { BranchmarkError } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
 import { OUTPUT_MARK } from "../support/output-folder.js";
 import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
-import { checkOut, isRemote, localRepository } from "./git.js";
+import { checkOut, isRemote, localRepository, withoutLogin } from "./git.js";
 import { MANIFEST } from "./manifest.js";
 import { SharedFiles } from "./shared-files.js";
 import { obtainSource } from "./source.js";
 
 const HISTORY_FOLDERS = new Set([".git", ".hg", ".svn"]);
-const LOGIN = /(?<=^https?:\/\/)[^/]*@/;
 
 /** The real path of a file or folder that the user named. Throws if there is none. */
 export async function existing(path: string): Promise<string> {
@@ -70,10 +69,10 @@ async function pinned(
   source: Exclude<Source, { type: "bundled" }>,
 ): Promise<Source> {
   const urls = source.type === "git" ? [source.url] : source.urls;
-  if (!urls.some((url) => LOGIN.test(url))) return source;
+  if (urls.every((url) => withoutLogin(url) === url)) return source;
   await obtainSource(context, { name, source, bundle: "" });
-  if (source.type === "git") return { ...source, url: source.url.replace(LOGIN, "") };
-  return { ...source, urls: urls.map((url) => url.replace(LOGIN, "")) };
+  if (source.type === "git") return { ...source, url: withoutLogin(source.url) };
+  return { ...source, urls: urls.map(withoutLogin) };
 }
 
 const belowRoot = (folders: string[]): string[] => folders.filter((folder) => folder !== ".");

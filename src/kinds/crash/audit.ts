@@ -10,7 +10,12 @@ import { sourceOf } from "./source.js";
 import { type CrashTask, fixedFilesOf, referencesOf, targetOf, versionsOf } from "./task.js";
 import { isCode } from "./view.js";
 
-const ORIGINS = { given: "bugs as given", fixes: "published fixes taken out", injected: "injected faults" };
+const ORIGINS = {
+  given: "bugs as given",
+  fixes: "published fixes taken out",
+  history: "fixes taken out of its history",
+  injected: "injected faults",
+};
 
 export const audit: Audit<CrashTask> = {
   blank: () => new Map([["empty", new Uint8Array()]]),

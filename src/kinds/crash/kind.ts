@@ -1,5 +1,6 @@
 import type { TaskKind } from "../../core/kind.js";
 import { languagesWith } from "../../languages/registry.js";
+import { readsHistory } from "../making/history/options.js";
 import { subjectOf } from "../subjects.js";
 import { WITH_FUZZER } from "../workspace.js";
 import { audit } from "./audit.js";
@@ -29,7 +30,7 @@ export const crash: TaskKind<CrashTask, CrashOptions, CrashOptions> = {
   ],
   budget: { seconds: 1800, turns: 100, queries: 500 },
   attempts: 1,
-  make: { options: CrashOptions, commandLine: COMMAND_LINE, plan, perform: makeTasks },
+  make: { options: CrashOptions, commandLine: COMMAND_LINE, readsHistory, plan, perform: makeTasks },
   summary,
   footprint,
   identity,

@@ -2,6 +2,7 @@ import { type CrashTask, injectionsOf } from "./task.js";
 
 function bugsOf(task: CrashTask): string {
   if (task.origin === "given") return "as given";
+  if (task.fix) return `without ${task.fixes}, of ${task.fix.date}`;
   if (task.origin === "fixes") return `without ${task.fixes}`;
   const injections = injectionsOf(task);
   const [first] = injections;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { FixedFile } from "../../core/audit.js";
+import { PastFix } from "../../core/history.js";
 import type { LoadedTask } from "../../core/kind.js";
 import type { Target } from "../../core/target.js";
 import { type Files, TaskFields } from "../../core/task.js";
@@ -14,7 +15,7 @@ import { checkedAsIn } from "../disabled-checks.js";
 import { unpackAgainstSource } from "../lifting/recipe.js";
 import { type Source, sourceOf } from "./source.js";
 
-export const ORIGINS = ["given", "fixes", "injected"] as const;
+export const ORIGINS = ["given", "fixes", "history", "injected"] as const;
 
 const Injection = z.object({ type: z.string(), file: z.string(), function: z.string(), line: z.int() });
 export type Injection = z.infer<typeof Injection>;
@@ -26,6 +27,8 @@ export const CrashTask = TaskFields.extend({
   faults: z.array(z.string()),
   /** The fixes that tell its bugs apart, in the order in which they apply. */
   fixes: z.array(z.string()),
+  /** Only a bug from the history has this. */
+  fix: PastFix.optional(),
   /** The injected faults, in the order of their fixes. Lines are those of the fixed code. */
   injections: z.array(Injection).optional(),
   /** Version 1 has its one injected fault here. */

@@ -26,7 +26,10 @@ export const audit: Audit<WitnessTask> = {
     return [...edits.buggy].map(([path, buggy]) => ({ path, buggy, fixed: readClean(project, path) }));
   },
 
-  origin: ({ injector }) =>
-    injector ? `injected by ${[injector.agent, injector.model].filter(Boolean).join(" ")}` : "injected by rules",
+  origin({ injector, fix }) {
+    if (fix) return `fixed in ${fix.date.slice(0, 4)}, and taken out`;
+    if (!injector) return "injected by rules";
+    return `injected by ${[injector.agent, injector.model].filter(Boolean).join(" ")}`;
+  },
   difficulty: ({ depth }) => `depth ${depth}`,
 };

@@ -1,6 +1,7 @@
 import { witnessOf } from "../../languages/registry.js";
 import { prompt } from "../../support/package-files.js";
 import { lineMap } from "../../support/patch.js";
+import { fenced } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
 import { type Materials, readClean } from "./materials.js";
 import { bugTypeOf, type LoadedWitnessTask, operatorTitles, type WitnessTask } from "./task.js";
@@ -26,7 +27,6 @@ function executionContext({ project, answer, edits }: Materials): ContextEntry[]
 }
 
 export function writeBrief({ task, target }: LoadedWitnessTask, materials: Materials, mode: string): string {
-  const { title, description } = bugTypeOf(task);
   const { framework, testName, command } = materials.project.describe(task.testPath);
   const operators = operatorTitles(task);
   const entries = (): string[] => executionContext(materials).map(({ name, path, line }) => `${name} ${path}:${line}`);
@@ -40,9 +40,7 @@ export function writeBrief({ task, target }: LoadedWitnessTask, materials: Mater
   const brief = prompt("witness/task", {
     target: target.name,
     description: target.description ?? "",
-    title,
-    bug: description,
-    place: describePlace(task),
+    report: reportOf(task),
     operators: operators.length === 0 ? "" : prompt("witness/operators", { operators: operators.join("; ") }),
     context: mode === "with-context" ? prompt("witness/context", { functions: entries().join("\n") }) : "",
     answer: task.unlikeTwins ? `${howToAnswer}\n\n${prompt("witness/no-introspection")}` : howToAnswer,
@@ -50,14 +48,18 @@ export function writeBrief({ task, target }: LoadedWitnessTask, materials: Mater
   return brief.replace(/ +\n/g, "\n").replace(/\n{3,}/g, "\n\n");
 }
 
-/** Tells as much of the bug's place as the task's `location` allows. */
-function describePlace(task: WitnessTask): string {
+/** Tells as much of the bug as the task's `location` allows. */
+function reportOf(task: WitnessTask): string {
+  const { title, description: bug } = bugTypeOf(task);
+  const at = (place: string): string => prompt("witness/report", { title, bug, place });
   switch (task.location) {
+    case "symptom":
+      return prompt("witness/symptom", { description: fenced(task.fix?.description ?? "") });
     case "file":
-      return [task.file, ...(task.otherFiles ?? [])].map((path) => `\`${path}\``).join(" or ");
+      return at([task.file, ...(task.otherFiles ?? [])].map((path) => `\`${path}\``).join(" or "));
     case "function":
-      return `\`${task.function}\` in \`${task.file}\``;
+      return at(`\`${task.function}\` in \`${task.file}\``);
     case "line":
-      return `\`${task.function}\`, at \`${task.file}:${task.line}\``;
+      return at(`\`${task.function}\`, at \`${task.file}:${task.line}\``);
   }
 }

@@ -1,5 +1,6 @@
 import type { TaskKind } from "../../core/kind.js";
 import { languagesWith } from "../../languages/registry.js";
+import { readsHistory } from "../making/history/options.js";
 import { meanNormalized } from "../scoring.js";
 import { audit } from "./audit.js";
 import { begin } from "./episode.js";
@@ -8,14 +9,14 @@ import { footprintOf, identity } from "./footprint.js";
 import { grade } from "./grade.js";
 import { COMMAND_LINE } from "./making/flags.js";
 import { makeTasks } from "./making/make.js";
-import { WitnessOptions } from "./making/options.js";
+import { plan, WitnessOptions, type WitnessUnit } from "./making/options.js";
 import { projectOf } from "./project.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, METRICS } from "./score.js";
 import { readSubmission } from "./submission.js";
 import { WitnessTask } from "./task.js";
 
-export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions> = {
+export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessUnit> = {
   name: "witness",
   languages: languagesWith("witness"),
   needsHarness: false,
@@ -27,9 +28,11 @@ export const witness: TaskKind<WitnessTask, WitnessOptions, WitnessOptions> = {
   budget: { seconds: 1800, turns: 250, queries: 100 },
   attempts: 3,
   trialTime: 4200 / 1800,
-  make: { options: WitnessOptions, commandLine: COMMAND_LINE, plan: (options) => [[options]], perform: makeTasks },
-  summary: ({ bugType, function: name, depth, bucket, proven }) =>
-    `${bugType} in ${name}, depth ${depth}, ${bucket} context${proven ? "" : " (unproven)"}`,
+  make: { options: WitnessOptions, commandLine: COMMAND_LINE, readsHistory, plan, perform: makeTasks },
+  summary({ bugType, function: name, depth, bucket, proven, fix }) {
+    const bug = fix ? `a bug in ${name}, fixed on ${fix.date}` : `${bugType} in ${name}, depth ${depth}`;
+    return `${bug}, ${bucket} context${proven ? "" : " (unproven)"}`;
+  },
   footprint: async (loaded) => footprintOf(await projectOf(loaded.context, loaded.target), loaded),
   identity,
   async prepare({ context, target }) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Usage } from "../../core/agent.js";
+import { PastFix } from "../../core/history.js";
 import type { LoadedTask } from "../../core/kind.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { Contestant } from "../../core/trial.js";
@@ -9,9 +10,9 @@ import { BranchmarkError, choose } from "../../support/errors.js";
 import { StoredFormat } from "../../support/stored.js";
 import { decodeText } from "../../support/text.js";
 import { InnerPath, Name } from "../../support/validation.js";
-import { BUCKETS, BUG_TYPES } from "./taxonomy.js";
+import { BUCKETS, BUG_TYPES, REAL_BUG } from "./taxonomy.js";
 
-export const Location = z.enum(["file", "function", "line"], "expected file, function or line");
+export const Location = z.enum(["symptom", "file", "function", "line"], "expected symptom, file, function or line");
 
 /** The agent that made a task. The tasks of a family each count the work that they share. */
 const Injector = Contestant.pick({ agent: true, model: true, effort: true }).extend({
@@ -42,7 +43,7 @@ export const WitnessTask = TaskFields.extend({
   function: z.string(),
   line: z.int(),
   location: Location,
-  /** An imported bug's patch can change more files than one, and does not say which has the bug. */
+  /** The patch of a real or an imported bug can change more files than one. */
   otherFiles: z.array(InnerPath).optional(),
   /** The fixed twin is the clean code, without the operators, since an imported bug comes with no other. */
   unlikeTwins: z.literal(true).optional(),
@@ -52,6 +53,8 @@ export const WitnessTask = TaskFields.extend({
   testPath: InnerPath,
   /** The limits for one run of the test. */
   limits: z.object({ cpuSeconds: z.number().positive(), wallSeconds: z.number().positive() }),
+  /** Only a bug from the history has this. `description` is from the commit's message. */
+  fix: PastFix.extend({ description: z.string() }).optional(),
   /** This is left out where rules made the task. */
   injector: Injector.optional(),
   /** What a brief says of a user's own bug type and operators. */
@@ -61,7 +64,7 @@ export const WitnessTask = TaskFields.extend({
 export type WitnessTask = z.infer<typeof WitnessTask>;
 
 export const bugTypeOf = (task: WitnessTask): Pick<BugType, "title" | "description"> =>
-  task.ownBugType ?? choose("bug type", task.bugType, BUG_TYPES);
+  task.ownBugType ?? choose("bug type", task.bugType, [...BUG_TYPES, REAL_BUG]);
 
 export const operatorTitles = ({ operators, ownOperators = [] }: WitnessTask): string[] =>
   operators.map((name) => choose("operator", name, [...ownOperators, ...OPERATORS]).title);

@@ -1,4 +1,5 @@
 import { Drop } from "../../making/drop.js";
+import type { UndoProblem } from "../../making/history/undo.js";
 
 export type CrashReason =
   | "no-crash"
@@ -10,7 +11,9 @@ export type CrashReason =
   | "overlaps"
   | "no-reference"
   | "does-not-build"
-  | "excluded";
+  | "excluded"
+  | "duplicate"
+  | UndoProblem;
 
 /** Only a bug that the user named has a `detail`, which tells them why it gave no task. */
 export class CrashDrop extends Drop<CrashReason> {}

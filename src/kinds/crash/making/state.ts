@@ -1,6 +1,6 @@
 import type { MakeJob, Yield } from "../../../core/kind.js";
 import { partsOf } from "../../../execution/faults/signature.js";
-import { digestFiles, digestOf } from "../../../support/hash.js";
+import { digestFiles, digestOf, sha256 } from "../../../support/hash.js";
 import { packAgainstSource } from "../../lifting/recipe.js";
 import { agentsInputs } from "../../making/agents-inputs.js";
 import { Journal, KEPT, type NamedEntry } from "../../making/journal.js";
@@ -54,12 +54,13 @@ export class MakingState {
     return this.journal.record(candidates.map((candidate) => ({ candidate, ...outcome })));
   }
 
-  /** Adds a task to the suite. `candidates` are those that it is made of. */
+  /** Adds a task to the suite. `candidates` are those that it is made of. Files with any `telling` contents are hidden. */
   async keep(
     candidates: string[],
-    facts: Pick<CrashTask, "origin" | "injections" | "easy">,
+    facts: Pick<CrashTask, "origin" | "injections" | "easy" | "fix">,
     versions: Versions,
     { references, buggy }: Pick<Proof, "references" | "buggy">,
+    telling: Uint8Array[] = [],
   ): Promise<void> {
     const { context, target } = this.job;
     const task: CrashTask = {
@@ -78,6 +79,7 @@ export class MakingState {
       offered: readInputs(this.options.references),
       hidesSamples: isInjected,
     });
+    hidden.copies.push(...telling.filter(({ length }) => length > 0).map(sha256));
     const inputs = [...references.values()];
     const stored = isInjected ? { packed: await packAgainstSource(context, target, inputs) } : inputs;
     await this.job.add([{ task, secrets: packSecrets(this.source, versions, stored, hidden) }]);
@@ -99,7 +101,8 @@ export class MakingState {
   }
 }
 
-function isAskedFor(task: CrashTask, { from, faultType }: CrashOptions): boolean {
+function isAskedFor(task: CrashTask, { from, since = "", faultType }: CrashOptions): boolean {
+  if (task.fix && task.fix.date < since) return false;
   if (from && !from.includes(task.origin)) return false;
   return !faultType || injectionsOf(task).every(({ type }) => faultType.includes(type));
 }

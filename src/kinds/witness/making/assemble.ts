@@ -49,8 +49,7 @@ export async function assemble<C extends Candidate>(
       task: taskOf(setup, injected, transformed),
       secrets: secretsOf(setup, injected, transformed, exposing),
     };
-    const maxBytes = transformed.injector ? MAX_AGENT_TASK_BYTES : MAX_TASK_BYTES;
-    if (storedBytes(made) >= maxBytes) throw new WitnessDrop("too-large");
+    checkSize(made);
     if (await setup.excludes?.(footprintOf(setup.project, made))) throw new WitnessDrop("excluded");
     await confirm(setup, witness, transformed, exposing);
     tasks.push(made);
@@ -58,9 +57,11 @@ export async function assemble<C extends Candidate>(
   return { tasks, witness: { path: witness.file.path, test: witness.test } };
 }
 
-function storedBytes({ task, secrets }: NewTask<WitnessTask>): number {
+/** Throws `WitnessDrop`. */
+export function checkSize({ task, secrets }: NewTask<WitnessTask>): void {
   const secretBytes = sum([...secrets.values()].map(({ length }) => length));
-  return HEADER_BYTES + JSON.stringify(task, null, 2).length + secretBytes;
+  const bytes = HEADER_BYTES + JSON.stringify(task, null, 2).length + secretBytes;
+  if (bytes >= (task.injector ? MAX_AGENT_TASK_BYTES : MAX_TASK_BYTES)) throw new WitnessDrop("too-large");
 }
 
 function taskOf(

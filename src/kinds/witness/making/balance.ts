@@ -8,21 +8,20 @@ import type { Entry } from "./journal.js";
 import type { WitnessOptions } from "./options.js";
 
 /** The size is fixed, so that the suite does not depend on how many tries run concurrently. */
-const TRIES_PER_ROUND = 12;
+export const TRIES_PER_ROUND = 12;
 /** How far down a bug type's queue to look for a site in the most wanted bucket. */
 const LOOKAHEAD = 30;
 /** A bug that was dropped for this reason may still work at another depth. */
 const DEPENDS_ON_DEPTH: WitnessDrop["reason"] = "no-operator";
 
-export function meetsFilters(
-  task: WitnessTask,
-  { bugType, bucket, depth, operators, location }: WitnessOptions,
-): boolean {
+export function meetsFilters(task: WitnessTask, options: WitnessOptions): boolean {
+  const { from, since = "", bugType, bucket, depth, operators, location } = options;
+  if (!bucket.includes(task.bucket) || task.location !== location) return false;
+  if (task.fix) return from.includes("history") && task.fix.date >= since;
   return (
+    from.includes("injected") &&
     bugType.includes(task.bugType) &&
-    bucket.includes(task.bucket) &&
     depth.includes(task.depth) &&
-    task.location === location &&
     (!operators || task.operators.every((name, index) => name === operators[index]))
   );
 }

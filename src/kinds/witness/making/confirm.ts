@@ -1,7 +1,8 @@
+import type { Variant } from "../../../execution/project.js";
 import { hiddenTests } from "../materials.js";
 import { referenceProblem } from "../reference.js";
-import type { Transformed } from "./bug-maker.js";
 import { WitnessDrop } from "./drop.js";
+import type { BugRun } from "./exposure.js";
 import { limitsFor } from "./options.js";
 import type { Setup } from "./setup.js";
 import type { Witness } from "./witness.js";
@@ -13,7 +14,7 @@ import type { Witness } from "./witness.js";
 export async function confirm(
   { project, options }: Setup,
   witness: Witness,
-  { exposure, fixed }: Pick<Transformed, "exposure" | "fixed">,
+  { exposure, fixed }: { exposure: BugRun; fixed: Variant },
   exposingTestFiles: string[],
 ): Promise<void> {
   const hidden = hiddenTests(project, exposingTestFiles);

@@ -1,4 +1,5 @@
 import { Drop } from "../../making/drop.js";
+import type { UndoProblem } from "../../making/history/undo.js";
 
 type Reason =
   | "compile-error"
@@ -20,6 +21,9 @@ type Reason =
   | "duplicate"
   | "excluded";
 
+/** Only a commit is dropped for these. */
+type HistoryReason = UndoProblem | "no-function" | "no-description";
+
 /** Only an agent's work is dropped for these. */
 type AgentReason =
   | "declined"
@@ -34,4 +38,4 @@ type AgentReason =
   | "changes-failure";
 
 /** An injecting agent is shown the `detail`, and the reason's line in `prompts/inject/reasons.yaml`. */
-export class WitnessDrop extends Drop<Reason | AgentReason> {}
+export class WitnessDrop extends Drop<Reason | HistoryReason | AgentReason> {}

@@ -2,6 +2,7 @@ import type { Files } from "../../../core/task.js";
 import {
   type FinishedRun,
   failuresOf,
+  type Project,
   type Selection,
   type SourceFunction,
   type TestFailure,
@@ -11,6 +12,7 @@ import {
 import type { Dual, Twins } from "../../../rewriting/contract.js";
 import { lineMap } from "../../../support/patch.js";
 import { bytesOf } from "../../../support/text.js";
+import { readClean } from "../materials.js";
 import type { Bug } from "./candidates.js";
 import { WitnessDrop } from "./drop.js";
 import type { Setup } from "./setup.js";
@@ -29,10 +31,8 @@ const WALL_SECONDS_PER_CPU_SECOND = 4;
 
 export type Failed = TestResult & { failure: TestFailure };
 
-/** A bug that existing tests expose. */
-export interface Exposure {
-  dual: Dual;
-  twins: Twins;
+/** How the existing tests fail with a bug. */
+export interface BugRun {
   buggy: Variant;
   /** The test files that enter a changed function. */
   reach: TracedFile[];
@@ -40,6 +40,12 @@ export interface Exposure {
   failures: Failed[];
   /** The failures that fit the bug's type. */
   fitting: Failed[];
+}
+
+/** An injected bug that existing tests expose. */
+export interface Exposure extends BugRun {
+  dual: Dual;
+  twins: Twins;
 }
 
 /** Selects these files, or one test in them, with limits that suit their cost on the clean code. */
@@ -52,7 +58,8 @@ export function selectionOf(files: TracedFile[], only?: string): Selection {
   };
 }
 
-async function compile({ project }: Setup, edits: Files): Promise<Variant> {
+/** Throws `WitnessDrop`. */
+export async function compile({ project }: Setup, edits: Files): Promise<Variant> {
   const variant = await project.build(edits);
   if ("diagnostics" in variant) throw new WitnessDrop("compile-error", variant.diagnostics);
   return variant;
@@ -87,31 +94,48 @@ function isIntact({ line, lastLine }: SourceFunction, newLines: Map<number, numb
   return true;
 }
 
-/** The indices of the functions that either twin changes. */
-function changedFunctions({ project }: Setup, { source }: Bug, twins: Twins): number[] {
-  const lineMaps = [twins.buggy, twins.fixed].map((twin) => lineMap(bytesOf(source.view), bytesOf(twin)));
+/** The indices of the functions that any of these versions of a file changes. */
+export function changedFunctions(project: Project, path: string, versions: Uint8Array[]): number[] {
+  const clean = readClean(project, path);
+  const lineMaps = versions.map((version) => lineMap(clean, version));
   const isChanged = (entry: SourceFunction): boolean =>
-    entry.path === source.path && !lineMaps.every((newLines) => isIntact(entry, newLines));
+    entry.path === path && !lineMaps.every((newLines) => isIntact(entry, newLines));
   return project.functions.flatMap((entry, index) => (isChanged(entry) ? [index] : []));
 }
 
 /** Builds the buggy twin, and runs every test that reaches what changed. Throws `WitnessDrop`. */
 export async function expose(setup: Setup, bug: Bug, dual: Dual): Promise<Exposure> {
-  const { bugType } = bug;
+  const { bugType, source } = bug;
   const twins = setup.twinsOf(dual);
-  const reach = setup.trace.reaching([bug.function, ...changedFunctions(setup, bug, twins)]);
+  const changed = changedFunctions(setup.project, source.path, [twins.buggy, twins.fixed].map(bytesOf));
+  const run = await runOnBug(setup, replacing(source, twins.buggy), [bug.function, ...changed], {
+    changesApi: bugType.changesApi,
+    fits: ({ failure }) => bugType.fits?.(failure) ?? true,
+  });
+  return { dual, twins, ...run };
+}
+
+/** Builds the edits, and runs the tests that enter these functions. Throws `WitnessDrop` unless they show the bug. */
+export async function runOnBug(
+  setup: Setup,
+  edits: Files,
+  functions: number[],
+  { changesApi, fits }: { changesApi?: boolean; fits(failed: Failed): boolean },
+): Promise<BugRun> {
+  const reach = setup.trace.reaching(functions);
   if (costOf(reach) > BUDGETS_WITH_OPERATORS * setup.trace.budgetMillis) throw new WitnessDrop("too-slow");
-  const buggy = await compile(setup, replacing(bug.source, twins.buggy));
-  if (buggy.changesApi && !bugType.changesApi) throw new WitnessDrop("changes-api");
+  const buggy = await compile(setup, edits);
+  if (buggy.changesApi && !changesApi) throw new WitnessDrop("changes-api");
+  if (reach.length === 0) throw new WitnessDrop("not-exposed");
 
   const failures = newFailures(await runToEnd(setup, buggy, selectionOf(reach)), reach);
   if (failures.length === 0) throw new WitnessDrop("not-exposed");
   if (failures.some(({ failure }) => failure.cause === "compile"))
     throw new WitnessDrop("compile-error", listFailures(failures));
   if (!setup.options.easy && isTooEasy(failures, reach)) throw new WitnessDrop("too-easy", listFailures(failures));
-  const fitting = failures.filter(({ failure }) => failure.cause !== "time" && (bugType.fits?.(failure) ?? true));
+  const fitting = failures.filter((failed) => failed.failure.cause !== "time" && fits(failed));
   if (fitting.length === 0) throw new WitnessDrop("wrong-failure", listFailures(failures));
-  return { dual, twins, buggy, reach, failures, fitting };
+  return { buggy, reach, failures, fitting };
 }
 
 function isTooEasy(failures: Failed[], reach: TracedFile[]): boolean {

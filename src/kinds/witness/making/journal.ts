@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { StoredFormat } from "../../../support/stored.js";
-import { Journal, type JournalType, Outcome } from "../../making/journal.js";
+import { Journal, type JournalType, NAMED_CANDIDATES, type NamedEntry, Outcome } from "../../making/journal.js";
 import type { WitnessOptions } from "./options.js";
 
 /** One try at a bug. The same bug may be tried again at other depths. */
@@ -20,5 +20,11 @@ const WITNESS_JOURNAL: JournalType<Entry> = {
 
 /** A larger count or a longer time changes no candidate's result, so it goes on with the same journal. */
 export function openJournal(workDir: string, options: WitnessOptions): Promise<Journal<Entry>> {
-  return Journal.open(WITNESS_JOURNAL, workDir, { ...options, count: 0, time: 0 });
+  return Journal.open(WITNESS_JOURNAL, workDir, { ...options, count: 0, time: 0, from: undefined, since: undefined });
+}
+
+/** Its candidates are commits. */
+export function openHistoryJournal(workDir: string, options: WitnessOptions): Promise<Journal<NamedEntry>> {
+  const { seed, bucket, location, easy, testTime } = options;
+  return Journal.open(NAMED_CANDIDATES, workDir, ["history", seed, bucket, location, easy, testTime]);
 }

@@ -5,12 +5,14 @@ import { witnessOf } from "../../../languages/registry.js";
 import type { Rewriter } from "../../../rewriting/contract.js";
 import { plural } from "../../../support/text.js";
 import { projectOf } from "../project.js";
+import type { WitnessTask } from "../task.js";
 import { agentBugMaker } from "./agent/bug-maker.js";
 import { isFor } from "./agent/specs.js";
 import { meetsFilters } from "./balance.js";
 import { DuplicateIndex } from "./duplicates.js";
-import { openJournal } from "./journal.js";
-import type { WitnessOptions } from "./options.js";
+import { takeFixesOut } from "./history/make.js";
+import { openHistoryJournal, openJournal } from "./journal.js";
+import type { WitnessOptions, WitnessUnit } from "./options.js";
 import { summaryOf } from "./own-tests.js";
 import { fillSuite, type Progress } from "./rounds.js";
 import { ruleBugMaker } from "./rules.js";
@@ -21,13 +23,35 @@ import { readSource } from "./source.js";
 const injectorKey = (who: AgentJobRunner["who"] | undefined): string =>
   JSON.stringify([who?.agent, who?.model, who?.effort]);
 
-/** Injects bugs into one target until the suite has the tasks that were asked for, or no candidate is left. */
-export async function makeTasks(options: WitnessOptions, job: Job): Promise<Yield> {
-  const journal = await openJournal(job.workDir, options);
+/** Makes one target's tasks until the suite has those that were asked for, or no candidate is left. */
+export async function makeTasks({ origin, ...options }: WitnessUnit, job: Job): Promise<Yield> {
   const existing = await job.existing();
-  const tasks = existing.filter(
-    (task) => meetsFilters(task, options) && injectorKey(task.injector) === injectorKey(job.agent?.who),
-  );
+  const isOwn = (task: WitnessTask): boolean =>
+    task.fix !== undefined || injectorKey(task.injector) === injectorKey(job.agent?.who);
+  const tasks = existing.filter((task) => meetsFilters(task, options) && isOwn(task));
+  return origin === "history" ? makeFromHistory(options, job, tasks) : makeInjected(options, job, tasks, existing);
+}
+
+async function makeFromHistory(options: WitnessOptions, job: Job, tasks: WitnessTask[]): Promise<Yield> {
+  const journal = await openHistoryJournal(job.workDir, options);
+  if (tasks.length >= options.count) return journal.yield();
+  const project = await projectOf(job.context, job.target);
+  try {
+    const setup = await prepareSetup(job, project, await witnessOf(job.target).rewriter(), options);
+    const shortfalls = await takeFixesOut(setup, job, journal, tasks);
+    return { ...journal.yield(shortfalls), tests: summaryOf(setup.trace) };
+  } finally {
+    await project.close();
+  }
+}
+
+async function makeInjected(
+  options: WitnessOptions,
+  job: Job,
+  tasks: WitnessTask[],
+  existing: WitnessTask[],
+): Promise<Yield> {
+  const journal = await openJournal(job.workDir, options);
   const rewriter = await witnessOf(job.target).rewriter();
   const { shortfalls, isPossible } = checkLanguage(job.target, rewriter, options);
   if (!isPossible || tasks.length >= options.count) return journal.yield(shortfalls);

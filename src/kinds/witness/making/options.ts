@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { TestLimits } from "../../../execution/project.js";
 import { OPERATORS } from "../../../rewriting/operators/registry.js";
 import { Count, Duration, Seed } from "../../../support/validation.js";
+import { checkSince, Since } from "../../making/history/options.js";
 import { Location } from "../task.js";
 import { BUCKETS, BUG_TYPES } from "../taxonomy.js";
 import { readSpecs } from "./agent/specs.js";
@@ -10,6 +11,11 @@ export const DEFAULT_COUNT = 50;
 export const MAX_DEPTH = 10;
 const PUBLISHED_DEPTHS = [0, 1, 3, 5, 10];
 const MAX_SPECS = 100;
+
+/** In the order in which they fill a suite. */
+const ORIGINS = ["history", "injected"] as const;
+/** These options say how bugs are injected. */
+const FOR_INJECTED = ["bugType", "depth", "operators", "variants", "injector"] as const;
 
 const DEFAULT_TEST_SECONDS = 30;
 const MAX_TEST_SECONDS = 20 * 60;
@@ -30,6 +36,8 @@ export const WitnessOptions = z
     seed: Seed,
     /** The most time for each target, after its build and trace. */
     time: Duration.optional(),
+    from: nonEmpty(z.enum(ORIGINS, `expected ${ORIGINS.join(" or ")}`)).default(["injected"]),
+    since: Since,
     /** By default, all bug types that the target's language has. */
     bugType: nonEmpty(z.string()).optional(),
     bucket: nonEmpty(z.enum(BUCKETS, `expected one of ${BUCKETS.join(", ")}`)).default([...BUCKETS]),
@@ -56,6 +64,16 @@ export const WitnessOptions = z
     path: ["spec"],
     error: "only an agent can work from one. Name it with --injector",
   })
+  .refine(({ location, from }) => location !== "symptom" || !from.includes("injected"), {
+    path: ["location"],
+    error: "only a real bug has a symptom. Give --from history",
+  })
+  .superRefine(checkSince)
+  .superRefine((options, context) => {
+    if (options.from.includes("injected")) return;
+    for (const field of FOR_INJECTED.filter((name) => options[name]))
+      context.addIssue({ code: "custom", path: [field], message: "is for injected bugs, and --from names none" });
+  })
   .transform(({ depth, bugType, bucket, spec, ...rest }, context) => {
     const specs = readSpecs(spec);
     const bugTypes = [...specs.bugTypes.map(({ bugType: name }) => name), ...namesOf(BUG_TYPES)];
@@ -80,6 +98,14 @@ export const WitnessOptions = z
   });
 export type WitnessOptions = z.output<typeof WitnessOptions>;
 export type MakeWitnessOptions = Omit<z.input<typeof WitnessOptions>, "injector">;
+
+/** The making of one origin's tasks. */
+export interface WitnessUnit extends WitnessOptions {
+  origin: (typeof ORIGINS)[number];
+}
+
+export const plan = (options: WitnessOptions): WitnessUnit[][] =>
+  ORIGINS.filter((origin) => options.from.includes(origin)).map((origin) => [{ ...options, origin }]);
 
 /** CPU time decides, so that load changes no verdict. The wall clock only ends a test that waits for ever. */
 export const limitsFor = (cpuSeconds: number): TestLimits => ({

@@ -1,9 +1,8 @@
 import { failuresOf } from "../../../execution/project.js";
 import { shuffled } from "../../../support/random.js";
 import { type Bucket, bucketOf } from "../taxonomy.js";
-import type { Bug } from "./candidates.js";
 import { WitnessDrop } from "./drop.js";
-import { type Exposure, runToEnd, selectionOf } from "./exposure.js";
+import { type BugRun, runToEnd, selectionOf } from "./exposure.js";
 import type { Setup } from "./setup.js";
 import type { TracedFile } from "./traced-file.js";
 
@@ -28,11 +27,14 @@ interface ExposingTest extends Omit<Witness, "context"> {
   tracedLength: number;
 }
 
-/** Takes an exposing test or test file whose bucket comes as early as can be in `buckets`. Throws `WitnessDrop`. */
+/**
+ * Takes an exposing test or test file that enters one of the bug's functions, and whose bucket comes as early as can be
+ * in `buckets`. Throws `WitnessDrop`.
+ */
 export async function chooseWitness(
   setup: Setup,
-  bug: Bug,
-  exposure: Exposure,
+  bug: { family: string; functions: number[] },
+  exposure: BugRun,
   { buckets, earlierWitness }: { buckets: Bucket[]; earlierWitness?: TestName },
 ): Promise<Witness> {
   const rank = (contextLength: number): number => {
@@ -50,7 +52,8 @@ export async function chooseWitness(
   for (const { file, test, tracedLength } of choices.slice(0, MAX_TESTS_TRIED)) {
     if (!beatsBest(tracedLength)) break;
     const context = test === undefined ? file.entered : await traceAlone(setup, exposure, file, test);
-    if (context?.includes(bug.function) && beatsBest(context.length)) best = { file, test, context };
+    const reachesBug = context?.some((index) => bug.functions.includes(index));
+    if (context && reachesBug && beatsBest(context.length)) best = { file, test, context };
   }
   if (!best) throw new WitnessDrop("no-stable-test");
   if (!buckets.includes(bucketOf(best.context.length))) throw new WitnessDrop("other-bucket");
@@ -58,7 +61,7 @@ export async function chooseWitness(
 }
 
 /** Each exposing file, and each exposing test in it. The reference is a whole file, so all of it must pass when clean. */
-function exposingTests({ reach, fitting }: Exposure): ExposingTest[] {
+function exposingTests({ reach, fitting }: BugRun): ExposingTest[] {
   const tests: ExposingTest[] = [];
   for (const file of reach) {
     const failures = fitting.filter((failed) => failed.file === file.path);
@@ -75,7 +78,7 @@ function exposingTests({ reach, fitting }: Exposure): ExposingTest[] {
  */
 async function traceAlone(
   setup: Setup,
-  { buggy }: Exposure,
+  { buggy }: BugRun,
   file: TracedFile,
   test: string,
 ): Promise<number[] | undefined> {
@@ -87,6 +90,6 @@ async function traceAlone(
   return failuresOf(buggyRun).length > 0 ? cleanRun.entered : undefined;
 }
 
-export function stillExposes({ file, test }: Witness, { fitting }: Exposure): boolean {
+export function stillExposes({ file, test }: Witness, { fitting }: BugRun): boolean {
   return fitting.some((failed) => failed.file === file.path && (test === undefined || failed.name === test));
 }

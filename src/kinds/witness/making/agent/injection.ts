@@ -88,7 +88,7 @@ async function validate(
   const setup: Setup = { ...common, twinsOf: (dual) => twinsOf(dual, source.view, edited.name) };
   const bug = { bugType, family, source, function: edited.index };
   const bare = await expose(setup, bug, mark(buggy, source.view));
-  const witness = await chooseWitness(setup, bug, bare, planned);
+  const witness = await chooseWitness(setup, { family: bug.family, functions: [bug.function] }, bare, planned);
   const fixed = await checkFixed(setup, bug, bare);
   const suspects = await suspectFiles(setup, [source.path], bare);
   await confirm(setup, witness, { exposure: bare, fixed }, suspects);

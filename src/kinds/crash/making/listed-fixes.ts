@@ -17,7 +17,7 @@ interface Patch {
 }
 
 /** What a target's fixes make of its source. The source may have any of them already. */
-export interface History {
+export interface ListedFixes {
   /** The code with every fix. */
   fixed: Edits;
   /** The source as it is, and the fixes that it lacks. */
@@ -26,7 +26,7 @@ export interface History {
   withoutEach: { name: string; buggy: Edits | undefined }[];
 }
 
-export async function historyOf(context: Context, target: Target, source: Source): Promise<History> {
+export async function listedFixesOf(context: Context, target: Target, source: Source): Promise<ListedFixes> {
   const patches: Patch[] = [];
   for (const fix of target.crash?.fixes ?? []) {
     const files = parseForeignPatch(await obtainFix(context, target, fix), `${target.name}: the fix ${fix.name}`);

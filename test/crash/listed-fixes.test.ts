@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { historyOf } from "../../src/kinds/crash/making/history.js";
+import { listedFixesOf } from "../../src/kinds/crash/making/listed-fixes.js";
 import { sourceOf } from "../../src/kinds/crash/source.js";
 import { loadTarget } from "../../src/loading/load.js";
 import { targetFolder, testContext } from "../support/product.js";
@@ -12,7 +12,7 @@ async function withoutEach(sources, fixes) {
   const target = await loadTarget(context, targetFolder(sources, { crash: { fixes: Object.keys(fixes) } }, fixes));
   const source = await sourceOf(context, target);
   const files = (edits) => Object.keys(sources).map((path) => Buffer.from(source.reader(edits)(path)).toString());
-  return (await historyOf(context, target, source)).withoutEach.map(({ buggy }) => buggy && files(buggy));
+  return (await listedFixesOf(context, target, source)).withoutEach.map(({ buggy }) => buggy && files(buggy));
 }
 
 test("a fix that a later one builds on cannot be taken out", async () => {
