@@ -47,5 +47,5 @@ test("makes a task of a commit whose test is an input that crashed", async () =>
   await cliJson(["open", out, tasks[0].id, workspace]);
   const names = readdirSync(workspace, { recursive: true }).map((path) => basename(path));
   expect(names.filter((name) => /\.(txt|out)$/.test(name))).toEqual(["short.txt"]);
-  expect(await cliJson(["check", out, "--repeats", "1"])).toMatchObject({ problems: [] });
+  expect(await branchmark.check(out, { repeats: 1 })).toMatchObject({ problems: [] });
 });

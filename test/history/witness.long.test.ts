@@ -79,7 +79,7 @@ describe("in Python", () => {
     const brief = readFileSync(join(workspace, "TASK.md"), "utf8");
     expect(brief).toContain("The mean of nothing is zero");
     expect(brief).not.toMatch(/shop\.py|Type:|Signed-off|2025/);
-    expect(await cliJson(["check", out, "--repeats", "1"])).toMatchObject({ problems: [] });
+    expect(await branchmark.check(out, { repeats: 1 })).toMatchObject({ problems: [] });
   });
 
   test("takes the newest fix first, tops up, and then injects", async () => {
@@ -138,5 +138,5 @@ class ShopTest { @Test void total() { Assertions.assertEquals(0, Shop.total(-1))
   const fix = commit("Nothing costs less than nothing", { ...code(GUARD), ...tests, "CHANGELOG.md": "1.1\n" });
   const { out, tasks } = await made(dir, {});
   expect(tasks).toMatchObject([{ bugType: "real", file: Object.keys(code(""))[0], fix: { commit: fix } }]);
-  expect(await cliJson(["check", out, "--repeats", "1"])).toMatchObject({ problems: [] });
+  expect(await branchmark.check(out, { repeats: 1 })).toMatchObject({ problems: [] });
 });
