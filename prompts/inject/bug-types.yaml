@@ -86,6 +86,16 @@ exhausted-iterator:
 ignored-error:
   required: the operation is still made, and the code goes on after it has reported a failure.
   forbidden: a change in what happens when it works.
-missed-reset:
-  required: one statement that clears an entry, a field or a buffer is gone, and the old value shows later.
+stale-state:
+  required: one statement that clears or restores an entry, a field or a buffer is gone, and the old value shows later.
   forbidden: setting a wrong value in its place.
+
+missing-case:
+  required: the handling of one uncommon sort of input is gone, with its comment and with whatever only it used.
+  forbidden: removing a part of the function's main work, or leaving an empty branch.
+
+raw-value:
+  required: a value is used without the trimming, folding, escaping or bound that it had.
+
+missed-update:
+  required: of several fields, calls or arguments that go together, one is left out.

@@ -10,6 +10,10 @@ export interface BugType {
   title: string;
   description: string;
   category: "api-contract" | "value-flow" | "logic";
+  /** Its part in the default mix, which is 1 unless it is given. Real bugs are mostly omissions, so those weigh more. */
+  weight?: number;
+  /** Whether it breaks the contract of equality and hashing, which one generic test can check for any class. */
+  isOfEquality?: boolean;
   /** Whether a test's failure can be this sort of bug at work. By default any can. */
   fits?(failure: TestFailure): boolean;
   /** Whether the bug is itself a change to a public signature. */

@@ -6,6 +6,7 @@ export const nullDereference: BugType = {
   name: "null-dereference",
   title: "Intra-function null dereference",
   category: "value-flow",
+  weight: 4,
   description:
     "On some path through a function, a value that can be null or missing is used without the check that it needs.",
   fits: isNullFailure,

@@ -7,12 +7,16 @@ import { hashcodeTypo } from "./hashcode-typo.js";
 import { identicalComparison } from "./identical-comparison.js";
 import { inconsistentHashcode } from "./inconsistent-hashcode.js";
 import { misroutedElement } from "./misrouted-element.js";
+import { missedUpdate } from "./missed-update.js";
 import { missingAwait } from "./missing-await.js";
+import { missingCase } from "./missing-case.js";
 import { missingComparator } from "./missing-comparator.js";
 import { missingHashcode } from "./missing-hashcode.js";
 import { nullDereference } from "./null-dereference.js";
 import { nullElement } from "./null-element.js";
+import { rawValue } from "./raw-value.js";
 import { skippedCounter } from "./skipped-counter.js";
+import { staleState } from "./stale-state.js";
 import { wrongEquality } from "./wrong-equality.js";
 
 /** The bug types that are written once, for every language. A language may add its own, and may lack some of these. */
@@ -32,4 +36,8 @@ export const SHARED_BUG_TYPES: BugType[] = [
   wrongEquality,
   missingComparator,
   aliasedCopy,
+  missingCase,
+  rawValue,
+  missedUpdate,
+  staleState,
 ];

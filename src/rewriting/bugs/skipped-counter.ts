@@ -4,27 +4,12 @@ import type { Dialect } from "../dialect.js";
 import { extentOf, insertingAfter, lifted, statementText } from "../text/moving.js";
 import { covers } from "../text/splices.js";
 import type { Code } from "../tree/code.js";
-import { codeEnd } from "../tree/comments.js";
-import { conditionOf, hasSideEffect, isConstant, isLiteral } from "../tree/expressions.js";
+import { conditionOf, isConstant, isLiteral } from "../tree/expressions.js";
 import { elseOf, hasAlternative, statementsAfter, statementsBefore, thenOf } from "../tree/statements.js";
 import type { BugType } from "./bug-type.js";
 import { asCounterUpdate, type CounterUpdate, changesElsewhere } from "./counters.js";
-import { isShort, reordering, withoutStatement } from "./editing/statements.js";
-import { type Change, dropStatement, type Mutation, mutation, replaceStatements } from "./mutation.js";
-
-/** The update is dropped. A branch that held nothing else goes with it. */
-function dropping({ statement }: CounterUpdate): Change | undefined {
-  const isAlone = statementsBefore(statement).length + statementsAfter(statement).length === 0;
-  const choice = statement.ancestors.find((each) => !each.is("Block", "Else"));
-  if (!isAlone || !choice?.is("If")) return dropStatement(statement);
-  if (choice.field("initializer")) return undefined;
-  if (!hasAlternative(choice)) return hasSideEffect(conditionOf(choice) ?? choice) ? undefined : dropStatement(choice);
-
-  const then = choice.field("consequence");
-  const extent = extentOf(choice);
-  if (!then || !extent || elseOf(choice)[0] !== statement) return undefined;
-  return replaceStatements([choice], lifted(choice.source, { start: extent.start, end: codeEnd(then) }));
-}
+import { dropWithItsBranch, isShort, reordering, withoutStatement } from "./editing/statements.js";
+import { type Change, type Mutation, mutation, replaceStatements } from "./mutation.js";
 
 /** The update moves into one branch of the `if` beside it. */
 function intoBranch({ statement }: CounterUpdate, choice: Code): Change[] {
@@ -71,7 +56,7 @@ function mutationsOf(dialect: Dialect, update: CounterUpdate): Mutation[] {
     .filter((neighbour) => neighbour !== undefined)
     .filter((neighbour) => neighbour.is("If") && !neighbour.all().some(({ text }) => text === counter.text));
   return [
-    mutation("dropped", statement, changesElsewhere(dialect, update) ? dropping(update) : undefined),
+    mutation("dropped", statement, changesElsewhere(dialect, update) ? dropWithItsBranch(update.statement) : undefined),
     mutation("one-branch", statement, ...choices.flatMap((choice) => intoBranch(update, choice))),
     mutation("after-exit", statement, ...choices.map((choice) => pastExit(update, choice))),
     mutation("after-loop", statement, pastLoop(dialect, update)),

@@ -13,6 +13,14 @@ export function isFunction(code: Code): boolean {
 
 export const functionOf = (code: Code): Code | undefined => code.ancestors.find(isFunction);
 
+/** Whether the code is in a function that sets a new object up. */
+export function isInConstructor(code: Code): boolean {
+  const fn = functionOf(code);
+  if (!fn) return false;
+  const name = nameOf(fn);
+  return /^(constructor|__(post_)?init__|__new__|[nN]ew([A-Z]\w*)?)$/.test(name) || name === classOf(fn)?.name;
+}
+
 export function parametersOf(fn: Code): Code[] {
   const list = fn.field("parameters") ?? fn.field("parameter");
   if (!list) return [];

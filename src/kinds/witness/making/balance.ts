@@ -5,6 +5,7 @@ import type { PlannedTry } from "./bug-maker.js";
 import type { Candidate } from "./candidates.js";
 import type { WitnessDrop } from "./drop.js";
 import type { Entry } from "./journal.js";
+import { COMMON, hasRoomFor, wantsRareBug, weightOf } from "./mix.js";
 import type { WitnessOptions } from "./options.js";
 
 /** The size is fixed, so that the suite does not depend on how many tries run concurrently. */
@@ -35,8 +36,10 @@ class Tally {
       this.counts.set(key, this.count(key) + 1);
   }
 
-  rarestBugType(names: Iterable<string>): string | undefined {
-    return [...names].sort((a, b) => this.compare(a, b))[0];
+  /** The one that would have the least of its share with one more task. */
+  rarestBugType(names: Iterable<string>, options: WitnessOptions): string | undefined {
+    const filled = (name: string): number => (this.count(name) + 1) / weightOf(name, options);
+    return [...names].sort((a, b) => filled(a) - filled(b))[0];
   }
 
   /** The bug type's own rarest depth goes first. The counts over all bug types break a tie. */
@@ -72,12 +75,16 @@ interface RoundInput<C extends Candidate> {
 }
 
 /**
- * Plans the next tries, each for the bug type with the fewest tasks, at its rarest depth. When a bug type has no new
+ * Plans the next tries, each for the bug type that is furthest from its share, at its rarest depth. When a bug type has no new
  * site, its bugs are reused at other depths.
  */
 export function nextRound<C extends Candidate>(input: RoundInput<C>): PlannedTry<C>[] {
   return new RoundPlanner(input).plan();
 }
+
+/** A bug type for each task that these tries would give. */
+const bugTypesIn = (tries: PlannedTry[]): string[] =>
+  tries.flatMap(({ candidate, depths }) => depths.map(() => candidate.bugType.name));
 
 class RoundPlanner<C extends Candidate> {
   private readonly round: PlannedTry<C>[] = [];
@@ -96,10 +103,10 @@ class RoundPlanner<C extends Candidate> {
     const bugTypesLeft = new Set(options.bugType);
     let taskCount = tasks.length;
     while (taskCount < options.count && this.round.length < TRIES_PER_ROUND) {
-      const bugType = this.tally.rarestBugType(bugTypesLeft);
+      const bugType = this.tally.rarestBugType(bugTypesLeft, options);
       if (!bugType) break;
       const planned = this.tryFor(bugType);
-      if (!planned) {
+      if (!planned || !hasRoomFor(bugTypesIn([planned]), bugTypesIn(this.round), tasks, options)) {
         bugTypesLeft.delete(bugType);
         continue;
       }
@@ -118,7 +125,9 @@ class RoundPlanner<C extends Candidate> {
     const buckets = this.tally.bucketsByRarity(bugType, options.bucket);
     if (options.variants) {
       // The bug is made at every depth, so the function with room for the most operators is preferred.
-      const planned = this.newBug(queue, options.depth.toReversed(), buckets);
+      const deepestFirst = options.depth.toReversed();
+      const passedOver = queue.filter(({ family }) => this.wasPassedOver(family));
+      const planned = this.newBug(queue, deepestFirst, buckets) ?? this.reusedBug(passedOver, deepestFirst, buckets);
       return planned && { ...planned, depths: options.depth };
     }
     const depths = this.tally.depthsByRarity(bugType, options.depth);
@@ -126,12 +135,13 @@ class RoundPlanner<C extends Candidate> {
   }
 
   private newBug(queue: C[], depths: number[], buckets: Bucket[]): PlannedTry<C> | undefined {
+    const wantsRare = wantsRareBug(this.input.tasks, this.input.tried, this.input.options);
     const untried = queue.filter(({ family }) => !this.tasksByFamily.has(family) && !this.triesByFamily.has(family));
     for (const depth of depths) {
       const nextFew = untried.filter((candidate) => this.hasRoom(candidate, depth)).slice(0, LOOKAHEAD);
       for (const bucket of buckets) {
         const candidate = nextFew.find((next) => this.input.offers(next, bucket));
-        if (candidate) return { candidate, buckets, depths: [depth] };
+        if (candidate) return { candidate, buckets, depths: [depth], wantsRare };
       }
     }
     return undefined;
@@ -147,9 +157,13 @@ class RoundPlanner<C extends Candidate> {
     return undefined;
   }
 
+  private wasPassedOver(family: string): boolean {
+    return this.triesByFamily.get(family)?.every(({ result }) => result === COMMON) ?? false;
+  }
+
   private isWorthTryingAt({ family }: C, depth: number): boolean {
     const tasks = this.tasksByFamily.get(family) ?? [];
-    const tries = this.triesByFamily.get(family) ?? [];
+    const tries = (this.triesByFamily.get(family) ?? []).filter(({ result }) => result !== COMMON);
     const mayWork = tasks.length > 0 || tries.every(({ result }) => result === DEPENDS_ON_DEPTH);
     const hadDepth = tasks.some((task) => task.depth === depth) || tries.some(({ depths }) => depths.includes(depth));
     return mayWork && !hadDepth;

@@ -12,6 +12,8 @@ export interface PlannedTry<C extends Candidate = Candidate> {
   depths: number[];
   /** The buckets that are allowed, with the most wanted first. */
   buckets: Bucket[];
+  /** Whether the rules pass the bug over if most of the tests that reach it fail. */
+  wantsRare?: boolean;
   /** The test that the family's other tasks were made with. */
   earlierWitness?: TestName;
 }

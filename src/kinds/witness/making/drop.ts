@@ -9,6 +9,7 @@ type Reason =
   | "not-exposed"
   | "wrong-failure"
   | "too-easy"
+  | "common"
   | "no-stable-test"
   | "other-bucket"
   | "too-slow"

@@ -24,6 +24,12 @@ const WALL_SECONDS_PER_CPU_SECOND = 10;
 const namesOf = (named: { name: string }[]): string[] => named.map(({ name }) => name);
 const nonEmpty = <T extends z.ZodType>(item: T): z.ZodArray<T> => z.array(item).min(1, "must not be empty");
 
+/** Operators leave helpers that no maintainer would write, so a task has none unless they are asked for. */
+function defaultDepths({ operators, variants }: { operators?: string[]; variants: boolean }): number[] {
+  if (operators) return [operators.length];
+  return variants ? PUBLISHED_DEPTHS : [0];
+}
+
 export const TestTime = Duration.refine(
   (seconds) => seconds >= 1 && seconds <= MAX_TEST_SECONDS,
   "must be from 1s to 20m",
@@ -85,7 +91,6 @@ export const WitnessOptions = z
     };
     check("bugType", bugType, bugTypes);
     check("operators", rest.operators, operators);
-    const defaultDepths = rest.operators ? [rest.operators.length] : PUBLISHED_DEPTHS;
     // The journal's name is a digest of this result, so a change to its fields makes every suite start afresh.
     return {
       ...rest,
@@ -93,7 +98,7 @@ export const WitnessOptions = z
       bugType: bugTypes.filter((name) => bugType?.includes(name) ?? true),
       bugTypesNamed: bugType !== undefined,
       bucket: BUCKETS.filter((name) => bucket.includes(name)),
-      depth: [...new Set(depth ?? defaultDepths)].sort((a, b) => a - b),
+      depth: [...new Set(depth ?? defaultDepths(rest))].sort((a, b) => a - b),
     };
   });
 export type WitnessOptions = z.output<typeof WitnessOptions>;

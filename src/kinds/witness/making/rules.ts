@@ -1,7 +1,9 @@
 import { Random } from "../../../support/random.js";
 import type { BugMaker, Injected, PlannedTry } from "./bug-maker.js";
+import { WitnessDrop } from "./drop.js";
 import { expose } from "./exposure.js";
 import { suspectFiles } from "./hiding.js";
+import { COMMON, isCommon } from "./mix.js";
 import type { Setup } from "./setup.js";
 import { type SiteCandidate, surveySites } from "./sites.js";
 import { OperatorChain } from "./transform.js";
@@ -32,6 +34,7 @@ export function ruleBugMaker(setup: Setup): BugMaker<SiteCandidate> {
 async function injectAtSite(setup: Setup, planned: PlannedTry<SiteCandidate>): Promise<Injected> {
   const bug = planned.candidate;
   const bare = await expose(setup, bug, bug.site.inject(new Random(bug.family)));
+  if (planned.wantsRare && isCommon(setup.trace, bug.function, bare)) throw new WitnessDrop(COMMON);
   const witness = await chooseWitness(setup, { family: bug.family, functions: [bug.function] }, bare, planned);
   const suspects = await suspectFiles(setup, [bug.source.path], bare);
   return { bug, bare, witness, suspects };

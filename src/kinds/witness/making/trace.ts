@@ -1,3 +1,4 @@
+import { sum } from "../../../support/collections.js";
 import type { Bucket } from "../taxonomy.js";
 import { bitOf, costOf, type FileTrace, type TracedFile } from "./traced-file.js";
 
@@ -91,6 +92,11 @@ export class Trace {
   reaching(functions: number[]): TracedFile[] {
     const found = new Set(functions.flatMap((entered) => this.byFunction.get(entered) ?? []));
     return this.files.filter((file) => found.has(file));
+  }
+
+  testsEntering(index: number): number {
+    const files = this.byFunction.get(index) ?? [];
+    return sum(files.map(({ entered, testCounts }) => testCounts[entered.indexOf(index)] ?? 0));
   }
 
   /** Whether a passing test in this bucket enters the function. */

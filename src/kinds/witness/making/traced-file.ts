@@ -32,6 +32,8 @@ const TracedFile = z.object({
   entered: z.array(z.int()),
   /** For each of `entered`, a bit for each bucket in which the file or one of its tests enters it. */
   buckets: z.array(z.int()),
+  /** For each of `entered`, how many of its tests enter it. */
+  testCounts: z.array(z.int()),
   /** How many functions each test enters. */
   tests: z.record(z.string(), z.int()),
   passed: z.int(),
@@ -68,6 +70,7 @@ export function fileTraceOf(path: string, run: TestRun, limits: TestLimits): Fil
     costMillis: Math.max(run.cpuMillis, run.millis / WALL_TIME_PER_CPU_TIME),
     entered: run.entered,
     buckets: bucketBits(run),
+    testCounts: testCounts(run),
     tests: Object.fromEntries(run.tests.map((test) => [test.name, test.entered.length])),
     passed: run.tests.length - failures.length,
     failing: failures.map(failedOf),
@@ -89,4 +92,10 @@ function bucketBits(run: FinishedRun): number[] {
     for (const index of entered) bits.set(index, (bits.get(index) ?? 0) | bit);
   }
   return run.entered.map((index) => bits.get(index) ?? 0);
+}
+
+function testCounts(run: FinishedRun): number[] {
+  const counts = new Map<number, number>();
+  for (const index of run.tests.flatMap(({ entered }) => entered)) counts.set(index, (counts.get(index) ?? 0) + 1);
+  return run.entered.map((index) => counts.get(index) ?? 0);
 }

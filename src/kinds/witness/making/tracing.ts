@@ -15,7 +15,7 @@ const TRACE_LIMITS: TestLimits = { cpuSeconds: 2, wallSeconds: 6 };
 /** A shorter time than this would not let a runner start. */
 const LEAST_TEST_SECONDS = 3;
 
-const fileFormat = new StoredFormat("test-file-trace", 2, z.object({ file: FileTrace }));
+const fileFormat = new StoredFormat("test-file-trace", 3, z.object({ file: FileTrace }));
 
 interface TraceOptions {
   /** The target's name. */

@@ -70,7 +70,7 @@ export function valueClassesIn(root: Code): ValueClasses {
         hash: unreferencedMethod(owner, "__hash__"),
       })),
     isEquals: (method) => method.name === "__eq__",
-    wrongNames: { equals: ["__equals__", "__equal__", "_eq_"], hash: ["__hashcode__", "__hash_code__", "_hash_"] },
+    wrongNames: { equals: ["__equals__", "__equal__"], hash: ["__hashcode__"] },
     // A base class may define the method too, and then the project's tests do not expose the bug.
     fallsBackToIdentity: () => true,
     headerAfter: (method, edit) => lifted(method.source, { start: method.start, end: headerEnd(method) }, [edit]),

@@ -3,9 +3,10 @@ import { isBlank, lineCount } from "../../text/lines.js";
 import { extentOf, lifted, statementText } from "../../text/moving.js";
 import { deleting, spanOver } from "../../text/splices.js";
 import type { Code } from "../../tree/code.js";
-import { startWithComments } from "../../tree/comments.js";
-import { statementsAfter, statementsBefore } from "../../tree/statements.js";
-import { type Change, replaceStatements } from "../mutation.js";
+import { codeEnd, startWithComments } from "../../tree/comments.js";
+import { conditionOf, hasSideEffect } from "../../tree/expressions.js";
+import { elseOf, hasAlternative, statementsAfter, statementsBefore } from "../../tree/statements.js";
+import { type Change, dropStatement, replaceStatements } from "../mutation.js";
 
 // Edits of statements that several bug types make. Each is undefined where it would leave a trace.
 
@@ -14,6 +15,20 @@ const MOST_LINES = 20;
 
 export function isShort(first: Code, last: Code = first): boolean {
   return lineCount(first.source, spanOver(first, last)) <= MOST_LINES;
+}
+
+/** Drops a statement. A branch that held nothing else goes with it. */
+export function dropWithItsBranch(statement: Code): Change | undefined {
+  const isAlone = statementsBefore(statement).length + statementsAfter(statement).length === 0;
+  const choice = statement.ancestors.find((each) => !each.is("Block", "Else"));
+  if (!isAlone || !choice?.is("If")) return dropStatement(statement);
+  if (choice.field("initializer")) return undefined;
+  if (!hasAlternative(choice)) return hasSideEffect(conditionOf(choice) ?? choice) ? undefined : dropStatement(choice);
+
+  const then = choice.field("consequence");
+  const extent = extentOf(choice);
+  if (!then || !extent || elseOf(choice)[0] !== statement) return undefined;
+  return replaceStatements([choice], lifted(choice.source, { start: extent.start, end: codeEnd(then) }));
 }
 
 /** Leaves the statements of one branch in the place of their `if`. */

@@ -1,6 +1,5 @@
 import type { BugType } from "../../../../rewriting/bugs/bug-type.js";
 import { ignoredError } from "./ignored-error.js";
-import { missedReset } from "./missed-reset.js";
 
 /** The bug types that only Go has. */
-export const GO_BUG_TYPES: BugType[] = [ignoredError, missedReset];
+export const GO_BUG_TYPES: BugType[] = [ignoredError];

@@ -1,0 +1,62 @@
+// One of several branches of an `if` or a `switch` is left out.
+import type { Dialect } from "../../dialect.js";
+import { lineStart } from "../../text/lines.js";
+import { extentOf, lifted } from "../../text/moving.js";
+import { deleting, type Splice } from "../../text/splices.js";
+import type { Code } from "../../tree/code.js";
+import { codeEnd, startWithComments } from "../../tree/comments.js";
+import { conditionOf, hasSideEffect } from "../../tree/expressions.js";
+import { alternativesOf, isListed, statementOf, thenOf } from "../../tree/statements.js";
+import { isShort } from "../editing/statements.js";
+import { type Change, type Mutation, mutation, replaceStatements } from "../mutation.js";
+
+const MOST_STATEMENTS = 3;
+const LEAST_CASES = 3;
+
+function without(statement: Code, removal: Splice): Change | undefined {
+  const extent = extentOf(statement);
+  if (!extent || !isShort(statement)) return undefined;
+  return replaceStatements([statement], lifted(statement.source, extent, [removal]));
+}
+
+/** An `if` and each `else if` after it. Some grammars nest those, and some list them. */
+function branchesOf(choice: Code): Code[] {
+  const later = alternativesOf(choice).flatMap((alternative) => {
+    const inner = alternative.is("Else") ? alternative.parts[0] : alternative;
+    if (inner?.is("If")) return branchesOf(inner);
+    return inner?.is("ElseIf") ? [inner] : [];
+  });
+  return [choice, ...later];
+}
+
+export function forgottenBranches({ root, types }: Dialect): Mutation[] {
+  const endOf = (branch: Code): number => codeEnd(branch.field("consequence") ?? branch);
+  return root
+    .all("If")
+    .filter(isListed)
+    .flatMap((choice) => {
+      const branches = branchesOf(choice);
+      return branches.flatMap((branch, index) => {
+        const previous = branches[index - 1];
+        const condition = conditionOf(branch);
+        if (!previous || !condition || hasSideEffect(condition) || types.narrows(condition)) return [];
+        if (branch.field("initializer") || thenOf(branch).length > MOST_STATEMENTS) return [];
+        return mutation("branch", branch, without(choice, deleting(endOf(previous), endOf(branch))));
+      });
+    });
+}
+
+export function forgottenCases({ root }: Dialect): Mutation[] {
+  return root.all("Switch").flatMap((choice) => {
+    const statement = statementOf(choice);
+    const clauses = (choice.field("body") ?? choice).parts.filter(({ text }) => /^(case|default)\b/.test(text));
+    if (!statement || clauses.length < LEAST_CASES) return [];
+    return clauses.flatMap((clause, index) => {
+      const next = clauses[index + 1];
+      if (index === 0 || !next || clause.text.startsWith("default")) return [];
+      const [start, end] = [clause, next].map((each) => lineStart(each.source, startWithComments(each)));
+      if (start === undefined || end === undefined || start === end) return [];
+      return mutation("case", clause, without(statement, deleting(start, end)));
+    });
+  });
+}
