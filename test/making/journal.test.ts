@@ -80,7 +80,11 @@ describe("a journal of the first release", () => {
       { ...bug, depths: [10], result: "no-operator" },
     ];
     const dir = released(folder(), settings, { format: "branchmark.witness-journal", version: 1, entries });
-    const options = WitnessOptions.parse({ count: 7, bugType: ["guard-inversion", "null-dereference"] });
+    const options = WitnessOptions.parse({
+      count: 7,
+      depth: [0, 1, 3, 5, 10],
+      bugType: ["guard-inversion", "null-dereference"],
+    });
     expect((await openJournal(dir, options)).entries).toEqual(entries);
   });
 
