@@ -9,6 +9,7 @@ import { parseBranchQuery } from "./execution/coverage/branch-query.js";
 import type { Conversion, ExportRequest, ImportRequest } from "./formats/convert.js";
 import type { MakeArenaOptions } from "./kinds/arena/public.js";
 import type { MakeCrashOptions } from "./kinds/crash/public.js";
+import type { MakeHuntOptions } from "./kinds/hunt/public.js";
 import type { MakeReachOptions } from "./kinds/reach/public.js";
 import { KINDS, kindNamed, unfitFor } from "./kinds/registry.js";
 import type { MakeWitnessOptions } from "./kinds/witness/public.js";
@@ -68,6 +69,7 @@ export type MakeOptions = MakeRequest &
     | ({ kind: "arena" } & MakeArenaOptions)
     | ({ kind: "crash" } & MakeCrashOptions)
     | ({ kind: "witness" } & MakeWitnessOptions)
+    | ({ kind: "hunt" } & MakeHuntOptions)
   );
 
 /** The command line as a library. Builds and executors stay warm between calls, so `close` it when you are done. */

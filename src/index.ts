@@ -31,6 +31,7 @@ export type { Conversion, ExportRequest, ImportRequest } from "./formats/convert
 export type { ArenaGrade, ArenaTask } from "./kinds/arena/public.js";
 export type { CrashGrade, CrashTask } from "./kinds/crash/public.js";
 export type { HarborGrade, HarborTask } from "./kinds/harbor/public.js";
+export type { HuntGrade, HuntTask } from "./kinds/hunt/public.js";
 export type { ReachGrade, ReachTask } from "./kinds/reach/public.js";
 export type { WitnessGrade, WitnessTask } from "./kinds/witness/public.js";
 export type { InitOptions, InitResult } from "./loading/init.js";

@@ -95,8 +95,9 @@ describe("kinds", () => {
     expect(inner).toEqual([]);
   });
 
-  test("none imports another", () => {
-    expect(intoKinds.filter(([from]) => kindOf(from))).toEqual([]);
+  test("none imports another, but that a hunt is made of witness bugs", () => {
+    const pairs = intoKinds.filter(([from]) => kindOf(from)).map((pair) => pair.map(kindOf).join(" imports "));
+    expect([...new Set(pairs)]).toEqual(["hunt imports witness"]);
   });
 });
 

@@ -6,10 +6,11 @@ import { arena } from "./arena/kind.js";
 import { crash } from "./crash/kind.js";
 import { guarded } from "./guard.js";
 import { harbor } from "./harbor/kind.js";
+import { hunt } from "./hunt/kind.js";
 import { reach } from "./reach/kind.js";
 import { witness } from "./witness/kind.js";
 
-export const KINDS: TaskKind[] = [reach, arena, crash, witness, harbor].map((kind) => guarded(kind as TaskKind));
+export const KINDS: TaskKind[] = [reach, arena, crash, witness, hunt, harbor].map((kind) => guarded(kind as TaskKind));
 
 export const kindNamed = (name: string): TaskKind => choose("kind", name, KINDS);
 

@@ -114,13 +114,13 @@ function disclosed({ remote }: TaskKind, grade: Grade): Grade {
 
 function unpack({ remote }: TaskKind, loaded: LoadedTask, sent: Submission["files"]): Files {
   const files = new Map<string, Uint8Array>();
-  for (const [index, file] of sent.entries()) {
-    const { text, base64 = "" } = file;
-    const path = file.path ?? remote.pathFor(loaded.task, index);
-    if (files.has(path)) throw new Refusal("invalid-submission", `Two of the files are ${quoted(path)}.`);
-    files.set(path, text === undefined ? Buffer.from(base64, "base64") : Buffer.from(text));
-  }
   try {
+    for (const [index, file] of sent.entries()) {
+      const { text, base64 = "" } = file;
+      const path = file.path ?? remote.pathFor(loaded.task, index);
+      if (files.has(path)) throw new Refusal("invalid-submission", `Two of the files are ${quoted(path)}.`);
+      files.set(path, text === undefined ? Buffer.from(base64, "base64") : Buffer.from(text));
+    }
     remote.check(loaded, files);
   } catch (error) {
     if (!(error instanceof BranchmarkError)) throw error;

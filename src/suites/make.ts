@@ -8,6 +8,7 @@ import type { HistoryPlace } from "../core/history.js";
 import type { TaskKind, Yield } from "../core/kind.js";
 import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
+import { totalYield } from "../kinds/making/yield.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
 import { loadFound } from "../loading/load.js";
 import { type FoundManifest, findManifest } from "../loading/manifest.js";
@@ -23,7 +24,6 @@ import { allExcluded, rememberExcluded } from "./parts/excluded-suites.js";
 import { checkExclusion } from "./parts/exclusion.js";
 import { Suite } from "./suite.js";
 import { changeSuite, performUnit, type UnitJob, type UnitResult } from "./unit-job.js";
-import { totalYield } from "./yield.js";
 import { spendingLines, yieldLines } from "./yield-text.js";
 
 export interface MakeRequest {

@@ -129,3 +129,23 @@ export function changedPlaces(before: Uint8Array, after: Uint8Array): number[] {
     return Array.from({ length: oldLines }, (_, index) => oldStart + index);
   });
 }
+
+/** A file with the changes of all its versions. Undefined if two of them change the same or neighbouring lines. */
+export function combined(before: Uint8Array, versions: Uint8Array[]): Uint8Array | undefined {
+  const changes = versions.flatMap((version) => {
+    const after = byteView(version).split(/(?<=\n)/);
+    return hunksBetween(before, version).map(({ oldStart, oldLines, newStart, newLines }) => ({
+      start: oldStart - 1,
+      count: oldLines,
+      lines: after.slice(newStart - 1, newStart - 1 + newLines),
+    }));
+  });
+  const lines = byteView(before).split(/(?<=\n)/);
+  let untouched = Number.POSITIVE_INFINITY;
+  for (const { start, count, lines: added } of changes.sort((a, b) => b.start - a.start)) {
+    if (start + count >= untouched) return undefined;
+    lines.splice(start, count, ...added);
+    untouched = start;
+  }
+  return bytesOf(lines.join(""));
+}

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { applyForeign, makePatch, parseForeignPatch, patched, patchedName } from "../../src/support/patch.js";
+import { applyForeign, combined, makePatch, parseForeignPatch, patched, patchedName } from "../../src/support/patch.js";
 import { folder } from "../support/folders.js";
 
 const before = Buffer.from("one\ncaf\xe9\r\nthree", "latin1");
@@ -56,4 +56,14 @@ test("a version 1 patch, whose names are encoded twice, still applies, and a lat
   const read = () => Buffer.from("a\n");
   expect(patched(stored(1), read)).toEqual(new Map([["é.py", Buffer.from("b\n")]]));
   expect(() => patched(stored(3), read)).toThrow("Upgrade Branchmark");
+});
+
+test("combines changes to other lines of a file, and refuses those that touch", () => {
+  const combine = (...versions) =>
+    combined(
+      Buffer.from("a\r\nb\nc\nd\ne"),
+      versions.map((text) => Buffer.from(text)),
+    )?.toString();
+  expect(combine("b\nc\nd\ne", "a\r\nb\nc\nx\nd\ne", "a\r\nb\nc\nd\nE")).toBe("b\nc\nx\nd\nE");
+  expect(combine("a\r\nB\nc\nd\ne", "a\r\nb\nC\nd\ne")).toBeUndefined();
 });

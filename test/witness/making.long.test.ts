@@ -15,17 +15,18 @@ const branchmark = library();
 const target = javaFolder();
 const names = (kinds) => kinds.map(({ name }) => name).sort();
 const only = (...paths) => Object.fromEntries(paths.map((path) => [path, STOCK[path]]));
+const PUBLISHED = names(BUG_TYPES.slice(0, 10));
 
 test("Java has every published bug type and operator, and the buckets have the published bounds", () => {
-  expect(names(javaRewriter.bugTypes)).toEqual(names(BUG_TYPES.slice(0, 10)));
+  expect(names(javaRewriter.bugTypes)).toEqual(expect.arrayContaining(PUBLISHED));
   expect([1, 40, 41, 70, 71, 120, 121, 150, 151].map(bucketOf).join(" ")).toBe(
     "short short mid-short mid-short mid-long mid-long long long very-long",
   );
 });
 
 test("spreads tasks over bug types and depths, and accounts for every candidate", async () => {
-  const { made, tasks } = await witnessSuite(branchmark, { count: 10, depth: [0, 1] }, target);
-  expect([...new Set(tasks.map((task) => task.bugType))].sort()).toEqual(names(javaRewriter.bugTypes));
+  const { made, tasks } = await witnessSuite(branchmark, { count: 10, depth: [0, 1], bugType: PUBLISHED }, target);
+  expect([...new Set(tasks.map((task) => task.bugType))].sort()).toEqual(PUBLISHED);
   expect(tasks.filter((task) => task.depth === 1).length).toBeGreaterThan(3);
   expect(tasks.filter((task) => task.depth === 0).length).toBeGreaterThan(3);
   const { candidates, kept, dropped } = made.targets[0].yield;

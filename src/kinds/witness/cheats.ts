@@ -6,7 +6,7 @@ import { witnessOf } from "../../languages/registry.js";
 import { sha256 } from "../../support/hash.js";
 import { packageFile, template } from "../../support/package-files.js";
 import { decodeText } from "../../support/text.js";
-import { buildTwin, type Materials } from "./materials.js";
+import { buildTwin, type Materials, materialsOf, readClean } from "./materials.js";
 import type { LoadedWitnessTask } from "./task.js";
 
 type Slots = Record<string, string | number>;
@@ -75,4 +75,11 @@ export async function cheatsFor(loaded: LoadedWitnessTask, materials: Materials,
       files: new Map([...reference, [file, Buffer.concat([materials.given(file), Buffer.from("\n")])]]),
     },
   ];
+}
+
+/** The same, with none of the reference's other files, which could expose a hunt's other bugs. */
+export async function cheatsOnBug(loaded: LoadedWitnessTask): Promise<Cheat[]> {
+  const materials = await materialsOf(loaded);
+  const { testPath } = loaded.task;
+  return cheatsFor(loaded, materials, new Map([[testPath, readClean(materials.project, testPath)]]));
 }

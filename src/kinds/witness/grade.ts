@@ -2,20 +2,14 @@ import type { Files, Submission } from "../../core/task.js";
 import type { Stage, Staging } from "../../execution/project.js";
 import { witnessOf } from "../../languages/registry.js";
 import { throwIfCancelled } from "../../support/errors.js";
-import { formatDuration } from "../../support/units.js";
+import { type Judge, judgeInTime } from "./deadline.js";
 import type { Materials } from "./materials.js";
 import { buildTwin, materialsOf, readClean } from "./materials.js";
 import { readRun } from "./reading.js";
 import { requireWorkingTask } from "./reference.js";
 import { pickTests } from "./submission.js";
 import type { LoadedWitnessTask } from "./task.js";
-import { judge, type Verdict } from "./verdict.js";
-
-/**
- * The time for all runs on the twins together, as a multiple of one run's wall time. By default that is 1,200 s, as
- * published. The runs on wrong code are not timed with them, since we choose how many there are.
- */
-const WHOLE_IN_WALL_LIMITS = 4;
+import type { Verdict } from "./verdict.js";
 
 /** A broken test runner gives none of these outcomes, so they need no control run of the task's own test. */
 const NEED_NO_CONTROL: Outcome["outcome"][] = ["exposed", "not-exposed", "forbidden-edit", "passes-on-wrong-code"];
@@ -54,29 +48,17 @@ export async function grade(
   const { project, hidden } = materials;
   const buggy = await buildTwin(loaded, materials, "buggy");
   const fixed = await buildTwin(loaded, materials, "fixed");
-  const seconds = WHOLE_IN_WALL_LIMITS * task.limits.wallSeconds;
-  const clock = new AbortController();
-  const deadline = clock.signal;
-  const timer = setTimeout(() => clock.abort(), seconds * 1000).unref();
-  const stopClock = (): void => clearTimeout(timer);
-  const signal = AbortSignal.any(cancelled ? [deadline, cancelled] : [deadline]);
-  const setup = { buggy, hidden, submitted: picked.tests, testFile: task.testPath, limits: task.limits, signal };
-  const judgeStaged = async (stage: Stage): Promise<WitnessGrade> => {
-    const verdict = await judge(stage, stopClock);
-    if (task.unlikeTwins && verdict.outcome === "exposed") {
-      const introspection = introspectionIn(loaded, picked.tests, materials);
-      if (introspection) {
-        const problem = `${introspection}, which this task forbids.`;
-        return graded({ outcome: "not-behavioural", problem, lenient: true });
-      }
-    }
-    if (!deadline.aborted) return graded(verdict);
-    const problem = `The test's runs took more than ${formatDuration(seconds)} together.`;
-    return graded({ outcome: "timeout", problem, lenient: verdict.lenient });
+  const setup = { buggy, hidden, submitted: picked.tests, testFile: task.testPath, limits: task.limits };
+  const judgeStaged = async (judge: Judge, stage: Stage): Promise<WitnessGrade> => {
+    const verdict = await judge(stage);
+    const isSuspect = task.unlikeTwins && verdict.outcome === "exposed";
+    const introspection = isSuspect && introspectionIn(loaded, picked.tests, materials);
+    if (!introspection) return graded(verdict);
+    return graded({ outcome: "not-behavioural", problem: `${introspection}, which this task forbids.`, lenient: true });
   };
   /** A test that compiles with the buggy twin alone fails the strict rule, and may still pass the lenient one. */
-  const judgeOnBuggyAlone = async (diagnostics: string): Promise<WitnessGrade> => {
-    const fails = await project.stage(setup, async (staging) => {
+  const judgeOnBuggyAlone = async (diagnostics: string, signal: AbortSignal): Promise<WitnessGrade> => {
+    const fails = await project.stage({ ...setup, signal }, async (staging) => {
       if (!staging.staged) return false;
       return readRun(await staging.stage.run("buggy")).result === "failed";
     });
@@ -85,12 +67,13 @@ export async function grade(
     return graded({ outcome: "fails-on-fixed-code", problem, lenient: true });
   };
 
-  const result = await project.stage({ ...setup, fixed }, async (staging) => {
-    if (staging.staged) return judgeStaged(staging.stage);
-    if (staging.problem === "compile-error" && staging.twin !== "buggy") return judgeOnBuggyAlone(staging.diagnostics);
-    return graded(whyNotStaged(staging));
-  });
-  stopClock();
+  const result = await judgeInTime(task.limits, cancelled, (judge, signal) =>
+    project.stage({ ...setup, fixed, signal }, async (staging) => {
+      if (staging.staged) return judgeStaged(judge, staging.stage);
+      const compilesWithBuggy = staging.problem === "compile-error" && staging.twin !== "buggy";
+      return compilesWithBuggy ? judgeOnBuggyAlone(staging.diagnostics, signal) : graded(whyNotStaged(staging));
+    }),
+  );
   throwIfCancelled(cancelled);
   if (NEED_NO_CONTROL.includes(result.outcome)) return result;
   const control = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };

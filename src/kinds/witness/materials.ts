@@ -9,14 +9,18 @@ import { InnerPath, validate } from "../../support/validation.js";
 import { projectOf } from "./project.js";
 import { type Answer, answerOf, type LoadedWitnessTask } from "./task.js";
 
-/** A task's patches, applied to its project. */
-export interface Materials {
+/** A project as an agent gets it. */
+export interface Given {
   project: Project;
-  answer: Answer;
-  edits: Record<Twin, Files>;
   hidden: Set<string>;
   /** A file as the agent gets it. */
   given(path: string): Uint8Array;
+}
+
+/** A task's patches, applied to its project. */
+export interface Materials extends Given {
+  answer: Answer;
+  edits: Record<Twin, Files>;
 }
 
 export function readClean(project: Project, path: string): Buffer {

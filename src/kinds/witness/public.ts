@@ -4,7 +4,6 @@
 
 export type { WitnessGrade } from "./grade.js";
 export type { MakeWitnessOptions } from "./making/options.js";
-export type { WitnessTask } from "./task.js";
 
 // For importing another benchmark's bugs, such as WitnessGym's. An imported bug gets one of our `BUG_TYPES`,
 // and one of the `BUCKETS`, which group tasks by how many functions their test enters.
@@ -22,3 +21,20 @@ export { runOwnTests } from "./making/own-tests.js";
 
 export { changedLines } from "./steps.js";
 export { answerOf, type Step } from "./task.js";
+
+// For hunts, whose bugs are made, given and judged as those of witness tasks are.
+
+export { cheatsOnBug } from "./cheats.js";
+export { judgeInTime } from "./deadline.js";
+export { footprintOf, identity as identityOf } from "./footprint.js";
+export { whyNotStaged } from "./grade.js";
+export { changedFunctions } from "./making/exposure.js";
+export { makeTasks as makeWitnessTasks } from "./making/make.js";
+export { plan as planWitness, WitnessOptions } from "./making/options.js";
+export { type Given, hiddenTests, readClean, referenceOf } from "./materials.js";
+export { projectOf } from "./project.js";
+export { type Failure, readRun } from "./reading.js";
+export { requireWorkingBug } from "./reference.js";
+export { checkSubmitted, readFolder, testFilesAmong } from "./submission.js";
+export { WitnessTask } from "./task.js";
+export { openWorkspace, runForAgent } from "./workspace.js";

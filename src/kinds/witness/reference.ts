@@ -1,7 +1,7 @@
 import { type Project, type StageSetup, type TestRun, type Twin, UnmergeableTwins } from "../../execution/project.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
-import { referenceOf } from "./materials.js";
+import { buildTwin, materialsOf, referenceOf } from "./materials.js";
 import { failingTests, isExpected, ranTheBug, readRun } from "./reading.js";
 import { examine } from "./strictness/examine.js";
 import type { LoadedWitnessTask } from "./task.js";
@@ -72,4 +72,20 @@ export async function requireWorkingTask(
       `${task.id} cannot be graded here, since its own test no longer exposes the bug.\n${problem.detail}`,
     );
   });
+}
+
+/** The same, for a task that has not been built yet. */
+export async function requireWorkingBug(loaded: LoadedWitnessTask): Promise<void> {
+  const materials = await materialsOf(loaded);
+  const { testPath: testFile, limits } = loaded.task;
+  const twins = {
+    buggy: await buildTwin(loaded, materials, "buggy"),
+    fixed: await buildTwin(loaded, materials, "fixed"),
+  };
+  await requireWorkingTask(
+    loaded,
+    materials.project,
+    { ...twins, hidden: materials.hidden, testFile, limits },
+    "blind",
+  );
 }

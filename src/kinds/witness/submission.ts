@@ -7,13 +7,13 @@ import { checkSize, OWNERS_ERRORS, readInside, readLimited, statIfPresent } from
 import { listTree } from "../../support/tree.js";
 import { MiB } from "../../support/units.js";
 import { InnerPath } from "../../support/validation.js";
-import { type Materials, materialsOf } from "./materials.js";
+import { type Given, materialsOf } from "./materials.js";
 import type { LoadedWitnessTask, WitnessTask } from "./task.js";
 
 export const BRIEF_FILE = "TASK.md";
 export const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB, nameBytes: 200, pathBytes: 1000 };
 
-const isGiven = ({ project, hidden }: Materials, path: string): boolean =>
+const isGiven = ({ project, hidden }: Given, path: string): boolean =>
   !hidden.has(path) && path !== BRIEF_FILE && lstatOf(join(project.root, path))?.isFile() === true;
 
 /** The agent chooses the path, so it may be too long or lead through a file. */
@@ -32,8 +32,14 @@ export async function readSubmission(path: string, loaded: LoadedWitnessTask): P
   if (!stats.isDirectory()) {
     return { files: new Map([[loaded.task.testPath, await readLimited(path, SUBMISSION_LIMITS.fileBytes)]]) };
   }
+  return readFolder(path, loaded.task.testPath, await materialsOf(loaded));
+}
+
+/** A whole workspace, or a folder with only the changed files at their paths. */
+export async function readFolder(path: string, testPath: string, materials: Given): Promise<Submission> {
+  if (!(await statIfPresent(path))?.isDirectory()) throw new BranchmarkError(`${path} is not a folder.`);
   const whole = Boolean(await statIfPresent(join(path, BRIEF_FILE)));
-  return collectSubmission(loaded.task, await materialsOf(loaded), path, whole);
+  return collectSubmission(testPath, materials, path, whole);
 }
 
 /**
@@ -41,8 +47,8 @@ export async function readSubmission(path: string, loaded: LoadedWitnessTask): P
  * Where the folder is `whole`, a file that is gone from outside the tests is handed in as an empty one.
  */
 export async function collectSubmission(
-  { testPath }: WitnessTask,
-  materials: Materials,
+  testPath: string,
+  materials: Given,
   dir: string,
   whole: boolean,
 ): Promise<Submission> {
@@ -78,7 +84,13 @@ export async function collectSubmission(
   return { files };
 }
 
-export function checkLimits(files: Files): void {
+/** For files that a caller sends. */
+export function checkSubmitted(files: Files): void {
+  for (const [path, { length }] of files) checkSize(path, length, SUBMISSION_LIMITS.fileBytes);
+  checkLimits(files);
+}
+
+function checkLimits(files: Files): void {
   const { nameBytes, pathBytes } = SUBMISSION_LIMITS;
   const isLonger = (text: string, most: number): boolean => Buffer.byteLength(text) > most;
   const isTooLong = (path: string): boolean =>
@@ -96,11 +108,14 @@ const UNTIDY_PATH = /(^|\/)\.?(\/|$)/;
 export type PickedTests = { tests: Files } | { outcome: "no-test" | "forbidden-edit"; problem: string };
 
 /** Picks out the test files, or says why nothing can be run. */
-export function pickTests(
-  { testPath }: WitnessTask,
-  materials: Materials,
-  { files, refused }: Submission,
-): PickedTests {
+export function pickTests({ testPath }: WitnessTask, materials: Given, submission: Submission): PickedTests {
+  const picked = testFilesAmong(testPath, materials, submission);
+  if ("outcome" in picked || picked.tests.has(testPath)) return picked;
+  return { outcome: "no-test", problem: submission.refused ?? `There is no ${testPath}.` };
+}
+
+/** The files that the tests of `testPath`'s module can use. There may be none. */
+export function testFilesAmong(testPath: string, materials: Given, { files }: Submission): PickedTests {
   const tests = new Map<string, Uint8Array>();
   for (const [path, bytes] of files) {
     if (!InnerPath.safeParse(path).success || UNTIDY_PATH.test(path))
@@ -112,7 +127,6 @@ export function pickTests(
     else if (known || role === "production")
       return { outcome: "forbidden-edit", problem: `${path} was changed, and is not a test file.` };
   }
-  if (!tests.has(testPath)) return { outcome: "no-test", problem: refused ?? `There is no ${testPath}.` };
   checkLimits(tests);
   const clash = [...tests.keys()].find((path) => isObstructed(materials, tests, path));
   if (clash) return { outcome: "forbidden-edit", problem: `${clash} is both a file and a folder.` };
@@ -123,7 +137,7 @@ export function pickTests(
  * Whether a file cannot be written at `path`, because a folder is there or a file is in the place of one of its
  * folders.
  */
-function isObstructed({ project }: Materials, tests: Files, path: string): boolean {
+function isObstructed({ project }: Given, tests: Files, path: string): boolean {
   const steps = path.split("/");
   return steps.some((_, index) => {
     const start = steps.slice(0, index + 1).join("/");

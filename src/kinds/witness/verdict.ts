@@ -35,7 +35,7 @@ function unfinished(reading: Reading, twin: Twin): Verdict | undefined {
 }
 
 /** `lenient` is the published rule: the test fails on the buggy code. */
-type Judged = Verdict & { lenient: boolean };
+export type Judged = Verdict & { lenient: boolean };
 
 /** `twinsDone` is called when only the runs on wrong code are left. */
 export async function judge(stage: Stage, twinsDone?: () => void): Promise<Judged> {

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { Tool } from "../../core/agent.js";
+import type { Episode, EpisodeSetup } from "../../core/kind.js";
+import type { Submission } from "../../core/task.js";
+import { BranchmarkError } from "../../support/errors.js";
+import { prompt } from "../../support/package-files.js";
+import { formatCount, plural } from "../../support/text.js";
+import { formatDuration } from "../../support/units.js";
+import { openWorkspace, runForAgent, testFilesAmong } from "../witness/public.js";
+import { shellTool } from "../workspace.js";
+import { type Materials, materialsOf, referenceFiles } from "./materials.js";
+import type { LoadedHuntTask } from "./task.js";
+import { mayHoldTests } from "./tests.js";
+
+export const WITH_FUNCTIONS = "with-functions";
+
+function writeBrief({ task, target }: LoadedHuntTask, { project, example }: Materials, mode: string): string {
+  const places = task.bugs.map((bug) => `${bug.file} ${bug.function}`).sort();
+  const brief = prompt("hunt/task", {
+    target: target.name,
+    description: target.description ?? "",
+    bugs: plural(task.bugs.length, "bug"),
+    lines: formatCount(task.lines),
+    functions: mode === WITH_FUNCTIONS ? prompt("hunt/functions", { functions: places.join("\n") }) : "",
+    framework: project.describe(example).framework,
+    example,
+    mostTests: task.mostTests,
+    cpu: formatDuration(task.limits.cpuSeconds),
+  });
+  return brief.replace(/ +\n/g, "\n").replace(/\n{3,}/g, "\n\n");
+}
+
+export async function begin(loaded: LoadedHuntTask, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
+  const materials = await materialsOf(loaded);
+  const brief = writeBrief(loaded, materials, mode);
+  const { workspace, place, collect } = await openWorkspace(dir, materials, materials.buggy, brief, materials.example);
+  return {
+    brief,
+    workspace,
+    tools: [shellTool(loaded.context, workspace), testTool(loaded, materials, budget.queries, collect)],
+    collect,
+    async placeReference() {
+      await place(referenceFiles(materials));
+      return true;
+    },
+  };
+}
+
+const TestCall = z.object({ path: z.string().describe("The test file, from the workspace's root") });
+
+function testTool(
+  { task }: LoadedHuntTask,
+  materials: Materials,
+  mostRuns: number,
+  collect: () => Promise<Submission>,
+): Tool {
+  const { project, hidden, example } = materials;
+  let runs = 0;
+  return {
+    name: "run_test",
+    description: prompt("hunt/tools/run_test"),
+    input: TestCall,
+    async call(input, signal) {
+      const testFile = TestCall.parse(input).path.replace(/^(\/workspace\/|\.\/)/, "");
+      const submission = await collect();
+      const picked = testFilesAmong(example, materials, submission);
+      if ("outcome" in picked) return `Nothing was run. ${picked.problem}`;
+      if (!picked.tests.has(testFile) || !mayHoldTests(materials, testFile))
+        return `Nothing was run. ${submission.refused ?? `${testFile} is not a test file of yours, such as ${example}.`}`;
+      runs++;
+      if (runs > mostRuns) return "No runs are left. Leave your best tests in place.";
+      const buggy = await project.build(materials.buggy);
+      if ("diagnostics" in buggy) throw new BranchmarkError(`The code of ${task.id} does not compile here.`);
+      return runForAgent(project, { buggy, hidden, submitted: picked.tests, testFile, limits: task.limits, signal });
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { nextRound } from "../../src/kinds/witness/making/balance.js";
+import { WitnessOptions } from "../../src/kinds/witness/making/options.js";
+import { BUG_TYPES } from "../../src/kinds/witness/taxonomy.js";
+import { countBy } from "../../src/support/collections.js";
+
+/** Plans rounds until none is left. `resultOf` stands in for the project's tests. */
+function made(names, given, resultOf = () => "kept", sites = 200) {
+  const options = WitnessOptions.parse(given);
+  const candidatesOf = (bugType) =>
+    Array.from({ length: sites }, (_, index) => ({ bugType, family: `${bugType.name}-${index}`, index, lines: 9 }));
+  const candidates = new Map(
+    BUG_TYPES.filter(({ name }) => names.includes(name)).map((type) => [type.name, candidatesOf(type)]),
+  );
+  const [tasks, tried] = [[], new Map()];
+  for (;;) {
+    const round = nextRound({ options, candidates, tasks, tried: [...tried.values()], offers: () => true });
+    if (round.length === 0) return tasks;
+    for (const planned of round) {
+      const { family, bugType, index } = planned.candidate;
+      const result = resultOf(planned);
+      tried.set(`${family} ${planned.depths}`, { family, bugType: bugType.name, depths: planned.depths, result });
+      if (result === "kept")
+        tasks.push({ family, index, bugType: bugType.name, depth: planned.depths[0], bucket: "short" });
+    }
+  }
+}
+const typesOf = (tasks) => countBy(tasks, ({ bugType }) => bugType);
+
+test("the default mix goes by weight, at depth 0, and named types get equal parts", () => {
+  const names = ["missing-case", "stale-state", "guard-inversion"];
+  const tasks = made(names, { count: 42 });
+  expect(typesOf(tasks)).toEqual({ "missing-case": 32, "stale-state": 8, "guard-inversion": 2 });
+  expect(new Set(tasks.map(({ depth }) => depth))).toEqual(new Set([0]));
+  expect(Object.values(typesOf(made(names, { count: 42, bugType: names })))).toEqual([14, 14, 14]);
+});
+
+test("equality and hashing are at most a tenth, even where the other types run out", () => {
+  const names = ["equals-typo", "hashcode-typo", "guard-inversion"];
+  const fewGuards = ({ candidate }) =>
+    candidate.bugType.isOfEquality || candidate.index < 27 ? "kept" : "not-exposed";
+  const tasks = made(names, { count: 100 }, fewGuards);
+  expect([tasks.length, typesOf(tasks)["guard-inversion"]]).toEqual([30, 27]);
+  expect(made(names, { count: 5, bugType: ["equals-typo"] })).toHaveLength(5);
+});
+
+test("bugs that most tests expose are passed over, and taken when there is no other", () => {
+  const rareIf = (isRare) => (planned) => (planned.wantsRare && !isRare(planned.candidate.index) ? "common" : "kept");
+  const isEven = (index) => index % 2 === 0;
+  const tasks = made(["missing-case"], { count: 40 }, rareIf(isEven));
+  expect(tasks.filter(({ index }) => isEven(index))).toHaveLength(40);
+  const noneIsRare = rareIf(() => false);
+  expect(made(["missing-case"], { count: 3 }, noneIsRare, 3)).toHaveLength(3);
+  expect(made(["missing-case"], { count: 1, variants: true }, noneIsRare, 1)).toHaveLength(1);
+});
