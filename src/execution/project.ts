@@ -81,6 +81,8 @@ export interface StageSetup {
   buggy: Variant;
   /** It is left out where the output goes to an agent, so that the sandbox holds no trace of the fix. */
   fixed?: Variant;
+  /** Whether the test must not be able to tell which files were edited. That costs a copy of the project. */
+  concealsEdits?: boolean;
   /** Test files that are not there at all. */
   hidden: ReadonlySet<string>;
   /** New and changed test files. */
@@ -137,8 +139,10 @@ export interface Project {
   isolatesFiles?: boolean;
   /** Files with tests that the project's own build does not run. */
   unrunTestFiles: string[];
-  /** The file need not exist yet. `test` is limited to what the tests of `testFile`'s module can use. */
-  roleOf(path: string, testFile: string): "production" | "test" | "other";
+  /** The file need not exist yet. With a `testFile`, `test` is limited to what the tests of its module can use. */
+  roleOf(path: string, testFile?: string): "production" | "test" | "other";
+  /** Whether a file of test code at this path could be run as a stage's `testFile`. It need not exist yet. */
+  canHoldTests(path: string): boolean;
   /** For each file of test code, the others that it cannot do without. */
   testNeeds: ReadonlyMap<string, string[]>;
   /** The version of the language that a file is compiled for. */

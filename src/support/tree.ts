@@ -12,6 +12,7 @@ import {
   readlinkSync,
   type Stats,
   symlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { openEntry, openPath, pathOf } from "./descriptors.js";
@@ -90,15 +91,30 @@ export function listTree(root: string, keep: (entry: TreeEntry) => boolean = () 
 }
 
 /** Copies entries with plain permissions. Links stay links, so nothing outside `from` is ever read. */
-export async function copyTree(from: string, to: string, entries: TreeEntry[] = listTree(from)): Promise<void> {
+export async function copyTree(
+  from: string,
+  to: string,
+  entries: TreeEntry[] = listTree(from),
+  /** Other contents for some of the files. Each is written in its turn, so its time does not mark it. */
+  replaced?: ReadonlyMap<string, Uint8Array>,
+): Promise<void> {
   const dirs = new Set(entries.map((entry) => (entry.type === "dir" ? entry.path : dirname(entry.path))));
   for (const dir of [".", ...dirs]) await makeDir(join(to, dir));
   for (const { path, type, executable } of entries) {
     if (type === "link") symlinkSync(readlinkSync(join(from, path)), join(to, path));
     if (type !== "file") continue;
-    copyFileSync(join(from, path), join(to, path));
+    const bytes = replaced?.get(path);
+    if (bytes) writeFileSync(join(to, path), bytes);
+    else copyFileSync(join(from, path), join(to, path));
     chmodSync(join(to, path), executable ? 0o755 : 0o644);
   }
+}
+
+/** A fresh copy beside a folder, in which no time, link count or inode shows how each file came to be there. */
+export async function evenCopy(dir: string): Promise<string> {
+  const copy = `${dir}-copy`;
+  await copyTree(dir, copy);
+  return copy;
 }
 
 /** Mirrors a folder of the cache with hard links, so the files of `to` must never be written or change owner. */

@@ -31,5 +31,5 @@ test("without micromamba, the error names the Go that was found", async () => {
   const programs = readdirSync("/usr/bin").filter((name) => name !== "go" && name !== "micromamba");
   for (const name of programs) symlinkSync(join("/usr/bin", name), join(PATH, name));
   const { code, stdout, stderr } = await cli(["doctor", "--go"], { env: { PATH, BRANCHMARK_CACHE: folder() } });
-  expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(/needs Go 1\.23.* is Go 1\.19\.8.*micromamba/)]);
+  expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(/needs Go 1\.23.* is Go 1\.19\.8.*micromamba/s)]);
 });

@@ -140,3 +140,28 @@ class ShopTest { @Test void total() { Assertions.assertEquals(0, Shop.total(-1))
   expect(tasks).toMatchObject([{ bugType: "real", file: Object.keys(code(""))[0], fix: { commit: fix } }]);
   expect(await branchmark.check(out, { repeats: 1 })).toMatchObject({ problems: [] });
 });
+
+test("in Java, the data that came with a fix is hidden on the classpath too, and is part of the reference", async () => {
+  const { dir, commit } = repository();
+  const shop = (guard) =>
+    `package shop;\npublic class Shop {\n public static int total(int count) {\n${guard}  return count * 10;\n }\n}\n`;
+  const shopTest = (body) => `package shop;
+import org.junit.jupiter.api.*;
+class ShopTest { @Test void total() throws Exception { ${body} } }\n`;
+  const roots = "production: [src], tests: [test], testResources: [test/data]";
+  commit("Start", {
+    "target.yaml": `{ name: shop, language: java, source: { path: . }, ${roots} }`,
+    "src/shop/Shop.java": shop(""),
+  });
+  const count = 'Integer.parseInt(new String(getClass().getResourceAsStream("/count.txt").readAllBytes()))';
+  commit("Nothing costs less than nothing", {
+    "src/shop/Shop.java": shop(GUARD),
+    "test/data/count.txt": "-1",
+    "test/shop/ShopTest.java": shopTest(`Assertions.assertEquals(0, Shop.total(${count}));`),
+  });
+  const { out, tasks } = await made(dir, {});
+  const reading = {
+    [tasks[0].testPath]: Buffer.from(shopTest('Assertions.assertNull(getClass().getResource("/count.txt"));')),
+  };
+  expect(await branchmark.grade(out, tasks[0].id, reading)).toMatchObject({ outcome: "not-exposed" });
+});

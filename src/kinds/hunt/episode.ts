@@ -10,7 +10,6 @@ import { openWorkspace, runForAgent, testFilesAmong } from "../witness/public.js
 import { shellTool } from "../workspace.js";
 import { type Materials, materialsOf, referenceFiles } from "./materials.js";
 import type { LoadedHuntTask } from "./task.js";
-import { mayHoldTests } from "./tests.js";
 
 export const WITH_FUNCTIONS = "with-functions";
 
@@ -33,14 +32,14 @@ function writeBrief({ task, target }: LoadedHuntTask, { project, example }: Mate
 export async function begin(loaded: LoadedHuntTask, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
   const materials = await materialsOf(loaded);
   const brief = writeBrief(loaded, materials, mode);
-  const { workspace, place, collect } = await openWorkspace(dir, materials, materials.buggy, brief, materials.example);
+  const { workspace, place, collect } = await openWorkspace(dir, materials, materials.buggy, brief);
   return {
     brief,
     workspace,
     tools: [shellTool(loaded.context, workspace), testTool(loaded, materials, budget.queries, collect)],
     collect,
     async placeReference() {
-      await place(referenceFiles(materials));
+      await place(referenceFiles(materials.project, materials.bugs));
       return true;
     },
   };
@@ -63,15 +62,16 @@ function testTool(
     async call(input, signal) {
       const testFile = TestCall.parse(input).path.replace(/^(\/workspace\/|\.\/)/, "");
       const submission = await collect();
-      const picked = testFilesAmong(example, materials, submission);
+      const picked = testFilesAmong(undefined, materials, submission);
       if ("outcome" in picked) return `Nothing was run. ${picked.problem}`;
-      if (!picked.tests.has(testFile) || !mayHoldTests(materials, testFile))
+      if (!picked.tests.has(testFile) || !project.canHoldTests(testFile))
         return `Nothing was run. ${submission.refused ?? `${testFile} is not a test file of yours, such as ${example}.`}`;
       runs++;
       if (runs > mostRuns) return "No runs are left. Leave your best tests in place.";
       const buggy = await project.build(materials.buggy);
       if ("diagnostics" in buggy) throw new BranchmarkError(`The code of ${task.id} does not compile here.`);
-      return runForAgent(project, { buggy, hidden, submitted: picked.tests, testFile, limits: task.limits, signal });
+      const setup = { buggy, hidden, submitted: picked.tests, testFile, limits: task.limits, signal };
+      return runForAgent(project, { ...setup, concealsEdits: true });
     },
   };
 }

@@ -4,7 +4,7 @@ import { plural } from "../../support/text.js";
 import { type Failure, requireWorkingBug, testFilesAmong } from "../witness/public.js";
 import { materialsOf } from "./materials.js";
 import type { LoadedHuntTask } from "./task.js";
-import { type FirstRuns, type Judging, mayHoldTests, SubmittedTest } from "./tests.js";
+import { type FirstRuns, type Judging, SubmittedTest } from "./tests.js";
 
 /** What became of one test file. */
 export interface GradedTest {
@@ -53,9 +53,9 @@ export async function grade(
 ): Promise<HuntGrade> {
   const { task } = loaded;
   const materials = await materialsOf(loaded);
-  const picked = testFilesAmong(materials.example, materials, submission);
+  const picked = testFilesAmong(undefined, materials, submission);
   if ("outcome" in picked) return refused(picked.outcome, picked.problem);
-  const candidates = [...picked.tests.keys()].filter((path) => mayHoldTests(materials, path)).sort();
+  const candidates = [...picked.tests.keys()].filter((path) => materials.project.canHoldTests(path)).sort();
   if (candidates.length === 0) return refused("no-test", submission.refused ?? "There is no test file.");
 
   const tried: Tried[] = [];

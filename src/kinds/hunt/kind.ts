@@ -52,10 +52,7 @@ export const hunt: TaskKind<HuntTask, HuntOptions, HuntOptions> = {
     await projectOf(context, target);
   },
   begin,
-  async readSubmission(path, loaded) {
-    const materials = await materialsOf(loaded);
-    return readFolder(path, materials.example, materials);
-  },
+  readSubmission: async (path, loaded) => readFolder(path, undefined, await materialsOf(loaded)),
   grade: (loaded, submission, signal) => grade(loaded, submission, signal),
   snapshots,
   remote: {

@@ -34,24 +34,29 @@ export function editsOfAll(project: Project, bugs: Bug[]): Files | undefined {
   return edits;
 }
 
+function hiddenFiles(project: Project, bugs: Bug[]): Set<string> {
+  const snapshots = listTree(project.root).flatMap(({ path }) => (path.endsWith(".snap") ? path : []));
+  const exposing = bugs.flatMap((bug) => answerOf(bug).exposing);
+  return hiddenTests(project, [...project.testFiles, ...snapshots, ...exposing]);
+}
+
 export async function materialsOf(loaded: LoadedHuntTask): Promise<Materials> {
   const project = await projectOf(loaded.context, loaded.target);
   const bugs = bugsOf(loaded);
   const buggy = editsOfAll(project, bugs);
   if (!buggy) throw new BranchmarkError(`Two bugs of ${loaded.task.id} change the same lines.`);
-  const snapshots = listTree(project.root).flatMap(({ path }) => (path.endsWith(".snap") ? path : []));
-  const exposing = bugs.flatMap((bug) => answerOf(bug).exposing);
   return {
     project,
     bugs,
     buggy,
     example: project.testFiles.toSorted()[0] ?? "",
-    hidden: hiddenTests(project, [...project.testFiles, ...snapshots, ...exposing]),
+    hidden: hiddenFiles(project, bugs),
     given: (path) => buggy.get(path) ?? readClean(project, path),
   };
 }
 
 /** The project's own test for each bug. */
-export function referenceFiles({ project, bugs, hidden }: Materials): Files {
+export function referenceFiles(project: Project, bugs: Bug[]): Files {
+  const hidden = hiddenFiles(project, bugs);
   return new Map(bugs.flatMap(({ task }) => [...referenceOf(project, task.testPath, hidden)]));
 }

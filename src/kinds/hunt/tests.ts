@@ -1,17 +1,10 @@
 // Runs one submitted test file, and finds the bugs that it exposes.
 import type { Files } from "../../core/task.js";
 import { failuresOf, type Stage, type Staging, type TestRun, type Variant } from "../../execution/project.js";
-import { codeStyleOf } from "../../languages/registry.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
 import { type Failure, judgeInTime, readRun, whyNotStaged } from "../witness/public.js";
 import { editsOfAll, type Materials } from "./materials.js";
 import type { HuntTask } from "./task.js";
-
-const DATA_FOLDER = /(^|\/)(testdata|fixtures|resources)\//;
-
-/** Whether a submitted file is code that could hold tests. */
-export const mayHoldTests = ({ example }: Materials, path: string): boolean =>
-  codeStyleOf(path) === codeStyleOf(example) && !DATA_FOLDER.test(path);
 
 /** What a file does on the code as given, and on the code with no known bug. */
 export type FirstRuns =
@@ -39,7 +32,7 @@ export class SubmittedTest {
    */
   static choices(judging: Judging, testFile: string, submitted: Files): SubmittedTest[] {
     const alone = new Map(
-      [...submitted].filter(([path]) => path === testFile || !mayHoldTests(judging.materials, path)),
+      [...submitted].filter(([path]) => path === testFile || !judging.materials.project.canHoldTests(path)),
     );
     const choices = alone.size < submitted.size ? [alone, submitted] : [submitted];
     return choices.map((files) => new SubmittedTest(judging, testFile, files));

@@ -49,7 +49,7 @@ function testTool(
       if (runs > mostRuns) return "No runs are left. Leave your best test in place.";
       buggy ??= await buildTwin(loaded, materials, "buggy");
       const setup = { buggy, hidden: materials.hidden, submitted: picked.tests, testFile: testPath, limits, signal };
-      return runForAgent(materials.project, setup);
+      return runForAgent(materials.project, { ...setup, concealsEdits: loaded.task.location === "symptom" });
     },
   };
 }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Files } from "../../core/task.js";
 import type { Project, Twin, Variant } from "../../execution/project.js";
+import { codeStyleOf } from "../../languages/registry.js";
 import { closure, groupBy } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { patched } from "../../support/patch.js";
@@ -46,9 +47,12 @@ export function hiddenTests(project: Project, exposing: string[]): Set<string> {
   return closure([...exposing, ...project.unrunTestFiles], (path) => users.get(path)?.map(({ user }) => user) ?? []);
 }
 
-/** The project's own exposing test, with the hidden files that it needs. */
+/** The project's own exposing test, with the hidden files that it needs. Nothing says which data a test reads. */
 export function referenceOf(project: Project, testPath: string, hidden: Set<string>): Files {
   const needed = closure([testPath], (path) => project.testNeeds.get(path) ?? []);
+  const isData = (path: string): boolean =>
+    codeStyleOf(path) === undefined && !path.endsWith(".snap") && project.roleOf(path, testPath) === "test";
+  for (const path of [...hidden].filter(isData)) needed.add(path);
   return new Map([...needed].filter((path) => hidden.has(path)).map((path) => [path, readClean(project, path)]));
 }
 

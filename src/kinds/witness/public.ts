@@ -35,6 +35,6 @@ export { type Given, hiddenTests, readClean, referenceOf } from "./materials.js"
 export { projectOf } from "./project.js";
 export { type Failure, readRun } from "./reading.js";
 export { requireWorkingBug } from "./reference.js";
-export { checkSubmitted, readFolder, testFilesAmong } from "./submission.js";
+export { canBeSubmitted, checkSubmitted, readFolder, testFilesAmong } from "./submission.js";
 export { WitnessTask } from "./task.js";
 export { openWorkspace, runForAgent } from "./workspace.js";

@@ -36,7 +36,7 @@ export async function readSubmission(path: string, loaded: LoadedWitnessTask): P
 }
 
 /** A whole workspace, or a folder with only the changed files at their paths. */
-export async function readFolder(path: string, testPath: string, materials: Given): Promise<Submission> {
+export async function readFolder(path: string, testPath: string | undefined, materials: Given): Promise<Submission> {
   if (!(await statIfPresent(path))?.isDirectory()) throw new BranchmarkError(`${path} is not a folder.`);
   const whole = Boolean(await statIfPresent(join(path, BRIEF_FILE)));
   return collectSubmission(testPath, materials, path, whole);
@@ -47,7 +47,7 @@ export async function readFolder(path: string, testPath: string, materials: Give
  * Where the folder is `whole`, a file that is gone from outside the tests is handed in as an empty one.
  */
 export async function collectSubmission(
-  testPath: string,
+  testPath: string | undefined,
   materials: Given,
   dir: string,
   whole: boolean,
@@ -90,6 +90,16 @@ export function checkSubmitted(files: Files): void {
   checkLimits(files);
 }
 
+export function canBeSubmitted(files: Files): boolean {
+  try {
+    checkSubmitted(files);
+    return true;
+  } catch (error) {
+    if (error instanceof BranchmarkError) return false;
+    throw error;
+  }
+}
+
 function checkLimits(files: Files): void {
   const { nameBytes, pathBytes } = SUBMISSION_LIMITS;
   const isLonger = (text: string, most: number): boolean => Buffer.byteLength(text) > most;
@@ -114,8 +124,8 @@ export function pickTests({ testPath }: WitnessTask, materials: Given, submissio
   return { outcome: "no-test", problem: submission.refused ?? `There is no ${testPath}.` };
 }
 
-/** The files that the tests of `testPath`'s module can use. There may be none. */
-export function testFilesAmong(testPath: string, materials: Given, { files }: Submission): PickedTests {
+/** The files that the tests of `testPath`'s module, or else of any, can use. There may be none. */
+export function testFilesAmong(testPath: string | undefined, materials: Given, { files }: Submission): PickedTests {
   const tests = new Map<string, Uint8Array>();
   for (const [path, bytes] of files) {
     if (!InnerPath.safeParse(path).success || UNTIDY_PATH.test(path))

@@ -21,23 +21,22 @@ export interface OpenWorkspace {
   collect(): Promise<Submission>;
 }
 
-/** Writes the buggy project into `dir`. The module of `testPath` decides which files count as tests. */
+/** Writes the buggy project into `dir`. With a `testPath`, only the tests of its module are collected. */
 export async function openWorkspace(
   dir: string,
   given: Given,
   buggy: Files,
   brief: string,
-  testPath: string,
+  testPath?: string,
 ): Promise<OpenWorkspace> {
   const { project, hidden } = given;
   const workspace = await createWorkspace(dir, {});
   const place = async (files: Files): Promise<void> => {
     for (const [path, bytes] of files) await writeReadable(join(workspace.dir, path), bytes);
   };
-  const isCopied = ({ path }: { path: string }): boolean =>
-    !hidden.has(path) && !buggy.has(path) && path !== BRIEF_FILE;
-  await copyTree(project.root, workspace.dir, listTree(project.root, isCopied));
-  await place(new Map([...buggy, [BRIEF_FILE, Buffer.from(brief)]]));
+  const isCopied = ({ path }: { path: string }): boolean => !hidden.has(path) && path !== BRIEF_FILE;
+  await copyTree(project.root, workspace.dir, listTree(project.root, isCopied), buggy);
+  await place(new Map([[BRIEF_FILE, Buffer.from(brief)]]));
   const collect = async (): Promise<Submission> => {
     await unlock(workspace);
     return collectSubmission(testPath, given, workspace.dir, true);

@@ -1,10 +1,10 @@
 // Keeps bugs that mask or depend on each other out of one hunt.
 import { failuresOf, type Project } from "../../../execution/project.js";
-import { answerOf, changedFunctions } from "../../witness/public.js";
-import { editsOf, editsOfAll } from "../materials.js";
+import { answerOf, canBeSubmitted, changedFunctions } from "../../witness/public.js";
+import { editsOf, editsOfAll, referenceFiles } from "../materials.js";
 import type { Bug } from "../task.js";
 
-export type Clash = "same-function" | "overlaps" | "depends";
+export type Clash = "same-function" | "overlaps" | "too-large" | "depends";
 
 /** The functions that a bug changes, each as its path and line in the clean code. */
 function placesOf(project: Project, bug: Bug): string[] {
@@ -27,6 +27,7 @@ export class IndependentBugs {
     const all = [...this.bugs, bug];
     const edits = editsOfAll(this.project, all);
     if (!edits || "diagnostics" in (await this.project.build(edits))) return "overlaps";
+    if (!canBeSubmitted(referenceFiles(this.project, all))) return "too-large";
 
     // A bug can change only the result of a test that enters its function.
     const inDoubt = this.bugs.filter((other) => testEnters(other, own));

@@ -7,6 +7,7 @@ import { byteView, formatCount, plural } from "../../../support/text.js";
 import { idPrefixOf } from "../../making/names.js";
 import { totalYield } from "../../making/yield.js";
 import { projectOf, readClean } from "../../witness/public.js";
+import { referenceFiles } from "../materials.js";
 import { type Bug, type HuntTask, packSecrets, READ_WHOLE_LINES } from "../task.js";
 import { type Clash, IndependentBugs } from "./independence.js";
 import type { HuntOptions } from "./options.js";
@@ -47,7 +48,7 @@ export async function makeHunts({ count, bugs, ...forBugs }: HuntOptions, job: M
       const [first] = chosen;
       // A later hunt that fell short would not compare with the earlier ones.
       if (!first || (chosen.length < wanted && hunts.length > 0)) break;
-      const made = huntOf(job, chosen, { lines, limits: first.task.limits });
+      const made = huntOf(job, project, chosen, { lines, limits: first.task.limits });
       await job.add([made]);
       hunts.push(made.task);
     }
@@ -82,17 +83,20 @@ async function gather(
 
 function huntOf(
   { target }: MakeJob<HuntTask>,
+  project: Project,
   bugs: Bug[],
   facts: Pick<HuntTask, "lines" | "limits">,
 ): NewTask<HuntTask> {
   const tasks = bugs.map(({ task }) => task);
+  // The project's own tests may need one another, and the reference must be within the limit.
+  const ownTests = [...referenceFiles(project, bugs).keys()].filter((path) => project.canHoldTests(path));
   const task = {
     id: `${idPrefixOf(target)}-hunt-${digestOf(tasks.map(({ id }) => id)).slice(0, 10)}`,
     kind: "hunt",
     target: target.name,
     proven: true,
     bugs: tasks,
-    mostTests: TESTS_FOR_EACH_BUG * bugs.length,
+    mostTests: Math.max(TESTS_FOR_EACH_BUG * bugs.length, ownTests.length),
     ...facts,
   };
   return { task, secrets: packSecrets(bugs) };

@@ -13,6 +13,7 @@ import type { Candidate, Survey } from "./candidates.js";
 import { WitnessDrop } from "./drop.js";
 import type { DuplicateIndex } from "./duplicates.js";
 import type { Entry } from "./journal.js";
+import { hasRoomFor } from "./mix.js";
 import type { Job, Setup } from "./setup.js";
 
 /** What earlier rounds and commands have made. */
@@ -130,6 +131,8 @@ function finalShortfalls(setup: Setup, survey: Survey, tasks: WitnessTask[]): st
     if (reached === 0) lines.push(`${sites}, and no test reaches one.`);
     else if (!survey.candidates.has(bugType) && excluded.size === 0)
       lines.push(`${sites}, and the tests that reach them fail, are in other buckets, or need a longer --test-time.`);
+    else if (hasTooFew && !hasRoomFor([bugType], [], tasks, options))
+      lines.push(`${sites}. Bugs of equality are kept to a tenth of the tasks, unless --bug-type names them.`);
     else if (hasTooFew) lines.push(`${sites}, and none gave a task.`);
   }
   if (hasTooFew && tasks.length > 0) lines.push(`${countText(setup, tasks)}, because no candidate is left.`);

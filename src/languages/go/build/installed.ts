@@ -1,9 +1,10 @@
+import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { z } from "zod";
 import { activity, type Context } from "../../../core/context.js";
 import type { Mount } from "../../../core/sandbox.js";
-import { BranchmarkError } from "../../../support/errors.js";
+import { BranchmarkError, messageOf, throwIfCancelled } from "../../../support/errors.js";
 import { isInside, writeReadable } from "../../../support/files.js";
 import { findProgram } from "../../../support/host-command.js";
 import { copyTree, listTree } from "../../../support/tree.js";
@@ -39,12 +40,18 @@ export function installedGo(context: Context, required = OLDEST): Promise<Go> {
   const wanted = atLeastOldest(required);
   return context.shared(`go ${wanted}`, async () => {
     const program = await findProgram("go", [process.env.PATH, USUAL_PLACE].join(delimiter));
-    const own = program === undefined ? undefined : await askGo(context, program, wanted);
-    if (own && compareVersions(own.version, wanted) >= 0) return own;
-    const found = own ? `${program} is Go ${own.version}` : "none is installed";
+    let found = "none is installed";
+    try {
+      const own = program === undefined ? undefined : await askGo(context, program, wanted);
+      if (own && compareVersions(own.version, wanted) >= 0) return own;
+      if (own) found = `${program} is Go ${own.version}`;
+    } catch (error) {
+      throwIfCancelled(context.signal);
+      found = `${program} could not get it. ${messageOf(error)}`;
+    }
     const root = await cachedGo(context, wanted, async (dir) => {
       if (await findProgram("micromamba")) return fetchGo(context, wanted, dir);
-      throw new BranchmarkError(`This needs Go ${wanted} or later, and ${found}. ${ADVICE}`);
+      throw new BranchmarkError(`This needs Go ${wanted} or later, and ${found}.\n${ADVICE}`);
     });
     return askGo(context, join(root, "bin/go"), wanted, root);
   });
@@ -86,7 +93,7 @@ function fetchGo(context: Context, wanted: string, dir: string): Promise<void> {
 async function copyGo(root: string, dir: string): Promise<void> {
   const files = listTree(root, ({ path }) => NEEDED_FILES.includes(path));
   await copyTree(root, dir, files);
-  for (const name of NEEDED_FOLDERS) {
+  for (const name of NEEDED_FOLDERS.filter((each) => existsSync(join(root, each)))) {
     const folder = await realpath(join(root, name));
     const entries = listTree(folder, ({ path }) => !OWN_TESTS.test(path));
     await copyTree(folder, join(dir, name), entries);

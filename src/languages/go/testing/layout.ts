@@ -39,6 +39,10 @@ export class Layout {
     return isCode(path) && isNew && this.packageOf(path) ? "production" : "other";
   }
 
+  canHoldTests(path: string): boolean {
+    return hasTestName(path) && this.packageOf(path) !== undefined;
+  }
+
   /** The minor version of the `go` line of the file's module. */
   levelOf(path: string): number {
     return Number(/^1\.(\d+)/.exec(this.packageOf(path)?.goVersion ?? "")?.[1] ?? 0);

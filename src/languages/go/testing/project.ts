@@ -59,6 +59,7 @@ export function goProject(context: Context, target: GoTarget): Promise<Project> 
       unrunTestFiles: layout.unrunTestFiles,
       testNeeds: layout.testNeeds,
       roleOf: (path) => layout.roleOf(path),
+      canHoldTests: (path) => layout.canHoldTests(path),
       levelOf: (path) => layout.levelOf(path),
       describe: (testFile) => layout.describe(testFile),
       build: (edits) => compiler.check(edits),

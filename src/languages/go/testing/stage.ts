@@ -14,7 +14,7 @@ import {
 } from "../../../execution/project.js";
 import type { Call, Watch } from "../../../execution/watching.js";
 import { writeReadable } from "../../../support/files.js";
-import { linkTree } from "../../../support/tree.js";
+import { evenCopy, linkTree } from "../../../support/tree.js";
 import type { Compiler, Program, Recipe } from "../build/compiler.js";
 import type { Prepared } from "../build/prepare.js";
 import { Runner, type RunRequest } from "./runner.js";
@@ -175,7 +175,7 @@ export class GoStage implements Stage {
     const written = new Map([...this.edits[twin], ...submitted]);
     linkTree(this.prepared.setup.modules.root, folder, (path) => !hidden.has(path) && !written.has(path));
     for (const [path, bytes] of written) await writeReadable(join(folder, path), bytes);
-    return folder;
+    return this.setup.concealsEdits ? evenCopy(folder) : folder;
   }
 
   private planOf({ calls, leaves, change, way }: Watch): string[] {

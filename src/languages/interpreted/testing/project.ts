@@ -124,6 +124,7 @@ export function interpretedProject(
       unrunTestFiles: layout.unrunTestFiles,
       testNeeds: layout.testNeeds,
       roleOf: (path) => layout.roleOf(path),
+      canHoldTests: interpreter.isCode,
       levelOf: () => interpreter.level,
       describe: interpreter.describe,
       build,

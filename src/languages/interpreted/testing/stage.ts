@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import { type Stage, type StageSetup, type TestRun, type Twin, UnmergeableTwins } from "../../../execution/project.js";
 import { writeReadable } from "../../../support/files.js";
-import { linkTree } from "../../../support/tree.js";
+import { evenCopy, linkTree } from "../../../support/tree.js";
 import { CompiledFiles } from "./compiled-files.js";
 import type { Interpreter, RunnableCode } from "./interpreter.js";
 import { type RunRequest, runTests, startRunner } from "./runner.js";
@@ -37,7 +37,7 @@ export function stageOf(
     const written = new Map([...edits[twin], ...submitted]);
     linkTree(root, folder, (path) => !hidden.has(path) && !written.has(path));
     for (const [path, bytes] of written) await writeReadable(join(folder, path), bytes);
-    return folder;
+    return setup.concealsEdits ? evenCopy(folder) : folder;
   }
 
   function folderOf(twin: Twin): Promise<string> {

@@ -98,16 +98,21 @@ class JavaProject implements Project {
     this.compiler = new Compiler(context, layout, built.runtime, built.dir);
   }
 
-  roleOf(path: string, testFile: string): "production" | "test" | "other" {
-    const set = this.testSetOf(testFile);
+  roleOf(path: string, testFile?: string): "production" | "test" | "other" {
+    const sets =
+      testFile === undefined ? this.built.layout.sets.filter(({ tests }) => tests) : [this.testSetOf(testFile)];
     const owner = this.setOf(path);
     if (owner?.role === "production") return "production";
     // Another module's test code, which a witness may extend, is compiled with the witness.
-    if (owner || isUnder([...set.roots, ...set.resourceRoots], path)) return "test";
+    if (owner || sets.some((set) => isUnder([...set.roots, ...set.resourceRoots], path))) return "test";
     const isProduction = this.built.layout.sets.some(
       ({ role, roots }) => role === "production" && isUnder(roots, path),
     );
     return isProduction && path.endsWith(".java") ? "production" : "other";
+  }
+
+  canHoldTests(path: string): boolean {
+    return path.endsWith(".java") && this.setHolding(path)?.tests !== undefined;
   }
 
   levelOf(path: string): number {
@@ -155,7 +160,7 @@ class JavaProject implements Project {
     const javaSetup = {
       ...(setup as StageSetup & { buggy: JavaVariant; fixed?: JavaVariant }),
       set: this.testSetOf(setup.testFile),
-      testClass: this.classOf(setup.testFile) ?? "",
+      testClass: this.classOf(setup.testFile) ?? this.classByPlace(setup.testFile),
     };
     return context.cache.withScratch(async (dir) => work(await stage(context, built, compiler, javaSetup, dir)));
   }
@@ -169,8 +174,22 @@ class JavaProject implements Project {
     return this.built.layout.sets.find((set) => set.name === name);
   }
 
+  /** The same, for a file that may be new. */
+  private setHolding(path: string): SourceSet | undefined {
+    return this.setOf(path) ?? this.built.layout.sets.find(({ roots, tests }) => tests && isUnder(roots, path));
+  }
+
+  /** The class that a new file must declare, by its folders under its source root. */
+  private classByPlace(path: string): string {
+    const root = this.testSetOf(path).roots.find((folder) => isUnder([folder], path)) ?? ".";
+    return posix
+      .relative(root, path)
+      .replace(/\.java$/, "")
+      .replaceAll("/", ".");
+  }
+
   private testSetOf(testFile: string): TestSet {
-    const set = this.setOf(testFile);
+    const set = this.setHolding(testFile);
     if (!set?.tests) throw new BranchmarkError(`${testFile} is not one of the project's test files.`);
     return set as TestSet;
   }

@@ -7,7 +7,7 @@ import type { StageSetup, Staging, TestRun, Twin } from "../../../execution/proj
 import { systemCode } from "../../../support/errors.js";
 import { isUnder, unlessMissing, writeReadable } from "../../../support/files.js";
 import { inParallel } from "../../../support/parallel.js";
-import { linkTree } from "../../../support/tree.js";
+import { evenCopy, linkTree } from "../../../support/tree.js";
 import type { JavaBuild } from "./build.js";
 import type { Classes, Compiler } from "./compiler.js";
 import { type RunRequest, runTests, startRunner, type TestSet } from "./runner.js";
@@ -59,7 +59,9 @@ export async function stage(
   const folderOf = (twin: Twin): Promise<string> => {
     const sources = new Map([...variants[twin].edits, ...submitted]);
     const content = { set, hidden, sources, resources, classes: [...classesOf(twin), ...tests[twin]] };
-    folders[twin] ??= layOut(build, content, join(dir, twin));
+    folders[twin] ??= layOut(build, content, join(dir, twin)).then((folder) =>
+      setup.concealsEdits ? evenCopy(folder) : folder,
+    );
     return folders[twin];
   };
   try {
@@ -205,6 +207,12 @@ async function layOut(build: JavaBuild, content: Content, dir: string): Promise<
   const recompiled = new Set(classes.map(({ source }) => source));
   const leftOut = new Set(["traced", "index.json"]);
   for (const path of hidden) leftOut.add(`project/${path}`);
+  for (const { name, resourceRoots } of build.layout.sets) {
+    for (const root of resourceRoots) {
+      const resources = [...hidden].filter((path) => isUnder([root], path));
+      for (const path of resources) leftOut.add(`classes/${name}/${posix.relative(root, path)}`);
+    }
+  }
   for (const unit of build.units.values()) {
     const isStale = hidden.has(unit.path) || sources.has(unit.path) || recompiled.has(unit.path);
     if (!isStale) continue;

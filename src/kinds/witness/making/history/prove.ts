@@ -1,4 +1,5 @@
 // Turns the code without one fix into a task, with the same proof as an injected bug gets.
+
 import type { NewTask } from "../../../../core/kind.js";
 import type { Files } from "../../../../core/task.js";
 import type { Project, SourceFunction } from "../../../../execution/project.js";
@@ -6,7 +7,8 @@ import { digestFiles, digestOf } from "../../../../support/hash.js";
 import { changedPlaces, lineMap, makePatch } from "../../../../support/patch.js";
 import type { Commit } from "../../../../targets/history/log.js";
 import { footprintOf } from "../../footprint.js";
-import { readClean } from "../../materials.js";
+import { hiddenTests, readClean, referenceOf } from "../../materials.js";
+import { canBeSubmitted } from "../../submission.js";
 import { packAnswer, type WitnessTask } from "../../task.js";
 import { bucketOf, REAL_BUG } from "../../taxonomy.js";
 import { distantFiles } from "../agent/distant.js";
@@ -62,6 +64,8 @@ export async function proveFix(setup: Setup, fix: UndoneFix): Promise<NewTask<Wi
   });
   const made = { task: taskOf(setup, fix, functions, witness), secrets };
   checkSize(made);
+  if (!canBeSubmitted(referenceOf(project, testFile, hiddenTests(project, exposing))))
+    throw new WitnessDrop("too-large");
   if (await setup.excludes?.(footprintOf(project, made))) throw new WitnessDrop("excluded");
   await confirm(setup, witness, { exposure, fixed }, exposing);
   return made;
