@@ -87,7 +87,7 @@ const READERS = {
     return found.join();
   },
   async "a witness submission"({ dir }) {
-    const { files, refused } = await collectTests({ testPath: "inputs/file" }, emptyProject, dir, true);
+    const { files, refused } = await collectTests("inputs/file", emptyProject, dir, true);
     return refused ?? [...files].join();
   },
 };
