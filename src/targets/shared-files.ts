@@ -94,7 +94,8 @@ export class SharedFiles {
 
   private reasonToLeave({ path, type }: Pick<TreeEntry, "path" | "type">): Reason | undefined {
     if (this.included.some((included) => isInside(path, included))) return undefined;
-    const state = this.stateOf(path);
+    // Tests read compiled translations, which git ignores and which say no more than their sources.
+    const state = this.stateOf(path) ?? this.stateOf(path.replace(/\.mo$/, ".po"));
     const isWanted = state !== undefined || this.keptWhole.some((folder) => isInside(folder, path));
     if (type === "dir") return isWanted || this.holdsWanted(path) ? undefined : "ignored";
     if (!isWanted) return "ignored";

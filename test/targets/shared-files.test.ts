@@ -55,6 +55,11 @@ test("every kind of git's rules counts, for a source that is a subfolder of a re
   ]);
 });
 
+test("a compiled translation is kept beside its source, though git ignores it", async () => {
+  const dir = targetFolder({ ".gitignore": "*.mo\n", "a.c": "", "de.po": "", "de.mo": "", "private.mo": "" });
+  expect(await bundled(dir)).toEqual([".gitignore", "a.c", "de.mo", "de.po"]);
+});
+
 test("a submodule and a nested repository each keep their own rules", async () => {
   const dir = targetFolder({ "a.c": "" }, {}, { ".gitignore": "*.h\n" });
   const inner = () => commitAll(folder({ "b.h": "", ".gitignore": "notes\n" }));
