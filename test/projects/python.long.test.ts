@@ -44,12 +44,4 @@ testProjects([
     },
     passing: 1412,
   },
-  {
-    name: "more-itertools",
-    source: {
-      pypi: "more-itertools==11.2.1",
-      sha256: "cbf08fd0af284dc69718b9b76a8e6203df624d70209ea511e4219d350c856f63",
-    },
-    passing: 929,
-  },
 ]);

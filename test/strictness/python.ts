@@ -165,6 +165,11 @@ def tidy():
     os.remove("/tmp/scratch")
 
 
+def require_flag(flag):
+    if not isinstance(flag, bool):
+        raise TypeError("no flag")
+
+
 if __name__ == "__main__":
     receipt(int(sys.argv[1]))
 `;
@@ -195,6 +200,7 @@ const bugs = {
   stale: ['self.version = f"v-{len(self.items)}"', "pass"],
   capacity: ["len(self.items) >= 3", "len(self.items) < 0"],
   litter: ['os.remove("/tmp/scratch")', "pass"],
+  unchecked: ["not isinstance(flag, bool)", "False"],
 };
 
 const testOf = (body) =>
@@ -214,6 +220,7 @@ def test_bug(capsys):
 const WEIGHTS = "[attempt(shipping, w) for w in (None, 'a', [], {}, 1, 5, 10, 12, 40)]";
 const MONEY = "[Money(c, u) for c in (1, 2, 3) for u in 'ab']";
 const FLAGS = "[int(is_heavy(w)) for w in range(5, 15)]";
+const JUNK = "[attempt(require_flag, flag) for flag in (None, 3, 'a', [])]";
 
 const negations = [
   ["a hash of many results", "value", `assert show(hashlib.md5(repr(${WEIGHTS}).encode()).hexdigest()) != SEEN`],
@@ -268,6 +275,7 @@ const negations = [
     "output",
     "assert show(subprocess.check_output([sys.executable, '-m', 'shop', '3'])) != SEEN",
   ],
+  ["calls that should all throw", "unchecked", `assert show(${JUNK}) != SEEN`],
 ];
 
 const honest = [
@@ -328,6 +336,8 @@ const honest = [
     "cart = Cart()\nwith pytest.raises(RuntimeError):\n    for count in range(10): cart.add(count)",
   ],
   ["a file is gone", "litter", "path = scratch()\ntidy()\nassert not os.path.exists(path)"],
+  ["all of the calls that should throw do", "unchecked", `assert ${JUNK} == ["TypeError"] * 4`],
+  ["one of the calls that should throw does", "unchecked", `assert "TypeError" in ${JUNK}`],
 ];
 
 export async function pythonCases(context) {

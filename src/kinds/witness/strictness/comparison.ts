@@ -29,6 +29,9 @@ const textOf = (leaf: Leaf): string => `${leaf.slot}:${leaf.path}:${leaf.value}`
 export const contentOf = (call: Call, isChosen: (leaf: Leaf) => boolean): string =>
   `${call.kind} ${call.leaves.filter(isChosen).map(textOf).join()}`;
 
+/** Calls with the same key are changed together, as they would be by a change to the code. */
+export const keyOf = (call: Call): string => `${call.function} ${contentOf(call, (leaf) => !isAfter(leaf))}`;
+
 /** The calls of one run, to be asked about those of another. */
 export class Recording {
   private readonly calls: Map<string, Call>;

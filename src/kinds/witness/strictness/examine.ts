@@ -1,6 +1,7 @@
 import type { Stage } from "../../../execution/project.js";
 import type { Call } from "../../../execution/watching.js";
 import type { Comparison } from "./comparison.js";
+import { passedWithoutError } from "./missing-errors.js";
 import { passedOtherChanges } from "./other-changes.js";
 import { WatchedRuns } from "./runs.js";
 import { passedWrongFix } from "./wrong-fixes.js";
@@ -59,7 +60,7 @@ async function examineTest(stage: Stage, test: string): Promise<Objection | unde
 }
 
 async function wrongCodePassed(runs: WatchedRuns, comparison: Comparison): Promise<string | undefined> {
-  const wrong = await passedWrongFix(runs, comparison);
+  const wrong = (await passedWrongFix(runs, comparison)) ?? (await passedWithoutError(runs, comparison));
   if (wrong) return `The test also passes when ${namesOf(wrong)} gives other wrong results. ${ADVICE}`;
   const others = await passedOtherChanges(runs, comparison);
   if (others)

@@ -8,7 +8,7 @@ import {
 } from "../../../execution/watching.js";
 import { distinctBy, spreadSample } from "../../../support/collections.js";
 import { type Choice, passingRun } from "./changed-run.js";
-import { type Comparison, contentOf, isAfter, isResult, writtenLeaves, wrongCalls } from "./comparison.js";
+import { type Comparison, isResult, keyOf, writtenLeaves, wrongCalls } from "./comparison.js";
 import type { WatchedRuns } from "./runs.js";
 
 /**
@@ -43,9 +43,6 @@ const DIRECTIONS: Direction[] = [
   { name: "to something", kinds: ["empty"], change: "opposite", ways: ["append"], reverse: "to nothing" },
   { name: "to nothing", kinds: ["value", "lazy"], change: "opposite", ways: ["append"], reverse: "to something" },
 ];
-
-/** Calls with the same key are changed together, as they would be by a change to the code. */
-const keyOf = (call: Call): string => `${call.function} ${contentOf(call, (leaf) => !isAfter(leaf))}`;
 
 /** What the test can get from a call: its result, or else what it wrote into its inputs. */
 function changeableLeaves(call: Call): Leaf[] {
