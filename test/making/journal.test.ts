@@ -6,10 +6,10 @@ import { CRASH_JOURNAL, journalSettings } from "../../src/kinds/crash/making/jou
 import { CrashOptions } from "../../src/kinds/crash/making/options.js";
 import { catchDrop } from "../../src/kinds/making/drop.js";
 import { Journal, NAMED_CANDIDATES } from "../../src/kinds/making/journal.js";
-import { totalYield } from "../../src/kinds/making/yield.js";
 import { WitnessDrop } from "../../src/kinds/witness/making/drop.js";
 import { openJournal } from "../../src/kinds/witness/making/journal.js";
 import { WitnessOptions } from "../../src/kinds/witness/making/options.js";
+import { totalYield } from "../../src/kinds/yield.js";
 import { digestOf } from "../../src/support/hash.js";
 import { LEDGER } from "../crash/targets.js";
 import { folder } from "../support/folders.js";

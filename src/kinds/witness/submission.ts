@@ -11,7 +11,7 @@ import { type Given, materialsOf } from "./materials.js";
 import type { LoadedWitnessTask, WitnessTask } from "./task.js";
 
 export const BRIEF_FILE = "TASK.md";
-export const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB, nameBytes: 200, pathBytes: 1000 };
+const SUBMISSION_LIMITS = { files: 200, fileBytes: 2 * MiB, bytes: 16 * MiB, nameBytes: 200, pathBytes: 1000 };
 
 const isGiven = ({ project, hidden }: Given, path: string): boolean =>
   !hidden.has(path) && path !== BRIEF_FILE && lstatOf(join(project.root, path))?.isFile() === true;

@@ -5,8 +5,8 @@ import { countBy, sum } from "../../../support/collections.js";
 import { digestOf } from "../../../support/hash.js";
 import { byteView, formatCount, plural } from "../../../support/text.js";
 import { idPrefixOf } from "../../making/names.js";
-import { totalYield } from "../../making/yield.js";
 import { projectOf, readClean } from "../../witness/public.js";
+import { totalYield } from "../../yield.js";
 import { referenceFiles } from "../materials.js";
 import { type Bug, type HuntTask, packSecrets, READ_WHOLE_LINES } from "../task.js";
 import { type Clash, IndependentBugs } from "./independence.js";
@@ -57,6 +57,8 @@ export async function makeHunts({ count, bugs, ...forBugs }: HuntOptions, job: M
         `${target.name} has ${formatCount(lines)} lines. A strong model reads those whole, and finds nearly every bug.`,
       );
     const made = totalYield(supply.yields);
+    // These say why there was no bug at all, as with a history in which no fix comes out cleanly.
+    if (supply.bugs.length === 0) shortfalls.unshift(...made.shortfalls);
     const dropped = { ...made.dropped, ...countBy(clashes, (clash) => clash) };
     return { ...made, kept: Math.max(0, made.kept - clashes.length), dropped, shortfalls };
   } finally {

@@ -21,7 +21,7 @@ export interface Comparison {
 
 export const isResult = (leaf: Leaf): boolean => leaf.slot === "result";
 export const isBefore = (leaf: Leaf): boolean => leaf.slot.startsWith("before");
-export const isAfter = (leaf: Leaf): boolean => leaf.slot.startsWith("after");
+const isAfter = (leaf: Leaf): boolean => leaf.slot.startsWith("after");
 
 const textOf = (leaf: Leaf): string => `${leaf.slot}:${leaf.path}:${leaf.value}`;
 

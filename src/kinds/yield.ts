@@ -1,4 +1,4 @@
-import type { Yield } from "../../core/kind.js";
+import type { Yield } from "../core/kind.js";
 
 /** Adds up the yields of one target's units. */
 export function totalYield(yields: Yield[]): Yield {
