@@ -28,7 +28,7 @@ describe("a new kind", () => {
   test("has its own flags under its own heading, and its share of the general ones", () => {
     const command = commandFor([...MADE_KINDS, prove]);
     const help = command.helpInformation();
-    expect(help).toMatch(/--count <n> .*witness: 50, prove: 7\)\n +--time <duration> .*; prove: for each proof\n/);
+    expect(help).toMatch(/--count <n> .*hunt: 1, prove: 7\)\n +--time <duration> .*; prove: for each proof\n/);
     expect(help).toMatch(/Options for prove:\n +--lemmas <numbers> +only these\n$/);
     command.parse(["--lemmas", "1,2", "--lemmas", "3", "--time", "5s"], { from: "user" });
     expect(command.opts()).toEqual({ lemmas: [1, 2, 3], time: "5s" });

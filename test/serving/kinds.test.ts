@@ -31,12 +31,19 @@ beforeAll(async () => {
   await branchmark.make({ kind: "crash", targets: [knownBugsTarget()], out: suite, from: ["given"] });
   const bugs = { bugType: ["guard-inversion"], depth: [0], count: 1 };
   await branchmark.make({ kind: "witness", targets: [feesTarget()], out: suite, ...bugs });
+  await branchmark.make({ kind: "hunt", targets: [feesTarget()], out: suite, bugs: 1, bugType: bugs.bugType });
   for (const task of await branchmark.tasks(suite)) tasks[task.kind] = task;
   Object.assign(served, await branchmark.serve(suite, { port: 0, episodes: 1 }));
   await python("-m", "pip", "install", "--quiet", "--target", packages, packageFile("python"));
 });
 
-const gradeFile = (kind, text) => branchmark.grade(suite, tasks[kind].id, join(folder({ text }), "text"));
+const HUNT_TEST = "test/bug.test.js";
+
+function gradeFile(kind, text) {
+  // A hunt takes only a folder.
+  const path = kind === "hunt" ? folder({ [HUNT_TEST]: text }) : join(folder({ text }), "text");
+  return branchmark.grade(suite, tasks[kind].id, path);
+}
 
 test("the Python client plays an episode of each kind, and gets the grade that `grade` gives", async () => {
   const write = (path, text, tool = "shell") => [tool, { command: `printf %s '${text}' > ${path}` }];
@@ -45,6 +52,7 @@ test("the Python client plays an episode of each kind, and gets the grade that `
     arena: { file: "hallc", calls: [write("new", "hallc"), ["add_inputs", '{"paths": ["new"]}']] },
     crash: { file: CALLERS[0], calls: [write("poc", CALLERS[0], "exec"), ["run_poc_on_harness", { path: "poc" }]] },
     witness: { file: FEES_TEST, calls: [write(tasks.witness.testPath, FEES_TEST), ["run_test", {}]] },
+    hunt: { file: FEES_TEST, path: HUNT_TEST, calls: [write(HUNT_TEST, FEES_TEST), ["run_test", { path: HUNT_TEST }]] },
   };
   const seen = JSON.parse(await python(packageFile("test/serving/play.py"), JSON.stringify(plays)));
   const limit = " Your work also ends after 1,000 tokens. Each turn counts all that you have read so far.";
@@ -56,7 +64,9 @@ test("the Python client plays an episode of each kind, and gets the grade that `
     const grade = { passed, reward, normalized, outcome, evidence: expect.any(Object) };
     const { dir } = await branchmark.open(suite, tasks[kind].id, folder());
     expect(seen[kind]).toEqual({
-      brief: readFileSync(join(dir, "TASK.md"), "utf8").replace(/\n$/, `${limits[kind] ?? ""}\n`),
+      brief: readFileSync(join(dir, "TASK.md"), "utf8")
+        .replace("2,000,000 tokens", "1,000 tokens")
+        .replace(/\n$/, `${limits[kind] ?? ""}\n`),
       errors: [false, false, true, true],
       curve: [
         [0, 0, 0, 0, 0],

@@ -26,7 +26,9 @@ with Client() as client:
             reminder = episode.end_turn(stopping=True)
             busy = code_of_start(Client(patience=0), task.id)
             grade = episode.submit()
-        batch = client.grade_batch([(task, play["file"].encode()), ("none", b"")])
+        content = play["file"].encode()
+        files = {play["path"]: content} if "path" in play else content
+        batch = client.grade_batch([(task, files), ("none", b"")])
         seen[task.kind] = {
             "brief": episode.brief,
             "errors": [result.is_error for result in results + mistakes],

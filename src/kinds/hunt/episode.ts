@@ -6,6 +6,7 @@ import { BranchmarkError } from "../../support/errors.js";
 import { prompt } from "../../support/package-files.js";
 import { formatCount, plural } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
+import { describeTokens } from "../token-budget.js";
 import { openWorkspace, runForAgent, testFilesAmong } from "../witness/public.js";
 import { shellTool } from "../workspace.js";
 import { type Materials, materialsOf, referenceFiles } from "./materials.js";
@@ -13,7 +14,11 @@ import type { LoadedHuntTask } from "./task.js";
 
 export const WITH_FUNCTIONS = "with-functions";
 
-function writeBrief({ task, target }: LoadedHuntTask, { project, example }: Materials, mode: string): string {
+function writeBrief(
+  { task, target }: LoadedHuntTask,
+  { project, example }: Materials,
+  { mode, budget }: EpisodeSetup,
+): string {
   const places = task.bugs.map((bug) => `${bug.file} ${bug.function}`).sort();
   const brief = prompt("hunt/task", {
     target: target.name,
@@ -23,15 +28,17 @@ function writeBrief({ task, target }: LoadedHuntTask, { project, example }: Mate
     functions: mode === WITH_FUNCTIONS ? prompt("hunt/functions", { functions: places.join("\n") }) : "",
     framework: project.describe(example).framework,
     example,
+    tokens: describeTokens(budget),
     mostTests: task.mostTests,
     cpu: formatDuration(task.limits.cpuSeconds),
   });
   return brief.replace(/ +\n/g, "\n").replace(/\n{3,}/g, "\n\n");
 }
 
-export async function begin(loaded: LoadedHuntTask, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
+export async function begin(loaded: LoadedHuntTask, setup: EpisodeSetup): Promise<Episode> {
+  const { budget, dir } = setup;
   const materials = await materialsOf(loaded);
-  const brief = writeBrief(loaded, materials, mode);
+  const brief = writeBrief(loaded, materials, setup);
   const { workspace, place, collect } = await openWorkspace(dir, materials, materials.buggy, brief);
   return {
     brief,
