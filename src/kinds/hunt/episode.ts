@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Tool } from "../../core/agent.js";
 import type { Episode, EpisodeSetup } from "../../core/kind.js";
 import type { Submission } from "../../core/task.js";
+import type { CompileError, Variant } from "../../execution/project.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { prompt } from "../../support/package-files.js";
 import { formatCount, plural } from "../../support/text.js";
@@ -61,6 +62,7 @@ function testTool(
   collect: () => Promise<Submission>,
 ): Tool {
   const { project, hidden, example } = materials;
+  let buggy: Variant | CompileError | undefined;
   let runs = 0;
   return {
     name: "run_test",
@@ -75,7 +77,7 @@ function testTool(
         return `Nothing was run. ${submission.refused ?? `${testFile} is not a test file of yours, such as ${example}.`}`;
       runs++;
       if (runs > mostRuns) return "No runs are left. Leave your best tests in place.";
-      const buggy = await project.build(materials.buggy);
+      buggy ??= await project.build(materials.buggy);
       if ("diagnostics" in buggy) throw new BranchmarkError(`The code of ${task.id} does not compile here.`);
       const setup = { buggy, hidden, submitted: picked.tests, testFile, limits: task.limits, signal };
       return runForAgent(project, { ...setup, concealsEdits: true });

@@ -1,8 +1,7 @@
 import type { Exhibit } from "../../core/evidence.js";
 import type { Evidence } from "../../core/kind.js";
-import { decodeText } from "../../support/text.js";
 import { facts } from "../exhibits.js";
-import { answerOf } from "../witness/public.js";
+import { fixExhibit } from "../witness/public.js";
 import type { HuntGrade } from "./grade.js";
 import { bugsOf, type HuntTask } from "./task.js";
 
@@ -26,9 +25,8 @@ export const evidence: Evidence<HuntTask> = {
 
   async replayed(loaded, grade) {
     return bugsOf(loaded).map((bug, index): Exhibit => {
-      const patch = decodeText(answerOf(bug).fixPatch);
       const note = (grade as HuntGrade).exposed.includes(index + 1) ? "A test exposed it." : "No test exposed it.";
-      return { type: "diff", title: `Bug ${index + 1} and its fix`, note, text: patch.slice(patch.indexOf("\n") + 1) };
+      return fixExhibit(bug, `Bug ${index + 1} and its fix`, note);
     });
   },
 };

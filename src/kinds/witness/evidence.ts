@@ -1,5 +1,5 @@
 import type { Exhibit } from "../../core/evidence.js";
-import type { Evidence } from "../../core/kind.js";
+import type { Evidence, NewTask } from "../../core/kind.js";
 import { decodeText } from "../../support/text.js";
 import { facts } from "../exhibits.js";
 import type { WitnessGrade } from "./grade.js";
@@ -24,9 +24,13 @@ export const evidence: Evidence<WitnessTask> = {
     return [...verdict, failure];
   },
 
-  async replayed(loaded) {
-    const patch = decodeText(answerOf(loaded).fixPatch);
-    const note = "From the code that the agent got to its fixed twin.";
-    return [{ type: "diff", title: "The bug and its fix", note, text: patch.slice(patch.indexOf("\n") + 1) }];
-  },
+  replayed: async (loaded) => [
+    fixExhibit(loaded, "The bug and its fix", "From the code that the agent got to its fixed twin."),
+  ],
 };
+
+/** A bug's fix, without the first line of the stored patch, which names its format. */
+export function fixExhibit(bug: NewTask<WitnessTask>, title: string, note: string): Exhibit {
+  const patch = decodeText(answerOf(bug).fixPatch);
+  return { type: "diff", title, note, text: patch.slice(patch.indexOf("\n") + 1) };
+}

@@ -26,6 +26,7 @@ export { answerOf, type Step } from "./task.js";
 
 export { cheatsOnBug } from "./cheats.js";
 export { judgeInTime } from "./deadline.js";
+export { fixExhibit } from "./evidence.js";
 export { footprintOf, identity as identityOf } from "./footprint.js";
 export { whyNotStaged } from "./grade.js";
 export { changedFunctions } from "./making/exposure.js";

@@ -14,6 +14,9 @@ export const fixIn = (bundle: string, name: string): string => join(bundle, "cra
 const MAX_NAME_LENGTH = 100;
 const SHORT_HASH_LENGTH = 12;
 
+/** The name of a fix that is a commit. */
+export const nameOfCommit = (hash: string): string => hash.slice(0, SHORT_HASH_LENGTH);
+
 function nameOf(path: string): string {
   const stem = basename(path).replace(/\.(patch|diff)$/, "");
   const name = stem.replace(/[^\w.+-]+/g, "-").replace(/^[^A-Za-z0-9]+/, "");
@@ -46,7 +49,7 @@ export async function bundleCrash(
       const [release = "", ...path] = fix.debian.split("/");
       return { name: nameOf(fix.debian), from: "debian", release, file: path.join("/"), sha256: fix.sha256 };
     }
-    const name = fix.commit.slice(0, SHORT_HASH_LENGTH);
+    const name = nameOfCommit(fix.commit);
     if (!source.git) throw new BranchmarkError("a fix that is a commit needs a git source.");
     if (isRemote(source.git)) return { name, from: "git", commit: fix.commit };
     const repository = localRepository(source.git, dir);

@@ -2,6 +2,7 @@
 
 import type { Edits } from "../../../execution/faults/contract.js";
 import { BuildFailure } from "../../../support/errors.js";
+import { nameOfCommit } from "../../../targets/fixes/bundle.js";
 import type { History } from "../../../targets/history/history.js";
 import type { Change, Commit } from "../../../targets/history/log.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
@@ -17,7 +18,6 @@ import { CrashDrop } from "./drop.js";
 import { withProof } from "./proof.js";
 import type { MakingState } from "./state.js";
 
-const SHORT_HASH_LENGTH = 12;
 /** A commit that adds more inputs is an import of a corpus. */
 const MOST_INPUTS = 50;
 
@@ -50,7 +50,7 @@ async function makeWithout(state: MakingState, history: History, commit: Commit,
   const read = state.source.reader(fixed);
   const edits = await undoFix(history, commit, { isProduction, read });
   if (typeof edits === "string") throw new CrashDrop(edits);
-  const name = commit.hash.slice(0, SHORT_HASH_LENGTH);
+  const name = nameOfCommit(commit.hash);
   const versions: Versions = { buggy: state.source.changed(fixed, edits), fixed: [{ name, edits: fixed }] };
   if (await state.isMade(versions)) throw new CrashDrop("duplicate");
   if (excludes && (await excludes(await ofKnown(target, state.source, versions)))) throw new CrashDrop("excluded");

@@ -15,15 +15,15 @@ function placesOf(project: Project, bug: Bug): string[] {
 /** Bugs that can share a hunt. */
 export class IndependentBugs {
   readonly bugs: Bug[] = [];
-  private readonly places = new Map<Bug, string[]>();
+  /** The functions that those bugs change. */
+  private readonly taken: string[] = [];
 
   constructor(private readonly project: Project) {}
 
   /** Adds the bug, or says why it cannot join the others. */
   async add(bug: Bug): Promise<Clash | undefined> {
     const own = placesOf(this.project, bug);
-    const taken = this.bugs.flatMap((other) => this.places.get(other) ?? []);
-    if (own.some((place) => taken.includes(place))) return "same-function";
+    if (own.some((place) => this.taken.includes(place))) return "same-function";
     const all = [...this.bugs, bug];
     const edits = editsOfAll(this.project, all);
     if (!edits || "diagnostics" in (await this.project.build(edits))) return "overlaps";
@@ -31,11 +31,11 @@ export class IndependentBugs {
 
     // A bug can change only the result of a test that enters its function.
     const inDoubt = this.bugs.filter((other) => testEnters(other, own));
-    if (testEnters(bug, taken)) inDoubt.push(bug);
+    if (testEnters(bug, this.taken)) inDoubt.push(bug);
     for (const each of inDoubt) {
       if (!(await this.showsAmong(each, all))) return "depends";
     }
-    this.places.set(bug, own);
+    this.taken.push(...own);
     this.bugs.push(bug);
     return undefined;
   }
