@@ -43,6 +43,18 @@ export interface Tool<Input = unknown> {
   close?(): Promise<void>;
 }
 
+/** A tool as a model is told of it. `inputSchema` is a JSON Schema. */
+export const ToolDefinition = z.object({
+  name: z.string(),
+  description: z.string(),
+  inputSchema: z.record(z.string(), z.unknown()),
+});
+export type ToolDefinition = z.infer<typeof ToolDefinition>;
+
+export function definitionOf({ name, description, input }: Tool): ToolDefinition {
+  return { name, description, inputSchema: z.toJSONSchema(input, { io: "input", target: "draft-7" }) };
+}
+
 export interface Workspace {
   /** The host folder that the agent sees as `/workspace`. */
   dir: string;
@@ -74,6 +86,8 @@ export type TranscriptEvent =
   /** The model's history was replaced by these notes. */
   | { type: "compaction"; notes: string }
   | { type: "system" | "user" | "reasoning" | "assistant"; text: string }
+  /** The tools that the model is offered from here on. */
+  | { type: "tools"; tools: ToolDefinition[] }
   | { type: "tool-call"; id: string; tool: string; input: unknown }
   | { type: "tool-result"; id: string; tool: string; output: string }
   | { type: "query"; reward: number }

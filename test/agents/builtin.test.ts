@@ -26,8 +26,17 @@ describe.each(MODELS)("%s", (model) => {
     const work = assignment();
     expect(await run(mock, work)).toBe("finished");
     const turn = ["usage", "tool-call", "tool-result"];
-    expect(work.events.map(({ type }) => type)).toEqual(["system", "user", ...turn, ...turn, "usage", "assistant"]);
-    expect(work.events[3]).toEqual({ type: "tool-call", id: work.events[4].id, ...SHOUT });
+    expect(work.events.map(({ type }) => type)).toEqual([
+      "system",
+      "tools",
+      "user",
+      ...turn,
+      ...turn,
+      "usage",
+      "assistant",
+    ]);
+    expect(work.events[1].tools).toMatchObject([{ name: "shout", inputSchema: { required: ["word"] } }]);
+    expect(work.events[4]).toEqual({ type: "tool-call", id: work.events[5].id, ...SHOUT });
     expect(outputs(work)).toEqual(["HEY", "HOHO"]);
     const last = mock.requests().at(-1);
     expect(JSON.stringify(last.body.messages[0])).toContain("You are a software engineer");

@@ -74,6 +74,7 @@ describe.each(Object.keys(WIRES))("%s", (protocol) => {
     await call({}, { stream });
     await call({}, { stream });
     expect(work.events.filter(({ type }) => type !== "usage")).toMatchObject([
+      { type: "tools", tools: [] },
       { type: "user", text: "Hello" },
       { type: "assistant", text: "I will shout." },
       { type: "tool-call", tool: "shout", input: { word: "a".repeat(50) } },

@@ -1,4 +1,4 @@
-import type { Agent, Clock, Tool } from "../../core/agent.js";
+import { type Agent, type Clock, definitionOf, type Tool } from "../../core/agent.js";
 import { prompt, promptDigest } from "../../support/package-files.js";
 import { Gateway } from "../gateway/gateway.js";
 import type { Route } from "../gateway/route.js";
@@ -14,7 +14,10 @@ export function createBuiltin(route: Route): Agent {
     settings: { agentPrompts: promptDigest("agent/") },
     run(assignment) {
       const { memory, clock, seed } = assignment;
-      if (memory?.saved === undefined) assignment.record({ type: "system", text: system });
+      if (memory?.saved === undefined) {
+        assignment.record({ type: "system", text: system });
+        assignment.record({ type: "tools", tools: assignment.answer ? [] : assignment.tools.map(definitionOf) });
+      }
       const gateway = new Gateway(route, assignment, { turns: turnsIn(memory?.saved) });
       const setup = { endpoint: route.endpoint, gateway, system, cacheKey: `branchmark-${seed}` };
       const model = { open: (tools: Tool[]) => new SdkConversation(setup, tools), window: route.pricing.window };

@@ -139,7 +139,8 @@ export class Gateway {
     const request = screen(this.route, agentRequest);
     if ("refusal" in request) return this.refuse(sink, request);
     for (const field of request.dropped) this.notice(`The field ${field} is not passed on to the provider.`);
-    this.options.transcriber?.request(request.protocol.requestParts(request.body));
+    const { protocol, body } = request;
+    this.options.transcriber?.request(protocol.requestParts(body), protocol.toolsIn(body));
     const limit = await this.meter.admit(() => this.forward(request, sink, signal));
     if (!limit) return;
     this.halt({ stop: limit });

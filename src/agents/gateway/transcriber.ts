@@ -1,4 +1,4 @@
-import type { TranscriptEvent } from "../../core/agent.js";
+import type { ToolDefinition, TranscriptEvent } from "../../core/agent.js";
 import { sha256 } from "../../support/hash.js";
 import { parseJson } from "../protocols/json.js";
 import type { ParsedReply, RequestPart } from "../protocols/protocol.js";
@@ -8,11 +8,16 @@ export class Transcriber {
   private readonly recordedParts = new Set<string>();
   private readonly unansweredCalls: { id: string; tool: string }[] = [];
   private callsWithoutId = 0;
+  private recordedTools: string | undefined;
 
   constructor(private readonly record: (event: TranscriptEvent) => void) {}
 
   /** Each request repeats the history, of which only what is new is recorded. */
-  request(history: RequestPart[]): void {
+  request(history: RequestPart[], tools: ToolDefinition[]): void {
+    const offered = JSON.stringify(tools);
+    if (offered !== this.recordedTools) this.record({ type: "tools", tools });
+    this.recordedTools = offered;
+
     const occurrences = new Map<string, number>();
     for (const part of history) {
       if (part.type !== "tool-result" && part.text === "") continue;

@@ -2,6 +2,7 @@
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
 import {
   bearer,
+  declaredTool,
   firstPresent,
   isRemote,
   type ParsedReply,
@@ -59,6 +60,11 @@ export const chat: Protocol = {
     body.max_tokens = undefined;
     body[usesNewerName ? "max_completion_tokens" : "max_tokens"] = maxOutput;
   },
+
+  toolsIn: (body) =>
+    records(body.tools)
+      .map((tool) => record(tool.function ?? tool.custom))
+      .map((tool) => declaredTool(tool, tool.parameters)),
 
   requestParts: (body) =>
     records(body.messages)

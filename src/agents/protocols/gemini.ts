@@ -1,6 +1,6 @@
 // Google's Gemini API. It takes each field in snake case too.
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
-import { firstPresent, type Protocol, type RequestPart } from "./protocol.js";
+import { declaredTool, firstPresent, type Protocol, type RequestPart } from "./protocol.js";
 import { thinkingBudget } from "./thinking.js";
 
 const REFUSALS = ["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"];
@@ -46,6 +46,11 @@ export const gemini: Protocol = {
     body.generationConfig = config;
     body.generation_config = undefined;
   },
+
+  toolsIn: (body) =>
+    records(body.tools)
+      .flatMap((tool) => records(tool.functionDeclarations ?? tool.function_declarations))
+      .map((tool) => declaredTool(tool, tool.parametersJsonSchema ?? tool.parameters_json_schema ?? tool.parameters)),
 
   requestParts(body) {
     const system = record(body.systemInstruction ?? body.system_instruction);

@@ -1,7 +1,14 @@
 // Anthropic's Messages API.
 import { sum } from "../../support/collections.js";
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
-import { firstPresent, type ParsedReply, type Protocol, type ReplyEnding, type RequestPart } from "./protocol.js";
+import {
+  declaredTool,
+  firstPresent,
+  type ParsedReply,
+  type Protocol,
+  type ReplyEnding,
+  type RequestPart,
+} from "./protocol.js";
 import { forbidsThinking, SMALLEST_BUDGET, thinkingBudget } from "./thinking.js";
 
 /** The agent's program runs these itself, and a tool search looks only at the request's own tools. */
@@ -46,6 +53,8 @@ export const messages: Protocol = {
     if (body.thinking && forbidsThinking(name, temperature)) stopThinking(body);
     if (temperature !== undefined) Object.assign(body, { temperature, top_p: undefined });
   },
+
+  toolsIn: (body) => records(body.tools).map((tool) => declaredTool(tool, tool.input_schema)),
 
   requestParts(body) {
     const found: RequestPart[] = [{ type: "system", text: textOf(body.system) }];

@@ -1,8 +1,9 @@
+import type { ToolDefinition } from "../../core/agent.js";
 import type { Endpoint } from "../models/endpoint.js";
 import type { Tokens } from "../models/prices.js";
 import type { ProtocolName } from "../models/providers.js";
 import type { Sampling } from "../models/sampling.js";
-import type { Json } from "./json.js";
+import { type Json, record, string } from "./json.js";
 
 /** A part of a request that the model did not write. */
 export type RequestPart =
@@ -39,6 +40,8 @@ export interface Protocol {
   outsideAccess(body: Json): string | undefined;
   /** Puts the run's settings in place of the agent's. */
   applySampling(body: Json, sampling: Sampling, endpoint: Endpoint): void;
+  /** Lists the tools that a request offers. */
+  toolsIn(body: Json): ToolDefinition[];
   /** Extracts the prompts and tool results of a request, for the transcript. */
   requestParts(body: Json): RequestPart[];
   /** Adds to `reply` one event of a stream, or the whole body of a response that is not streamed. */
@@ -46,6 +49,11 @@ export interface Protocol {
 }
 
 export const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
+
+/** Reads a tool's declaration. A tool that the provider defines may have nothing but a type. */
+export function declaredTool({ name, type, description }: Json, schema: unknown): ToolDefinition {
+  return { name: string(name ?? type), description: string(description), inputSchema: record(schema) };
+}
 
 export function isRemote(url: unknown): boolean {
   if (url === undefined || url === null) return false;

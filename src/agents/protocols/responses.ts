@@ -1,6 +1,14 @@
 // OpenAI's Responses API.
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
-import { bearer, firstPresent, isRemote, type ParsedReply, type Protocol, type RequestPart } from "./protocol.js";
+import {
+  bearer,
+  declaredTool,
+  firstPresent,
+  isRemote,
+  type ParsedReply,
+  type Protocol,
+  type RequestPart,
+} from "./protocol.js";
 
 const CLIENT_TOOLS = ["function", "custom", "local_shell", "apply_patch", "namespace", "tool_search"];
 /** The events that hold the whole response. A response that is not streamed has no type. */
@@ -33,6 +41,12 @@ export const responses: Protocol = {
     if (temperature !== undefined) body.temperature = temperature;
     if (maxOutput) body.max_output_tokens = maxOutput;
   },
+
+  toolsIn: (body) =>
+    [body, ...records(body.input)]
+      .flatMap(({ tools }) => records(tools))
+      .flatMap((tool) => (tool.type === "namespace" ? records(tool.tools) : [tool]))
+      .map((tool) => declaredTool(tool, tool.parameters)),
 
   requestParts(body) {
     const found: RequestPart[] = [
