@@ -11,6 +11,7 @@ export default defineConfig({
       "test/docs/slow-pages.test.ts",
       "test/package/**",
       "test/temporal/**",
+      "test/trainers/**",
       "test/large-suite/**",
     ],
     setupFiles: ["test/support/scrub-environment.ts"],
