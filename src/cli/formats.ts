@@ -4,10 +4,10 @@ import type { Converter } from "../formats/contract.js";
 import type { Conversion } from "../formats/convert.js";
 import { choose } from "../support/errors.js";
 import { plural } from "../support/text.js";
-import { listed, number, repeated } from "./option-values.js";
+import { condition, listed, number, repeated } from "./option-values.js";
 import { perform } from "./perform.js";
 
-const PARSERS = { number, list: listed, repeated };
+const PARSERS = { number, list: listed, repeated, condition };
 
 /** Gives `parent` a command for each format, with that format's own options. */
 export function addFormats(

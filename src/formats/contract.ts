@@ -6,8 +6,8 @@ export interface Flag {
   /** Such as `--target <name>`, or `--transcripts` for a switch. */
   usage: string;
   description: string;
-  /** The value is text by default. A list is given with commas or by repeating the flag. */
-  value?: "number" | "list" | "repeated";
+  /** The value is text by default. A list is given with commas or by repeating the flag. A condition is `FIELD=VALUE`. */
+  value?: "number" | "list" | "repeated" | "condition";
 }
 
 /** Something that was not converted, and why. */

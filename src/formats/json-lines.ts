@@ -33,3 +33,8 @@ export function parseJsonLines(whole: string, path: string): Line[] {
     value: parseLine(text, (problem) => new BranchmarkError(`${place}: ${problem}.`)),
   }));
 }
+
+/** Replaces half of a surrogate pair, which is left where a text was cut, and which strict parsers refuse. */
+export function wellFormed(json: string): string {
+  return json.replace(/\\(?:(ud[89a-f][0-9a-f]{2})|.)/g, (whole, half) => (half ? "\ufffd" : whole));
+}

@@ -2,10 +2,9 @@ import type { Usage } from "../../core/agent.js";
 import type { Contestant } from "../../core/trial.js";
 import { isRecord } from "../../support/collections.js";
 import { MAX_NESTING, nestsDeeperThan } from "../../support/stored.js";
-import type { Event } from "./events.js";
+import type { Event, EventOf } from "../trials/events.js";
 
 type Extra = Record<string, unknown>;
-type EventOf<Type extends Event["type"]> = Event & { type: Type };
 
 export interface Step {
   step_id: number;
@@ -72,6 +71,9 @@ export class Steps {
         break;
       case "compaction":
         this.compaction(event);
+        break;
+      case "tools":
+        // The trajectory lists them once, with its agent.
         break;
       case "log":
         // Without a model, what a program prints is all that it says.

@@ -1,7 +1,10 @@
+import type { ToolDefinition } from "../../core/agent.js";
 import type { Trial } from "../../core/trial.js";
 import { totalUsage } from "../../core/usage.js";
 import type { ContestantRecord } from "../../runs/store.js";
-import type { Conversation } from "./events.js";
+import { wellFormed } from "../json-lines.js";
+import { asFunction } from "../tools.js";
+import type { StoredAttempt } from "../trials/attempts.js";
 import { Steps } from "./steps.js";
 
 export interface Subject {
@@ -9,14 +12,13 @@ export interface Subject {
   contestant: ContestantRecord | undefined;
   /** The version of Branchmark that made the run. */
   branchmark: string;
-  /** The file's name, without its ending. */
-  name: string;
-  abandoned: boolean;
+  /** Undefined where they are not known. */
+  tools: ToolDefinition[] | undefined;
 }
 
 /** One attempt as the text of an ATIF file. */
-export function trajectory({ attempt, events }: Conversation, subject: Subject): string {
-  const { trial, contestant, branchmark, name, abandoned } = subject;
+export function trajectory({ attempt, events, name, abandoned }: StoredAttempt, subject: Subject): string {
+  const { trial, contestant, branchmark, tools } = subject;
   const { id, task, target, kind, mode, sample } = trial;
   const steps = Steps.of(events, trial);
   const usage = totalUsage(events.flatMap((event) => (event.type === "usage" ? [event.usage] : [])));
@@ -30,6 +32,7 @@ export function trajectory({ attempt, events }: Conversation, subject: Subject):
       name: trial.agent,
       version: contestant?.settings.version ?? branchmark,
       model_name: trial.model ?? undefined,
+      tool_definitions: tools?.map(asFunction),
       extra: contestant && { budget: contestant.budget, settings: contestant.settings },
     },
     steps,
@@ -43,9 +46,4 @@ export function trajectory({ attempt, events }: Conversation, subject: Subject):
     extra: { branchmark, task, target, kind, mode, sample, attempt, ...status },
   };
   return `${wellFormed(JSON.stringify(document, null, 2))}\n`;
-}
-
-/** Replaces half of a surrogate pair, which is left where a text was cut, and which strict parsers refuse. */
-function wellFormed(json: string): string {
-  return json.replace(/\\(?:(ud[89a-f][0-9a-f]{2})|.)/g, (whole, half) => (half ? "\ufffd" : whole));
 }

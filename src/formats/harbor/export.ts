@@ -4,15 +4,14 @@ import { z } from "zod";
 import { activity } from "../../core/context.js";
 import type { Target } from "../../core/target.js";
 import type { Task } from "../../core/task.js";
-import { kindNamed } from "../../kinds/registry.js";
 import { languageOf } from "../../languages/registry.js";
 import { Suite } from "../../suites/suite.js";
-import { UsageError } from "../../support/errors.js";
 import { removeTree, unlessMissing, writeReadable } from "../../support/files.js";
 import { plural } from "../../support/text.js";
 import { Count, Duration, ImageName } from "../../support/validation.js";
 import { converter, type Skipped } from "../contract.js";
 import { refuseKeysIn } from "../keys.js";
+import { chooseModes } from "../modes.js";
 import { createFolder, nothing } from "../output.js";
 import { Archives } from "./archives.js";
 import { type Plan, writeTask } from "./write-task.js";
@@ -58,7 +57,7 @@ export const harborExport = converter({
       ? Promise.all([...new Set(options.task)].map((id) => suite.task(id)))
       : suite.tasks());
     await refuseKeysIn(context, suite);
-    const modes = chooseModes(tasks, options.mode);
+    const modes = chooseModes(tasks, options.mode, { needsShell: true });
     const bases = options.base ? { agent: options.base, toolchain: options.base } : await usualBases();
     return createFolder(out, async (root) => {
       const store = join(root, ".archives");
@@ -114,25 +113,6 @@ function lostTokenLimits(suite: Suite, tasks: Task[]): string[] {
       `The suite gives its ${kind} tasks ${tokens} tokens, which a Harbor task cannot state. Limit the agent itself.`,
     ];
   });
-}
-
-/** Returns the mode to export for each kind, by the kind's name. */
-function chooseModes(tasks: Task[], wanted: string[]): Map<string, string> {
-  const kinds = [...new Set(tasks.map(({ kind }) => kind))].map(kindNamed);
-  const withShell = kinds.flatMap(({ modes }) => modes).filter(({ toolless }) => !toolless);
-  const offered = new Set(withShell.map(({ name }) => name));
-  const unknown = wanted.find((name) => !offered.has(name));
-  if (unknown !== undefined)
-    throw new UsageError(
-      `These tasks have no mode "${unknown}" with a shell. Choose from: ${[...offered].join(", ")}.`,
-    );
-  return new Map(
-    kinds.map(({ name, modes }) => {
-      const [chosen = modes[0], second] = modes.filter((mode) => wanted.includes(mode.name));
-      if (second) throw new UsageError(`An export has one mode for each kind, and ${name} was given two.`);
-      return [name, chosen.name];
-    }),
-  );
 }
 
 /**

@@ -40,6 +40,7 @@ const durationOf = ({ seconds }: StoredEvent): string => formatDuration(asNumber
 
 const EVENT_VIEWS = new Map<string, (event: StoredEvent) => EventView>([
   ["system", (event) => message("System prompt", event)],
+  ["tools", ({ tools }) => ({ title: "Tool definitions", text: asText(tools) })],
   ["user", (event) => message("To the agent", event)],
   ["reasoning", (event) => message("Reasoning", event)],
   ["assistant", (event) => message("The agent", event)],
@@ -68,7 +69,7 @@ function Event({ event, start }: { event: StoredEvent; start: number }): JSX.Ele
   return (
     <li data-type={type}>
       {text ? (
-        <details open={type !== "system"}>
+        <details open={type !== "system" && type !== "tools"}>
           <summary>{heading}</summary>
           <Block text={text} prose={prose} />
         </details>

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { Usage } from "../../core/agent.js";
+import { ToolDefinition, Usage } from "../../core/agent.js";
 import { transcriptHeader } from "../../runs/transcript-format.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { readInside } from "../../support/files.js";
@@ -21,12 +21,14 @@ const Event = z.discriminatedUnion("type", [
   event(["assistant"], { text: z.string() }),
   event(["log"], { text: z.string() }),
   event(["compaction"], { notes: z.string() }),
+  event(["tools"], { tools: z.array(ToolDefinition) }),
   event(["tool-call"], { id: z.string(), tool: z.string(), input: z.unknown().optional() }),
   event(["tool-result"], { id: z.string(), tool: z.string(), output: z.string() }),
   event(["usage"], { usage: Usage, estimated: z.boolean().optional(), failed: z.boolean().optional() }),
   event(["resume", "query", "wait", "notice"], {}).loose(),
 ]);
 export type Event = z.infer<typeof Event>;
+export type EventOf<Type extends Event["type"]> = Event & { type: Type };
 
 export interface Conversation {
   attempt: number;
