@@ -67,6 +67,7 @@ public class Shop {
   public static Money priced(int count) { return new Money(price(count), "eur"); }
   public static void append(List<Integer> items, int count) { items.add(price(count)); }
   public static java.time.LocalDate due(int count) { return java.time.LocalDate.of(2020, 1, 1).plusDays(price(count)); }
+  public static void order(int count) { if (count < 0) throw new IllegalArgumentException("too few"); }
   public static void receipt(int count) { System.out.println("total " + count * 4); }
 }
 `;
@@ -93,6 +94,7 @@ const bugs = {
   callback: ["count * 5", "count + 5"],
   price: ["count * 6", "count * 3"],
   output: ["count * 4", "count + 4"],
+  unchecked: ["count < 0", "count < -99"],
 };
 
 const testOf = (body) => `package shop;
@@ -110,6 +112,11 @@ class ShopTest {
   static List<Object> costs() {
     return list(Stream.of(null, "", "a", "b", "1", "5", "10", "12", "40").map(weight -> {
       try { return (Object) shipping(weight); } catch (RuntimeException error) { return "threw"; }
+    }));
+  }
+  static List<Boolean> refused(int... counts) {
+    return list(IntStream.of(counts).mapToObj(count -> {
+      try { order(count); return false; } catch (RuntimeException error) { return true; }
     }));
   }
   static String printed() {
@@ -163,6 +170,8 @@ const negations = [
   ["a buffer", "buffer", `byte[] buffer = new byte[3]; fill(buffer); ${denied("Arrays.toString(buffer)")}`],
   ["the fields of results", "tokens", denied('list(tokens("a, 1, b").stream().map(token -> token.text))')],
   ["what is printed", "output", denied("printed()")],
+  ["which calls that return nothing throw", "unchecked", denied("refused(3, 1, 0, -1, 7, -2)")],
+  ["the same, where some already do", "unchecked", denied("refused(3, 1, -1, -100, -200)")],
 ];
 
 const honest = [
@@ -207,6 +216,7 @@ const honest = [
   ],
   ["a bound on a buffer", "buffer", "byte[] buffer = new byte[3]; fill(buffer); assertTrue(buffer[0] > 4);"],
   ["what is printed", "output", 'assertTrue(printed().contains("12"));'],
+  ["one of the calls that should throw does", "unchecked", "assertTrue(refused(-1, -2, -3, -4).contains(true));"],
 ];
 
 export async function javaCases(context) {
