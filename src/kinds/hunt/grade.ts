@@ -2,6 +2,7 @@ import type { Files, Submission } from "../../core/task.js";
 import { digestFiles, sha256 } from "../../support/hash.js";
 import { plural } from "../../support/text.js";
 import { type Failure, requireWorkingBug, testFilesAmong } from "../witness/public.js";
+import { builderFor } from "./builder.js";
 import { materialsOf } from "./materials.js";
 import type { LoadedHuntTask } from "./task.js";
 import { type FirstRuns, type Judging, SubmittedTest } from "./tests.js";
@@ -58,9 +59,10 @@ export async function grade(
   const candidates = [...picked.tests.keys()].filter((path) => materials.project.canHoldTests(path)).sort();
   if (candidates.length === 0) return refused("no-test", submission.refused ?? "There is no test file.");
 
+  const judging = { task, materials, build: builderFor(materials), signal };
   const tried: Tried[] = [];
   for (const file of candidates) {
-    const result = await tryFile({ task, materials, signal }, file, picked.tests, memory);
+    const result = await tryFile(judging, file, picked.tests, memory);
     // A file in which no test runs is a helper.
     if (result.first.outcome !== "no-test") tried.push(result);
     if (tried.length > task.mostTests)

@@ -2,8 +2,11 @@
 import type { Files } from "../../core/task.js";
 import { failuresOf, type Stage, type Staging, type TestRun, type Variant } from "../../execution/project.js";
 import { BranchmarkError, throwIfCancelled } from "../../support/errors.js";
+import { byteView } from "../../support/text.js";
 import { type Failure, judgeInTime, readRun, whyNotStaged } from "../witness/public.js";
-import { editsOfAll, type Materials } from "./materials.js";
+import type { Builder } from "./builder.js";
+import type { Materials } from "./materials.js";
+import { splitSuspects } from "./suspects.js";
 import type { HuntTask } from "./task.js";
 
 /** What a file does on the code as given, and on the code with no known bug. */
@@ -15,6 +18,7 @@ export type FirstRuns =
 export interface Judging {
   task: HuntTask;
   materials: Materials;
+  build: Builder;
   signal: AbortSignal | undefined;
 }
 
@@ -39,7 +43,7 @@ export class SubmittedTest {
   }
 
   async firstRuns(): Promise<FirstRuns> {
-    const buggy = await this.build(this.judging.materials.bugs.map((_, index) => index));
+    const buggy = await this.judging.build([...this.judging.task.bugs.keys()]);
     if (!buggy) throw new BranchmarkError(`The code of ${this.judging.task.id} does not compile here.`);
     return this.stage(buggy, async (staging): Promise<FirstRuns> => {
       if (!staging.staged) return whyNotStaged(staging) as FirstRuns;
@@ -52,22 +56,21 @@ export class SubmittedTest {
   }
 
   /**
-   * The bugs that make the test fail by themselves, as indices. `among` is halved until single bugs are left, and a half
-   * on which the test passes is taken to hold none.
+   * The bugs that make the test fail by themselves, as indices. The test fails on `among`, which is split until single
+   * bugs are left. A part on which the test passes is taken to hold none.
    */
   async failsOn(among: number[]): Promise<number[]> {
     if (among.length <= 1) return among;
-    const middle = Math.ceil(among.length / 2);
-    const found: number[] = [];
-    for (const half of [among.slice(0, middle), among.slice(middle)]) {
-      if (!(await this.passesOn(half))) found.push(...(await this.failsOn(half)));
-    }
-    return found;
+    const text = byteView(this.files.get(this.testFile) ?? new Uint8Array());
+    const { likely, others } = splitSuspects(among, this.judging.task.bugs, text);
+    if (await this.passesOn(others)) return this.failsOn(likely);
+    const inLikely = (await this.passesOn(likely)) ? [] : await this.failsOn(likely);
+    return [...inLikely, ...(await this.failsOn(others))].sort((a, b) => a - b);
   }
 
   /** The witness rules, between the code with one bug and the code with none. */
   async verdictOn(bug: number): Promise<{ outcome: string; problem?: string; failure?: Failure }> {
-    const buggy = await this.build([bug]);
+    const buggy = await this.judging.build([bug]);
     if (!buggy) throw new BranchmarkError(`Bug ${bug + 1} of ${this.judging.task.id} does not compile here.`);
     const { task, signal } = this.judging;
     return judgeInTime(task.limits, signal, (judge, limited) =>
@@ -76,17 +79,9 @@ export class SubmittedTest {
   }
 
   private async passesOn(bugs: number[]): Promise<boolean> {
-    const buggy = await this.build(bugs);
+    const buggy = await this.judging.build(bugs);
     const passes = async (stage: Stage): Promise<boolean> => readRun(await stage.run("buggy")).result === "passed";
     return buggy !== undefined && this.stage(buggy, async (staging) => staging.staged && passes(staging.stage));
-  }
-
-  private async build(indices: number[]): Promise<Variant | undefined> {
-    const { project, bugs } = this.judging.materials;
-    const chosen = bugs.filter((_, index) => indices.includes(index));
-    const edits = editsOfAll(project, chosen);
-    const variant = edits && (await project.build(edits));
-    return variant && !("diagnostics" in variant) ? variant : undefined;
   }
 
   private async stage<T>(
@@ -96,7 +91,10 @@ export class SubmittedTest {
   ): Promise<T> {
     const { task, materials } = this.judging;
     const setup = { hidden: materials.hidden, submitted: this.files, testFile: this.testFile, limits: task.limits };
-    const result = await materials.project.stage({ ...setup, buggy, fixed: await this.build([]), signal }, work);
+    const result = await materials.project.stage(
+      { ...setup, buggy, fixed: await this.judging.build([]), signal },
+      work,
+    );
     // A run that was cancelled looks as if it had crashed.
     throwIfCancelled(this.judging.signal);
     return result;
