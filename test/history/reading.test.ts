@@ -96,7 +96,17 @@ test("takes a fix out of code that has changed since, and keeps its bytes and li
 });
 
 test.each([
-  ["later work on its line", "conflict", { "a.py": FIXED }, { now: FIXED.replace("x = 2", "x = 3") }],
+  ["elsewhere in its line", (text) => text.replace("x =", "x: int =")],
+  ["in the lines beside it", (text) => text.replace("a4 = 4", "a4 = 'caf\xe9'").replace("b0 = 0\n", "")],
+  ["in such a file with CRLF", (text) => text.replace("x =", "y =").replaceAll("\n", "\r\n")],
+])("takes a fix out where later work is %s", async (_, later) => {
+  expect(await undone({ "a.py": FIXED }, { now: later(FIXED) })).toBe(later(FIRST));
+});
+
+test.each([
+  ["later work on its word", "conflict", { "a.py": FIXED }, { now: FIXED.replace("x = 2", "x = 3") }],
+  ["later work beside its word", "conflict", { "a.py": FIXED }, { now: FIXED.replace("x = 2", "x = -2") }],
+  ["its line gone", "conflict", { "a.py": FIXED }, { now: FIXED.replace("x = 2\n", "") }],
   ["a later revert", "no-change", { "a.py": FIXED }, { now: FIRST }],
   ["only a comment", "no-change", { "a.py": `# Numbers\n${FIRST}` }],
   ["a new file", "feature", { "a.py": FIXED, "b.py": "y = 1\n" }],

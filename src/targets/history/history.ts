@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Context } from "../../core/context.js";
 import type { HistoryPlace } from "../../core/history.js";
@@ -8,6 +8,7 @@ import { bytesOf, byteView, lastLines } from "../../support/text.js";
 import { git, type Repository, repositoryAround } from "../repository.js";
 import { cloneOf } from "./locate.js";
 import { type Commit, LOG_OPTIONS, parseLog } from "./log.js";
+import { type LineMerger, MARKER_OPTIONS, mergeByLinesAndWords } from "./merge.js";
 
 const MOST_COMMITS = 10_000;
 
@@ -53,14 +54,19 @@ export class History {
     return code === 0 ? bytesOf(stdout) : undefined;
   }
 
-  /** Takes a change back out of a file as it is now. Undefined if later work touched its lines, or those beside them. */
-  takeOut(now: Uint8Array, change: { before: Uint8Array; after: Uint8Array }): Promise<Buffer | undefined> {
+  /** Takes a change back out of a file as it is now. Undefined if later work touched its words, or those beside them. */
+  async takeOut(now: Uint8Array, change: { before: Uint8Array; after: Uint8Array }): Promise<Buffer | undefined> {
+    const versions = [now, withEndingsOf(now, change.after), withEndingsOf(now, change.before)];
+    const merged = await mergeByLinesAndWords(versions.map(byteView), (texts) => this.mergeLines(texts));
+    return merged === undefined ? undefined : bytesOf(merged);
+  }
+
+  private mergeLines(versions: string[]): ReturnType<LineMerger> {
     return this.context.cache.withScratch(async (scratch) => {
-      const versions = [now, withEndingsOf(now, change.after), withEndingsOf(now, change.before)];
-      const fileOf = (index: number): string => join(scratch, String(index));
-      for (const [index, bytes] of versions.entries()) await writeFile(fileOf(index), bytes);
-      const { code } = await this.git(["merge-file", "--quiet", fileOf(0), fileOf(1), fileOf(2)]);
-      return code === 0 ? readFile(fileOf(0)) : undefined;
+      const files = versions.map((_, index) => join(scratch, String(index)));
+      for (const [index, file] of files.entries()) await writeFile(file, versions[index] ?? "", "latin1");
+      const { code, stdout } = await this.git(["merge-file", "--stdout", ...MARKER_OPTIONS, ...files], "latin1");
+      return { isClean: code === 0, text: stdout };
     });
   }
 
