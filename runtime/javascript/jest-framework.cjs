@@ -12,6 +12,12 @@ function listenTo(framework, probe) {
   return (titles) => entered.get(titles.join(" "))?.shift() ?? [];
 }
 
+/** Jest rewrites a snapshot file that has an unused entry, even when told to update none. Here that would fail. */
+function keepSnapshotFile({ global }) {
+  const snapshots = global[Symbol.for("$$jest-matchers-object")]?.state?.snapshotState;
+  if (snapshots) snapshots.save = () => ({ deleted: false, saved: false });
+}
+
 function circusName(test) {
   const titles = [];
   for (let part = test; part.parent; part = part.parent) titles.unshift(part.name);
@@ -21,6 +27,7 @@ function circusName(test) {
 function listenToCircus(environment, { begin, note }) {
   const { handleTestEvent } = environment;
   environment.handleTestEvent = (event, state) => {
+    if (event.name === "run_start") keepSnapshotFile(environment);
     if (event.name === "hook_start") event.hook.timeout = liftedLimit(event.hook.timeout ?? state.testTimeout);
     if (event.name === "test_start") {
       event.test.timeout = liftedLimit(event.test.timeout ?? state.testTimeout);
@@ -42,6 +49,7 @@ function listenToJasmine(environment, runtime, testPath, { begin, note }) {
       };
       jasmine.getEnv().addReporter({
         jasmineStarted: liftLimit,
+        jasmineDone: () => keepSnapshotFile(environment),
         suiteStarted: liftLimit,
         specStarted() {
           liftLimit();
