@@ -99,3 +99,13 @@ raw-value:
 
 missed-update:
   required: of several fields, calls or arguments that go together, one is left out.
+
+missing-argument:
+  required: one call lacks an optional argument or a setting, and still works for most inputs.
+  forbidden: leaving out an argument that the call cannot do without.
+
+simpler-call:
+  required: one operation gives way to a simpler one that a person would think of first, and that differs only for some inputs.
+
+narrow-pattern:
+  required: a regular expression in a function lacks one optional part, alternative, character, anchor or flag.

@@ -27,6 +27,10 @@ export interface Site {
   function: Lines;
   /** Tells the site from all others of its bug type in the file, on every machine. */
   key: string;
+  /** How likely a person is to make this mistake here. An ordinary one has 1, and one that gives itself away has 0. */
+  likelihood: number;
+  /** The definitions that go with the bug, and that another file could use. The site is of no use if one does. */
+  lostNames: string[];
   inject(random: Random): Dual;
 }
 

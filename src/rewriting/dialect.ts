@@ -33,12 +33,20 @@ export interface Dialect {
   canReadLater(name: Code): boolean;
   /** Whether something that is no variable, such as a private field, would be unused without the code in `removed`. */
   isLastUse(name: Code, removed: Span): boolean;
-  /** Those of these names that the file declares and never uses, and that can be deleted without any effect. */
-  unusedDeclarations?(names: Set<string>): { name: string; code: Code }[];
+  /** Those of these names that the file declares, uses only within `without`, and can lose without any effect. */
+  unusedDeclarations?(names: Set<string>, without?: Span[]): UnusedDeclaration[];
   /** The name of the type whose method holds this function, in a language whose methods stand outside their types. */
   ownerName?(fn: Code): string | undefined;
   /** For a language with one standard layout: the edits that give it to a top-level declaration. They move no line. */
   layout?(declaration: Code): Splice[];
+}
+
+export interface UnusedDeclaration {
+  name: string;
+  /** A statement, a member, or one item of an import. */
+  code: Code;
+  /** Whether the language would let another file use it. */
+  mayBeShared?: boolean;
 }
 
 /** Parses a file. `level` is the lowest version of the language that new code must compile for. */

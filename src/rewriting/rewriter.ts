@@ -42,12 +42,13 @@ export function rewriterFor(language: RewritingLanguage): Rewriter {
   const draftOf = remembering((dual, level) => new Draft(read, dual, level));
   const isDeep = remembering((text) => isTooDeep(read(text).root));
 
-  function sites({ name, mutations }: BugType, text: string): Site[] {
+  function sites(bugType: BugType, text: string): Site[] {
+    const { name, mutations } = bugType;
     if (isDeep(text) || text.includes(BUG)) return [];
     const dialect = read(text);
     const extra = language.extraForms[name]?.(dialect) ?? [];
     const own = language.onlyExtraForms?.includes(name) ? [] : mutations(dialect);
-    return sitesOf(dialect, [...own, ...extra]);
+    return sitesOf(dialect, bugType, [...own, ...extra]);
   }
 
   const shared = SHARED_BUG_TYPES.filter(({ name }) => !language.lacks.includes(name));

@@ -187,6 +187,19 @@ test("takes the fixes of a git history, in reverse", async () => {
   const out = newStudy();
   await branchmark.realism({ suite, history: dir, out });
   expect(pairsIn(out)).toMatchObject([{ origin: fix, historical: { text: SHOWN.join("\n") } }]);
+
+  // A fix with a test goes before one without, and a comment that it changes elsewhere is not shown.
+  const one = await suiteOf(context, madeBugs(1));
+  const withNote = (note, code) => `// ${note}\n${"far();\n".repeat(9)}${around(code)}`;
+  commit("Add a note", withNote("Old", "real(c > b);"));
+  writeFileSync(join(dir, "SampleTest.java"), "class SampleTest {}\n");
+  const tested = commit("Compare the other way\n\nFixes #3", withNote("New", "real(c < b);"));
+  commit("Fix the limit", withNote("New", "real(c <= b);"));
+  commit("Fix the wording", withNote("Newer", "real(c <= b);"));
+  const { matching } = await branchmark.realism({ suite: one, history: dir, out });
+  const text = SHOWN.join("\n").replaceAll("(a ", "(c ");
+  expect(pairsIn(out)).toMatchObject([{ origin: tested, historical: { text } }]);
+  expect(matching.targets[0].skipped).toEqual({ "formatting-only": 1 });
 });
 
 test.each([

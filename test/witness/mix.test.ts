@@ -5,10 +5,16 @@ import { BUG_TYPES } from "../../src/kinds/witness/taxonomy.js";
 import { countBy } from "../../src/support/collections.js";
 
 /** Plans rounds until none is left. `resultOf` stands in for the project's tests. */
-function made(names, given, resultOf = () => "kept", sites = 200) {
+function made(names, given, resultOf = () => "kept", sites = 200, isLastResort = () => false) {
   const options = WitnessOptions.parse(given);
   const candidatesOf = (bugType) =>
-    Array.from({ length: sites }, (_, index) => ({ bugType, family: `${bugType.name}-${index}`, index, lines: 9 }));
+    Array.from({ length: sites }, (_, index) => ({
+      bugType,
+      family: `${bugType.name}-${index}`,
+      index,
+      lines: 9,
+      isLastResort: isLastResort(bugType.name, index),
+    }));
   const candidates = new Map(
     BUG_TYPES.filter(({ name }) => names.includes(name)).map((type) => [type.name, candidatesOf(type)]),
   );
@@ -29,19 +35,19 @@ const typesOf = (tasks) => countBy(tasks, ({ bugType }) => bugType);
 
 test("the default mix goes by weight, at depth 0, and named types get equal parts", () => {
   const names = ["missing-case", "stale-state", "guard-inversion"];
-  const tasks = made(names, { count: 42 });
-  expect(typesOf(tasks)).toEqual({ "missing-case": 32, "stale-state": 8, "guard-inversion": 2 });
+  const tasks = made(names, { count: 38 });
+  expect(typesOf(tasks)).toEqual({ "missing-case": 32, "stale-state": 4, "guard-inversion": 2 });
   expect(new Set(tasks.map(({ depth }) => depth))).toEqual(new Set([0]));
   expect(Object.values(typesOf(made(names, { count: 42, bugType: names })))).toEqual([14, 14, 14]);
 });
 
 test("equality and hashing are at most a tenth, even where the other types run out", () => {
-  const names = ["equals-typo", "hashcode-typo", "guard-inversion"];
+  const names = ["missing-hashcode", "inconsistent-hashcode", "guard-inversion"];
   const fewGuards = ({ candidate }) =>
     candidate.bugType.isOfEquality || candidate.index < 27 ? "kept" : "not-exposed";
   const tasks = made(names, { count: 100 }, fewGuards);
   expect([tasks.length, typesOf(tasks)["guard-inversion"]]).toEqual([30, 27]);
-  expect(made(names, { count: 5, bugType: ["equals-typo"] })).toHaveLength(5);
+  expect(made(names, { count: 5, bugType: ["missing-hashcode"] })).toHaveLength(5);
 });
 
 test("bugs that most tests expose are passed over, and taken when there is no other", () => {
@@ -52,4 +58,12 @@ test("bugs that most tests expose are passed over, and taken when there is no ot
   const noneIsRare = rareIf(() => false);
   expect(made(["missing-case"], { count: 3 }, noneIsRare, 3)).toHaveLength(3);
   expect(made(["missing-case"], { count: 1, variants: true }, noneIsRare, 1)).toHaveLength(1);
+});
+
+test("a misspelt method is never in the default mix, and a last resort waits until no type has another site", () => {
+  expect(typesOf(made(["equals-typo", "hashcode-typo", "raw-value"], { count: 300 }))).toEqual({ "raw-value": 200 });
+  const isLastResort = (name, index) => name === "missing-case" && index >= 2;
+  const typesAt = (count) => typesOf(made(["missing-case", "stale-state"], { count }, undefined, 10, isLastResort));
+  expect(typesAt(12)).toEqual({ "missing-case": 2, "stale-state": 10 });
+  expect(typesAt(15)).toEqual({ "missing-case": 5, "stale-state": 10 });
 });

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../support/text.js";
 import { covers, type Span } from "../text/splices.js";
 import { type Code, occurrencesOf } from "../tree/code.js";
 import { isCallee, isConstant, plainAssignment } from "../tree/expressions.js";
@@ -12,6 +13,15 @@ export function isLastUseInFile(scoping: Scoping, name: Code, removed: Span): bo
   const [only, ...others] = mentions.filter((code) => !covers(removed, code));
   if (!only || others.length > 0) return false;
   return !scoping.roleOf(only)?.reads || only.enclosing("Import") !== undefined;
+}
+
+/** The one place outside `without` that has this word. A comment or a string that has it counts as a place. */
+export function soleMentionOf(root: Code, word: string, without: Span[]): Code | undefined {
+  const pattern = new RegExp(`(?<![\\w$])${escapeRegExp(word)}(?![\\w$])`, "g");
+  const places = [...root.source.matchAll(pattern)].map(({ index }) => ({ start: index, end: index + word.length }));
+  const [only, ...others] = places.filter((place) => !without.some((span) => covers(span, place)));
+  const code = only && others.length === 0 ? root.at(only.start) : undefined;
+  return code?.is("Name") ? code : undefined;
 }
 
 /** Whether a name that is no variable is unlikely to change while a statement runs. */

@@ -10,8 +10,12 @@ export interface BugType {
   title: string;
   description: string;
   category: "api-contract" | "value-flow" | "logic";
-  /** Its part in the default mix, which is 1 unless it is given. Real bugs are mostly omissions, so those weigh more. */
+  /** Its part in the default mix, which is 1 unless it is given. It is 0 for a slip that no person makes. */
   weight?: number;
+  /** The forms that read like a person's mistake. The default mix takes the others last. By default all do. */
+  likelyForms?: string[];
+  /** Whether it leaves something out. Its copies in the function then go too, and so does whatever only it used. */
+  isOmission?: boolean;
   /** Whether it breaks the contract of equality and hashing, which one generic test can check for any class. */
   isOfEquality?: boolean;
   /** Whether a test's failure can be this sort of bug at work. By default any can. */

@@ -66,6 +66,7 @@ export const guardInversion: BugType = {
   name: "guard-inversion",
   title: "Guard predicate inversion",
   category: "logic",
+  likelyForms: [],
   description: "The condition of a guard is reversed or too weak, so some inputs take the path meant for others.",
   mutations: (dialect) =>
     dialect.root.all("If", "Filter", "Ternary").flatMap((guard) => {

@@ -75,6 +75,7 @@ export const identicalComparison: BugType = {
   name: "identical-comparison",
   title: "Comparison of identical values",
   category: "api-contract",
+  likelyForms: [],
   description: "A comparison has the same value on both sides, so it always gives the same answer.",
   mutations: (dialect) =>
     dialect.root.all("Binary", "Call").flatMap((code) => copyingOneSide(dialect, code, comparedBy(code))),

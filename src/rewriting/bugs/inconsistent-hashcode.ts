@@ -86,6 +86,7 @@ export const inconsistentHashcode: BugType = {
   name: "inconsistent-hashcode",
   title: "Inconsistent equality and hash",
   category: "api-contract",
+  likelyForms: [],
   isOfEquality: true,
   description:
     "A class's equality and its hash do not depend on the same state, so equal objects can have different hashes.",

@@ -157,6 +157,7 @@ export const misroutedElement: BugType = {
   name: "misrouted-element",
   title: "In-bounds collection misrouting",
   category: "logic",
+  likelyForms: [],
   description: "A loop stores an element under a valid index or key that is not the right one.",
   fits: ({ cause }) => cause !== "bounds",
   mutations: (dialect) =>

@@ -10,10 +10,10 @@ import {
   spelling,
 } from "../tree/expressions.js";
 import { isInConstructor } from "../tree/functions.js";
-import { effectOf, statementsBefore } from "../tree/statements.js";
+import { effectOf, statementsAfter, statementsBefore } from "../tree/statements.js";
 import type { BugType } from "./bug-type.js";
 import { withoutItem } from "./editing/items.js";
-import { dropStatement, type Mutation, mutation, replaceExpression } from "./mutation.js";
+import { dropStatement, type Mutation, mutation, replaceExpression, weighing } from "./mutation.js";
 
 /** Equal for names such as `_max_size`, `maxSize` and `getMaxSize`. */
 const plainName = (name: string): string =>
@@ -46,7 +46,12 @@ function forgottenStatement(statement: Code): Mutation[] {
   const shape = shapeOf(statement);
   const previous = statementsBefore(statement).at(-1);
   if (!shape || !previous || shape !== shapeOf(previous) || spelling(previous) === spelling(statement)) return [];
-  return [mutation("statement", statement, dropStatement(statement))];
+  // Calls on one object build one thing, such as a text, and a piece of that is not forgotten.
+  const receivers = [previous, statement].map((each) => receiverOf(effectOf(each))?.text);
+  const buildsOneThing = receivers[0] !== undefined && receivers[0] === receivers[1];
+  const isLast = shape !== shapeOf(statementsAfter(statement)[0]);
+  const weight = isLast ? 1 : 0.5;
+  return [weighing(buildsOneThing ? 0 : weight, mutation("statement", statement, dropStatement(statement)))];
 }
 
 /** A grammar may put each side of a pair into a node of its own. */
@@ -58,12 +63,15 @@ function sidesOf(item: Code): [string, Code | undefined] {
 
 const passesOn = (item: Code): boolean => item.is("KeywordArgument", "Pair") && isPassedOn(...sidesOf(item));
 
-/** One of several settings that are passed on to a call or an object. */
+/** Whether this is one of several settings that are passed on to a call or an object. */
+export const isOneOfSettings = (item: Code): boolean =>
+  passesOn(item) && (item.parent?.parts.filter(passesOn).length ?? 0) > 1;
+
 function forgottenSetting(item: Code): Mutation[] {
   const list = item.parent;
   const holder = list?.is("Arguments") ? list.parent : list;
-  if (!list || !holder?.is("Call", "New", "Table") || !passesOn(item)) return [];
-  const buggy = list.parts.filter(passesOn).length > 1 ? withoutItem(holder, item) : undefined;
+  if (!holder?.is("Call", "New", "Table") || !isOneOfSettings(item) || calledName(holder) === "format") return [];
+  const buggy = withoutItem(holder, item);
   return buggy === undefined ? [] : [mutation("setting", item, replaceExpression(holder, buggy))];
 }
 
@@ -80,8 +88,9 @@ export const missedUpdate: BugType = {
   name: "missed-update",
   title: "One of several left out",
   category: "value-flow",
+  isOmission: true,
   description: "Several things should be updated, copied or passed on together, and one of them is not.",
-  weight: 4,
+  weight: 2,
   mutations: ({ root }) => [
     ...root.all("ExpressionStatement").flatMap(forgottenStatement),
     ...root.all("KeywordArgument", "Pair").flatMap(forgottenSetting),

@@ -1,3 +1,5 @@
+import { wordsIn } from "../text/lines.js";
+import { covers, type Span, spanOver } from "../text/splices.js";
 import type { Code } from "../tree/code.js";
 import type { WrongHeader } from "../twins/markers.js";
 
@@ -15,7 +17,13 @@ export interface Mutation {
   at: Code;
   /** The seed picks one variant, whose changes are made together. */
   variants: Change[][];
+  /** How likely a person is to make this mistake here, where an ordinary one has 1. */
+  weight?: number;
+  /** As in `Site`. */
+  lostNames?: string[];
 }
+
+export const weighing = (weight: number, found: Mutation): Mutation => ({ ...found, weight });
 
 /** A mutation whose variants are each one change. Those that are undefined are left out. */
 export function mutation(form: string, at: Code, ...changes: (Change | undefined)[]): Mutation {
@@ -38,3 +46,15 @@ export const dropStatement = (statement: Code): Change => replaceStatements([sta
 export const replaceHeader = (method: Code, wrong: WrongHeader): Change => ({ kind: "method", nodes: [method], wrong });
 
 export const dropMethod = (method: Code): Change => ({ kind: "method", nodes: [method], wrong: undefined });
+
+export const spanOf = ({ nodes }: Change): Span => spanOver(nodes[0], nodes.at(-1));
+
+export const isDrop = (change: Change): boolean => change.kind === "statements" && change.buggy === "";
+
+export const isChanged = (code: Code, changes: Change[]): boolean =>
+  changes.some((change) => covers(spanOf(change), code));
+
+/** The words of the code that the changes write. */
+export function keptWordsOf(changes: Change[]): Set<string> {
+  return wordsIn(changes.map((change) => (change.kind === "method" ? "" : change.buggy)).join(" "));
+}

@@ -6,7 +6,15 @@ export const nullDereference: BugType = {
   name: "null-dereference",
   title: "Intra-function null dereference",
   category: "value-flow",
-  weight: 4,
+  likelyForms: [
+    "dropped-guard",
+    "unguarded",
+    "dropped-operand",
+    "dropped-choice",
+    "dropped-fallback",
+    "optional-chain",
+  ],
+  weight: 3,
   description:
     "On some path through a function, a value that can be null or missing is used without the check that it needs.",
   fits: isNullFailure,

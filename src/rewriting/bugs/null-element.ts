@@ -118,6 +118,7 @@ export const nullElement: BugType = {
   name: "null-element",
   title: "Collection element null dereference",
   category: "value-flow",
+  likelyForms: [],
   description:
     "A null or missing value is left in a collection or an array whose readers take every element to be present.",
   fits: isNullFailure,

@@ -8,13 +8,16 @@ import { identicalComparison } from "./identical-comparison.js";
 import { inconsistentHashcode } from "./inconsistent-hashcode.js";
 import { misroutedElement } from "./misrouted-element.js";
 import { missedUpdate } from "./missed-update.js";
+import { missingArgument } from "./missing-argument.js";
 import { missingAwait } from "./missing-await.js";
 import { missingCase } from "./missing-case.js";
 import { missingComparator } from "./missing-comparator.js";
 import { missingHashcode } from "./missing-hashcode.js";
+import { narrowPattern } from "./narrow-pattern.js";
 import { nullDereference } from "./null-dereference.js";
 import { nullElement } from "./null-element.js";
 import { rawValue } from "./raw-value.js";
+import { simplerCall } from "./simpler-call.js";
 import { skippedCounter } from "./skipped-counter.js";
 import { staleState } from "./stale-state.js";
 import { wrongEquality } from "./wrong-equality.js";
@@ -40,4 +43,7 @@ export const SHARED_BUG_TYPES: BugType[] = [
   rawValue,
   missedUpdate,
   staleState,
+  missingArgument,
+  simplerCall,
+  narrowPattern,
 ];

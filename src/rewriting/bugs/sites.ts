@@ -11,10 +11,9 @@ import {
   marginAt,
   startsLine,
   withLineEnds,
-  wordsIn,
 } from "../text/lines.js";
 import { extentOf, lifted, placed } from "../text/moving.js";
-import { covers, inserting, type Span, type Splice, spanOver, spliced, textOf } from "../text/splices.js";
+import { covers, inserting, type Span, type Splice, spliced, textOf } from "../text/splices.js";
 import type { Code } from "../tree/code.js";
 import { codeEnd } from "../tree/comments.js";
 import { isReadable } from "../tree/damage.js";
@@ -23,7 +22,10 @@ import { decorated, functionOf, isFunction } from "../tree/functions.js";
 import { statementsOf } from "../tree/statements.js";
 import { BUG } from "../twins/marker-name.js";
 import { methodMarkerText, type WrongHeader } from "../twins/markers.js";
-import type { Change, Mutation } from "./mutation.js";
+import type { BugType } from "./bug-type.js";
+import { likelihoodOf } from "./likelihood.js";
+import { type Change, keptWordsOf, type Mutation, spanOf } from "./mutation.js";
+import { tidied } from "./omissions/tidying.js";
 
 // Turns mutations into sites. It marks each change in the file, and leaves out those that would give themselves away.
 
@@ -93,7 +95,7 @@ function mark(dialect: Dialect, change: Change): Splice | undefined {
 function leavesUnused(dialect: Dialect, change: Change, keptWords: Set<string>, all: Change[]): boolean {
   if (change.kind === "method" && change.wrong) return false;
   const { scoping } = dialect;
-  const removed = spanOver(change.nodes[0], change.nodes.at(-1));
+  const removed = spanOf(change);
   const lostNames = change.nodes.flatMap((node) => node.all("Name")).filter((name) => !keptWords.has(name.text));
   return lostNames.some((name) => {
     const variable = variableAt(scoping, name);
@@ -106,14 +108,22 @@ function leavesUnused(dialect: Dialect, change: Change, keptWords: Set<string>, 
 }
 
 /** The edits that make a dual of the clean file. Undefined if the changes cannot be marked, or leave a trace. */
-function marking(dialect: Dialect, changes: Change[]): Splice[] | undefined {
+function marking(dialect: Dialect, { isOmission }: BugType, changes: Change[]): Splice[] | undefined {
   const splices = changes.map((change) => mark(dialect, change));
   if (!splices.every((splice) => splice !== undefined)) return undefined;
-  const keptWords = wordsIn(changes.map((change) => (change.kind === "method" ? "" : change.buggy)).join(" "));
+  // An omission has already taken along all that it leaves unused.
+  if (isOmission) return splices;
+  const keptWords = keptWordsOf(changes);
   return changes.some((change) => leavesUnused(dialect, change, keptWords, changes)) ? undefined : splices;
 }
 
-function siteOf(dialect: Dialect, { form, at, variants }: Mutation): Site | undefined {
+function weightOf(dialect: Dialect, { likelyForms }: BugType, { form, variants, weight }: Mutation): number {
+  if (likelyForms && !likelyForms.includes(form)) return 0;
+  return weight ?? likelihoodOf(dialect, variants[0] ?? []);
+}
+
+function siteOf(dialect: Dialect, bugType: BugType, mutation: Mutation): Site | undefined {
+  const { form, at, variants, lostNames = [] } = mutation;
   const { source } = at;
   const fn = isFunction(at) ? at : functionOf(at);
   if (!fn || !isReadable(fn)) return undefined;
@@ -121,18 +131,23 @@ function siteOf(dialect: Dialect, { form, at, variants }: Mutation): Site | unde
   const isInBody = (change: Change): boolean =>
     change.kind === "method" || covers(fn.field("body") ?? fn, change.nodes[0]);
   const usable = variants.filter((changes) => changes.some(isInBody));
-  const [first, ...others] = usable.map((changes) => marking(dialect, changes)).filter((edits) => edits !== undefined);
+  const [first, ...others] = usable
+    .map((changes) => marking(dialect, bugType, changes))
+    .filter((edits) => edits !== undefined);
   if (!first) return undefined;
 
   const position = `${lineNumber(source, at.start)}:${columnOf(source, at.start) + 1}`;
   return {
     function: { first: lineNumber(source, decorated(fn).start), last: lineNumber(source, codeEnd(fn)) },
     key: `${form}@${position}+${at.text.replaceAll("\r", "").length}`,
+    likelihood: weightOf(dialect, bugType, mutation),
+    lostNames,
     inject: (random) => spliced(source, withLineEnds(source, random.pick([first, ...others]))),
   };
 }
 
-export function sitesOf(dialect: Dialect, mutations: Mutation[]): Site[] {
-  const sites = mutations.flatMap((each) => siteOf(dialect, each) ?? []);
+export function sitesOf(dialect: Dialect, bugType: BugType, found: Mutation[]): Site[] {
+  const mutations = bugType.isOmission ? tidied(dialect, found) : found;
+  const sites = mutations.flatMap((each) => siteOf(dialect, bugType, each) ?? []);
   return distinctBy(sites, (site) => site.key);
 }

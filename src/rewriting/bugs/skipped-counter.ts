@@ -67,6 +67,7 @@ export const skippedCounter: BugType = {
   name: "skipped-counter",
   title: "Skipped aggregation counter",
   category: "logic",
+  likelyForms: ["one-branch"],
   description: "One path handles an item without adding it to a count or a total.",
   mutations: (dialect) =>
     dialect.root

@@ -47,9 +47,20 @@ export function insertingAfter(statement: Code, code: string, blankLines = 0): S
   return inserting(end, "\n".repeat(blankLines + 1) + margin + hanging(code, margin));
 }
 
-/** Removes a statement or a member, with its comments. */
+/** Removes an item with the comma that parts it from the others. Undefined for code that is in no such list. */
+function removingItem(code: Code): Splice | undefined {
+  const items = code.parent?.hasToken(",") ? code.parent.parts : [];
+  const previous = items[items.indexOf(code) - 1];
+  const next = items[items.indexOf(code) + 1];
+  if (next) return deleting(code.start, next.start);
+  return previous && deleting(previous.end, code.end);
+}
+
+/** Removes a statement or a member with its comments, or one item of a list. */
 export function removing(code: Code): Splice {
   const { source } = code;
+  const item = removingItem(code);
+  if (item) return item;
   const start = startWithComments(code);
   const end = endWithComment(code);
   if (end === undefined || !startsLine(source, start)) return deleting(start, code.end);

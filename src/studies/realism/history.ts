@@ -1,26 +1,23 @@
 import { existsSync } from "node:fs";
-import { join, posix, resolve } from "node:path";
+import { join, posix } from "node:path";
 import type { StructuredPatch } from "diff";
 import type { Context } from "../../core/context.js";
+import { marksSomethingNew } from "../../kinds/making/history/undo.js";
 import { essenceOf, isImport } from "../../kinds/tokens.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { readLimited, statIfPresent, UnusableFile } from "../../support/files.js";
-import { runOnHost } from "../../support/host-command.js";
 import { inParallel } from "../../support/parallel.js";
 import { parseForeignPatch, patchedName } from "../../support/patch.js";
-import { lastLines } from "../../support/text.js";
 import { listTree } from "../../support/tree.js";
 import { MiB } from "../../support/units.js";
 import { type Change, changeOf, contextOf, FULL_CONTEXT, render, type Size, sizeOf } from "./change.js";
+import { type FixCommit, readFixCommits } from "./commits.js";
+import { withHunksOfCode } from "./hunks.js";
 
-const LIMITS = { commits: 50_000, patches: 10_000, patchBytes: MiB, lines: 2000 };
+const LIMITS = { patches: 10_000, patchBytes: MiB, lines: 2000 };
 
 const CONCURRENT_READS = 16;
-const CONCURRENT_GIT_COMMANDS = 4;
 
-const FIXES = /\b(fix(e[sd])?|bug(fix)?|regression|npe|crash(es)?|incorrect(ly)?|wrong(ly)?)\b/i;
-const CHORES =
-  /\b(typos?|spelling|(java)?docs?|documentation|comments?|readme|tests?|format(ting)?|(check)?style|lint(er|ing)?|whitespace|warnings?|refactor\w*|feat(ure)?|build|ci|revert)\b/i;
 const NOT_PRODUCTION =
   /(^|\/)(tests?|__tests__|spec|docs?|examples?|bench(marks?)?|dist)\/|(^|\/)(test_[^/]*|conftest\.py|setup\.py)$|[._](test|spec|min|d)\.\w+$|Tests?\.java$/;
 
@@ -30,6 +27,8 @@ export interface Historical {
   change: Change;
   size: Size;
   context: number;
+  /** Absent for a patch of a folder. */
+  commit?: FixCommit;
 }
 
 export interface History {
@@ -42,10 +41,17 @@ interface RawPatch {
   origin: string;
   /** Undefined for a patch that is too large to read. */
   bytes: Buffer | undefined;
+  commit?: FixCommit;
 }
 
 type SkipReason =
-  "too-large" | "no-production-code" | "unreadable" | "adds-or-removes-files" | "formatting-only" | "duplicate";
+  | "too-large"
+  | "no-production-code"
+  | "unreadable"
+  | "adds-or-removes-files"
+  | "formatting-only"
+  | "feature"
+  | "duplicate";
 type Parsed = { status: "usable"; patch: Historical } | { status: "skipped"; reason: SkipReason };
 
 const skipped = (reason: SkipReason): Parsed => ({ status: "skipped", reason });
@@ -67,9 +73,12 @@ export async function readHistory(
   const countSkipped = (reason: SkipReason): void => {
     history.skipped[reason] = (history.skipped[reason] ?? 0) + 1;
   };
-  const rawPatches = isGit ? await fixCommits(context, path, extensions) : await patchFiles(path);
-  for (const raw of rawPatches) {
-    const parsed = parseHistorical(raw, extensions, isGit ? "fix" : direction);
+  const readCommit = async (commit: FixCommit, file: string): Promise<Parsed> =>
+    parseHistorical({ origin: commit.hash, bytes: await readUnlessLarge(file), commit }, extensions, "fix");
+  const all = isGit
+    ? await readFixCommits(context, path, extensions, readCommit)
+    : (await patchFiles(path)).map((raw) => parseHistorical(raw, extensions, direction));
+  for (const parsed of all) {
     if (parsed.status === "skipped") {
       countSkipped(parsed.reason);
       continue;
@@ -82,7 +91,11 @@ export async function readHistory(
   return history;
 }
 
-function parseHistorical({ origin, bytes }: RawPatch, extensions: Set<string>, direction: "bug" | "fix"): Parsed {
+function parseHistorical(
+  { origin, bytes, commit }: RawPatch,
+  extensions: Set<string>,
+  direction: "bug" | "fix",
+): Parsed {
   if (!bytes) return skipped("too-large");
   if (bytes.length === 0) return skipped("no-production-code");
   let all: StructuredPatch[];
@@ -98,10 +111,14 @@ function parseHistorical({ origin, bytes }: RawPatch, extensions: Set<string>, d
   if (files.some(({ oldFileName, newFileName }) => [oldFileName, newFileName].includes("/dev/null")))
     return skipped("adds-or-removes-files");
   const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
-  if (lines.length > LIMITS.lines) return skipped("too-large");
-  const change = changeOf(files, direction);
+  const changed = lines.filter((line) => /^[+-]/.test(line));
+  if (changed.length > LIMITS.lines) return skipped("too-large");
+  const side = (sign: string): string => changed.filter((line) => line.startsWith(sign)).join("\n");
+  if (commit && marksSomethingNew(side("-"), side("+"))) return skipped("feature");
+  const shown = commit ? files.map(withHunksOfCode).filter(({ hunks }) => hunks.length > 0) : files;
+  const change = changeOf(shown, direction);
   if (change.every(isFormattingOnly)) return skipped("formatting-only");
-  return { status: "usable", patch: { origin, change, size: sizeOf(change), context: contextOf(files) } };
+  return { status: "usable", patch: { origin, change, size: sizeOf(change), context: contextOf(shown), commit } };
 }
 
 /** A hunk may start inside a block comment, so the lines of one are known by how they begin. */
@@ -131,29 +148,4 @@ async function patchFiles(dir: string): Promise<RawPatch[]> {
     const bytes = await readUnlessLarge(join(dir, path));
     return { origin: path, bytes };
   });
-}
-
-/** The latest commits whose subject speaks of a fix, and of no chore. */
-async function fixCommits(context: Context, dir: string, extensions: Set<string>): Promise<RawPatch[]> {
-  await context.requirePackages(["git"]);
-  // Git's own variables could name another repository, and a partial clone would go to its remote for what it lacks.
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_"));
-  const env = { ...Object.fromEntries(inherited), GIT_ALLOW_PROTOCOL: "none" };
-  const git = async (...args: string[]): Promise<string> => {
-    const { code, stdout, stderr } = await runOnHost(["git", ...args], { cwd: dir, env, signal: context.signal });
-    if (code !== 0) throw new BranchmarkError(`Cannot read the history of ${dir}:\n${lastLines(stderr, 5)}`);
-    return stdout;
-  };
-  const log = await git("rev-list", "--no-merges", `--max-count=${LIMITS.commits}`, "--format=%H %s", "HEAD", "--");
-  const commits = [...log.matchAll(/^([0-9a-f]{40,64}) (.*)$/gm)]
-    .filter(([, , subject = ""]) => FIXES.test(subject) && !CHORES.test(subject))
-    .map(([, commit]) => String(commit));
-  const paths = [...extensions].map((extension) => `*${extension}`);
-  return context.cache.withScratch((scratch) =>
-    inParallel(commits.slice(0, LIMITS.patches), CONCURRENT_GIT_COMMANDS, async (commit) => {
-      const file = resolve(scratch, commit);
-      await git("diff-tree", "-p", "--no-commit-id", "--no-renames", `--output=${file}`, commit, "--", ...paths);
-      return { origin: commit, bytes: await readUnlessLarge(file) };
-    }),
-  );
 }

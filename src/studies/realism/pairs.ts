@@ -54,6 +54,12 @@ function nearest(size: Size, candidates: Iterable<Historical>): Historical | und
   return best;
 }
 
+/** Injected bugs are all in today's code, so the style of an old year would tell a historical patch. */
+function newestFirst(patches: Historical[], seed: number): Historical[] {
+  const yearOf = ({ commit }: Historical): number => commit?.year ?? 0;
+  return shuffled(patches, seed, ({ origin }) => origin).sort((a, b) => yearOf(b) - yearOf(a));
+}
+
 /** A seeded order in which any first N tasks have each target and bug type in about its share of the whole. */
 function stratified(patches: InjectedPatch[], seed: number): InjectedPatch[] {
   const strata = groupBy(
@@ -66,22 +72,21 @@ function stratified(patches: InjectedPatch[], seed: number): InjectedPatch[] {
     .map(({ patch }) => patch);
 }
 
-/** Gives each injected patch in turn the nearest historical one of its project that is still free. */
+/** Gives each injected patch in turn the nearest historical one of its project that is still free. A fix with a test goes first. */
 export function matchPairs(
   patches: InjectedPatch[],
   histories: ReadonlyMap<string, Historical[]>,
   { seed, pairs: wanted, controls }: { seed: number; pairs: number; controls: number },
 ): { pairs: Pair[]; unmatched: number } {
-  const free = new Map(
-    [...histories].map(([target, own]) => [target, new Set(shuffled(own, seed, ({ origin }) => origin))]),
-  );
+  const free = new Map([...histories].map(([target, own]) => [target, new Set(newestFirst(own, seed))]));
   const matches: { task: InjectedPatch["task"]; change: Change; match: Historical }[] = [];
   let unmatched = 0;
   for (const { task, files } of stratified(patches, seed)) {
     if (matches.length === wanted) break;
     const change = changeOf(files, "bug");
     const candidates = free.get(task.target) ?? new Set();
-    const match = nearest(sizeOf(change), candidates);
+    const tested = [...candidates].filter(({ commit }) => commit?.isTested);
+    const match = nearest(sizeOf(change), tested) ?? nearest(sizeOf(change), candidates);
     if (!match) {
       unmatched++;
       continue;

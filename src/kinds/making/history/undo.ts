@@ -48,8 +48,8 @@ export async function undoFix(history: History, commit: Commit, code: Code): Pro
   const added = sum(pairs.map(({ buggy, fixed }) => linesOnlyIn(fixed, buggy)));
   const removed = sum(pairs.map(({ buggy, fixed }) => linesOnlyIn(buggy, fixed)));
   if (added > MOST.addedLines || removed > MOST.removedLines) return "too-large";
-  const marksSomethingNew = pairs.some(({ buggy, fixed }) => newMarksIn(fixed) > newMarksIn(buggy));
-  if (marksSomethingNew || (await addedManualLines(history, commit)) > MOST_MANUAL_LINES) return "feature";
+  const isNew = pairs.some(({ buggy, fixed }) => marksSomethingNew(byteView(buggy), byteView(fixed)));
+  if (isNew || (await addedManualLines(history, commit)) > MOST_MANUAL_LINES) return "feature";
   return edits;
 }
 
@@ -62,7 +62,9 @@ async function versionsOf(history: History, change: Change): Promise<{ before: B
 const linesOnlyIn = (one: Uint8Array, other: Uint8Array): number =>
   changedPlaces(one, other).filter(Number.isInteger).length;
 
-const newMarksIn = (bytes: Uint8Array): number => byteView(bytes).match(NEW_IN_VERSION)?.length ?? 0;
+const newMarksIn = (text: string): number => text.match(NEW_IN_VERSION)?.length ?? 0;
+
+export const marksSomethingNew = (before: string, after: string): boolean => newMarksIn(after) > newMarksIn(before);
 
 async function addedManualLines(history: History, { changes }: Commit): Promise<number> {
   let lines = 0;

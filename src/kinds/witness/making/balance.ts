@@ -76,10 +76,12 @@ interface RoundInput<C extends Candidate> {
 
 /**
  * Plans the next tries, each for the bug type that is furthest from its share, at its rarest depth. When a bug type has no new
- * site, its bugs are reused at other depths.
+ * site, its bugs are reused at other depths. A last resort is taken only when nothing else is left.
  */
 export function nextRound<C extends Candidate>(input: RoundInput<C>): PlannedTry<C>[] {
-  return new RoundPlanner(input).plan();
+  const likely = [...input.candidates].map(([name, own]) => [name, own.filter((each) => !each.isLastResort)] as const);
+  const round = new RoundPlanner({ ...input, candidates: new Map(likely) }).plan();
+  return round.length > 0 ? round : new RoundPlanner(input).plan();
 }
 
 /** A bug type for each task that these tries would give. */
@@ -100,7 +102,7 @@ class RoundPlanner<C extends Candidate> {
 
   plan(): PlannedTry<C>[] {
     const { options, tasks, offers } = this.input;
-    const bugTypesLeft = new Set(options.bugType);
+    const bugTypesLeft = new Set(options.bugType.filter((name) => weightOf(name, options) > 0));
     let taskCount = tasks.length;
     while (taskCount < options.count && this.round.length < TRIES_PER_ROUND) {
       const bugType = this.tally.rarestBugType(bugTypesLeft, options);

@@ -20,6 +20,8 @@ export interface Candidate extends BugInFile {
   functions: number[];
   /** The length of the longest of those functions. */
   lines: number;
+  /** Whether the default mix takes it only when no bug type has another. */
+  isLastResort?: boolean;
 }
 
 /** A bug whose function has been settled. */

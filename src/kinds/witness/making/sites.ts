@@ -1,14 +1,21 @@
+import type { Project } from "../../../execution/project.js";
 import type { Site } from "../../../rewriting/contract.js";
 import { groupBy } from "../../../support/collections.js";
 import { choose } from "../../../support/errors.js";
 import { shuffled } from "../../../support/random.js";
 import { BUG_TYPES } from "../taxonomy.js";
 import { type Bug, type Candidate, familyOf, type Survey, testBudgetShare } from "./candidates.js";
+import { weightOf } from "./mix.js";
+import type { WitnessOptions } from "./options.js";
 import { indexedFunctions, type Setup } from "./setup.js";
 import { readSource } from "./source.js";
 
 /** A site is slow, and is tried last, if its tests need more than this share of their budget. */
 const SLOW_SHARE = 0.2;
+/** A site that is less likely than this is the default mix's last resort. */
+const LEAST_LIKELIHOOD = 0.5;
+/** A site's chance to come first goes with its likelihood to this power. */
+const PREFERENCE = 2;
 
 /** A candidate of the rules. It is one edit, so its function is known from the start. */
 export interface SiteCandidate extends Candidate, Bug {
@@ -20,7 +27,9 @@ export interface SiteCandidate extends Candidate, Bug {
 export function surveySites(setup: Setup): Survey<SiteCandidate> {
   const { project, rewriter, trace, options } = setup;
   const functionsByFile = groupBy(indexedFunctions(project), ({ path }) => path);
-  const wanted = options.bugType.filter((name) => rewriter.bugTypes.some((rule) => rule.name === name));
+  const wanted = options.bugType.filter(
+    (name) => weightOf(name, options) > 0 && rewriter.bugTypes.some((rule) => rule.name === name),
+  );
   const siteCounts = new Map(wanted.map((name) => [name, { all: 0, reached: 0 }]));
   const found: SiteCandidate[] = [];
 
@@ -32,6 +41,7 @@ export function surveySites(setup: Setup): Survey<SiteCandidate> {
       const bugType = choose("bug type", rule.name, BUG_TYPES);
       const counts = siteCounts.get(rule.name) ?? { all: 0, reached: 0 };
       for (const site of rule.sites(source.view)) {
+        if (site.lostNames.some((name) => isMentionedElsewhere(project, path, name))) continue;
         counts.all++;
         const { first, last } = site.function;
         const index = functions.find(({ line, lastLine }) => lastLine === last && line >= first)?.index;
@@ -48,6 +58,7 @@ export function surveySites(setup: Setup): Survey<SiteCandidate> {
           functions: [index],
           lines: last - first + 1,
           isSlow: share > SLOW_SHARE,
+          isLastResort: !options.bugTypesNamed && site.likelihood < LEAST_LIKELIHOOD,
         });
       }
     }
@@ -55,13 +66,28 @@ export function surveySites(setup: Setup): Survey<SiteCandidate> {
 
   const candidates = new Map<string, SiteCandidate[]>();
   for (const [name, ofType] of groupBy(found, ({ bugType }) => bugType.name))
-    candidates.set(name, spreadOverFunctions(ofType, options.seed));
+    candidates.set(name, spreadOverFunctions(drawn(ofType, options)));
   return { sites: siteCounts, candidates };
 }
 
-/** A seeded order in which every function has its first site before any has its second, and slow sites come last. */
-function spreadOverFunctions(candidates: SiteCandidate[], seed: number): SiteCandidate[] {
+function isMentionedElsewhere(project: Project, path: string, name: string): boolean {
+  const others = [...project.productionFiles, ...project.testFiles].filter((other) => other !== path);
+  return others.some((other) => readSource(project, other).view.includes(name));
+}
+
+/** A seeded order. In the default mix, the likelier a site is, the sooner it tends to come. */
+function drawn(candidates: SiteCandidate[], { seed, bugTypesNamed }: WitnessOptions): SiteCandidate[] {
   const seeded = shuffled(candidates, seed, ({ source, site }) => `${source.path} ${site.key}`);
+  if (bugTypesNamed) return seeded;
+  const placed = seeded.map((candidate, index) => ({
+    candidate,
+    place: (index + 1) / Math.max(candidate.site.likelihood, Number.EPSILON) ** PREFERENCE,
+  }));
+  return placed.sort((a, b) => a.place - b.place).map(({ candidate }) => candidate);
+}
+
+/** Every function has its first site before any has its second, and slow sites come last. */
+function spreadOverFunctions(seeded: SiteCandidate[]): SiteCandidate[] {
   const byFunction = [...groupBy(seeded, (candidate) => candidate.function).values()];
   const numbered = byFunction.flatMap((inFunction) => inFunction.map((candidate, turn) => ({ candidate, turn })));
   numbered.sort((a, b) => Number(a.candidate.isSlow) - Number(b.candidate.isSlow) || a.turn - b.turn);

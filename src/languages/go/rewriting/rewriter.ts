@@ -4,6 +4,7 @@ import { lengthsForCapacities, prependings, sharedMemory, unmadeMaps } from "./b
 import { defaultOrders, plainEqualities, zeroForMissing } from "./bugs/comparisons.js";
 import { uncheckedPointers } from "./bugs/ignored-error.js";
 import { GO_BUG_TYPES } from "./bugs/registry.js";
+import { simplerGoCalls } from "./bugs/simpler-calls.js";
 import { readGo } from "./dialect.js";
 import { type Neighbours, NO_NEIGHBOURS, neighboursOf } from "./package.js";
 
@@ -13,6 +14,7 @@ function rewriterBeside(neighbours: Neighbours): Rewriter {
     lacks: ["equals-typo", "hashcode-typo", "missing-hashcode", "inconsistent-hashcode", "missing-await"],
     ownBugTypes: GO_BUG_TYPES,
     extraForms: {
+      "simpler-call": simplerGoCalls,
       "null-dereference": (dialect) => [...uncheckedPointers(dialect), ...unmadeMaps(dialect)],
       "null-element": lengthsForCapacities,
       "misrouted-element": prependings,

@@ -47,6 +47,6 @@ export function readJava(text: string, level = DEFAULT_LEVEL): Dialect {
     redirect,
     canReadLater,
     isLastUse,
-    unusedDeclarations: (names) => unusedDeclarations(root, names),
+    unusedDeclarations: (names, without = []) => unusedDeclarations(root, names, without),
   };
 }

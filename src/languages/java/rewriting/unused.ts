@@ -1,3 +1,4 @@
+import type { UnusedDeclaration } from "../../../rewriting/dialect.js";
 import { wordsIn } from "../../../rewriting/text/lines.js";
 import { covers, type Span } from "../../../rewriting/text/splices.js";
 import { type Code, occurrencesOf } from "../../../rewriting/tree/code.js";
@@ -36,9 +37,9 @@ function declaredBy(name: Code): Code | undefined {
   return method?.is("method_declaration") && name.fills("name") && hasModifier(method, "private") ? method : undefined;
 }
 
-export function unusedDeclarations(root: Code, names: Set<string>): { name: string; code: Code }[] {
+export function unusedDeclarations(root: Code, names: Set<string>, without: Span[]): UnusedDeclaration[] {
   return [...names].flatMap((name) => {
-    const mentions = occurrencesOf(root, name);
+    const mentions = occurrencesOf(root, name).filter((mention) => !without.some((span) => covers(span, mention)));
     const code = mentions.map(declaredBy).find(Boolean);
     return code && mentions.every((mention) => covers(code, mention)) ? { name, code } : [];
   });

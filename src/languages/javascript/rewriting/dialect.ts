@@ -13,6 +13,7 @@ import { libraryFor } from "./library.js";
 import { probingFor } from "./probing.js";
 import { scoping } from "./scoping.js";
 import { TYPESCRIPT_TYPES } from "./types.js";
+import { unusedDeclarations } from "./unused.js";
 import { writerFor } from "./writer.js";
 
 /** A file with none of these is written to as plain JavaScript, whatever its name. */
@@ -70,6 +71,7 @@ function dialectOf(root: Code, types: Types): Dialect {
     redirect,
     canReadLater: (name) => variableAt(scoping, name) !== undefined || isSettledName(name),
     isLastUse: (name, removed) => isLastUseInFile(scoping, name, removed),
+    unusedDeclarations: (names, without = []) => unusedDeclarations(root, names, without),
   };
 }
 

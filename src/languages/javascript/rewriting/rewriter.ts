@@ -2,12 +2,18 @@ import type { Rewriter } from "../../../rewriting/contract.js";
 import { rewriterFor } from "../../../rewriting/rewriter.js";
 import { mergesInPlace, optionalChains, spareSlots } from "./bugs/extra-forms.js";
 import { JAVASCRIPT_BUG_TYPES } from "./bugs/registry.js";
+import { simplerJavaScriptCalls } from "./bugs/simpler-calls.js";
 import { readJavaScript, readTypeScript } from "./dialect.js";
 
 const shared = {
   lacks: ["equals-typo", "hashcode-typo", "missing-hashcode", "inconsistent-hashcode"],
   ownBugTypes: JAVASCRIPT_BUG_TYPES,
-  extraForms: { "null-dereference": optionalChains, "null-element": spareSlots, "aliased-copy": mergesInPlace },
+  extraForms: {
+    "simpler-call": simplerJavaScriptCalls,
+    "null-dereference": optionalChains,
+    "null-element": spareSlots,
+    "aliased-copy": mergesInPlace,
+  },
 };
 
 export const javascriptRewriter: Rewriter = rewriterFor({ ...shared, read: readJavaScript });

@@ -10,6 +10,7 @@ import { helperPlace } from "./helpers.js";
 import { library } from "./library.js";
 import { probing } from "./probing.js";
 import { scoping } from "./scoping.js";
+import { unusedDeclarations } from "./unused.js";
 import { valueClassesIn } from "./value-classes.js";
 import { writerFor } from "./writer.js";
 
@@ -69,5 +70,6 @@ export function readPython(text: string): Dialect {
     redirect,
     canReadLater: (name) => variableAt(scoping, name) !== undefined || isSettledName(name),
     isLastUse: (name, removed) => isLastUseInFile(scoping, name, removed),
+    unusedDeclarations: (names, without = []) => unusedDeclarations(root, names, without),
   };
 }

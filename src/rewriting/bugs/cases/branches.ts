@@ -1,23 +1,16 @@
 // One of several branches of an `if` or a `switch` is left out.
 import type { Dialect } from "../../dialect.js";
 import { lineStart } from "../../text/lines.js";
-import { extentOf, lifted } from "../../text/moving.js";
-import { deleting, type Splice } from "../../text/splices.js";
+import { deleting } from "../../text/splices.js";
 import type { Code } from "../../tree/code.js";
 import { codeEnd, startWithComments } from "../../tree/comments.js";
 import { conditionOf, hasSideEffect } from "../../tree/expressions.js";
 import { alternativesOf, isListed, statementOf, thenOf } from "../../tree/statements.js";
-import { isShort } from "../editing/statements.js";
-import { type Change, type Mutation, mutation, replaceStatements } from "../mutation.js";
+import { editing } from "../editing/statements.js";
+import { type Mutation, mutation, weighing } from "../mutation.js";
 
 const MOST_STATEMENTS = 3;
 const LEAST_CASES = 3;
-
-function without(statement: Code, removal: Splice): Change | undefined {
-  const extent = extentOf(statement);
-  if (!extent || !isShort(statement)) return undefined;
-  return replaceStatements([statement], lifted(statement.source, extent, [removal]));
-}
 
 /** An `if` and each `else if` after it. Some grammars nest those, and some list them. */
 function branchesOf(choice: Code): Code[] {
@@ -41,7 +34,9 @@ export function forgottenBranches({ root, types }: Dialect): Mutation[] {
         const condition = conditionOf(branch);
         if (!previous || !condition || hasSideEffect(condition) || types.narrows(condition)) return [];
         if (branch.field("initializer") || thenOf(branch).length > MOST_STATEMENTS) return [];
-        return mutation("branch", branch, without(choice, deleting(endOf(previous), endOf(branch))));
+        // A later thought is added at the end. A gap in the middle of a long chain stands out.
+        const weight = index === branches.length - 1 && index < 3 ? 0.8 : 0.2;
+        return weighing(weight, mutation("branch", branch, editing(choice, deleting(endOf(previous), endOf(branch)))));
       });
     });
 }
@@ -56,7 +51,8 @@ export function forgottenCases({ root }: Dialect): Mutation[] {
       if (index === 0 || !next || clause.text.startsWith("default")) return [];
       const [start, end] = [clause, next].map((each) => lineStart(each.source, startWithComments(each)));
       if (start === undefined || end === undefined || start === end) return [];
-      return mutation("case", clause, without(statement, deleting(start, end)));
+      const weight = next.text.startsWith("default") ? 0.5 : 0.1;
+      return weighing(weight, mutation("case", clause, editing(statement, deleting(start, end))));
     });
   });
 }

@@ -1,10 +1,17 @@
 // An `if` or a `try` that deals with one case beside a function's main work is left out.
-import { usesOutside, variablesIn } from "../../analysis/variables.js";
 import type { Dialect } from "../../dialect.js";
 import { extentOf, lifted } from "../../text/moving.js";
-import { covers, spanOver } from "../../text/splices.js";
 import type { Code } from "../../tree/code.js";
-import { assignment, conditionOf, hasSideEffect } from "../../tree/expressions.js";
+import {
+  argumentsOf,
+  binary,
+  calledName,
+  calledPath,
+  changedBy,
+  conditionOf,
+  hasSideEffect,
+  isLogical,
+} from "../../tree/expressions.js";
 import { functionOf } from "../../tree/functions.js";
 import {
   effectOf,
@@ -17,9 +24,9 @@ import {
   statementsOf,
   thenOf,
 } from "../../tree/statements.js";
-import { isShort } from "../editing/statements.js";
-import { type Mutation, mutation, replaceStatements } from "../mutation.js";
-import { nullTest } from "../nulls/tests.js";
+import { dropWithItsBranch, isShort } from "../editing/statements.js";
+import { dropStatement, type Mutation, mutation, replaceStatements, weighing } from "../mutation.js";
+import { guardsDereference, nullTest } from "../nulls/tests.js";
 
 /** A case with more statements, or with more of its function's text, is a part of the main work. */
 const MOST = { statements: 3, shareOfFunction: 0.5 };
@@ -32,29 +39,32 @@ function isSideCase(code: Code, statements: Code[]): boolean {
   return !statements.some((statement) => statement.has("Loop")) && sizeOf(code) <= MOST.shareOfFunction * sizeOf(body);
 }
 
-/** The statements right before an `if` that compute something for it alone, and then the `if`. */
-function withItsPreparation({ scoping }: Dialect, choice: Code): [Code, ...Code[]] {
-  const statements: [Code, ...Code[]] = [choice];
-  for (const earlier of statementsBefore(choice).toReversed()) {
-    const assigned = assignment(effectOf(earlier));
-    if (!assigned?.target.is("Name") || hasSideEffect(assigned.value)) break;
-    const [variable] = variablesIn(scoping, [assigned.target]);
-    const isOnlyForIt = variable && usesOutside(variable, spanOver(earlier, choice)).length === 0;
-    if (!isOnlyForIt || !variable.uses.some(({ code }) => !covers(earlier, code))) break;
-    statements.unshift(earlier);
-  }
-  return statements;
+/** Equal for conditions that ask one value the same question, such as `unit == "s"` and `unit == "m"`. */
+function questionOf(choice: Code | undefined): string | undefined {
+  const condition = choice?.is("If") ? conditionOf(choice) : undefined;
+  if (!condition) return undefined;
+  if (condition.is("Call")) return `${calledPath(condition)} ${argumentsOf(condition)[0]?.text}`;
+  return isLogical(condition) ? undefined : binary(condition)?.left.text;
+}
+
+/** A case that takes some thought to see is forgotten more often than one that the function is plainly there for. */
+function weightOf(choice: Code, condition: Code): number {
+  const question = questionOf(choice);
+  const neighbours = [statementsBefore(choice).at(-1), statementsAfter(choice)[0]];
+  if (question && neighbours.some((other) => questionOf(other) === question)) return 0.1;
+  const isOption = nullTest(condition) !== undefined;
+  if (isOption || thenOf(choice).at(-1)?.is("Throw")) return 0.2;
+  return isLogical(condition) ? 0.8 : 0.4;
 }
 
 export function forgottenIfs(dialect: Dialect): Mutation[] {
   return dialect.root.all("If").flatMap((choice) => {
     const condition = conditionOf(choice);
     if (!condition || !isListed(choice) || hasAlternative(choice) || hasSideEffect(condition)) return [];
-    // A missing test for null is a type of its own, and later code may rely on what a test of a type showed.
-    if (nullTest(condition)?.isExact || dialect.types.narrows(condition)) return [];
-    if (choice.field("initializer") || !isSideCase(choice, thenOf(choice))) return [];
-    const statements = withItsPreparation(dialect, choice);
-    return isShort(statements[0], choice) ? mutation("special-case", choice, replaceStatements(statements, "")) : [];
+    // Later code may rely on what a test of a type showed.
+    if (guardsDereference(dialect, condition, statementsAfter(choice)) || dialect.types.narrows(condition)) return [];
+    if (choice.field("initializer") || !isSideCase(choice, thenOf(choice)) || !isShort(choice)) return [];
+    return weighing(weightOf(choice, condition), mutation("special-case", choice, dropStatement(choice)));
   });
 }
 
@@ -70,6 +80,17 @@ export function forgottenHandlers({ root }: Dialect): Mutation[] {
     const goesOn = statementsAfter(attempt).length > 0 || loopOf(attempt) !== undefined;
     const hasFallback = goesOn && statements.at(-1)?.is(...JUMPS);
     if (!extent || hasFallback || statements.some((statement) => statement.is("Declaration"))) return [];
-    return mutation("handler", attempt, replaceStatements([attempt], lifted(attempt.source, extent)));
+    // A value that is computed and thrown away is only there to see whether that fails.
+    const onlyProbes = effectOf(first) && !changedBy(effectOf(first)) && handler.has("Return");
+    const found = mutation("handler", attempt, replaceStatements([attempt], lifted(attempt.source, extent)));
+    return weighing(onlyProbes ? 0 : 1, found);
+  });
+}
+
+/** A call that only checks its input. */
+export function forgottenChecks({ root }: Dialect): Mutation[] {
+  return root.all("ExpressionStatement").flatMap((statement) => {
+    const isCheck = /^_?(check|validate|verify|ensure|assert)/.test(calledName(effectOf(statement)));
+    return isCheck ? weighing(0.5, mutation("check", statement, dropWithItsBranch(statement))) : [];
   });
 }

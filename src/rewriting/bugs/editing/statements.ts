@@ -1,7 +1,7 @@
 import { leaves } from "../../analysis/flow.js";
 import { isBlank, lineCount } from "../../text/lines.js";
 import { extentOf, lifted, statementText } from "../../text/moving.js";
-import { deleting, spanOver } from "../../text/splices.js";
+import { deleting, type Splice, spanOver } from "../../text/splices.js";
 import type { Code } from "../../tree/code.js";
 import { codeEnd, startWithComments } from "../../tree/comments.js";
 import { conditionOf, hasSideEffect } from "../../tree/expressions.js";
@@ -15,6 +15,13 @@ const MOST_LINES = 20;
 
 export function isShort(first: Code, last: Code = first): boolean {
   return lineCount(first.source, spanOver(first, last)) <= MOST_LINES;
+}
+
+/** A statement after an edit within it. */
+export function editing(statement: Code, edit: Splice): Change | undefined {
+  const extent = extentOf(statement);
+  if (!extent || !isShort(statement)) return undefined;
+  return replaceStatements([statement], lifted(statement.source, extent, [edit]));
 }
 
 /** Drops a statement. A branch that held nothing else goes with it. */

@@ -84,3 +84,10 @@ export function dereferences(dialect: Dialect, nodes: Code[], value: Code): bool
 export function isCheckedForNull({ types }: Dialect, value: Code): boolean {
   return types.nonNullMark !== "" && !types.isDynamic(value);
 }
+
+/** Whether a condition is a test for null that the nodes need. To lose such a test is a bug type of its own. */
+export function guardsDereference(dialect: Dialect, condition: Code, nodes: Code[]): boolean {
+  const test = nullTest(condition);
+  if (!test?.isExact) return false;
+  return dialect.types.nonNullMark !== "" || dereferences(dialect, nodes, test.subject);
+}
