@@ -1,4 +1,6 @@
 import { basename, dirname } from "node:path";
+import { ModelOptions } from "./agents/models/endpoint.js";
+import { Sampling } from "./agents/models/sampling.js";
 import type { Context } from "./core/context.js";
 import { defaultJobs } from "./core/dispatch.js";
 import type { Manifest, Toolchain } from "./core/language.js";
@@ -8,19 +10,21 @@ import { runOwnTests } from "./kinds/witness/public.js";
 import { LANGUAGES, languageOf } from "./languages/registry.js";
 import { loadFound } from "./loading/load.js";
 import { type FoundManifest, findManifest, takesInputs } from "./loading/manifest.js";
+import { type ModelToTry, tryModel } from "./runs/try-model.js";
 import { tryInSandbox } from "./sandbox/try-command.js";
 import { missingPackages, SANDBOX_PACKAGES } from "./setup/packages.js";
 import { unreadableLines } from "./suites/yield-text.js";
-import { messageOf, throwIfCancelled } from "./support/errors.js";
+import { messageOf, throwIfCancelled, UsageError } from "./support/errors.js";
 import { shellQuote } from "./support/text.js";
 import { catalogFolder } from "./targets/catalog.js";
 import { MANIFEST } from "./targets/manifest.js";
 
-export interface DoctorRequest {
+/** With a `model`, an `agent` holds one short conversation with it, in place of the check of the default toolchain. */
+export interface DoctorRequest extends ModelToTry {
   /** Checks these targets and the toolchains that they need, in place of the default toolchain. */
   targets?: string[];
   /** Each of `DOCTOR_FLAGS` that is true has one more toolchain checked. */
-  [flag: string]: boolean | string[] | undefined;
+  [flag: string]: unknown;
 }
 
 export interface Diagnosis {
@@ -39,6 +43,8 @@ interface Check {
   next?: string;
 }
 
+const MODEL_FIELDS = ["model", "agent", ...ModelOptions.keyof().options, ...Sampling.keyof().options];
+
 /** The name and the help of each option that a language gives `doctor`. */
 export const DOCTOR_FLAGS: [string, string][] = LANGUAGES.flatMap(({ toolchain }) =>
   Object.entries(toolchain?.flags ?? {}),
@@ -50,6 +56,7 @@ export const DOCTOR_FLAGS: [string, string][] = LANGUAGES.flatMap(({ toolchain }
  */
 export async function doctor(context: Context, request: DoctorRequest = {}): Promise<Diagnosis> {
   const { targets = [] } = request;
+  const model = modelIn(request);
   const found = await Promise.all(targets.map(findManifest));
   const manifests = found.map(({ manifest }) => manifest);
   const wanted = wantedToolchains(request, manifests);
@@ -78,7 +85,15 @@ export async function doctor(context: Context, request: DoctorRequest = {}): Pro
   if (checks.every((check) => check.ok)) {
     for (const one of own) checks.push(await attempt(context, one.manifest.name, () => checkTarget(context, one)));
   }
+  if (model && checks.every((check) => check.ok)) checks.push(...(await tryModel(context, model)));
   return { ok: checks.every((check) => check.ok), checks, missingPackages: await missingPackages(packages) };
+}
+
+function modelIn(request: DoctorRequest): ModelToTry | undefined {
+  const given = MODEL_FIELDS.filter((field) => request[field] !== undefined);
+  if (request.model !== undefined) return Object.fromEntries(given.map((field) => [field, request[field]]));
+  if (given.length > 0) throw new UsageError(`${given[0]} is for a model. Name one with --model PROVIDER/NAME.`);
+  return undefined;
 }
 
 type Findings = Pick<Check, "detail" | "tests" | "next">;
@@ -116,7 +131,7 @@ function wantedToolchains(request: DoctorRequest, allManifests: Manifest[]): Wan
     if (!toolchain) return [];
     const manifests = allManifests.filter((manifest) => languageOf(manifest).toolchain === toolchain);
     const flags = Object.keys(toolchain.flags ?? {}).filter((flag) => request[flag]);
-    const byDefault = toolchain.checkedByDefault && allManifests.length === 0;
+    const byDefault = toolchain.checkedByDefault && allManifests.length === 0 && request.model === undefined;
     return byDefault || manifests.length > 0 || flags.length > 0 ? [{ toolchain, manifests, flags }] : [];
   });
 }

@@ -17,10 +17,10 @@ export type Recipe = z.input<typeof Recipe>;
 export type MadeAgent = Agent & { recipe?: Recipe };
 
 export function recipeOf(choice: Recipe["choice"], endpoint?: Endpoint, sampling: Sampling = {}): Recipe {
-  const { model: name, url, keyVariable, price, contextWindow } = endpoint ?? {};
+  const { model: name, url, keyVariable, price, contextWindow, extraBody } = endpoint ?? {};
   return {
     choice: typeof choice === "string" ? choice : { ...choice, dir: choice.dir && resolve(choice.dir) },
-    model: name && url ? { name, url, keyVariable, price, contextWindow } : undefined,
+    model: name && url ? { name, url, keyVariable, price, contextWindow, extraBody } : undefined,
     sampling,
   };
 }

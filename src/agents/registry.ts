@@ -10,6 +10,7 @@ import { type Route, routeSettings, sharedProtocols } from "./gateway/route.js";
 import type { Endpoint } from "./models/endpoint.js";
 import { pricingOf, tariffOf } from "./models/prices.js";
 import type { ProtocolName } from "./models/providers.js";
+import { checkSettings } from "./models/refused-settings.js";
 import type { Sampling } from "./models/sampling.js";
 import type { Adapter } from "./programs/adapter.js";
 import { ADAPTERS } from "./programs/adapters/registry.js";
@@ -107,6 +108,7 @@ export async function createAgents(
       const pricing = await pricingOf(endpoint);
       for (const sampling of samplings) {
         const protocols = sharedProtocols(name, withModel.protocols, endpoint, sampling);
+        await checkSettings(endpoint, protocols[0], sampling);
         const route = { endpoint, protocols, sampling, pricing };
         const agent = await withModel.create(context, route);
         agents.push({

@@ -10,7 +10,8 @@ export function addModelOptions(command: Command): Command {
     .option("--temperature <t>", "for every call (default: the agent's choice)", number)
     .option("--max-output <tokens>", "the longest reply (default: the agent's choice)", number)
     .option("--price <in,out[,read[,write]]>", "dollars for a million input, output and cached tokens", price)
-    .option("--context-window <tokens>", "where the price list does not have it", number);
+    .option("--context-window <tokens>", "where the price list does not have it", number)
+    .option("--extra-body <json>", "a vendor's own fields, added to every request");
 }
 
 const MODEL_FLAGS = [
@@ -22,6 +23,7 @@ const MODEL_FLAGS = [
   "maxOutput",
   "price",
   "contextWindow",
+  "extraBody",
   "dollars",
 ];
 

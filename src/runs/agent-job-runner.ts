@@ -27,6 +27,7 @@ import { AttemptClock } from "./clock.js";
 import { lackOfRoom } from "./disk.js";
 import { CONCURRENT_READS } from "./store.js";
 import { startTranscript, usageIn } from "./transcript.js";
+import { waitNotes } from "./wait-notes.js";
 
 /** Released suites and studies store the results of jobs under this format name, so it cannot change. */
 const RESULT_FORMAT_NAME = "errand";
@@ -53,7 +54,12 @@ const Hiring = z.strictObject({
 export type Hiring = z.input<typeof Hiring>;
 
 /** Checks the request and makes its agent, whose transcripts and results go to `dir`. It calls no model and writes nothing. */
-export async function createAgentJobRunner(context: Context, request: Hiring, dir: string): Promise<AgentJobRunner> {
+export async function createAgentJobRunner(
+  context: Context,
+  request: Hiring,
+  dir: string,
+  onEvent?: (event: TranscriptEvent) => void,
+): Promise<AgentJobRunner> {
   const {
     agent: choice,
     model,
@@ -76,7 +82,7 @@ export async function createAgentJobRunner(context: Context, request: Hiring, di
     throw new UsageError(
       `The price of ${agent.model} is unknown, so a limit in dollars cannot be kept. Give it with --price.`,
     );
-  return new StoringJobRunner(context, agent, { seconds: time, turns, queries }, dollars, dir);
+  return new StoringJobRunner(context, agent, { seconds: time, turns, queries }, dollars, dir, onEvent);
 }
 
 class StoringJobRunner implements AgentJobRunner {
@@ -84,6 +90,7 @@ class StoringJobRunner implements AgentJobRunner {
   readonly terms: string;
   private readonly halt = new AbortController();
   private readonly signal: AbortSignal;
+  private readonly noteWait: (event: TranscriptEvent) => void;
   private total: Promise<{ usage: Usage }> | undefined;
   private prepared: Promise<void> | undefined;
 
@@ -93,7 +100,9 @@ class StoringJobRunner implements AgentJobRunner {
     private readonly budget: Budget,
     private readonly dollars: number | undefined,
     private readonly dir: string,
+    private readonly onEvent: ((event: TranscriptEvent) => void) | undefined,
   ) {
+    this.noteWait = waitNotes(context);
     this.who = { agent: agent.name, model: agent.model ?? null, effort: agent.effort ?? null };
     this.terms = digestOf([this.who, agent.settings, budget]).slice(0, 8);
     this.signal = AbortSignal.any([context.signal, this.halt.signal]);
@@ -118,6 +127,8 @@ class StoringJobRunner implements AgentJobRunner {
     const transcript = await startTranscript(await makeDir(dir));
     const record = (event: TranscriptEvent): void => {
       transcript.record(event);
+      this.noteWait(event);
+      this.onEvent?.(event);
       if (event.type !== "usage") return;
       total.usage = totalUsage([total.usage, event.usage]);
       this.checkFunds(total.usage);

@@ -19,9 +19,9 @@ export interface DryRun {
 
 const orNull = (dollars: number): number | null => (Number.isFinite(dollars) ? dollars : null);
 
-/** Checks a request as `run` does. It installs, calls and writes nothing. */
+/** Checks a request as `run` does. It installs, calls and writes nothing, and needs no key. */
 export async function dryRun(context: Context, request: RunRequest, forWorkers = false): Promise<DryRun> {
-  const resolved = await resolveRequest(context, request, forWorkers);
+  const resolved = await resolveRequest(context, request, { forWorkers, keyless: true });
   const suite = await Suite.open(resolved.suite);
   const plans = await planTrials(suite, resolved);
   const { pending, reused, spend } = await readRemainingWork(suite, plans, resolved);

@@ -1,4 +1,5 @@
 import { dirname, resolve } from "node:path";
+import { parseJson } from "../agents/protocols/json.js";
 import { isRecord } from "../support/collections.js";
 import { UsageError } from "../support/errors.js";
 import { readLimited, unlessMissing } from "../support/files.js";
@@ -32,6 +33,7 @@ export async function readMatrix(path: string): Promise<Matrix> {
  * brackets, and a `dir` is relative to `baseDir`, the folder of the file.
  */
 function withTypes(value: unknown, field: string, baseDir: string): unknown {
+  if (field === "extraBody") return asJson(value);
   if (Array.isArray(value)) return value.map((item) => withTypes(item, "", baseDir));
   if (LISTS.includes(field)) return [withTypes(value, "", baseDir)];
   if (isRecord(value)) {
@@ -42,4 +44,12 @@ function withTypes(value: unknown, field: string, baseDir: string): unknown {
   if (field === "dir") return resolve(baseDir, value);
   if (NUMBERS.includes(field) && NUMBER.test(value)) return Number(value.replaceAll("_", ""));
   return value;
+}
+
+/** Nothing says what type a vendor's field has, so a text that is valid JSON stands for that value. */
+function asJson(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(asJson);
+  if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, asJson(part)]));
+  const parsed = typeof value === "string" ? parseJson(value) : undefined;
+  return parsed === undefined ? value : parsed;
 }

@@ -16,7 +16,8 @@ const MAX_INCLUDES = 1000;
 const Dollars = z.number("expected a number of dollars").positive("must be more than 0");
 
 const Model = z.preprocess(
-  (model: string | (ModelOptions & { name: string })) => (typeof model === "string" ? { name: model } : model),
+  (model: string | (z.input<typeof ModelOptions> & { name: string })) =>
+    typeof model === "string" ? { name: model } : model,
   ModelOptions.extend({ name: z.string() }),
 );
 
@@ -79,11 +80,11 @@ export type Lineup = Omit<ParsedLineup, "agents"> & { agents: Agent[] };
 
 export type ResolvedRequest = Omit<z.output<typeof RunOptions>, "include"> & { jobs: number; lineups: Lineup[] };
 
-/** Checks a request and makes its agents. Where workers run them, this machine needs no key. */
+/** Checks a request and makes its agents. Where workers run them, or nothing does, this machine needs no key. */
 export async function resolveRequest(
   context: Context,
   request: RunRequest,
-  forWorkers = false,
+  { forWorkers = false, keyless = forWorkers }: { forWorkers?: boolean; keyless?: boolean } = {},
 ): Promise<ResolvedRequest> {
   const { include, ...options } = validate(RunOptions, request, (problems) => new UsageError(problems));
   const lineupFields = Object.entries(request).filter(([field]) => !Object.hasOwn(RunOptions.shape, field));
@@ -103,7 +104,7 @@ export async function resolveRequest(
 
   const lineups: Lineup[] = [];
   for (const lineup of wanted) {
-    const agents = await createAgents(context, lineup.agents, endpointsOf(lineup, forWorkers), samplingsOf(lineup));
+    const agents = await createAgents(context, lineup.agents, endpointsOf(lineup, keyless), samplingsOf(lineup));
     lineups.push({ ...lineup, agents });
   }
   return { ...options, jobs: options.jobs ?? defaultJobs(forWorkers), lineups };
@@ -113,8 +114,8 @@ const setsSampling = ({ efforts, temperature, maxOutput }: ParsedLineup): boolea
   efforts.length > 0 || temperature !== undefined || maxOutput !== undefined;
 
 function endpointsOf(lineup: ParsedLineup, keyless: boolean): Endpoint[] {
-  const { models, baseUrl, keyVariable, price, contextWindow } = lineup;
-  const shared = { baseUrl, keyVariable, price, contextWindow };
+  const { models, baseUrl, keyVariable, price, contextWindow, extraBody } = lineup;
+  const shared = { baseUrl, keyVariable, price, contextWindow, extraBody };
   return distinctBy(models, digestOf).map(({ name, ...options }) =>
     resolveEndpoint(name, process.env, { ...shared, ...options, keyless }),
   );
@@ -131,7 +132,7 @@ function samplingsOf({ efforts, temperature, maxOutput }: ParsedLineup): Samplin
  */
 function checkSharedOptions(lineups: ParsedLineup[], include: Record<string, unknown>[]): void {
   for (const option of ModelOptions.keyof().options) {
-    const isForProvider = option === "baseUrl" || option === "keyVariable";
+    const isForProvider = ["baseUrl", "keyVariable", "extraBody"].includes(option);
     const uses: { givenIn: number; user: string }[] = [];
     for (const [index, lineup] of lineups.entries()) {
       if (lineup[option] === undefined) continue;

@@ -5,8 +5,11 @@ import { plural } from "../support/text.js";
 import { formatDuration } from "../support/units.js";
 import type { PlannedTrial } from "./plan.js";
 import { Spend } from "./spend.js";
+import { gistOf } from "./wait-notes.js";
 
 const MAX_LINES = 12;
+const MAX_WAIT_LINES = 3;
+const MAX_REASON_LENGTH = 300;
 
 /** One contestant's line of the display. */
 interface Line {
@@ -25,8 +28,8 @@ export class RunStatus {
   private readonly lines = new Map<string, Line>();
   private readonly started = performance.now();
   private endedNow = 0;
-  /** Trials whose latest event was a wait for the provider. */
-  readonly waiting = new Set<string>();
+  /** The reason, for each trial whose latest event was a wait for the provider. */
+  readonly waiting = new Map<string, string>();
 
   constructor(
     plans: PlannedTrial[],
@@ -68,7 +71,14 @@ export class RunStatus {
     const width = Math.max(...lines.map(({ name }) => name.length));
     const shown = lines.slice(0, MAX_LINES).map((line) => `  ${line.name.padEnd(width)}  ${describeLine(line)}`);
     if (lines.length > MAX_LINES) shown.push(`  and ${lines.length - MAX_LINES} more`);
-    return [this.describeTotals(lines), ...shown].join("\n");
+    return [this.describeTotals(lines), ...shown, ...this.describeWaits()].join("\n");
+  }
+
+  private describeWaits(): string[] {
+    const groups = [...groupBy(this.waiting.values(), gistOf).values()].slice(0, MAX_WAIT_LINES);
+    return groups.map(
+      (reasons) => `  ${reasons.length} waiting: ${reasons[0].replace(/\s+/g, " ").slice(0, MAX_REASON_LENGTH)}`,
+    );
   }
 
   private describeTotals(lines: Line[]): string {

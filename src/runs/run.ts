@@ -12,6 +12,7 @@ import { inParallel } from "../support/parallel.js";
 import { formatDollars } from "../support/units.js";
 import { addVersions } from "./contestants.js";
 import { explainFullDisk, lackOfRoom } from "./disk.js";
+import { FirstTrials, type TrialWatch } from "./first-trials.js";
 import { type PlannedTrial, planTrials } from "./plan.js";
 import { type RemainingWork, readRemainingWork } from "./remaining-work.js";
 import { checkAgentsHaveRecipes, onWorkers, type Perform } from "./remote.js";
@@ -21,6 +22,7 @@ import { isShared, markShared, runTrialOnce, workersVersions } from "./shared-ru
 import { type ContestantRecord, type RunRecord, runFile, runFormat } from "./store.js";
 import { runTrial } from "./trial.js";
 import { versionsFor } from "./versions.js";
+import { waitNotes } from "./wait-notes.js";
 
 export interface RunResult {
   run: string;
@@ -41,7 +43,7 @@ const LIMIT_REACHED = Symbol("limit reached");
 
 /** Runs the trials that `out` does not have yet. Those that ended in an error are tried again. */
 export async function runSuite(context: Context, request: RunRequest, dispatch?: Dispatch): Promise<RunResult> {
-  const resolved = await resolveRequest(context, request, dispatch !== undefined);
+  const resolved = await resolveRequest(context, request, { forWorkers: dispatch !== undefined });
   const suite = await Suite.open(resolved.suite);
   const plans = await planTrials(suite, resolved);
   if (dispatch) checkAgentsHaveRecipes(plans);
@@ -76,11 +78,12 @@ async function runPlans(
 
   const status = new RunStatus(plans, pending.length, remaining.spend);
   for (const trial of reused) status.addEarlier(trial);
+  const firstTrials = new FirstTrials(context, reused, dispatch === undefined);
   try {
     const stopped = await activity(context, "Running trials", async (update) => {
       update(status.describe());
       const timer = setInterval(() => update(status.describe()), REFRESH_MS);
-      return runAll(context, perform, pending, status, request).finally(() => clearInterval(timer));
+      return runAll(context, perform, pending, status, firstTrials, request).finally(() => clearInterval(timer));
     });
     return {
       run: out,
@@ -145,6 +148,7 @@ async function runAll(
   perform: Perform,
   pending: PlannedTrial[],
   status: RunStatus,
+  firstTrials: FirstTrials,
   resolved: ResolvedRequest,
 ): Promise<string | undefined> {
   const { jobs, runDollars = Number.POSITIVE_INFINITY } = resolved;
@@ -155,11 +159,14 @@ async function runAll(
   const checkSpend = (): void => {
     if (status.spend.dollars >= runDollars) halt.abort(LIMIT_REACHED);
   };
+  const noteWait = waitNotes(context);
   let ended = 0;
 
-  const runOne = async (plan: PlannedTrial): Promise<void> => {
+  const runOne = async (plan: PlannedTrial, watch: TrialWatch | undefined): Promise<void> => {
     const onEvent = (event: TranscriptEvent): void => {
-      if (event.type === "wait") status.waiting.add(plan.id);
+      watch?.onEvent(event);
+      noteWait(event);
+      if (event.type === "wait") status.waiting.set(plan.id, event.reason);
       else status.waiting.delete(plan.id);
       if (event.type === "usage") status.addUsage(plan.contestant, event.usage);
       checkSpend();
@@ -167,6 +174,7 @@ async function runAll(
     const trial = await perform(plan, { signal, onEvent });
     ended++;
     const inARow = status.add(trial);
+    watch?.ended(trial);
     if (trial.status !== "error") return;
     context.progress({ type: "note", text: `${trial.id}: ${trial.error}` });
     if (inARow >= MAX_ERRORS_IN_A_ROW)
@@ -176,7 +184,9 @@ async function runAll(
   };
   checkSpend();
   await inParallel(pending, jobs, async (plan) => {
-    if (!signal.aborted) await runOne(plan).catch((error: unknown) => halt.abort(error));
+    const watch = await firstTrials.admit(plan);
+    if (!signal.aborted) await runOne(plan, watch).catch((error: unknown) => halt.abort(error));
+    watch?.close();
   });
 
   throwIfCancelled(context.signal);

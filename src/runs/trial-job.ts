@@ -17,6 +17,7 @@ import { lackOfRoom } from "./disk.js";
 import { runTrialOnce, saveVersions } from "./shared-run.js";
 import { runFile, trialId } from "./store.js";
 import { versionsFor } from "./versions.js";
+import { waitNotes } from "./wait-notes.js";
 
 /** One trial, as it travels to a worker. */
 export const TrialJob = z.object({
@@ -72,18 +73,26 @@ export async function performTrial(
   const full = lackOfRoom(run, context.cache.dir);
   if (full) throw new FatalError(full);
   const plan = { id: trialId(task, contestant, sample), kind, agent, contestant, budget, sample };
-  const trial = await runTrialOnce(loaded, plan, run, { signal });
+  const { onEvent } = await once(["waits"], async () => ({ onEvent: waitNotes(context) }));
+  const trial = await runTrialOnce(loaded, plan, run, { signal, onEvent });
   return trial.status;
 }
 
-async function fromRecipe(context: Context, { choice, model, sampling }: Recipe, baseUrls: string[]): Promise<Agent> {
+async function fromRecipe(
+  context: Context,
+  { choice, model, sampling }: TrialJob["recipe"],
+  baseUrls: string[],
+): Promise<Agent> {
   const endpoints = model ? [allowedEndpoint(model, baseUrls)] : [];
   const [agent] = await createAgents(context, [choice], endpoints, [sampling]);
   return agent as Agent;
 }
 
 /** A key goes only where this machine's owner says: to the endpoint in its variables, or to one of `baseUrls`. */
-function allowedEndpoint({ name, url, ...options }: NonNullable<Recipe["model"]>, baseUrls: string[]): Endpoint {
+function allowedEndpoint(
+  { name, url, ...options }: NonNullable<TrialJob["recipe"]["model"]>,
+  baseUrls: string[],
+): Endpoint {
   const described = (baseUrl: string): Endpoint => resolveEndpoint(name, {}, { baseUrl, keyless: true });
   const { urlVariable, origin } = described(url).provider;
   const allowedUrls = [process.env[urlVariable] || origin, ...baseUrls];

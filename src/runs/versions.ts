@@ -10,9 +10,11 @@ import { packageVersion } from "../support/package-files.js";
 const MODEL_LIBRARIES = [
   "@pydantic/genai-prices",
   "@ai-sdk/anthropic",
+  "@ai-sdk/deepseek",
   "@ai-sdk/google",
   "@ai-sdk/openai",
   "@ai-sdk/openai-compatible",
+  "@openrouter/ai-sdk-provider",
 ];
 
 /** Returns the versions of what runs and grades trials on targets in these languages. */

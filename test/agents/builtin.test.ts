@@ -49,7 +49,8 @@ describe.each(MODELS)("%s", (model) => {
     const server = await serving(relayTo(await scripted([])));
     await run(server, assignment());
     const owner = { anthropic: "anthropic", openai: "openai", google: "gemini", "openai-compatible": "compatible" };
-    expect(JSON.stringify(server.requests).match(/fake-\w+-key/g)).toEqual([`fake-${owner[model.split("/")[0]]}-key`]);
+    const sent = new Set(JSON.stringify(server.requests).match(/fake-\w+-key/g));
+    expect([...sent]).toEqual([`fake-${owner[model.split("/")[0]]}-key`]);
   });
 
   test("keeps trials that run at once apart", async () => {

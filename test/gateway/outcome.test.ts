@@ -65,6 +65,9 @@ test.each([
   ["permanent-failure", "a later request that is forbidden", forbidden, {}],
   ["permanent-failure", "a program's later request that is forbidden", forbidden, program],
   ["permanent-failure", "a malformed request of the built-in agent", malformed, {}],
+  ["permanent-failure", "a program's follow-up that is rejected", malformed, { ...program, isWellFormed: true }],
+
+  ["malformed-call", "a first reply that the server cannot parse", { status: 400, reason: "tool_use_failed" }, first],
 ])("%s: %s", (type, _, failure, changes) => {
   expect(classify(failure, changes)).toEqual({ type, failure });
 });

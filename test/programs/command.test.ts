@@ -138,7 +138,7 @@ test("a program that cannot start, or never calls its model, is an error", async
 test.each([
   [500, "Out of order", expect.objectContaining({ name: "BranchmarkError" })],
   [403, "Not for you", expect.objectContaining({ name: "BranchmarkError" })],
-  [400, "Could not process image", "finished"],
+  [400, "The reasoning_content must be passed back", expect.objectContaining({ name: "BranchmarkError" })],
   [400, "prompt is too long", "context-limit"],
 ])("after HTTP %i, %s, the provider's word counts and not the program's", async (status, reason, expected) => {
   const relay = relayTo(await scripted([shell("true")]));
@@ -146,6 +146,13 @@ test.each([
     count === 1 ? relay(response, request) : fail(response, status, reason),
   );
   expect(await run(`${OWN_COMMAND}; true`, assignment(), provider)).toEqual(expected);
+});
+
+test.each([
+  ["written a file", "echo RFLtak > final_seed"],
+  ["called a tool", "shout --word a"],
+])("a program that has %s has started, so it is graded even if it exits with 127", async (_, work) => {
+  expect(await run(`${work}; no-such-program`, assignment())).toBe("agent-failed");
 });
 
 test("a program that fails by itself is graded", async () => {

@@ -2,7 +2,7 @@ import { LLMock } from "@copilotkit/aimock";
 
 export type MockTurn = { text: string } | { tool: string; input: object };
 
-/** Fake keys, and base URLs that send all four providers to `url`. */
+/** Fake keys, and base URLs that send every provider to `url`. */
 export function modelEnvironment(url: string) {
   return {
     ANTHROPIC_API_KEY: "fake-anthropic-key",
@@ -11,6 +11,10 @@ export function modelEnvironment(url: string) {
     OPENAI_BASE_URL: url,
     GEMINI_API_KEY: "fake-gemini-key",
     GOOGLE_GEMINI_BASE_URL: url,
+    OPENROUTER_API_KEY: "fake-openrouter-key",
+    OPENROUTER_BASE_URL: `${url}/v1`,
+    DEEPSEEK_API_KEY: "fake-deepseek-key",
+    DEEPSEEK_BASE_URL: url,
     OPENAI_COMPATIBLE_API_KEY: "fake-compatible-key",
     OPENAI_COMPATIBLE_BASE_URL: url,
   };

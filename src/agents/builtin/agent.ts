@@ -2,12 +2,14 @@ import { type Agent, type Clock, definitionOf, type Tool } from "../../core/agen
 import { prompt, promptDigest } from "../../support/package-files.js";
 import { Gateway } from "../gateway/gateway.js";
 import type { Route } from "../gateway/route.js";
+import { loadClient } from "../models/clients.js";
 import { SdkConversation } from "../models/sdk.js";
 import { runToolLoop } from "./loop.js";
 import { turnsIn } from "./state.js";
 
 /** Makes the built-in agent, a plain tool loop that runs in this process. */
-export function createBuiltin(route: Route): Agent {
+export async function createBuiltin(route: Route): Promise<Agent> {
+  const client = await loadClient(route.endpoint);
   const system = prompt("agent/system");
   return {
     name: "builtin",
@@ -19,7 +21,7 @@ export function createBuiltin(route: Route): Agent {
         assignment.record({ type: "tools", tools: assignment.answer ? [] : assignment.tools.map(definitionOf) });
       }
       const gateway = new Gateway(route, assignment, { turns: turnsIn(memory?.saved) });
-      const setup = { endpoint: route.endpoint, gateway, system, cacheKey: `branchmark-${seed}` };
+      const setup = { endpoint: route.endpoint, client, gateway, system, cacheKey: `branchmark-${seed}` };
       const model = { open: (tools: Tool[]) => new SdkConversation(setup, tools), window: route.pricing.window };
       // To the loop, a stop by the gateway is as if the time were up.
       const haltable: Clock = {

@@ -2,12 +2,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Assignment, StopReason, TranscriptEvent } from "../../core/agent.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { type Endpoint, redactor } from "../models/endpoint.js";
-import { describeFailure, type Failure, failureError, isTransient, misconfiguredError } from "../models/failures.js";
-import type { ParsedReply, ReplyEnding } from "../protocols/protocol.js";
+import {
+  describeFailure,
+  type Failure,
+  failureError,
+  isBadRequest,
+  misconfiguredError,
+  stopReasonIn,
+} from "../models/failures.js";
+import type { Extra, ParsedReply, ReplyEnding } from "../protocols/protocol.js";
 import { Backoff } from "./backoff.js";
-import { LatestCall } from "./latest-call.js";
+import { Extras } from "./extras.js";
+import { FollowUps } from "./follow-ups.js";
+import { type CallResult, LatestCall } from "./latest-call.js";
 import { Meter } from "./meter.js";
 import { type Circumstances, classifyExchange, type ExchangeOutcome, failedAtProvider } from "./outcome.js";
+import { ParserWatch } from "./parser-watch.js";
 import type { Route } from "./route.js";
 import { type AgentRequest, type ProviderRequest, type Refusal, screen } from "./screen.js";
 import { SilenceWatch } from "./silence-watch.js";
@@ -17,6 +27,17 @@ import { type Exchange, type Sink, sendOnce } from "./upstream.js";
 const MAX_NOTICES = 50;
 const MAX_REFUSAL_LENGTH = 300;
 const MAX_NOTICE_LENGTH = 600;
+/** A setup that does not work shows within this many turns. Later, an agent could know that it is losing. */
+export const OPENING_TURNS = 5;
+/** After its first turn, a model that answers one request with nothing this often has nothing more to say. */
+const EMPTY_REPLIES_BELIEVED = 3;
+/** An agent that leaves a silent call sooner than this cannot blame the provider. */
+const FAIR_WAIT_MS = 20_000;
+
+const EMPTY_CAUSE = "The server may have failed to load the model, or have the wrong chat template for it.";
+const REJECTION_CAUSE =
+  "The provider took the first call, and refused the conversation once it held the model's reply. " +
+  "This agent may not send back the reasoning or the signature that the model needs.";
 
 /** The endpoints that have sent content to any trial of this process. */
 const answeringEndpoints = new WeakSet<Endpoint>();
@@ -27,8 +48,8 @@ type HaltCause = { stop: StopReason } | { error: unknown };
 /** One request of the agent's, which can take several tries. */
 interface Call {
   request: ProviderRequest;
-  /** The request's body, as it is sent. */
-  body: string;
+  /** How many of its tries have had an empty reply. */
+  emptyReplies: number;
   sink: Sink;
   /** Aborts when the agent stops listening for the reply. */
   signal: AbortSignal;
@@ -38,6 +59,8 @@ interface Call {
 interface Try {
   exchange: Exchange;
   outcome: ExchangeOutcome;
+  /** What the gateway added to the request. */
+  extras: Extra[];
   startedAt: number;
   /** What the agent's clock showed when the try began. */
   secondsLeftAtStart: number;
@@ -58,12 +81,16 @@ export interface GatewayOptions {
 export class Gateway {
   /** Aborts when the agent must stop. */
   readonly signal: AbortSignal;
-  /** Whether the agent left its latest call before the provider had sent any content. */
+  /** Whether the agent left its latest call after a long wait in which the provider sent nothing. */
   abandoned = false;
   private readonly halted = new AbortController();
   private readonly meter: Meter;
   private readonly backoff = new Backoff();
   private readonly latestCall = new LatestCall();
+  private readonly followUps = new FollowUps();
+  private readonly parserWatch: ParserWatch;
+  private readonly extras: Extras;
+  private readonly isProgram: boolean;
   private readonly redact: (text: string) => string;
   private readonly notices = new Set<string>();
   private readonly openRequests = new Set<Promise<void>>();
@@ -76,6 +103,9 @@ export class Gateway {
   ) {
     this.signal = AbortSignal.any([this.halted.signal, assignment.clock.signal]);
     this.meter = new Meter(route, assignment, options.turns ?? 0);
+    this.isProgram = options.transcriber !== undefined;
+    this.parserWatch = new ParserWatch(route.endpoint, this.isProgram);
+    this.extras = Extras.of(route.endpoint);
     this.redact = redactor(route.endpoint);
     if (this.meter.turns > 0) this.latestCall.ended("complete", performance.now());
   }
@@ -84,10 +114,9 @@ export class Gateway {
     return this.meter.turns;
   }
 
-  /** Whether the latest call failed in a way that makes it worth asking again. */
-  get canRetry(): boolean {
-    const { failure } = this.latestCall;
-    return failure !== undefined && isTransient(failure);
+  /** What the latest call came to. */
+  get latest(): CallResult {
+    return this.latestCall.result;
   }
 
   /** The limit that forbids another call, if any. */
@@ -99,6 +128,7 @@ export class Gateway {
   ending(): ReplyEnding | undefined {
     const { failure, ending } = this.latestCall;
     if (failure) throw failureError(this.route.endpoint, failure);
+    this.checkParser();
     return ending;
   }
 
@@ -121,12 +151,23 @@ export class Gateway {
     });
     const cause = this.haltCause;
     if (cause && "error" in cause) throw cause.error;
+    this.checkParser();
     const stop = cause?.stop ?? agentsReason;
     const metLimit = cause !== undefined || stop === "time-limit";
     // A dead endpoint must not score as a model that did nothing.
     if (metLimit && !this.ending())
       throw new BranchmarkError(`The agent met its ${stop} before the model answered once. Check the provider.`);
     return stop;
+  }
+
+  /** Whether the attempt is so young that the model has yet to read a tool's result. */
+  private get isOpening(): boolean {
+    return this.meter.turns <= OPENING_TURNS && !this.followUps.hasTakenResults;
+  }
+
+  private checkParser(): void {
+    const { error } = this.parserWatch;
+    if (error && this.isOpening) throw error;
   }
 
   /** Stops the agent. The first cause stands. */
@@ -150,15 +191,15 @@ export class Gateway {
   /** Sends a request until it has an outcome other than a transient failure, and acts on that outcome. */
   private async forward(request: ProviderRequest, sink: Sink, signal: AbortSignal): Promise<void> {
     const { endpoint } = this.route;
-    const body = JSON.stringify(request.body);
     const announced = await this.assignment.beginCall?.();
-    const call = { request, body, sink, signal, recordUsage: announced?.record ?? this.assignment.record };
+    const call = { request, emptyReplies: 0, sink, signal, recordUsage: announced?.record ?? this.assignment.record };
     while (!signal.aborted) {
       const tried = await this.tryOnce(call);
       const { exchange, outcome, startedAt } = tried;
+      if (this.givesUpExtras(tried)) continue;
       switch (outcome.type) {
         case "answered":
-          this.backoff.reset();
+          this.noteAnswer(request, tried);
           return this.finishTurn(exchange.reply, () => sink.end());
         case "agent-left":
           if (outcome.hadFairTurn) this.latestCall.ended(exchange.reply.ending ?? "complete", startedAt);
@@ -168,6 +209,11 @@ export class Gateway {
           const cause = describeFailure(endpoint, outcome.failure);
           throw new BranchmarkError(`The time ran out while the provider hung. ${cause}`);
         }
+        case "malformed-call":
+          this.backoff.reset();
+          this.notice(describeFailure(endpoint, outcome.failure));
+          this.latestCall.ended("malformed-call", startedAt);
+          return this.finishTurn({ ...exchange.reply, ending: "malformed-call" }, () => relayFailure(exchange, sink));
         case "misconfigured":
           throw misconfiguredError(endpoint, outcome.failure);
         case "trial-impossible":
@@ -179,9 +225,11 @@ export class Gateway {
         case "conversation-rejected":
           this.latestCall.ended(outcome.ending, startedAt);
           return relayFailure(exchange, sink);
-        case "permanent-failure":
-          this.latestCall.failed(outcome.failure);
+        case "permanent-failure": {
+          const likelyCause = isBadRequest(outcome.failure) && this.isOpening ? REJECTION_CAUSE : undefined;
+          this.latestCall.failed({ ...outcome.failure, likelyCause });
           return relayFailure(exchange, sink);
+        }
         case "transient-failure":
           this.latestCall.failed(outcome.failure);
           await this.waitBeforeRetry(outcome.failure, tried, signal);
@@ -197,30 +245,58 @@ export class Gateway {
   }
 
   /** Makes one exchange with the provider, classifies it, and does the accounting that all outcomes share. */
-  private async tryOnce({ request, body, sink, signal, recordUsage }: Call): Promise<Try> {
+  private async tryOnce(call: Call): Promise<Try> {
+    const { request, sink, signal, recordUsage } = call;
     const { endpoint } = this.route;
+    // What a program asks for is its own choice.
+    const extras = this.isProgram ? [] : this.extras.wanted(request);
+    const body = JSON.stringify(extras.reduce((asked, extra) => extra.addTo(asked), request.body));
+    const hasHadTurn = this.meter.turns > 0;
+    const acceptsEmpty = hasHadTurn && call.emptyReplies + 1 >= EMPTY_REPLIES_BELIEVED;
     const startedAt = performance.now();
     const secondsLeftAtStart = this.assignment.clock.secondsLeft();
     const watch = new SilenceWatch(signal, this.assignment);
-    const exchange = await sendOnce(request, body, sink, this.redact, watch).finally(() => watch.dispose());
-    const { reply, relayed } = exchange;
+    const reception = { sink, redact: this.redact, watch, acceptsEmpty };
+    const exchange = await sendOnce(request, body, reception).finally(() => watch.dispose());
+    const { reply, relayed, failure } = exchange;
+    if (exchange.isEmpty) call.emptyReplies++;
+    if (exchange.isEmpty && failure && !hasHadTurn) failure.likelyCause = EMPTY_CAUSE;
+    const isRejected = this.isProgram && failure !== undefined && isBadRequest(failure) && !stopReasonIn(failure);
     const circumstances: Circumstances = {
       agent: watch.agentState,
       hasHadTurn: this.meter.turns > 0,
       endpointHasAnswered: answeringEndpoints.has(endpoint),
-      isProgram: this.options.transcriber !== undefined,
+      isProgram: this.isProgram,
+      isWellFormed: isRejected && this.followUps.isWellFormed(request, failure, this.isOpening),
     };
     const outcome = classifyExchange(exchange, circumstances);
 
     const agentHasLeft = circumstances.agent !== "listening";
-    const isBilled = relayed || reply.tokens !== undefined || agentHasLeft;
+    const isBilled = relayed || reply.tokens !== undefined || agentHasLeft || outcome.type === "malformed-call";
     if (isBilled) recordUsage(this.meter.usageOf(reply, body.length, failedAtProvider(exchange, circumstances.agent)));
-    this.abandoned = agentHasLeft && !relayed;
+    const wasSilent = !relayed && !exchange.modelWasWorking;
+    this.abandoned = agentHasLeft && wasSilent && performance.now() - startedAt >= FAIR_WAIT_MS;
     if (relayed && outcome.type !== "provider-hung") {
       answeringEndpoints.add(endpoint);
       this.latestCall.ended(reply.ending ?? "complete", startedAt);
     }
-    return { exchange, outcome, startedAt, secondsLeftAtStart };
+    return { exchange, outcome, extras, startedAt, secondsLeftAtStart };
+  }
+
+  /** Returns whether the call should be sent again with fewer extras. */
+  private givesUpExtras({ exchange: { failure }, extras }: Try): boolean {
+    if (!failure) return false;
+    const givenUp = this.extras.giveUp(extras, failure);
+    const cause = describeFailure(this.route.endpoint, failure);
+    for (const { name } of givenUp) this.notice(`The model is no longer asked for ${name}. ${cause}`);
+    return givenUp.length > 0;
+  }
+
+  private noteAnswer(request: ProviderRequest, { exchange: { reply, signatures }, extras }: Try): void {
+    this.backoff.reset();
+    this.extras.noteAnswer(extras);
+    this.followUps.noteAnswer({ request, reply, signatures });
+    if (this.parserWatch.read(request, reply)) this.notice("A tool call came as text, which the server did not parse.");
   }
 
   private async finishTurn(reply: ParsedReply, closeSink: () => void): Promise<void> {
@@ -236,7 +312,8 @@ export class Gateway {
     const { endpoint } = this.route;
     // The loss is read from the clock, so that concurrent calls which lose the same time get it back once.
     clock.refund(Math.max(0, tried.secondsLeftAtStart - clock.secondsLeft()));
-    const seconds = this.backoff.nextWait(failure, tried.exchange.retryAfter, tried.startedAt);
+    const { exchange, startedAt } = tried;
+    const seconds = this.backoff.nextWait(failure, exchange.retryAfter, startedAt, answeringEndpoints.has(endpoint));
     if (seconds === undefined) throw failureError(endpoint, failure);
     record({ type: "wait", seconds: Number(seconds.toFixed(3)), reason: describeFailure(endpoint, failure) });
     await clock.paused(() => sleep(seconds * 1000, undefined, { signal }).catch(() => {}));

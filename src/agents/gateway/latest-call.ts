@@ -1,12 +1,18 @@
 import type { Failure } from "../models/failures.js";
 import type { ReplyEnding } from "../protocols/protocol.js";
 
-type Result = { type: "none" } | { type: "ended"; ending: ReplyEnding } | { type: "failed"; failure: Failure };
+export type CallResult =
+  { type: "none" } | { type: "ended"; ending: ReplyEnding } | { type: "failed"; failure: Failure };
 
 /** Tracks how an attempt's latest model call ended. An attempt that ends on a provider's failure gets no grade. */
 export class LatestCall {
-  private latest: Result = { type: "none" };
+  private latest: CallResult = { type: "none" };
   private failedAt = 0;
+
+  /** Each call that changes it makes a new object. */
+  get result(): CallResult {
+    return this.latest;
+  }
 
   get ending(): ReplyEnding | undefined {
     return this.latest.type === "ended" ? this.latest.ending : undefined;

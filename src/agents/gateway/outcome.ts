@@ -2,6 +2,7 @@ import {
   deniesAccess,
   type Failure,
   isBadRequest,
+  isMalformedCall,
   isTransient,
   type RejectionEnding,
   stopReasonIn,
@@ -21,6 +22,8 @@ export interface Circumstances {
   endpointHasAnswered: boolean;
   /** Whether the agent is a program in the sandbox, which writes its own requests. */
   isProgram: boolean;
+  /** Whether a program's request was rejected neither for its length or content, nor for a mistake of the program's. */
+  isWellFormed: boolean;
 }
 
 export type ExchangeFacts = Pick<Exchange, "failure" | "relayed" | "modelWasWorking" | "looksMisdirected">;
@@ -33,13 +36,15 @@ export type ExchangeOutcome =
   | { type: "provider-hung"; failure: Failure }
   /** The agent stopped listening first. If it `hadFairTurn`, the attempt can be graded as it stands. */
   | { type: "agent-left"; hadFairTurn: boolean }
+  /** The server could not parse the model's tool call. That uses a turn, and the agent is shown the failure. */
+  | { type: "malformed-call"; failure: Failure }
   /** Every trial would fail in this way, because the address, the key or a setting is wrong. The run stops. */
   | { type: "misconfigured"; failure: Failure }
   /** The same request may work later. The gateway waits off the clock, and tries again. */
   | { type: "transient-failure"; failure: Failure }
   /** This trial cannot go on, though others may, as when its brief is too long. The trial is an error. */
   | { type: "trial-impossible"; failure: Failure }
-  /** A program sent a request that the provider rejects. That is its own doing, so the attempt is graded. */
+  /** The provider rejects a program's request for something that the program did. The attempt is graded. */
   | { type: "bad-request"; failure: Failure; ending: RejectionEnding | "complete" }
   /** The conversation is too long, or the provider refuses its content. The attempt is graded. */
   | { type: "conversation-rejected"; ending: RejectionEnding }
@@ -57,6 +62,8 @@ export function classifyExchange(exchange: ExchangeFacts, circumstances: Circums
     const usedItsTime = agent !== "left" && hasHadTurn;
     return { type: "agent-left", hadFairTurn: relayed || modelWasWorking || usedItsTime };
   }
+  // Such a failure quotes the model, whose words must not be read as the provider's.
+  if (isMalformedCall(failure)) return { type: "malformed-call", failure };
   // An endpoint that has answered and then cannot be reached has an outage. One that never has is a wrong address.
   if (looksMisdirected && !relayed && !endpointHasAnswered) return { type: "misconfigured", failure };
   if (isTransient(failure)) return { type: "transient-failure", failure };
@@ -64,7 +71,7 @@ export function classifyExchange(exchange: ExchangeFacts, circumstances: Circums
 }
 
 /** Classifies a failure that a retry would not mend. */
-function classifyRejection(failure: Failure, { hasHadTurn, isProgram }: Circumstances): ExchangeOutcome {
+function classifyRejection(failure: Failure, { hasHadTurn, isProgram, isWellFormed }: Circumstances): ExchangeOutcome {
   const ending = stopReasonIn(failure);
   // The model had no part in a first request, so a rejection of that request says nothing about the model.
   const isFirstRequestWrong = !hasHadTurn && ending !== "refused";
@@ -73,7 +80,8 @@ function classifyRejection(failure: Failure, { hasHadTurn, isProgram }: Circumst
     return { type: isAboutThisBrief ? "trial-impossible" : "misconfigured", failure };
   }
   // A program could otherwise turn any lost attempt into an error, by ending on a bad request.
-  if (isProgram && isBadRequest(failure)) return { type: "bad-request", failure, ending: ending ?? "complete" };
+  const isProgramsDoing = isProgram && isBadRequest(failure) && !isWellFormed;
+  if (isProgramsDoing) return { type: "bad-request", failure, ending: ending ?? "complete" };
   if (ending) return { type: "conversation-rejected", ending };
   return { type: "permanent-failure", failure };
 }

@@ -3,6 +3,7 @@ import type { Endpoint } from "../models/endpoint.js";
 import type { Pricing } from "../models/prices.js";
 import type { ProtocolName } from "../models/providers.js";
 import type { Sampling } from "../models/sampling.js";
+import { PROTOCOLS } from "../protocols/registry.js";
 import { forbidsThinking, thinkingBudget } from "../protocols/thinking.js";
 
 /** How one agent calls one model. */
@@ -25,7 +26,7 @@ const TITLES: Record<ProtocolName, string> = {
 export function sharedProtocols(
   agent: string,
   spoken: readonly ProtocolName[],
-  { model, name, provider }: Endpoint,
+  { model, name, provider, extraBody = {} }: Endpoint,
   { effort, temperature, maxOutput }: Sampling,
 ): Route["protocols"] {
   const [first, ...others] = provider.protocols.filter((protocol) => spoken.includes(protocol));
@@ -36,6 +37,8 @@ export function sharedProtocols(
         "Put a LiteLLM proxy in between, and name the model litellm/NAME (docs/litellm.md).",
     );
   }
+  const outsideAccess = PROTOCOLS[first].outsideAccess(extraBody);
+  if (outsideAccess) throw new UsageError(`In --extra-body, ${outsideAccess} would reach outside the sandbox.`);
   if (Number(effort) && (first === "chat" || first === "responses"))
     throw new UsageError(
       `${agent} calls ${model} by ${TITLES[first]}, which takes no number as the effort. Use a word such as high.`,
@@ -53,9 +56,9 @@ export function sharedProtocols(
 
 /** What could change an agent's results, beyond the names of the model and the effort. */
 export function routeSettings({ endpoint, sampling }: Route): Record<string, string> {
-  const { custom, url, price, contextWindow } = endpoint;
+  const { custom, url, price, contextWindow, extraBody } = endpoint;
   const { temperature, maxOutput } = sampling;
-  const given = { endpoint: custom ? url : undefined, temperature, maxOutput, contextWindow, price };
+  const given = { endpoint: custom ? url : undefined, temperature, maxOutput, contextWindow, price, extraBody };
   const settings: Record<string, string> = {};
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined) continue;

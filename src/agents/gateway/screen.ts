@@ -1,6 +1,7 @@
 import { isRecord } from "../../support/collections.js";
 import { nestsDeeperThan } from "../../support/stored.js";
 import type { Endpoint } from "../models/endpoint.js";
+import { withFields } from "../models/extra-body.js";
 import { type Json, parseJson } from "../protocols/json.js";
 import type { Protocol } from "../protocols/protocol.js";
 import { PROTOCOLS } from "../protocols/registry.js";
@@ -54,15 +55,17 @@ export function screen({ endpoint, protocols, sampling }: Route, request: AgentR
 
   const dropped = Object.keys(body).filter((field) => !protocol.fields.includes(field));
   for (const field of dropped) delete body[field];
-  protocol.applySampling(body, sampling, endpoint);
+  const sent = withFields(body, endpoint.extraBody ?? {});
+  protocol.applySampling(sent, sampling, endpoint);
   const url = providerUrl(endpoint, protocol, path, new URLSearchParams(query));
   const headers = providerHeaders(endpoint, protocol, request);
-  return { protocol, url, headers, body, dropped };
+  return { protocol, url, headers, body: sent, dropped };
 }
 
 function providerUrl(endpoint: Endpoint, protocol: Protocol, path: string, query: URLSearchParams): URL {
   const isMainProtocol = endpoint.provider.protocols[0] === protocol.name;
-  const base = isMainProtocol ? endpoint.url : endpoint.url.replace(/\/v1$/, protocol.versionPath);
+  const needsVersion = !isMainProtocol && (protocol.name === "messages" || protocol.name === "gemini");
+  const base = needsVersion ? endpoint.url.replace(/\/v1$/, "") + protocol.versionPath : endpoint.url;
   const url = new URL(base + encodeURI(path));
   for (const [name, value] of query) {
     if (protocol.query.includes(name)) url.searchParams.set(name, value);
@@ -71,12 +74,13 @@ function providerUrl(endpoint: Endpoint, protocol: Protocol, path: string, query
   return url;
 }
 
-function providerHeaders({ key }: Endpoint, protocol: Protocol, request: AgentRequest): Record<string, string> {
+function providerHeaders(endpoint: Endpoint, protocol: Protocol, request: AgentRequest): Record<string, string> {
+  const { key } = endpoint;
   const passedOn: Record<string, string> = {};
   for (const name of [...protocol.headers, "user-agent"]) {
     if (request.headers[name]) passedOn[name] = String(request.headers[name]);
   }
-  return { ...passedOn, "content-type": "application/json", ...(key && protocol.authorize(key)) };
+  return { ...passedOn, "content-type": "application/json", ...(key && protocol.authorize(key, endpoint)) };
 }
 
 function decoded(path: string): string {

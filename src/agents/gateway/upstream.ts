@@ -2,9 +2,11 @@ import { createParser } from "eventsource-parser";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { messageOf } from "../../support/errors.js";
 import { formatSize, MiB } from "../../support/units.js";
-import { type Failure, reasonIn } from "../models/failures.js";
+import { failureIn, retryDelayIn } from "../models/failure-reading.js";
+import { type Failure, quotesRequest } from "../models/failures.js";
 import { type Json, parseJson, record, records } from "../protocols/json.js";
 import type { ParsedReply, Protocol } from "../protocols/protocol.js";
+import { signaturesIn } from "./follow-ups.js";
 import type { ProviderRequest } from "./screen.js";
 import type { SilenceWatch } from "./silence-watch.js";
 
@@ -28,6 +30,10 @@ export interface Sink {
 /** One request to the provider, and what came of it. */
 export interface Exchange {
   reply: ParsedReply;
+  /** The signatures and the encrypted reasoning in the reply, which a provider may want back. */
+  signatures: Set<string>;
+  /** Whether the reply ended normally, but has no content and not one output token. */
+  isEmpty: boolean;
   /** Whether any of the response went to the sink. If so, the gateway cannot retry without the agent noticing. */
   relayed: boolean;
   /** Whether the provider took the call and sent something other than an error, if only a sign of thinking. */
@@ -43,6 +49,15 @@ export interface Exchange {
   retryAfter?: number;
 }
 
+/** How to treat a response. */
+export interface Reception {
+  sink: Sink;
+  redact(text: string): string;
+  watch: SilenceWatch;
+  /** Whether an empty reply to a prompt that the provider counted is taken for the model's own. */
+  acceptsEmpty: boolean;
+}
+
 let dispatchers: Record<"direct" | "proxied", Dispatcher> | undefined;
 
 function dispatcherFor({ hostname }: URL): Dispatcher {
@@ -55,17 +70,18 @@ function dispatcherFor({ hostname }: URL): Dispatcher {
 export async function sendOnce(
   { protocol, url, headers }: ProviderRequest,
   body: string,
-  sink: Sink,
-  redact: (text: string) => string,
-  watch: SilenceWatch,
+  reception: Reception,
 ): Promise<Exchange> {
-  const reader = new ResponseReader(protocol, sink, redact, watch);
+  const { watch } = reception;
+  const reader = new ResponseReader(protocol, reception);
   try {
     const dispatcher = dispatcherFor(url);
     await reader.read(await request(url, { method: "POST", headers, body, signal: watch.signal, dispatcher }));
   } catch (error) {
     reader.noteLostConnection(error);
   }
+  const { failure } = reader.exchange;
+  if (failure && quotesRequest(failure, body)) failure.quotesRequest = true;
   return reader.exchange;
 }
 
@@ -73,6 +89,8 @@ export async function sendOnce(
 class ResponseReader {
   readonly exchange: Exchange = {
     reply: { text: "", reasoning: "", calls: new Map() },
+    signatures: new Set(),
+    isEmpty: false,
     unsent: { status: 502, contentType: "application/json", text: "" },
     relayed: false,
     modelWasWorking: false,
@@ -82,13 +100,12 @@ class ResponseReader {
 
   constructor(
     private readonly protocol: Protocol,
-    private readonly sink: Sink,
-    private readonly redact: (text: string) => string,
-    private readonly watch: SilenceWatch,
+    private readonly reception: Reception,
   ) {}
 
   async read(response: Dispatcher.ResponseData): Promise<void> {
-    const { exchange, watch } = this;
+    const { exchange } = this;
+    const { watch, redact } = this.reception;
     const { reply, unsent } = exchange;
     unsent.status = response.statusCode;
     unsent.contentType = String(response.headers["content-type"] ?? unsent.contentType);
@@ -98,7 +115,7 @@ class ResponseReader {
     const events = createParser({ onEvent: ({ data }) => this.readEvents(data) });
 
     for await (const lines of wholeLines(response.body)) {
-      const text = this.redact(lines);
+      const text = redact(lines);
       unsent.text += text;
       if (isStream) events.feed(text);
       exchange.modelWasWorking = isAccepted && !exchange.failure;
@@ -108,16 +125,17 @@ class ResponseReader {
         return;
       }
       watch.noteData();
-      if (isStream && !watch.inOvertime) this.relay();
+      if (isStream && !watch.inOvertime && hasContent(reply)) this.relay();
     }
     if (!isAccepted) {
-      exchange.failure = { status: unsent.status, reason: reasonIn(unsent.text) };
+      this.noteError(unsent.text, unsent.status);
       return;
     }
     // A stream may lack the blank line that ends its last event.
     if (isStream) events.feed("\n\n");
     else this.readEvents(unsent.text);
-    if (isStream || reply.ending) this.relay();
+    this.checkEmptiness();
+    if (reply.ending || (isStream && hasContent(reply))) this.relay();
     if (!reply.ending && !exchange.failure) this.noteMissingEnding(isStream);
   }
 
@@ -127,35 +145,63 @@ class ResponseReader {
     const reason = messageOf(error instanceof AggregateError ? error.errors[0] : error);
     const isReplyWhole = exchange.reply.ending && exchange.relayed && exchange.reply.tokens;
     if (!isReplyWhole) exchange.failure ??= { reason };
-    const closedByGateway = this.watch.signal.aborted;
+    const closedByGateway = this.reception.watch.signal.aborted;
     if (!closedByGateway) exchange.modelWasWorking = false;
     exchange.looksMisdirected = UNREACHABLE.test(reason);
+  }
+
+  private noteError(body: string, status?: number): void {
+    const { exchange } = this;
+    exchange.failure = failureIn(body, status);
+    exchange.retryAfter ||= retryDelayIn(body);
+  }
+
+  /** A model that chooses to say nothing still writes the token that ends its reply. */
+  private checkEmptiness(): void {
+    const { exchange } = this;
+    const { reply } = exchange;
+    if (exchange.failure || reply.ending !== "complete" || hasContent(reply) || reply.tokens?.outputTokens) return;
+    exchange.isEmpty = true;
+    if (this.reception.acceptsEmpty && reply.tokens?.inputTokens) return;
+    exchange.failure = { reason: "the reply is empty, and has no output tokens" };
+    exchange.modelWasWorking = false;
   }
 
   private noteMissingEnding(isStream: boolean): void {
     const { exchange } = this;
     const { text } = exchange.unsent;
+    const { unknownEnding } = exchange.reply;
+    exchange.modelWasWorking = false;
+    if (unknownEnding) {
+      exchange.failure = {
+        reason: `the reply ended with "${unknownEnding}", which is not known to mean that it is whole`,
+      };
+      return;
+    }
     const brokeOff = isStream || isTruncatedJson(text);
     exchange.failure = { reason: brokeOff ? "the reply broke off" : `this is no reply: ${text}` };
-    exchange.modelWasWorking = false;
     exchange.looksMisdirected = !brokeOff;
   }
 
   private readEvents(json: string): void {
     for (const event of records(parseJson(json))) {
       this.protocol.readEvent(this.exchange.reply, event);
+      for (const signature of signaturesIn(event)) this.exchange.signatures.add(signature);
       if (!isError(event)) continue;
-      this.exchange.failure = { reason: reasonIn(json) };
+      this.noteError(json);
       this.exchange.failureIsInReply = true;
     }
   }
 
   /** Nothing is relayed until there is content, so that an early failure can be retried unnoticed. */
   private relay(): void {
-    const { exchange, sink } = this;
+    const { exchange } = this;
+    const { sink } = this.reception;
     const { unsent } = exchange;
+    // A client would take any finish reason for the end of a whole reply. Without it, the client asks again.
+    if (exchange.reply.unknownEnding && !exchange.failureIsInReply) return;
     if (!exchange.relayed) {
-      if (exchange.failure || !hasContent(exchange.reply)) return;
+      if (exchange.failure) return;
       sink.begin(unsent.status, unsent.contentType);
       exchange.relayed = true;
     }
@@ -164,8 +210,7 @@ class ResponseReader {
   }
 }
 
-const hasContent = ({ text, reasoning, calls, ending }: ParsedReply): boolean =>
-  Boolean(text || reasoning || calls.size > 0 || ending);
+const hasContent = ({ text, reasoning, calls }: ParsedReply): boolean => Boolean(text || reasoning || calls.size > 0);
 
 const isTruncatedJson = (text: string): boolean => text.trimStart().startsWith("{") && parseJson(text) === undefined;
 

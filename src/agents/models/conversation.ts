@@ -1,4 +1,5 @@
 import type { Tool } from "../../core/agent.js";
+import type { ReplyEnding } from "../protocols/protocol.js";
 
 export interface ToolCall {
   id: string;
@@ -14,7 +15,7 @@ export interface ToolResult {
 }
 
 export interface Reply {
-  ending: "complete" | "malformed-call" | "output-limit" | "context-limit" | "refused";
+  ending: ReplyEnding;
   reasoning: string;
   text: string;
   calls: ToolCall[];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BranchmarkError, choose, UsageError } from "../../support/errors.js";
 import { Count } from "../../support/validation.js";
+import { ExtraBody } from "./extra-body.js";
 import { PROVIDERS, type Provider } from "./providers.js";
 
 const Rate = z.number("expected dollars for a million tokens").min(0);
@@ -25,11 +26,12 @@ export const ModelOptions = z.strictObject({
   price: Price.optional(),
   /** The window is counted in tokens. */
   contextWindow: Count.optional(),
+  extraBody: ExtraBody.optional(),
 });
 export type ModelOptions = z.infer<typeof ModelOptions>;
 
 /** A model, and all that is needed to call it. */
-export interface Endpoint extends Pick<ModelOptions, "keyVariable" | "price" | "contextWindow"> {
+export interface Endpoint extends Pick<ModelOptions, "keyVariable" | "price" | "contextWindow" | "extraBody"> {
   /** The full name, as `provider/name`. */
   model: string;
   provider: Provider;
@@ -57,7 +59,7 @@ export function resolveEndpoint(
   env: NodeJS.ProcessEnv,
   options: ModelOptions & { keyless?: boolean } = {},
 ): Endpoint {
-  const { baseUrl, keyVariable, price, contextWindow } = options;
+  const { baseUrl, keyVariable, price, contextWindow, extraBody } = options;
   const [, providerName, name] = /^([^/\s]+)\/(\S+)$/.exec(model) ?? [];
   if (!providerName || !name) {
     const providers = PROVIDERS.map((provider) => provider.name).join(", ");
@@ -65,10 +67,20 @@ export function resolveEndpoint(
   }
   const provider = choose("provider", providerName, PROVIDERS);
   const base = parseBaseUrl(provider, baseUrl || env[provider.urlVariable] || provider.origin);
-  const url = base.origin + (base.pathname.replace(/\/+$/, "") || provider.versionPath);
+  const url = base.origin + basePath(provider, base.pathname);
   const custom = url !== `${provider.origin}${provider.versionPath}`;
   const key = options.keyless ? undefined : readKey(provider, env, keyVariable);
-  return { model, provider, name, url, query: base.searchParams, custom, key, keyVariable, price, contextWindow };
+  const given = { keyVariable, price, contextWindow, extraBody };
+  return { model, provider, name, url, query: base.searchParams, custom, key, ...given };
+}
+
+/** Reads a base URL's path as the maker's own client does. Anthropic's and Google's add the version, and OpenAI's does not. */
+function basePath({ protocols: [protocol], versionPath }: Provider, pathname: string): string {
+  const path = pathname.replace(/\/+$/, "");
+  if (protocol === "messages" && !/\/v\d\w*$/.test(path)) return path + versionPath;
+  // Google's own paths can go on after the version.
+  if (protocol === "gemini" && !/\/v\d\w*(\/|$)/.test(path)) return path + versionPath;
+  return path || versionPath;
 }
 
 /** No message here repeats the URL, since it may hold a credential. */

@@ -1,7 +1,7 @@
 export type ProtocolName = "messages" | "responses" | "chat" | "gemini";
 
 export interface Provider {
-  name: "anthropic" | "openai" | "google" | "openai-compatible" | "litellm";
+  name: "anthropic" | "openai" | "google" | "openrouter" | "deepseek" | "openai-compatible" | "litellm";
   /** An agent uses the first of these that it speaks. */
   protocols: [ProtocolName, ...ProtocolName[]];
   /** The key is read from the first of these variables that is set. */
@@ -36,6 +36,22 @@ export const PROVIDERS: readonly Provider[] = [
     urlVariable: "GOOGLE_GEMINI_BASE_URL",
     origin: "https://generativelanguage.googleapis.com",
     versionPath: "/v1beta",
+  },
+  {
+    name: "openrouter",
+    protocols: ["chat"],
+    keyVariables: ["OPENROUTER_API_KEY"],
+    urlVariable: "OPENROUTER_BASE_URL",
+    origin: "https://openrouter.ai",
+    versionPath: "/api/v1",
+  },
+  {
+    name: "deepseek",
+    protocols: ["chat"],
+    keyVariables: ["DEEPSEEK_API_KEY"],
+    urlVariable: "DEEPSEEK_BASE_URL",
+    origin: "https://api.deepseek.com",
+    versionPath: "/v1",
   },
   {
     name: "openai-compatible",

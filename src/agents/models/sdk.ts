@@ -1,24 +1,23 @@
-// The AI SDK's providers are slow to load, so import this dynamically. Its `streamText` is not used: that checks the whole
-// history anew for each call, which took longer than all else in a turn.
-import { createAnthropic } from "@ai-sdk/anthropic";
-import { createGoogleGenerativeAI } from "@ai-sdk/google";
-import { createOpenAI } from "@ai-sdk/openai";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import {
-  APICallError,
-  type JSONSchema7,
-  type LanguageModelV3,
-  type LanguageModelV3FunctionTool,
-  type LanguageModelV3Message,
+// The AI SDK's `streamText` is not used: it checks the whole history anew for each call, which took longer than all else
+// in a turn.
+import type {
+  JSONSchema7,
+  LanguageModelV3,
+  LanguageModelV3FunctionTool,
+  LanguageModelV3Message,
 } from "@ai-sdk/provider";
-import { z } from "zod";
-import type { Tool } from "../../core/agent.js";
+import { definitionOf, type Tool } from "../../core/agent.js";
 import { fetchThrough } from "../gateway/fetch.js";
 import type { Gateway } from "../gateway/gateway.js";
+import { count } from "../protocols/json.js";
+import type { ReplyEnding } from "../protocols/protocol.js";
+import { needsCacheMarks } from "./chat-quirks.js";
+import type { Client } from "./clients.js";
 import type { Conversation, Reply, ToolResult } from "./conversation.js";
 import { type Endpoint, redact } from "./endpoint.js";
-import { type Failure, failureError, reasonIn, stopReasonIn } from "./failures.js";
+import { failureError, isTransient } from "./failures.js";
 import { proseOf, readStep, type Step } from "./step.js";
+import { holdsToolCall } from "./text-calls.js";
 
 /** The limit on replies that the gateway took as whole and the SDK cannot read. The gateway counts its own failures. */
 const MAX_UNREADABLE_REPLIES = 3;
@@ -27,7 +26,7 @@ const MAX_UNREADABLE_REPLIES = 3;
 const UNKNOWN_MODEL_OUTPUT_TOKENS = 16_384;
 const UNKNOWN_MESSAGES_MODEL = /^anthropic\/(?!.*claude)/;
 
-/** Anthropic caches a prompt only up to a mark. The others cache unasked. */
+/** Anthropic's provider and OpenRouter's both read this. */
 const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
 /** This estimates text that no provider has counted yet. Code and tables take more tokens than prose. */
@@ -36,6 +35,7 @@ const CHARACTERS_PER_TOKEN = 3;
 /** All that the conversations of one attempt share. */
 export interface ConversationSetup {
   endpoint: Endpoint;
+  client: Client;
   gateway: Gateway;
   system: string;
   /** OpenAI keeps calls with the same key near one cache. */
@@ -59,7 +59,7 @@ export class SdkConversation implements Conversation {
     private readonly setup: ConversationSetup,
     tools: Tool[],
   ) {
-    this.model = languageModel(setup);
+    this.model = setup.client(fetchThrough(setup.gateway));
     this.tools = tools.map((tool) => declaration(setup.endpoint, tool));
   }
 
@@ -107,31 +107,30 @@ export class SdkConversation implements Conversation {
     const { gateway, endpoint } = this.setup;
     const firstTurn = gateway.turns;
     for (;;) {
+      const earlier = gateway.latest;
       const { step, error } = await this.stream();
-      const ending = step && !gateway.canRetry ? endingOf(step) : undefined;
-      if (step && ending) return this.accept(step, ending);
+      // A call that the gateway refused, or stopped at a limit, has no result.
+      const result = gateway.latest === earlier ? undefined : gateway.latest;
+      if (result?.type === "ended" && step) return this.accept(step, this.endingOf(step, result.ending));
       if (gateway.signal.aborted) return undefined;
-      if (gateway.canRetry) continue;
-      const failure = failureOf(error ?? `the reply ended in ${step?.finishReason.raw ?? "no finish reason"}`);
-      const stop = stopReasonIn(failure);
-      if (stop) return { ending: stop, reasoning: "", text: "", calls: [] };
-      // The gateway counts a turn only for a reply that it took as whole.
-      const unreadable = gateway.turns - firstTurn;
-      const mayAskAgain = !failure.status && unreadable > 0 && unreadable < MAX_UNREADABLE_REPLIES;
-      if (!mayAskAgain) throw failureError(endpoint, failure);
+      if (result?.type === "failed") {
+        if (isTransient(result.failure)) continue;
+        throw failureError(endpoint, result.failure);
+      }
+      if (result?.type === "ended" && result.ending !== "complete")
+        return { ending: result.ending, reasoning: "", text: "", calls: [] };
+      const mayAskAgain = result !== undefined && gateway.turns - firstTurn < MAX_UNREADABLE_REPLIES;
+      if (!mayAskAgain) throw failureError(endpoint, { reason: reasonOf(error) });
     }
   }
 
   private async stream(): Promise<{ step?: Step; error?: unknown }> {
     const { system, cacheKey, endpoint } = this.setup;
-    const messages: LanguageModelV3Message[] = [{ role: "system", content: system, providerOptions: CACHE_MARK }];
-    for (const [index, message] of this.history.entries()) {
-      const isLast = index === this.history.length - 1;
-      messages.push(isLast ? { ...message, providerOptions: CACHE_MARK } : message);
-    }
+    const messages: LanguageModelV3Message[] = [{ role: "system", content: system }, ...this.history];
+    const marked = needsCacheMarks(endpoint.model) ? [messages[0], messages.at(-1)] : [];
     try {
       const { stream } = await this.model.doStream({
-        prompt: messages,
+        prompt: messages.map((message) => (marked.includes(message) ? withCacheMark(message) : message)),
         ...(this.tools.length > 0 && { tools: this.tools, toolChoice: { type: "auto" } }),
         maxOutputTokens: UNKNOWN_MESSAGES_MODEL.test(endpoint.model) ? UNKNOWN_MODEL_OUTPUT_TOKENS : undefined,
         // Reasoning then travels in the history, so a server need keep nothing between calls.
@@ -143,7 +142,15 @@ export class SdkConversation implements Conversation {
     }
   }
 
-  private accept(step: Step, ending: Reply["ending"]): Reply {
+  /** The gateway knows what a finish reason means. The text can still show that a reply is not what it seems. */
+  private endingOf(step: Step, ending: ReplyEnding): ReplyEnding {
+    if (ending !== "complete" || step.calls.length > 0) return ending;
+    if (step.finishReason.unified === "content-filter") return "refused";
+    const tools = this.tools.map(({ name }) => name);
+    return holdsToolCall(proseOf(step, "text"), tools) ? "malformed-call" : ending;
+  }
+
+  private accept(step: Step, ending: ReplyEnding): Reply {
     const cutOff = ending === "output-limit";
     const text = proseOf(step, "text");
     // Half a call, or reasoning that leads nowhere, would make the provider refuse the next request.
@@ -151,8 +158,11 @@ export class SdkConversation implements Conversation {
       if (text.trim()) this.history.push({ role: "assistant", content: [{ type: "text", text }] });
     } else {
       const isOnlyReasoning = step.content.every(({ type }) => type === "reasoning");
-      if (!isOnlyReasoning) this.history.push({ role: "assistant", content: step.content });
-      const inputTokens = step.usage.inputTokens.total;
+      const { openaiCompatible, google } = step.metadata;
+      const providerOptions = openaiCompatible && { openaiCompatible };
+      if (!isOnlyReasoning) this.history.push({ role: "assistant", content: step.content, providerOptions });
+      // A reply that Gemini continued over several requests has the sum of their prompts as its input.
+      const inputTokens = count(google?.initialPromptTokenCount) || step.usage.inputTokens.total;
       const outputTokens = step.usage.outputTokens.total ?? 0;
       if (inputTokens) this.counted = { tokens: inputTokens + outputTokens, messages: this.history.length };
     }
@@ -171,54 +181,19 @@ function plainText({ role, content }: LanguageModelV3Message): string {
   return parts.join("\n");
 }
 
-/** Without a key and a URL the SDK would look for its own in `process.env`. The gateway replaces both. */
-function languageModel({ endpoint: { provider, name }, gateway }: ConversationSetup): LanguageModelV3 {
-  const settings = { baseURL: "http://gateway.invalid/v1", apiKey: "unused", fetch: fetchThrough(gateway) };
-  switch (provider.protocols[0]) {
-    case "messages":
-      return createAnthropic(settings)(name);
-    case "responses":
-      return createOpenAI(settings)(name);
-    case "gemini":
-      return createGoogleGenerativeAI(settings)(name);
-    case "chat":
-      return createOpenAICompatible({ ...settings, name: "compatible" })(name);
-  }
+/** The mark goes on a message's last part. On a message with several results, OpenRouter's provider would mark each. */
+function withCacheMark(message: LanguageModelV3Message): LanguageModelV3Message {
+  if (message.role === "system") return { ...message, providerOptions: CACHE_MARK };
+  const last = { ...message.content.at(-1), providerOptions: CACHE_MARK };
+  return { ...message, content: [...message.content.slice(0, -1), last] } as LanguageModelV3Message;
 }
 
-function declaration({ provider }: Endpoint, { name, description, input }: Tool): LanguageModelV3FunctionTool {
-  const inputSchema = z.toJSONSchema(input, { io: "input", target: "draft-7" }) as JSONSchema7;
+function declaration({ provider }: Endpoint, tool: Tool): LanguageModelV3FunctionTool {
+  const { name, description, inputSchema } = definitionOf(tool);
   // OpenAI's default, strict mode, makes every optional argument a required one.
-  return {
-    type: "function",
-    name,
-    description,
-    inputSchema,
-    strict: provider.protocols[0] === "responses" ? false : undefined,
-  };
+  const strict = provider.protocols[0] === "responses" ? false : undefined;
+  return { type: "function", name, description, inputSchema: inputSchema as JSONSchema7, strict };
 }
 
-function endingOf({ finishReason: { unified, raw }, calls }: Step): Reply["ending"] | undefined {
-  if (raw === "model_context_window_exceeded") return "context-limit";
-  if (/^(MALFORMED_(FUNCTION_CALL|RESPONSE)|UNEXPECTED_TOOL_CALL)$/.test(raw ?? "")) return "malformed-call";
-  switch (unified) {
-    case "stop":
-    case "tool-calls":
-      return "complete";
-    case "length":
-      return "output-limit";
-    case "content-filter":
-      return "refused";
-    default:
-      // Some compatible servers have their own word for a plain stop.
-      return /^(eos|eos_token|end_turn)$/.test(raw ?? "") && calls.length === 0 ? "complete" : undefined;
-  }
-}
-
-function failureOf(error: unknown): Failure {
-  if (APICallError.isInstance(error)) {
-    const { statusCode = 0, message, responseBody } = error;
-    if (statusCode >= 300) return { status: statusCode, reason: reasonIn(responseBody ?? message) };
-  }
-  return { reason: error instanceof Error ? error.message : reasonIn(JSON.stringify(error)) };
-}
+/** A provider throws what it found in a stream as it is, which may be a plain object. */
+const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : JSON.stringify(error));

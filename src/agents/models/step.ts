@@ -5,6 +5,7 @@ import type {
   LanguageModelV3TextPart,
   LanguageModelV3ToolCallPart,
   LanguageModelV3Usage,
+  SharedV3ProviderMetadata,
 } from "@ai-sdk/provider";
 import { isRecord } from "../../support/collections.js";
 import { parseJson } from "../protocols/json.js";
@@ -20,6 +21,8 @@ export interface Step {
   calls: ToolCall[];
   finishReason: LanguageModelV3FinishReason;
   usage: LanguageModelV3Usage;
+  /** What the provider says of the reply as a whole. */
+  metadata: SharedV3ProviderMetadata;
 }
 
 export const proseOf = ({ content }: Step, type: Prose["type"]): string =>
@@ -31,7 +34,7 @@ export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>
   const calls: ToolCall[] = [];
   const proseById = new Map<string, Prose>();
   const errors: unknown[] = [];
-  let finish: Pick<Step, "finishReason" | "usage"> | undefined;
+  let finish: Pick<Step, "finishReason" | "usage" | "metadata"> | undefined;
   for await (const part of stream) {
     switch (part.type) {
       case "text-start":
@@ -59,7 +62,7 @@ export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>
         break;
       }
       case "finish":
-        finish = { finishReason: part.finishReason, usage: part.usage };
+        finish = { finishReason: part.finishReason, usage: part.usage, metadata: part.providerMetadata ?? {} };
         break;
       case "error":
         errors.push(part.error);

@@ -65,5 +65,9 @@ export interface Adapter {
   mcp: boolean;
   /** Whether `launch` heeds `continuing`. Otherwise it starts afresh each time, with the whole brief. */
   continues: boolean;
+  /** The window that the program keeps to by itself. It is told of a larger one only if the user gives that. */
+  ownWindow?: number;
+  /** The starts of the names of the models that the program has its own prompt and tools for, where it has a list. */
+  knownModels?: string[];
   launch(session: Session): Launch;
 }

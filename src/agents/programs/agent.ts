@@ -22,6 +22,7 @@ export function createProgramAgent(context: Context, adapter: Adapter, route: Ro
     },
     needsTools: true,
     async prepare() {
+      noteUnknownModel(context, adapter, route);
       await installed();
     },
     async run(assignment) {
@@ -29,4 +30,12 @@ export function createProgramAgent(context: Context, adapter: Adapter, route: Ro
       return new ProgramAttempt(context, { ...adapter, dir }, route, assignment).run();
     },
   };
+}
+
+function noteUnknownModel(context: Context, { name, knownModels }: Adapter, { endpoint }: Route): void {
+  if (!knownModels || knownModels.some((known) => endpoint.name.startsWith(known))) return;
+  const text =
+    `${name} does not know ${endpoint.name}, and gives it a general prompt and tools. ` +
+    `It knows ${knownModels.join(", ")}.`;
+  context.progress({ type: "note", text });
 }

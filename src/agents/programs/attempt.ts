@@ -14,6 +14,7 @@ import { Transcriber } from "../gateway/transcriber.js";
 import { redact } from "../models/endpoint.js";
 import { type Adapter, INSIDE, type Launch, type Session } from "./adapter.js";
 import { withLink } from "./link.js";
+import { wasWrittenSince } from "./traces.js";
 
 /** Runtimes reserve far more memory than they use, and start a thread for each of the host's cores. */
 const LIMITS = { ...AGENT_LIMITS, sparseMemory: true, processes: 1024 };
@@ -22,7 +23,7 @@ const LINES_IN_ERROR = 5;
 /** A shell's codes for a command that cannot be run. */
 const NOT_STARTED = [126, 127];
 
-export interface Program extends Pick<Adapter, "name" | "mcp" | "continues" | "launch"> {
+export interface Program extends Pick<Adapter, "name" | "mcp" | "continues" | "ownWindow" | "launch"> {
   /** The host folder that it sees as `INSIDE.program`. */
   dir: string | undefined;
 }
@@ -33,6 +34,8 @@ export class ProgramAttempt {
   private readonly toolFailed = new AbortController();
   private readonly signal: AbortSignal;
   private readonly tools: Tool[];
+  private readonly startedAt = Date.now();
+  private hasCalledTool = false;
   private failure: { error: unknown } | undefined;
 
   constructor(
@@ -83,6 +86,7 @@ export class ProgramAttempt {
       ...tool,
       call: async (input, signal) => {
         calls++;
+        this.hasCalledTool = true;
         const call = { id: `${tool.name}-${calls}`, tool: tool.name };
         record?.({ type: "tool-call", ...call, input });
         const result = await tool.call(input, signal);
@@ -111,7 +115,7 @@ export class ProgramAttempt {
       const session: Session = {
         model: route?.endpoint.name ?? "",
         protocol: route?.protocols[0] ?? "chat",
-        window: route?.pricing.window,
+        window: route && windowFor(program, route),
         prompt: text,
         hasTools: this.tools.length > 0,
         continuing: launches > 0,
@@ -166,10 +170,12 @@ export class ProgramAttempt {
     const gotSigkill = result.ended === "exited" && result.code === KILLED;
     if (this.assignment.doubtsKill && gotSigkill) throw new BranchmarkError(`${program.name} ${KILLED_AGENT}`);
     if (!gateway) {
-      if (result.ended === "exited" && NOT_STARTED.includes(result.code)) throw error("and may not have started");
+      const couldNotRun = result.ended === "exited" && NOT_STARTED.includes(result.code);
+      if (couldNotRun && !this.hasWorked()) throw error("and may not have started");
       return succeeded(result) ? "finished" : "agent-failed";
     }
     const ending = gateway.ending();
+    if (ending === "malformed-call") return "malformed-calls";
     if (ending && ending !== "complete") return ending;
     // The turns of an earlier launch do not show that this one started.
     if (!ending || unanswered) throw error("before the model had answered a call");
@@ -177,6 +183,19 @@ export class ProgramAttempt {
     if (gateway.abandoned) throw error("while it waited for the provider");
     return "agent-failed";
   }
+
+  /** A shell gives the same exit codes to a program that cannot start, and to a script whose last command is missing. */
+  private hasWorked(): boolean {
+    return this.hasCalledTool || wasWrittenSince(this.assignment.workspace, this.startedAt);
+  }
+}
+
+function windowFor(
+  { ownWindow = Number.POSITIVE_INFINITY }: Program,
+  { endpoint, pricing }: Route,
+): number | undefined {
+  const listed = pricing.window !== undefined && pricing.window < ownWindow ? pricing.window : undefined;
+  return endpoint.contextWindow ?? listed;
 }
 
 async function fillHome(home: string, files: Launch["files"] = {}): Promise<void> {

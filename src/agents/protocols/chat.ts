@@ -1,4 +1,5 @@
 // OpenAI's Chat Completions, which most other servers speak too.
+import { readEnding } from "./endings.js";
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
 import {
   bearer,
@@ -7,7 +8,6 @@ import {
   isRemote,
   type ParsedReply,
   type Protocol,
-  type ReplyEnding,
   type RequestPart,
 } from "./protocol.js";
 
@@ -19,12 +19,11 @@ const PART_TYPES = "text refusal thinking redacted_thinking image_url video_url 
 
 const isUrl = (data: unknown): boolean => /^\w+:\/\//.test(string(data));
 
-const ENDINGS: Record<string, ReplyEnding> = { length: "output-limit", content_filter: "refused" };
-
 export const chat: Protocol = {
   name: "chat",
   versionPath: "/v1",
   requestedModel: (path, body) => (path === "/chat/completions" ? string(body.model) : undefined),
+  historyField: "messages",
   fields: `model messages tools tool_choice parallel_tool_calls max_tokens max_completion_tokens stream stream_options
     temperature top_p top_k min_p seed stop frequency_penalty presence_penalty repetition_penalty response_format
     logprobs top_logprobs reasoning_effort reasoning thinking enable_thinking thinking_budget chat_template_kwargs
@@ -53,6 +52,11 @@ export const chat: Protocol = {
       body.reasoning_effort = effort;
       body.reasoning = undefined;
     }
+    // DeepSeek has a switch for thinking, and no effort that turns it off.
+    if (effort && provider.name === "deepseek") {
+      body.thinking = { type: effort === "none" ? "disabled" : "enabled" };
+      if (effort === "none") body.reasoning_effort = undefined;
+    }
     if (temperature !== undefined) body.temperature = temperature;
     if (!maxOutput) return;
     // OpenAI's reasoning models refuse the older name, and some other servers know no other.
@@ -77,7 +81,7 @@ export const chat: Protocol = {
   readEvent(reply, event) {
     const [choice = {}] = records(event.choices);
     const part = record(choice.delta ?? choice.message);
-    reply.text += textOf(part.content);
+    reply.text += textOf(part.content) + string(part.refusal);
     reply.reasoning += string(part.reasoning_content ?? part.reasoning);
     for (const piece of records(part.tool_calls)) {
       const key = piece.index ?? piece.id;
@@ -88,8 +92,7 @@ export const chat: Protocol = {
     }
     const usage = event.usage ?? choice.usage;
     if (usage) readUsage(reply, record(usage));
-    const reason = string(choice.finish_reason);
-    if (reason && reason !== "error") reply.ending = ENDINGS[reason] ?? "complete";
+    readEnding(reply, string(choice.finish_reason));
   },
 };
 

@@ -1,10 +1,21 @@
 // Google's Gemini API. It takes each field in snake case too.
+import { readEnding } from "./endings.js";
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
-import { declaredTool, firstPresent, type Protocol, type RequestPart } from "./protocol.js";
+import { declaredTool, type Extra, firstPresent, type Protocol, type RequestPart } from "./protocol.js";
 import { thinkingBudget } from "./thinking.js";
 
-const REFUSALS = ["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"];
-const FIELDS = ["contents", "systemInstruction", "tools", "toolConfig", "safetySettings", "generationConfig"];
+const FIELDS = "contents systemInstruction tools toolConfig safetySettings generationConfig continuationToken".split(
+  " ",
+);
+
+const THOUGHTS: Extra = {
+  name: "a summary of its reasoning",
+  namedBy: /thinking|thought/i,
+  addTo: (body) => ({
+    ...body,
+    generationConfig: { ...record(body.generationConfig), thinkingConfig: { includeThoughts: true } },
+  }),
+};
 
 const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
@@ -12,6 +23,7 @@ export const gemini: Protocol = {
   name: "gemini",
   versionPath: "/v1beta",
   requestedModel: (path) => /^\/models\/(.+):(?:streamG|g)enerateContent$/.exec(path)?.[1],
+  historyField: "contents",
   fields: [...FIELDS, ...FIELDS.map(snakeCase)],
   headers: [],
   query: ["alt"],
@@ -46,6 +58,8 @@ export const gemini: Protocol = {
     body.generationConfig = config;
     body.generation_config = undefined;
   },
+
+  reasoningExtras: (body) => (record(body.generationConfig).thinkingConfig ? [] : [THOUGHTS]),
 
   toolsIn: (body) =>
     records(body.tools)
@@ -82,10 +96,8 @@ export const gemini: Protocol = {
         outputTokens: count(usage.candidatesTokenCount) + count(usage.thoughtsTokenCount),
       };
     }
-    const isRefused = record(event.promptFeedback).blockReason || REFUSALS.includes(string(finishReason));
-    if (isRefused) reply.ending = "refused";
-    else if (finishReason === "MAX_TOKENS") reply.ending = "output-limit";
-    else if (finishReason) reply.ending = "complete";
+    readEnding(reply, string(finishReason));
+    if (record(event.promptFeedback).blockReason) readEnding(reply, "refusal");
   },
 };
 

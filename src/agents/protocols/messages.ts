@@ -1,15 +1,17 @@
 // Anthropic's Messages API.
 import { sum } from "../../support/collections.js";
+import { readEnding } from "./endings.js";
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
 import {
+  bearer,
   declaredTool,
+  type Extra,
   firstPresent,
   type ParsedReply,
   type Protocol,
-  type ReplyEnding,
   type RequestPart,
 } from "./protocol.js";
-import { forbidsThinking, SMALLEST_BUDGET, thinkingBudget } from "./thinking.js";
+import { forbidsThinking, SMALLEST_BUDGET, thinkingBudget, thinksUnasked } from "./thinking.js";
 
 /** The agent's program runs these itself, and a tool search looks only at the request's own tools. */
 const CLIENT_TOOL = /^(custom$|bash_|text_editor_|memory_|computer_|tool_search_tool_)/;
@@ -18,21 +20,27 @@ const ANSWER_TOKENS = 8192;
 /** The share of the run's cap on output that goes to thinking, when that cap is below the thinking budget. */
 const THINKING_SHARE = 0.75;
 
-const ENDINGS: Record<string, ReplyEnding> = {
-  max_tokens: "output-limit",
-  model_context_window_exceeded: "context-limit",
-  refusal: "refused",
+const SUMMARY: Extra = {
+  name: "a summary of its reasoning",
+  namedBy: /thinking|display/i,
+  addTo: (body) => ({ ...body, thinking: { type: "adaptive", display: "summarized" } }),
 };
 
 export const messages: Protocol = {
   name: "messages",
   versionPath: "/v1",
   requestedModel: (path, body) => (path === "/messages" ? string(body.model) : undefined),
+  historyField: "messages",
   fields: `model messages system tools tool_choice max_tokens stream temperature top_p top_k stop_sequences thinking
     output_config output_format context_management cache_control metadata`.split(/\s+/),
   headers: ["anthropic-version", "anthropic-beta"],
   query: ["beta"],
-  authorize: (key) => ({ "x-api-key": key }),
+
+  authorize(key, { custom }) {
+    // Some other servers of this API read only a bearer token, and some only Anthropic's header.
+    const isForAnthropic = !custom || key.startsWith("sk-ant-");
+    return { "x-api-key": key, ...(!isForAnthropic && bearer(key)) };
+  },
 
   outsideAccess(body) {
     const tool = records(body.tools).find(({ type }) => type && !CLIENT_TOOL.test(String(type)));
@@ -52,6 +60,11 @@ export const messages: Protocol = {
     if (maxOutput) fitThinking(body, maxOutput);
     if (body.thinking && forbidsThinking(name, temperature)) stopThinking(body);
     if (temperature !== undefined) Object.assign(body, { temperature, top_p: undefined });
+  },
+
+  reasoningExtras({ thinking }, { name }) {
+    const isAdaptive = thinking ? record(thinking).type === "adaptive" : thinksUnasked(name);
+    return isAdaptive && name.includes("claude") ? [SUMMARY] : [];
   },
 
   toolsIn: (body) => records(body.tools).map((tool) => declaredTool(tool, tool.input_schema)),
@@ -89,8 +102,7 @@ export const messages: Protocol = {
         for (const [index, block] of records(event.content).entries())
           readBlock(reply, index, block, JSON.stringify(block.input ?? {}));
         readUsage(reply, event.usage);
-        const reason = string(delta.stop_reason ?? event.stop_reason);
-        if (reason) reply.ending = ENDINGS[reason] ?? "complete";
+        readEnding(reply, string(delta.stop_reason ?? event.stop_reason));
       }
     }
   },
@@ -98,15 +110,27 @@ export const messages: Protocol = {
 
 /** `budget` is undefined for a model that takes the effort as a word. */
 function applyEffort(body: Json, effort: string, budget: number | undefined, mayLengthen: boolean): void {
-  const config = { ...record(body.output_config), effort: budget === undefined ? effort : undefined };
-  body.output_config = Object.values(config).some(Boolean) ? config : undefined;
+  const word = budget === undefined ? effort : undefined;
+  setEffortWord(body, word);
+  // A system message can set the effort of the turns after it, in place of the request's.
+  const setters = new Set(records(body.messages).filter(({ output_config }) => record(output_config).effort));
+  for (const message of setters) setEffortWord(message, word);
+  const isSpent = (message: Json): boolean =>
+    setters.has(message) && !message.output_config && !textOf(message.content);
+  if (setters.size > 0) body.messages = records(body.messages).filter((message) => !isSpent(message));
   if (budget === 0) {
     stopThinking(body);
     return;
   }
-  body.thinking = budget ? { type: "enabled", budget_tokens: budget } : { type: "adaptive" };
+  const { display } = record(body.thinking);
+  body.thinking = budget ? { type: "enabled", budget_tokens: budget } : { type: "adaptive", display };
   if (budget && mayLengthen && count(body.max_tokens) <= budget) body.max_tokens = budget + ANSWER_TOKENS;
   Object.assign(body, { temperature: undefined, top_p: undefined, top_k: undefined });
+}
+
+function setEffortWord(holder: Json, effort: string | undefined): void {
+  const config = { ...record(holder.output_config), effort };
+  holder.output_config = Object.values(config).some(Boolean) ? config : undefined;
 }
 
 /** A budget must be below the length of the reply. */

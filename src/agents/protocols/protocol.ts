@@ -9,7 +9,7 @@ import { type Json, record, string } from "./json.js";
 export type RequestPart =
   { type: "system" | "user"; text: string } | { type: "tool-result"; id: string; tool?: string; output: string };
 
-export type ReplyEnding = "complete" | "output-limit" | "context-limit" | "refused";
+export type ReplyEnding = "complete" | "output-limit" | "context-limit" | "refused" | "malformed-call";
 
 /** What has been read of a model's reply so far. */
 export interface ParsedReply {
@@ -20,6 +20,18 @@ export interface ParsedReply {
   tokens?: Tokens;
   /** Set once the reply is whole. */
   ending?: ReplyEnding;
+  /** The provider's finish reason, where we do not know it. */
+  unknownEnding?: string;
+}
+
+/** A part of a request that is useful, and that some models or accounts refuse. */
+export interface Extra {
+  /** What it asks for, in words for the user. */
+  name: string;
+  /** Matches a refusal that is about it. */
+  namedBy: RegExp;
+  /** Returns a copy of `body` that asks for it. */
+  addTo(body: Json): Json;
 }
 
 /** All that the gateway knows about one wire format. */
@@ -29,17 +41,21 @@ export interface Protocol {
   versionPath: string;
   /** Returns the model that a request names, or undefined if `path` is not this protocol's. `path` has no version. */
   requestedModel(path: string, body: Json): string | undefined;
+  /** The field of a request that holds the conversation. */
+  historyField: string;
   /** The fields of a request that are passed on. Any other might reroute the call or change its price. */
   fields: string[];
   /** The headers that are passed on. */
   headers: string[];
   /** The query parameters that are passed on. */
   query: string[];
-  authorize(key: string): Record<string, string>;
+  authorize(key: string, endpoint: Endpoint): Record<string, string>;
   /** Names what in the request would have the provider run a tool or fetch something. */
   outsideAccess(body: Json): string | undefined;
   /** Puts the run's settings in place of the agent's. */
   applySampling(body: Json, sampling: Sampling, endpoint: Endpoint): void;
+  /** What to add to a request, so that the model's reasoning is shown and is kept between turns. */
+  reasoningExtras?(body: Json, endpoint: Endpoint): Extra[];
   /** Lists the tools that a request offers. */
   toolsIn(body: Json): ToolDefinition[];
   /** Extracts the prompts and tool results of a request, for the transcript. */

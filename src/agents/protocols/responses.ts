@@ -1,8 +1,10 @@
 // OpenAI's Responses API.
+import { readEnding } from "./endings.js";
 import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
 import {
   bearer,
   declaredTool,
+  type Extra,
   firstPresent,
   isRemote,
   type ParsedReply,
@@ -14,10 +16,25 @@ const CLIENT_TOOLS = ["function", "custom", "local_shell", "apply_patch", "names
 /** The events that hold the whole response. A response that is not streamed has no type. */
 const FINAL_EVENTS = ["response.completed", "response.incomplete", "response.failed", ""];
 
+/** A model's name does not always show that it reasons, as with a deployment's, so these are asked of every model. */
+const REASONING_EXTRAS: Extra[] = [
+  {
+    name: "its reasoning in encrypted form",
+    namedBy: /encrypted|include/i,
+    addTo: (body) => ({ ...body, include: ["reasoning.encrypted_content"] }),
+  },
+  {
+    name: "a summary of its reasoning",
+    namedBy: /summar/i,
+    addTo: (body) => ({ ...body, reasoning: { ...record(body.reasoning), summary: "auto" } }),
+  },
+];
+
 export const responses: Protocol = {
   name: "responses",
   versionPath: "/v1",
   requestedModel: (path, body) => (path === "/responses" ? string(body.model) : undefined),
+  historyField: "input",
   fields: `model input instructions tools tool_choice parallel_tool_calls max_output_tokens stream temperature top_p
     reasoning text include store truncation previous_response_id prompt_cache_key prompt_cache_retention
     context_management metadata user safety_identifier`.split(/\s+/),
@@ -37,10 +54,16 @@ export const responses: Protocol = {
   },
 
   applySampling(body, { effort, temperature, maxOutput }) {
-    if (effort) body.reasoning = { ...record(body.reasoning), effort };
+    if (effort) {
+      // An item of the input can set the effort of the turns after it, in place of the request's.
+      const updates = records(body.input).filter(({ type, reasoning }) => type === "configuration_update" && reasoning);
+      for (const holder of [body, ...updates]) holder.reasoning = { ...record(holder.reasoning), effort };
+    }
     if (temperature !== undefined) body.temperature = temperature;
     if (maxOutput) body.max_output_tokens = maxOutput;
   },
+
+  reasoningExtras: () => REASONING_EXTRAS,
 
   toolsIn: (body) =>
     [body, ...records(body.input)]
@@ -98,7 +121,7 @@ function readResponse(reply: ParsedReply, { output, usage, status, incomplete_de
     };
   }
   if (event === "response.incomplete" || status === "incomplete")
-    reply.ending = record(incomplete_details).reason === "content_filter" ? "refused" : "output-limit";
+    readEnding(reply, string(record(incomplete_details).reason) || "max_output_tokens");
   else if (event === "response.completed" || status === "completed")
     reply.ending = content.some(({ type }) => type === "refusal") ? "refused" : "complete";
 }

@@ -23,3 +23,6 @@ export function thinkingBudget(effort: string, model: string): number | undefine
 /** Claude can think only at its default temperature. */
 export const forbidsThinking = (model: string, temperature = 1): boolean =>
   model.includes("claude") && temperature !== 1;
+
+/** From version 5, Claude thinks unless it is told not to. */
+export const thinksUnasked = (model: string): boolean => /claude-[a-z]+-([5-9]|\d\d)(?!\d)/.test(model);

@@ -11,6 +11,11 @@ export const codex: Adapter = {
   recipe: { npm: [`@openai/codex@${VERSION}-linux-x64`] },
   mcp: true,
   continues: true,
+  // OpenAI's models take more, but at a higher price for each token.
+  ownWindow: 272_000,
+  knownModels:
+    `gpt-5.5 gpt-5.6-luna gpt-5.6-sol gpt-5.6-terra gpt-6-astra gpt-6-luna gpt-6-sol gpt-6.1-sol gpt-6.1-terra
+    gpt-6.2-astra gpt-6.2-sol gpt-6.3-astra gpt-daybreak-blue-latest gpt-daybreak-red-latest`.split(/\s+/),
   launch({ model, window, hasTools, continuing }) {
     const settings = {
       model,
