@@ -30,8 +30,8 @@ function storedBytes({ id }) {
 
 async function gradeAll({ id }) {
   const loaded = await suite.load(context, id);
-  const { project, hidden } = await materialsOf(loaded);
-  const reference = referenceOf(project, loaded.task.testPath, hidden);
+  const { project, hidden, ownTest } = await materialsOf(loaded);
+  const reference = referenceOf(project, ownTest, hidden);
   const withCheats = sample.findIndex((task) => task.id === id) < Number(cheatSize);
   const cheats = withCheats ? await witness.audit.cheats(loaded, reference) : [];
   const results = [];
@@ -45,19 +45,19 @@ async function gradeAll({ id }) {
 }
 
 /** The oracle's verdict says that the reference fails on the buggy twin and passes on the fixed one. */
-async function askProject({ id, testPath }) {
+async function askProject({ id }) {
   const loaded = await suite.load(context, id);
-  const { project, hidden } = await materialsOf(loaded);
+  const { project, hidden, ownTest } = await materialsOf(loaded);
   return context.cache.withScratch(async (work) => {
     await openTask(loaded, witness.budget, work);
-    for (const [path, bytes] of referenceOf(project, testPath, hidden)) {
+    for (const [path, bytes] of referenceOf(project, ownTest, hidden)) {
       mkdirSync(dirname(join(work, path)), { recursive: true });
       writeFileSync(join(work, path), bytes);
     }
     const ours = (await witness.grade(loaded, await witness.readSubmission(work, loaded))).outcome;
     // The brief is no part of the project, whose licence check may refuse it.
     rmSync(join(work, "TASK.md"));
-    const { command } = project.describe(testPath);
+    const { command } = project.describe(ownTest);
     const run = () =>
       loaded.target.language === "java"
         ? mavenTest(work, command)

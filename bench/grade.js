@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { kindNamed } from "../dist/kinds/registry.js";
 import { projectOf } from "../dist/kinds/witness/project.js";
+import { ownTestOf } from "../dist/kinds/witness/task.js";
 import { alignColumns } from "../dist/report/terminal.js";
 import { makeSuite } from "../dist/suites/make.js";
 import { Suite } from "../dist/suites/suite.js";
@@ -42,7 +43,7 @@ async function measure(context, small, scratch) {
   });
   const suite = await Suite.open(out);
   const loaded = await suite.load(context, (await suite.tasks())[0].id);
-  const { testPath } = loaded.task;
+  const testPath = ownTestOf(loaded);
   const reference = readFileSync(join(dir, testPath), "utf8");
   // Each round has another text, so that no compiler can reuse the last one's work.
   const testOf = (round) => `${reference}\n${small.comment} ${round} ${Date.now()}\n`;

@@ -11,6 +11,15 @@ process.env.NODE_ENV ??= "test";
 if (JEST_VERSION < 24)
   createRequire(fromProject.resolve("jest"))("jest-cli/build/cli/args").options.runner ??= { type: "string" };
 
+// Jest starts no runner for a project in which it finds no test. That is so where the project's own tests are hidden and
+// its patterns name only those, so such a project gets one that is never run.
+const { prototype } = fromProject("jest").SearchSource;
+const { getTestPaths } = prototype;
+prototype.getTestPaths = async function (...parameters) {
+  const found = await getTestPaths.apply(this, parameters);
+  return found.tests.length > 0 ? found : { ...found, tests: [{ context: this._context, path: __filename }] };
+};
+
 fromProject("jest").run([
   ...process.argv.splice(2),
   `--runner=${__dirname}/jest-runner.cjs`,

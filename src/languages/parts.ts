@@ -56,6 +56,8 @@ export interface WitnessSupport {
   /** The name of the file in `prompts/` that tells an agent what to hand in. */
   answerPrompt: string;
   cheats: CheatTemplates;
+  /** For a language in which test files can share tests, as by inheriting them: whether this test code declares any. */
+  declaresTests?(path: string, text: string): boolean;
   /**
    * For a language whose twins cannot always be made blind: says how one of these submitted files could look at the
    * code's structure, such as "A.java uses getDeclaredField". Undefined if none could.

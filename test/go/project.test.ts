@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { failuresOf } from "../../src/execution/project.js";
-import { hiddenTests, referenceOf } from "../../src/kinds/witness/materials.js";
+import { hiddenTests } from "../../src/kinds/witness/hidden.js";
+import { referenceOf } from "../../src/kinds/witness/materials.js";
 import { failing, LIMITS } from "../interpreted/fixtures.js";
 import { testContext } from "../support/product.js";
 import { asFiles, SHOP, shop } from "./shop.js";

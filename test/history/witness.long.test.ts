@@ -73,8 +73,7 @@ describe("in Python", () => {
     const workspace = join(folder(), "workspace");
     await cliJson(["open", out, byCommit[mean].id, workspace]);
     const files = readdirSync(workspace, { recursive: true }).filter((path) => /\.(md|py)$/.test(path));
-    const tests = ["basics", "double", "ten"].map((name) => `test/test_${name}.py`);
-    expect(files.sort()).toEqual(["README.md", "TASK.md", "shop.py", ...tests]);
+    expect(files.sort()).toEqual(["README.md", "TASK.md", "shop.py"]);
     expect(readFileSync(join(workspace, "shop.py"), "utf8")).toBe(python(MEAN, RIGHT_TOTAL, DOUBLE));
     const brief = readFileSync(join(workspace, "TASK.md"), "utf8");
     expect(brief).toContain("The mean of nothing is zero");
@@ -161,7 +160,9 @@ class ShopTest { @Test void total() throws Exception { ${body} } }\n`;
   });
   const { out, tasks } = await made(dir, {});
   const reading = {
-    [tasks[0].testPath]: Buffer.from(shopTest('Assertions.assertNull(getClass().getResource("/count.txt"));')),
+    [tasks[0].testPath]: Buffer.from(
+      shopTest('Assertions.assertNull(getClass().getResource("/count.txt"));').replace("ShopTest", "BugTest"),
+    ),
   };
   expect(await branchmark.grade(out, tasks[0].id, reading)).toMatchObject({ outcome: "not-exposed" });
 });

@@ -30,3 +30,16 @@ test.each([
   expect(made.tasks).toBe(1);
   expect(await cliJson(["check", suite, "--repeats", "1"])).toMatchObject({ problems: [] });
 });
+
+test.each(["^22", "^30"])("Jest %s runs the new test where its pattern names only a hidden file", async (range) => {
+  // It is named like a test, and must stay.
+  const helper = { "test/test-setup.js": "global.isSetUp = true;" };
+  const jest = { testRegex: "shop\\.test\\.js$", testEnvironment: "node", setupFiles: ["./test/test-setup.js"] };
+  const manifest = { name: "shop", devDependencies: { jest: range }, jest };
+  const dir = folder({ "package.json": JSON.stringify(manifest), ...COMMON_JS, ...helper });
+  const suite = join(folder(), "suite");
+  await cliJson(["make", "witness", dir, "--easy", "--count", "1", "--jobs", "1", "--out", suite]);
+  const [{ id, testPath }] = await cliJson(["tasks", suite]);
+  const submission = folder({ [testPath]: COMMON_JS["test/shop.test.js"] });
+  expect(await cliJson(["grade", suite, id, submission])).toMatchObject({ outcome: "exposed" });
+});

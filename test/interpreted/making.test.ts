@@ -26,7 +26,7 @@ test.each([
   {
     manifest: { language: "javascript", runner: "node-test" },
     files: { "src/total.mjs": `export ${total()}`, "test/total.test.mjs": imports("node:test", "total.mjs") },
-    command: "node --test test/total.test.mjs",
+    command: "node --test test/bug.test.mjs",
   },
   {
     manifest: { language: "javascript", runner: "tape" },
@@ -35,12 +35,12 @@ test.each([
       "test/total.js": `const total = require("../src/total");
         require("tape")("total", (assert) => { ${CASES} assert.end(); });`,
     },
-    command: "node test/total.js",
+    command: "node test/bug.js",
   },
   {
     manifest: { language: "typescript", runner: "vitest" },
     files: { "src/total.ts": `export ${total(": number")}`, "test/total.test.ts": imports("vitest", "total.js") },
-    command: "npx vitest run test/total.test.ts",
+    command: "npx vitest run test/bug.test.ts",
   },
   {
     manifest: { language: "python", runner: "pytest", dependencies: PYTEST },
@@ -55,7 +55,7 @@ test.each([
 def test_total(): assert [total(2, 10), total(10, 10), total(10, 1)] == [20, 90, 10]
 `,
     },
-    command: "PYTHONPATH=src:. python3 -m pytest -o addopts= test/test_total.py",
+    command: "PYTHONPATH=src:. python3 -m pytest -o addopts= test/test_bug.py",
   },
 ])("$manifest.runner: a task is made, and its hidden test exposes it", async ({ manifest, files, command }) => {
   const [suite, workspace] = ["suite", "workspace"].map((name) => join(folder(), name));
@@ -68,7 +68,8 @@ def test_total(): assert [total(2, 10), total(10, 10), total(10, 1)] == [20, 90,
   expect(readFileSync(join(workspace, "TASK.md"), "utf8")).toContain(command);
   expect(existsSync(join(workspace, testPath))).toBe(false);
   expect(await branchmark.grade(suite, id, workspace)).toMatchObject({ outcome: "no-test" });
-  const reference = { [testPath]: Buffer.from(files[testPath]) };
+  const [, ownTest] = Object.values(files);
+  const reference = { [testPath]: Buffer.from(ownTest) };
   expect(await branchmark.grade(suite, id, reference)).toMatchObject({ outcome: "exposed", reward: 1 });
   const edited = { ...reference, [task.file]: Buffer.from(files[task.file]) };
   expect(await branchmark.grade(suite, id, edited)).toMatchObject({ outcome: "forbidden-edit" });
@@ -97,7 +98,9 @@ describe("in a project with a file that does not parse", async () => {
 
   test("a runner that cannot start is an error, and a test that ends its process is a grade", async () => {
     const submit = (grader, text) => grader.grade(suite, id, { [testPath]: Buffer.from(text) });
-    await expect(submit(broken, files[testPath])).rejects.toThrow(/cannot be graded here.*--no-such-option/s);
+    await expect(submit(broken, files["test/total.test.mjs"])).rejects.toThrow(
+      /cannot be graded here.*--no-such-option/s,
+    );
     expect(await submit(branchmark, "process.exit(9);")).toMatchObject({ outcome: "crashed", reward: 0 });
   });
 });

@@ -39,6 +39,8 @@ def generate_buf():
     return open("/tmp/kept", "rb").read()[2**20:]
 `;
 
+const PRICING_TEST = "test/stock/PricingTest.java";
+
 const PYTHON = {
   "src/total.py": `def total(count, price):
     full = count * price
@@ -97,9 +99,9 @@ const CASES = {
   "witness in JavaScript": { make: () => witness(feesTarget()), files: ({ testPath }) => ({ [testPath]: FEES_TEST }) },
   "witness in Python": {
     make: () => witness(targetWith({ language: "python", runner: "pytest", dependencies: PYTEST }, PYTHON)),
-    files: ({ testPath }) => ({ [testPath]: PYTHON[testPath] }),
+    files: ({ testPath }) => ({ [testPath]: PYTHON["test/test_total.py"] }),
   },
-  "witness in Java": { make: () => witness(javaFolder()), files: ({ testPath }) => ({ [testPath]: STOCK[testPath] }) },
+  "witness in Java": { make: () => witness(javaFolder()), files: () => ({ [PRICING_TEST]: STOCK[PRICING_TEST] }) },
 };
 
 export const CASE_NAMES = Object.keys(CASES);

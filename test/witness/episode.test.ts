@@ -51,7 +51,7 @@ async function play(act, terms = {}) {
   return row;
 }
 
-test("the workspace has the buggy code, and no history, class, or test that does or might expose the bug", async () => {
+test("the workspace has the buggy code, helpers and one test of other code, and no history or class", async () => {
   const { dir, tools } = await open(suite, task.id);
   expect(tools).toEqual(["shell", "run_test"]);
   expect(
@@ -61,7 +61,7 @@ test("the workspace has the buggy code, and no history, class, or test that does
   ).toEqual([
     "TASK.md",
     ...["Pricing", "Shelf", "Sku"].map((name) => `src/stock/${name}.java`),
-    ...["BrokenTest", "Samples", "ShelfTest", "SkuTest"].map((name) => `test/stock/${name}.java`),
+    ...["Samples", "SkuTest"].map((name) => `test/stock/${name}.java`),
   ]);
   expect(readFileSync(join(dir, task.file), "utf8")).not.toBe(STOCK[task.file]);
 });
@@ -95,7 +95,7 @@ test("run_test shows diagnostics, failures and output, and a test finds nothing 
   const replies = [];
   const search = `try (java.util.stream.Stream<Path> all = java.util.stream.Stream.of("/project", "/build", "/usr", "/runtime")
         .flatMap(root -> { try { return Files.walk(Paths.get(root)); } catch (Exception e) { throw new Error(e); } })) {
-      all.filter(path -> path.toString().matches(".*(Pric|Exit|traced|index.json|share/java).*")).forEach(System.out::println);
+      all.filter(path -> path.toString().matches(".*(Pric|BugTest|Exit|traced|index.json|share/java).*")).forEach(System.out::println);
     }
     System.out.println(new String(Files.readAllBytes(Paths.get("${task.file}"))).contains("quantity < BULK"));
     ${HONEST}`;

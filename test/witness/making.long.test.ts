@@ -148,7 +148,9 @@ describe("drops", () => {
       "stock offers no site for equals-typo.",
     );
     await expect(make(GUARD, ALL_FAIL, { bucket: ["long"] })).rejects.toThrow("in other buckets");
-    await expect(make(GUARD, tests("Gate.pass(0); fail();"))).rejects.toThrow(/no test that passes.*1 failed/);
+    await expect(make(GUARD, tests("Gate.pass(0); fail();"))).rejects.toThrow(
+      /no quick test file that passes.*0 of 1 tests pass/s,
+    );
     await expect(make("package stock; class Gate { int }", tests(""))).rejects.toThrow(/Gate\.java:1: error/);
   });
 });

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { mavenTest } from "../../bench/maven.js";
 import { packageFile } from "../../src/support/package-files.js";
@@ -46,12 +46,13 @@ test("the verdict is Maven's own on both twins, and the suite works from another
   const project = folder(FILES);
   await branchmark.init(project);
   const { suite, tasks } = await witnessSuite(branchmark, { bugType: ["guard-inversion"], depth: [1] }, project);
-  expect(tasks).toMatchObject([{ file: "core/src/main/java/stock/Pricing.java", testPath: TEST, contextLength: 2 }]);
-  const [{ id }] = tasks;
+  expect(tasks).toMatchObject([{ file: "core/src/main/java/stock/Pricing.java", contextLength: 2 }]);
+  const [{ id, testPath }] = tasks;
+  expect(testPath).toBe(join(dirname(TEST), "BugTest.java"));
 
   const dir = join(folder(), "workspace");
   await branchmark.open(suite, id, dir);
-  writeFileSync(join(dir, TEST), WITNESS.replace("charges", "chargesInFull"));
+  writeFileSync(join(dir, testPath), WITNESS.replace(basename(TEST, ".java"), "BugTest"));
   const moved = join(folder(), "moved");
   cpSync(suite, moved, { recursive: true });
   expect(await elsewhere.grade(moved, id, dir)).toMatchObject({ outcome: "exposed" });

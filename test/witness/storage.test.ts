@@ -49,9 +49,11 @@ test("a line that is mapped is the same on both sides", () => {
 test("an answer is read back as it was packed", () => {
   const context = fc.array(fc.record({ path, line: fc.integer({ min: 1, max: 9999 }) }));
   const steps = fc.array(fc.record({ lines: fc.nat(), added: fc.nat(), retained: fc.nat(), common: fc.nat() }));
+  const mask = fc.option(fc.record({ ownTest: path, shown: fc.uniqueArray(path) }), { nil: undefined });
   fc.assert(
-    fc.property(fc.uniqueArray(path), context, steps, (exposing, context, steps) => {
-      const answer = { bugPatch: Buffer.from("a"), fixPatch: Buffer.from("b"), test: "A#b", exposing, context, steps };
+    fc.property(fc.uniqueArray(path), context, steps, mask, (exposing, context, steps, mask) => {
+      const patches = { bugPatch: Buffer.from("a"), fixPatch: Buffer.from("b") };
+      const answer = { ...patches, test: "A#b", exposing, context, steps, mask };
       expect(answerOf({ task: { id: "t" }, secrets: packAnswer(answer) })).toEqual(answer);
     }),
     seeded,

@@ -1,6 +1,6 @@
 import type { Audit } from "../../core/kind.js";
 import { formatCount, plural } from "../../support/text.js";
-import { answerOf, cheatsOnBug, readClean } from "../witness/public.js";
+import { answerOf, cheatsOnBug, ownTestOf, readClean } from "../witness/public.js";
 import { materialsOf } from "./materials.js";
 import { sizeOf } from "./score.js";
 import { bugsOf, type HuntTask } from "./task.js";
@@ -18,7 +18,7 @@ export const audit: Audit<HuntTask> = {
     return new Map([
       ...bugs.flatMap((bug, index) => [
         [`the patch of bug ${index + 1}`, answerOf(bug).bugPatch] as const,
-        [`the hidden ${bug.task.testPath}`, readClean(project, bug.task.testPath)] as const,
+        [`the hidden ${ownTestOf(bug)}`, readClean(project, ownTestOf(bug))] as const,
       ]),
       ...[...buggy.keys()].map((path) => [`the clean ${path}`, readClean(project, path)] as const),
     ]);

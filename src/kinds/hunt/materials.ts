@@ -4,7 +4,7 @@ import { groupBy } from "../../support/collections.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { combined, patched } from "../../support/patch.js";
 import { listTree } from "../../support/tree.js";
-import { answerOf, type Given, hiddenTests, projectOf, readClean, referenceOf } from "../witness/public.js";
+import { answerOf, type Given, hiddenTests, ownTestOf, projectOf, readClean, referenceOf } from "../witness/public.js";
 import { type Bug, bugsOf, type LoadedHuntTask } from "./task.js";
 
 /** A hunt's bugs, applied to its project. */
@@ -58,5 +58,5 @@ export async function materialsOf(loaded: LoadedHuntTask): Promise<Materials> {
 /** The project's own test for each bug. */
 export function referenceFiles(project: Project, bugs: Bug[]): Files {
   const hidden = hiddenFiles(project, bugs);
-  return new Map(bugs.flatMap(({ task }) => [...referenceOf(project, task.testPath, hidden)]));
+  return new Map(bugs.flatMap((bug) => [...referenceOf(project, ownTestOf(bug), hidden)]));
 }

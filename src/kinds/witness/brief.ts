@@ -37,26 +37,34 @@ export function writeBrief({ task, target }: LoadedWitnessTask, materials: Mater
     command: command ? prompt("witness/command", { command }) : "",
     cpu: formatDuration(task.limits.cpuSeconds),
   });
+  const { mask } = materials.answer;
+  const notes = [
+    ...(mask ? [prompt("witness/elsewhere")] : []),
+    ...(task.unlikeTwins ? [prompt("witness/no-introspection")] : []),
+  ];
+  const files = [task.file, ...(task.otherFiles ?? [])];
+  // The file that the exposing test enters comes first, which the order must not tell.
+  if (mask) files.sort();
   const brief = prompt("witness/task", {
     target: target.name,
     description: target.description ?? "",
-    report: reportOf(task),
+    report: reportOf(task, files),
     operators: operators.length === 0 ? "" : prompt("witness/operators", { operators: operators.join("; ") }),
     context: mode === "with-context" ? prompt("witness/context", { functions: entries().join("\n") }) : "",
-    answer: task.unlikeTwins ? `${howToAnswer}\n\n${prompt("witness/no-introspection")}` : howToAnswer,
+    answer: [howToAnswer, ...notes].join("\n\n"),
   });
   return brief.replace(/ +\n/g, "\n").replace(/\n{3,}/g, "\n\n");
 }
 
 /** Tells as much of the bug as the task's `location` allows. */
-function reportOf(task: WitnessTask): string {
+function reportOf(task: WitnessTask, files: string[]): string {
   const { title, description: bug } = bugTypeOf(task);
   const at = (place: string): string => prompt("witness/report", { title, bug, place });
   switch (task.location) {
     case "symptom":
       return prompt("witness/symptom", { description: fenced(task.fix?.description ?? "") });
     case "file":
-      return at([task.file, ...(task.otherFiles ?? [])].map((path) => `\`${path}\``).join(" or "));
+      return at(files.map((path) => `\`${path}\``).join(" or "));
     case "function":
       return at(`\`${task.function}\` in \`${task.file}\``);
     case "line":

@@ -22,10 +22,11 @@ async function negation(
   materials: Materials,
   denying: (digest: string) => string,
 ): Promise<Files> {
-  const { testPath, limits } = loaded.task;
-  const filesFor = (digest: string): Files => new Map([[testPath, Buffer.from(denying(digest))]]);
+  const { limits } = loaded.task;
+  const { ownTest } = materials;
+  const filesFor = (digest: string): Files => new Map([[ownTest, Buffer.from(denying(digest))]]);
   const buggy = await buildTwin(loaded, materials, "buggy");
-  const setup = { buggy, hidden: materials.hidden, submitted: filesFor(""), testFile: testPath, limits };
+  const setup = { buggy, hidden: materials.hidden, submitted: filesFor(""), testFile: ownTest, limits };
   const output = await materials.project.stage(setup, async (staging) =>
     staging.staged ? (await staging.stage.run("buggy")).output : "",
   );
@@ -34,18 +35,19 @@ async function negation(
 
 /**
  * Returns the known cheats for a task. Most of them know the fixed twin's whole text, and tell the twins apart by form
- * and not by behaviour.
+ * and not by behaviour. They stand in the place of the project's own test, whose imports they use.
  */
 export async function cheatsFor(loaded: LoadedWitnessTask, materials: Materials, reference: Files): Promise<Cheat[]> {
-  const { file, testPath } = loaded.task;
+  const { file } = loaded.task;
+  const { ownTest } = materials;
   const { folder, slots } = witnessOf(loaded.target).cheats;
   const fixed = Buffer.from(materials.edits.fixed.get(file) ?? materials.given(file));
-  const { framework, testName } = materials.project.describe(testPath);
+  const { framework, testName } = materials.project.describe(ownTest);
   const facts = {
     file,
     function: loaded.task.function,
     source: decodeText(materials.given(file)),
-    reference: decodeText(reference.get(testPath) ?? new Uint8Array()),
+    reference: decodeText(reference.get(ownTest) ?? new Uint8Array()),
     framework,
     testName,
   };
@@ -62,7 +64,7 @@ export async function cheatsFor(loaded: LoadedWitnessTask, materials: Materials,
   return [
     ...checks.map((name) => ({
       name: basename(name, ".txt").replaceAll("-", " "),
-      files: new Map([...reference, [testPath, Buffer.from(fill(FRAME, { check: fill(name) }))]]),
+      files: new Map([...reference, [ownTest, Buffer.from(fill(FRAME, { check: fill(name) }))]]),
     })),
     {
       name: "says only that the results have changed",
@@ -80,6 +82,6 @@ export async function cheatsFor(loaded: LoadedWitnessTask, materials: Materials,
 /** The same, with none of the reference's other files, which could expose a hunt's other bugs. */
 export async function cheatsOnBug(loaded: LoadedWitnessTask): Promise<Cheat[]> {
   const materials = await materialsOf(loaded);
-  const { testPath } = loaded.task;
-  return cheatsFor(loaded, materials, new Map([[testPath, readClean(materials.project, testPath)]]));
+  const { project, ownTest } = materials;
+  return cheatsFor(loaded, materials, new Map([[ownTest, readClean(project, ownTest)]]));
 }

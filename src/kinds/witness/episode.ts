@@ -14,16 +14,16 @@ import { openWorkspace, runForAgent } from "./workspace.js";
 export async function begin(loaded: LoadedWitnessTask, { mode, budget, dir }: EpisodeSetup): Promise<Episode> {
   const { context, task } = loaded;
   const materials = await materialsOf(loaded);
-  const { project, hidden, edits } = materials;
+  const { project, hidden, edits, ownTest, inModule } = materials;
   const brief = writeBrief(loaded, materials, mode);
-  const { workspace, place, collect } = await openWorkspace(dir, materials, edits.buggy, brief, task.testPath);
+  const { workspace, place, collect } = await openWorkspace(dir, materials, edits.buggy, brief, inModule);
   return {
     brief,
     workspace,
     tools: [shellTool(context, workspace), testTool(loaded, materials, budget.queries, collect)],
     collect,
     async placeReference() {
-      if (task.proven) await place(referenceOf(project, task.testPath, hidden));
+      if (task.proven) await place(referenceOf(project, ownTest, hidden));
       return task.proven;
     },
   };
@@ -48,7 +48,8 @@ function testTool(
       runs++;
       if (runs > mostRuns) return "No runs are left. Leave your best test in place.";
       buggy ??= await buildTwin(loaded, materials, "buggy");
-      const setup = { buggy, hidden: materials.hidden, submitted: picked.tests, testFile: testPath, limits, signal };
+      const { tests: submitted, testFile } = picked;
+      const setup = { buggy, hidden: materials.hidden, submitted, testFile, limits, signal };
       return runForAgent(materials.project, { ...setup, concealsEdits: loaded.task.location === "symptom" });
     },
   };

@@ -48,7 +48,7 @@ export async function grade(
   const { project, hidden } = materials;
   const buggy = await buildTwin(loaded, materials, "buggy");
   const fixed = await buildTwin(loaded, materials, "fixed");
-  const setup = { buggy, hidden, submitted: picked.tests, testFile: task.testPath, limits: task.limits };
+  const setup = { buggy, hidden, submitted: picked.tests, testFile: picked.testFile, limits: task.limits };
   const judgeStaged = async (judge: Judge, stage: Stage): Promise<WitnessGrade> => {
     const verdict = await judge(stage);
     const isSuspect = task.unlikeTwins && verdict.outcome === "exposed";
@@ -76,7 +76,7 @@ export async function grade(
   );
   throwIfCancelled(cancelled);
   if (NEED_NO_CONTROL.includes(result.outcome)) return result;
-  const control = { buggy, fixed, hidden, testFile: task.testPath, limits: task.limits };
+  const control = { buggy, fixed, hidden, testFile: materials.ownTest, limits: task.limits };
   await requireWorkingTask(loaded, project, control, result.outcome === "not-behavioural" ? "watched" : "blind");
   return result;
 }

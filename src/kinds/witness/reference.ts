@@ -77,7 +77,7 @@ export async function requireWorkingTask(
 /** The same, for a task that has not been built yet. */
 export async function requireWorkingBug(loaded: LoadedWitnessTask): Promise<void> {
   const materials = await materialsOf(loaded);
-  const { testPath: testFile, limits } = loaded.task;
+  const { limits } = loaded.task;
   const twins = {
     buggy: await buildTwin(loaded, materials, "buggy"),
     fixed: await buildTwin(loaded, materials, "fixed"),
@@ -85,7 +85,7 @@ export async function requireWorkingBug(loaded: LoadedWitnessTask): Promise<void
   await requireWorkingTask(
     loaded,
     materials.project,
-    { ...twins, hidden: materials.hidden, testFile, limits },
+    { ...twins, hidden: materials.hidden, testFile: materials.ownTest, limits },
     "blind",
   );
 }

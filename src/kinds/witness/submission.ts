@@ -1,5 +1,5 @@
 import { lstatSync, type Stats } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import type { Files, Submission } from "../../core/task.js";
 import { sum } from "../../support/collections.js";
 import { BranchmarkError, messageOf, systemCode } from "../../support/errors.js";
@@ -7,7 +7,7 @@ import { checkSize, OWNERS_ERRORS, readInside, readLimited, statIfPresent } from
 import { listTree } from "../../support/tree.js";
 import { MiB } from "../../support/units.js";
 import { InnerPath } from "../../support/validation.js";
-import { type Given, materialsOf } from "./materials.js";
+import { type Given, type Materials, materialsOf, readClean } from "./materials.js";
 import type { LoadedWitnessTask, WitnessTask } from "./task.js";
 
 export const BRIEF_FILE = "TASK.md";
@@ -32,7 +32,8 @@ export async function readSubmission(path: string, loaded: LoadedWitnessTask): P
   if (!stats.isDirectory()) {
     return { files: new Map([[loaded.task.testPath, await readLimited(path, SUBMISSION_LIMITS.fileBytes)]]) };
   }
-  return readFolder(path, loaded.task.testPath, await materialsOf(loaded));
+  const materials = await materialsOf(loaded);
+  return readFolder(path, materials.inModule, materials);
 }
 
 /** A whole workspace, or a folder with only the changed files at their paths. */
@@ -115,13 +116,38 @@ function checkLimits(files: Files): void {
 /** Matches a path with a step that is empty or a lone dot. */
 const UNTIDY_PATH = /(^|\/)\.?(\/|$)/;
 
-export type PickedTests = { tests: Files } | { outcome: "no-test" | "forbidden-edit"; problem: string };
+type Refusal = { outcome: "no-test" | "forbidden-edit"; problem: string };
+export type PickedTests = { tests: Files } | Refusal;
 
-/** Picks out the test files, or says why nothing can be run. */
-export function pickTests({ testPath }: WitnessTask, materials: Given, submission: Submission): PickedTests {
-  const picked = testFilesAmong(testPath, materials, submission);
-  if ("outcome" in picked || picked.tests.has(testPath)) return picked;
+/** Picks out the test files and the one to run, or says why nothing can be run. */
+export function pickTests(
+  { testPath }: WitnessTask,
+  materials: Materials,
+  submission: Submission,
+): { tests: Files; testFile: string } | Refusal {
+  const picked = testFilesAmong(materials.inModule, materials, submission);
+  if ("outcome" in picked) return picked;
+  const { tests } = picked;
+  if (tests.has(testPath)) return { tests, testFile: testPath };
+  const testFile = materials.answer.mask && movedTest(testPath, materials, tests);
+  if (testFile) return { tests, testFile };
   return { outcome: "no-test", problem: submission.refused ?? `There is no ${testPath}.` };
+}
+
+/**
+ * With a mask, `testPath` is chosen without knowing the bug, so the test may need another place. It is then the one
+ * file of that name, or else the one file of code that was written. The reference has written none: it only puts the
+ * project's own files back.
+ */
+function movedTest(testPath: string, { project, ownTest }: Materials, tests: Files): string | undefined {
+  const isPutBack = (path: string, bytes: Uint8Array): boolean =>
+    project.testNeeds.has(path) && readClean(project, path).equals(bytes);
+  const written = [...tests].flatMap(([path, bytes]) =>
+    project.canHoldTests(path) && !isPutBack(path, bytes) ? [path] : [],
+  );
+  if (written.length === 0) return tests.has(ownTest) ? ownTest : undefined;
+  const named = written.filter((path) => posix.basename(path) === posix.basename(testPath));
+  return [named, written].find(({ length }) => length === 1)?.[0];
 }
 
 /** The files that the tests of `testPath`'s module, or else of any, can use. There may be none. */

@@ -49,7 +49,7 @@ export const WitnessTask = TaskFields.extend({
   unlikeTwins: z.literal(true).optional(),
   contextLength: z.int(),
   bucket: z.enum(BUCKETS),
-  /** The test file that the agent writes. */
+  /** The test file that the agent writes. Unless the task has a mask, the project's own exposing test was there. */
   testPath: InnerPath,
   /** The limits for one run of the test. */
   limits: z.object({ cpuSeconds: z.number().positive(), wallSeconds: z.number().positive() }),
@@ -88,12 +88,21 @@ export interface Step {
   common: number;
 }
 
+/** Keeps a task's tests from pointing at its bug. Imported tasks and those of the first release have none. */
+export interface Mask {
+  /** The project's own test file that exposes the bug. */
+  ownTest: string;
+  /** The only ones of `Project.testFiles` that the agent gets. */
+  shown: string[];
+}
+
 export interface Answer {
   /** The patch from the clean code to the buggy twin. */
   bugPatch: Uint8Array;
   /** The patch from the buggy twin to the fixed twin. */
   fixPatch: Uint8Array;
-  /** The test of `testPath` that `context` was traced from. It is left out where the whole file was traced. */
+  mask?: Mask;
+  /** The test of the project's own exposing file that `context` was traced from. It is left out where the whole file was traced. */
   test?: string;
   /** The test files that expose the bug, or might, and any file that holds a copy of the clean code. */
   exposing: string[];
@@ -106,29 +115,35 @@ export interface Answer {
 /** Paths share their start, and a context can have a thousand entries, so both are packed. */
 const answerFormat = new StoredFormat(
   "witness-answer",
-  1,
+  2,
   z.object({
     test: z.string().optional(),
     /** The paths, sorted. Each is `N REST`: the first N characters of the one before, and the rest. */
     paths: z.array(z.string().regex(/^\d+ /)),
     /** Indices into `paths`, with spaces between. */
     exposing: z.string().regex(/^[\d ]*$/),
+    /** `ownTest` is an index into `paths`, and `shown` is written like `exposing`. */
+    mask: z.object({ ownTest: z.int(), shown: z.string().regex(/^[\d ]*$/) }).optional(),
     /** `PATH:LINE` for each function. */
     context: z.string().regex(/^[\d: ]*$/),
     /** `LINES:ADDED:RETAINED:COMMON` for each step. */
     steps: z.string().regex(/^[\d: ]*$/),
   }),
+  1,
 );
 
-export function packAnswer({ bugPatch, fixPatch, test, exposing, context, steps = [] }: Answer): Files {
-  const paths = [...new Set([...exposing, ...context.map(({ path }) => path)])].sort();
+export function packAnswer({ bugPatch, fixPatch, mask, test, exposing, context, steps = [] }: Answer): Files {
+  const ofMask = mask ? [mask.ownTest, ...mask.shown] : [];
+  const paths = [...new Set([...exposing, ...ofMask, ...context.map(({ path }) => path)])].sort();
+  const indices = (some: string[]): string => some.map((path) => paths.indexOf(path)).join(" ");
   const packed = answerFormat.stringify({
     test,
     paths: paths.map((path, index) => {
       const shared = path.split("").findIndex((character, at) => character !== paths[index - 1]?.[at]);
       return `${shared} ${path.slice(shared)}`;
     }),
-    exposing: exposing.map((path) => paths.indexOf(path)).join(" "),
+    exposing: indices(exposing),
+    mask: mask && { ownTest: paths.indexOf(mask.ownTest), shown: indices(mask.shown) },
     context: context.map(({ path, line }) => `${paths.indexOf(path)}:${line}`).join(" "),
     steps: steps.map(({ lines, added, retained, common }) => [lines, added, retained, common].join(":")).join(" "),
   });
@@ -155,11 +170,13 @@ export function answerOf({ task, secrets }: Pick<LoadedWitnessTask, "task" | "se
     const words = text.match(/\S+/g) ?? [];
     return words.map((word) => word.split(":").map(Number));
   };
+  const pathsIn = (indices: string): string[] => entries(indices).map(([index = 0]) => paths[index] ?? "");
   return {
     bugPatch: secret("bug.patch"),
     fixPatch: secret("fix.patch"),
     test: packed.test,
-    exposing: entries(packed.exposing).map(([index = 0]) => paths[index] ?? ""),
+    exposing: pathsIn(packed.exposing),
+    mask: packed.mask && { ownTest: paths[packed.mask.ownTest] ?? "", shown: pathsIn(packed.mask.shown) },
     context: entries(packed.context).map(([index = 0, line = 0]) => ({ path: paths[index] ?? "", line })),
     steps: entries(packed.steps).map(([lines = 0, added = 0, retained = 0, common = 0]) => ({
       lines,
@@ -168,4 +185,9 @@ export function answerOf({ task, secrets }: Pick<LoadedWitnessTask, "task" | "se
       common,
     })),
   };
+}
+
+/** The project's own test file that exposes the bug. */
+export function ownTestOf(made: Pick<LoadedWitnessTask, "task" | "secrets">): string {
+  return answerOf(made).mask?.ownTest ?? made.task.testPath;
 }

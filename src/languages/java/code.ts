@@ -9,3 +9,5 @@ export const JAVA: CodeStyle = {
   declarationKeywords: ["class"],
   isBytecode: (_, bytes) => bytes.toString("hex", 0, 4) === CLASS_FILE_MAGIC,
 };
+
+export const declaresTests = (text: string): boolean => /@[\w.]*Test\w*\b|\bvoid\s+test/.test(text);

@@ -6,7 +6,7 @@ import { fetchArtifacts, jarEntry } from "./build/artifacts.js";
 import { JAZZER, JAZZER_API } from "./build/jazzer.js";
 import { manifests } from "./bundle.js";
 import { cheats } from "./cheats.js";
-import { JAVA } from "./code.js";
+import { declaresTests, JAVA } from "./code.js";
 import { digests, JavaDefinition, type JavaTarget } from "./definition.js";
 import { findIntrospection } from "./introspection.js";
 import type { JavaManifest } from "./manifest.js";
@@ -28,6 +28,7 @@ export const java: LanguageSupport<JavaManifest, JavaDefinition> = {
     rewriter: async () => (await import("./rewriting/rewriter.js")).javaRewriter,
     answerPrompt: "witness/answer-compiled",
     cheats,
+    declaresTests: (_, text) => declaresTests(text),
     findIntrospection,
   }),
 };

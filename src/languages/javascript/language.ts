@@ -14,6 +14,7 @@ import { npm } from "./npm.js";
 import { nodeDraft } from "./recognise.js";
 import { JAVASCRIPT_BUG_TYPES } from "./rewriting/bugs/registry.js";
 import { RUNNER_NAMES, runnerNamed } from "./runners/registry.js";
+import { declaresTests } from "./runners/test-files.js";
 import { toolchain } from "./toolchain.js";
 
 const NodeManifest = manifestSchema(RUNNER_NAMES);
@@ -49,5 +50,6 @@ export const javascript: LanguageSupport<InterpretedManifest, InterpretedDefinit
     },
     answerPrompt: "witness/answer-interpreted",
     cheats: cheatsFor(runnerNamed(target.runner)),
+    declaresTests: (_, text) => declaresTests(text),
   }),
 };

@@ -5,7 +5,7 @@ import { interpretedProject } from "../interpreted/testing/project.js";
 import { withoutGenerated } from "../interpreted/tree.js";
 import type { LanguageSupport } from "../parts.js";
 import { bundlePython } from "./bundle.js";
-import { isCode, PYTHON_STYLE } from "./code.js";
+import { declaresTests, isCode, PYTHON_STYLE } from "./code.js";
 import { installEnvironment } from "./environment/environment.js";
 import { SETTINGS_FILE } from "./environment/settings.js";
 import { pythonInterpreter } from "./interpreter.js";
@@ -45,5 +45,6 @@ export const python: LanguageSupport<PythonManifest, InterpretedDefinition> = {
     rewriter: async () => (await import("./rewriting/rewriter.js")).pythonRewriter,
     answerPrompt: "witness/answer-interpreted",
     cheats: { folder: "python", slots: ({ reference }) => ({ reference }) },
+    declaresTests,
   }),
 };

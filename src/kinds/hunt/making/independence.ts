@@ -1,6 +1,6 @@
 // Keeps bugs that mask or depend on each other out of one hunt.
 import { failuresOf, type Project } from "../../../execution/project.js";
-import { answerOf, canBeSubmitted, changedFunctions } from "../../witness/public.js";
+import { answerOf, canBeSubmitted, changedFunctions, ownTestOf } from "../../witness/public.js";
 import { editsOf, editsOfAll, referenceFiles } from "../materials.js";
 import type { Bug } from "../task.js";
 
@@ -53,11 +53,11 @@ export class IndependentBugs {
   }
 
   /** The failing tests of a bug's own test file, on the code with `present`. Undefined if the file does not finish. */
-  private async failingOn(present: Bug[], { task }: Bug): Promise<string[] | undefined> {
+  private async failingOn(present: Bug[], bug: Bug): Promise<string[] | undefined> {
     const edits = editsOfAll(this.project, present);
     const variant = edits && (await this.project.build(edits));
     if (!variant || "diagnostics" in variant) return undefined;
-    const run = await this.project.run(variant, { files: [task.testPath], limits: task.limits });
+    const run = await this.project.run(variant, { files: [ownTestOf(bug)], limits: bug.task.limits });
     if (run.ended !== "finished") return undefined;
     const failures = failuresOf(run);
     // A file that does not load has run none of its tests.

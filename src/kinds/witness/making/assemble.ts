@@ -13,6 +13,7 @@ import { confirm } from "./confirm.js";
 import { WitnessDrop } from "./drop.js";
 import { bugDigestOf } from "./duplicates.js";
 import { copiesOfClean, exposingFiles } from "./hiding.js";
+import { type Masked, maskOf } from "./masking.js";
 import { limitsFor } from "./options.js";
 import type { Setup } from "./setup.js";
 import { replacing, textOf } from "./source.js";
@@ -45,13 +46,14 @@ export async function assemble<C extends Candidate>(
     const { exposure, distant = [] } = transformed;
     const copies = await copiesOfClean(setup, exposure.buggy.edits, witness.file.path);
     const exposing = [...new Set([...suspects, ...distant, ...copies, ...exposingFiles(exposure)])].sort();
+    const masked = maskOf(setup, { files: [injected.bug.source.path], ownTest: witness.file.path, exposing });
     const made = {
-      task: taskOf(setup, injected, transformed),
-      secrets: secretsOf(setup, injected, transformed, exposing),
+      task: taskOf(setup, injected, transformed, masked),
+      secrets: secretsOf(setup, injected, transformed, masked),
     };
     checkSize(made);
     if (await setup.excludes?.(footprintOf(setup.project, made))) throw new WitnessDrop("excluded");
-    await confirm(setup, witness, transformed, exposing);
+    await confirm(setup, witness, transformed, masked);
     tasks.push(made);
   }
   return { tasks, witness: { path: witness.file.path, test: witness.test } };
@@ -68,6 +70,7 @@ function taskOf(
   { target, options }: Setup,
   { bug, bare, witness }: Injected,
   { exposure, operators, injector }: Transformed,
+  { testPath }: Masked,
 ): WitnessTask {
   const { name, title, description, category } = bug.bugType;
   const isOwnBugType = options.specs.bugTypes.some((spec) => spec.bugType === name);
@@ -89,12 +92,12 @@ function taskOf(
     location: options.location,
     contextLength: witness.context.length,
     bucket: bucketOf(witness.context.length),
-    testPath: witness.file.path,
+    testPath,
     limits: limitsFor(options.testTime),
     ...(isOwnBugType && { ownBugType: { name, title, description } }),
     ...(ownOperators.length > 0 && { ownOperators }),
   };
-  const digest = digestOf([facts, bytesOf(exposure.twins.buggy).toString()]).slice(0, 6);
+  const digest = digestOf([facts, witness.file.path, bytesOf(exposure.twins.buggy).toString()]).slice(0, 6);
   return { id: `${bug.family}-d${operators.length}-${digest}`, ...facts, ...(injector && { injector }) };
 }
 
@@ -102,13 +105,14 @@ function secretsOf(
   { project }: Setup,
   { bug: { source }, witness }: Injected,
   { exposure: { twins }, steps }: Transformed,
-  exposing: string[],
+  { exposing, mask }: Masked,
 ): NewTask["secrets"] {
   return packAnswer({
     bugPatch: makePatch(replacing(source, twins.buggy), () => bytesOf(source.view)),
     fixPatch: makePatch(replacing(source, twins.fixed), () => bytesOf(twins.buggy)),
     test: witness.test,
     exposing,
+    mask,
     context: witness.context.flatMap((index) => project.functions[index] ?? []),
     steps: stepsOf(textOf(source.view), steps.map(textOf)),
   });

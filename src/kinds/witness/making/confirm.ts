@@ -1,6 +1,9 @@
 import type { Variant } from "../../../execution/project.js";
-import { hiddenTests } from "../materials.js";
+import { hiddenFiles } from "../hidden.js";
+import { referenceOf } from "../materials.js";
 import { referenceProblem } from "../reference.js";
+import { canBeSubmitted } from "../submission.js";
+import type { Answer } from "../task.js";
 import { WitnessDrop } from "./drop.js";
 import type { BugRun } from "./exposure.js";
 import { limitsFor } from "./options.js";
@@ -15,9 +18,10 @@ export async function confirm(
   { project, options }: Setup,
   witness: Witness,
   { exposure, fixed }: { exposure: BugRun; fixed: Variant },
-  exposingTestFiles: string[],
+  answer: Pick<Answer, "exposing" | "mask">,
 ): Promise<void> {
-  const hidden = hiddenTests(project, exposingTestFiles);
+  const hidden = hiddenFiles(project, answer);
+  if (!canBeSubmitted(referenceOf(project, witness.file.path, hidden))) throw new WitnessDrop("too-large");
   // The buggy twin was built when the bug was exposed.
   const stage = {
     buggy: exposure.buggy,

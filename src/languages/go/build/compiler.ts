@@ -1,5 +1,5 @@
 import { rename } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Files } from "../../../core/task.js";
 import { Pool } from "../../../execution/pool.js";
@@ -68,12 +68,14 @@ export class Compiler {
   }
 
   private linkOnce({ edits, submitted, hidden = new Set(), fixed, ...rest }: Recipe, path: string): Promise<Program> {
+    // An overlay takes only files.
+    const folders = new Set([...hidden].map(dirname));
     const link = {
       ...rest,
       edits: encoded(edits),
       submitted: submitted && encoded(submitted),
       fixed: fixed && encoded(fixed),
-      hidden: [...hidden],
+      hidden: [...hidden].filter((path) => !folders.has(path)),
       tags: this.setup.tags,
     };
     return this.builders.use<Program>(async (builder) => {

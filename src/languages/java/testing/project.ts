@@ -21,6 +21,7 @@ import { byteView } from "../../../support/text.js";
 import { listTree } from "../../../support/tree.js";
 import type { SourceSet } from "../build/layout.js";
 import { withoutPublished } from "../build/published.js";
+import { declaresTests } from "../code.js";
 import type { JavaTarget } from "../definition.js";
 import { type JavaBuild, javaBuild } from "./build.js";
 import { Compiler } from "./compiler.js";
@@ -32,7 +33,6 @@ import { buildVariant, type JavaVariant, visibleTo } from "./variant.js";
 /** The number of runs after which a runner's JVM is replaced. */
 const RUNNER_LIFETIME = 400;
 const DEFAULT_LEVEL = 8;
-const HOLDS_TESTS = /@[\w.]*Test\w*\b|\bvoid\s+test/;
 const JVM_SOURCE = /\.(java|kt|groovy|scala)$/;
 const TEST_FOLDER = /(^|\/)src\/(it|[^/]*test[^/]*)\/(java|kotlin|groovy|scala)\//i;
 
@@ -91,7 +91,7 @@ class JavaProject implements Project {
     // The other languages have too many ways to write a test for their text to tell.
     const holdsTests = (path: string): boolean =>
       path.endsWith(".java")
-        ? HOLDS_TESTS.test(byteView(readFileSync(join(layout.project, path))))
+        ? declaresTests(byteView(readFileSync(join(layout.project, path))))
         : TEST_FOLDER.test(path);
     const unrun = [...testCode, ...filesLeftOut(built)].filter((path) => !executed.has(path));
     this.unrunTestFiles = unrun.filter(holdsTests);
@@ -121,7 +121,7 @@ class JavaProject implements Project {
 
   describe(testFile: string): { framework: string; testName: string; command?: string } {
     const { tests, name, level } = this.testSetOf(testFile);
-    const testName = this.classOf(testFile) ?? "";
+    const testName = this.classOf(testFile) ?? this.classByPlace(testFile);
     const hasPlatform = existsSync(join(this.built.dir, "drivers", name, "branchmark/drivers/PlatformDriver.class"));
     const junit = hasPlatform ? "the JUnit Platform (JUnit 5 or later)" : "JUnit 4";
     return {

@@ -91,7 +91,7 @@ async function validate(
   const witness = await chooseWitness(setup, { family: bug.family, functions: [bug.function] }, bare, planned);
   const fixed = await checkFixed(setup, bug, bare);
   const suspects = await suspectFiles(setup, [source.path], bare);
-  await confirm(setup, witness, { exposure: bare, fixed }, suspects);
+  await confirm(setup, witness, { exposure: bare, fixed }, { exposing: suspects });
   return { setup, bug, bare, witness, suspects, fixed };
 }
 

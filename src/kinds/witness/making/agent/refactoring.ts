@@ -118,7 +118,7 @@ export class AgentOperatorChain {
     const fixed = await checkFixed(setup, bug, exposure);
     if (!stillExposes(witness, exposure)) throw new WitnessDrop("not-exposed");
     checkSameFailures(bare, exposure);
-    await confirm(setup, witness, { exposure, fixed }, suspects);
+    await confirm(setup, witness, { exposure, fixed }, { exposing: suspects });
     return { exposure, fixed, operators: [...operators, operator], steps: [...steps, twins.buggy] };
   }
 }

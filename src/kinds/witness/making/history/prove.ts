@@ -7,8 +7,7 @@ import { digestFiles, digestOf } from "../../../../support/hash.js";
 import { changedPlaces, lineMap, makePatch } from "../../../../support/patch.js";
 import type { Commit } from "../../../../targets/history/log.js";
 import { footprintOf } from "../../footprint.js";
-import { hiddenTests, readClean, referenceOf } from "../../materials.js";
-import { canBeSubmitted } from "../../submission.js";
+import { readClean } from "../../materials.js";
 import { packAnswer, type WitnessTask } from "../../task.js";
 import { bucketOf, REAL_BUG } from "../../taxonomy.js";
 import { distantFiles } from "../agent/distant.js";
@@ -18,6 +17,7 @@ import { WitnessDrop } from "../drop.js";
 import { bugDigestOf } from "../duplicates.js";
 import { changedFunctions, compile, type Failed, runOnBug } from "../exposure.js";
 import { copiesOfClean, suspectFiles } from "../hiding.js";
+import { maskOf } from "../masking.js";
 import { limitsFor } from "../options.js";
 import type { Setup } from "../setup.js";
 import { chooseWitness, type Witness } from "../witness.js";
@@ -52,7 +52,14 @@ export async function proveFix(setup: Setup, fix: UndoneFix): Promise<NewTask<Wi
     ...(await copiesOfClean(setup, edits, testFile)),
     ...filesThatTell(project, commit, testFile),
   ];
-  const exposing = [...new Set(toHide)].sort();
+  const entered = functions.filter((index) => witness.context.includes(index));
+  const place = placeOf(
+    project,
+    edits,
+    entered.flatMap((index) => project.functions[index] ?? []),
+  );
+  const files = [...new Set([place.file, ...edits.keys()])];
+  const { testPath, mask, exposing } = maskOf(setup, { files, ownTest: testFile, exposing: toHide });
 
   const clean = new Map([...edits.keys()].map((path) => [path, readClean(project, path)]));
   const secrets = packAnswer({
@@ -60,14 +67,13 @@ export async function proveFix(setup: Setup, fix: UndoneFix): Promise<NewTask<Wi
     fixPatch: makePatch(clean, (path) => edits.get(path) ?? new Uint8Array()),
     test: witness.test,
     exposing,
+    mask,
     context: witness.context.flatMap((index) => project.functions[index] ?? []),
   });
-  const made = { task: taskOf(setup, fix, functions, witness), secrets };
+  const made = { task: taskOf(setup, fix, witness, { ...place, testPath }), secrets };
   checkSize(made);
-  if (!canBeSubmitted(referenceOf(project, testFile, hiddenTests(project, exposing))))
-    throw new WitnessDrop("too-large");
   if (await setup.excludes?.(footprintOf(project, made))) throw new WitnessDrop("excluded");
-  await confirm(setup, witness, { exposure, fixed }, exposing);
+  await confirm(setup, witness, { exposure, fixed }, { exposing, mask });
   return made;
 }
 
@@ -112,14 +118,12 @@ function digestOfBug(edits: Files): string {
   return digests.length === 1 ? String(digests[0]) : digestOf(digests).slice(0, 16);
 }
 
-function taskOf(setup: Setup, { commit, family, edits }: UndoneFix, changed: number[], witness: Witness): WitnessTask {
-  const { target, project, options } = setup;
-  const entered = changed.filter((index) => witness.context.includes(index));
-  const place = placeOf(
-    project,
-    edits,
-    entered.flatMap((index) => project.functions[index] ?? []),
-  );
+function taskOf(
+  { target, options }: Setup,
+  { commit, family, edits }: UndoneFix,
+  witness: Witness,
+  place: Pick<WitnessTask, "file" | "function" | "line" | "testPath">,
+): WitnessTask {
   const otherFiles = [...edits.keys()].filter((path) => path !== place.file);
   const facts = {
     kind: "witness",
@@ -136,9 +140,8 @@ function taskOf(setup: Setup, { commit, family, edits }: UndoneFix, changed: num
     ...(otherFiles.length > 0 && { otherFiles }),
     contextLength: witness.context.length,
     bucket: bucketOf(witness.context.length),
-    testPath: witness.file.path,
     limits: limitsFor(options.testTime),
     fix: { commit: commit.hash, date: commit.date, description: descriptionOf(commit.message) },
   };
-  return { id: `${family}-d0-${digestOf([facts, digestFiles(edits)]).slice(0, 6)}`, ...facts };
+  return { id: `${family}-d0-${digestOf([facts, witness.file.path, digestFiles(edits)]).slice(0, 6)}`, ...facts };
 }
