@@ -58,3 +58,9 @@ export const filesUnder = (dir) =>
         }
       }),
   );
+
+export const rowsIn = (path) =>
+  readFileSync(path, "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));

@@ -16,44 +16,51 @@ const NOTICE = /^notice|header/i;
 /** A project that follows REUSE keeps one text for each licence here. */
 const FOLDER = "LICENSES";
 
-const BSD = "redistribution and use in source and binary forms .* provided with the distribution";
+/** Matches the words of a text, in lower case and without punctuation, from `start` to the `end` of the file. */
+const spanning = (start: string, end: string): RegExp => new RegExp(`${start} .*${end}$`);
 
-/** Each pattern is for a text in lower case without its punctuation. A text that is `longer` has further terms. */
+const BSD = "redistribution and use in source and binary forms .* provided with the distribution";
+const BSD_END = "possibility of such damages?";
+const GNU_END = "(why not lgpl html|instead of this license|gnu org licenses|all there is to it|for the library)";
+
+/** A text with `most` characters or more has further terms. */
 const TEXTS = [
   {
     name: "MIT",
-    pattern: "permission is hereby granted free of charge .* portions of the software the software is provided as is",
-    longer: 1300,
+    pattern: spanning(
+      "free of charge .* portions of the software the software is provided",
+      "dealings in the software",
+    ),
+    most: 1300,
   },
   {
     name: "ISC",
-    pattern: "distribute this software for any purpose with or without fee .* all copies the",
-    longer: 900,
+    pattern: spanning("for any purpose with or without fee .* all copies the", "performance of this software"),
+    most: 900,
   },
-  { name: "BSD-2-Clause", pattern: `${BSD} this software is provided`, longer: 1500 },
+  { name: "BSD-2-Clause", pattern: spanning(`${BSD} this software is provided`, BSD_END), most: 1500 },
   {
     name: "BSD-3-Clause",
-    pattern: `${BSD} .{0,150} endorse or promote .{0,100} this software is provided`,
-    longer: 1700,
+    pattern: spanning(`${BSD} .{0,150} endorse or promote .{0,100} this software is provided`, `(${BSD_END}|purpose)`),
+    most: 1700,
   },
+  { name: "Zlib", pattern: /including commercial applications and to alter it and redistribute it freely/, most: 1100 },
+  { name: "Unlicense", pattern: spanning("^this is free and unencumbered software", "unlicense org"), most: 1300 },
   {
-    name: "Zlib",
-    pattern: "including commercial applications and to alter it and redistribute it freely",
-    longer: 1100,
+    name: "Apache-2.0",
+    pattern: spanning("^apache license version 2 0", "(limitations under the license|end of terms and conditions)"),
+    most: 10_300,
   },
-  {
-    name: "Unlicense",
-    pattern: "^this is free and unencumbered software released into the public domain",
-    longer: 1300,
-  },
-  { name: "Apache-2.0", pattern: "^apache license version 2 0 january 2004", longer: 10_300 },
-  { name: "MPL-2.0", pattern: "^mozilla public license version 2 0", longer: 15_200 },
-  { name: "GPL-2.0", pattern: "^gnu general public license version 2 june 1991", longer: 18_000 },
-  { name: "GPL-3.0", pattern: "^gnu general public license version 3 29 june 2007", longer: 34_500 },
-  { name: "LGPL-2.1", pattern: "^gnu lesser general public license version 2 1 february 1999", longer: 26_200 },
-  { name: "LGPL-3.0", pattern: "^gnu lesser general public license version 3 29 june 2007", longer: 7500 },
-  { name: "AGPL-3.0", pattern: "^gnu affero general public license version 3 19 november 2007", longer: 34_000 },
+  { name: "MPL-2.0", pattern: spanning("^mozilla public license version 2 0", "license v 2 0"), most: 15_200 },
+  { name: "GPL-2.0", pattern: spanning("^gnu general public license version 2", GNU_END), most: 18_000 },
+  { name: "GPL-3.0", pattern: spanning("^gnu general public license version 3", GNU_END), most: 34_500 },
+  { name: "LGPL-2.1", pattern: spanning("^gnu lesser general public license version 2 1", GNU_END), most: 26_200 },
+  { name: "LGPL-3.0", pattern: spanning("^gnu lesser general public license version 3", GNU_END), most: 7500 },
+  { name: "AGPL-3.0", pattern: spanning("^gnu affero general public license version 3", GNU_END), most: 34_000 },
 ];
+
+/** A project can put a condition of its own before a common text. No text above has these words. */
+const RESTRICTION = /non ?commercial use|commons clause|use only/;
 
 function recognise(bytes: Uint8Array): string | undefined {
   const words =
@@ -61,7 +68,8 @@ function recognise(bytes: Uint8Array): string | undefined {
       .toLowerCase()
       .match(/[a-z0-9]+/g) ?? [];
   const text = words.join(" ");
-  return TEXTS.find(({ pattern, longer }) => text.length < longer && new RegExp(pattern).test(text))?.name;
+  if (RESTRICTION.test(text)) return undefined;
+  return TEXTS.find(({ pattern, most }) => text.length < most && pattern.test(text))?.name;
 }
 
 /** Several texts may be a choice, or be for different parts. Only the files say which, so they get no name. */

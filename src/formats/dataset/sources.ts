@@ -33,7 +33,7 @@ function publicAddress(address: string): string[] {
   return protocol === "file:" ? [] : [`${protocol}//${host}${pathname}`];
 }
 
-function addressesOf(source: Source): string[] {
+export function addressesOf(source: Source): string[] {
   if (source.type === "bundled") return [];
   if (source.type === "git") return publicAddress(source.url);
   const registries = Object.entries({ npm: source.npm, PyPI: source.pypi, Debian: source.debian });
