@@ -10,7 +10,7 @@ import { readRun } from "../../src/runs/store.js";
 import { sum } from "../../src/support/collections.js";
 import { runOnHost } from "../../src/support/host-command.js";
 import { responding } from "../agents/fixtures.js";
-import { calling, eventfulTrial, failedTrial, filesUnder, modelAt, SCRIPT } from "../formats/runs.js";
+import { calling, eventfulTrial, failedTrial, filesUnder, modelAt, rowsIn, SCRIPT } from "../formats/runs.js";
 import { expectSolved, scriptedProvider, solution } from "../programs/conformance.js";
 import { OWN_COMMAND, ownFolder } from "../programs/own.js";
 import { DIALECTS, dialectOf } from "../programs/scripts.js";
@@ -77,12 +77,22 @@ test("the built-in agent, commands and the baselines", { timeout: 1_200_000 }, a
 test.each(ADAPTERS.map(({ name }) => name))("%s", async (name) => {
   const [model] = DIALECTS[name].models;
   const provider = await scriptedProvider(name, solution(dialectOf(name, model)));
-  const [{ steps, agent }] = await accepted(await expectSolved(name, await recordsSuite(branchmark), model, provider));
+  const run = await expectSolved(name, await recordsSuite(branchmark), model, provider);
+  const [{ steps, agent }] = await accepted(run);
   expect(agent).toMatchObject({ name, model_name: model });
   expect(JSON.stringify(steps.filter(({ source }) => source === "agent"))).toContain("printf RFLtak");
   const answered = steps.flatMap(({ observation }) => observation?.results.map((one) => one.source_call_id) ?? []);
   expect(answered).not.toContain(undefined);
   expect(answered.length > 0).toBe("mcp" in DIALECTS[name]);
+
+  // The same trial is one whole row for fine-tuning, with a definition for each tool that it calls.
+  const { out, notes } = await cliJson(["export", "sft", run, "--out", join(folder(), "rows.jsonl")]);
+  const [{ messages, tools }] = rowsIn(out);
+  expect(notes).toEqual([expect.stringContaining("has 1 row")]);
+  expect(tools).toEqual(agent.tool_definitions);
+  const called = messages.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name));
+  expect(called).toHaveLength(answered.length);
+  expect(tools.map((tool) => tool.function.name)).toEqual(expect.arrayContaining(called));
 });
 
 test("a trial of three attempts", { timeout: 1_200_000 }, async () => {

@@ -20,6 +20,7 @@ export const ELSEWHERE = [
   { page: "docs/harbor.md", part: "", test: "test/containers" },
   { page: "docs/injectors.md", part: "", test: "test/injector" },
   { page: "docs/litellm.md", part: "", test: "test/all-agents" },
+  { page: "docs/local-models.md", part: "", test: "test/trainers" },
   { page: "docs/measurements.md", part: "", test: "test/catalog" },
   { page: "docs/scale.md", part: "", test: "test/temporal" },
   { page: "docs/studies.md", part: "--history", test: "test/studies" },
@@ -46,6 +47,12 @@ const reachSuite = (to) => cliJson(["make", "reach", "lua", "--count", "2", "--t
 const starterRun = (to) => cliJson(["run", "starter:reach", "--target", "lua", "--agent", "oracle,nop", "--out", to]);
 const panelRun = (to) => cliJson(["run", join(to, "../suite"), "--agent", "fuzzer", "--time", "2s", "--out", to]);
 
+async function modelRun(to) {
+  const model = await startMockModel([]);
+  const flags = ["--agent", "builtin", "--model", "openai-compatible/mock", "--base-url", model.url];
+  await cliJson(["run", "starter:reach", "--target", "lua", ...flags, "--out", to]).finally(model.stop);
+}
+
 /** What the docs take a reader to have. A block gets those that it names and does not make. */
 const GIVEN = {
   suite: (to, block) =>
@@ -57,6 +64,7 @@ const GIVEN = {
   "witness-suite": (to) => cliJson(["make", "witness", "cachetools", "--count", "2", "--out", to]),
   ...Object.fromEntries(["run", "my-run", "other-run"].map((name) => [name, starterRun])),
   ...Object.fromEntries(["run-a", "run-b", "run-c"].map((name) => [name, panelRun])),
+  "my-model-run": modelRun,
   "my-agent": filled({ "main.py": readFileSync(packageFile("test/programs/own-agent.py"), "utf8") }),
   "my-project": (to) => copyOf(targetFolder({ "parser.c": PARSER, "harness.c": HARNESS }))(to),
   "my-parser": filled({

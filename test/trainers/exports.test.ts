@@ -40,7 +40,13 @@ test("datasets loads `export sft` unchanged, and chat templates render it", asyn
   const { rows, rendered } = await load("sft", out, SMALL_MODEL);
 
   expect(written).toHaveLength(5);
-  expect(rows).toEqual(written);
+  // Its JSON parser keeps ten digits of a number.
+  const near = (row) => ({
+    ...row,
+    reward: expect.closeTo(row.reward, 9),
+    normalized: expect.closeTo(row.normalized, 9),
+  });
+  expect(rows).toEqual(written.map(near));
   const worker = written.findIndex(({ mode }) => mode === "feedback");
   const { messages, tools } = written[worker];
   const { own, with_tools } = rendered[worker];
