@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { MakeCommandLine } from "../../../core/kind.js";
 import { Count, Seed } from "../../../support/validation.js";
-import { SINCE_FLAG, Since } from "../../making/history/options.js";
-import { TestTime, WitnessOptions } from "../../witness/public.js";
+import { Since } from "../../making/history/options.js";
+import { TestTime, WITNESS_COMMAND_LINE, WitnessOptions } from "../../witness/public.js";
 
 /** A submission can change up to 200 files, and may have three tests for each bug. */
 const MAX_BUGS = 60;
@@ -29,6 +29,8 @@ export const HuntOptions = ForBugs.extend({
 export type HuntOptions = z.output<typeof HuntOptions>;
 export type MakeHuntOptions = z.input<typeof HuntOptions>;
 
+const SHARED_FLAG = /^--(easy|from|since|bug-type|test-time)\b/;
+
 export const COMMAND_LINE: MakeCommandLine = {
   defaultCount: 1,
   flags: [
@@ -37,10 +39,6 @@ export const COMMAND_LINE: MakeCommandLine = {
       help: "independent bugs in each hunt (default: to suit the project's size)",
       value: "number",
     },
-    { syntax: "--easy", help: "keep bugs that break class loading or most of a test class" },
-    { syntax: "--from <origins>", help: "history or injected (default: injected)", value: "list" },
-    SINCE_FLAG,
-    { syntax: "--bug-type <names>", help: "only these bug types (default: a mix, mostly of omissions)", value: "list" },
-    { syntax: "--test-time <duration>", help: "CPU time for one run of a test (default: 30s)" },
+    ...WITNESS_COMMAND_LINE.flags.filter(({ syntax }) => SHARED_FLAG.test(syntax)),
   ],
 };
