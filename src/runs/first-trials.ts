@@ -3,6 +3,7 @@ import { isSetupError } from "../agents/models/failures.js";
 import type { TranscriptEvent } from "../core/agent.js";
 import type { Context } from "../core/context.js";
 import { contestantName, type Trial } from "../core/trial.js";
+import { groupBy } from "../support/collections.js";
 import { FatalError } from "../support/errors.js";
 import { ModelSigns } from "./model-signs.js";
 import type { PlannedTrial } from "./plan.js";
@@ -37,6 +38,7 @@ class Newcomer {
     private readonly context: Context,
     private readonly name: string,
     private readonly seesEvents: boolean,
+    private trialsLeft: number,
   ) {}
 
   /** Trials run one at a time, until one has got so far that the setup must work. */
@@ -58,7 +60,12 @@ class Newcomer {
         this.noteWorking(signs);
         letNextStart();
       },
-      ended: (trial) => (trial.status === "error" ? this.noteError(trial.error) : this.noteGrade(trial, signs)),
+      ended: (trial) => {
+        const problem = trial.status === "error" ? this.noteError(trial.error) : this.noteGrade(trial, signs);
+        this.trialsLeft--;
+        // After its last trial there is nothing to save, and the other agents' trials can go on.
+        if (problem && this.trialsLeft > 0) throw new FatalError(problem);
+      },
       close: letNextStart,
     };
   }
@@ -71,30 +78,32 @@ class Newcomer {
     this.context.progress({ type: "note", text: [`The first trial of ${this.name} shows:`, ...lines].join("\n") });
   }
 
-  private noteGrade({ attempts }: Trial & { status: "graded" }, signs: ModelSigns): void {
+  /** Returns why the run should stop, if it should. */
+  private noteGrade({ attempts }: Trial & { status: "graded" }, signs: ModelSigns): string | undefined {
     this.hasGrade = true;
     this.noteWorking(signs);
     const endedByItself = attempts.every(({ stop }) => stop === "finished");
-    if (this.hasSpoken || !this.seesEvents || !endedByItself) return;
+    if (this.hasSpoken || !this.seesEvents || !endedByItself) return undefined;
     this.silentTrials++;
-    if (this.silentTrials < MAX_ALIKE) return;
-    throw new FatalError(
+    if (this.silentTrials < MAX_ALIKE) return undefined;
+    return (
       `In ${MAX_ALIKE} trials of ${this.name}, no reply had any text or tool call. ` +
-        "The server may have the wrong chat template or parser for the model. " +
-        "If you change that, use a new run folder, since these trials have their grades. Otherwise the same command goes on.",
+      "The server may have the wrong chat template or parser for the model. " +
+      "If you change that, use a new run folder, since these trials have their grades. Otherwise the same command goes on."
     );
   }
 
-  private noteError(error: string): void {
-    if (this.hasGrade) return;
+  /** Returns why the run should stop, if it should. */
+  private noteError(error: string): string | undefined {
+    if (this.hasGrade) return undefined;
     if (!this.works && isSetupError(error))
-      throw new FatalError(`The first trial of ${this.name} shows that its setup does not work. ${error}`);
+      return `The first trial of ${this.name} shows that its setup does not work. ${error}`;
     const gist = gistOf(error);
     this.errors.push(gist);
-    if (this.errors.filter((earlier) => earlier === gist).length < MAX_ALIKE) return;
-    throw new FatalError(
+    if (this.errors.filter((earlier) => earlier === gist).length < MAX_ALIKE) return undefined;
+    return (
       `${this.name} has no grade yet, and ${MAX_ALIKE} of its trials ended in the same error. ` +
-        `The cause is likely in the provider or the agent, and not in the tasks: ${error}`,
+      `The cause is likely in the provider or the agent, and not in the tasks: ${error}`
     );
   }
 }
@@ -102,23 +111,23 @@ class Newcomer {
 /** Watches the first trials of each agent that calls a model through the gateway. */
 export class FirstTrials {
   private readonly newcomers = new Map<string, Newcomer>();
-  private readonly gradedBefore: Set<string>;
 
   constructor(
-    private readonly context: Context,
+    context: Context,
+    pending: PlannedTrial[],
     graded: Trial[],
     /** Workers report a trial only when it ends, which may take a day. So their first trials do not run alone. */
-    private readonly seesEvents: boolean,
+    seesEvents: boolean,
   ) {
-    this.gradedBefore = new Set(graded.map(contestantName));
+    const gradedBefore = new Set(graded.map(contestantName));
+    const withModel = pending.filter(({ agent }) => agent.recipe?.model);
+    for (const [name, trials] of groupBy(withModel, ({ contestant }) => contestantName(contestant))) {
+      if (!gradedBefore.has(name)) this.newcomers.set(name, new Newcomer(context, name, seesEvents, trials.length));
+    }
   }
 
   /** Resolves when the trial may start. */
   async admit(plan: PlannedTrial): Promise<TrialWatch | undefined> {
-    const name = contestantName(plan.contestant);
-    if (!plan.agent.recipe?.model || this.gradedBefore.has(name)) return undefined;
-    const newcomer = this.newcomers.get(name) ?? new Newcomer(this.context, name, this.seesEvents);
-    this.newcomers.set(name, newcomer);
-    return newcomer.admit(plan);
+    return this.newcomers.get(contestantName(plan.contestant))?.admit(plan);
   }
 }

@@ -52,7 +52,8 @@ export class ModelSigns {
 
   private tools(): string {
     if (this.hasReadResult) return "The model called a tool, and the provider took its result.";
-    return this.hasResult ? "The model called a tool, and never got its result." : "The model called no tool.";
+    if (this.hasResult) return "The model called a tool, and never got its result.";
+    return "The model called no tool. If it was offered any, it may be too weak, or the server may not show them to it.";
   }
 
   private caching(): string {

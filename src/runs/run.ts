@@ -78,7 +78,7 @@ async function runPlans(
 
   const status = new RunStatus(plans, pending.length, remaining.spend);
   for (const trial of reused) status.addEarlier(trial);
-  const firstTrials = new FirstTrials(context, reused, dispatch === undefined);
+  const firstTrials = new FirstTrials(context, pending, reused, dispatch === undefined);
   try {
     const stopped = await activity(context, "Running trials", async (update) => {
       update(status.describe());

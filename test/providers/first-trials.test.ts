@@ -41,6 +41,11 @@ describe("run", () => {
     expect(trials).toMatchObject([{ status: "error" }]);
   });
 
+  test("with no trial left to save, it ends as usual, with the error", async () => {
+    const { result } = await run(await playing(asText("verify")), { samples: 1 });
+    expect(result).toMatchObject({ errors: 1 });
+  });
+
   test("three first trials with the same error stop it, and it says once why calls wait", async () => {
     let id = 0;
     const broken = (response) => failing(500, { error: { message: `Out of order, id r${id++}` } })(response);

@@ -101,6 +101,7 @@ describe("a program cannot get an error by spoiling its last request", () => {
   const AT_ANY_TIME = [
     ["a wrong setting", (request) => Object.assign(request, { temperature: 99 })],
     ["an unknown role", (request) => request.messages.push({ role: "nobody", content: "Hi" })],
+    ["a role that is no text", (request) => request.messages.push({ role: { toString: 1 }, content: "Hi" })],
     ["a broken image", (request) => request.messages.push({ role: "user", content: [image] })],
     ["an empty message", (request) => request.messages.push({ role: "user", content: "" })],
     ["a missing result", (request) => request.messages.pop()],
@@ -124,6 +125,17 @@ describe("a program cannot get an error by spoiling its last request", () => {
 
   test.each([...AT_ANY_TIME, ...LATER])("with %s later", async (_, spoil) => {
     expect((await rejectedAfter(2, "Invalid signature", spoil)).ending()).toBe("complete");
+  });
+
+  const odd = { toString: 1 };
+  test.each([
+    ["chat", { tools: [{ type: odd }] }],
+    ["chat", { messages: [{ role: "user", content: [{ type: "image_url", image_url: { url: odd } }] }] }],
+    ["messages", { tools: [{ type: odd }] }],
+    ["responses", { tools: [{ type: odd }] }],
+  ])("nor with a value that the gateway cannot print: %s, %j", async (protocol, fields) => {
+    const { call, outcome } = await gatewayTo(await playing(rejecting("Bad request")), protocol);
+    expect([(await call(fields)).status, await outcome()]).toEqual([400, "finished"]);
   });
 
   test("nor by leaving a call at once", async () => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { KiB } from "../../support/units.js";
 import type { Failure } from "../models/failures.js";
-import { type Json, objectsIn, parseJson, records, string } from "../protocols/json.js";
+import { type Json, objectsIn, parseJson, records, shown, string } from "../protocols/json.js";
 import type { ParsedReply } from "../protocols/protocol.js";
 import type { ProviderRequest } from "./screen.js";
 
@@ -110,7 +110,7 @@ function isPlainTurn(items: Json[]): boolean {
 }
 
 function isPlain({ role, type, inlineData, inline_data }: Json): boolean {
-  const kinds = [role, type].filter((kind) => kind !== undefined).map(String);
+  const kinds = [role, type].filter((kind) => kind !== undefined).map(shown);
   return !inlineData && !inline_data && kinds.every((kind) => PLAIN_KIND.test(kind) || ABOUT_REASONING.test(kind));
 }
 

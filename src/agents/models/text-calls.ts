@@ -23,6 +23,7 @@ const BEFORE_NAME = [
 ]
   .map(escapeRegExp)
   .join("|");
+const NAMED_CALL = new RegExp(`(?:${BEFORE_NAME})([\\w-]+)`, "g");
 
 /**
  * Whether `text` holds a call of one of the tools, in a form that a server's tool parser would have taken out. Prose
@@ -30,8 +31,7 @@ const BEFORE_NAME = [
  */
 export function holdsToolCall(text: string, tools: string[]): boolean {
   if (tools.length === 0) return false;
-  const names = tools.map(escapeRegExp).join("|");
-  if (new RegExp(`(?:${BEFORE_NAME})(?:${names})(?![\\w-])`).test(text)) return true;
+  if ([...text.matchAll(NAMED_CALL)].some(([, name = ""]) => tools.includes(name))) return true;
   const calls = JSON_CALLS.flatMap((pattern) => records(parseJson(pattern.exec(text)?.[1] ?? "")));
   return calls.some((given) => {
     const call = record(given.function ?? given);

@@ -1,6 +1,6 @@
 // OpenAI's Chat Completions, which most other servers speak too.
 import { readEnding } from "./endings.js";
-import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
+import { count, type Json, objectsIn, record, records, shown, string, textOf } from "./json.js";
 import {
   bearer,
   declaredTool,
@@ -34,13 +34,13 @@ export const chat: Protocol = {
 
   outsideAccess(body) {
     for (const tool of records(body.tools)) {
-      if (tool.type !== "function" && tool.type !== "custom") return `the tool ${tool.type}`;
+      if (tool.type !== "function" && tool.type !== "custom") return `the tool ${shown(tool.type)}`;
       const key = Object.keys(tool).find((one) => !TOOL_KEYS.includes(one));
       if (key) return `the tool ${key}`;
     }
     const parts = records(body.messages).flatMap(({ content }) => records(content));
     const unknown = parts.find(({ type }) => !PART_TYPES.includes(string(type)));
-    if (unknown) return `content of the type ${unknown.type}`;
+    if (unknown) return `content of the type ${shown(unknown.type)}`;
     if ([...objectsIn(body.messages)].some(isGivenByAddress)) return "content given by its address";
     return firstPresent(body, SEARCH_FIELDS);
   },

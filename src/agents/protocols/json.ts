@@ -8,6 +8,9 @@ export const records = (value: unknown): Json[] => (Array.isArray(value) ? value
 export const string = (value: unknown): string => (typeof value === "string" ? value : "");
 export const count = (value: unknown): number => (typeof value === "number" && value > 0 ? value : 0);
 
+/** Any value as text. `String` would throw on an object that has a field named `toString`. */
+export const shown = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : String(value));
+
 /** Content is a string or a list of parts in every protocol. */
 export function textOf(content: unknown): string {
   if (typeof content === "string") return content;

@@ -1,7 +1,7 @@
 // Anthropic's Messages API.
 import { sum } from "../../support/collections.js";
 import { readEnding } from "./endings.js";
-import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
+import { count, type Json, objectsIn, record, records, shown, string, textOf } from "./json.js";
 import {
   bearer,
   declaredTool,
@@ -43,8 +43,8 @@ export const messages: Protocol = {
   },
 
   outsideAccess(body) {
-    const tool = records(body.tools).find(({ type }) => type && !CLIENT_TOOL.test(String(type)));
-    if (tool) return `the tool ${tool.type}`;
+    const tool = records(body.tools).find(({ type }) => type && !CLIENT_TOOL.test(shown(type)));
+    if (tool) return `the tool ${shown(tool.type)}`;
     // LiteLLM takes the name alone as a request for the provider's search.
     if (records(body.tools).some(({ name }) => name === "web_search")) return "the tool web_search";
     for (const { source } of objectsIn([body.messages, body.system], ["input"]))

@@ -3,7 +3,7 @@ import type { Endpoint } from "../models/endpoint.js";
 import type { Tokens } from "../models/prices.js";
 import type { ProtocolName } from "../models/providers.js";
 import type { Sampling } from "../models/sampling.js";
-import { type Json, record, string } from "./json.js";
+import { type Json, record, shown, string } from "./json.js";
 
 /** A part of a request that the model did not write. */
 export type RequestPart =
@@ -73,7 +73,7 @@ export function declaredTool({ name, type, description }: Json, schema: unknown)
 
 export function isRemote(url: unknown): boolean {
   if (url === undefined || url === null) return false;
-  return !String(url).startsWith("data:");
+  return !shown(url).startsWith("data:");
 }
 
 export const firstPresent = (body: Json, fields: string[]): string | undefined => fields.find((field) => body[field]);

@@ -1,6 +1,6 @@
 // OpenAI's Responses API.
 import { readEnding } from "./endings.js";
-import { count, type Json, objectsIn, record, records, string, textOf } from "./json.js";
+import { count, type Json, objectsIn, record, records, shown, string, textOf } from "./json.js";
 import {
   bearer,
   declaredTool,
@@ -47,7 +47,7 @@ export const responses: Protocol = {
     // Items of the input can declare tools too.
     for (const part of objectsIn(body, ["parameters", "schema", "arguments", "metadata"])) {
       const tool = records(part.tools).find((declared) => !runsInAgent(declared));
-      if (tool) return `the tool ${tool.type}`;
+      if (tool) return `the tool ${shown(tool.type)}`;
       if (isRemote(part.image_url) || part.file_url || part.file_id) return "content given by its address";
     }
     return firstPresent(body, ["background", "conversation", "prompt"]);
