@@ -25,7 +25,12 @@ test.each([
   ["index.js", ["test.js"], "bug_test.js"],
 ])("for a bug in %s among %j, the test is %s", (file, testFiles, expected) => {
   const root = folder(Object.fromEntries(testFiles.map((path) => [path, ""])));
-  expect(newTestBeside({ root }, foldersNear(file, testFiles)[0])).toBe(expected);
+  expect(newTestBeside({ root, roleOf: () => "test" }, foldersNear(file, testFiles)[0])).toBe(expected);
+});
+
+test("where a new file would be no test, one of the project's own names is used", () => {
+  const roleOf = (path) => (path === "test.py" ? "test" : "other");
+  expect(newTestBeside({ root: folder(), roleOf }, ["test.py"])).toBe("test.py");
 });
 
 test("a hidden page takes its manual with it, and hidden data its folder", () => {

@@ -33,13 +33,14 @@ export function maskOf(setup: Setup, bug: Bug): Masked {
     told[0],
     withTests.map(({ path }) => path),
   );
+  const testPath = newTestBeside(project, folders[0] ?? []);
   const exposing = [...new Set([...bug.exposing, ...sharedTests(setup)])].sort();
-  const hidden = hiddenTests(project, exposing);
+  const hidden = hiddenTests(project, [...exposing, testPath]);
   // A helper can be named like a test.
   const helpers = trace.files.filter(hasNoTests).map(({ path }) => path);
   const example = told.length === 0 ? [] : exampleAmong(setup, folders, told, hidden);
   const shown = [...new Set([...helpers, ...example])].filter((path) => !hidden.has(path)).sort();
-  return { testPath: newTestBeside(project, folders[0] ?? []), mask: { ownTest: bug.ownTest, shown }, exposing };
+  return { testPath, mask: { ownTest: bug.ownTest, shown }, exposing };
 }
 
 /** The production files that the brief names. */

@@ -46,14 +46,19 @@ function nameLike(path: string, word: string): string {
   return prefix + spelt + suffix;
 }
 
-/** A new file beside these test files of one folder, named as most of them are: `BugTest.java` or `test_bug.py`. */
+/**
+ * A new file beside these test files of one folder, named as most of them are: `BugTest.java` or `test_bug.py`. Where a
+ * target names its test files one by one, a new file would be no test, so the first of them stands for it.
+ */
 export function newTestBeside(project: Project, siblings: string[]): string {
   for (let number = 1; ; number++) {
     const word = number === 1 ? "bug" : `bug${number}`;
     const paths = siblings.map((path) => posix.join(posix.dirname(path), nameLike(path, word)));
     const [commonest] = [...groupBy(paths, (path) => path)].sort(([, a], [, b]) => b.length - a.length);
-    if (!commonest) throw new Error("A new test needs a test file to stand beside.");
+    const [first] = siblings;
+    if (!commonest || !first) throw new Error("A new test needs a test file to stand beside.");
     const [path] = commonest;
-    if (!existsSync(join(project.root, path))) return path;
+    if (existsSync(join(project.root, path))) continue;
+    return project.roleOf(path) === "test" ? path : first;
   }
 }
