@@ -8,6 +8,10 @@ export interface Lines {
   last: number;
 }
 
+export interface NamedLines extends Lines {
+  name: string;
+}
+
 /**
  * One file's text with the bug and its fix both in it, marked in a way that the language's parser accepts.
  * An operator rewrites this one text, so the two twins cannot drift apart.
@@ -57,6 +61,10 @@ export interface Rewriter {
   /** Each gives ways to rewrite the code around the bug, the best first. The caller takes the first that keeps the bug. */
   operators: { name: string; candidates(job: OperatorJob): Candidates }[];
   twins(dual: Dual): Twins;
+  /** A site's dual with the right code on both sides, for a decoy. Undefined if that leaves nothing to work around. */
+  withoutBug(dual: Dual): Dual | undefined;
+  /** A file's functions. One comes before those inside it. */
+  functionsOf(text: string): NamedLines[];
   /** How many places in a file the parser cannot read. A function that touches one offers no site. */
   unreadable(text: string): number;
   /** A file that nests too deeply offers no site, and must not be rewritten. */

@@ -7,6 +7,7 @@ import type { Dialect, ReadFile } from "./dialect.js";
 import { OPERATORS } from "./operators/registry.js";
 import { Draft } from "./refactor/draft.js";
 import { isTooDeep, unreadableIn } from "./tree/damage.js";
+import { functionsOf, withoutBug } from "./twins/decoys.js";
 import { BUG } from "./twins/marker-name.js";
 import { twinsOf } from "./twins/twins.js";
 
@@ -62,6 +63,8 @@ export function rewriterFor(language: RewritingLanguage): Rewriter {
       candidates: (job) => candidates(draftOf(job.dual, job.level), job),
     })),
     twins: (dual) => twinsOf(read, dual),
+    withoutBug: (dual) => withoutBug(read, dual),
+    functionsOf: (text) => functionsOf(read, text),
     unreadable: (text) => (isDeep(text) ? 0 : unreadableIn(read(text).root).length),
     isTooDeep: isDeep,
   };

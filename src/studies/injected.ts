@@ -6,7 +6,7 @@ import { BranchmarkError } from "../support/errors.js";
 import { inParallel } from "../support/parallel.js";
 import { parseStoredPatch } from "../support/patch.js";
 
-/** A witness task's patch, from the clean code to the buggy code. */
+/** A witness task's patch, from the clean code to the buggy code, without its decoys. */
 export interface InjectedPatch {
   task: WitnessTask;
   files: StructuredPatch[];
@@ -40,7 +40,7 @@ export async function injectedPatches(
     throw new BranchmarkError(`The suite ${dir} has no such task of depth ${depth?.join(" or ")}.`);
   return inParallel(tasks, CONCURRENT_READS, async (task) => {
     const { secrets } = await suite.load(context, task.id);
-    const { bugPatch, steps = [] } = answerOf({ task, secrets });
-    return { task, files: parseStoredPatch(bugPatch), steps };
+    const { bugPatch, withoutDecoys = bugPatch, steps = [] } = answerOf({ task, secrets });
+    return { task, files: parseStoredPatch(withoutDecoys), steps };
   });
 }

@@ -67,9 +67,10 @@ describe("a family", async () => {
   });
 
   test("is stored as patches that git applies, and is solved by the oracle at depth 10", async () => {
-    const { id, file } = tasks[2];
+    const { id, file, decoys } = tasks[2];
     const secrets = join(suite, "private/tasks", id);
-    expect(readdirSync(secrets).sort()).toEqual(["answer.json", "bug.patch", "fix.patch"]);
+    const ofDecoys = decoys ? ["without-decoys.patch"] : [];
+    expect(readdirSync(secrets).sort()).toEqual(["answer.json", "bug.patch", "fix.patch", ...ofDecoys]);
     const [clean, opened] = [folder(STOCK), join(folder(), "opened")];
     await branchmark.open(suite, id, opened);
     execFileSync("git", ["apply", join(secrets, "bug.patch")], { cwd: clean });

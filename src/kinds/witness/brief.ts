@@ -29,6 +29,10 @@ function executionContext({ project, answer, edits }: Materials): ContextEntry[]
 export function writeBrief({ task, target }: LoadedWitnessTask, materials: Materials, mode: string): string {
   const { framework, testName, command } = materials.project.describe(task.testPath);
   const operators = operatorTitles(task);
+  const refactorings = [
+    ...(operators.length > 0 ? [prompt("witness/operators", { operators: operators.join("; ") })] : []),
+    ...(task.decoys ? [prompt("witness/decoys")] : []),
+  ];
   const entries = (): string[] => executionContext(materials).map(({ name, path, line }) => `${name} ${path}:${line}`);
   const howToAnswer = prompt(witnessOf(target).answerPrompt, {
     testPath: task.testPath,
@@ -49,7 +53,7 @@ export function writeBrief({ task, target }: LoadedWitnessTask, materials: Mater
     target: target.name,
     description: target.description ?? "",
     report: reportOf(task, files),
-    operators: operators.length === 0 ? "" : prompt("witness/operators", { operators: operators.join("; ") }),
+    operators: refactorings.join(" "),
     context: mode === "with-context" ? prompt("witness/context", { functions: entries().join("\n") }) : "",
     answer: [howToAnswer, ...notes].join("\n\n"),
   });

@@ -10,7 +10,8 @@ type Made = Pick<LoadedWitnessTask, "task" | "secrets">;
 /** Operators move a bug into helpers with new names, so its functions are also found from what the patch changes. */
 export function footprintOf(project: Project, made: Made): Footprint {
   const { file, function: name, family, bugDigest, bugType } = made.task;
-  const buggy = patched(answerOf(made).bugPatch, (path) => readClean(project, path));
+  const { bugPatch, withoutDecoys = bugPatch } = answerOf(made);
+  const buggy = patched(withoutDecoys, (path) => readClean(project, path));
   const changed = [...buggy].flatMap(([path, bytes]) => {
     const places = changedPlaces(readClean(project, path), bytes);
     return project.functions

@@ -38,6 +38,8 @@ export const WitnessTask = TaskFields.extend({
   bugDigest: z.string().optional(),
   depth: z.int(),
   operators: z.array(Name),
+  /** How many other functions of the file, with no bug, got operators too. It is left out where none did. */
+  decoys: z.int().optional(),
   /** These three are of the buggy code, and `location` says how many of them the agent is told. */
   file: InnerPath,
   function: z.string(),
@@ -99,6 +101,8 @@ export interface Mask {
 export interface Answer {
   /** The patch from the clean code to the buggy twin. */
   bugPatch: Uint8Array;
+  /** For a task with decoys: the part of `bugPatch` that is the bug and the operators around it. */
+  withoutDecoys?: Uint8Array;
   /** The patch from the buggy twin to the fixed twin. */
   fixPatch: Uint8Array;
   mask?: Mask;
@@ -111,6 +115,8 @@ export interface Answer {
   /** There is one step for each operator. An imported task has none. */
   steps?: Step[];
 }
+
+const WITHOUT_DECOYS = "without-decoys.patch";
 
 /** Paths share their start, and a context can have a thousand entries, so both are packed. */
 const answerFormat = new StoredFormat(
@@ -132,7 +138,8 @@ const answerFormat = new StoredFormat(
   1,
 );
 
-export function packAnswer({ bugPatch, fixPatch, mask, test, exposing, context, steps = [] }: Answer): Files {
+export function packAnswer(answer: Answer): Files {
+  const { bugPatch, withoutDecoys, fixPatch, mask, test, exposing, context, steps = [] } = answer;
   const ofMask = mask ? [mask.ownTest, ...mask.shown] : [];
   const paths = [...new Set([...exposing, ...ofMask, ...context.map(({ path }) => path)])].sort();
   const indices = (some: string[]): string => some.map((path) => paths.indexOf(path)).join(" ");
@@ -149,6 +156,7 @@ export function packAnswer({ bugPatch, fixPatch, mask, test, exposing, context, 
   });
   return new Map([
     ["bug.patch", bugPatch],
+    ...(withoutDecoys ? [[WITHOUT_DECOYS, withoutDecoys] as const] : []),
     ["fix.patch", fixPatch],
     ["answer.json", Buffer.from(packed)],
   ]);
@@ -173,6 +181,7 @@ export function answerOf({ task, secrets }: Pick<LoadedWitnessTask, "task" | "se
   const pathsIn = (indices: string): string[] => entries(indices).map(([index = 0]) => paths[index] ?? "");
   return {
     bugPatch: secret("bug.patch"),
+    withoutDecoys: secrets.get(WITHOUT_DECOYS),
     fixPatch: secret("fix.patch"),
     test: packed.test,
     exposing: pathsIn(packed.exposing),

@@ -5,7 +5,7 @@ import { makePatch } from "../../../support/patch.js";
 import { bytesOf } from "../../../support/text.js";
 import { footprintOf } from "../footprint.js";
 import { stepsOf } from "../steps.js";
-import { packAnswer, type WitnessTask } from "../task.js";
+import { answerOf, packAnswer, type WitnessTask } from "../task.js";
 import { bucketOf } from "../taxonomy.js";
 import type { BugMaker, Injected, PlannedTry, Transformed } from "./bug-maker.js";
 import type { Candidate } from "./candidates.js";
@@ -59,9 +59,10 @@ export async function assemble<C extends Candidate>(
   return { tasks, witness: { path: witness.file.path, test: witness.test } };
 }
 
-/** Throws `WitnessDrop`. */
+/** Decoys do not count, so that they cost no task. Throws `WitnessDrop`. */
 export function checkSize({ task, secrets }: NewTask<WitnessTask>): void {
-  const secretBytes = sum([...secrets.values()].map(({ length }) => length));
+  const { bugPatch, withoutDecoys } = answerOf({ task, secrets });
+  const secretBytes = sum([...secrets.values()].map(({ length }) => length)) - (withoutDecoys ? bugPatch.length : 0);
   const bytes = HEADER_BYTES + JSON.stringify(task, null, 2).length + secretBytes;
   if (bytes >= (task.injector ? MAX_AGENT_TASK_BYTES : MAX_TASK_BYTES)) throw new WitnessDrop("too-large");
 }
@@ -69,7 +70,7 @@ export function checkSize({ task, secrets }: NewTask<WitnessTask>): void {
 function taskOf(
   { target, options }: Setup,
   { bug, bare, witness }: Injected,
-  { exposure, operators, injector }: Transformed,
+  { exposure, operators, decoys, injector }: Transformed,
   { testPath }: Masked,
 ): WitnessTask {
   const { name, title, description, category } = bug.bugType;
@@ -87,6 +88,7 @@ function taskOf(
     bugDigest: bugDigestOf(bug.source.path, bytesOf(bare.twins.buggy)),
     depth: operators.length,
     operators,
+    ...(decoys && { decoys: decoys.count }),
     file: bug.source.path,
     ...exposure.twins.location,
     location: options.location,
@@ -104,11 +106,13 @@ function taskOf(
 function secretsOf(
   { project }: Setup,
   { bug: { source }, witness }: Injected,
-  { exposure: { twins }, steps }: Transformed,
+  { exposure: { twins }, steps, decoys }: Transformed,
   { exposing, mask }: Masked,
 ): NewTask["secrets"] {
+  const fromClean = (view: string): Uint8Array => makePatch(replacing(source, view), () => bytesOf(source.view));
   return packAnswer({
-    bugPatch: makePatch(replacing(source, twins.buggy), () => bytesOf(source.view)),
+    bugPatch: fromClean(twins.buggy),
+    withoutDecoys: decoys && fromClean(decoys.buggyWithout),
     fixPatch: makePatch(replacing(source, twins.fixed), () => bytesOf(twins.buggy)),
     test: witness.test,
     exposing,

@@ -35,6 +35,8 @@ export interface Transformed {
   operators: string[];
   /** A byte view of the buggy twin after each operator. */
   steps: string[];
+  /** How many other functions got the operators too, and a byte view of the buggy twin before that. */
+  decoys?: { count: number; buggyWithout: string };
   /** Test files that expose the bug, though they enter no changed function. */
   distant?: string[];
   injector?: Injector;

@@ -44,6 +44,7 @@ export interface BugRun {
 
 /** An injected bug that existing tests expose. */
 export interface Exposure extends BugRun {
+  /** It never has the decoys, which the twins may. */
   dual: Dual;
   twins: Twins;
 }
@@ -104,9 +105,8 @@ export function changedFunctions(project: Project, path: string, versions: Uint8
 }
 
 /** Builds the buggy twin, and runs every test that reaches what changed. Throws `WitnessDrop`. */
-export async function expose(setup: Setup, bug: Bug, dual: Dual): Promise<Exposure> {
+export async function expose(setup: Setup, bug: Bug, dual: Dual, twins = setup.twinsOf(dual)): Promise<Exposure> {
   const { bugType, source } = bug;
-  const twins = setup.twinsOf(dual);
   const changed = changedFunctions(setup.project, source.path, [twins.buggy, twins.fixed].map(bytesOf));
   const run = await runOnBug(setup, replacing(source, twins.buggy), [bug.function, ...changed], {
     changesApi: bugType.changesApi,

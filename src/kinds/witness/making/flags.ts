@@ -13,6 +13,7 @@ export const COMMAND_LINE: MakeCommandLine = {
     { syntax: "--bucket <names>", help: "short, mid-short, mid-long, long or very-long (default: all)", value: "list" },
     { syntax: "--depth <numbers>", help: "operators around each bug, 0 to 10 (default: 0)", value: "numbers" },
     { syntax: "--operators <names>", help: "apply this sequence instead of a seeded one", value: "list" },
+    { syntax: "--decoys <n>", help: "other functions that get the operators too (default: 2)", value: "number" },
     { syntax: "--variants", help: "make each bug at every depth, as one family" },
     { syntax: "--location <level>", help: "tell the agent the bug's symptom, file, function or line (default: file)" },
     { syntax: "--test-time <duration>", help: "CPU time for one run of a test (default: 30s)" },

@@ -18,9 +18,10 @@ const WITNESS_JOURNAL: JournalType<Entry> = {
   keyOf: ({ family, depths }) => `${family} ${depths}`,
 };
 
-/** A larger count or a longer time changes no candidate's result, so it goes on with the same journal. */
+/** The count, the time and the decoys change no candidate's result, so others go on with the same journal. */
 export function openJournal(workDir: string, options: WitnessOptions): Promise<Journal<Entry>> {
-  return Journal.open(WITNESS_JOURNAL, workDir, { ...options, count: 0, time: 0, from: undefined, since: undefined });
+  const ignored = { count: 0, time: 0, from: undefined, since: undefined, decoys: undefined };
+  return Journal.open(WITNESS_JOURNAL, workDir, { ...options, ...ignored });
 }
 
 /** Its candidates are commits. */

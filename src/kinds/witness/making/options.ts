@@ -10,12 +10,13 @@ import { readSpecs } from "./agent/specs.js";
 export const DEFAULT_COUNT = 50;
 export const MAX_DEPTH = 10;
 const PUBLISHED_DEPTHS = [0, 1, 3, 5, 10];
+const DECOYS = { default: 2, most: 10 };
 const MAX_SPECS = 100;
 
 /** In the order in which they fill a suite. */
 const ORIGINS = ["history", "injected"] as const;
 /** These options say how bugs are injected. */
-const FOR_INJECTED = ["bugType", "depth", "operators", "variants", "injector"] as const;
+const FOR_INJECTED = ["bugType", "depth", "operators", "decoys", "variants", "injector"] as const;
 
 const DEFAULT_TEST_SECONDS = 30;
 const MAX_TEST_SECONDS = 20 * 60;
@@ -52,6 +53,12 @@ export const WitnessOptions = z
     ).optional(),
     /** A task of depth N gets the first N of these operators. */
     operators: nonEmpty(z.string()).max(MAX_DEPTH, `can have up to ${MAX_DEPTH}`).optional(),
+    /** How many other functions of a bug's file get its operators too. */
+    decoys: z
+      .int("expected a whole number")
+      .min(0, "must be 0 or more")
+      .max(DECOYS.most, `must be ${DECOYS.most} or less`)
+      .optional(),
     /** Each bug is made at every depth, or not at all. */
     variants: z.boolean().default(false),
     location: Location.default("file"),
@@ -69,6 +76,10 @@ export const WitnessOptions = z
   .refine(({ spec, injector }) => spec.length === 0 || injector !== undefined, {
     path: ["spec"],
     error: "only an agent can work from one. Name it with --injector",
+  })
+  .refine(({ decoys, injector }) => !decoys || injector === undefined, {
+    path: ["decoys"],
+    error: "only the rules make them, and not an --injector",
   })
   .refine(({ location, from }) => location !== "symptom" || !from.includes("injected"), {
     path: ["location"],
@@ -95,6 +106,7 @@ export const WitnessOptions = z
     return {
       ...rest,
       specs,
+      decoys: rest.decoys ?? DECOYS.default,
       bugType: bugTypes.filter((name) => bugType?.includes(name) ?? true),
       bugTypesNamed: bugType !== undefined,
       bucket: BUCKETS.filter((name) => bucket.includes(name)),

@@ -1,5 +1,6 @@
 import { Random } from "../../../support/random.js";
 import type { BugMaker, Injected, PlannedTry } from "./bug-maker.js";
+import { withDecoys } from "./decoys.js";
 import { WitnessDrop } from "./drop.js";
 import { expose } from "./exposure.js";
 import { suspectFiles } from "./hiding.js";
@@ -24,7 +25,7 @@ export function ruleBugMaker(setup: Setup): BugMaker<SiteCandidate> {
         async extendTo(depth) {
           const transformed = await chain.extendTo(depth);
           working.set(planned.candidate, injected);
-          return transformed;
+          return withDecoys(setup, injected, transformed);
         },
       };
     },
