@@ -22,6 +22,7 @@ export const ELSEWHERE = [
   { page: "docs/litellm.md", part: "", test: "test/all-agents" },
   { page: "docs/local-models.md", part: "", test: "test/trainers" },
   { page: "docs/measurements.md", part: "", test: "test/catalog" },
+  { page: "docs/models.md", part: "branchmark doctor", test: "test/providers" },
   { page: "docs/scale.md", part: "", test: "test/temporal" },
   { page: "docs/studies.md", part: "--history", test: "test/studies" },
   { page: "docs/training.md", part: "", test: "test/serving" },
