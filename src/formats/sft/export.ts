@@ -42,7 +42,7 @@ export const sftExport = converter({
         }),
       ),
     );
-    const notes = [`The file has ${plural(counts.rows, "row")}. They can hold the answers to their tasks.`];
+    const notes = [`The file has ${plural(counts.rows, "row")}. Rows can hold the answers to their tasks.`];
     if (counts.failed > 0 && !options.where.passed)
       notes.push(
         `From attempts that did not pass: ${plural(counts.failed, "row")}. --where passed=true leaves those out.`,
