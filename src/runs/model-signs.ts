@@ -76,7 +76,7 @@ export class ModelSigns {
   private price(): string {
     const { inputTokens, outputTokens, dollars } = this.usage;
     const counts = `${plural(this.turns, "call")}, with ${formatCount(inputTokens)} input and ${formatCount(outputTokens)} output tokens`;
-    const source = this.isEstimated ? " Some counts are estimates, since the provider gave none." : "";
+    const source = this.isEstimated ? " Some counts are estimates, since a call ended without them." : "";
     const cost =
       dollars === null ? "The price is unknown: give it with --price." : `That cost ${formatDollars(dollars)}.`;
     return `${counts}. ${cost}${source}`;

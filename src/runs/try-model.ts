@@ -27,10 +27,13 @@ const FILLER_NUMBERS = { usual: 550, long: 2100 };
 /** Has an agent hold one short conversation with its model, with a tool call and its result, and says what that showed. */
 export async function tryModel(context: Context, request: ModelToTry): Promise<ModelCheck[]> {
   const signs = new ModelSigns(request);
-  const notices: string[] = [];
+  const notices = new Set<string>();
   const onEvent = (event: TranscriptEvent): void => {
     signs.add(event);
-    if (event.type === "notice") notices.push(event.text);
+    if (event.type === "notice") notices.add(event.text);
+    const isCutOff =
+      event.type === "usage" && event.usage.outputTokens >= (request.maxOutput ?? Number.POSITIVE_INFINITY);
+    if (isCutOff) notices.add("A reply reached --max-output, so the model may have had no room for a tool call.");
   };
   let problem: string | undefined;
   let stop: string | undefined;

@@ -144,6 +144,12 @@ describe("doctor", () => {
     expect((await failedChecks(step))[0]).toMatch(expected);
   });
 
+  test("it says when replies were cut off", async () => {
+    const { url } = await playing(chatReply({ content: "First I" }, "length"));
+    const { checks } = await branchmark.doctor({ model: CHAT, baseUrl: url, maxOutput: USAGE.completion_tokens });
+    expect(checks.find(({ name }) => name === "model").detail).toContain("reached --max-output");
+  });
+
   test("it tries another agent in the sandbox, even one that has the tool only as a shell command", async () => {
     const ask = `python3 -c 'import os, urllib.request as u
 u.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b"""{"model": "m", "messages": []}""").read()'`;
