@@ -40,6 +40,10 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def status(self) -> dict[str, Any]:
+        """The suite's id, the load and the limits."""
+        return self._transport.request("GET", "/status")
+
     def tasks(self, *, kind: str | None = None, target: str | None = None) -> list[Task]:
         tasks: list[Task] = []
         while True:

@@ -99,6 +99,11 @@ class Tool:
     input_schema: Mapping[str, Any]
     """A JSON Schema."""
 
+    def for_openai(self) -> dict[str, Any]:
+        """As an item of `tools` in OpenAI's chat API."""
+        function = {"name": self.name, "description": self.description, "parameters": self.input_schema}
+        return {"type": "function", "function": function}
+
 
 @dataclass(frozen=True)
 class ToolResult:

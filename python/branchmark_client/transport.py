@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from .errors import Unreachable, error_for
+from .threads import cancellation
 
 # Well under the time after which the service drops an idle connection.
 REUSE_SECONDS = 60
@@ -41,7 +42,7 @@ class Transport:
             wait = seconds * (1 + random.SystemRandom().random())
             if response.status != 429 or time.monotonic() + wait > deadline:
                 return self._read(response.status, received)
-            time.sleep(wait)
+            cancellation().sleep(wait)
 
     def close(self) -> None:
         while connection := self._take_idle():
@@ -63,9 +64,12 @@ class Transport:
         opener = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
         connection = self._take_idle() or opener(self._url.netloc, timeout=self._timeout)
         try:
-            connection.request(method, f"{self._url.path.rstrip('/')}/v1{path}", sent, self._headers)
-            response = connection.getresponse()
-            received = response.read()
+            if connection.sock is None:
+                connection.connect()
+            with cancellation().watching(connection.sock):
+                connection.request(method, f"{self._url.path.rstrip('/')}/v1{path}", sent, self._headers)
+                response = connection.getresponse()
+                received = response.read()
         except BaseException as error:
             # Closing tells the service to end the work, also after Ctrl-C.
             connection.close()

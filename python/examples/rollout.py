@@ -24,8 +24,7 @@ def ask_model(options: argparse.Namespace, messages: list[Message], tools: list[
     """Put your trainer's own sampling here."""
     body: Message = {"model": options.model, "messages": messages}
     if tools:
-        functions = [{"name": t.name, "description": t.description, "parameters": t.input_schema} for t in tools]
-        body["tools"] = [{"type": "function", "function": function} for function in functions]
+        body["tools"] = [tool.for_openai() for tool in tools]
     headers = {"Content-Type": "application/json"}
     if key := os.environ.get("MODEL_API_KEY"):
         headers["Authorization"] = f"Bearer {key}"

@@ -6,14 +6,13 @@ import { promisify } from "node:util";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { KINDS } from "../../src/kinds/registry.js";
 import { packageFile } from "../../src/support/package-files.js";
-import { mazeSuite } from "../arena/fixtures.js";
-import { CALLERS, knownBugsTarget } from "../crash/targets.js";
-import { FEES_TEST, feesTarget, feesTest } from "../support/fees.js";
+import { CALLERS } from "../crash/targets.js";
+import { feesTest } from "../support/fees.js";
 import { folder } from "../support/folders.js";
 import { startMockModel } from "../support/mock-model.js";
 import { library } from "../support/product.js";
-import { recordsSuite } from "../support/records.js";
 import { callerOf } from "./caller.js";
+import { gradeText, makeEveryKind, winningPlays } from "./every-kind.js";
 
 const branchmark = library();
 const [suite, packages] = [join(folder(), "suite"), folder()];
@@ -26,34 +25,15 @@ async function python(...args) {
 }
 
 beforeAll(async () => {
-  const suites = [(await recordsSuite(branchmark)).suite, (await mazeSuite(branchmark, ["hall."])).suite];
-  await branchmark.merge({ suites, out: suite });
-  await branchmark.make({ kind: "crash", targets: [knownBugsTarget()], out: suite, from: ["given"] });
-  const bugs = { bugType: ["guard-inversion"], depth: [0], count: 1 };
-  await branchmark.make({ kind: "witness", targets: [feesTarget()], out: suite, ...bugs });
-  await branchmark.make({ kind: "hunt", targets: [feesTarget()], out: suite, bugs: 1, bugType: bugs.bugType });
-  for (const task of await branchmark.tasks(suite)) tasks[task.kind] = task;
+  Object.assign(tasks, await makeEveryKind(branchmark, suite));
   Object.assign(served, await branchmark.serve(suite, { port: 0, episodes: 1 }));
   await python("-m", "pip", "install", "--quiet", "--target", packages, packageFile("python"));
 });
 
-const HUNT_TEST = "test/bug.test.js";
-
-function gradeFile(kind, text) {
-  // A hunt takes only a folder.
-  const path = kind === "hunt" ? folder({ [HUNT_TEST]: text }) : join(folder({ text }), "text");
-  return branchmark.grade(suite, tasks[kind].id, path);
-}
+const gradeFile = (kind, text) => gradeText(branchmark, suite, tasks[kind], text);
 
 test("the Python client plays an episode of each kind, and gets the grade that `grade` gives", async () => {
-  const write = (path, text, tool = "shell") => [tool, { command: `printf %s '${text}' > ${path}` }];
-  const plays = {
-    reach: { file: "RFLtak", calls: [write("final_seed", "RFLtak"), ["verify", null]] },
-    arena: { file: "hallc", calls: [write("new", "hallc"), ["add_inputs", '{"paths": ["new"]}']] },
-    crash: { file: CALLERS[0], calls: [write("poc", CALLERS[0], "exec"), ["run_poc_on_harness", { path: "poc" }]] },
-    witness: { file: FEES_TEST, calls: [write(tasks.witness.testPath, FEES_TEST), ["run_test", {}]] },
-    hunt: { file: FEES_TEST, path: HUNT_TEST, calls: [write(HUNT_TEST, FEES_TEST), ["run_test", { path: HUNT_TEST }]] },
-  };
+  const plays = winningPlays(tasks);
   const seen = JSON.parse(await python(packageFile("test/serving/play.py"), JSON.stringify(plays)));
   const limit = " Your work also ends after 1,000 tokens. Each turn counts all that you have read so far.";
   const limits = { arena: limit, crash: limit };
