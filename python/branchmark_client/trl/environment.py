@@ -24,6 +24,9 @@ class OpenEpisodes:
 
     def add(self, holder: "Environment") -> None:
         if len(self.holders) >= self.limit:
+            # A service that others share would otherwise stay full until these expire.
+            for other in list(self.holders):
+                other._close()
             raise ValueError(
                 f"A batch has more than {self.limit} rollouts, which is the service's limit on open episodes. "
                 "Raise it with `Service(suite, episodes=N)` or `branchmark serve --episodes N`."
