@@ -2,11 +2,10 @@ from functools import partial
 from typing import Any
 
 import verifiers.v1 as vf
-from openai import APIStatusError, AsyncOpenAI, omit
-from verifiers.v1.harnesses.utils.compaction import is_context_overflow
-
 from branchmark_client.rollouts import Rollout
 from branchmark_client.threads import in_thread
+from openai import APIStatusError, AsyncOpenAI, omit
+from verifiers.v1.harnesses.utils.compaction import is_context_overflow
 
 
 class BranchmarkHarness(vf.Harness[vf.HarnessConfig]):

@@ -4,10 +4,9 @@ from functools import partial
 from typing import Any
 
 import verifiers.v1 as vf
-from pydantic import PrivateAttr
-
 from branchmark_client.rollouts import Rollout, choose_tasks, client_for
 from branchmark_client.threads import in_thread
+from pydantic import PrivateAttr
 
 
 class BranchmarkConfig(vf.TasksetConfig):
