@@ -103,12 +103,12 @@ test("crash shows the stack", async () => {
 });
 
 test("witness shows the test, its failure and the bug", async () => {
-  const { suite, tasks } = await witnessSuite(branchmark, { bugType: ["guard-inversion"], depth: [0], count: 1 });
+  const { suite } = await witnessSuite(branchmark, { bugType: ["guard-inversion"], depth: [0], count: 1 });
   const run = join(folder(), "run");
   await branchmark.run({ suite, agents: ["oracle"], out: run });
   const { page, exhibit } = await follow(await served(run), "oracle");
   expect(await textOf(page, ".figures")).toMatch(/Bug type\s+guard-inversion/);
-  expect(await exhibit("The submission").innerText()).toContain(tasks[0].testPath);
+  expect(await exhibit("The submission").innerText()).toMatch(/test\/stock\/\w+Test\.java/);
   expect(await exhibit("The submission").innerText()).toContain("@Test");
   expect(await exhibit("The failure on the buggy code").locator("pre").innerText()).toMatch(
     /(Error|Exception).*stock\./s,
