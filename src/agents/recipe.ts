@@ -14,7 +14,11 @@ export const Recipe = z.object({
 export type Recipe = z.input<typeof Recipe>;
 
 /** An agent with its recipe. One that the library's caller passed in as an object has none. */
-export type MadeAgent = Agent & { recipe?: Recipe };
+export type MadeAgent = Agent & {
+  recipe?: Recipe;
+  /** Says that a stored trial of this agent called a tool, which shows that its model's server can parse a call. */
+  noteEarlierToolCall?(): void;
+};
 
 export function recipeOf(choice: Recipe["choice"], endpoint?: Endpoint, sampling: Sampling = {}): Recipe {
   const { model: name, url, keyVariable, price, contextWindow, extraBody } = endpoint ?? {};

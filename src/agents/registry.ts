@@ -6,6 +6,7 @@ import { validate } from "../support/validation.js";
 import { fuzzer } from "./baselines/fuzzer.js";
 import { nop } from "./baselines/nop.js";
 import { oracle } from "./baselines/oracle.js";
+import { noteParser } from "./gateway/parser-watch.js";
 import { type Route, routeSettings, sharedProtocols } from "./gateway/route.js";
 import type { Endpoint } from "./models/endpoint.js";
 import { pricingOf, tariffOf } from "./models/prices.js";
@@ -115,6 +116,7 @@ export async function createAgents(
           ...agent,
           recipe: recipeOf(choice, endpoint, sampling),
           model: endpoint.model,
+          noteEarlierToolCall: () => noteParser(endpoint),
           effort: sampling.effort,
           settings: { ...agent.settings, ...routeSettings(route) },
           tariff: tariffOf(pricing, sampling.maxOutput),

@@ -1,5 +1,6 @@
 import { OPENING_TURNS } from "../agents/gateway/gateway.js";
-import { isSetupError } from "../agents/models/failures.js";
+import { isUnparsedCall } from "../agents/gateway/parser-watch.js";
+import { isSetupError, stopReasonIn } from "../agents/models/failures.js";
 import type { TranscriptEvent } from "../core/agent.js";
 import type { Context } from "../core/context.js";
 import { contestantName, type Trial } from "../core/trial.js";
@@ -81,6 +82,8 @@ class Newcomer {
   /** Returns why the run should stop, if it should. */
   private noteGrade({ attempts }: Trial & { status: "graded" }, signs: ModelSigns): string | undefined {
     this.hasGrade = true;
+    // The agent may have finished under an earlier command, so that only the grading was left.
+    if (signs.turns === 0) return undefined;
     this.noteWorking(signs);
     const endedByItself = attempts.every(({ stop }) => stop === "finished");
     if (this.hasSpoken || !this.seesEvents || !endedByItself) return undefined;
@@ -95,10 +98,13 @@ class Newcomer {
 
   /** Returns why the run should stop, if it should. */
   private noteError(error: string): string | undefined {
-    if (this.hasGrade) return undefined;
-    if (!this.works && isSetupError(error))
+    // A brief that is too long for the model says nothing of the other tasks.
+    if (this.hasGrade || stopReasonIn({ reason: error }) === "context-limit") return undefined;
+    // One call in the text can be the model's own slip, so other tasks get their turn.
+    const isUnparsed = isUnparsedCall(error);
+    if (!this.works && isSetupError(error) && !isUnparsed)
       return `The first trial of ${this.name} shows that its setup does not work. ${error}`;
-    const gist = gistOf(error);
+    const gist = isUnparsed ? "a call as text" : gistOf(error);
     this.errors.push(gist);
     if (this.errors.filter((earlier) => earlier === gist).length < MAX_ALIKE) return undefined;
     return (
@@ -120,6 +126,9 @@ export class FirstTrials {
     seesEvents: boolean,
   ) {
     const gradedBefore = new Set(graded.map(contestantName));
+    const calledTools = new Set(graded.filter(({ toolCalls }) => toolCalls > 0).map(contestantName));
+    for (const { agent, contestant } of pending)
+      if (calledTools.has(contestantName(contestant))) agent.noteEarlierToolCall?.();
     const withModel = pending.filter(({ agent }) => agent.recipe?.model);
     for (const [name, trials] of groupBy(withModel, ({ contestant }) => contestantName(contestant))) {
       if (!gradedBefore.has(name)) this.newcomers.set(name, new Newcomer(context, name, seesEvents, trials.length));

@@ -105,6 +105,7 @@ describe("too long", () => {
   test.each([
     [413, { code: "rate_limit_exceeded", message: "Request too large for model m on tokens per minute (TPM)" }],
     [400, { message: "Invalid 'prompt_cache_key': string too long." }],
+    [400, { message: "The request took too long to complete" }],
   ])("HTTP %i, %j, is not about the window, and is no score", async (status, error) => {
     expect(await outcomeOf(CHAT, await playing(calls, failing(status, { error })))).toMatchObject({
       name: "BranchmarkError",

@@ -32,13 +32,40 @@ async function run(server, more = {}) {
 
 describe("run", () => {
   test.each([
-    ["leaves calls as text", asText("verify"), "--tool-call-parser"],
     ["gives empty replies", chatReply({}, "stop", null), "chat template"],
     ["rejects every second call", atSecondCall(calling("verify", {}), failing(400, {})), "reasoning or the signature"],
   ])("a server that %s stops it after one trial, with no score", async (_, step, cause) => {
     const { result, trials } = await run(await playing(step));
     expect(result).toMatchObject({ name: "FatalError", message: expect.stringContaining(cause) });
     expect(trials).toMatchObject([{ status: "error" }]);
+  });
+
+  test("a server that leaves calls as text stops it after three trials, with no score", async () => {
+    const { result, trials } = await run(await playing(asText("verify")));
+    expect(result).toMatchObject({ name: "FatalError", message: expect.stringContaining("--tool-call-parser") });
+    expect(trials.map(({ status }) => status)).toEqual(["error", "error", "error"]);
+  });
+
+  test("a call as text is the model's own slip, once an earlier command has seen the server parse one", async () => {
+    let step = atSecondCall(calling("verify", {}), done);
+    const server = await playing((response, body) => step(response, body));
+    const out = join(folder(), "run");
+    const request = { suite: made.suite, agents: ["builtin"], models: [CHAT], baseUrl: server.url, out };
+    await branchmark.run({ ...request, samples: 1 });
+    step = asText("verify");
+    expect(await branchmark.run({ ...request, samples: 2 })).toMatchObject({ trials: 2, errors: 0 });
+  });
+
+  test("briefs that are too long for the model stop no other trial", async () => {
+    const { result, trials } = await run(await playing(failing(400, { error: { message: "prompt is too long" } })));
+    expect([result.errors, trials.length]).toEqual([5, 5]);
+  });
+
+  test("a tool's name that no provider takes goes back in a form that it does", async () => {
+    const server = await playing(atSecondCall(calling("verify<|channel|>", {}), done));
+    await run(server, { samples: 1 });
+    const sent = server.bodies()[1].messages.find(({ tool_calls }) => tool_calls);
+    expect(sent.tool_calls[0].function.name).toBe("verify__channel__");
   });
 
   test("with no trial left to save, it ends as usual, with the error", async () => {

@@ -12,8 +12,12 @@ const LIKELY_CAUSE =
   "The server likely has no tool parser for this model. vLLM needs --enable-auto-tool-choice and --tool-call-parser, " +
   "SGLang --tool-call-parser, and llama.cpp --jinja.";
 
-/** The endpoints that have sent a real tool call to any trial of this process. */
+/** The endpoints that are known to have sent a real tool call. */
 const parsingEndpoints = new WeakSet<Endpoint>();
+
+export const noteParser = (endpoint: Endpoint): void => void parsingEndpoints.add(endpoint);
+
+export const isUnparsedCall = (error: string): boolean => error.includes(LIKELY_CAUSE);
 
 /** Notices a server that leaves the model's tool calls in its text, so that none of them ever runs. */
 export class ParserWatch {
@@ -27,7 +31,7 @@ export class ParserWatch {
 
   /** Returns whether the reply has a call in its text, and no real one. */
   read({ protocol, body }: ProviderRequest, { text, calls, ending }: ParsedReply): boolean {
-    if (calls.size > 0) parsingEndpoints.add(this.endpoint);
+    if (calls.size > 0) noteParser(this.endpoint);
     if (this.isProgram) this.unparsed = undefined;
     if (calls.size > 0 || ending !== "complete") return false;
     const tools = protocol.toolsIn(body).map(({ name }) => name);

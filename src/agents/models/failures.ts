@@ -21,7 +21,8 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 // Providers share no codes for these failures, so they are recognised by their wording.
 const TOO_LONG = anyOf(
   /context[ _]?(length|window|size|limit)/,
-  /\b(prompt|input|request|conversation)( [\w(),]+){0,5} (too long|too large|longer than)/,
+  // A request that took too long is a timeout.
+  /\b(prompt|input|request|conversation)( (?!t(ook|ak)|wait|ran\b)[\w(),]+){0,5} (too long|too large|longer than)/,
   /\b(prompt|input)( [\w(),]+){0,5} exceed.{0,30}(max|limit|length)/,
   /\b(prompt|input) has [\d,]+ tokens/,
   /(maximum|range of) (allowed )?(prompt|model|input) length/,

@@ -16,7 +16,7 @@ import type { Client } from "./clients.js";
 import type { Conversation, Reply, ToolResult } from "./conversation.js";
 import { type Endpoint, redact } from "./endpoint.js";
 import { failureError, isTransient } from "./failures.js";
-import { proseOf, readStep, type Step } from "./step.js";
+import { plainName, proseOf, readStep, type Step } from "./step.js";
 import { holdsToolCall } from "./text-calls.js";
 
 /** The limit on replies that the gateway took as whole and the SDK cannot read. The gateway counts its own failures. */
@@ -97,7 +97,7 @@ export class SdkConversation implements Conversation {
       content: results.map(({ call, output, failed }) => ({
         type: "tool-result",
         toolCallId: call.id,
-        toolName: call.tool,
+        toolName: plainName(call.tool),
         output: { type: failed ? "error-text" : "text", value: output },
       })),
     });

@@ -28,6 +28,8 @@ export interface Step {
 export const proseOf = ({ content }: Step, type: Prose["type"]): string =>
   content.map((part) => (part.type === type ? part.text : "")).join("");
 
+export const plainName = (tool: string): string => tool.replace(/[^\w-]/g, "_").slice(0, 64) || "_";
+
 /** Reads a stream to its end, and then throws the first error that was in it. */
 export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>): Promise<Step> {
   const content: Step["content"] = [];
@@ -56,9 +58,9 @@ export async function readStep(stream: ReadableStream<LanguageModelV3StreamPart>
         const { toolCallId, toolName, providerMetadata: providerOptions } = part;
         const input = part.input.trim() === "" ? {} : (parseJson(part.input) ?? part.input);
         calls.push({ id: toolCallId, tool: toolName, input });
-        // A provider refuses a history in which arguments are not an object.
-        const historyInput = isRecord(input) ? input : {};
-        content.push({ type: "tool-call", toolCallId, toolName, input: historyInput, providerOptions });
+        // A provider refuses a history in which arguments are not an object, or a name is no tool's possible name.
+        const inHistory = { toolName: plainName(toolName), input: isRecord(input) ? input : {} };
+        content.push({ type: "tool-call", toolCallId, ...inHistory, providerOptions });
         break;
       }
       case "finish":

@@ -3,14 +3,21 @@ import { join } from "node:path";
 import type { Workspace } from "../../core/agent.js";
 import { listTree } from "../../support/tree.js";
 
-/** Whether a file of the workspace or its `/tmp` was written after `time`, in milliseconds since 1970. */
-export function wasWrittenSince({ dir, tmp }: Workspace, time: number): boolean {
-  // Folders are left out, since the sandbox makes some to mount on. A program cannot set a file's `ctime`.
-  // `time` is rounded down, so its own millisecond does not count.
-  const hasNewFile = (root: string): boolean =>
-    listTree(root).some(({ path, type }) => type !== "dir" && lstatSync(join(root, path)).ctimeMs >= time + 1);
+const LOG = /(^|[/._-])(logs?|out|err)(\.txt)?$/;
+
+/**
+ * Whether a file of the workspace was written after `time`, in milliseconds since 1970.
+ * The shell itself makes the file of a redirection, so `/tmp`, empty files and logs do not count.
+ */
+export function wasWrittenSince({ dir }: Workspace, time: number): boolean {
+  const isWork = (path: string): boolean => {
+    const { ctimeMs, size } = lstatSync(join(dir, path));
+    // A program cannot set a file's `ctime`. `time` is rounded down, so its own millisecond does not count.
+    return ctimeMs >= time + 1 && size > 0 && !LOG.test(path);
+  };
   try {
-    return hasNewFile(dir) || hasNewFile(tmp);
+    // Folders are left out, since the sandbox makes some to mount on.
+    return listTree(dir).some(({ path, type }) => type !== "dir" && isWork(path));
   } catch {
     // Only the program can have locked a folder, or nested one too deeply.
     return true;
