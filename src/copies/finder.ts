@@ -44,14 +44,15 @@ class FixedCode {
     this.code = withoutComments(byteView(file.fixed), file.path);
     this.names = declaredIn(this.code);
 
-    const buggyCode = withoutComments(byteView(file.buggy), file.path);
+    const buggy = file.withoutDecoys ?? file.buggy;
+    const buggyCode = withoutComments(byteView(buggy), file.path);
     const buggyRuns = new Set(runsOf(TOKENS, buggyCode));
     const fixedRuns = runsOf(TOKENS, this.code);
     const changedRuns = fixedRuns.filter((run) => !buggyRuns.has(run));
     this.wholeFile = new Sample(TOKENS, fixedRuns);
     this.change = new Sample(TOKENS, changedRuns);
 
-    const pieces = aroundChanges(this.code, changedPlaces(file.fixed, file.buggy));
+    const pieces = aroundChanges(this.code, changedPlaces(file.fixed, buggy));
     this.nearby = Sample.of(TOKENS, pieces);
     const nearbyLandmarks = Sample.of(LANDMARKS, pieces);
     this.landmarks = isLargeEnough(nearbyLandmarks) ? nearbyLandmarks : Sample.of(LANDMARKS, [this.code]);

@@ -25,4 +25,6 @@ export interface FixedFile {
   path: string;
   buggy: Uint8Array;
   fixed: Uint8Array;
+  /** `buggy` without the changes that have nothing to do with the bug, if it has such. */
+  withoutDecoys?: Uint8Array;
 }

@@ -151,18 +151,17 @@ class ShopTest { @Test void total() throws Exception { ${body} } }\n`;
   commit("Start", {
     "target.yaml": `{ name: shop, language: java, source: { path: . }, ${roots} }`,
     "src/shop/Shop.java": shop(""),
+    "test/shop/Counts.java": "package shop; class Counts { static int few() { return 2; } }",
   });
-  const count = 'Integer.parseInt(new String(getClass().getResourceAsStream("/count.txt").readAllBytes()))';
+  const count = 'Integer.parseInt(new String(getClass().getResourceAsStream("/shop/below/count.txt").readAllBytes()))';
   commit("Nothing costs less than nothing", {
     "src/shop/Shop.java": shop(GUARD),
-    "test/data/count.txt": "-1",
+    "test/data/shop/below/count.txt": "-1",
     "test/shop/ShopTest.java": shopTest(`Assertions.assertEquals(0, Shop.total(${count}));`),
   });
   const { out, tasks } = await made(dir, {});
-  const reading = {
-    [tasks[0].testPath]: Buffer.from(
-      shopTest('Assertions.assertNull(getClass().getResource("/count.txt"));').replace("ShopTest", "BugTest"),
-    ),
-  };
+  // The helper's class is in a folder that has the name of the hidden data's.
+  const body = 'Assertions.assertNull(getClass().getResource("/shop/below")); Counts.few();';
+  const reading = { [tasks[0].testPath]: Buffer.from(shopTest(body).replace("ShopTest", "BugTest")) };
   expect(await branchmark.grade(out, tasks[0].id, reading)).toMatchObject({ outcome: "not-exposed" });
 });

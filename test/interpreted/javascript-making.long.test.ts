@@ -1,6 +1,6 @@
 // From a folder with no target.yaml to a task that passes `check`.
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { folder } from "../support/folders.js";
 import { cliJson } from "../support/product.js";
 
@@ -42,4 +42,31 @@ test.each(["^22", "^30"])("Jest %s runs the new test where its pattern names onl
   const [{ id, testPath }] = await cliJson(["tasks", suite]);
   const submission = folder({ [testPath]: COMMON_JS["test/shop.test.js"] });
   expect(await cliJson(["grade", suite, id, submission])).toMatchObject({ outcome: "exposed" });
+});
+
+describe("where Mocha loads a file with shared tests for every test", () => {
+  const scripts = { test: "mocha --require ./test/common.js" };
+  const own = COMMON_JS["test/shop.test.js"];
+  const SHARING = 'require("./common").share();\n';
+  async function make(tests) {
+    const dir = folder({
+      ...COMMON_JS,
+      "package.json": JSON.stringify({ name: "shop", scripts, devDependencies: { mocha: "^11" } }),
+      "test/common.js": 'exports.share = () => {\n  it("is shared", () => {});\n};\n',
+      ...tests,
+    });
+    const suite = join(folder(), "suite");
+    await cliJson(["make", "witness", dir, "--easy", "--count", "1", "--jobs", "1", "--out", suite]);
+    return suite;
+  }
+
+  test("that file stays", async () => {
+    const suite = await make({ "test/other.test.js": SHARING });
+    const [{ id, testPath }] = await cliJson(["tasks", suite]);
+    expect(await cliJson(["grade", suite, id, folder({ [testPath]: own })])).toMatchObject({ outcome: "exposed" });
+  });
+
+  test("a bug that it might expose is dropped", async () => {
+    await expect(make({ "test/shop.test.js": SHARING + own })).rejects.toThrow("1 unconfirmed");
+  });
 });

@@ -2,6 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { findCopies } from "../../src/copies/finder.js";
+import { filesIn } from "../../src/copies/given.js";
 import { inBothTwins } from "../../src/kinds/witness/making/decoys.js";
 import { javascriptRewriter } from "../../src/languages/javascript/rewriting/rewriter.js";
 import { injectedPatches } from "../../src/studies/injected.js";
@@ -28,6 +30,18 @@ describe("a refactoring of the buggy twin", () => {
     ["changes a function that the fix calls", file("return all;", undefined, "return Math.round(sum.value);")],
     ["takes a name that only the fix has", file("return all;", "const extra = 5;\n  return sum / extra;")],
   ])("is refused if it %s", (_, buggy) => expect(merged(buggy)).toBeUndefined());
+});
+
+test("a page that shows the clean function is found, however much the decoys change", () => {
+  const functionOf = (name) =>
+    `function ${name}(list) {\n${Array.from({ length: 24 }, (_, at) => `  list.${name}${at}(${at}, "${name}");\n`).join("")}}\n`;
+  const clean = ["first", "second", "third"].map(functionOf).join("\n");
+  const plain = clean.replace('  list.first12(12, "first");\n', "");
+  const disguised = plain.replace(/list\.(second|third)12/g, "helper.$1");
+  const [fixed, withoutDecoys, buggy] = [clean, plain, disguised].map((text) => Buffer.from(text));
+  const given = filesIn(folder({ "docs/page.md": functionOf("first"), "shop.js": disguised }));
+  expect([...findCopies([{ path: "shop.js", fixed, buggy, withoutDecoys }], given).keys()]).toEqual(["docs/page.md"]);
+  expect(findCopies([{ path: "shop.js", fixed, buggy }], given).size).toBe(0);
 });
 
 test("other functions get the operators in both twins, and the studies see the patch without them", async () => {

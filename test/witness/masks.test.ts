@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { hiddenFiles } from "../../src/kinds/witness/hidden.js";
 import { foldersNear, newTestBeside } from "../../src/kinds/witness/making/test-path.js";
 import { referenceOf } from "../../src/kinds/witness/materials.js";
+import { pickTests } from "../../src/kinds/witness/submission.js";
 import { targetWith } from "../interpreted/fixtures.js";
 import { folder } from "../support/folders.js";
 import { library } from "../support/product.js";
@@ -48,6 +49,18 @@ test("a hidden page takes its manual with it, and hidden data its folder", () =>
   expect([...hidden].sort()).toEqual([...exposing, "docs/api", "docs/b.md", "test/data/empty-name"].sort());
   expect([...referenceOf(project, "test/a.js", hidden).keys()]).toEqual(["test/a.js", data]);
   expect([...hiddenFiles(project, { exposing })]).toEqual(exposing);
+});
+
+test("the reference is run, though it puts back a file that stands at testPath", () => {
+  const files = { "checks_a.js": "a", "checks_b.js": "b" };
+  const testNeeds = new Map(Object.keys(files).map((path) => [path, []]));
+  const project = { root: folder(files), testNeeds, roleOf: () => "test", canHoldTests: () => true };
+  const materials = { project, hidden: new Set(testNeeds.keys()), ownTest: "checks_b.js", answer: { mask: {} } };
+  const fileRun = (texts) => {
+    const submitted = new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
+    return pickTests({ testPath: "checks_a.js" }, materials, { files: submitted }).testFile;
+  };
+  expect([fileRun(files), fileRun({ ...files, "checks_a.js": "mine" })]).toEqual(["checks_b.js", "checks_a.js"]);
 });
 
 describe("two bugs in one file", async () => {

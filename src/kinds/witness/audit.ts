@@ -1,4 +1,5 @@
 import type { Audit } from "../../core/kind.js";
+import { patched } from "../../support/patch.js";
 import { cheatsFor } from "./cheats.js";
 import { materialsOf, readClean } from "./materials.js";
 import type { WitnessTask } from "./task.js";
@@ -22,8 +23,15 @@ export const audit: Audit<WitnessTask> = {
   },
 
   async fixedCode(loaded) {
-    const { project, edits } = await materialsOf(loaded);
-    return [...edits.buggy].map(([path, buggy]) => ({ path, buggy, fixed: readClean(project, path) }));
+    const { project, answer, edits } = await materialsOf(loaded);
+    const read = (path: string): Uint8Array => readClean(project, path);
+    const plain = answer.withoutDecoys && patched(answer.withoutDecoys, read);
+    return [...edits.buggy].map(([path, buggy]) => ({
+      path,
+      buggy,
+      fixed: read(path),
+      withoutDecoys: plain?.get(path),
+    }));
   },
 
   origin({ injector, fix }) {

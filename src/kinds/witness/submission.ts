@@ -128,8 +128,7 @@ export function pickTests(
   const picked = testFilesAmong(materials.inModule, materials, submission);
   if ("outcome" in picked) return picked;
   const { tests } = picked;
-  if (tests.has(testPath)) return { tests, testFile: testPath };
-  const testFile = materials.answer.mask && movedTest(testPath, materials, tests);
+  const testFile = materials.answer.mask ? testToRun(testPath, materials, tests) : tests.has(testPath) && testPath;
   if (testFile) return { tests, testFile };
   return { outcome: "no-test", problem: submission.refused ?? `There is no ${testPath}.` };
 }
@@ -139,13 +138,14 @@ export function pickTests(
  * file of that name, or else the one file of code that was written. The reference has written none: it only puts the
  * project's own files back.
  */
-function movedTest(testPath: string, { project, ownTest }: Materials, tests: Files): string | undefined {
+function testToRun(testPath: string, { project, ownTest }: Materials, tests: Files): string | undefined {
   const isPutBack = (path: string, bytes: Uint8Array): boolean =>
     project.testNeeds.has(path) && readClean(project, path).equals(bytes);
   const written = [...tests].flatMap(([path, bytes]) =>
     project.canHoldTests(path) && !isPutBack(path, bytes) ? [path] : [],
   );
-  if (written.length === 0) return tests.has(ownTest) ? ownTest : undefined;
+  if (written.length === 0) return [ownTest, testPath].find((path) => tests.has(path));
+  if (written.includes(testPath)) return testPath;
   const named = written.filter((path) => posix.basename(path) === posix.basename(testPath));
   return [named, written].find(({ length }) => length === 1)?.[0];
 }

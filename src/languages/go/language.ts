@@ -3,7 +3,7 @@ import type { LanguageSupport } from "../parts.js";
 import { keepGoForExport } from "./build/installed.js";
 import { fetchModules } from "./build/modules.js";
 import { cheats } from "./cheats.js";
-import { GO_STYLE } from "./code.js";
+import { declaresTests, GO_STYLE } from "./code.js";
 import { bundle, digests, GoDefinition, GoManifest, sourceRules } from "./definition.js";
 import { draft, sourcesAmong } from "./recognise.js";
 import { GO_BUG_TYPES } from "./rewriting/bugs/registry.js";
@@ -35,5 +35,6 @@ export const go: LanguageSupport<GoManifest, GoDefinition> = {
     rewriter: async () => (await import("./rewriting/rewriter.js")).goRewriter,
     answerPrompt: "witness/answer-go",
     cheats,
+    declaresTests: (_, text) => declaresTests(text),
   }),
 };

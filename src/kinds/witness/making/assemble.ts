@@ -43,10 +43,12 @@ export async function assemble<C extends Candidate>(
   const tasks: NewTask<WitnessTask>[] = [];
   for (const depth of planned.depths) {
     const transformed = await injected.extendTo(depth);
-    const { exposure, distant = [] } = transformed;
-    const copies = await copiesOfClean(setup, exposure.buggy.edits, witness.file.path);
+    const { exposure, decoys, distant = [] } = transformed;
+    // A copy is known by the code around the changes, which the decoys' changes would dilute.
+    const edits = replacing(injected.bug.source, decoys?.buggyWithout ?? exposure.twins.buggy);
+    const copies = await copiesOfClean(setup, edits, witness.file.path);
     const exposing = [...new Set([...suspects, ...distant, ...copies, ...exposingFiles(exposure)])].sort();
-    const masked = maskOf(setup, { files: [injected.bug.source.path], ownTest: witness.file.path, exposing });
+    const masked = await maskOf(setup, { files: [injected.bug.source.path], ownTest: witness.file.path, exposing });
     const made = {
       task: taskOf(setup, injected, transformed, masked),
       secrets: secretsOf(setup, injected, transformed, masked),

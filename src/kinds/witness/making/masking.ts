@@ -1,10 +1,15 @@
 // Keeps the name of the test to write, and the set of tests that are shown, from pointing at the bug.
 import { witnessOf } from "../../../languages/registry.js";
 import { closure, sum } from "../../../support/collections.js";
+import { digestOf } from "../../../support/hash.js";
 import { byteView } from "../../../support/text.js";
-import { hiddenTests } from "../hidden.js";
+import { hiddenFiles, hiddenTests } from "../hidden.js";
 import { readClean } from "../materials.js";
+import { readRun } from "../reading.js";
 import type { Mask } from "../task.js";
+import { WitnessDrop } from "./drop.js";
+import { compile } from "./exposure.js";
+import { limitsFor } from "./options.js";
 import type { Setup } from "./setup.js";
 import { foldersNear, newTestBeside } from "./test-path.js";
 import type { TracedFile } from "./traced-file.js";
@@ -25,7 +30,18 @@ interface Bug {
 
 const hasNoTests = ({ passed, failing, skipped }: TracedFile): boolean => passed + failing.length + skipped === 0;
 
-export function maskOf(setup: Setup, bug: Bug): Masked {
+/** Throws `WitnessDrop`. */
+export async function maskOf(setup: Setup, bug: Bug): Promise<Masked> {
+  const shared = sharedTests(setup);
+  // The runner may load a file with shared tests for every test, and then those must stay.
+  for (const alsoHidden of shared.length > 0 ? [shared, []] : [[]]) {
+    const masked = maskHiding(setup, bug, [...new Set([...bug.exposing, ...alsoHidden])].sort());
+    if (await newTestLoads(setup, masked)) return masked;
+  }
+  throw new WitnessDrop("unconfirmed", "No new test can be loaded without the hidden files.");
+}
+
+function maskHiding(setup: Setup, bug: Bug, exposing: string[]): Masked {
   const { project, trace } = setup;
   const told = toldFiles(setup, bug.files);
   const withTests = trace.files.filter(({ passed, entered }) => passed > 0 && entered.length > 0);
@@ -34,13 +50,35 @@ export function maskOf(setup: Setup, bug: Bug): Masked {
     withTests.map(({ path }) => path),
   );
   const testPath = newTestBeside(project, folders[0] ?? []);
-  const exposing = [...new Set([...bug.exposing, ...sharedTests(setup)])].sort();
   const hidden = hiddenTests(project, [...exposing, testPath]);
   // A helper can be named like a test.
   const helpers = trace.files.filter(hasNoTests).map(({ path }) => path);
   const example = told.length === 0 ? [] : exampleAmong(setup, folders, told, hidden);
   const shown = [...new Set([...helpers, ...example])].filter((path) => !hidden.has(path)).sort();
   return { testPath, mask: { ownTest: bug.ownTest, shown }, exposing };
+}
+
+/**
+ * The reference puts back the hidden files that it needs, so it does not show that an agent's test can run. An empty
+ * file at `testPath` does, unless it fails with nothing hidden too, as it does under some runners.
+ */
+async function newTestLoads(setup: Setup, masked: Masked): Promise<boolean> {
+  const loads = (hidden: Set<string>): Promise<boolean> => emptyTestLoads(setup, masked.testPath, hidden);
+  return (await loads(hiddenFiles(setup.project, masked))) || !(await loads(new Set()));
+}
+
+async function emptyTestLoads(setup: Setup, testFile: string, hidden: Set<string>): Promise<boolean> {
+  const { context, project, options } = setup;
+  const key = `empty witness test ${digestOf([project.id, testFile, [...hidden].sort()])}`;
+  const { loads } = await context.shared(key, async () => {
+    const buggy = await compile(setup, new Map());
+    const submitted = new Map([[testFile, new Uint8Array()]]);
+    const stage = { buggy, hidden, submitted, testFile, limits: limitsFor(options.testTime) };
+    return project.stage(stage, async (staging) => ({
+      loads: staging.staged && ["none", "passed"].includes(readRun(await staging.stage.run("buggy")).result),
+    }));
+  });
+  return loads;
 }
 
 /** The production files that the brief names. */

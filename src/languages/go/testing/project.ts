@@ -1,10 +1,12 @@
-import { posix } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, posix } from "node:path";
 import type { Context } from "../../../core/context.js";
 import { inTurn, type Project, type Selection, type TestRun, type Variant } from "../../../execution/project.js";
 import { groupBy } from "../../../support/collections.js";
 import { BranchmarkError } from "../../../support/errors.js";
 import { Compiler, type Recipe } from "../build/compiler.js";
 import { prepare } from "../build/prepare.js";
+import { declaresTests } from "../code.js";
 import type { GoTarget } from "../definition.js";
 import { Layout } from "./layout.js";
 import { Programs } from "./programs.js";
@@ -28,6 +30,11 @@ export function goProject(context: Context, target: GoTarget): Promise<Project> 
     const compiler = new Compiler(context, setup);
     const programs = new Programs(context, compiler);
 
+    /** A file that registers cases is hidden with the tests that run them, whatever this says. */
+    const holdsChecks = (path: string): boolean =>
+      layout.testFiles.includes(path) ||
+      (layout.testNeeds.has(path) && declaresTests(readFileSync(join(root, path), "utf8")));
+
     /** Each file gets a process of its own. */
     function runPackage(recipe: Recipe, { files, only, limits }: Selection): Promise<TestRun> {
       return programs.use(recipe, async (program) => {
@@ -43,8 +50,8 @@ export function goProject(context: Context, target: GoTarget): Promise<Project> 
         runPackage({ dir, form, edits }, { ...selection, files }),
       );
       if (result.ended !== "finished") return result;
-      // A failure's text can name any file.
-      for (const test of result.tests) test.declaredIn = test.declaredIn.filter((path) => layout.testNeeds.has(path));
+      // A failure's text can name any file, such as a helper that was only on the stack.
+      for (const test of result.tests) test.declaredIn = test.declaredIn.filter(holdsChecks);
       return result;
     }
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { unlink } from "node:fs/promises";
+import { readdir, rmdir, unlink } from "node:fs/promises";
 import { join, posix } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Files } from "../../../core/task.js";
@@ -207,10 +207,17 @@ async function layOut(build: JavaBuild, content: Content, dir: string): Promise<
   const recompiled = new Set(classes.map(({ source }) => source));
   const leftOut = new Set(["traced", "index.json"]);
   for (const path of hidden) leftOut.add(`project/${path}`);
+  // A hidden folder of resources may be a folder of classes too, so it goes only if nothing is left in it.
+  const folders = new Set([...hidden].map(posix.dirname));
+  const emptied: string[] = [];
   for (const { name, resourceRoots } of build.layout.sets) {
     for (const root of resourceRoots) {
       const resources = [...hidden].filter((path) => isUnder([root], path));
-      for (const path of resources) leftOut.add(`classes/${name}/${posix.relative(root, path)}`);
+      for (const path of resources) {
+        const onClasspath = posix.join("classes", name, posix.relative(root, path));
+        if (!folders.has(path)) leftOut.add(onClasspath);
+        else if (path !== root) emptied.push(join(dir, onClasspath));
+      }
     }
   }
   for (const unit of build.units.values()) {
@@ -223,6 +230,10 @@ async function layOut(build: JavaBuild, content: Content, dir: string): Promise<
     // The file may be a link to the cached build's, which must not be written through.
     await unlessMissing(unlink(join(dir, path)));
     await writeReadable(join(dir, path), bytes);
+  }
+  const innermostFirst = emptied.sort().reverse();
+  for (const folder of innermostFirst) {
+    if ((await unlessMissing(readdir(folder)))?.length === 0) await rmdir(folder);
   }
   return dir;
 }

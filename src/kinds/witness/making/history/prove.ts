@@ -59,7 +59,7 @@ export async function proveFix(setup: Setup, fix: UndoneFix): Promise<NewTask<Wi
     entered.flatMap((index) => project.functions[index] ?? []),
   );
   const files = [...new Set([place.file, ...edits.keys()])];
-  const { testPath, mask, exposing } = maskOf(setup, { files, ownTest: testFile, exposing: toHide });
+  const { testPath, mask, exposing } = await maskOf(setup, { files, ownTest: testFile, exposing: toHide });
 
   const clean = new Map([...edits.keys()].map((path) => [path, readClean(project, path)]));
   const secrets = packAnswer({
