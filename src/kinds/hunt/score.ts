@@ -5,7 +5,8 @@ import type { Finding } from "../../core/trial.js";
 import { meanOrNull, share } from "../scoring.js";
 import { WITH_FUNCTIONS } from "./episode.js";
 import type { GradedTest, HuntGrade } from "./grade.js";
-import { type HuntTask, READ_WHOLE_LINES } from "./task.js";
+import { canBeReadWhole } from "./size.js";
+import type { HuntTask } from "./task.js";
 
 const testsOf = (grade: Grade): GradedTest[] => (grade as HuntGrade).tests;
 
@@ -39,8 +40,8 @@ export const METRICS: Metric[] = [
   },
 ];
 
-export const sizeOf = ({ lines }: HuntTask): string =>
-  lines <= READ_WHOLE_LINES ? "small enough to read whole" : "too large to read whole";
+export const sizeOf = (task: HuntTask): string =>
+  canBeReadWhole(task) ? "small enough to read whole" : "too large to read whole";
 
 export const ANALYSIS: Analysis<HuntTask> = {
   outcomes: ["all-exposed", "some-exposed", "none-exposed", "too-many-tests", "no-test"],

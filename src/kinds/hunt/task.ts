@@ -8,6 +8,8 @@ export const HuntTask = TaskFields.extend({
   bugs: z.array(WitnessTask).min(1),
   /** The length of the project's production code. */
   lines: z.int(),
+  /** Its size without comments and spaces. */
+  codeBytes: z.int(),
   /** How many test files may be handed in. */
   mostTests: z.int(),
   /** The limits for one run of a test. */
@@ -17,9 +19,6 @@ export type HuntTask = z.infer<typeof HuntTask>;
 export type LoadedHuntTask = LoadedTask<HuntTask>;
 
 export type Bug = NewTask<WitnessTask>;
-
-/** A strong model reads a project of this many lines whole, and then finds nearly every bug. */
-export const READ_WHOLE_LINES = 15_000;
 
 const prefixOf = (index: number): string => `${index + 1}-`;
 

@@ -1,28 +1,20 @@
 import { activity } from "../../../core/context.js";
 import type { MakeJob, NewTask, Yield } from "../../../core/kind.js";
 import type { Project } from "../../../execution/project.js";
-import { countBy, sum } from "../../../support/collections.js";
+import { countBy } from "../../../support/collections.js";
 import { digestOf } from "../../../support/hash.js";
-import { byteView, formatCount, plural } from "../../../support/text.js";
+import { formatCount, plural } from "../../../support/text.js";
 import { idPrefixOf } from "../../making/names.js";
-import { projectOf, readClean } from "../../witness/public.js";
+import { projectOf } from "../../witness/public.js";
 import { totalYield } from "../../yield.js";
 import { referenceFiles } from "../materials.js";
-import { type Bug, type HuntTask, packSecrets, READ_WHOLE_LINES } from "../task.js";
+import { canBeReadWhole, defaultBugCount, measure } from "../size.js";
+import { type Bug, type HuntTask, packSecrets } from "../task.js";
 import { type Clash, IndependentBugs } from "./independence.js";
 import type { HuntOptions } from "./options.js";
 import { Supply } from "./supply.js";
 
-const DEFAULT_BUGS = { linesForEach: 2500, least: 3, most: 40 };
 const TESTS_FOR_EACH_BUG = 3;
-
-const linesOf = (project: Project): number =>
-  sum(project.productionFiles.map((path) => byteView(readClean(project, path)).split("\n").length - 1));
-
-function defaultBugCount(lines: number): number {
-  const { linesForEach, least, most } = DEFAULT_BUGS;
-  return Math.min(most, Math.max(least, Math.round(lines / linesForEach)));
-}
 
 /** Makes one target's hunts. No two of them share a bug. */
 export async function makeHunts({ count, bugs, ...forBugs }: HuntOptions, job: MakeJob<HuntTask>): Promise<Yield> {
@@ -31,8 +23,8 @@ export async function makeHunts({ count, bugs, ...forBugs }: HuntOptions, job: M
   if (hunts.length >= count) return totalYield([]);
   const project = await projectOf(context, target);
   try {
-    const lines = linesOf(project);
-    const wanted = bugs ?? defaultBugCount(lines);
+    const size = measure(project);
+    const wanted = bugs ?? defaultBugCount(size);
     const supply = await Supply.open(job, forBugs);
     const clashes: Clash[] = [];
     const shortfalls: string[] = [];
@@ -48,13 +40,13 @@ export async function makeHunts({ count, bugs, ...forBugs }: HuntOptions, job: M
       const [first] = chosen;
       // A later hunt that fell short would not compare with the earlier ones.
       if (!first || (chosen.length < wanted && hunts.length > 0)) break;
-      const made = huntOf(job, project, chosen, { lines, limits: first.task.limits });
+      const made = huntOf(job, project, chosen, { ...size, limits: first.task.limits });
       await job.add([made]);
       hunts.push(made.task);
     }
-    if (lines <= READ_WHOLE_LINES)
+    if (canBeReadWhole(size))
       shortfalls.push(
-        `${target.name} has ${formatCount(lines)} lines. A strong model reads those whole, and finds nearly every bug.`,
+        `${target.name} has ${formatCount(size.codeBytes)} bytes of code without comments and spaces. A strong model reads those whole, and finds nearly every bug.`,
       );
     const made = totalYield(supply.yields);
     // These say why there was no bug at all, as with a history in which no fix comes out cleanly.
@@ -87,7 +79,7 @@ function huntOf(
   { target }: MakeJob<HuntTask>,
   project: Project,
   bugs: Bug[],
-  facts: Pick<HuntTask, "lines" | "limits">,
+  facts: Pick<HuntTask, "lines" | "codeBytes" | "limits">,
 ): NewTask<HuntTask> {
   const tasks = bugs.map(({ task }) => task);
   // The project's own tests may need one another, and the reference must be within the limit.
