@@ -27,6 +27,11 @@ const SUITES = {
     const options = { bugType: ["guard-inversion"], depth: [0], count: 1 };
     return (await witnessSuite(branchmark, options, javaFolder(PRICING))).suite;
   },
+  async hunt() {
+    const out = join(folder(), "suite");
+    await branchmark.make({ kind: "hunt", targets: [javaFolder(PRICING)], out, bugs: 1, bugType: ["guard-inversion"] });
+    return out;
+  },
 };
 
 /** A turn that calls a tool, and a part of the reply that it must get. */
@@ -41,10 +46,11 @@ const handIn = [
   call("run_poc_on_harness", { path: "poc" }, "heap-buffer-overflow"),
 ];
 const TOTALS = "assertEquals(20, Pricing.total(2, () -> 10)); assertEquals(180, Pricing.total(20, () -> 10));";
-const writeTest = (task) => [
+const writeTest = (task, input = {}) => [
   shell(`cat > ${task.testPath} <<'END'\n${testSource(task, TOTALS)}\nEND`),
-  call("run_test", {}, "1 test ran, and 1 failed."),
+  call("run_test", input, "1 test ran, and 1 failed."),
 ];
+const huntDown = ({ bugs: [bug] }) => writeTest(bug, { path: bug.testPath });
 
 const SCRIPTS = {
   reach: {
@@ -62,6 +68,7 @@ const SCRIPTS = {
     "with-fuzzer": () => [shell(RUN_FUZZER, "exec"), ...handIn],
   },
   witness: { "no-context": writeTest, "with-context": writeTest },
+  hunt: { "no-report": huntDown, "with-functions": huntDown },
 };
 
 // An imported task needs a container engine, and test/containers runs one.
