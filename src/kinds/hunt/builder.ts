@@ -1,5 +1,13 @@
-import type { Variant } from "../../execution/project.js";
+import type { Project, Variant } from "../../execution/project.js";
 import { editsOfAll, type Materials } from "./materials.js";
+import type { Bug } from "./task.js";
+
+/** The project with these bugs, compiled. Undefined if two change the same lines, or the code does not compile. */
+export async function buildWith(project: Project, bugs: Bug[]): Promise<Variant | undefined> {
+  const edits = editsOfAll(project, bugs);
+  const variant = edits && (await project.build(edits));
+  return variant && !("diagnostics" in variant) ? variant : undefined;
+}
 
 /** Compiles the project with the bugs of these indices. Undefined if that code does not compile. */
 export type Builder = (indices: number[]) => Promise<Variant | undefined>;
@@ -11,9 +19,7 @@ export function builderFor({ project, bugs }: Materials): Builder {
     const key = indices.join();
     if (built.has(key)) return built.get(key);
     const chosen = bugs.filter((_, index) => indices.includes(index));
-    const edits = editsOfAll(project, chosen);
-    const variant = edits && (await project.build(edits));
-    built.set(key, variant && !("diagnostics" in variant) ? variant : undefined);
+    built.set(key, await buildWith(project, chosen));
     return built.get(key);
   };
 }

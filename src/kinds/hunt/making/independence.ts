@@ -1,7 +1,8 @@
 // Keeps bugs that mask or depend on each other out of one hunt.
 import { failuresOf, type Project } from "../../../execution/project.js";
 import { answerOf, canBeSubmitted, changedFunctions, ownTestOf } from "../../witness/public.js";
-import { editsOf, editsOfAll, referenceFiles } from "../materials.js";
+import { buildWith } from "../builder.js";
+import { editsOf, referenceFiles } from "../materials.js";
 import type { Bug } from "../task.js";
 
 export type Clash = "same-function" | "overlaps" | "too-large" | "depends";
@@ -25,8 +26,7 @@ export class IndependentBugs {
     const own = placesOf(this.project, bug);
     if (own.some((place) => this.taken.includes(place))) return "same-function";
     const all = [...this.bugs, bug];
-    const edits = editsOfAll(this.project, all);
-    if (!edits || "diagnostics" in (await this.project.build(edits))) return "overlaps";
+    if (!(await buildWith(this.project, all))) return "overlaps";
     if (!canBeSubmitted(referenceFiles(this.project, all))) return "too-large";
 
     // A bug can change only the result of a test that enters its function.
@@ -54,9 +54,8 @@ export class IndependentBugs {
 
   /** The failing tests of a bug's own test file, on the code with `present`. Undefined if the file does not finish. */
   private async failingOn(present: Bug[], bug: Bug): Promise<string[] | undefined> {
-    const edits = editsOfAll(this.project, present);
-    const variant = edits && (await this.project.build(edits));
-    if (!variant || "diagnostics" in variant) return undefined;
+    const variant = await buildWith(this.project, present);
+    if (!variant) return undefined;
     const run = await this.project.run(variant, { files: [ownTestOf(bug)], limits: bug.task.limits });
     if (run.ended !== "finished") return undefined;
     const failures = failuresOf(run);
