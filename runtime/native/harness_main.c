@@ -30,11 +30,17 @@ static bool run_file(const char *path) {
   return read;
 }
 
+// As with libFuzzer's -runs, some faults show only once the same input has run many times in one process.
+static long repeats(void) {
+  const char *given = getenv("BRANCHMARK_REPEATS");
+  return given ? atol(given) : 1;
+}
+
 int main(int argc, char **argv) {
   if (LLVMFuzzerInitialize) LLVMFuzzerInitialize(&argc, &argv);
   struct input input;
   if (branchmark_serve(&input)) {
-    run(input);
+    for (long left = repeats(); left > 0; left--) run(input);
     branchmark_report->harness_returned = 1;
     return 0;
   }

@@ -2,7 +2,7 @@
 
 import { normalize } from "node:path";
 import { z } from "zod";
-import type { FaultRules } from "../core/faults.js";
+import type { FaultRules, ImportedRules } from "../core/faults.js";
 import type { Manifest } from "../core/language.js";
 import { SystemPackage } from "../core/target.js";
 import { GiB, KiB, MiB } from "../support/units.js";
@@ -126,8 +126,9 @@ export const Options = z.preprocess(
   z.array(Text, "expected a list"),
 );
 
-/** The `crash` field. A language may allow some of the other rules too. */
+/** The `crash` field. A language may allow some of the other rules too, and an import adds its own. */
 export type CrashManifest = z.infer<typeof Crash> &
+  ImportedRules &
   Partial<Pick<FaultRules, "sanitizers" | "disabledChecks" | "leaks">>;
 
 /** The manifest of a target that takes inputs. */

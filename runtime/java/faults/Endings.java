@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -20,6 +21,9 @@ final class Endings {
     private static final int SHOWN_CAUSES = 6;
     private static final int SHOWN_FRAMES = 40;
     private static final int SHOWN_MESSAGE = 1000;
+    /** How many frames of one exception a JVM keeps by default. */
+    private static final int USUAL_DEPTH = 1024;
+    private static final int MAX_TRACE_FRAMES = 4 * USUAL_DEPTH;
     private static final long IDLE_HEAP_BYTES = 6 << 20;
 
     private Endings() {}
@@ -39,12 +43,13 @@ final class Endings {
         boolean memory = cause instanceof OutOfMemoryError;
         if (memory && (stack.length == 0 || ranOutGradually(cause))) {
             usage.noteFullHeap(stack);
-            return Map.of("ended", "exhausted", "report", report(chain));
+            return Map.of("ended", "exhausted", "report", report(chain), "trace", trace(chain));
         }
         return Map.of(
                 "ended", memory ? "refused" : "thrown",
                 "type", cause.getClass().getName(),
                 "frames", frames(stack, loader),
+                "trace", trace(chain),
                 "report", report(chain));
     }
 
@@ -80,6 +85,39 @@ final class Endings {
             frames.add(Map.of("function", function, "owner", loader.ownerOf(frame)));
         }
         return frames;
+    }
+
+    /** The frames that a plain JVM would print for the whole chain, in that order, without the JDK's and ours. */
+    private static List<Map<String, String>> trace(List<Throwable> chain) {
+        List<Map<String, String>> trace = new ArrayList<>();
+        StackTraceElement[] enclosing = {};
+        for (Throwable link : chain) {
+            enclosing = addFrames(trace, link, enclosing);
+            for (Throwable suppressed : link.getSuppressed()) {
+                addFrames(trace, suppressed, enclosing);
+            }
+        }
+        return trace;
+    }
+
+    /** Leaves out the outer frames that an exception shares with the one around it. Returns its whole stack. */
+    private static StackTraceElement[] addFrames(
+            List<Map<String, String>> trace, Throwable link, StackTraceElement[] enclosing) {
+        StackTraceElement[] whole = link.getStackTrace();
+        StackTraceElement[] stack = Arrays.copyOf(whole, Math.min(whole.length, USUAL_DEPTH));
+        int own = stack.length;
+        for (int other = enclosing.length; own > 0 && other > 0; other--, own--) {
+            if (!stack[own - 1].equals(enclosing[other - 1])) {
+                break;
+            }
+        }
+        for (StackTraceElement frame : Arrays.copyOf(stack, own)) {
+            if (trace.size() < MAX_TRACE_FRAMES && !SubjectLoader.isForeign(frame)) {
+                String function = String.join(".", frame.getClassName(), frame.getMethodName());
+                trace.add(Map.of("function", function, "file", String.valueOf(frame.getFileName())));
+            }
+        }
+        return stack;
     }
 
     private static String report(List<Throwable> chain) {

@@ -45,8 +45,11 @@ final class SubjectLoader extends URLClassLoader {
     }
 
     /** The JDK's classes are in modules, and the loader of Jazzer's and ours has a name. */
+    static boolean isForeign(StackTraceElement frame) {
+        return frame.getModuleName() != null || frame.getClassLoaderName() != null;
+    }
+
     String ownerOf(StackTraceElement frame) {
-        boolean foreign = frame.getModuleName() != null || frame.getClassLoaderName() != null;
-        return foreign ? "other" : ownerOfClass.getOrDefault(frame.getClassName(), "other");
+        return isForeign(frame) ? "other" : ownerOfClass.getOrDefault(frame.getClassName(), "other");
     }
 }

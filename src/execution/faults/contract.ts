@@ -9,6 +9,13 @@ export interface Frame {
   owner: "target" | "harness" | "other";
 }
 
+/** A fault as FuzzingBrain-Bench's grader would read it from the report. */
+export interface PublishedFault {
+  class: string;
+  /** Those that the grader keeps, from every stack of the report. `function` is as printed, and `name` as in a signature. */
+  frames: { function: string; file: string; name: string }[];
+}
+
 export interface Fault {
   /** Such as `heap-buffer-overflow` or `java.lang.NullPointerException`. See `signature.ts` for those with rules of their own. */
   class: string;
@@ -20,6 +27,8 @@ export interface Fault {
   outerFrames?: Frame[];
   /** How much time or memory each side used, in any one unit, where that ran out and there is no stack. */
   usedBy?: { target: number; harness: number };
+  /** A runner gives this where the rules ask for published signatures. */
+  published?: PublishedFault;
 }
 
 /** Maps the name of each function of the target to the functions that it calls directly. */

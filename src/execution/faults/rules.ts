@@ -1,4 +1,4 @@
-import type { FaultRules, Sanitizer } from "../../core/faults.js";
+import { type FaultRules, ImportedRules, type Sanitizer } from "../../core/faults.js";
 import type { InputLimits, Target } from "../../core/target.js";
 import { GiB, MiB } from "../../support/units.js";
 
@@ -22,6 +22,7 @@ export function faultRules({ crash }: Target, { sanitizers, limits }: FaultDefau
     timeouts: crash?.timeouts ?? false,
     cpuSeconds: crash?.cpuSeconds ?? SLOWDOWN * (limits?.cpuSeconds ?? 1),
     memoryBytes: crash?.memoryBytes ?? Math.max(MEMORY_BYTES, limits?.memoryBytes ?? 0),
+    ...ImportedRules.parse(crash ?? {}),
   };
 }
 

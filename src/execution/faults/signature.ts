@@ -5,12 +5,13 @@ export const TIMEOUT = "timeout";
 export const OUT_OF_MEMORY = "out-of-memory";
 export const LEAK = "memory-leak";
 const STACK_OVERFLOWS = new Set(["stack-overflow", "java.lang.stackoverflowerror"]);
+const OUT_OF_MEMORY_CLASSES = new Set([OUT_OF_MEMORY, "java.lang.outofmemoryerror"]);
 
 export const isStackOverflow = (faultClass: string): boolean => STACK_OVERFLOWS.has(faultClass.toLowerCase());
 
 /** Whether a run met a limit, so that a little more or less of it changes the verdict. */
 export const isExhaustion = (faultClass: string): boolean =>
-  faultClass === TIMEOUT || faultClass === OUT_OF_MEMORY || isStackOverflow(faultClass);
+  faultClass === TIMEOUT || OUT_OF_MEMORY_CLASSES.has(faultClass) || isStackOverflow(faultClass);
 
 export function partsOf(signature: string): { faultClass: string; functions: string } {
   const [faultClass = "", ...functions] = signature.split("|");

@@ -1,5 +1,6 @@
 import type { FaultRules } from "../../core/faults.js";
-import type { FaultRunner, Round, RunOutput } from "./contract.js";
+import type { Fault, FaultRunner, Round, RunOutput } from "./contract.js";
+import { publishedSignature } from "./published.js";
 import { cycleOf, type Recursion, recursionOf } from "./recursion.js";
 import { OUT_OF_MEMORY, signatureOf, TIMEOUT } from "./signature.js";
 
@@ -23,6 +24,26 @@ async function runRound(runner: FaultRunner, input: Uint8Array, on: number): Pro
   }
 }
 
+/** Why a fault is no crash under these rules, if it is none. */
+function whyUncounted(fault: Fault, rules: FaultRules): string | undefined {
+  if (fault.class === TIMEOUT && !rules.timeouts) return "it ran out of time, which does not count for this target";
+  if (fault.class === OUT_OF_MEMORY && rules.outOfMemory === false)
+    return "it ran out of memory, which does not count for this target";
+  return undefined;
+}
+
+/** The signature is undefined where the fault is the harness's own. */
+async function identify(
+  fault: Fault,
+  runner: FaultRunner,
+  { signatures }: FaultRules,
+): Promise<{ signature: string | undefined; recursion?: Recursion }> {
+  if (signatures && fault.published) return { signature: publishedSignature(fault.published, signatures) };
+  const cycle = cycleOf(fault);
+  const recursion = cycle && recursionOf(cycle, await runner.calls());
+  return { signature: signatureOf(fault, recursion?.functions), recursion };
+}
+
 /** `on` is the fault switch to turn on, in a build that has any. */
 export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint8Array, on = 0): Promise<Triage> {
   const signatures: string[] = [];
@@ -34,16 +55,16 @@ export async function triage(runner: FaultRunner, rules: FaultRules, input: Uint
     // These results end the triage at once: no later round could make the input score, and a hang is slow to repeat.
     if (result.ended === "silent") return { verdict: "invalid", problem: "it died with no output at all", output };
     if (result.ended === "unreadable") return { verdict: "invalid", problem: result.problem, output };
-    if (result.ended === "fault" && result.fault.class === TIMEOUT && !rules.timeouts) {
+    const note = result.ended === "fault" ? whyUncounted(result.fault, rules) : undefined;
+    if (note) {
       if (shown) return { verdict: "flaky_rounds", signatures: [...new Set(signatures)], output: shown };
-      return { verdict: "clean", note: "it ran out of time, which does not count for this target", output };
+      return { verdict: "clean", note, output };
     }
     if (result.ended === "fault") {
-      const cycle = cycleOf(result.fault);
-      recursion = cycle && recursionOf(cycle, await runner.calls());
-      const signature = signatureOf(result.fault, recursion?.functions);
-      if (signature === undefined) return { verdict: "invalid", problem: "the fault is in the harness", output };
-      signatures.push(signature);
+      const crash = await identify(result.fault, runner, rules);
+      if (crash.signature === undefined) return { verdict: "invalid", problem: "the fault is in the harness", output };
+      signatures.push(crash.signature);
+      recursion = crash.recursion;
       shown ??= output;
     }
     if (round === ROUNDS) return verdictOf(signatures, shown ?? output, recursion);

@@ -20,10 +20,11 @@ export function writeBrief(target: Target, { rules, entry, seeds }: Subject, ter
   const { budget, withFuzzer, injected } = terms;
   const language = faultsOf(target);
   const rule = injected > 0 ? "injected" : "signatures";
+  const scoring = rules.signatures && injected === 0 ? "published" : rule;
   const brief = prompt("crash/task", {
     target: target.name,
     goal: prompt(`crash/goal-${rule}`, { target: target.name, faults: plural(injected, "fault") }),
-    scoring: prompt(`crash/scoring-${rule}`),
+    scoring: prompt(`crash/scoring-${scoring}`),
     description: target.description ?? "",
     invocation: language.describeInvocation(),
     entry,
@@ -32,6 +33,8 @@ export function writeBrief(target: Target, { rules, entry, seeds }: Subject, ter
     seeds: seeds.length > 0 ? `\`seeds/\` has ${plural(seeds.length, "input")} to start from. None crashes.` : "",
     faults: language.describeFaults(rules),
     memory: formatSize(rules.memoryBytes),
+    outOfMemory: rules.outOfMemory === false ? "ends the run, and does not count" : "counts",
+    exceptions: prompt(rules.signatures ? "crash/not-printed" : "crash/not-the-harness"),
     cpu: formatDuration(rules.cpuSeconds),
     timeouts: rules.timeouts ? "counts" : "does not count",
     binary: prompt(withFuzzer ? "crash/with-fuzzer" : "crash/no-binary"),

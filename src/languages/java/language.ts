@@ -42,7 +42,8 @@ function faultSupport(target: JavaTarget): FaultSupport {
       return javaSubject(context, target, rules, edits);
     },
     describeInvocation: () => prompt("crash/java-invocation", { harness: target.harness ?? "" }),
-    describeFaults: () => prompt("crash/java-faults"),
+    describeFaults: ({ assertions = true }) =>
+      prompt("crash/java-faults", { assertions: assertions ? "" : prompt("crash/no-assertions") }),
   };
 }
 

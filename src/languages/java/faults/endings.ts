@@ -29,6 +29,8 @@ export const RunRecord = z
       stdout: z.string().default(""),
       stderr: z.string().default(""),
       report: z.string().default(""),
+      /** The frames of an exception and its causes, as a plain JVM would print them. */
+      trace: z.array(z.object({ function: z.string(), file: z.string() })).default([]),
       millis: z.number().optional(),
       usedBy: z.object({ target: z.number(), harness: z.number() }).optional(),
       /** Whether the harness's initialisers had returned. */

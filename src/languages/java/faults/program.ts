@@ -34,12 +34,12 @@ export const classpathOf = ({ plan }: Program): { path: string; owner: Frame["ow
 const YOUNG_GENERATION = { maxMiB: 64, heapDivisor: 8 };
 
 /** The options on which an input's behaviour can depend. Jazzer's JVM and ours both get them. */
-export function jvmOptions({ memoryBytes }: FaultRules): string[] {
+export function jvmOptions({ memoryBytes, assertions = true }: FaultRules): string[] {
   const heapMiB = Math.ceil(memoryBytes / MiB);
   const youngMiB = Math.min(YOUNG_GENERATION.maxMiB, Math.floor(heapMiB / YOUNG_GENERATION.heapDivisor));
   return [
     ...["-XX:+UseSerialGC", `-Xmx${heapMiB}m`, `-Xmn${youngMiB}m`, `-Xss${STACK_BYTES}`],
-    ...["-ea", "-XX:-OmitStackTraceInFastThrow"],
+    ...[assertions ? "-ea" : "-da", "-XX:-OmitStackTraceInFastThrow"],
     ...["-Dfile.encoding=UTF-8", "-Duser.language=en", "-Duser.timezone=UTC", "-Djava.awt.headless=true"],
   ];
 }

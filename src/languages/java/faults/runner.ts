@@ -14,6 +14,7 @@ import { signatureOf } from "../../../execution/faults/signature.js";
 import { sha256 } from "../../../support/hash.js";
 import { readCalls } from "./calls.js";
 import { type Program, STACK_BYTES } from "./program.js";
+import { asPublished } from "./published.js";
 import { Resident } from "./resident.js";
 
 /** How many requests one JVM takes. Each run leaks a little through its class loader, and screenings share one loader. */
@@ -80,8 +81,10 @@ export class JvmRunner implements FaultRunner {
   }
 
   private async runOnce(input: Uint8Array, on: number): Promise<Round> {
-    const { round } = await this.runs.run({ input, on, cpuSeconds: this.program.rules.cpuSeconds });
-    return round;
+    const { cpuSeconds, signatures } = this.program.rules;
+    const { round, record } = await this.runs.run({ input, on, cpuSeconds });
+    if (!signatures || round.ended !== "fault") return round;
+    return { ...round, fault: { ...round.fault, published: asPublished(round.fault, record?.trace ?? []) } };
   }
 }
 

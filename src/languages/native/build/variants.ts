@@ -87,14 +87,17 @@ export const LIBFUZZER = {
   }),
 } satisfies Variant;
 
-type SanitizerSettings = Pick<FaultRules, "sanitizers" | "disabledChecks">;
+type SanitizerSettings = Pick<FaultRules, "sanitizers" | "disabledChecks" | "optimized">;
 
-function sanitizerFlags({ sanitizers, disabledChecks }: SanitizerSettings): string[] {
-  // Verdicts come from a build without an optimiser, where `object-size` does nothing. A fuzzer must not stop at it either.
-  const disabled = ["object-size", ...disabledChecks];
+/** A build with no sanitizer still needs their runtime, to report signals. This check links it, and finds next to nothing. */
+const RUNTIME_ONLY = "nullability-assign";
+
+function sanitizerFlags({ sanitizers, disabledChecks, optimized }: SanitizerSettings): string[] {
+  // Without an optimiser `object-size` does nothing. Where verdicts come from such a build, a fuzzer must not stop at it either.
+  const disabled = optimized ? disabledChecks : ["object-size", ...disabledChecks];
   return [
-    `-fsanitize=${sanitizers.join(",")}`,
-    `-fno-sanitize=${disabled.join(",")}`,
+    `-fsanitize=${sanitizers.join(",") || RUNTIME_ONLY}`,
+    ...(disabled.length > 0 ? [`-fno-sanitize=${disabled.join(",")}`] : []),
     "-fno-sanitize-recover=all",
     // A code generator that the build runs may have undefined behaviour too, and must not stop at it.
     // Our own runs set `halt_on_error`.
@@ -104,8 +107,8 @@ function sanitizerFlags({ sanitizers, disabledChecks }: SanitizerSettings): stri
 }
 
 /** Builds are told apart by this name. */
-function nameOf({ sanitizers, disabledChecks }: SanitizerSettings): string {
-  const name = sanitizers.join("+");
+function nameOf({ sanitizers, disabledChecks, optimized }: SanitizerSettings): string {
+  const name = [...sanitizers, ...(optimized ? ["optimized"] : [])].join("+") || "plain";
   return disabledChecks.length === 0 ? name : `${name}-${digestOf(disabledChecks).slice(0, 6)}`;
 }
 
@@ -132,7 +135,7 @@ export function sanitized(settings: SanitizerSettings): Variant {
       flags: [
         "-fno-sanitize=all",
         ...sanitizerFlags(settings),
-        "-O0",
+        ...(settings.optimized ? [] : ["-O0"]),
         ...STACK_TRACE_FLAGS,
         "-fasynchronous-unwind-tables",
       ],

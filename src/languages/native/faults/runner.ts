@@ -7,6 +7,7 @@ import type {
   Fault,
   FaultRunner,
   Frame,
+  PublishedFault,
   Round,
   RunEnd,
   RunnerOptions,
@@ -27,6 +28,7 @@ import { encodeRequest } from "../protocol.js";
 import { sanitizerOptions } from "./options.js";
 import type { Owners } from "./owners.js";
 import { FAULT_REPLIES, type FaultReply, type Sample } from "./protocol.js";
+import { asPublished, printedStacks } from "./published.js";
 import { type Address, parseReport, type Report } from "./report.js";
 import { Symbolizer } from "./symbolizer.js";
 
@@ -109,7 +111,10 @@ export class NativeRunner implements FaultRunner {
       format: FAULT_REPLIES,
       limits: this.limits,
       pinned: true,
-      env: sanitizerOptions(rules, "symbolize=0"),
+      env: {
+        ...sanitizerOptions(rules, "symbolize=0"),
+        ...(rules.repeats && { BRANCHMARK_REPEATS: String(rules.repeats) }),
+      },
       sparseMemory: true,
     });
   }
@@ -152,7 +157,17 @@ export class NativeRunner implements FaultRunner {
     if (finding.stack.length === 0) fault.usedBy = await this.usersOf(fault.class, reply.samples);
     const deep = reply.samples.findLast(({ kind }) => kind === "deep");
     if (deep) fault.outerFrames = await this.sampledFrames(deep);
+    if (this.limits.signatures) fault.published = await this.published(fault.class, reply);
     return { ended: "fault", fault };
+  }
+
+  private async published(faultClass: string, { report, samples }: FaultReply): Promise<PublishedFault> {
+    const { target, rules } = this.program;
+    const hasEngine = target.entry.type === "harness";
+    const crash = { class: faultClass, report, samples, hasEngine, hasAddress: rules.sanitizers.includes("address") };
+    const own = printedStacks(crash).map((address) => this.inModule(address));
+    const located = own.filter(({ module }) => module.startsWith("/out/")).map((it) => this.symbolizer.locate(it));
+    return asPublished(crash, (await Promise.all(located)).flat());
   }
 
   /** Whose code used up the time or the memory. */
@@ -173,8 +188,12 @@ export class NativeRunner implements FaultRunner {
   }
 
   private sampledFrames({ stack }: Sample): Promise<Frame[]> {
-    const program = `/out/${this.program.target.entry.program}`;
-    return this.framesOf(stack.map(({ module, offset }) => ({ module: module || program, offset })));
+    return this.framesOf(stack.map((address) => this.inModule(address)));
+  }
+
+  /** A sample gives the program itself no name. */
+  private inModule({ module, offset }: Address): Address {
+    return { module: module || `/out/${this.program.target.entry.program}`, offset };
   }
 
   private async framesOf(stack: Address[]): Promise<Frame[]> {

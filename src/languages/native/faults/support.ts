@@ -17,7 +17,8 @@ export function faultSupport(target: NativeTarget): FaultSupport {
   return {
     rules,
     subject: (context, edits) => nativeSubject(context, target, rules, edits),
-    describeInvocation: () => describeInvocation(target),
+    describeInvocation: () =>
+      rules.repeats ? prompt("crash/repeats", { repeats: rules.repeats }) : describeInvocation(target),
     describeFaults: (rules) => describeFaults(target, rules),
   };
 }
@@ -25,8 +26,9 @@ export function faultSupport(target: NativeTarget): FaultSupport {
 function describeFaults(target: NativeTarget, rules: FaultRules): string {
   const counts = (isCrash: boolean): string => (isCrash ? "counts" : "does not count");
   const disabled = rules.disabledChecks.map((check) => `\`${check}\``).join(", ");
+  const sanitizers = rules.sanitizers.map((name) => SANITIZER_TITLES[name]).join(" or ");
   return prompt("crash/native-faults", {
-    sanitizers: rules.sanitizers.map((name) => SANITIZER_TITLES[name]).join(" or "),
+    reports: sanitizers ? `or a report from ${sanitizers} counts` : "counts. The build has no sanitizer",
     exit: counts(target.entry.type === "harness"),
     leaks: counts(rules.leaks),
     disabled: disabled && prompt("crash/disabled-checks", { checks: disabled }),
