@@ -33,6 +33,11 @@ export class History {
     return new History(context, name, repository, place.dir, place.commit);
   }
 
+  /** Reads a repository where it lies. It may be bare. */
+  static inRepository(context: Context, gitDir: string, commit: string): History {
+    return new History(context, gitDir, { gitDir, workTree: gitDir }, gitDir, commit);
+  }
+
   /** The commits that changed the source on the day `since` or later, the newest first. */
   async commits(since = ""): Promise<Commit[]> {
     const limits = ["--relative", `--max-count=${MOST_COMMITS}`, this.newest, "--", "."];
