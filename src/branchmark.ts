@@ -104,7 +104,7 @@ export class Branchmark {
 
   /** Writes a `target.yaml` into a project's folder. It never replaces one. */
   init(dir: string, options: InitOptions = {}): Promise<InitResult> {
-    return initTarget(dir, options);
+    return initTarget(this.#context, dir, options);
   }
 
   /** `inputs` are files or folders. `branch` is written `FILE:LINE:COL=true|false`. */

@@ -8,7 +8,7 @@ import { type TestSummary, testSummaryLines } from "./core/test-summary.js";
 import { KINDS, unfitFor } from "./kinds/registry.js";
 import { runOwnTests } from "./kinds/witness/public.js";
 import { LANGUAGES, languageOf } from "./languages/registry.js";
-import { loadFound } from "./loading/load.js";
+import { loadEach } from "./loading/load.js";
 import { type FoundManifest, findManifest, takesInputs } from "./loading/manifest.js";
 import { type ModelToTry, tryModel } from "./runs/try-model.js";
 import { tryInSandbox } from "./sandbox/try-command.js";
@@ -109,10 +109,14 @@ async function attempt(context: Context, name: string, check: () => Promise<Find
 
 /** A target with a harness needs no tests, so only the others have theirs run. */
 async function checkTarget(context: Context, found: FoundManifest): Promise<Findings> {
-  const target = await loadFound(context, found);
+  const targets = await loadEach(context, found);
+  const [target] = targets;
   const kind = KINDS.find((candidate) => !unfitFor(candidate, found.manifest));
   const location = basename(found.path) === MANIFEST ? dirname(found.path) : found.path;
-  const next = kind && `branchmark make ${kind.name} ${shellQuote(location)} --out suite`;
+  const chosen = found.harness ? `${location}:${found.harness}` : location;
+  const next = kind && `branchmark make ${kind.name} ${shellQuote(chosen)} --out suite`;
+  if (target?.name !== found.manifest.name)
+    return { detail: `It builds, and gives ${targets.map(({ name }) => name).join(", ")}.`, next };
   if (!languageOf(target).witness || takesInputs(found.manifest)) return { detail: "It loads.", next };
   const { summary, unreadableFiles } = await runOwnTests(context, target, defaultJobs(undefined));
   const lines = [...testSummaryLines(summary), ...unreadableLines(target.name, unreadableFiles)];

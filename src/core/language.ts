@@ -93,6 +93,8 @@ export interface ManifestSupport<M extends Manifest = Manifest, D extends Defini
   sourcesAmong(files: string[]): string[];
   /** `files` are all of the project's own files, from `dir`. `language` is the one of `names` that the user chose. */
   draft(dir: string, files: string[], language?: string): Promise<Draft>;
+  /** For folders that hold another tool's recipe for a build, and not the project itself. */
+  recipes?: RecipeSupport;
   /**
    * A filter that leaves out what the language's tools write into a project, since that can hold a clean copy of the
    * code. It keeps the `named` paths.
@@ -106,6 +108,37 @@ export interface ManifestSupport<M extends Manifest = Manifest, D extends Defini
   sourceRules(manifest: M): SourceRules;
   /** Writes the target's other local files into the bundle, and returns the rest of its definition. */
   bundle(manifest: M, job: BundleJob): Promise<OwnFields<D>>;
+  /** For manifests that give a target for each harness that their build leaves. */
+  several?: {
+    areIn(manifest: M): boolean;
+    /** `whole` is the manifest as one target, with no harness chosen. This may build it. */
+    offer(context: Context, manifest: M, whole: D & Bundled, chosen?: string): Promise<Offer<D>[]>;
+  };
+}
+
+/** One of the targets that a manifest gives. */
+export interface Offer<D extends Definition = Definition> {
+  /** The name by which a user chooses it. */
+  harness: string;
+  /** These replace fields of the whole's definition. */
+  fields: Partial<D>;
+  /** These replace files of the whole's bundle. */
+  files: Record<string, string>;
+}
+
+export interface RecipeSupport {
+  /** The name of the tool, for messages. */
+  title: string;
+  recognises(dir: string): Promise<boolean>;
+  draft(context: Context, request: RecipeRequest): Promise<Draft>;
+}
+
+export interface RecipeRequest {
+  dir: string;
+  name: string;
+  language?: string;
+  /** Folders that stand in for what the recipe would download. Each is `DIR` for the project itself, or `NAME=DIR`. */
+  sources: string[];
 }
 
 /** A first `target.yaml`, from a look at a project's files. */
@@ -113,12 +146,22 @@ export interface Draft {
   language: string;
   /** Such as "maven" or "cmake". */
   buildSystem: string;
-  /** The fields besides `name`, `language` and `source`. */
+  /** The fields besides `name` and `language`. Without a `source`, that is the folder itself. */
   fields: Record<string, unknown>;
   /** What the user must fill in before the target can work. */
   missing: string[];
   /** What was guessed, and may need a change. */
   toCheck: string[];
+  /** The steps of a recipe that the target leaves out. */
+  notFollowed?: SkippedStep[];
+}
+
+export interface SkippedStep {
+  file: string;
+  line: number;
+  /** The start of its text. */
+  step: string;
+  reason: string;
 }
 
 /** How a local source is copied into a bundle. Paths are from the source's root. */

@@ -1,14 +1,16 @@
 import { dirname, join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
-import type { Manifest } from "../core/language.js";
+import type { Manifest, Offer } from "../core/language.js";
 import type { Target } from "../core/target.js";
 import { languageOf, languagesWith, manifestSupportOf, titleOf } from "../languages/registry.js";
 import { UsageError } from "../support/errors.js";
-import { makeDir } from "../support/files.js";
-import { listTree } from "../support/tree.js";
+import { makeDir, writeReadable } from "../support/files.js";
+import { inParallel } from "../support/parallel.js";
+import { shellQuote } from "../support/text.js";
+import { copyTree, listTree } from "../support/tree.js";
 import { prefixErrors } from "../targets/bundling.js";
 import { bundleSource } from "../targets/local-files.js";
-import { DEFINITION_FILE, definitionFormat, keepBundle } from "./bundle.js";
+import { DEFINITION_FILE, definitionFormat, keepBundle, openBundle } from "./bundle.js";
 import { type FoundManifest, findManifest } from "./manifest.js";
 
 /** Reads a target and freezes its local files in the cache, so that later edits cannot change work under way. */
@@ -17,12 +19,58 @@ export async function loadTarget(
   name: string,
   amend = (read: Manifest): Manifest => read,
 ): Promise<Target> {
-  const { path, manifest } = await findManifest(name);
-  return loadFound(context, { path, manifest: amend(manifest) });
+  const found = await findManifest(name);
+  return loadFound(context, { ...found, manifest: amend(found.manifest) });
 }
 
 /** The same, for a caller that has already looked at the manifest. */
-export async function loadFound(context: Context, { path, manifest }: FoundManifest): Promise<Target> {
+export function loadFound(context: Context, found: FoundManifest): Promise<Target> {
+  return withBundle(context, found, async (bundle) => {
+    const offers = await offersIn(context, found, bundle);
+    if (!offers) return keepBundle(context, bundle);
+    const [only, ...others] = offers;
+    if (only && others.length === 0) return keepOffer(context, bundle, only);
+    const names = offers.map(({ harness }) => harness);
+    const example = shellQuote(`${dirname(found.path)}:${names[0]}`);
+    throw new UsageError(
+      `${found.manifest.name} has several harnesses: ${names.join(", ")}. Name one, as in ${example}`,
+    );
+  });
+}
+
+/** Like `loadFound`, with a target for each harness where a manifest has several. */
+export function loadEach(context: Context, found: FoundManifest): Promise<Target[]> {
+  return withBundle(context, found, async (bundle) => {
+    const offers = await offersIn(context, found, bundle);
+    if (!offers) return [await keepBundle(context, bundle)];
+    return inParallel(offers, 1, (offer) => keepOffer(context, bundle, offer));
+  });
+}
+
+async function offersIn(context: Context, found: FoundManifest, bundle: string): Promise<Offer[] | undefined> {
+  const { manifest, harness } = found;
+  const { several } = manifestSupportOf(manifest);
+  if (!several?.areIn(manifest)) return undefined;
+  return several.offer(context, manifest, await openBundle(bundle), harness);
+}
+
+function keepOffer(context: Context, whole: string, { fields, files }: Offer): Promise<Target> {
+  return context.cache.withScratch(async (scratch) => {
+    const bundle = join(scratch, "bundle");
+    await copyTree(whole, bundle);
+    const definition = await definitionFormat.read(join(whole, DEFINITION_FILE));
+    await definitionFormat.write(join(bundle, DEFINITION_FILE), { ...definition, ...fields });
+    for (const [name, text] of Object.entries(files)) await writeReadable(join(bundle, name), text);
+    return keepBundle(context, bundle);
+  });
+}
+
+/** Calls `work` with the manifest's bundle, in scratch space. */
+async function withBundle<T>(
+  context: Context,
+  { path, manifest }: FoundManifest,
+  work: (bundle: string) => Promise<T>,
+): Promise<T> {
   const dir = resolve(dirname(path));
   const support = manifestSupportOf(manifest);
   await context.requirePackages(["git"]);
@@ -42,7 +90,7 @@ export async function loadFound(context: Context, { path, manifest }: FoundManif
       ...ownFields,
       executables: executables.map((entry) => entry.path),
     });
-    return keepBundle(context, bundle);
+    return work(bundle);
   });
 }
 

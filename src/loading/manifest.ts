@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Manifest } from "../core/language.js";
 import { MANIFEST_LANGUAGES, manifestSupportOf } from "../languages/registry.js";
-import { BranchmarkError } from "../support/errors.js";
+import { BranchmarkError, UsageError } from "../support/errors.js";
 import { readLimited, statIfPresent } from "../support/files.js";
 import { shellQuote } from "../support/text.js";
 import { validate } from "../support/validation.js";
@@ -11,6 +11,7 @@ import { catalogFolder, catalogNames } from "../targets/catalog.js";
 import { alternatives, MANIFEST, MAX_MANIFEST_BYTES } from "../targets/manifest.js";
 import { parseYaml } from "../targets/yaml.js";
 import { draftManifest } from "./init.js";
+import { recipesOf } from "./recognise.js";
 
 const NAMES = MANIFEST_LANGUAGES.map(({ name }) => name);
 const WithLanguage = z.object(
@@ -22,10 +23,24 @@ export interface FoundManifest {
   /** Where the file is, or would be. Paths in the manifest start from its folder. */
   path: string;
   manifest: Manifest;
+  /** The one that the user chose among several. */
+  harness?: string;
 }
 
-/** `name` is a catalog name, a `target.yaml`, or a folder. A folder without that file gets the one that `init` would write. */
+/**
+ * `name` is a catalog name, a `target.yaml`, or a folder. A folder without that file gets the one that `init` would write.
+ * `:HARNESS` after it chooses one of several harnesses.
+ */
 export async function findManifest(name: string): Promise<FoundManifest> {
+  const [, place, harness] = /^(.+):([^:/]+)$/.exec(name) ?? [];
+  if (!place || existsSync(name)) return findWhole(name);
+  const found = await findWhole(place);
+  if (!manifestSupportOf(found.manifest).several?.areIn(found.manifest))
+    throw new UsageError(`${found.path} has no harnesses field, so there is no "${harness}" to choose.`);
+  return { ...found, harness };
+}
+
+async function findWhole(name: string): Promise<FoundManifest> {
   const read = async (path: string): Promise<FoundManifest> => ({ path, manifest: await readManifest(path) });
   const catalog = await catalogNames();
   const inFolder = join(name, MANIFEST);
@@ -40,6 +55,12 @@ export async function findManifest(name: string): Promise<FoundManifest> {
 }
 
 async function guessManifest(dir: string): Promise<Manifest> {
+  const recipes = await recipesOf(dir);
+  if (recipes) {
+    throw new BranchmarkError(
+      `${dir} is a folder of ${recipes.title}, whose source must be pinned first. Run: branchmark init ${shellQuote(dir)}`,
+    );
+  }
   const { text, missing } = await draftManifest(dir);
   if (missing.length > 0) {
     const start = `\`branchmark init ${shellQuote(dir)}\` writes one to start from.`;

@@ -1,6 +1,6 @@
 // Decides which language a project is in, from the names of its files.
 import { basename } from "node:path";
-import type { ManifestSupport, TreeFilter } from "../core/language.js";
+import type { ManifestSupport, RecipeSupport, TreeFilter } from "../core/language.js";
 import { LANGUAGES } from "../languages/registry.js";
 import { listTree } from "../support/tree.js";
 import { isAuxiliary } from "../targets/auxiliary.js";
@@ -18,6 +18,14 @@ export async function ownFiles(dir: string): Promise<string[]> {
   ];
   const entries = listTree(dir, (entry) => filters.every((keeps) => keeps(entry)));
   return entries.filter((entry) => entry.type !== "dir").map((entry) => entry.path);
+}
+
+/** What can read the folder, if it holds another tool's recipe for a build. */
+export async function recipesOf(dir: string): Promise<RecipeSupport | undefined> {
+  for (const { recipes } of CANDIDATES) {
+    if (await recipes?.recognises(dir)) return recipes;
+  }
+  return undefined;
 }
 
 function withMostSources(candidates: ManifestSupport[], files: string[]): ManifestSupport | undefined {

@@ -10,7 +10,7 @@ import type { Target } from "../core/target.js";
 import { type EarlierWork, keepEarlier } from "../kinds/earlier.js";
 import { kindNamed, unfitFor } from "../kinds/registry.js";
 import { totalYield } from "../kinds/yield.js";
-import { loadFound } from "../loading/load.js";
+import { loadEach } from "../loading/load.js";
 import { type FoundManifest, findManifest } from "../loading/manifest.js";
 import { sum } from "../support/collections.js";
 import { BranchmarkError, throwIfCancelled, UsageError } from "../support/errors.js";
@@ -90,7 +90,9 @@ export async function makeSuite(
   for (const dir of exclude) await Suite.open(dir);
   const manifests = await findFit(kind, names);
   const histories = await locateAll(context, kind.make.readsHistory?.(options) ? manifests : []);
-  const targets = await loadAll(context, manifests);
+  const loaded = await loadAll(context, manifests);
+  const targets = loaded.map(({ target }) => target);
+  const historyOf = new Map(loaded.map(({ target, manifestName }) => [target, histories.get(manifestName)]));
   const stages = kind.make.plan(options, targets);
   const earlier = after.length > 0 ? await readEarlier?.(context, after, kind.name, targets) : undefined;
 
@@ -129,7 +131,7 @@ export async function makeSuite(
         kind: kind.name,
         target: target.name,
         ...(work && { after: work.digest }),
-        ...(histories.has(target.name) && { history: histories.get(target.name) }),
+        ...(historyOf.get(target) && { history: historyOf.get(target) }),
         ...(hasExclusions && { exclude: excluded }),
       };
       const unitYields: Yield[] = [];
@@ -181,14 +183,21 @@ async function locateAll(context: Context, manifests: FoundManifest[]): Promise<
   return places;
 }
 
-async function loadAll(context: Context, manifests: FoundManifest[]): Promise<Target[]> {
-  const targets = new Map<string, Target>();
+interface Loaded {
+  target: Target;
+  /** A manifest with several harnesses gives each target a name of its own. */
+  manifestName: string;
+}
+
+async function loadAll(context: Context, manifests: FoundManifest[]): Promise<Loaded[]> {
+  const byName = new Map<string, Loaded>();
   for (const found of manifests) {
-    const target = await loadFound(context, found);
-    const sameName = targets.get(target.name);
-    if (sameName && sameName.digest !== target.digest)
-      throw new UsageError(`Two of the targets are named ${target.name}.`);
-    targets.set(target.name, target);
+    for (const target of await loadEach(context, found)) {
+      const sameName = byName.get(target.name)?.target;
+      if (sameName && sameName.digest !== target.digest)
+        throw new UsageError(`Two of the targets are named ${target.name}.`);
+      byName.set(target.name, { target, manifestName: found.manifest.name });
+    }
   }
-  return [...targets.values()];
+  return [...byName.values()];
 }

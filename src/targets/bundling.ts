@@ -1,15 +1,18 @@
 // The steps of bundling a target that several languages share.
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
-import type { BundleJob } from "../core/language.js";
+import type { BundleJob, Manifest, ManifestSource, ManifestSupport } from "../core/language.js";
 import type { Definition } from "../core/target.js";
 import { BranchmarkError, messageOf } from "../support/errors.js";
 import { readLimited, writeReadable } from "../support/files.js";
+import { copyTree } from "../support/tree.js";
 import { MAX_DICTIONARY_BYTES, normalDictionary } from "./dictionary.js";
 import { bundleCrash } from "./fixes/bundle.js";
 import { bundleSeeds, sharedInputs } from "./inputs.js";
-import { bundleFiles, existing } from "./local-files.js";
+import { bundleFiles, bundleSource, existing } from "./local-files.js";
 import type { HarnessManifest } from "./manifest.js";
+import { obtainSource } from "./source.js";
 
 /** Starts the message of any error from `work` with `prefix`, such as a field of `target.yaml`. */
 export function prefixErrors<T>(context: Context, prefix: string, work: () => Promise<T>): Promise<T> {
@@ -46,4 +49,20 @@ export async function bundleHarness(
   }
   const crash = await forField("crash", () => bundleCrash(context, manifest, dir, bundle));
   return { inputFormat: manifest.inputFormat, crash };
+}
+
+/** Copies each of `moreSources` among the bundle's files, so a build finds it beside the source. */
+export async function bundleMoreSources(
+  manifest: Manifest & { moreSources?: Record<string, ManifestSource> },
+  support: ManifestSupport,
+  { context, path, dir, bundle }: BundleJob,
+): Promise<void> {
+  for (const [name, given] of Object.entries(manifest.moreSources ?? {})) {
+    await prefixErrors(context, `${path}: moreSources.${name}`, async () => {
+      const to = join(bundle, "files", name);
+      if (existsSync(to)) throw new BranchmarkError(`one of files would be $SRC/${name} too. Rename it.`);
+      const source = await bundleSource(context, { ...manifest, name, source: given }, support, dir, to);
+      if (source.type !== "bundled") await copyTree(await obtainSource(context, { name, source, bundle }), to);
+    });
+  }
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
-import { BranchmarkError } from "../support/errors.js";
+import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
 import { makeDir, readLimited } from "../support/files.js";
 import { runOnHost } from "../support/host-command.js";
 import { MAX_PATCH_BYTES } from "../support/patch.js";
@@ -30,6 +30,28 @@ export function localRepository(url: string, dir: string): string {
   const path = resolve(dir, url);
   if (!existsSync(path)) throw new BranchmarkError(`${path} does not exist.`);
   return path;
+}
+
+const LOOKUP_MS = 60_000;
+
+/** The commit that a branch, a tag or `HEAD` of a public repository stands at now. */
+export async function commitOfRef(context: Context, url: string, ref: string): Promise<string> {
+  await context.requirePackages(["git"]);
+  // An annotated tag is an object of its own, and `^{}` gives its commit.
+  const names = [`refs/heads/${ref}`, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, ref];
+  const { code, stdout, stderr } = await runOnHost(["git", "ls-remote", "--", url, ...names], {
+    cwd: "/",
+    env: gitEnvironment("git:http:https"),
+    signal: AbortSignal.any([context.signal, AbortSignal.timeout(LOOKUP_MS)]),
+  }).catch(() => {
+    throwIfCancelled(context.signal);
+    throw new BranchmarkError(`${withoutLogin(url)} did not answer in time`);
+  });
+  if (code !== 0) throw new BranchmarkError(`git cannot read ${withoutLogin(url)} (${lastLines(stderr, 1)})`);
+  const listed = stdout.split("\n").map((line) => line.split("\t"));
+  const [commit] = names.flatMap((wanted) => listed.find(([, name]) => name === wanted) ?? []);
+  if (!commit) throw new BranchmarkError(`${withoutLogin(url)} has no branch or tag ${ref}`);
+  return commit;
 }
 
 interface Clone {

@@ -7,7 +7,7 @@ import { DEFINITION_FILE, definitionFormat } from "../../loading/bundle.js";
 import { Suite } from "../../suites/suite.js";
 import { groupBy } from "../../support/collections.js";
 import { plural } from "../../support/text.js";
-import { inView } from "../../targets/source-view.js";
+import { folderOf, inView } from "../../targets/source-view.js";
 import { converter } from "../contract.js";
 import { refuseKeysIn } from "../keys.js";
 import { createFile, nothing } from "../output.js";
@@ -31,7 +31,7 @@ export const disBenchExport = converter({
 
     const lines: string[] = [];
     for (const [name, own] of groupBy(tasks, ({ target }) => target)) {
-      const { inputFormat } = await definitionFormat.read(join(from, "targets", name, DEFINITION_FILE));
+      const definition = await definitionFormat.read(join(from, "targets", name, DEFINITION_FILE));
       const branchKeys = new Set(own.map(({ branch }) => branchKey(branch)));
       const siteIds = new Map([...branchKeys].map((key, index) => [key, index]));
       for (const { id, branch, direction, ...task } of own) {
@@ -40,10 +40,10 @@ export const disBenchExport = converter({
           prog: name,
           src_site_id: siteIds.get(branchKey(branch)),
           to_take: Number(direction),
-          source_location: `/${inView({ name }, file)}:${line}:${column}`,
+          source_location: `/${inView(definition, file)}:${line}:${column}`,
           branch: direction,
-          format: inputFormat ?? task.inputFormat ?? "",
-          src_dir: `/src/${name}`,
+          format: definition.inputFormat ?? task.inputFormat ?? "",
+          src_dir: `/src/${folderOf(definition)}`,
           branchmark: { version: 1, task: id, site: branchKey(branch) },
         };
         lines.push(`${JSON.stringify(row)}\n`);

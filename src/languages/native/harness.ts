@@ -15,7 +15,10 @@ export function harnessRule(
 ): (site: { name: string; file: string }) => boolean {
   const byDefault = (file: string): boolean =>
     (target.entry.type === "harness" && file === entryFile) || /^\.\.\/[^/]+$/.test(file);
-  const unknown = target.harnessFiles?.find((file) => !files.has(file));
+  // The harnesses of one build share the list, and each is compiled from only some of it.
+  const isKnown = (file: string): boolean =>
+    files.has(file) || (target.sharedDigest !== undefined && target.harnessFiles?.includes(entryFile ?? "") === true);
+  const unknown = target.harnessFiles?.find((file) => !isKnown(file));
   if (unknown !== undefined) {
     throw new BranchmarkError(
       `${target.name}: harnessFiles: no function was compiled from ${unknown}. The entry point is in ${entryFile}.`,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Sanitizer } from "../../core/faults.js";
 import { UndefinedCheck } from "../../core/undefined-checks.js";
 import { MiB } from "../../support/units.js";
-import { ImageName, InnerPath } from "../../support/validation.js";
+import { ImageName, InnerPath, Name } from "../../support/validation.js";
 import {
   Crash,
   commonManifestFields,
@@ -12,11 +12,17 @@ import {
   InputTime,
   LocalPath,
   listOf,
+  ManifestSource,
   Text,
 } from "../../targets/manifest.js";
-import { NativeLanguage } from "./definition.js";
+import { BuildEnvironment, NativeLanguage } from "./definition.js";
 
 const Program = Text.transform((path) => path.replace(/^\$(OUT|\{OUT\})\//, "")).pipe(InnerPath);
+
+const Harnesses = z.union(
+  [z.literal("all"), listOf(Program).refine((names) => names.length > 0)],
+  "expected all, or a list of programs",
+);
 
 /** One check is called `null`, which YAML reads as no value. */
 const CheckName = z.preprocess((name) => name ?? "null", UndefinedCheck);
@@ -49,8 +55,14 @@ export const NativeManifest = z
     language: NativeLanguage,
     ...harnessFields,
     image: ImageName.optional(),
+    sourceFolder: Name.optional(),
+    moreSources: z
+      .record(Name, ManifestSource, "expected folders with sources, such as { zlib: { path: zlib } }")
+      .optional(),
+    environment: BuildEnvironment.optional(),
     build: Text,
     harness: Program.optional(),
+    harnesses: Harnesses.optional(),
     command: z.tuple([Program], z.string(), 'expected a list such as [prog, "@@"]').optional(),
     harnessFiles: listOf(LocalPath).optional(),
     crash: NativeCrash.optional(),
@@ -62,7 +74,11 @@ export const NativeManifest = z
       .prefault({}),
   })
   .refine(
-    (manifest) => Boolean(manifest.harness) !== Boolean(manifest.command),
-    "give either harness (a libFuzzer entry point) or command (a plain program)",
-  );
+    ({ harness, harnesses, command }) => [harness, harnesses, command].filter(Boolean).length === 1,
+    "give either harness (a libFuzzer entry point) or command (a plain program), or harnesses for several entry points",
+  )
+  .refine(({ environment, harnesses }) => !environment || harnesses, {
+    path: ["environment"],
+    error: "needs harnesses, as in `harnesses: [NAME]`, so that each one's .options file is read",
+  });
 export type NativeManifest = z.infer<typeof NativeManifest>;

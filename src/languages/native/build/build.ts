@@ -11,9 +11,11 @@ import { lastLines } from "../../../support/text.js";
 import { copyTree, listTree, TREE_LIMITS } from "../../../support/tree.js";
 import { MiB } from "../../../support/units.js";
 import { obtainSource } from "../../../targets/source.js";
+import { folderOf } from "../../../targets/source-view.js";
 import { addedFlags } from "../compiler/wrapper.js";
 import { applyEdits, type EditedTarget } from "./edits.js";
 import { LLVM_BIN, NATIVE_PACKAGES } from "./llvm.js";
+import { localPrefix } from "./local-prefix.js";
 import { objectCache } from "./object-cache.js";
 import { keepSourceView } from "./source-view.js";
 import { type SupportFiles, supportFiles } from "./support-files.js";
@@ -40,6 +42,20 @@ export interface Build {
 /** Builds a target, or finds the same build in the cache. */
 export function buildTarget(context: Context, target: EditedTarget, variant: Variant): Promise<Build> {
   return context.shared(`build ${target.buildDigest} ${variant.name}`, async () => {
+    const { out, view } = await buildAll(context, target, variant);
+    if (!(await holdsFile(out, target.entry.program)))
+      throw new BuildFailure(`The ${variant.name} build of ${target.name} ${lacksProgram(target)}.`, "");
+    return { out, view, program: join(out, target.entry.program) };
+  });
+}
+
+const lacksProgram = ({ entry }: EditedTarget): string =>
+  `left no $OUT/${entry.program}, which its ${entry.type} field names. It must be a file, not a link out of $OUT`;
+
+/** The whole of a build, which several targets may share. */
+export function buildAll(context: Context, target: EditedTarget, variant: Variant): Promise<Omit<Build, "program">> {
+  const inputs = target.sharedDigest ?? target.buildDigest;
+  return context.shared(`whole build ${inputs} ${variant.name} ${target.entry.type}`, async () => {
     const root = toolchainOf(context, target);
     await requireTools(context, root, [...NATIVE_PACKAGES, ...variant.packages, ...target.packages]);
     const support = await supportFiles(context, root);
@@ -48,15 +64,15 @@ export function buildTarget(context: Context, target: EditedTarget, variant: Var
       variant.wrapper?.(target.entry),
       await compilerIdentity(context, root, variant.compiler),
     ];
-    const digest = digestOf([CACHE_LAYOUT, target.buildDigest, support.digest, recipe]);
-    const key = `${target.name}-${variant.name}-${digest.slice(0, KEY_DIGEST_LENGTH)}`;
+    const digest = digestOf([CACHE_LAYOUT, inputs, support.digest, recipe]);
+    const key = `${folderOf(target)}-${variant.name}-${digest.slice(0, KEY_DIGEST_LENGTH)}`;
     const dir = await context.cache.entry("builds", key, async (dir) => {
       const source = await obtainSource(context, target);
-      await activity(context, `Building ${target.name} (${variant.name})`, () =>
+      await activity(context, `Building ${folderOf(target)} (${variant.name})`, () =>
         context.cache.withScratch((stage) => build(context, { target, variant, support, source, stage, dir, key })),
       );
     });
-    return { out: join(dir, "out"), program: join(dir, "out", target.entry.program), view: join(dir, "view") };
+    return { out: join(dir, "out"), view: join(dir, "view") };
   });
 }
 
@@ -81,10 +97,11 @@ async function build(context: Context, { target, variant, support, source, stage
     mounts: [
       ...(await support.mounts()),
       ...(objects?.mounts ?? []),
+      ...(await localPrefix(context, target, stage)),
       { host: join(stage, "build.sh"), path: "/build.sh" },
       ...["src", "work", "out"].map((name) => ({ host: join(stage, name), path: `/${name}`, writable: true })),
     ],
-    cwd: `/src/${target.name}`,
+    cwd: `/src/${folderOf(target)}`,
     env: {
       ...variant.env,
       ...objects?.env,
@@ -111,13 +128,12 @@ async function build(context: Context, { target, variant, support, source, stage
   });
   throwIfCancelled(context.signal);
 
-  const { type, program } = target.entry;
-  if (!succeeded(result) || !(await holdsFile(join(stage, "out"), program))) {
+  // A shared build is kept for the other harnesses, even if it lacks this one.
+  const isShared = target.sharedDigest !== undefined;
+  if (!succeeded(result) || !(isShared || (await holdsFile(join(stage, "out"), target.entry.program)))) {
     const log = join(context.cache.dir, "logs", `${key}.log`);
     await writeAtomic(log, result.stdout.text);
-    const problem = succeeded(result)
-      ? `left no $OUT/${program}, which its ${type} field names. It must be a file, not a link out of $OUT`
-      : describeEnding(result);
+    const problem = succeeded(result) ? lacksProgram(target) : describeEnding(result);
     const tail = lastLines(result.stdout.text, SHOWN_LOG_LINES);
     throw new BuildFailure(
       `The ${variant.name} build of ${target.name} ${problem}.\n${tail}\nThe whole log: ${log}`,
@@ -138,20 +154,19 @@ async function holdsFile(out: string, name: string): Promise<boolean> {
 
 /** Lays out `$SRC`, `$WORK` and `$OUT`, and returns the paths of the files that the build starts with. */
 async function stageSource(target: EditedTarget, source: string, stage: string): Promise<Set<string>> {
+  const folder = folderOf(target);
   const files = join(target.bundle, "files");
   if (existsSync(files)) await copyTree(files, join(stage, "src"));
-  if (existsSync(join(stage, "src", target.name))) {
-    throw new BranchmarkError(
-      `${target.name}: files: "${target.name}" would take the source's place in $SRC. Rename it.`,
-    );
+  if (existsSync(join(stage, "src", folder))) {
+    throw new BranchmarkError(`${target.name}: files: "${folder}" would take the source's place in $SRC. Rename it.`);
   }
-  await copyTree(source, join(stage, "src", target.name));
-  await applyEdits(join(stage, "src", target.name), target.edits ?? new Map());
+  await copyTree(source, join(stage, "src", folder));
+  await applyEdits(join(stage, "src", folder), target.edits ?? new Map());
   const entries = listTree(stage);
   const given = new Set(entries.flatMap((entry) => (entry.type === "dir" ? [] : [entry.path])));
   const regular = new Set(entries.flatMap((entry) => (entry.type === "file" ? [entry.path] : [])));
   for (const path of target.executables) {
-    const staged = path.replace(/^source\//, `src/${target.name}/`).replace(/^files\//, "src/");
+    const staged = path.replace(/^source\//, `src/${folder}/`).replace(/^files\//, "src/");
     if (regular.has(staged)) await chmod(join(stage, staged), 0o755);
   }
   // OSS-Fuzz runs this script through bash, so many projects keep it without the executable bit.

@@ -16,7 +16,8 @@ export function withEdits(target: NativeTarget, edits: Files): EditedTarget {
   return {
     ...target,
     edits,
-    uneditedDigest: target.buildDigest,
+    uneditedDigest: target.sharedDigest ?? target.buildDigest,
+    sharedDigest: target.sharedDigest && digestOf([target.sharedDigest, own]),
     digest: digestOf([target.digest, own]),
     buildDigest: digestOf([target.buildDigest, own]),
   };

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Context } from "../../../core/context.js";
 import type { Mount } from "../../../core/sandbox.js";
+import { folderOf } from "../../../targets/source-view.js";
 import type { EditedTarget } from "./edits.js";
 import { toolchainOf } from "./tools.js";
 import type { Variant } from "./variants.js";
@@ -18,7 +19,7 @@ export async function objectCache(
 ): Promise<{ mounts: Mount[]; env: Record<string, string> } | undefined> {
   if (!variant.sanitized || toolchainOf(context, target) !== "toolchain" || !existsSync("/usr/bin/ccache"))
     return undefined;
-  const key = `${target.name}-${target.uneditedDigest ?? target.buildDigest}`;
+  const key = `${folderOf(target)}-${target.uneditedDigest ?? target.sharedDigest ?? target.buildDigest}`;
   const host = await context.cache.folder("objects", key);
   return {
     mounts: [{ host, path: MOUNT_PATH, writable: true }],

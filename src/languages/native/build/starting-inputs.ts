@@ -56,9 +56,13 @@ async function seedFiles(context: Context, target: NativeTarget, out: string, sc
   );
 }
 
+export async function ownDictionary({ bundle }: NativeTarget): Promise<string> {
+  return String((await readInside(bundle, "dictionary", MAX_ESCAPE_BYTES * MAX_DICTIONARY_BYTES)) ?? "");
+}
+
 /** The target's own dictionary, followed by the one that the build left. */
 async function dictionaryText(target: NativeTarget, out: string): Promise<string> {
-  const own = (await readInside(target.bundle, "dictionary", MAX_ESCAPE_BYTES * MAX_DICTIONARY_BYTES)) ?? "";
+  const own = await ownDictionary(target);
   const name = `${target.entry.program}.dict`;
   const isPresent = await statIfPresent(join(out, name));
   const built = isPresent && (await readInside(out, name, MAX_DICTIONARY_BYTES));

@@ -46,7 +46,10 @@ function startExecutor(context: Context, target: NativeTarget, options: Executor
     env: { LLVM_PROFILE_FILE: "/dev/null" },
   });
   return new Executor({
-    run: (input, watched) => server.ask(encodeRequest([input.length, watched.length].concat(watched), input)),
+    run(whole, watched) {
+      const input = whole.subarray(0, target.maxLength);
+      return server.ask(encodeRequest([input.length, watched.length].concat(watched), input));
+    },
     close: () => server.close(),
   });
 }

@@ -24,8 +24,8 @@ import { sanitizerOptions } from "./options.js";
 const RSS_HEADROOM_MB = 2048;
 
 /** The sanitizers abort at a fault, because a plain command's fault is detected by its signal. */
-const fuzzingEnv = (rules: FaultRules): Record<string, string> =>
-  sanitizerOptions(rules, "symbolize=0", "abort_on_error=1", "quarantine_size_mb=32");
+const fuzzingEnv = ({ sanitizerOptions: own = [] }: NativeTarget, rules: FaultRules): Record<string, string> =>
+  sanitizerOptions(rules, ...own, "symbolize=0", "abort_on_error=1", "quarantine_size_mb=32");
 
 export async function huntFaults(
   context: Context,
@@ -51,7 +51,7 @@ export async function huntFaults(
         `-rss_limit_mb=${megabytes + RSS_HEADROOM_MB}`,
         `-detect_leaks=${Number(rules.leaks)}`,
       ],
-      env: { ...env, ...fuzzingEnv(rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
+      env: { ...env, ...fuzzingEnv(target, rules), BRANCHMARK_FAULTS: `/fuzz/${libFuzzer.faultPrefix}` },
       root: toolchainOf(context, target),
       mounts: [{ host: out, path: "/out" }],
       limits: { memoryBytes: rules.memoryBytes + 3 * GiB, sparseMemory: true, processes: 128, fileBytes: 256 * MiB },
@@ -70,7 +70,7 @@ export function explore(context: Context, target: NativeTarget, { onFind, ...job
 
 export async function fuzzerFolder(context: Context, target: NativeTarget, rules: FaultRules): Promise<string> {
   const { out } = await buildTarget(context, target, sanitizedFuzzing(rules));
-  const variables = Object.entries(fuzzingEnv(rules)).map(([name, value]) => `${name}=${value}`);
+  const variables = Object.entries(fuzzingEnv(target, rules)).map(([name, value]) => `${name}=${value}`);
   const script = (await readFile(packageFile("runtime/shell/fuzzer.sh"), "utf8"))
     .replace("@ENV@", () => variables.map(shellQuote).join(" "))
     .replace("@COMMAND@", () => startOfCommand(target, INPUT_WITHOUT_TMP).map(shellQuote).join(" "));

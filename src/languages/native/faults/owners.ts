@@ -7,7 +7,7 @@ import { exec, succeeded } from "../../../sandbox/exec.js";
 import { BranchmarkError, messageOf, throwIfCancelled } from "../../../support/errors.js";
 import { listTree } from "../../../support/tree.js";
 import { GiB, MiB } from "../../../support/units.js";
-import { fromSourceRoot } from "../../../targets/source-view.js";
+import { folderOf, fromSourceRoot } from "../../../targets/source-view.js";
 import type { Build } from "../build/build.js";
 import { llvmTool } from "../build/llvm.js";
 import { toolchainOf } from "../build/tools.js";
@@ -57,7 +57,7 @@ export async function ownersOf(context: Context, target: NativeTarget, build: Bu
   const [paths, locations] = await Promise.all([compiled, located]).finally(() => symbolizer.close());
   const entryPath = locations.at(-1)?.file;
   if (!entryPath) return refuse("it has no debugging symbols. The build must not strip them");
-  const relative = (path: string): string => fromSourceRoot(target, posix.resolve(`/src/${target.name}`, path));
+  const relative = (path: string): string => fromSourceRoot(target, posix.resolve(`/src/${folderOf(target)}`, path));
   const files = new Set(paths.filter(isTargetSource).map(relative));
   const entryFile = relative(entryPath);
   const isHarness = harnessRule(target, files, entryFile);

@@ -11,6 +11,7 @@ export const aflPlusPlus: NativeEngine = {
     argv: [
       ...["afl-fuzz", "-i", "/start", "-o", "/fuzz", "-s", String(seed)],
       ...["-t", `${Math.ceil(target.limits.cpuSeconds * 1000)}+`],
+      ...(target.maxLength ? ["-G", String(target.maxLength)] : []),
       ...(hasDictionary ? ["-x", "/dictionary"] : []),
       "--",
       ...invocation(target, "@@"),

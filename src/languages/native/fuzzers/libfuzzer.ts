@@ -10,7 +10,8 @@ export const INPUT_WITHOUT_TMP = "/proc/self/fd/901";
 /** What comes before libFuzzer's flags. */
 export function startOfCommand(target: NativeTarget, inputPath?: string): string[] {
   const adapter = ["--branchmark-fuzz", String(Math.round(target.limits.cpuSeconds * 1e6))];
-  return [...invocation(target, inputPath), ...(target.entry.type === "command" ? adapter : [])];
+  const length = target.maxLength ? [`-max_len=${target.maxLength}`] : [];
+  return [...invocation(target, inputPath), ...(target.entry.type === "command" ? adapter : length)];
 }
 
 export const libFuzzer: NativeEngine = {
