@@ -1,7 +1,7 @@
 // Decides what becomes of one command of a RUN step. The build has no network, and cannot change the system.
 import { posix } from "node:path";
 import { shellQuote } from "../../../support/text.js";
-import type { Clone, Plan } from "./plan.js";
+import { type Clone, isOptional, type Plan } from "./plan.js";
 import { isKnown, isReadOnly, isWithin, pathOf, splitArguments } from "./words.js";
 
 export interface Call {
@@ -45,7 +45,7 @@ const FROM_PYPI = new Map([
 ]);
 
 const CLONE_OPTIONS = `-b --branch --revision -r --rev -u --depth -j --jobs -o --origin -c --config --filter --reference
-  --shallow-since`.split(/\s+/);
+  --shallow-since --username --password`.split(/\s+/);
 
 export function outcomeOf(plan: Plan, call: Call): Outcome {
   const { program, args } = call;
@@ -61,11 +61,12 @@ export function outcomeOf(plan: Plan, call: Call): Outcome {
 }
 
 /** Notes what a command that is left out would have made. Returns the commands that make stand-ins. */
-export function leaveOut(plan: Plan, { program, args, cwd }: Call): string[] {
+export function leaveOut(plan: Plan, { program, args, cwd, outputs }: Call): string[] {
   const paths = splitArguments(args).operands.map((word) => pathOf(word, cwd));
   if (program === "zip" && paths[0]) return plan.lackFile(paths[0].replace(/(\.zip)?$/, ".zip"));
   if (program === "mkdir") for (const path of paths) plan.lack(path);
-  return [];
+  const made = [...outputs.map((word) => pathOf(word, cwd)), ...(WRITES_LAST.test(program) ? paths.slice(-1) : [])];
+  return made.filter(isOptional).flatMap((path) => plan.lackFile(path));
 }
 
 function ordinary(plan: Plan, call: Call): Outcome {
@@ -86,12 +87,13 @@ function ordinary(plan: Plan, call: Call): Outcome {
   const written = outputs.map((word) => pathOf(word, cwd));
   if (WRITES_ALL.test(program)) written.push(...paths);
   if (WRITES_LAST.test(program) || (program === "sed" && args.some((arg) => /^-\w*i/.test(arg)))) written.push(last);
-  if (program === "cd" && last !== "/") written.push(last);
+  const place = program === "cd" ? last : cwd;
+  if (place !== "/" && isReadOnly(place)) return refused(`works in ${place}, where a build cannot write`);
   const outside = written.find(isReadOnly);
   if (!outside) return RUNS;
   // Tidying up, as of apt's lists, is only for the image's size.
   if (program === "rm" && written.every((path) => /^\/(var|tmp|root)\//.test(path))) return DONE;
-  return refused(`${program === "cd" ? "works in" : "changes"} ${outside}, where a build cannot write`);
+  return refused(`changes ${outside}, where a build cannot write`);
 }
 
 function apt(plan: Plan, call: Call): Outcome {
@@ -125,8 +127,8 @@ function wantPackage({ packages }: Plan, name: string, { line }: Call): void {
 }
 
 function download(plan: Plan, { program, args, cwd, outputs }: Call): Outcome {
-  if (program !== "wget" && program !== "curl") return refused(NEEDS_NETWORK);
   plan.hasDownloads = true;
+  if (program !== "wget" && program !== "curl") return refused(NEEDS_NETWORK);
   const toFile = program === "wget" ? ["-O", "--output-document"] : ["-o", "--output"];
   const { options, operands } = splitArguments(args, [...toFile, "-P"]);
   const named = toFile.map((name) => options.get(name)).find(Boolean) ?? outputs[0];

@@ -35,7 +35,6 @@ export async function draftFromOssFuzz(context: Context, request: RecipeRequest)
   const plan = follow(steps, dir, sources);
   const packages = await packagesOf(context, plan, script);
   const { source, sourceFolder, moreSources } = sources;
-  const hasScript = plan.files.has("build.sh") || plan.script.some((line) => line.includes("build.sh"));
   return {
     language,
     buildSystem: "oss-fuzz",
@@ -50,10 +49,19 @@ export async function draftFromOssFuzz(context: Context, request: RecipeRequest)
       harnesses: "all",
       crash: project.crash,
     },
-    missing: hasScript ? [] : ["No step that is followed gives $SRC/build.sh. Have build make it, before run_build."],
+    missing: missingFrom(plan),
     toCheck: fetchesIn(script),
     notFollowed: [...plan.notFollowed.toSorted((a, b) => a.line - b.line), ...skippedOptions],
   };
+}
+
+function missingFrom(plan: Plan): string[] {
+  const missing: string[] = [];
+  const hasScript = plan.files.has("build.sh") || plan.script.some((line) => line.includes("build.sh"));
+  if (!hasScript) missing.push("No step that is followed gives $SRC/build.sh. Have build make it, before run_build.");
+  const absent = plan.absentAt(plan.cwd);
+  if (absent) missing.push(`build.sh starts in ${absent}, which no step that is followed fills.`);
+  return missing;
 }
 
 function buildOf({ files, script }: Plan): string {

@@ -75,10 +75,9 @@ function followWorkdir(plan: Plan, { line, text }: Step): void {
   const path = pathOf(expand(text, plan.variables), plan.cwd);
   if (!path || (isReadOnly(path) && path !== "/")) {
     plan.skip(line, `WORKDIR ${text}`, "is not a folder in which a build can write");
-    // The steps that are meant for that folder must not run in another.
-    if (!path) return;
-    plan.lack(path);
-  } else plan.script.push(`work_in ${shellQuote(path)}`);
+  } else if (path !== plan.cwd) {
+    plan.script.push(`work_in ${shellQuote(path)}`);
+  }
   plan.cwd = path;
 }
 

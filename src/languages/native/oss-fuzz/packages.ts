@@ -16,18 +16,19 @@ const UNUSED =
 /** Debian's names for packages that older releases of Ubuntu call otherwise. */
 const RENAMED = new Map([
   ["python", "python-is-python3"],
-  ["python-dev", "python3-dev"],
   ["libz-dev", "zlib1g-dev"],
   ["libjpeg-turbo8-dev", "libjpeg-dev"],
   ["libjpeg8-dev", "libjpeg-dev"],
 ]);
+
+const debianName = (name: string): string => RENAMED.get(name) ?? name.replace(/^python-(?!.*is-python3)/, "python3-");
 
 /** `script` is the text of `build.sh`. A package that apt does not know is noted in the plan, and left out. */
 export async function packagesOf(context: Context, plan: Plan, script: string): Promise<string[]> {
   const words = new Set([script, ...plan.script].join("\n").split(/[\s;&|('"`]+/));
   const called = Object.entries(BY_COMMAND).flatMap(([command, name]) => (words.has(command) ? [name] : []));
   const asked = [...plan.packages].filter(([name]) => !UNUSED.test(name));
-  const lines = new Map(asked.map(([name, line]) => [RENAMED.get(name) ?? name, line]));
+  const lines = new Map(asked.map(([name, line]) => [debianName(name), line]));
   const unknown = await unknownAmong(context, [...lines.keys()]);
   for (const name of unknown) plan.skip(lines.get(name) ?? 0, name, "is not a package that apt knows on this machine");
   const known = [...lines.keys()].filter((name) => !unknown.includes(name));

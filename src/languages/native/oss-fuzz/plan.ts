@@ -30,9 +30,10 @@ export const SET_BY_BUILD = ["CC", "CXX", "CCC", "LIB_FUZZING_ENGINE", "SANITIZE
 export const FOLDER_VARIABLES = { SRC: "/src", WORK: "/work", OUT: "/out" };
 
 const MAX_SHOWN_STEP = 70;
-/** A build works without these, so an empty file stands in for one that cannot be had. */
-const OPTIONAL_FILE = /(corpus|seed)[^/]*\.zip$|\.dict$/i;
 const ARCHIVE_ENDING = /\.(tar(\.\w+)?|tgz|tbz2?|txz|zip)$/;
+
+/** A build works without a corpus or a dictionary, so an empty file stands in for one that cannot be had. */
+export const isOptional = (path: string): boolean => /(corpus|seed)[^/]*\.zip$|\.dict$/i.test(path);
 
 export class Plan {
   /** The lines of the target's `build`. */
@@ -82,7 +83,7 @@ export class Plan {
 
   /** Like `lack`, for a file. Returns the commands that make a stand-in, if it can have one. */
   lackFile(path: string): string[] {
-    if (!OPTIONAL_FILE.test(path) || isReadOnly(path)) {
+    if (!isOptional(path) || isReadOnly(path)) {
       this.lack(path);
       return [];
     }

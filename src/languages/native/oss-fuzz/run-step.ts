@@ -6,7 +6,7 @@ import { shellQuote } from "../../../support/text.js";
 import { type Call, leaveOut, type Outcome, outcomeOf } from "./commands.js";
 import type { Step } from "./dockerfile.js";
 import type { Plan } from "./plan.js";
-import { expand, pathOf, type Variables } from "./words.js";
+import { expand, pathOf, UNKNOWN, type Variables } from "./words.js";
 
 /** A step with only these commands leaves nothing behind, unless their output goes to a file. */
 const WITHOUT_EFFECT =
@@ -83,6 +83,7 @@ function partsOf({ commands }: ParsedScript): SyntaxNode[] {
 function callsIn(node: SyntaxNode, shell: Shell, source: Pick<Call, "text" | "line">): Omit<Decided, "outcome">[] {
   // The positions in a command between backquotes may count from its own start.
   if (node.type === "Script" && node.source !== undefined) return [];
+  if (node.type === "For") shell.variables.set(node.name.value, UNKNOWN);
   const isSubshell = node.type === "Subshell" || node.type === "CommandExpansion";
   const inner = isSubshell ? { ...shell, variables: new Map(shell.variables) } : shell;
   const found: Omit<Decided, "outcome">[] = [];
@@ -101,6 +102,7 @@ function callsIn(node: SyntaxNode, shell: Shell, source: Pick<Call, "text" | "li
   const call = { line: source.line, text, cwd: shell.cwd, program: posix.basename(program), args, outputs };
 
   if (program === "cd" || program === "pushd") shell.cwd = pathOf(args[0], shell.cwd);
+  if (program === "read") for (const name of args) shell.variables.set(name, UNKNOWN);
   if (program === "popd") shell.cwd = "";
   if (program === "" || program === "export") {
     for (const word of [...node.prefix, ...node.args]) {

@@ -12,7 +12,8 @@ const VARIABLE = /^\$\{?(\w+)(?:(:?)([-+])(.*))?\}?$/s;
 /** Stands for the value that a variable has during the build. */
 export const deferred = (name: string): string => `${MARK}${name}${MARK}`;
 
-const UNKNOWN = deferred("");
+/** Stands for a value that is known only when a command runs. */
+export const UNKNOWN = deferred("");
 
 export const isKnown = (word: string): boolean => !word.includes(MARK);
 
