@@ -2,7 +2,9 @@
 # commands that `init` writes for a Dockerfile's steps. $LLVM_BIN is set before this.
 export ARCHITECTURE=x86_64 FUZZING_LANGUAGE=c++ CCC=$CXX
 export SANITIZER_FLAGS='' COVERAGE_FLAGS='' CXXFLAGS_EXTRA='' FUZZER_LDFLAGS=''
-export PATH=$PATH:/usr/local/bin:$LLVM_BIN
+export PATH=/tmp/tools:$PATH:/usr/local/bin:$LLVM_BIN
+# Each script chooses its own number of jobs, and some add to these with no space.
+unset MAKEFLAGS CMAKE_BUILD_PARALLEL_LEVEL
 # Older C depends on these being warnings.
 for warning in implicit-function-declaration implicit-int int-conversion incompatible-function-pointer-types \
   deprecated-declarations unknown-warning-option vla-cxx-extension; do
@@ -22,6 +24,13 @@ if [[ $LIB_FUZZING_ENGINE == *.o ]]; then
   "$LLVM_BIN/ld.lld" -r "$LIB_FUZZING_ENGINE" /tmp/engine/mutate.o -o "/tmp/engine/${LIB_FUZZING_ENGINE##*/}"
   LIB_FUZZING_ENGINE=/tmp/engine/${LIB_FUZZING_ENGINE##*/}
 fi
+
+# Scripts expect to be root, and some install packages. Those are the target's `packages`, which are there already.
+mkdir /tmp/tools
+printf '#!/bin/sh\necho "Skipped: apt $*. Name what the build needs in the packages of target.yaml."\n' > /tmp/tools/apt
+printf '#!/bin/sh\nexec env "$@"\n' > /tmp/tools/sudo
+chmod +x /tmp/tools/*
+ln -s apt /tmp/tools/apt-get
 
 STEP_SHELL=(/bin/sh -c)
 HELD=/tmp/held-files

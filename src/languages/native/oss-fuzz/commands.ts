@@ -97,17 +97,28 @@ function ordinary(plan: Plan, call: Call): Outcome {
 }
 
 function apt(plan: Plan, call: Call): Outcome {
-  const [action = "", ...operands] = splitArguments(call.args, ["-o", "-t"]).operands;
-  if (action === "build-dep" || action === "source") return refused(NEEDS_NETWORK);
-  if (action !== "install") return DONE;
-  for (const word of operands.flatMap((operand) => operand.split(/\s+/)).filter(Boolean)) {
-    const [, name, architecture = "amd64"] = /^([a-z0-9][a-z0-9+.-]*[a-z0-9+])(?::(\w+))?(?:=.*)?$/.exec(word) ?? [];
-    if (!name || name.endsWith(".deb")) {
-      const what = isKnown(word) ? word : "what a command prints";
-      plan.skip(call.line, call.text, `installs ${what}, which is not the name of a package`);
-    } else if (architecture === "amd64") wantPackage(plan, name, call);
+  if (call.args.includes("build-dep") || call.args.includes("source")) return refused(NEEDS_NETWORK);
+  const { names, others } = packagesIn(call.args);
+  for (const name of names) wantPackage(plan, name, call);
+  for (const word of others) {
+    const what = isKnown(word) ? word : "what a command prints";
+    plan.skip(call.line, call.text, `installs ${what}, which is not the name of a package`);
   }
   return DONE;
+}
+
+/** What apt would install for this machine's architecture. `others` are words that name no package, such as files. */
+export function packagesIn(args: string[]): { names: string[]; others: string[] } {
+  const [action, ...operands] = splitArguments(args, ["-o", "-t"]).operands;
+  const words = action === "install" ? operands.flatMap((operand) => operand.split(/\s+/)) : [];
+  const names: string[] = [];
+  const others: string[] = [];
+  for (const word of words.filter(Boolean)) {
+    const [, name, architecture = "amd64"] = /^([a-z0-9][a-z0-9+.-]*[a-z0-9+])(?::(\w+))?(?:=.*)?$/.exec(word) ?? [];
+    if (!name || name.endsWith(".deb")) others.push(word);
+    else if (architecture === "amd64") names.push(name);
+  }
+  return { names, others };
 }
 
 /** Debian's build of a Python package stands in for PyPI's. */
@@ -123,7 +134,7 @@ function pip(plan: Plan, call: Call): Outcome {
 }
 
 function wantPackage({ packages }: Plan, name: string, { line }: Call): void {
-  if (!packages.has(name)) packages.set(name, line);
+  packages.push({ name, file: "Dockerfile", line });
 }
 
 function download(plan: Plan, { program, args, cwd, outputs }: Call): Outcome {

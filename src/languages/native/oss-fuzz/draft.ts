@@ -1,22 +1,19 @@
 // Drafts a manifest from an OSS-Fuzz folder. The Dockerfile's steps become the start of its `build`.
-import { join } from "node:path";
-import { forEachChild, parse, type SyntaxNode } from "unbash";
+import { join, resolve } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { Draft, RecipeRequest, SkippedStep } from "../../../core/language.js";
 import { BranchmarkError, UsageError } from "../../../support/errors.js";
 import { listIfPresent, readInside, readLimited, unlessMissing } from "../../../support/files.js";
-import { decodeText, shellQuote } from "../../../support/text.js";
+import { shellQuote } from "../../../support/text.js";
 import { isNative } from "../definition.js";
+import { scriptNeeds } from "./build-script.js";
 import { parseDockerfile } from "./dockerfile.js";
 import { follow } from "./follow.js";
 import { applyOptions, MAX_OPTIONS_BYTES, parseOptions } from "./options.js";
 import { packagesOf } from "./packages.js";
-import { type Plan, shortened } from "./plan.js";
+import type { Plan } from "./plan.js";
 import { MAX_RECIPE_BYTES, type Project, readProject } from "./project.js";
 import { findSources } from "./sources.js";
-
-/** Matches a command of `build.sh` that cannot work without the network. */
-const FETCHES = /^(wget|curl|bazel\w*|apt(-get)?|(python3? -m )?pip3? install|git (clone|fetch|pull|submodule))\s/;
 
 export async function draftFromOssFuzz(context: Context, request: RecipeRequest): Promise<Draft> {
   const { dir } = request;
@@ -27,14 +24,15 @@ export async function draftFromOssFuzz(context: Context, request: RecipeRequest)
   const bytes = await unlessMissing(readLimited(dockerfile, MAX_RECIPE_BYTES));
   if (!bytes) throw new BranchmarkError(`${dir} has no Dockerfile, so it does not say how to build anything.`);
   const steps = parseDockerfile(bytes, dockerfile);
-  const script = decodeText((await readInside(dir, "build.sh", MAX_RECIPE_BYTES)) ?? Buffer.alloc(0));
   const skippedOptions = await checkOptions(dir, project);
 
   // What later steps can do depends on which clones are there, so the steps are read once to find those.
   const sources = await findSources(context, request, follow(steps, dir), project.mainRepository);
   const plan = follow(steps, dir, sources);
-  const packages = await packagesOf(context, plan, script);
   const { source, sourceFolder, moreSources } = sources;
+  const local = source.path ? { host: resolve(dir, source.path), path: `/src/${sourceFolder}` } : undefined;
+  const needs = await scriptNeeds(plan, { dir, source: local });
+  const packages = await packagesOf(context, plan, needs);
   return {
     language,
     buildSystem: "oss-fuzz",
@@ -50,8 +48,11 @@ export async function draftFromOssFuzz(context: Context, request: RecipeRequest)
       crash: project.crash,
     },
     missing: missingFrom(plan),
-    toCheck: fetchesIn(script),
-    notFollowed: [...plan.notFollowed.toSorted((a, b) => a.line - b.line), ...skippedOptions],
+    toCheck: needs.fetches,
+    notFollowed: [
+      ...plan.notFollowed.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line),
+      ...skippedOptions,
+    ],
   };
 }
 
@@ -80,19 +81,4 @@ async function checkOptions(dir: string, { crash }: Project): Promise<SkippedSte
     skipped.push(...notFollowed.map((option) => ({ file, ...option })));
   }
   return skipped;
-}
-
-/** A step for the user for each command that would download. The script runs as it is, so none can be left out. */
-function fetchesIn(script: string): string[] {
-  const found: string[] = [];
-  const visit = (node: SyntaxNode): void => {
-    if (node.type === "Command" && FETCHES.test(script.slice(node.name?.pos ?? node.end, node.end))) {
-      const line = script.slice(0, node.pos).split("\n").length;
-      const command = shortened(script.slice(node.pos, node.end));
-      found.push(`build.sh, line ${line}: \`${command}\` needs the network, which a build does not have.`);
-    }
-    forEachChild(node, visit);
-  };
-  visit(parse(script));
-  return found;
 }

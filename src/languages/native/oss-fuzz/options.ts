@@ -95,7 +95,7 @@ export function applyOptions(options: Option[], given: CrashSettings | undefined
     else if (name === "max_len") fields.maxLength = number || undefined;
     else if (name === "detect_leaks") setLeaks(value);
     else if (name === "timeout") setRule(timeRule(number));
-    else if (name === "rss_limit_mb") setRule({ memoryBytes: memoryLimit(number) });
+    else if (name === "rss_limit_mb") setRule(memoryRule(number * MiB));
     else return SEARCH_ONLY.test(name);
     return true;
   };
@@ -128,7 +128,8 @@ function timeRule(seconds: number): Partial<CrashSettings> {
   return { cpuSeconds: seconds };
 }
 
-function memoryLimit(megabytes: number): number {
-  if (megabytes === 0) return MEMORY_BYTES.most;
-  return Math.min(MEMORY_BYTES.most, Math.max(MEMORY_BYTES.least, megabytes * MiB));
+/** The same holds for memory. */
+function memoryRule(bytes: number): Partial<CrashSettings> {
+  if (bytes === 0 || bytes > MEMORY_BYTES.most) return { outOfMemory: false };
+  return { memoryBytes: Math.max(MEMORY_BYTES.least, bytes) };
 }

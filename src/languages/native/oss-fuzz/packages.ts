@@ -1,13 +1,14 @@
-// The packages that a Dockerfile asks of Ubuntu, as this machine can install them.
+// The packages that a folder asks of Ubuntu, as this machine can install them.
 import type { Context } from "../../../core/context.js";
 import { missingPackages } from "../../../setup/packages.js";
 import { runOnHost } from "../../../support/host-command.js";
+import type { ScriptNeeds } from "./build-script.js";
 import type { Plan } from "./plan.js";
 
 /** OSS-Fuzz's image has these. A project's own scripts use them too often to wait for a mention. */
 const ALWAYS = ["cmake", "zip"];
-/** More tools of that image, by the word with which a script calls them. */
-const BY_COMMAND = { jq: "jq", patchelf: "patchelf", rsync: "rsync", unzip: "unzip", python: "python-is-python3" };
+/** More tools of that image, by the name with which a script calls them. */
+const BY_PROGRAM = { jq: "jq", patchelf: "patchelf", rsync: "rsync", unzip: "unzip", python: "python-is-python3" };
 
 /** These only fetch or edit, which no build does here. */
 const UNUSED =
@@ -23,16 +24,18 @@ const RENAMED = new Map([
 
 const debianName = (name: string): string => RENAMED.get(name) ?? name.replace(/^python-(?!.*is-python3)/, "python3-");
 
-/** `script` is the text of `build.sh`. A package that apt does not know is noted in the plan, and left out. */
-export async function packagesOf(context: Context, plan: Plan, script: string): Promise<string[]> {
-  const words = new Set([script, ...plan.script].join("\n").split(/[\s;&|('"`]+/));
-  const called = Object.entries(BY_COMMAND).flatMap(([command, name]) => (words.has(command) ? [name] : []));
-  const asked = [...plan.packages].filter(([name]) => !UNUSED.test(name));
-  const lines = new Map(asked.map(([name, line]) => [debianName(name), line]));
-  const unknown = await unknownAmong(context, [...lines.keys()]);
-  for (const name of unknown) plan.skip(lines.get(name) ?? 0, name, "is not a package that apt knows on this machine");
-  const known = [...lines.keys()].filter((name) => !unknown.includes(name));
-  return [...new Set([...known, ...ALWAYS, ...called])].sort();
+/** A package that apt does not know is noted in the plan, and left out. */
+export async function packagesOf(context: Context, plan: Plan, needs: ScriptNeeds): Promise<string[]> {
+  const programs = new Set([...plan.programs, ...needs.programs]);
+  const called = Object.entries(BY_PROGRAM).flatMap(([program, name]) => (programs.has(program) ? [name] : []));
+  const asked = [...plan.packages, ...needs.packages]
+    .filter(({ name }) => !UNUSED.test(name))
+    .map((wanted) => ({ ...wanted, name: debianName(wanted.name) }));
+  const names = asked.map(({ name }) => name);
+  const unknown = await unknownAmong(context, names);
+  for (const { name, file, line } of asked.filter(({ name }) => unknown.includes(name)))
+    plan.notFollowed.push({ file, line, step: name, reason: "is not a package that apt knows on this machine" });
+  return [...new Set([...names.filter((name) => !unknown.includes(name)), ...ALWAYS, ...called])].sort();
 }
 
 async function unknownAmong(context: Context, names: string[]): Promise<string[]> {

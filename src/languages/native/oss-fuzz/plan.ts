@@ -40,8 +40,9 @@ export class Plan {
   readonly script: string[] = [];
   /** The files of the folder that are copied. */
   readonly files = new Set<string>();
-  /** The line that first asks for each package. */
-  readonly packages = new Map<string, number>();
+  readonly packages: { name: string; file: string; line: number }[] = [];
+  /** The programs that RUN steps call. */
+  readonly programs = new Set<string>();
   readonly clones: Clone[] = [];
   readonly notFollowed: SkippedStep[] = [];
   /** The paths that a step left out would have made. */

@@ -6,7 +6,7 @@ import { shellQuote } from "../../../support/text.js";
 import { type Call, leaveOut, type Outcome, outcomeOf } from "./commands.js";
 import type { Step } from "./dockerfile.js";
 import type { Plan } from "./plan.js";
-import { expand, pathOf, UNKNOWN, type Variables } from "./words.js";
+import { expand, pathOf, UNKNOWN, type Variables, withoutLauncher } from "./words.js";
 
 /** A step with only these commands leaves nothing behind, unless their output goes to a file. */
 const WITHOUT_EFFECT =
@@ -53,6 +53,7 @@ export function followRun(plan: Plan, step: Step): void {
       continue;
     }
     kept.push(...decided);
+    for (const { call } of decided) plan.programs.add(call.program);
     keptEnd = part.end;
   }
   if (kept.some(hasEffect)) {
@@ -106,17 +107,11 @@ function callsIn(node: SyntaxNode, shell: Shell, source: Pick<Call, "text" | "li
   if (program === "popd") shell.cwd = "";
   if (program === "" || program === "export") {
     for (const word of [...node.prefix, ...node.args]) {
-      if (word.type === "Assignment" && word.value.type === "Word") shell.variables.set(word.name, expanded(word.value));
+      if (word.type === "Assignment" && word.value.type === "Word")
+        shell.variables.set(word.name, expanded(word.value));
     }
   }
   return [...found, { node, call }];
-}
-
-/** Drops `sudo` or `env` from the start of a command, with their own arguments. */
-function withoutLauncher(words: string[]): string[] {
-  if (words[0] !== "sudo" && words[0] !== "env") return words;
-  const start = words.findIndex((word, index) => index > 0 && !/^(-|\w+=)/.test(word));
-  return start < 0 ? words : withoutLauncher(words.slice(start));
 }
 
 const substitutesFor = (plan: Plan, { call, outcome }: Decided): string[] => [

@@ -96,3 +96,10 @@ function optionIn(word: string, withValue: string[]): [string, string] {
   const index = [...word].findIndex((letter) => withValue.includes(`-${letter}`));
   return index < 0 ? [word, ""] : [`-${word[index]}`, word.slice(index + 1)];
 }
+
+/** Drops `sudo` or `env` from the start of a command, with their own arguments. */
+export function withoutLauncher(words: string[]): string[] {
+  if (words[0] !== "sudo" && words[0] !== "env") return words;
+  const start = words.findIndex((word, index) => index > 0 && !/^(-|\w+=)/.test(word));
+  return start < 0 ? words : withoutLauncher(words.slice(start));
+}
