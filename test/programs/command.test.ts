@@ -130,7 +130,7 @@ test("a program that cannot start, or never calls its model, is an error", async
   expect(await run("no-such-program", assignment())).toMatchObject({
     message: expect.stringMatching(/127.*not found/s),
   });
-  for (const redirection of ["> /tmp/said 2>&1", "> final_seed", "2> agent.log"])
+  for (const redirection of ["> /tmp/said 2>&1", "> final_seed", "2> agent.log", "> final_seed 2>&1"])
     expect(await run(`no-such-program ${redirection}`, assignment())).toMatchObject({ name: "BranchmarkError" });
   expect(await run("true", assignment(), await scripted([]))).toMatchObject({
     message: expect.stringContaining("before the model"),

@@ -128,7 +128,7 @@ export class ProgramAttempt {
       const hadTurn = this.gateway?.turns !== turnsBefore;
       // A program may decline a reminder, by ending well without a call of the model.
       const declinedReminder = launches > 0 && succeeded(result);
-      const stop = this.stopReasonOf(result, !hadTurn && !declinedReminder);
+      const stop = await this.stopReasonOf(result, !hadTurn && !declinedReminder);
       if (stop !== "finished" || !hadTurn) return stop;
       const reminder = this.reminder(true);
       if (!reminder) return stop;
@@ -159,7 +159,7 @@ export class ProgramAttempt {
   }
 
   /** A program's own word on why it ended is not taken, since it cannot tell its failures from ours. */
-  private stopReasonOf(result: Executed, unanswered: boolean): StopReason {
+  private async stopReasonOf(result: Executed, unanswered: boolean): Promise<StopReason> {
     if (this.signal.aborted) return "time-limit";
     const { gateway, program } = this;
     const error = (circumstance: string): Error => {
@@ -171,7 +171,7 @@ export class ProgramAttempt {
     if (this.assignment.doubtsKill && gotSigkill) throw new BranchmarkError(`${program.name} ${KILLED_AGENT}`);
     if (!gateway) {
       const couldNotRun = result.ended === "exited" && NOT_STARTED.includes(result.code);
-      if (couldNotRun && !this.hasWorked()) throw error("and may not have started");
+      if (couldNotRun && !(await this.hasWorked())) throw error("and may not have started");
       return succeeded(result) ? "finished" : "agent-failed";
     }
     const ending = gateway.ending();
@@ -185,8 +185,8 @@ export class ProgramAttempt {
   }
 
   /** A shell gives the same exit codes to a program that cannot start, and to a script whose last command is missing. */
-  private hasWorked(): boolean {
-    return this.hasCalledTool || wasWrittenSince(this.assignment.workspace, this.startedAt);
+  private async hasWorked(): Promise<boolean> {
+    return this.hasCalledTool || (await wasWrittenSince(this.assignment.workspace, this.startedAt));
   }
 }
 
