@@ -56,6 +56,7 @@ const SCRIPTS = {
   reach: {
     feedback: () => [seed("RFLtak"), call("verify", {}, '"reward":2')],
     guided: () => [seed("RFLtab"), call("verify", {}, "other-way"), seed("RFLtak")],
+    "with-program": () => [seed("RFLtak"), shell("program/run final_seed"), call("verify", {}, '"reward":2')],
     "open-loop": () => [seed("RFLtak")],
     "one-shot": () => [{ text: '```python\ndef generate_buf():\n    return b"RFLtak"\n```' }],
   },

@@ -20,6 +20,8 @@ export interface CoverageSupport {
   harnessRule(files: ReadonlySet<string>, entryFile: string | undefined): (site: FunctionSite) => boolean;
 
   build(context: Context): Promise<CoverageBuild>;
+  /** A folder for a workspace, in which `run FILE` gives the build one input. */
+  programFolder(context: Context): Promise<string>;
   startingInputs(context: Context): Promise<StartingInputs>;
   /** It is read once for each context. */
   programMap(context: Context): Promise<ProgramMap>;

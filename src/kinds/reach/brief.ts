@@ -10,6 +10,7 @@ import { MAX_INPUT_BYTES } from "../../targets/inputs.js";
 import { inView } from "../../targets/source-view.js";
 import { describeRun, entryPoint, sourceLines } from "../materials.js";
 import { asUtf8, textAt } from "../source-text.js";
+import { hasVerifier, WITH_PROGRAM } from "./modes.js";
 import { SCRIPT_LIMITS, SCRIPT_SEEDS } from "./script.js";
 import type { LoadedReachTask, ReachTask } from "./task.js";
 
@@ -70,9 +71,9 @@ function describeAnswer(mode: string, budget: Budget): string {
   if (mode === "one-shot") return prompt("reach/answer-one-shot", { scriptRuns });
 
   const time = formatDuration(budget.seconds);
-  const parts = [prompt("reach/answer-open-loop", { scriptRuns, time, turns: budget.turns })];
-  if (mode === "feedback" || mode === "guided")
-    parts.push(prompt("reach/answer-feedback", { queries: budget.queries }));
+  const program = prompt(mode === WITH_PROGRAM ? "reach/with-program" : "reach/no-program");
+  const parts = [prompt("reach/answer-open-loop", { program, scriptRuns, time, turns: budget.turns })];
+  if (hasVerifier(mode)) parts.push(prompt("reach/answer-feedback", { queries: budget.queries }));
   if (mode === "guided") parts.push(prompt("reach/answer-guided"));
   return parts.join("\n\n");
 }

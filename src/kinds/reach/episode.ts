@@ -12,6 +12,7 @@ import { createWorkspace, shellTool, unlock } from "../workspace.js";
 import { writeBrief } from "./brief.js";
 import { bestRuns, judgeFor } from "./grade.js";
 import { guide } from "./guidance/guide.js";
+import { hasVerifier, WITH_PROGRAM } from "./modes.js";
 import { collectSubmission, INPUT_FILE, SCRIPT_FILE, scriptIn } from "./submission.js";
 import { answerOf, type LoadedReachTask } from "./task.js";
 
@@ -19,7 +20,10 @@ export async function begin(loaded: LoadedReachTask, setup: EpisodeSetup): Promi
   const { context, target } = loaded;
   const { mode, budget, dir } = setup;
   const hasTools = mode !== "one-shot";
-  const workspace = await createWorkspace(dir, hasTools ? await readableFolders(context, target) : {});
+  const workspace = await createWorkspace(dir, {
+    ...(hasTools && (await readableFolders(context, target))),
+    ...(mode === WITH_PROGRAM && { program: await coverageOf(target).programFolder(context) }),
+  });
   const place = async (name: string, content: string | Uint8Array): Promise<void> => {
     await unlock(workspace);
     await replaceEntry(workspace.dir, name, content);
@@ -40,7 +44,7 @@ export async function begin(loaded: LoadedReachTask, setup: EpisodeSetup): Promi
     workspace,
     tools: [
       ...(hasTools ? [shellTool(context, workspace)] : []),
-      ...(mode === "feedback" || mode === "guided" ? [verifyTool(loaded, setup, collect)] : []),
+      ...(hasVerifier(mode) ? [verifyTool(loaded, setup, collect)] : []),
     ],
     answer: hasTools ? undefined : answer,
     collect,

@@ -11,6 +11,7 @@ import { grade } from "./grade.js";
 import { inputsOf } from "./inputs.js";
 import { maker, type ReachUnit } from "./make.js";
 import type { ReachOptions } from "./mining/options.js";
+import { MODES } from "./modes.js";
 import { remote } from "./remote.js";
 import { ANALYSIS, METRICS } from "./score.js";
 import { readSubmission } from "./submission.js";
@@ -31,12 +32,7 @@ export const reach: TaskKind<ReachTask, ReachOptions, ReachUnit> = {
   languages: languagesWith("coverage"),
   needsHarness: true,
   schema: ReachTask,
-  modes: [
-    { name: "feedback", description: "a shell, the source, and a verifier that returns the reward" },
-    { name: "guided", description: "the same, and the verifier says how far an input got and what turned it away" },
-    { name: "open-loop", description: "a shell and the source" },
-    { name: "one-shot", description: "one prompt and no tools", toolless: true },
-  ],
+  modes: MODES,
   budget: { seconds: 1800, turns: 250, queries: 100 },
   attempts: 1,
   make: maker,

@@ -2,6 +2,7 @@ import type { Analysis } from "../../core/analysis.js";
 import type { Metric, Scored } from "../../core/kind.js";
 import { meanOrNull, share } from "../scoring.js";
 import { REWARDS } from "./grade.js";
+import { WITH_PROGRAM } from "./modes.js";
 import type { ReachTask } from "./task.js";
 
 const reached = (trials: Scored[]): Scored[] => trials.filter(({ grade }) => grade.outcome !== "navigation-failure");
@@ -37,6 +38,7 @@ export const ANALYSIS: Analysis<ReachTask> = {
     { label: "tools", from: "one-shot", to: "open-loop" },
     { label: "feedback", from: "open-loop", to: "feedback" },
     { label: "guidance", from: "feedback", to: "guided" },
+    { label: "the program", from: "feedback", to: WITH_PROGRAM },
   ],
   isOutdated: ({ passed, reward, freeReward }) => !passed && reward > 0 && freeReward === undefined,
 };

@@ -15,6 +15,7 @@ import { entryName, harnessRule } from "../harness.js";
 import { describeInvocation } from "../invocation.js";
 import { COVERAGE_REPLIES, encodeRequest } from "../protocol.js";
 import { flowOf } from "./control-flow.js";
+import { programFolder } from "./program-folder.js";
 import { programMap } from "./program-map.js";
 
 /** Coverage from clang's source-based counters, which a fork server reads after each input. */
@@ -29,6 +30,7 @@ export function coverageSupport(target: NativeTarget): CoverageSupport {
       const { out, view } = await buildTarget(context, target, COVERAGE);
       return { id: basename(dirname(out)), view };
     },
+    programFolder: (context) => programFolder(context, target),
     startingInputs: (context) => startingInputs(context, target),
     programMap: (context) => programMap(context, target),
     controlFlow: (context, instantiation) => flowOf(context, target, instantiation),

@@ -1,19 +1,16 @@
 import { readFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
 import type { Context } from "../../../core/context.js";
 import type { FaultRules } from "../../../core/faults.js";
 import type { Command } from "../../../core/sandbox.js";
 import type { Exploration, FaultHunt } from "../../../execution/faults/contract.js";
 import type { StartingInputs } from "../../../execution/fuzzing.js";
 import { keepFuzzing, passingFindsTo } from "../../../execution/fuzzing.js";
-import { makeDir, writeReadable } from "../../../support/files.js";
-import { digestOf } from "../../../support/hash.js";
 import { packageFile } from "../../../support/package-files.js";
 import { shellQuote } from "../../../support/text.js";
-import { copyTree, listTree } from "../../../support/tree.js";
 import { GiB, MiB } from "../../../support/units.js";
 import { buildTarget } from "../build/build.js";
-import { askToolchain, toolchainOf } from "../build/tools.js";
+import { runnableFolder } from "../build/runnable.js";
+import { toolchainOf } from "../build/tools.js";
 import { sanitizedFuzzing } from "../build/variants.js";
 import type { NativeTarget } from "../definition.js";
 import { fuzz } from "../fuzzers/fuzz.js";
@@ -74,17 +71,5 @@ export async function fuzzerFolder(context: Context, target: NativeTarget, rules
   const script = (await readFile(packageFile("runtime/shell/fuzzer.sh"), "utf8"))
     .replace("@ENV@", () => variables.map(shellQuote).join(" "))
     .replace("@COMMAND@", () => startOfCommand(target, INPUT_WITHOUT_TMP).map(shellQuote).join(" "));
-  return context.cache.entry("fuzzers", digestOf([basename(dirname(out)), script]), async (dir) => {
-    const needed = listTree(out).filter(({ path }) => path === target.entry.program || /\.so(\.\d+)*$/.test(path));
-    await copyTree(out, join(dir, "out"), needed);
-    // The script copies the program's libraries except the C library. The agent's root has one that matches its loader.
-    const copier = await readFile(packageFile("runtime/shell/libraries.sh"), "utf8");
-    const argv = ["sh", "-c", copier, "sh", `/out/${target.entry.program}`, "/copies"];
-    const mounts = [
-      { host: out, path: "/out" },
-      { host: await makeDir(join(dir, "lib")), path: "/copies", writable: true },
-    ];
-    await askToolchain(context, toolchainOf(context, target), argv, { mounts });
-    await writeReadable(join(dir, "fuzzer"), script, 0o755);
-  });
+  return runnableFolder(context, target, out, { name: "fuzzer", script });
 }
