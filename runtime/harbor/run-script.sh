@@ -12,6 +12,13 @@ mkdir -p /logs/verifier /logs/agent /logs/artifacts
 cp -R /.branchmark/script "${3%/*}"
 rm -rf /.branchmark
 
+# The container has no network. Where the script may have one, a relay leads to Branchmark's proxy.
+if [ -d /.branchmark-network ]; then
+  port=$(/.branchmark-network/relay /.branchmark-network/proxy.sock)
+  for name in http_proxy https_proxy HTTP_PROXY HTTPS_PROXY; do export "$name=http://127.0.0.1:$port"; done
+  export no_proxy=localhost,127.0.0.1,::1 NO_PROXY=localhost,127.0.0.1,::1
+fi
+
 cd "$2"
 "$3" </dev/null >/logs/verifier/test-stdout.txt 2>&1 || true
 tail -c 8192 /logs/verifier/test-stdout.txt || true

@@ -29,6 +29,28 @@ test("a task without a solution is unproven, and the import says what it assumed
   expect(await branchmark.tasks(told.suite)).toMatchObject([{ fullReward: 5 }]);
 });
 
+const ALLOWED = 'network_mode = "allowlist"\nallowed_hosts = ["*.Example.org"]';
+
+test("a verifier gets the network that Harbor would give it, and the import says so", async () => {
+  const declared = {
+    a: "",
+    b: '[environment]\nnetwork_mode = "no-network"',
+    c: "[environment]\nallow_internet = false",
+    d: `[environment]\nnetwork_mode = "no-network"\n[verifier]\n${ALLOWED}`,
+    e: '[verifier.environment]\nnetwork_mode = "no-network"',
+  };
+  const tasks = Object.entries(declared).map(([name, config]) => [name, task({ "task.toml": config })]);
+  const { suite, notes } = await imported(branchmark, Object.fromEntries(tasks));
+  expect((await branchmark.tasks(suite)).map(({ verifier }) => verifier.network)).toEqual([
+    { mode: "public" },
+    undefined,
+    undefined,
+    { mode: "allowlist", hosts: ["*.example.org"] },
+    undefined,
+  ]);
+  expect(notes.join("\n")).toMatch(/the internet in 1 task.*that it lists in 1 task.*agent a network in 2 tasks/s);
+});
+
 test.each(["utf8", "utf16le"])("files saved on Windows as %s read the same", async (encoding) => {
   const saved = Object.entries(task()).map(([path, text]) => [
     path,
@@ -49,6 +71,8 @@ test.each([
   [{ "task.toml": '[environment]\nworkdir = "/app/../../etc"' }, /workdir: expected an absolute path/],
   [{ "task.toml": '[environment]\ndocker_image = "a\\nRUN b"' }, /docker_image: expected the name of an image/],
   [{ "task.toml": '[[steps]]\nname = "one"' }, /several steps/],
+  [{ "task.toml": '[verifier]\nallowed_hosts = ["example.org"]' }, /verifier\.allowed_hosts: needs network_mode/],
+  [{ "task.toml": `[verifier]\n${ALLOWED.replace("*.", "https://")}` }, /expected a host name/],
   [{ "task.toml": "[environment]\ngpus = 1" }, /GPUs/],
   [{ "task.toml": '[verifier]\nenvironment_mode = "separate"', "tests/Dockerfile": "FROM a" }, /image of its own/],
   [{ "environment/docker-compose.yaml": "services: {}" }, /several containers/],

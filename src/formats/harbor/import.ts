@@ -22,9 +22,10 @@ export const harborImport = converter({
     const skipped: Skipped[] = [];
     const imported = new Map<string, LoadedHarborTask>();
     const agentTimes = new Set<number>();
+    let agentsWithNetwork = 0;
     for (const dir of await foldersWith("task.toml", from)) {
       await unlessRefused(context, skipped, dir, async () => {
-        const { solution, agentSeconds, ...parts } = await readTask(context, dir);
+        const { solution, agentSeconds, agentHasNetwork, ...parts } = await readTask(context, dir);
         const { id } = parts.task;
         if (imported.has(id))
           throw new BranchmarkError(`Another task is named ${id}. Import each set into its own suite.`);
@@ -34,13 +35,20 @@ export const harborImport = converter({
           : unproven;
         imported.set(id, loaded);
         if (agentSeconds !== undefined) agentTimes.add(agentSeconds);
+        if (agentHasNetwork) agentsWithNetwork++;
       });
     }
 
     const all = [...imported.values()];
     const rewardNotes = fullReward === undefined ? assumeFullRewards(all) : [];
     const converted = await addTasks(context, out, all, skipped);
-    return { ...converted, notes: [...converted.notes, ...rewardNotes, ...timeNotes(agentTimes)] };
+    const notes = [
+      ...converted.notes,
+      ...rewardNotes,
+      ...timeNotes(agentTimes),
+      ...networkNotes(all, agentsWithNetwork),
+    ];
+    return { ...converted, notes };
   },
 });
 
@@ -67,4 +75,17 @@ function timeNotes(agentTimes: Set<number>): string[] {
   if (others.length === 0) return [];
   const limits = others.map(formatDuration).join(", ");
   return [`Their own limits for an agent are ${limits}. A run gives ${formatDuration(usual)} unless it has --time.`];
+}
+
+function networkNotes(all: LoadedHarborTask[], agentsWithNetwork: number): string[] {
+  const count = (mode: string): number => all.filter(({ task }) => task.verifier.network?.mode === mode).length;
+  const [open, listed] = [count("public"), count("allowlist")];
+  const notes: string[] = [];
+  if (open > 0) notes.push(`The verifier can reach the internet in ${plural(open, "task")}, as declared.`);
+  if (listed > 0) notes.push(`The verifier can reach the hosts that it lists in ${plural(listed, "task")}.`);
+  if (open + listed > 0)
+    notes.push("Grading then needs the network. No verifier can reach this machine or its private networks.");
+  if (agentsWithNetwork > 0)
+    notes.push(`Harbor would give the agent a network in ${plural(agentsWithNetwork, "task")}. Here it has none.`);
+  return notes;
 }

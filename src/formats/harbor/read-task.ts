@@ -17,6 +17,7 @@ import { copyTree, type TreeEntry } from "../../support/tree.js";
 import { KiB, MiB } from "../../support/units.js";
 import { ImageName, Name, validate } from "../../support/validation.js";
 import { listShared, readRequired } from "../foreign-files.js";
+import { hostsHaveTheirMode, networkFields, networkOf } from "./network.js";
 
 const LIMITS = { textBytes: 256 * KiB, scriptBytes: 256 * MiB, seconds: 14 * 86400 };
 const DEFAULT_SECONDS = { verifier: 600, solution: 3600 };
@@ -37,16 +38,24 @@ const none = (what: string) => z.array(z.unknown()).max(0, `${what} are not supp
 
 const Config = z.object({
   steps: none("tasks of several steps"),
-  agent: z.object({ timeout_sec: Seconds.optional() }).prefault({}),
+  agent: z
+    .object({ timeout_sec: Seconds.optional(), ...networkFields })
+    .check(hostsHaveTheirMode)
+    .prefault({}),
   solution: z.object({ env: Env }).prefault({}),
   verifier: z
     .object({
       timeout_sec: Seconds.default(DEFAULT_SECONDS.verifier),
       env: Env,
       environment_mode: z.string().optional(),
-      environment: z.object({ docker_image: z.string().optional() }).optional(),
+      environment: z
+        .object({ docker_image: z.string().optional(), ...networkFields })
+        .check(hostsHaveTheirMode)
+        .optional(),
       collect: none("commands before the verifier"),
+      ...networkFields,
     })
+    .check(hostsHaveTheirMode)
     .prefault({}),
   environment: z
     .object({
@@ -61,13 +70,17 @@ const Config = z.object({
         .pipe(Folder)
         .optional(),
       env: Env,
+      ...networkFields,
     })
+    .check(hostsHaveTheirMode)
     .prefault({}),
 });
 
 export interface ReadTask extends TaskParts {
   solution: Script | undefined;
   agentSeconds: number | undefined;
+  /** Whether Harbor would give its agent a network. */
+  agentHasNetwork: boolean;
 }
 
 /** Reads a task's folder, and runs nothing of it. */
@@ -86,6 +99,7 @@ export async function readTask(context: Context, dir: string): Promise<ReadTask>
   if (isSeparate && (verifier.environment?.docker_image || hasImageFiles))
     throw new BranchmarkError("Its verifier has an image of its own, which is not supported.");
   const solve = await readScript(context, dir, "solution/solve.sh");
+  const network = networkOf(verifier, verifier.environment ?? environment);
   return {
     task: {
       id,
@@ -96,12 +110,18 @@ export async function readTask(context: Context, dir: string): Promise<ReadTask>
       workdir: environment.workdir,
       env: environment.env,
       memoryBytes: environment.memory_mb ? environment.memory_mb * MiB : AGENT_LIMITS.memoryBytes,
-      verifier: { seconds: verifier.timeout_sec, env: verifier.env, executables: tests.executables },
+      verifier: {
+        seconds: verifier.timeout_sec,
+        env: verifier.env,
+        executables: tests.executables,
+        ...(network && { network }),
+      },
     },
     target: await bundleEnvironment(context, dir, id, environment.docker_image),
     tests: tests.files,
     solution: solve && { ...solve, env: solution.env, seconds: agent.timeout_sec ?? DEFAULT_SECONDS.solution },
     agentSeconds: agent.timeout_sec,
+    agentHasNetwork: networkOf(agent, environment) !== undefined,
   };
 }
 

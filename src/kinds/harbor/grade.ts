@@ -19,6 +19,8 @@ export type HarborGrade = Grade & {
 interface Verified {
   reward: number;
   output: string;
+  /** The hosts that the verifier may reach and that gave no answer. */
+  unreachable: string[];
   problem?: string;
 }
 
@@ -44,20 +46,35 @@ export function parseReward(json: string | undefined, text: string | undefined):
 /** Runs the task's own verifier. One that gives no reward has failed, and so there is no grade. */
 export function verify(loaded: LoadedHarborTask, changes: Files, signal?: AbortSignal): Promise<Verified> {
   const script = { path: "tests/test.sh", files: secretsUnder(loaded, "tests"), ...loaded.task.verifier, signal };
-  return runScript(loaded, script, changes, "/logs/verifier", async (dir, output) => {
+  return runScript(loaded, script, changes, "/logs/verifier", async (dir, { printed: output, unreachable }) => {
     const read = async (name: string): Promise<string | undefined> => {
       const bytes = await readInside(dir, name, MAX_REWARD_BYTES);
       return bytes && decodeText(bytes);
     };
     const reward = parseReward(await read("reward.json"), await read("reward.txt"));
-    if (reward !== undefined) return { reward, output };
+    if (reward !== undefined) return { reward, output, unreachable };
     const problem = `The verifier of ${loaded.task.id} left no reward in /logs/verifier/reward.txt or reward.json.`;
-    throw new ScriptFailure(`${problem}\n${lastLines(output, 10)}`.trim());
+    const cause = unreachable.length > 0 ? ` It could not reach ${unreachable.join(", ")}.` : "";
+    throw new ScriptFailure(`${problem}${cause}\n${lastLines(output, 10)}`.trim());
   });
 }
 
+const mayHaveLostNetwork = ({ task }: LoadedHarborTask, { reward, unreachable }: Verified): boolean =>
+  reward < task.fullReward && unreachable.length > 0;
+
 /**
- * A run that gave no reward, or that may have lost it to a kill, is repeated. If there is again none, and there is one
+ * A verifier that cannot install its tools usually writes a reward of 0, which is no verdict on the submission. The
+ * submission may have asked for the dead host itself, so this throws only if the same happens with the reference, or
+ * with no submission where the task has none.
+ */
+async function checkNetwork(loaded: LoadedHarborTask, signal: AbortSignal | undefined): Promise<void> {
+  const control = await verify(loaded, secretsUnder(loaded, "reference"), signal);
+  if (mayHaveLostNetwork(loaded, control))
+    throw new BranchmarkError(`The verifier of ${loaded.task.id} could not reach ${control.unreachable.join(", ")}.`);
+}
+
+/**
+ * A run that gave no reward, or that may have lost it to a kill or to the network, is repeated. If there is again none, and there is one
  * without the submission, then the submission has broken its verifier and earns nothing.
  */
 async function verifyUndisturbed(
@@ -71,15 +88,23 @@ async function verifyUndisturbed(
       throw error;
     });
   const first = await tryOnce();
-  const isDoubtful =
-    first instanceof ScriptFailure || (first.reward < loaded.task.fullReward && KILLED.test(first.output));
-  if (!isDoubtful) return first;
+  if (!(first instanceof ScriptFailure)) {
+    const mayBeKilled = first.reward < loaded.task.fullReward && KILLED.test(first.output);
+    if (!mayBeKilled && !mayHaveLostNetwork(loaded, first)) return first;
+  }
   const second = await tryOnce();
-  if (!(second instanceof ScriptFailure)) return second;
+  if (!(second instanceof ScriptFailure)) {
+    if (!mayHaveLostNetwork(loaded, second)) return second;
+    await checkNetwork(loaded, signal);
+    // The network may have come back only just now.
+    const third = await tryOnce();
+    return third instanceof ScriptFailure ? second : third;
+  }
   if (!(first instanceof ScriptFailure) || files.size === 0) throw second;
   // This throws if the verifier gives no reward without the submission either.
   await verify(loaded, new Map(), signal);
-  return { reward: 0, output: second.message, problem: "With this submission, the verifier twice gave no reward." };
+  const problem = "With this submission, the verifier twice gave no reward.";
+  return { reward: 0, output: second.message, unreachable: [], problem };
 }
 
 export async function grade(

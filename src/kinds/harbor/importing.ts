@@ -47,7 +47,7 @@ export async function proveTask(
   statedPass?: number,
 ): Promise<LoadedHarborTask> {
   const { folder, pristine } = await environmentOf(loaded);
-  const { files, printed } = await runScript(loaded, solution, new Map(), folder, async (dir, printed) => {
+  const { files, printed } = await runScript(loaded, solution, new Map(), folder, async (dir, { printed }) => {
     const { files } = await collectChanges(pristine, dir, true);
     return { files, printed };
   });
@@ -58,7 +58,10 @@ export async function proveTask(
   const contradictsUser = statedPass !== undefined && (solved.reward < statedPass || untouched.reward >= statedPass);
   if (gainsNothing || contradictsUser) {
     const rewards = `Its solution earns ${solved.reward}, and doing nothing ${untouched.reward}.`;
-    const hint = `There is no network here, and only changes in ${folder} reach the verifier.`;
+    const hint =
+      solved.unreachable.length > 0
+        ? `Its verifier could not reach ${solved.unreachable.join(", ")}.`
+        : `Like an agent, the solution has no network, and only its changes in ${folder} reach the verifier.`;
     const output = lastLines(`${printed}\n${solved.output}`.trim(), SHOWN_LINES);
     throw new BranchmarkError(`${rewards} ${hint}\n${output}`.trim());
   }

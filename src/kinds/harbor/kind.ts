@@ -23,6 +23,7 @@ export const harbor: TaskKind<HarborTask, unknown, never> = {
   languages: languagesWith("container"),
   needsHarness: false,
   schema: HarborTask,
+  taskVersion: 2,
   modes: [{ name: "container", description: "a shell in the task's own image" }],
   budget: { seconds: 1800, turns: 250, queries: 100 },
   attempts: 1,

@@ -9,5 +9,6 @@ export type { HarborTask } from "./task.js";
 // `Folder` and `Variables` are the schemas of two fields that `task.toml` also has.
 
 export { proveTask, type TaskParts, unprovenTask } from "./importing.js";
+export { AllowedHost, type Network } from "./network/policy.js";
 export type { Script } from "./script.js";
 export { Folder, type LoadedHarborTask, Variables } from "./task.js";

@@ -7,6 +7,8 @@ import { template } from "../../support/package-files.js";
 import { lastLines } from "../../support/text.js";
 import { formatDuration } from "../../support/units.js";
 import { environmentOf } from "./environment.js";
+import { withLink } from "./network/link.js";
+import type { Network } from "./network/policy.js";
 import { unpackChanges } from "./submission.js";
 import type { LoadedHarborTask } from "./task.js";
 
@@ -23,19 +25,27 @@ export interface Script {
   executables: string[];
   env: Record<string, string>;
   seconds: number;
+  network?: Network;
   signal?: AbortSignal;
 }
 
+export interface ScriptRun {
+  /** The end of what it printed. */
+  printed: string;
+  /** The hosts that it may reach and that gave no answer, each with the cause. */
+  unreachable: string[];
+}
+
 /**
- * Runs a script as root in a new container of the task's image, with no network and nothing of the host, after a
- * submission's `changes`. `read` gets a host copy of the folder `wanted`, and the end of what the script printed.
+ * Runs a script as root in a new container of the task's image, with nothing of the host, after a submission's
+ * `changes`. `read` gets a host copy of the folder `wanted`.
  */
 export async function runScript<T>(
   loaded: LoadedHarborTask,
   script: Script,
   changes: Files,
   wanted: string,
-  read: (dir: string, printed: string) => Promise<T>,
+  read: (dir: string, run: ScriptRun) => Promise<T>,
 ): Promise<T> {
   const { context, task } = loaded;
   const engine = await engineOf(context);
@@ -57,7 +67,7 @@ export async function runScript<T>(
       ...Object.entries({ ...env, ...script.env }).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
     ];
     const command = ["-c", template("runtime/harbor/run-script.sh"), "bash", folder, cwd, `/${script.path}`];
-    const printed = await engine.withContainer([...options, image, ...command], async (container) => {
+    const runIn = async (container: string): Promise<string> => {
       await engine.runOrThrow("copy files into a container", ["cp", `${stage}/.`, `${container}:/`]);
       const deadline = AbortSignal.timeout(Math.ceil(script.seconds * 1000));
       const cancelled = AbortSignal.any([context.signal, ...(script.signal ? [script.signal] : [])]);
@@ -71,7 +81,11 @@ export async function runScript<T>(
         throw new ScriptFailure(`${script.path} could not be run in its image: ${lastLines(ended.stderr, 5)}`);
       await engine.copyFrom(container, wanted, result);
       return ended.stdout;
+    };
+    const run = await withLink(context, script.network, async (link) => {
+      const printed = await engine.withContainer([...options, ...link.options, image, ...command], runIn);
+      return { printed, unreachable: link.failures() };
     });
-    return read(result, printed);
+    return read(result, run);
   });
 }

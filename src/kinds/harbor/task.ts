@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { LoadedTask } from "../../core/kind.js";
 import { type Files, TaskFields } from "../../core/task.js";
 import { InnerPath } from "../../support/validation.js";
+import { Network } from "./network/policy.js";
 
 /** Where SWE-Test's tasks want their input, in the workspace. */
 export const SEED_FILE = "final_seed";
@@ -19,7 +20,13 @@ export const HarborTask = TaskFields.extend({
   workdir: Folder.optional(),
   env: Variables,
   memoryBytes: z.int().positive(),
-  verifier: z.object({ seconds: z.number().positive(), env: Variables, executables: z.array(InnerPath) }),
+  verifier: z.object({
+    seconds: z.number().positive(),
+    env: Variables,
+    executables: z.array(InnerPath),
+    /** Left out where the verifier has no network, as in every task of version 1. */
+    network: Network.optional(),
+  }),
   /** What the verifier gives for a pass. */
   fullReward: z.number().positive(),
 });

@@ -18,7 +18,7 @@ function identity({ name, rootless }: Engine): string[] {
 }
 
 /** The value of `--mount` is one row of CSV, so a path may need quotes. */
-function bind({ host, path, writable }: Mount): string[] {
+export function bind({ host, path, writable }: Mount): string[] {
   const fields = ["type=bind", `source=${resolve(host)}`, `target=${path}`, ...(writable ? [] : ["readonly"])];
   const quoted = (field: string): string => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field);
   return ["--mount", fields.map(quoted).join(",")];
