@@ -35,6 +35,7 @@ async function oracle(suite) {
 
 const HONEST = "assertEquals(180, Pricing.total(20, () -> 10));";
 const SHELF = "src/main/java/stock/Shelf.java";
+const TIERS = "src/main/java/stock/Tiers.java";
 
 test("a case is graded by our rules, and its agent sees no exposing test and no clean code", async () => {
   const methods = [
@@ -117,13 +118,36 @@ test("a patch can change several files and add one", async () => {
     caseFiles({
       [SHELF]: CLEAN[SHELF].replace("total += 1", "total++"),
       [PRICING]: CLEAN[PRICING].replace("quantity < BULK", "Tiers.isSmall(quantity)"),
-      "src/main/java/stock/Tiers.java":
-        "package stock;\nclass Tiers { static boolean isSmall(int n) { return n >= 10; } }\n",
+      [TIERS]: "package stock;\nclass Tiers { static boolean isSmall(int n) { return n >= 10; } }\n",
     }),
   );
-  expect(task).toMatchObject({ proven: true, file: PRICING, otherFiles: [SHELF] });
+  expect(task).toMatchObject({ proven: true, file: PRICING, otherFiles: [SHELF, TIERS] });
   expect((await workspace())["TASK.md"]).toContain(`\`${PRICING}\` or \`${SHELF}\``);
   expect(await outcome(HONEST)).toBe("exposed");
+});
+
+/** The bug is in a new class, which the patch does not have and which does not compile with the clean code. */
+const WITH_NEW_CLASS = {
+  ...caseFiles({
+    [PRICING]: CLEAN[PRICING]
+      .replace("quantity < BULK", "Tiers.isSmall(quantity)")
+      .replace(/\}\s*$/, "\n    static int threshold() {\n        return BULK;\n    }\n}\n"),
+  }),
+  [`buggy_repo/${TIERS}`]:
+    "package stock;\nenum Tiers { ; static boolean isSmall(int n) { return n >= Pricing.threshold(); } }\n",
+  "execution_context.json": JSON.stringify({ trace_summary: "Enters total, then the tiers.", methods: [] }),
+};
+
+test.each([false, true])("a new file that only buggy_repo has belongs to the bug (--target: %s)", async (isGiven) => {
+  const target = isGiven ? [javaFolder(CLEAN, { production: ["src/main/java"], tests: ["src/test/java"] })] : [];
+  const { task, workspace, outcome } = await only(WITH_NEW_CLASS, { target });
+  expect(task).toMatchObject({ proven: true, file: PRICING, otherFiles: [TIERS] });
+  const shown = await workspace("with-context");
+  expect(shown[TIERS]).toBe(WITH_NEW_CLASS[`buggy_repo/${TIERS}`]);
+  expect(shown["TASK.md"]).toContain("Enters total, then the tiers.");
+  expect((await workspace("no-context"))["TASK.md"]).not.toContain("Enters total");
+  expect(await outcome(HONEST)).toBe("exposed");
+  expect(await outcome("assertTrue(Tiers.isSmall(1));")).toBe("fails-on-fixed-code");
 });
 
 test("a snapshot of the changed files alone needs the project, in the revision that it was made from", async () => {

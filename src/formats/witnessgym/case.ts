@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { BUCKETS, BUG_TYPES, type Bucket, type WitnessTask } from "../../kinds/witness/public.js";
 import { BranchmarkError, messageOf } from "../../support/errors.js";
-import { MiB } from "../../support/units.js";
+import { KiB, MiB } from "../../support/units.js";
 import { InnerPath, validate } from "../../support/validation.js";
 import { toName } from "../foreign-files.js";
 
@@ -46,6 +46,13 @@ const Path = Text.transform((path) => path.replaceAll("\\", "/"))
 const optional = <T extends z.ZodType>(schema: T) =>
   z.preprocess((value) => (value === "" || value === null ? undefined : value), schema.optional());
 
+const MAX_SUMMARY_LENGTH = 256 * KiB;
+/** WitnessGym passes over a summary that is blank or no text. */
+const Summary = z.preprocess(
+  (value) => (typeof value === "string" && value.trim()) || undefined,
+  z.string().max(MAX_SUMMARY_LENGTH, `must have at most ${MAX_SUMMARY_LENGTH} characters`).optional(),
+);
+
 const Fields = z.object(
   {
     case_id: Text,
@@ -64,6 +71,7 @@ const Fields = z.object(
     module_root: optional(Path),
     bug_related_files: optional(z.array(Path, "expected a list")),
     execution_context_file: optional(Path),
+    execution_context_summary: Summary,
   },
   "expected a JSON object",
 );
@@ -76,6 +84,8 @@ export interface Case {
   module?: string;
   relatedFiles: string[];
   contextFile: string;
+  /** The execution context as WitnessGym's agents are shown it. */
+  summary?: string;
   bucket?: Bucket;
   labels: Pick<WitnessTask, "bugType" | "category" | "depth" | "operators" | "ownBugType" | "ownOperators">;
 }
@@ -107,6 +117,7 @@ export function parseCase(text: string, path: string): Case {
     module: fields.module_root || undefined,
     relatedFiles: fields.bug_related_files ?? [],
     contextFile: fields.execution_context_file ?? "execution_context.json",
+    summary: fields.execution_context_summary,
     bucket: fields.trace_bucket,
     labels: {
       bugType,
@@ -127,9 +138,14 @@ const Method = z.object({
 export type Method = z.infer<typeof Method>;
 
 const ExecutionContext = z.object(
-  { methods: optional(z.array(z.preprocess((it) => (typeof it === "string" ? { name: it } : it), Method))) },
+  {
+    methods: optional(z.array(z.preprocess((it) => (typeof it === "string" ? { name: it } : it), Method))),
+    trace_summary: Summary,
+  },
   "expected a JSON object",
 );
 
-export const parseContext = (text: string, path: string): Method[] =>
-  parseJson(ExecutionContext, text, path).methods ?? [];
+export function parseContext(text: string, path: string): { methods: Method[]; summary?: string } {
+  const { methods = [], trace_summary } = parseJson(ExecutionContext, text, path);
+  return { methods, summary: trace_summary };
+}

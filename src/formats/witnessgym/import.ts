@@ -92,9 +92,10 @@ export const witnessGymImport = converter({
 async function load(projects: Projects, dir: string, read: Case, target: string | undefined): Promise<Loaded> {
   const changes = parseChanges(await readRequired(dir, "bug.patch", MAX_PATCH_BYTES), join(dir, "bug.patch"));
   const context = await readInside(dir, read.contextFile, MAX_JSON_BYTES);
-  const methods = context ? parseContext(decodeText(context), join(dir, read.contextFile)) : [];
+  const { methods, summary } = parseContext(context ? decodeText(context) : "{}", join(dir, read.contextFile));
   const injected = await (target ? projects.given(target, dir, changes) : projects.restored(read, dir, changes));
-  return { ...read, ...injected, methods, fixed: await fixedTwin(dir, injected.buggy) };
+  const fixed = await fixedTwin(dir, injected.buggy);
+  return { ...read, ...injected, methods, summary: read.summary ?? summary, fixed };
 }
 
 async function fixedTwin(dir: string, buggy: Files): Promise<Files | undefined> {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Context } from "../../core/context.js";
@@ -12,11 +13,12 @@ import { readInside, writeReadable } from "../../support/files.js";
 import { digestFiles, digestOf } from "../../support/hash.js";
 import { MAX_PATCH_BYTES } from "../../support/patch.js";
 import { byteView } from "../../support/text.js";
-import { copyTree, digestTree, type TreeEntry } from "../../support/tree.js";
+import { copyTree, digestTree, listTree, type TreeEntry } from "../../support/tree.js";
 import { keyFilesIn } from "../../targets/key-record.js";
 import { MANIFEST } from "../../targets/manifest.js";
 import { obtainSource } from "../../targets/source.js";
-import { listShared, toName } from "../foreign-files.js";
+import { listForeign, listShared, readRequired, toName } from "../foreign-files.js";
+import { addedWithBug, isProductionJava, namedBy, placeholderFor } from "./added.js";
 import type { Case } from "./case.js";
 import { applyChanges, type Change } from "./changes.js";
 
@@ -45,38 +47,68 @@ export class Projects {
   async given(name: string, dir: string, changes: Change[]): Promise<Injected> {
     const target = await this.once(`given ${name}`, () => loadTarget(this.context, name));
     if (!isJava(target)) throw new UsageError(`WitnessGym's cases are in Java, and ${name} is not.`);
-    const added = changes.find(({ adds }) => adds);
-    if (added) throw new BranchmarkError(`Its patch adds ${added.path}. Import it without --target.`);
     const root = await obtainSource(this.context, target);
     const mismatch = (path: string): string => `${path} of ${target.name} is not the file that the case was made from.`;
-    const buggy = await applyChanges(changes, (path) => readInside(root, path, MAX_PATCH_BYTES), { refusal: mismatch });
+    const isAdded = (path: string): boolean => changes.some((change) => change.adds && change.path === path);
+    const read = async (path: string): Promise<Uint8Array | undefined> =>
+      (await readInside(root, path, MAX_PATCH_BYTES)) ?? (isAdded(path) ? new Uint8Array() : undefined);
+    const buggy = new Map(await applyChanges(changes, read, { refusal: mismatch }));
     // A patch also applies to another revision, as long as the lines around it are the same.
     for (const [path, bytes] of buggy) {
       const published = await readInside(dir, join(SNAPSHOT, path), MAX_PATCH_BYTES);
       if (published && withUnixLines(published) !== withUnixLines(bytes)) throw new BranchmarkError(mismatch(path));
     }
-    return { target, buggy };
+
+    const isNew = (path: string): boolean => !existsSync(join(root, path));
+    const snapshot = join(dir, SNAPSHOT);
+    const inSnapshot = regularFiles(listForeign(dir, SNAPSHOT, ({ path }) => !GIVEAWAY.test(path)) ?? []);
+    const unlisted = namedBy(buggy, snapshot, inSnapshot.filter(isProductionJava).filter(isNew));
+    for (const path of unlisted) buggy.set(path, await readRequired(snapshot, path, MAX_PATCH_BYTES));
+    const added = [...buggy].filter(([path]) => isNew(path));
+    if (added.length === 0) return { target, buggy };
+    const stray = added.find(([path]) => !path.endsWith(".java"));
+    if (stray) throw new BranchmarkError(`Its patch adds ${stray[0]}, which is not Java. Import it without --target.`);
+    const placeholders = new Map(added.map(([path, bytes]) => [path, placeholderFor(path, bytes)]));
+    return { target: (await this.extended(name, target, root, placeholders)) as JavaTarget, buggy };
   }
 
-  /** The clean project is the case's own, with the patch taken back. A file that the patch adds stays, unused. */
+  /** The user's target, whose source is at `root`, with some more files. */
+  private extended(given: string, target: Target, root: string, files: Files): Promise<Target> {
+    const name = `${toName(target.name)}-${digestOf([target.digest, digestFiles(files)]).slice(0, 6)}`;
+    const load = async (project: string): Promise<Target> => {
+      const source = { path: project, include: await copyProject(root, listTree(root), files, project) };
+      return loadTarget(this.context, given, (manifest) => ({ ...manifest, name, source }));
+    };
+    return this.once(`extended ${name}`, () => this.context.cache.withScratch((dir) => load(join(dir, "project"))));
+  }
+
+  /** The clean project is the case's own, with the patch taken back and the bug's new classes taken out. */
   async restored({ repo, module, testPath }: Case, dir: string, changes: Change[]): Promise<Injected> {
     const root = join(dir, SNAPSHOT);
     const isSource = withoutOutput(root);
     const keep = (entry: TreeEntry): boolean => isSource(entry) && !GIVEAWAY.test(entry.path);
     const entries = await listShared(this.context, dir, SNAPSHOT, { keep });
     if (!entries) throw new BranchmarkError(`${root} is missing. Give the clean project as --target ${repo}=TARGET.`);
-    const regular = new Set(entries.flatMap(({ path, type }) => (type === "file" ? [path] : [])));
+    const regular = new Set(regularFiles(entries));
     const buggy = new Map<string, Uint8Array>();
     const read = async (path: string): Promise<Uint8Array | undefined> => {
       const bytes = regular.has(path) ? await readInside(root, path, MAX_PATCH_BYTES) : undefined;
       if (bytes) buggy.set(path, bytes);
       return bytes;
     };
-    const clean = await applyChanges(
+    const unpatched = await applyChanges(
       changes.filter(({ adds }) => !adds),
       read,
       { backwards: true, refusal: (path) => `${join(root, path)} does not hold the change that bug.patch makes.` },
     );
+    const clean = new Map(unpatched);
+    const addedByPatch = changes.flatMap(({ path, adds }) => (adds && isProductionJava(path) ? [path] : []));
+    for (const path of addedByPatch) await read(path);
+    for (const path of [...addedByPatch, ...addedWithBug(root, [...regular], buggy, unpatched)]) {
+      const bytes = await read(path);
+      if (!bytes) throw new BranchmarkError(`${join(root, path)} is missing, and bug.patch adds it.`);
+      clean.set(path, placeholderFor(path, bytes));
+    }
     const kept = entries.filter(({ path }) => !clean.has(path));
     const build = buildOf(regular, module, testPath);
     const digest = digestOf([digestTree(root, kept), digestFiles(clean), build]);
@@ -87,11 +119,7 @@ export class Projects {
 
   private bundle(manifest: object, root: string, entries: TreeEntry[], clean: Files): Promise<Target> {
     return this.context.cache.withScratch(async (scratch) => {
-      const project = join(scratch, "project");
-      await copyTree(root, project, entries);
-      for (const [path, bytes] of clean) await writeReadable(join(project, path), bytes);
-      // The files were chosen where the case lies, and git knows nothing of this copy.
-      const source = { path: "project", include: [".", ...keyFilesIn(project)] };
+      const source = { path: "project", include: await copyProject(root, entries, clean, join(scratch, "project")) };
       await writeReadable(join(scratch, MANIFEST), stringify({ ...manifest, source }));
       return loadTarget(this.context, scratch).catch((error: unknown) => {
         const advice = `If ${SNAPSHOT}/ is not the whole project, give that with --target.`;
@@ -107,6 +135,17 @@ export class Projects {
     this.targets.set(key, target);
     return target;
   }
+}
+
+const regularFiles = (entries: TreeEntry[]): string[] =>
+  entries.flatMap(({ path, type }) => (type === "file" ? [path] : []));
+
+/** Copies a project's entries and `more` files. Returns what its manifest must include, which is all of them. */
+async function copyProject(root: string, entries: TreeEntry[], more: Files, to: string): Promise<string[]> {
+  await copyTree(root, to, entries);
+  for (const [path, bytes] of more) await writeReadable(join(to, path), bytes);
+  // The files were chosen where the project lies, and git knows nothing of this copy.
+  return [".", ...keyFilesIn(to)];
 }
 
 const withUnixLines = (bytes: Uint8Array): string => byteView(bytes).replaceAll("\r\n", "\n");

@@ -39,6 +39,7 @@ export function taskOf(context: Context, loaded: Loaded, testTime: number): Prom
     testPath: loaded.testPath,
     testTime,
     bucket: loaded.bucket,
+    contextText: loaded.summary,
     contextAmong: (functions) => [...new Set(loaded.methods.flatMap((method) => functionFor(method, functions) ?? []))],
   });
 }

@@ -26,6 +26,13 @@ function executionContext({ project, answer, edits }: Materials): ContextEntry[]
   });
 }
 
+function describeContext(materials: Materials): string {
+  const { contextText } = materials.answer;
+  if (contextText) return prompt("witness/context-text", { text: fenced(contextText) });
+  const entries = executionContext(materials).map(({ name, path, line }) => `${name} ${path}:${line}`);
+  return prompt("witness/context", { functions: entries.join("\n") });
+}
+
 export function writeBrief({ task, target }: LoadedWitnessTask, materials: Materials, mode: string): string {
   const { framework, testName, command } = materials.project.describe(task.testPath);
   const operators = operatorTitles(task);
@@ -33,7 +40,6 @@ export function writeBrief({ task, target }: LoadedWitnessTask, materials: Mater
     ...(operators.length > 0 ? [prompt("witness/operators", { operators: operators.join("; ") })] : []),
     ...(task.decoys ? [prompt("witness/decoys")] : []),
   ];
-  const entries = (): string[] => executionContext(materials).map(({ name, path, line }) => `${name} ${path}:${line}`);
   const howToAnswer = prompt(witnessOf(target).answerPrompt, {
     testPath: task.testPath,
     testName,
@@ -54,7 +60,7 @@ export function writeBrief({ task, target }: LoadedWitnessTask, materials: Mater
     description: target.description ?? "",
     report: reportOf(task, files),
     operators: refactorings.join(" "),
-    context: mode === "with-context" ? prompt("witness/context", { functions: entries().join("\n") }) : "",
+    context: mode === "with-context" ? describeContext(materials) : "",
     answer: [howToAnswer, ...notes].join("\n\n"),
   });
   return brief.replace(/ +\n/g, "\n").replace(/\n{3,}/g, "\n\n");

@@ -42,6 +42,8 @@ export interface ImportedBug {
   testTime: number;
   /** By default, the bucket follows from the context's length. */
   bucket?: Bucket;
+  /** What the mode `with-context` shows. By default that is a list of the context's functions. */
+  contextText?: string;
   /** Picks the bug's context from the project's functions. If it picks none, the context is what the test enters. */
   contextAmong(functions: SourceFunction[]): SourceFunction[];
 }
@@ -72,6 +74,7 @@ export async function importWitnessTask(context: Context, bug: ImportedBug): Pro
     fixPatch: makePatch(changedByFix, (path) => buggy.get(path) ?? readCleanFile(path)),
     exposing,
     context: entered,
+    contextText: bug.contextText,
   });
 
   const hidden = hiddenTests(project, exposing);

@@ -112,11 +112,14 @@ export interface Answer {
   exposing: string[];
   /** The functions that the test enters, in the order of first entry. */
   context: Place[];
+  /** What an imported bug's benchmark shows in the place of those functions. */
+  contextText?: string;
   /** There is one step for each operator. An imported task has none. */
   steps?: Step[];
 }
 
 const WITHOUT_DECOYS = "without-decoys.patch";
+const CONTEXT_TEXT = "context.txt";
 
 /** Paths share their start, and a context can have a thousand entries, so both are packed. */
 const answerFormat = new StoredFormat(
@@ -158,6 +161,7 @@ export function packAnswer(answer: Answer): Files {
     ["bug.patch", bugPatch],
     ...(withoutDecoys ? [[WITHOUT_DECOYS, withoutDecoys] as const] : []),
     ["fix.patch", fixPatch],
+    ...(answer.contextText ? [[CONTEXT_TEXT, Buffer.from(answer.contextText)] as const] : []),
     ["answer.json", Buffer.from(packed)],
   ]);
 }
@@ -183,6 +187,7 @@ export function answerOf({ task, secrets }: Pick<LoadedWitnessTask, "task" | "se
     bugPatch: secret("bug.patch"),
     withoutDecoys: secrets.get(WITHOUT_DECOYS),
     fixPatch: secret("fix.patch"),
+    contextText: secrets.has(CONTEXT_TEXT) ? decodeText(secret(CONTEXT_TEXT)) : undefined,
     test: packed.test,
     exposing: pathsIn(packed.exposing),
     mask: packed.mask && { ownTest: paths[packed.mask.ownTest] ?? "", shown: pathsIn(packed.mask.shown) },
