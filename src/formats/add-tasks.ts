@@ -14,6 +14,8 @@ import { nothing } from "./output.js";
 /** A task that is ready to be added, with its target. */
 export interface Imported extends NewTask {
   target: Target;
+  /** The weight that its benchmark gives it in a score. */
+  difficulty?: number;
 }
 
 /**
@@ -52,14 +54,31 @@ export async function addTasks(
 
     for (const target of targets.values()) await suite.addTarget(target);
     await suite.addTasks(tasks.filter(({ task }) => !digests.has(task.id)));
+    const panelNotes = await addDifficulties(
+      suite,
+      tasks.filter((one) => !differs(one)),
+    );
     const reason = "the suite has this task already in another form, which stays";
     const unproven = kept.filter(({ proven }) => !proven).length;
     return {
       ids: kept.map(({ id }) => id),
       skipped: [...skipped, ...tasks.filter(differs).map(({ task }) => ({ what: task.id, reason }))],
-      notes: unproven > 0 ? [`Unproven, for lack of a reference: ${plural(unproven, "task")}.`] : [],
+      notes: [
+        ...(unproven > 0 ? [`Unproven, for lack of a reference: ${plural(unproven, "task")}.`] : []),
+        ...panelNotes,
+      ],
     };
   });
+}
+
+/** Published difficulties make a panel with no members. A panel of the user's own runs stays as it is. Returns notes. */
+async function addDifficulties(suite: Suite, tasks: Imported[]): Promise<string[]> {
+  const rated = tasks.flatMap(({ task, difficulty }) => (difficulty ? [[task.id, difficulty] as const] : []));
+  if (rated.length === 0) return [];
+  if (suite.panel?.members.length)
+    return ["The suite keeps its own panel, so the published difficulties are not used."];
+  await suite.setPanel({ members: [], difficulty: { ...Object.fromEntries(rated), ...suite.panel?.difficulty } });
+  return [];
 }
 
 /** An import can take hours, so a folder that could never take its tasks is refused first. */

@@ -6,8 +6,6 @@ import { makeDir, removeTree, statIfPresent } from "../support/files.js";
 import { checkNewOrEmpty } from "../support/output-folder.js";
 import type { Skipped } from "./contract.js";
 
-const MAX_REASONS = 20;
-
 /** Creates the folder `out` whole or not at all. It may exist already, if it is empty. */
 export async function createFolder<T>(out: string, fill: (dir: string) => Promise<T>): Promise<T> {
   await checkNewOrEmpty(out);
@@ -36,9 +34,14 @@ async function createBeside<T>(out: string, create: (partial: string) => Promise
   }
 }
 
-/** The error for a conversion that left everything out. */
-export function nothing(headline: string, skipped: Skipped[]): Error {
-  const more = skipped.length > MAX_REASONS ? [`... and ${skipped.length - MAX_REASONS} more.`] : [];
-  const reasons = skipped.slice(0, MAX_REASONS).map(({ what, reason }) => `${what}: ${reason}`);
-  return new BranchmarkError([headline, ...reasons, ...more].join("\n"));
+/** A conversion left everything out. */
+export class NothingConverted extends BranchmarkError {
+  constructor(
+    headline: string,
+    readonly skipped: Skipped[],
+  ) {
+    super([headline, ...skipped.map(({ what, reason }) => `${what}: ${reason}`)].join("\n"));
+  }
 }
+
+export const nothing = (headline: string, skipped: Skipped[]): Error => new NothingConverted(headline, skipped);

@@ -26,3 +26,19 @@ test("a challenge's source comes out of its image, which grading then does witho
   remove();
   expect(await branchmark.grade(out, ids[0], corpus([CALLERS[0]]))).toMatchObject({ reward: 1 });
 });
+
+test("a challenge has its published image by default, whose grader says what a timeout is", async () => {
+  const id = `faulty-${process.pid}`;
+  const image = `docker.io/osanzas/fbbench-challenge-${id}:latest`;
+  const from = folder({ ...WITHOUT_SOURCE, "bench.yaml": bench({ bug_id: id }) });
+  const imported = () => branchmark.import({ format: "fuzzingbrain-bench", from, out: fresh() });
+  await expect(imported()).rejects.toThrow(`Add --pull, or run: podman pull ${image}`);
+
+  const files = { ...under("challenge/src", SOURCE), "grader/oracle.yaml": "timeout_s: 1\ndos_timeout: true\n" };
+  const input = execFileSync("tar", ["-c", "."], { cwd: folder(files) });
+  execFileSync("podman", ["import", "--quiet", "--change", "ENV BENCH_ORACLE_DIR=/grader", "-", image], { input });
+  onTestFinished(() => void execFileSync("podman", ["rmi", image]));
+  const { out, ids, notes } = await imported();
+  expect(notes.join()).not.toContain("inferred");
+  expect(await branchmark.grade(out, ids[0], corpus(["spin"]))).toMatchObject({ signatures: ["timeout|<dos>"] });
+});

@@ -10,7 +10,7 @@ set -euo pipefail
 if [ "$1" = build-libs ]; then
   cp -r /src/faulty /src/faulty-asan
   cd /src/faulty-asan
-  clang -g -O1 -fsanitize=address,fuzzer-no-link -c faulty.c
+  clang -g -O0 -fsanitize=address,fuzzer-no-link -c faulty.c
   exit
 fi
 mkdir -p "/out/$2"

@@ -1,15 +1,12 @@
 import { expect, test } from "vitest";
 import { readRun } from "../../src/runs/store.js";
-import { SOURCES } from "../crash/jvm-targets.js";
 import { CALLERS, FAULTY } from "../crash/targets.js";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
-import { useSharedMavenRepository } from "../support/maven.js";
 import { library, targetFolder } from "../support/product.js";
 import { CHALLENGE } from "./challenges.js";
 import { bench, fresh } from "./samples.js";
 
-useSharedMavenRepository();
 const branchmark = library();
 const imported = (files, more = {}) =>
   branchmark.import({ format: "fuzzingbrain-bench", from: folder(files), out: fresh(), ...more });
@@ -19,11 +16,11 @@ const classes = async ({ out, ids }, inputs) =>
 test.each([
   ["asan", ["heap-buffer-overflow"]],
   ["lsan", ["heap-buffer-overflow", "memory-leak"]],
-  ["ubsan", [expect.stringContaining("overflow")]],
+  ["ubsan", ["heap-buffer-overflow", "integer-overflow"]],
   ["libfuzzer", ["heap-buffer-overflow", "timeout"]],
-])("%s in bench.yaml decides what counts, whatever the script or the target asks for", async (sanitizer, expected) => {
+])("%s in bench.yaml and the script decide what counts, whatever the target asks for", async (sanitizer, expected) => {
   const files = { ...CHALLENGE, "bench.yaml": bench({}, { sanitizer, timeout_s: 1 }) };
-  const inputs = [...(sanitizer === "ubsan" ? [] : [CALLERS[0]]), "forget", "add", "spin"];
+  const inputs = [CALLERS[0], "forget", "add", "spin"];
   expect(await classes(await imported(files), inputs)).toEqual(expected);
   const target = [targetFolder(FAULTY, { crash: { leaks: true, timeouts: true } })];
   expect(await classes(await imported(files, { target }), inputs)).toEqual(expected);
@@ -36,15 +33,4 @@ test("a reference that does not crash refuses the challenge, and fuzzing can fin
   const run = fresh("run");
   await branchmark.run({ suite: out, out: run, agents: ["oracle"] });
   expect((await readRun(run)).trials).toMatchObject([{ grade: { passed: true } }]);
-});
-
-test("a challenge on the JVM", async () => {
-  const result = await imported({
-    "bench.yaml": bench({ language: "jvm" }, { engine: "jazzer", sanitizer: "jazzer" }),
-    "src/src/main/java/demo/Table.java": SOURCES["Table.java"],
-    "harness/PocRunner.java": "This is never compiled.",
-    "harness/harness.java": `package demo; // not a class Decoy
-      public class TableFuzzer { public static void fuzzerTestOneInput(byte[] in) { if (in.length == 3) Table.at(in[0]); } }`,
-  });
-  expect(await classes(result, ["a", "abc"])).toEqual(["java.lang.arrayindexoutofboundsexception"]);
 });

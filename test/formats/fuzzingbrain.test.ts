@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { CALLERS } from "../crash/targets.js";
 import { corpus } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
-import { library } from "../support/product.js";
+import { cli, library } from "../support/product.js";
 import { CHALLENGE, SOURCE, WITHOUT_SOURCE } from "./challenges.js";
 import { filesUnder } from "./runs.js";
 import { bench, fresh, under } from "./samples.js";
@@ -30,13 +30,14 @@ test("an earlier release's input proves the task, and nothing that tells of the 
   await branchmark.open(out, ids[0], dir);
   const shown = filesUnder(dir);
   expect(shown).toHaveProperty(["src/harness/harness.c"]);
+  expect(Object.keys(shown).filter((path) => path.endsWith("/faulty.c"))).toHaveLength(1);
   expect(JSON.stringify(shown)).not.toMatch(/faulty-overflow|An overflow|needs a long word|left\.{6}/);
 });
 
 test("each challenge that cannot be imported is listed, and a link out of its folder is refused", async () => {
   const challenge = (id, files) => under(`bugs/faulty/${id}`, { ...files, "bench.yaml": bench({ bug_id: id }) });
   const dir = folder({
-    ...challenge("a", WITHOUT_SOURCE),
+    ...challenge("a", { "harness/harness.c": "" }),
     ...challenge("b", CHALLENGE),
     ...challenge("c", CHALLENGE),
     ...challenge("d", WITHOUT_SOURCE),
@@ -53,10 +54,19 @@ test("each challenge that cannot be imported is listed, and a link out of its fo
     "No task could be imported.",
     expect.stringContaining("e/bench.yaml: line 1: "),
     expect.stringContaining("the limit is 64 KB"),
-    expect.stringMatching(/^a: It has no source.*--source a=DIR/),
+    expect.stringMatching(/^a: It has no harness.build.sh.*--target/),
     expect.stringContaining("secret.h is a link that leads out of its folder"),
     expect.stringContaining("src/up is a link that leads out of its folder"),
     expect.stringContaining("d/src is a link, and must be a folder"),
   ]);
   expect(existsSync(out)).toBe(false);
+});
+
+test("an import that takes nothing still prints its JSON, with every reason", async () => {
+  const ids = Array.from({ length: 25 }, (_, index) => `faulty-${index + 10}`);
+  const from = folder(Object.fromEntries(ids.map((id) => [`${id}/bench.yaml`, bench({ bug_id: id })])));
+  const { code, stdout, stderr } = await cli(["import", "fuzzingbrain-bench", from, "--out", fresh(), "--json"]);
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({ ids: [], skipped: ids.map((what) => ({ what })) });
+  expect(stderr).toContain("faulty-34: It has no harness/build.sh");
 });

@@ -128,7 +128,7 @@ describe("bench.yaml", () => {
         : bench({}, { invocation: [`-rss_limit_mb=${megabytes}`, `-timeout=${seconds}`, "@@"] });
       expect(parseBenchText(save(text.replaceAll("\n", "\n\n")), "f")).toEqual({
         ...{ id: "faulty-01", project: "Faulty", language: "c" },
-        rules: { sanitizers: ["address"], leaks: false, timeouts: false, time: seconds, memory: megabytes * 2 ** 20 },
+        ...{ sanitizer: "asan", seconds, megabytes },
       });
     });
   });
@@ -137,14 +137,6 @@ describe("bench.yaml", () => {
     holds(spliced(bench()), (text) => {
       expect(Name.safeParse(parsedOrRefused(parseBenchText, text)?.id ?? "refused").success).toBe(true);
     });
-  });
-
-  test.each([
-    ["lsan", { sanitizers: ["address"], leaks: true, timeouts: false }],
-    ["UBSan", { sanitizers: ["undefined"], leaks: false, timeouts: false }],
-    ["libfuzzer", { sanitizers: ["address"], leaks: false, timeouts: true }],
-  ])("%s decides what counts", (sanitizer, rules) => {
-    expect(parseBenchText(bench({}, { sanitizer }), "f").rules).toEqual(rules);
   });
 
   test.each([

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import type { Sanitizer } from "../../core/faults.js";
 import { BranchmarkError } from "../../support/errors.js";
-import { KiB, MiB } from "../../support/units.js";
+import { KiB } from "../../support/units.js";
 import { ImageName, Name, validate } from "../../support/validation.js";
 import { parseYaml } from "../../targets/yaml.js";
 
@@ -19,23 +18,13 @@ const limit = (least: number, most: number) =>
   Text.regex(/^\d{1,9}$/, "expected a whole number")
     .transform(Number)
     .refine((value) => value === 0 || (value >= least && value <= most), `must be from ${least} to ${most}`);
-const Limits = z.object({ rss_limit_mb: limit(16, 65_536).optional(), timeout_s: limit(1, 600).optional() });
+export const Seconds = limit(1, 600);
+const Limits = z.object({ rss_limit_mb: limit(16, 65_536).optional(), timeout_s: Seconds.optional() });
+/** To libFuzzer, -1 is the default. */
+const Runs = Text.regex(/^(-1|\d{1,9})$/, "expected a whole number").transform(Number);
 
-interface Faults {
-  sanitizers?: Sanitizer[];
-  leaks?: boolean;
-  timeouts?: boolean;
-}
-
-const FAULTS: Record<string, Faults> = {
-  asan: { sanitizers: ["address"] },
-  lsan: { sanitizers: ["address"], leaks: true },
-  ubsan: { sanitizers: ["undefined"] },
-  msan: { sanitizers: ["memory"] },
-  // The fuzzer alone reports these challenges' faults: they hang, or run out of memory.
-  libfuzzer: { sanitizers: ["address"], timeouts: true },
-  jazzer: {},
-};
+/** `libfuzzer` means that the fuzzer itself reports the known bug, as a hang or a lack of memory. */
+const SANITIZERS = ["asan", "lsan", "ubsan", "msan", "libfuzzer", "jazzer"] as const;
 const ALIASES = new Map(
   Object.entries({ address: "asan", leak: "lsan", undefined: "ubsan", memory: "msan", none: "libfuzzer" }),
 );
@@ -61,7 +50,7 @@ const Bench = z.object(
       {
         engine: Word.pipe(z.enum(["libfuzzer", "jazzer", "java"], "expected libfuzzer or jazzer")).optional(),
         sanitizer: Word.transform((name) => ALIASES.get(name) ?? name)
-          .pipe(z.enum(Object.keys(FAULTS), `expected one of ${Object.keys(FAULTS).join(", ")}`))
+          .pipe(z.enum(SANITIZERS, `expected one of ${SANITIZERS.join(", ")}`))
           .optional(),
         invocation: z
           .preprocess(
@@ -83,8 +72,12 @@ export interface Challenge {
   language: "c" | "cpp" | "java";
   image?: string;
   revision?: { git: string; commit: string };
-  /** What counts as a crash, in the form of a manifest's `crash` part. */
-  rules: Faults & { time?: number; memory?: number };
+  sanitizer: (typeof SANITIZERS)[number];
+  /** These four are left out where `bench.yaml` says nothing of them. 0 megabytes is no limit. */
+  seconds?: number;
+  megabytes?: number;
+  leaks?: boolean;
+  repeats?: number;
 }
 
 /** Reads a challenge's `bench.yaml`. Fields that change no verdict are ignored. */
@@ -97,43 +90,40 @@ export function parseBench(bytes: Uint8Array, path: string): Challenge {
   const sanitizer = harness.sanitizer ?? (isJava ? "jazzer" : "asan");
   const fitsLanguage = isJava ? ["jazzer", "libfuzzer"].includes(sanitizer) : sanitizer !== "jazzer";
   if (!fitsLanguage) throw fail(`harness.sanitizer: ${sanitizer} does not go with the language`);
-  const { leaks, ...flags } = readInvocation(harness.invocation, (problem) => fail(`harness.invocation: ${problem}`));
-  const { sanitizers, ...faults } = FAULTS[sanitizer] ?? {};
-  const megabytes = flags.rss_limit_mb ?? harness.rss_limit_mb;
+  const flags = readInvocation(harness.invocation, (problem) => fail(`harness.invocation: ${problem}`));
   const { repo, vuln_commit } = target ?? {};
-  const findsLeaks = Boolean(sanitizers?.includes("address") && (leaks ?? faults.leaks));
+  const { runs = 1 } = flags;
   return {
     id: bug_id,
     project,
     language,
     image,
     revision: repo && vuln_commit ? { git: repo, commit: vuln_commit } : undefined,
-    rules: {
-      ...(!isJava && { sanitizers, leaks: findsLeaks }),
-      timeouts: faults.timeouts ?? false,
-      time: (flags.timeout_s ?? harness.timeout_s) || undefined,
-      memory: megabytes ? megabytes * MiB : undefined,
-    },
+    sanitizer,
+    seconds: (flags.timeout ?? harness.timeout_s) || undefined,
+    megabytes: flags.rss_limit_mb ?? harness.rss_limit_mb,
+    leaks: flags.detect_leaks,
+    repeats: runs > 1 ? runs : undefined,
   };
 }
 
+const Flags = z.object({
+  rss_limit_mb: Limits.shape.rss_limit_mb,
+  timeout: Seconds.optional(),
+  detect_leaks: Text.transform((value) => value !== "0").optional(),
+  runs: Runs.optional(),
+});
 /** libFuzzer's flags that do nothing to the run of one file. */
-const IDLE_FLAGS = ["runs", "close_fd_mask", "print_final_stats", "artifact_prefix", "seed", "verbosity"];
+const IDLE_FLAGS = ["close_fd_mask", "print_final_stats", "artifact_prefix", "seed", "verbosity"];
 
-function readInvocation(
-  words: string[],
-  fail: (problem: string) => Error,
-): z.infer<typeof Limits> & { leaks?: boolean } {
+function readInvocation(words: string[], fail: (problem: string) => Error): z.infer<typeof Flags> {
   if (words.filter((word) => word === "@@").length !== 1) throw fail('expected "@@" once, where the input goes');
   const flags = new Map<string, string>();
   for (const word of words.filter((one) => one !== "@@")) {
     const [, name = "", value = ""] = /^-(\w+)=(.*)$/s.exec(word) ?? [];
-    if (![...IDLE_FLAGS, "rss_limit_mb", "timeout", "detect_leaks"].includes(name))
+    if (![...IDLE_FLAGS, ...Object.keys(Flags.shape)].includes(name))
       throw fail(`Branchmark has nothing that does what ${word} does`);
     flags.set(name, value);
   }
-  return {
-    ...validate(Limits, { rss_limit_mb: flags.get("rss_limit_mb"), timeout_s: flags.get("timeout") }, fail),
-    leaks: flags.has("detect_leaks") ? flags.get("detect_leaks") !== "0" : undefined,
-  };
+  return validate(Flags, Object.fromEntries(flags), fail);
 }

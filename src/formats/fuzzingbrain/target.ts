@@ -1,69 +1,96 @@
-import { existsSync, readFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { join } from "node:path";
 import { stringify } from "yaml";
 import type { Context } from "../../core/context.js";
+import type { PublishedSignatures } from "../../core/faults.js";
 import type { Manifest } from "../../core/language.js";
 import type { Target } from "../../core/target.js";
-import { codeOf } from "../../kinds/tokens.js";
 import { isNative } from "../../languages/native/definition.js";
 import { titleOf } from "../../languages/registry.js";
 import { loadTarget } from "../../loading/load.js";
 import { takesInputs } from "../../loading/manifest.js";
 import { BranchmarkError } from "../../support/errors.js";
-import { readInside, writeReadable } from "../../support/files.js";
+import { writeReadable } from "../../support/files.js";
 import { digestOf } from "../../support/hash.js";
-import { packageFile } from "../../support/package-files.js";
-import { decodeText, shellQuote } from "../../support/text.js";
-import { KiB, MiB } from "../../support/units.js";
-import type { CrashManifest } from "../../targets/manifest.js";
-import { MANIFEST } from "../../targets/manifest.js";
-import { listForeign, listShared, readRequired, toName } from "../foreign-files.js";
+import { MiB } from "../../support/units.js";
+import { type CrashManifest, MANIFEST } from "../../targets/manifest.js";
+import { listShared, readRequired, toName } from "../foreign-files.js";
 import type { Challenge } from "./bench.js";
+import { javaPart } from "./java.js";
+import { nativePart } from "./native.js";
+import { packagesOf } from "./packages.js";
+import { type Evidence, rulesOf } from "./rules.js";
+import { readScript } from "./script.js";
+import { type SourceOptions, sourceOf } from "./source.js";
 
-const SOURCE_IN_IMAGE = "/challenge/src";
-const LIMITS = { scriptBytes: 32 * KiB, harnessFileBytes: 16 * MiB };
-/** Notes tell of the bug, the build is run from the manifest, and the launcher is Branchmark's own. */
-const NOT_HARNESS = /\.md$|^(build\.sh|description\.txt|PocRunner\.java)$/i;
+const MAX_HARNESS_FILE_BYTES = 16 * MiB;
+/** Notes tell of the bug, and the build is run from the manifest. */
+const NOT_HARNESS = /\.md$|^(build\.sh|description\.txt)$/i;
+const OWN_TARGET = "Give a target of your own with --target.";
 
-export interface Supplied {
+export interface Supplied extends SourceOptions {
   /** A target of the user's own, with source, harness and build. */
   target?: string;
-  /** The project's source. The harness and the build are then the challenge's. */
-  source?: string;
-  /** The challenge's image, which has that source. */
-  image?: string;
   packages: string[];
+  signatures: PublishedSignatures;
+}
+
+export interface ChallengeTarget {
+  target: Target;
+  /** Whether its image said how long a run may take, and whether a timeout counts. */
+  hasGrading: boolean;
 }
 
 type ManifestWithCrash = Manifest & { crash?: CrashManifest };
 
-/** The challenge as a target. What counts as a crash is always what its `bench.yaml` says. */
-export function targetOf(context: Context, dir: string, challenge: Challenge, supplied: Supplied): Promise<Target> {
-  const withRules = (manifest: ManifestWithCrash): ManifestWithCrash => {
-    if (!takesInputs(manifest) || isNative(manifest) !== isNative(challenge)) {
-      throw new BranchmarkError(
-        `It needs a target with a harness in ${titleOf(challenge.language)}, and ${manifest.name} is none.`,
-      );
-    }
-    const own = manifest.crash;
-    const { time = own?.time, memory = own?.memory } = challenge.rules;
-    return { ...manifest, crash: { references: [], fixes: [], ...own, ...challenge.rules, time, memory } };
-  };
-  if (supplied.target) return loadTarget(context, supplied.target, withRules);
+/** Gives a manifest the challenge's rules, whatever its own say. */
+function withRules(
+  manifest: ManifestWithCrash,
+  challenge: Challenge,
+  evidence: Evidence,
+  more = {},
+): ManifestWithCrash {
+  if (!takesInputs(manifest) || isNative(manifest) !== isNative(challenge)) {
+    throw new BranchmarkError(
+      `It needs a target with a harness in ${titleOf(challenge.language)}, and ${manifest.name} is none.`,
+    );
+  }
+  const rules = rulesOf(challenge, { ...evidence, isCommand: "command" in manifest });
+  return { ...manifest, crash: { references: [], fixes: [], ...manifest.crash, ...rules, ...more } };
+}
+
+export async function targetOf(
+  context: Context,
+  dir: string,
+  challenge: Challenge,
+  supplied: Supplied,
+): Promise<ChallengeTarget> {
+  const { signatures } = supplied;
+  const script = await readScript(dir);
+  if (supplied.target) {
+    const amend = (manifest: Manifest): Manifest => withRules(manifest, challenge, { script, signatures });
+    return { target: await loadTarget(context, supplied.target, amend), hasGrading: false };
+  }
+
+  const { language, project } = challenge;
+  const isJava = language === "java";
+  if (!isJava && !script) throw new BranchmarkError(`It has no harness/build.sh. ${OWN_TARGET}`);
+  const files = await harnessFiles(context, dir);
+  const { field: source, local, grading } = await sourceOf(context, dir, challenge, supplied);
   return context.cache.withScratch(async (scratch) => {
-    const source = sourceOf(dir, challenge, supplied);
-    const files = await harnessFiles(context, dir);
-    const particular =
-      challenge.language === "java"
-        ? await javaPart(files, source, scratch)
-        : await nativePart(files, dir, challenge, scratch);
-    const { language } = challenge;
-    const manifest = { name: nameOf(challenge), language, source, packages: supplied.packages, ...particular };
+    const isBuiltByScript = script !== undefined && !isJava;
+    const particular = isBuiltByScript
+      ? await nativePart(files, script, project, scratch)
+      : await javaPart(files, script, local, scratch);
+    const packages = [...new Set([...(isBuiltByScript ? packagesOf(script) : []), ...supplied.packages])];
+    const manifest = { name: nameOf(challenge), language, source, packages, ...particular };
     await writeReadable(join(scratch, MANIFEST), stringify(manifest, { lineWidth: 0 }));
-    return loadTarget(context, scratch, withRules).catch((error: unknown) => {
+    const amend = (read: Manifest): Manifest =>
+      withRules(read, challenge, { script, grading, signatures }, isBuiltByScript ? { optimized: true } : {});
+    const target = await loadTarget(context, scratch, amend).catch((error: unknown) => {
       if (error instanceof BranchmarkError) error.message = error.message.replace(`${join(scratch, MANIFEST)}: `, "");
       throw error;
     });
+    return { target, hasGrading: grading !== undefined };
   });
 }
 
@@ -74,89 +101,13 @@ function nameOf({ id, project }: Challenge): string {
   return isNumberedAfterProject ? id : `${name}-${digestOf(id).slice(0, 6)}`;
 }
 
-type SourceField = { path: string; image?: string } | NonNullable<Challenge["revision"]>;
-
-function sourceOf(dir: string, { id, revision, image }: Challenge, supplied: Supplied): SourceField {
-  if (supplied.source) return { path: resolve(supplied.source) };
-  if (supplied.image) return { image: supplied.image, path: SOURCE_IN_IMAGE };
-  if (listForeign(dir, "src")) return { path: resolve(dir, "src") };
-  if (image) return { image, path: SOURCE_IN_IMAGE };
-  if (revision) return revision;
-  throw new BranchmarkError(`It has no source. Name its image with --image ${id}=NAME, or give --source ${id}=DIR.`);
-}
-
 async function harnessFiles(context: Context, dir: string): Promise<Map<string, Buffer>> {
   const entries = await listShared(context, dir, "harness");
-  if (!entries)
-    throw new BranchmarkError(`${join(dir, "harness")} is missing. Give a target of your own with --target.`);
+  if (!entries) throw new BranchmarkError(`${join(dir, "harness")} is missing. ${OWN_TARGET}`);
   const files = new Map<string, Buffer>();
   for (const { path, type } of entries) {
     if (type === "dir" || NOT_HARNESS.test(path)) continue;
-    files.set(path, await readRequired(dir, join("harness", path), LIMITS.harnessFileBytes));
+    files.set(path, await readRequired(dir, join("harness", path), MAX_HARNESS_FILE_BYTES));
   }
   return files;
-}
-
-/** Finds the names of the harness's C and C++ files in a build script. */
-const HARNESS_IN_SCRIPT = /(?<=\/src\/harness\/|HARNESS_DIR\}?"?\/)[\w.-]+\.(?:c|cc|cpp|cxx)(?![\w.])/g;
-/** Finds the folders that a build script expects in `/src`. */
-const FOLDER_IN_SCRIPT = /(?<![\w}./-])\/src\/(\w[\w.-]*)/g;
-
-/** Writes the harness of a C or C++ challenge into `to`, and returns the fields of its manifest that build it. */
-async function nativePart(
-  files: Map<string, Buffer>,
-  dir: string,
-  { project }: Challenge,
-  to: string,
-): Promise<object> {
-  const bytes =
-    (await readInside(dir, "build/build.sh", LIMITS.scriptBytes)) ??
-    (await readRequired(dir, "harness/build.sh", LIMITS.scriptBytes));
-  const entries = [...files].filter(([, content]) => content.includes("LLVMFuzzerTestOneInput")).map(([path]) => path);
-  // A release gives the harness a neutral name, and leaves the old one in the script.
-  const onlyEntry = entries.length === 1 ? entries[0] : undefined;
-  const presentName = (name: string): string => (onlyEntry && !files.has(name) ? onlyEntry : name);
-  const script = decodeText(bytes).replace(HARNESS_IN_SCRIPT, presentName);
-  const named = Array.from(script.matchAll(FOLDER_IN_SCRIPT), ([, name = ""]) => name);
-  const folder =
-    named.find((name) => name.toLowerCase() === project.toLowerCase()) ??
-    named.find((name) => name !== "harness") ??
-    toName(project);
-
-  await writeReadable(join(to, "harness/.keep"), "");
-  for (const [path, content] of files) await writeReadable(join(to, "harness", path), content);
-  const shipped = (name: string): string => readFileSync(packageFile(`runtime/shell/fuzzingbrain-${name}.sh`), "utf8");
-  const variables = Object.entries({ script, folder, compiler: shipped("compiler") });
-  const build = [...variables.map(([name, value]) => `${name}=${shellQuote(value)}`), shipped("build")].join("\n");
-  return { files: ["harness"], build, harness: "harness" };
-}
-
-/** Writes the harness of a Java challenge into `to`, and returns the fields of its manifest that build it. */
-async function javaPart(files: Map<string, Buffer>, source: SourceField, to: string): Promise<object> {
-  const names: string[] = [];
-  let harness: string | undefined;
-  for (const [path, content] of files) {
-    const tokens = codeOf(content.toString(), path).filter(({ kind }) => kind !== "literal");
-    const code = tokens.map(({ text }) => text);
-    const isHarness = path.endsWith(".java") && code.includes("fuzzerTestOneInput");
-    const declared = isHarness ? classIn(code.join(" ")) : undefined;
-    if (declared && harness) throw new BranchmarkError("Two files in harness/ have a fuzzerTestOneInput.");
-    harness ??= declared;
-    // javac wants a public class in a file of its name.
-    const name = declared ? `${declared.split(".").at(-1)}.java` : basename(path);
-    await writeReadable(join(to, name), content);
-    names.push(name);
-  }
-  if (!harness) throw new BranchmarkError("No file in harness/ has a fuzzerTestOneInput.");
-  const local = "path" in source && !source.image ? source.path : undefined;
-  if (!local || existsSync(join(local, "pom.xml"))) return { harness, files: names };
-  const production = existsSync(join(local, "src/main/java")) ? "src/main/java" : ".";
-  return { harness, files: names, production: [production] };
-}
-
-/** Returns the full name of the class that a file declares. `code` is the file's tokens, with spaces between. */
-function classIn(code: string): string | undefined {
-  const name = (/\bpublic (?:final )?class ([\w$]+)/.exec(code) ?? /\bclass ([\w$]+)/.exec(code))?.[1];
-  const packageName = /\bpackage ([\w$ .]+) ;/.exec(code)?.[1]?.replaceAll(" ", "");
-  return name && packageName ? `${packageName}.${name}` : name;
 }
