@@ -6,6 +6,7 @@ import { isCodeFor } from "../../languages/registry.js";
 import { digestOf, sha256 } from "../../support/hash.js";
 import { copyTree, listTree, type TreeEntry } from "../../support/tree.js";
 import { listInputs } from "../../targets/inputs.js";
+import { folderOf } from "../../targets/source-view.js";
 import { hiddenOf, type LoadedCrashTask, referencesOf } from "./task.js";
 
 const GIVEAWAY_FOLDER = /(^|\/)(debian|patches|\.pc|changes|changelogs?|news(\.d)?|release[-_]?notes)\//i;
@@ -18,8 +19,10 @@ export const isCode = (path: string): boolean => isCodeFor("faults", path);
  * Turns a path in a folder of the workspace into one from the source's root. The source may lie in a folder with the
  * target's name.
  */
-export const fromRoot = ({ name }: Target, path: string): string =>
-  path.startsWith(`${name}/`) ? path.slice(name.length + 1) : path;
+export function fromRoot(target: Target, path: string): string {
+  const prefix = `${folderOf(target)}/`;
+  return path.startsWith(prefix) ? path.slice(prefix.length) : path;
+}
 
 /** Whether a file may tell of a bug or its fix. The program's own code never counts. */
 export function isGiveaway(path: string): boolean {

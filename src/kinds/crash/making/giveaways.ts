@@ -7,6 +7,7 @@ import { type FaultRunner, type Subject, WITH_LEAKS } from "../../../execution/f
 import { TIMEOUT } from "../../../execution/faults/signature.js";
 import { sha256 } from "../../../support/hash.js";
 import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
+import { folderOf } from "../../../targets/source-view.js";
 import type { NamedInput } from "../../idle-inputs.js";
 import { withRunner } from "../../subjects.js";
 import { fromRoot, isSample } from "../view.js";
@@ -66,7 +67,7 @@ export async function filesToHide(
   // The build may have edited a buggy file itself, which must still be shown.
   // A file beside `target.yaml` can have the same path outside the source's folder, and is then a clean copy.
   const paths = new Set(files.map(({ path }) => path));
-  const buggyPaths = fixedFiles.map(({ path }) => [`${target.name}/${path}`, path].find((each) => paths.has(each)));
+  const buggyPaths = fixedFiles.map(({ path }) => [`${folderOf(target)}/${path}`, path].find((each) => paths.has(each)));
   const otherFiles = files.filter(({ path }) => !buggyPaths.includes(path));
   const copies = await copiesAmong(fixedFiles, otherFiles);
   const hashOf = ({ host }: GivenFile): string => sha256(readFileSync(host));

@@ -112,7 +112,7 @@ export class NativeRunner implements FaultRunner {
       limits: this.limits,
       pinned: true,
       env: {
-        ...sanitizerOptions(rules, "symbolize=0"),
+        ...sanitizerOptions(rules, ...(target.sanitizerOptions ?? []), "symbolize=0"),
         ...(rules.repeats && { BRANCHMARK_REPEATS: String(rules.repeats) }),
       },
       sparseMemory: true,
@@ -217,7 +217,8 @@ export class NativeRunner implements FaultRunner {
     return this.send(input, mode);
   }
 
-  private async send(input: Uint8Array, { isScreening, on }: RunMode): Promise<FaultReply> {
+  private async send(whole: Uint8Array, { isScreening, on }: RunMode): Promise<FaultReply> {
+    const input = whole.subarray(0, this.program.target.maxLength);
     const halfStack = this.options.halfLimits ?? false;
     const request = encodeRequest([input.length, Number(isScreening), on, Number(halfStack)], input);
     for (let tries = 1; ; tries++) {

@@ -17,8 +17,7 @@ export function faultSupport(target: NativeTarget): FaultSupport {
   return {
     rules,
     subject: (context, edits) => nativeSubject(context, target, rules, edits),
-    describeInvocation: () =>
-      rules.repeats ? prompt("crash/repeats", { repeats: rules.repeats }) : describeInvocation(target),
+    describeInvocation: () => describeInvocation(target, rules.repeats),
     describeFaults: (rules) => describeFaults(target, rules),
   };
 }
