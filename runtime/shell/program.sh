@@ -5,5 +5,8 @@ if [ $# -ne 1 ] || [ ! -f "$1" ]; then
   exit 2
 fi
 here=$(dirname "$(readlink -f "$0")")
-input=$(readlink -f -- "$1")
-LD_LIBRARY_PATH="$here/lib:$here/out" LLVM_PROFILE_FILE=/dev/null exec "$here"@COMMAND@
+# The program gets a copy, since it may change its input, and the grader passes on only so many bytes.
+input=$(mktemp) || exit 2
+trap 'rm -f "$input"' EXIT
+head -c @MOST_BYTES@ < "$1" > "$input"
+LD_LIBRARY_PATH="$here/lib:$here/out" LLVM_PROFILE_FILE=/dev/null "$here"@COMMAND@

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { Context } from "../../../core/context.js";
 import { packageFile } from "../../../support/package-files.js";
 import { shellQuote } from "../../../support/text.js";
+import { MAX_INPUT_BYTES } from "../../../targets/inputs.js";
 import { buildTarget } from "../build/build.js";
 import { runnableFolder } from "../build/runnable.js";
 import { COVERAGE } from "../build/variants.js";
@@ -12,7 +13,9 @@ import { invocation, readsStdin } from "../invocation.js";
 export async function programFolder(context: Context, target: NativeTarget): Promise<string> {
   const { out } = await buildTarget(context, target, COVERAGE);
   const template = await readFile(packageFile("runtime/shell/program.sh"), "utf8");
-  const script = template.replace("@COMMAND@", () => commandFor(target));
+  const script = template
+    .replace("@MOST_BYTES@", String(target.maxLength ?? MAX_INPUT_BYTES))
+    .replace("@COMMAND@", () => commandFor(target));
   return runnableFolder(context, target, out, { name: "run", script });
 }
 
