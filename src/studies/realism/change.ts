@@ -42,7 +42,7 @@ export function contextOf(files: StructuredPatch[]): number {
 }
 
 /** Every patch is compared anew, since a reversed one would have its added lines before its removed ones. */
-function hunksOf({ parts }: Change[number], context: number): { lines: string[] }[] {
+export function hunksOf({ parts }: Change[number], context: number): { lines: string[] }[] {
   const text = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
   return parts.flatMap(
     ({ working, buggy }) => structuredPatch("", "", text(working), text(buggy), "", "", { context }).hunks,

@@ -11,8 +11,10 @@ import { parseForeignPatch, patchedName } from "../../support/patch.js";
 import { listTree } from "../../support/tree.js";
 import { MiB } from "../../support/units.js";
 import { type Change, changeOf, contextOf, FULL_CONTEXT, render, type Size, sizeOf } from "./change.js";
-import { type FixCommit, readFixCommits } from "./commits.js";
+import { type FixCommit, type Repository, readFixCommits } from "./commits.js";
 import { withHunksOfCode } from "./hunks.js";
+import { fixInPresentCode } from "./present.js";
+import { type Shape, shapeOf } from "./shape.js";
 
 const LIMITS = { patches: 10_000, patchBytes: MiB, lines: 2000 };
 
@@ -26,6 +28,9 @@ export interface Historical {
   origin: string;
   change: Change;
   size: Size;
+  shape: Shape;
+  /** Whether it is shown in the code as it is today. */
+  isPresent: boolean;
   context: number;
   /** Absent for a patch of a folder. */
   commit?: FixCommit;
@@ -73,11 +78,18 @@ export async function readHistory(
   const countSkipped = (reason: SkipReason): void => {
     history.skipped[reason] = (history.skipped[reason] ?? 0) + 1;
   };
-  const readCommit = async (commit: FixCommit, file: string): Promise<Parsed> =>
-    parseHistorical({ origin: commit.hash, bytes: await readUnlessLarge(file), commit }, extensions, "fix");
+  const isProduction = (name: string): boolean => extensions.has(posix.extname(name)) && !NOT_PRODUCTION.test(name);
+  const readCommit = async (commit: FixCommit, file: string, repository: Repository): Promise<Parsed> => {
+    const origin = commit.hash;
+    const asWritten = parseHistorical({ origin, bytes: await readUnlessLarge(file), commit }, isProduction, "fix");
+    if (asWritten.status === "skipped") return asWritten;
+    const present = await fixInPresentCode(repository, commit, isProduction);
+    if (present === "feature") return skipped("feature");
+    return present ? historicalOf(present, "fix", { origin, commit, isPresent: true }) : asWritten;
+  };
   const all = isGit
     ? await readFixCommits(context, path, extensions, readCommit)
-    : (await patchFiles(path)).map((raw) => parseHistorical(raw, extensions, direction));
+    : (await patchFiles(path)).map((raw) => parseHistorical(raw, isProduction, direction));
   for (const parsed of all) {
     if (parsed.status === "skipped") {
       countSkipped(parsed.reason);
@@ -93,7 +105,7 @@ export async function readHistory(
 
 function parseHistorical(
   { origin, bytes, commit }: RawPatch,
-  extensions: Set<string>,
+  isProduction: (path: string) => boolean,
   direction: "bug" | "fix",
 ): Parsed {
   if (!bytes) return skipped("too-large");
@@ -105,7 +117,6 @@ function parseHistorical(
     if (error instanceof BranchmarkError) return skipped("unreadable");
     throw error;
   }
-  const isProduction = (name: string): boolean => extensions.has(posix.extname(name)) && !NOT_PRODUCTION.test(name);
   const files = all.filter((file) => isProduction(patchedName(file)));
   if (files.length === 0) return skipped("no-production-code");
   if (files.some(({ oldFileName, newFileName }) => [oldFileName, newFileName].includes("/dev/null")))
@@ -115,10 +126,19 @@ function parseHistorical(
   if (changed.length > LIMITS.lines) return skipped("too-large");
   const side = (sign: string): string => changed.filter((line) => line.startsWith(sign)).join("\n");
   if (commit && marksSomethingNew(side("-"), side("+"))) return skipped("feature");
-  const shown = commit ? files.map(withHunksOfCode).filter(({ hunks }) => hunks.length > 0) : files;
+  return historicalOf(files, direction, { origin, commit, isPresent: false });
+}
+
+function historicalOf(
+  files: StructuredPatch[],
+  direction: "bug" | "fix",
+  source: Pick<Historical, "origin" | "commit" | "isPresent">,
+): Parsed {
+  const shown = source.commit ? files.map(withHunksOfCode).filter(({ hunks }) => hunks.length > 0) : files;
   const change = changeOf(shown, direction);
   if (change.every(isFormattingOnly)) return skipped("formatting-only");
-  return { status: "usable", patch: { origin, change, size: sizeOf(change), context: contextOf(shown), commit } };
+  const measures = { size: sizeOf(change), shape: shapeOf(change), context: contextOf(shown) };
+  return { status: "usable", patch: { ...source, change, ...measures } };
 }
 
 /** A hunk may start inside a block comment, so the lines of one are known by how they begin. */

@@ -8,6 +8,7 @@ import { shuffled } from "../../support/random.js";
 import type { InjectedPatch } from "../injected.js";
 import { type Change, changeOf, render, type Size, sizeOf } from "./change.js";
 import type { Historical } from "./history.js";
+import { type Shape, shapeOf } from "./shape.js";
 
 /** Two patches match if neither has more than this many times the lines of the other, or one line more. */
 const WIDEST_RATIO = 1.5;
@@ -72,28 +73,67 @@ function stratified(patches: InjectedPatch[], seed: number): InjectedPatch[] {
     .map(({ patch }) => patch);
 }
 
-/** Gives each injected patch in turn the nearest historical one of its project that is still free. A fix with a test goes first. */
+/** What is asked of a historical patch besides its size. All tasks get their turn at one level before any at the next. */
+const LEVELS: ((patch: Historical, shape: Shape) => boolean)[] = [
+  (patch, shape) => patch.shape === shape && patch.isPresent && isTested(patch),
+  (patch, shape) => patch.shape === shape && patch.isPresent,
+  (patch, shape) => patch.shape === shape && isTested(patch),
+  (patch, shape) => patch.shape === shape,
+  (patch) => patch.isPresent,
+  isTested,
+  () => true,
+];
+
+function isTested({ commit }: Historical): boolean {
+  return commit?.isTested ?? false;
+}
+
+interface Match {
+  task: InjectedPatch["task"];
+  change: Change;
+  match: Historical;
+}
+
+/** Gives each injected patch the nearest historical one of its project that is still free. */
+function matchesOf(
+  patches: InjectedPatch[],
+  histories: ReadonlyMap<string, Historical[]>,
+  seed: number,
+  wanted: number,
+): { matches: Match[]; unmatched: number } {
+  const free = new Map([...histories].map(([target, own]) => [target, new Set(newestFirst(own, seed))]));
+  const waiting = new Set(
+    stratified(patches, seed).map(({ task, files }) => {
+      const change = changeOf(files, "bug");
+      return { task, change, size: sizeOf(change), shape: shapeOf(change) };
+    }),
+  );
+  const matches: Match[] = [];
+  for (const fits of LEVELS) {
+    for (const injected of waiting) {
+      if (matches.length === wanted) return { matches, unmatched: 0 };
+      const { task, change, size, shape } = injected;
+      const candidates = free.get(task.target) ?? new Set();
+      const match = nearest(
+        size,
+        [...candidates].filter((candidate) => fits(candidate, shape)),
+      );
+      if (!match) continue;
+      candidates.delete(match);
+      waiting.delete(injected);
+      matches.push({ task, change, match });
+    }
+  }
+  return { matches, unmatched: waiting.size };
+}
+
+/** `sameShape` and `inPresentCode` count the pairs that are free of those two differences. */
 export function matchPairs(
   patches: InjectedPatch[],
   histories: ReadonlyMap<string, Historical[]>,
   { seed, pairs: wanted, controls }: { seed: number; pairs: number; controls: number },
-): { pairs: Pair[]; unmatched: number } {
-  const free = new Map([...histories].map(([target, own]) => [target, new Set(newestFirst(own, seed))]));
-  const matches: { task: InjectedPatch["task"]; change: Change; match: Historical }[] = [];
-  let unmatched = 0;
-  for (const { task, files } of stratified(patches, seed)) {
-    if (matches.length === wanted) break;
-    const change = changeOf(files, "bug");
-    const candidates = free.get(task.target) ?? new Set();
-    const tested = [...candidates].filter(({ commit }) => commit?.isTested);
-    const match = nearest(sizeOf(change), tested) ?? nearest(sizeOf(change), candidates);
-    if (!match) {
-      unmatched++;
-      continue;
-    }
-    candidates.delete(match);
-    matches.push({ task, change, match });
-  }
+): { pairs: Pair[]; unmatched: number; sameShape: number; inPresentCode: number } {
+  const { matches, unmatched } = matchesOf(patches, histories, seed, wanted);
   const controlled = new Set(shuffled(matches, seed, ({ task }) => `control ${task.id}`).slice(0, controls));
   const pairs = matches.map((own): Pair => {
     const { task, change, match } = own;
@@ -112,7 +152,8 @@ export function matchPairs(
       ...(controlled.has(own) && { control: show(withArtifacts(change, seed, task.id)) }),
     };
   });
-  return { pairs, unmatched };
+  const sameShape = matches.filter(({ change, match }) => shapeOf(change) === match.shape).length;
+  return { pairs, unmatched, sameShape, inPresentCode: matches.filter(({ match }) => match.isPresent).length };
 }
 
 /** Adds unnatural comments before the first change of each hunk. They keep the behaviour, and name neither source. */

@@ -46,6 +46,9 @@ export interface Matching {
   judgments: number;
   /** Tasks that were passed over, since no historical patch of their size was free. */
   unmatched: number;
+  /** Pairs whose two patches have the same shape, and pairs whose historical one is shown in today's code. */
+  sameShape: number;
+  inPresentCode: number;
   /** Means over the pairs. */
   sizes: Record<"injected" | "historical", Size>;
   targets: { name: string; tasks: number; historical: number; skipped: Record<string, number>; pairs: number }[];
@@ -129,7 +132,7 @@ async function match(
     histories.set(name, patches);
     found.push({ name, tasks: injected.length, historical: patches.length, skipped });
   }
-  const { pairs, unmatched } = matchPairs([...byTarget.values()].flat(), histories, request);
+  const { pairs, ...counts } = matchPairs([...byTarget.values()].flat(), histories, request);
   const pairsOf = (name: string): number => pairs.filter(({ target }) => target === name).length;
   const targets = found.map((target) => ({ ...target, pairs: pairsOf(target.name) }));
   if (pairs.length === 0)
@@ -144,7 +147,7 @@ async function match(
     pairs: pairs.length,
     controls: pairs.filter(({ control }) => control).length,
     judgments: countJudgments(pairs),
-    unmatched,
+    ...counts,
     sizes: { injected: meanSize("injected"), historical: meanSize("historical") },
     targets,
   };

@@ -38,11 +38,13 @@ export function formatRealism({ study, matching, judge, figures, usage, stopped 
   return parts.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-function matchingLines({ targets, sizes: { injected, historical }, unmatched }: Matching): string[] {
+function matchingLines({ targets, sizes, unmatched, sameShape, inPresentCode }: Matching): string[] {
+  const { injected, historical } = sizes;
   const size = ({ lines, hunks }: typeof injected): string => `${lines.toFixed(1)} lines in ${hunks.toFixed(1)} hunks`;
   return [
     ...targets.map(describeTarget),
     ...(unmatched > 0 ? [`${plural(unmatched, "task")} found no historical patch of about the same size.`] : []),
+    `The two patches have the same shape in ${plural(sameShape, "pair")}. The historical one is in today's code in ${inPresentCode}.`,
     `On average an injected patch has ${size(injected)}, and a historical one ${size(historical)}.`,
   ];
 }
