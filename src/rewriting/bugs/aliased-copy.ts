@@ -59,6 +59,7 @@ export const aliasedCopy: BugType = {
   name: "aliased-copy",
   title: "Alias in place of a copy",
   category: "value-flow",
+  weight: 2,
   description:
     "A collection or an object is used itself where a copy was needed, so a change to one shows in the other.",
   mutations: ({ root }) =>

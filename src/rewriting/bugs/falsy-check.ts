@@ -62,6 +62,7 @@ export const falsyCheck: BugType = {
   name: "falsy-check",
   title: "Truthiness in place of presence",
   category: "logic",
+  weight: 3,
   description:
     "A test for a missing value also holds for one that is there but counts as false, such as zero or an empty string.",
   mutations: (dialect) =>

@@ -20,10 +20,11 @@ import {
 } from "../tree/expressions.js";
 import { functionOf } from "../tree/functions.js";
 import { elseOf, statementOf, statementsAfter, thenOf } from "../tree/statements.js";
-import { type Change, isChanged, isDrop, keptWordsOf, spanOf } from "./mutation.js";
+import { buggyOf, type Change, isChanged, isDrop, keptWordsOf, spanOf } from "./mutation.js";
 import { usesLeft, variablesOf } from "./omissions/locals.js";
+import { breaksOrdinaryUse } from "./ordinary-use.js";
 
-const FACTORS = { comment: 3, reason: 8, sharedComment: 0.2, copyInFile: 0.4, lookalike: 0.1, alias: 0.1 };
+const FACTORS = { comment: 3, reason: 8, sharedComment: 0.2, copyInFile: 0.4, lookalike: 0.1 };
 /** How many lines around a change a reader takes in with it. */
 const NEAR_LINES = 6;
 /** A shorter text is found by chance. */
@@ -34,8 +35,6 @@ const REASON =
 const EMPTY_COLLECTION = /^(\[\]|\{\}|(set|list|dict)\(\))$/;
 /** These say nothing about which code a comment describes. */
 const COMMON_WORDS = /^(.{1,2}|and|not|the|for|else|self|this|return|with|try|from|len)$/;
-
-const buggyOf = (change: Change): string => (change.kind === "method" ? "" : change.buggy);
 
 /** The code that a change replaces, with its comments. */
 const extentOfChange = (change: Change): Span =>
@@ -179,12 +178,13 @@ export function likelihoodOf(dialect: Dialect, own: Change[], all: Change[] = ow
     hasCopy(change, all, linesAround(root.source, spanOf(change), NEAR_LINES)) ||
     isStillMentioned(change, all) ||
     evensBranches(change) ||
-    orphansMember(change, all);
+    orphansMember(change, all) ||
+    leavesAlias(change) ||
+    breaksOrdinaryUse(dialect, change, all);
   const [first] = own;
   if (!first || own.some(showsItself) || freezesVariable(dialect, all)) return 0;
   let likelihood = commentFactor(first);
   if (hasCopy(first, all, root)) likelihood *= FACTORS.copyInFile;
   if (own.some((change) => hasLookalike(change, all))) likelihood *= FACTORS.lookalike;
-  if (own.some(leavesAlias)) likelihood *= FACTORS.alias;
   return likelihood;
 }

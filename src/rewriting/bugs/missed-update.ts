@@ -37,6 +37,7 @@ function shapeOf(statement: Code | undefined): string | undefined {
   const owner = ownerOf(target);
   // A constructor that left a field out would fail at once, unless it only copies that field.
   const value = assignment(effect)?.value;
+  if (value?.is("Function", "Lambda", "Class")) return undefined;
   const isCopied = value?.is("Member", "Call") && isPassedOn(lastName(target), value);
   if (!owner || (isInConstructor(effect) && !isCopied)) return undefined;
   return `set ${spelling(owner)}`;

@@ -2,7 +2,7 @@ import type { Dialect } from "../dialect.js";
 import type { Code } from "../tree/code.js";
 import { isDescribed } from "../tree/comments.js";
 import { argumentsOf, calledPath, calleeOf, isConstant, isPath, lastName } from "../tree/expressions.js";
-import { functionOf, nameOf, parametersOf } from "../tree/functions.js";
+import { bodyOf, functionOf, nameOf, parametersOf } from "../tree/functions.js";
 import type { BugType } from "./bug-type.js";
 import { withoutItem } from "./editing/items.js";
 import { isOneOfSettings } from "./missed-update.js";
@@ -56,6 +56,9 @@ function forgottenLast({ types }: Dialect, call: Code, parameters: Code[] | unde
   // An overload without its last argument would call itself.
   const callsItself = nameOf(functionOf(call) ?? call) === lastName(calleeOf(call)) && types.isChecked;
   if (!isOptional || callsItself || last.is("Function", "Lambda")) return [];
+  // A function that only makes this call is there for the sake of the constant.
+  const isItsPurpose = isConstant(last) && bodyOf(functionOf(call) ?? call).length === 1;
+  if (isItsPurpose) return [weighing(0, dropping("last", call, last))];
   return [weighing(isConstant(last) || isOption ? 1.5 : 0.7, dropping("last", call, last))];
 }
 

@@ -49,6 +49,8 @@ export const dropMethod = (method: Code): Change => ({ kind: "method", nodes: [m
 
 export const spanOf = ({ nodes }: Change): Span => spanOver(nodes[0], nodes.at(-1));
 
+export const buggyOf = (change: Change): string => (change.kind === "method" ? "" : change.buggy);
+
 export const isDrop = (change: Change): boolean => change.kind === "statements" && change.buggy === "";
 
 export const isChanged = (code: Code, changes: Change[]): boolean =>
@@ -56,5 +58,5 @@ export const isChanged = (code: Code, changes: Change[]): boolean =>
 
 /** The words of the code that the changes write. */
 export function keptWordsOf(changes: Change[]): Set<string> {
-  return wordsIn(changes.map((change) => (change.kind === "method" ? "" : change.buggy)).join(" "));
+  return wordsIn(changes.map(buggyOf).join(" "));
 }

@@ -6,6 +6,7 @@ import {
   calledName,
   calledPath,
   isConstant,
+  lastName,
   plainAssignment,
   receiverOf,
   spelling,
@@ -24,6 +25,8 @@ const CLEANING_FUNCTION =
 /** Without a type checker, a value is often assumed to have the type that these would give it. */
 const CONVERTING_FUNCTION = /^(str|int|float|bool|sorted|os\.fspath|String|Number|Boolean)$/;
 const LIMITING_FUNCTION = /^(Math\.|math\.)?([mM]in|[mM]ax)$/;
+/** The name of a variable that would no longer be true. */
+const SAYS_IT_IS_CLEAN = /escaped|trimmed|stripped|normali[sz]ed|saniti[sz]ed|quoted|coded|sorted|clean|lower|upper|safe/i;
 
 /** The value that a call trims, folds, escapes or keeps within a bound. */
 function rawValueOf({ types }: Dialect, call: Code): { form: string; raw: Code } | undefined {
@@ -64,9 +67,9 @@ function withoutCall(dialect: Dialect, call: Code): Mutation[] {
   if (statementMadeOf(call) || isDescribed(call) || !(standsAlone || bindsTightly)) return [];
   // A function whose whole work is to convert, or a parser of numbers, would never have worked without it.
   const isEssential = form === "unconverted" && (isWholeResult(call) || /^(int|float|Number)$/.test(calledPath(call)));
-  return [
-    weighing(isEssential || call.enclosing("Throw") ? 0 : 1, mutation(form, call, replaceExpression(call, raw.text))),
-  ];
+  const isPromised = SAYS_IT_IS_CLEAN.test(lastName(plainAssignment(call.parent)?.target));
+  const weight = isEssential || isPromised || call.enclosing("Throw") ? 0 : 1;
+  return [weighing(weight, mutation(form, call, replaceExpression(call, raw.text)))];
 }
 
 export const rawValue: BugType = {

@@ -25,6 +25,7 @@ import { methodMarkerText, type WrongHeader } from "../twins/markers.js";
 import type { BugType } from "./bug-type.js";
 import { likelihoodOf } from "./likelihood.js";
 import { type Change, keptWordsOf, type Mutation, spanOf } from "./mutation.js";
+import { refolded } from "./omissions/folding.js";
 import { tidied } from "./omissions/tidying.js";
 
 // Turns mutations into sites. It marks each change in the file, and leaves out those that would give themselves away.
@@ -119,7 +120,10 @@ function marking(dialect: Dialect, { isOmission }: BugType, changes: Change[]): 
 
 function weightOf(dialect: Dialect, { likelyForms }: BugType, { form, variants, weight }: Mutation): number {
   if (likelyForms && !likelyForms.includes(form)) return 0;
-  return weight ?? likelihoodOf(dialect, variants[0] ?? []);
+  if (weight !== undefined) return weight;
+  const [changes = []] = variants;
+  const leavesWrappedCode = changes.some((change) => refolded(change) !== change);
+  return leavesWrappedCode ? 0 : likelihoodOf(dialect, changes);
 }
 
 function siteOf(dialect: Dialect, bugType: BugType, mutation: Mutation): Site | undefined {

@@ -28,7 +28,7 @@ function otherEquality(dialect: Dialect, code: Code): Mutation[] {
 export const wrongEquality: BugType = {
   name: "wrong-equality",
   title: "Wrong kind of equality",
-  likelyForms: ["stricter"],
+  likelyForms: [],
   category: "api-contract",
   description:
     "Two values are compared with the language's other equality operator, so some pairs get the wrong answer.",

@@ -76,12 +76,23 @@ interface RoundInput<C extends Candidate> {
 
 /**
  * Plans the next tries, each for the bug type that is furthest from its share, at its rarest depth. When a bug type has no new
- * site, its bugs are reused at other depths. A last resort is taken only when nothing else is left.
+ * site, its bugs are reused at other depths. Common bugs wait until no type has a rare one, and a last resort until
+ * nothing else is left.
  */
 export function nextRound<C extends Candidate>(input: RoundInput<C>): PlannedTry<C>[] {
-  const likely = [...input.candidates].map(([name, own]) => [name, own.filter((each) => !each.isLastResort)] as const);
-  const round = new RoundPlanner({ ...input, candidates: new Map(likely) }).plan();
-  return round.length > 0 ? round : new RoundPlanner(input).plan();
+  const { options, tasks, tried } = input;
+  const planAmong = (isWanted: (candidate: C) => boolean, wantsRare: boolean): PlannedTry<C>[] => {
+    const candidates = new Map([...input.candidates].map(([name, own]) => [name, own.filter(isWanted)]));
+    return new RoundPlanner({ ...input, candidates }, wantsRare).plan();
+  };
+  const passedOver = new Set(tried.filter(({ result }) => result === COMMON).map(({ family }) => family));
+  const isLikely = (candidate: C): boolean => !candidate.isLastResort;
+  const mayBeRare = (candidate: C): boolean => !candidate.isSurelyCommon && !passedOver.has(candidate.family);
+
+  const rare = planAmong((each) => isLikely(each) && mayBeRare(each), wantsRareBug(tasks, tried, options));
+  if (rare.length > 0) return rare;
+  const likely = planAmong(isLikely, false);
+  return likely.length > 0 ? likely : planAmong(() => true, false);
 }
 
 /** A bug type for each task that these tries would give. */
@@ -94,7 +105,10 @@ class RoundPlanner<C extends Candidate> {
   private readonly tasksByFamily: Map<string, WitnessTask[]>;
   private readonly triesByFamily: Map<string, Entry[]>;
 
-  constructor(private readonly input: RoundInput<C>) {
+  constructor(
+    private readonly input: RoundInput<C>,
+    private readonly wantsRare: boolean,
+  ) {
     for (const { bugType, depth, bucket } of input.tasks) this.tally.add(bugType, depth, bucket);
     this.tasksByFamily = groupBy(input.tasks, ({ family }) => family);
     this.triesByFamily = groupBy(input.tried, ({ family }) => family);
@@ -137,13 +151,12 @@ class RoundPlanner<C extends Candidate> {
   }
 
   private newBug(queue: C[], depths: number[], buckets: Bucket[]): PlannedTry<C> | undefined {
-    const wantsRare = wantsRareBug(this.input.tasks, this.input.tried, this.input.options);
     const untried = queue.filter(({ family }) => !this.tasksByFamily.has(family) && !this.triesByFamily.has(family));
     for (const depth of depths) {
       const nextFew = untried.filter((candidate) => this.hasRoom(candidate, depth)).slice(0, LOOKAHEAD);
       for (const bucket of buckets) {
         const candidate = nextFew.find((next) => this.input.offers(next, bucket));
-        if (candidate) return { candidate, buckets, depths: [depth], wantsRare };
+        if (candidate) return { candidate, buckets, depths: [depth], wantsRare: this.wantsRare };
       }
     }
     return undefined;

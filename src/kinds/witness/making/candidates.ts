@@ -22,6 +22,8 @@ export interface Candidate extends BugInFile {
   lines: number;
   /** Whether the default mix takes it only when no bug type has another. */
   isLastResort?: boolean;
+  /** Whether so few tests enter its function that any bug there would be passed over as common. */
+  isSurelyCommon?: boolean;
 }
 
 /** A bug whose function has been settled. */

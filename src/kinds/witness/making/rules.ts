@@ -35,7 +35,7 @@ export function ruleBugMaker(setup: Setup): BugMaker<SiteCandidate> {
 async function injectAtSite(setup: Setup, planned: PlannedTry<SiteCandidate>): Promise<Injected> {
   const bug = planned.candidate;
   const bare = await expose(setup, bug, bug.site.inject(new Random(bug.family)));
-  if (planned.wantsRare && isCommon(setup.trace, bug.function, bare)) throw new WitnessDrop(COMMON);
+  if (planned.wantsRare && isCommon(setup.trace, bug.function, bare.failures.length)) throw new WitnessDrop(COMMON);
   const witness = await chooseWitness(setup, { family: bug.family, functions: [bug.function] }, bare, planned);
   const suspects = await suspectFiles(setup, [bug.source.path], bare);
   return { bug, bare, witness, suspects };

@@ -5,7 +5,7 @@ import { choose } from "../../../support/errors.js";
 import { shuffled } from "../../../support/random.js";
 import { BUG_TYPES } from "../taxonomy.js";
 import { type Bug, type Candidate, familyOf, type Survey, testBudgetShare } from "./candidates.js";
-import { weightOf } from "./mix.js";
+import { isCommon, prefersRareBugs, weightOf } from "./mix.js";
 import type { WitnessOptions } from "./options.js";
 import { indexedFunctions, type Setup } from "./setup.js";
 import { readSource } from "./source.js";
@@ -59,6 +59,7 @@ export function surveySites(setup: Setup): Survey<SiteCandidate> {
           lines: last - first + 1,
           isSlow: share > SLOW_SHARE,
           isLastResort: !options.bugTypesNamed && site.likelihood < LEAST_LIKELIHOOD,
+          isSurelyCommon: prefersRareBugs(options) && isCommon(trace, index, 1),
         });
       }
     }

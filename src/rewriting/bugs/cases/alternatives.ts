@@ -27,6 +27,8 @@ import { withoutOperand } from "../editing/conditions.js";
 import { withoutItem } from "../editing/items.js";
 import { type Change, type Mutation, mutation, replaceExpression, weighing } from "../mutation.js";
 import { nullTest } from "../nulls/tests.js";
+import { complains } from "../ordinary-use.js";
+import { thenOf } from "../../tree/statements.js";
 
 /** The chain loses an operand, and the parentheses that one operand alone does not need. */
 function losing(chain: Code, operand: Code): Change {
@@ -36,6 +38,18 @@ function losing(chain: Code, operand: Code): Change {
   return replaceExpression(needsNoParentheses ? withParentheses(chain) : chain, withoutOperand(chain, operand));
 }
 
+/** Whether a test rules something out. A test for null only asks whether there is a value. */
+export function isException(test: Code): boolean {
+  return !nullTest(test)?.isExact && (negated(test) !== undefined || /^(!=|not in)/.test(operatorOf(test)));
+}
+
+/** Whether the chain is all that stands between a flag or a value that is merely there, and an error. */
+function wouldAlwaysComplain(chain: Code, earlier: Code[]): boolean {
+  const choice = userOf(chain);
+  const isPlain = operatorOf(chain) === "&&" && earlier.every((operand) => nullTest(operand));
+  return isPlain && choice !== undefined && choice.is("If", "ElseIf") && thenOf(choice).some(complains);
+}
+
 /** An exception to a rule is easily forgotten. The test that the others only prepare for is not. */
 function weightOfLast(chain: Code, last: Code): number {
   const earlier = operandsOf(chain).slice(0, -1);
@@ -43,8 +57,8 @@ function weightOfLast(chain: Code, last: Code): number {
   const isPreparedFor = subjects.every((subject) => subject && last.text.includes(subject.text));
   const isOtherBound = /^[<>]/.test(operatorOf(last)) && earlier.some((operand) => /^[<>]/.test(operatorOf(operand)));
   if (isPreparedFor || isOtherBound || userOf(chain)?.is("Loop")) return 0;
-  const isException = negated(last) !== undefined || /^(!=|not in)/.test(operatorOf(last));
-  return isException || earlier.length > 1 ? 2 : 0.8;
+  if (wouldAlwaysComplain(chain, earlier)) return 0;
+  return isException(last) || earlier.length > 1 ? 2 : 0.8;
 }
 
 function typeTested(operand: Code): Code | undefined {

@@ -3,7 +3,7 @@ import type { Dialect } from "../../dialect.js";
 import { lineStart } from "../../text/lines.js";
 import { deleting } from "../../text/splices.js";
 import type { Code } from "../../tree/code.js";
-import { codeEnd, startWithComments } from "../../tree/comments.js";
+import { codeEnd, endWithComment, startWithComments } from "../../tree/comments.js";
 import { conditionOf, hasSideEffect } from "../../tree/expressions.js";
 import { alternativesOf, isListed, statementOf, thenOf } from "../../tree/statements.js";
 import { editing } from "../editing/statements.js";
@@ -23,7 +23,10 @@ function branchesOf(choice: Code): Code[] {
 }
 
 export function forgottenBranches({ root, types }: Dialect): Mutation[] {
-  const endOf = (branch: Code): number => codeEnd(branch.field("consequence") ?? branch);
+  const endOf = (branch: Code): number => {
+    const body = branch.field("consequence") ?? branch;
+    return endWithComment(body) ?? codeEnd(body);
+  };
   return root
     .all("If")
     .filter(isListed)

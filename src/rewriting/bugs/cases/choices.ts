@@ -36,6 +36,8 @@ import { dropWithItsBranch, isShort } from "../editing/statements.js";
 import { type Change, type Mutation, mutation, replaceExpression, replaceStatements, weighing } from "../mutation.js";
 import { isReliedOn } from "../nulls/expressions.js";
 import { guardsDereference } from "../nulls/tests.js";
+import { complains } from "../ordinary-use.js";
+import { isException } from "./alternatives.js";
 
 const MOST_STATEMENTS = 3;
 
@@ -121,11 +123,14 @@ export function forgottenConditions(dialect: Dialect): Mutation[] {
   return plainIfs(dialect).flatMap(({ choice, condition }) => {
     const steps = thenOf(choice);
     if (hasAlternative(choice) || steps.length > MOST_STATEMENTS || steps.some(leaves)) return [];
+    if (steps.some(complains)) return [];
     const tested = valuesIn([condition]);
     // Such an `if` mends the value that it tests, and nobody would do that to every value.
     const mends = steps.some((step) => tested.includes(spelling(changedBy(effectOf(step)) ?? step)));
     if (mends || !valuesIn(steps).some((value) => tested.includes(value))) return [];
-    return mutation("condition", choice, onlyBranch(choice, steps));
+    // An exception to a step is added later. A step that is meant for one case had its condition from the start.
+    const weight = isException(condition) ? 1 : 0.1;
+    return weighing(weight, mutation("condition", choice, onlyBranch(choice, steps)));
   });
 }
 
@@ -140,7 +145,7 @@ function purposeOf(statements: Code[]): string | undefined {
 /** Both branches of an `if` get one thing done, and only the simpler way is left. */
 export function forgottenWays(dialect: Dialect): Mutation[] {
   const sizeOf = (statements: Code[]): number => statements.map(spelling).join("").length;
-  return plainIfs(dialect).flatMap(({ choice }) => {
+  return plainIfs(dialect).flatMap(({ choice, condition }) => {
     const [first, second] = [thenOf(choice), elseOf(choice)];
     const purpose = purposeOf(first);
     if (!purpose || purpose !== purposeOf(second)) return [];
@@ -151,6 +156,9 @@ export function forgottenWays(dialect: Dialect): Mutation[] {
       return value === undefined || isConstant(value);
     };
     const [kept] = [second, first].filter((way) => !givesConstant(way)).sort((a, b) => sizeOf(a) - sizeOf(b));
-    return kept ? weighing(1.5, mutation("way", choice, onlyBranch(choice, kept))) : [];
+    if (!kept || kept.some(complains)) return [];
+    // The usual way is the one that needs no case to hold.
+    const isUsual = (kept === first) === isException(condition);
+    return weighing(isUsual ? 1.5 : 0.1, mutation("way", choice, onlyBranch(choice, kept)));
   });
 }

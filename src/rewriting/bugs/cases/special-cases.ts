@@ -12,7 +12,7 @@ import {
   hasSideEffect,
   isLogical,
 } from "../../tree/expressions.js";
-import { functionOf } from "../../tree/functions.js";
+import { functionOf, nameOf } from "../../tree/functions.js";
 import {
   effectOf,
   hasAlternative,
@@ -27,6 +27,7 @@ import {
 import { dropWithItsBranch, isShort } from "../editing/statements.js";
 import { dropStatement, type Mutation, mutation, replaceStatements, weighing } from "../mutation.js";
 import { guardsDereference, nullTest } from "../nulls/tests.js";
+import { complains } from "../ordinary-use.js";
 
 /** A case with more statements, or with more of its function's text, is a part of the main work. */
 const MOST = { statements: 3, shareOfFunction: 0.5 };
@@ -53,7 +54,7 @@ function weightOf(choice: Code, condition: Code): number {
   const neighbours = [statementsBefore(choice).at(-1), statementsAfter(choice)[0]];
   if (question && neighbours.some((other) => questionOf(other) === question)) return 0.1;
   const isOption = nullTest(condition) !== undefined;
-  if (isOption || thenOf(choice).at(-1)?.is("Throw")) return 0.2;
+  if (isOption || thenOf(choice).some(complains)) return 0.2;
   return isLogical(condition) ? 0.8 : 0.4;
 }
 
@@ -83,7 +84,9 @@ export function forgottenHandlers({ root }: Dialect): Mutation[] {
     // A value that is computed and thrown away is only there to see whether that fails.
     const onlyProbes = effectOf(first) && !changedBy(effectOf(first)) && handler.has("Return");
     const found = mutation("handler", attempt, replaceStatements([attempt], lifted(attempt.source, extent)));
-    return weighing(onlyProbes ? 0 : 1, found);
+    // A function with such a name is there to catch the error.
+    const isItsPurpose = /^_*(try|is|can|has|safe|maybe)(_|[A-Z])/.test(nameOf(functionOf(attempt) ?? attempt));
+    return weighing(onlyProbes || isItsPurpose ? 0 : 1, found);
   });
 }
 
