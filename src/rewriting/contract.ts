@@ -33,6 +33,8 @@ export interface Site {
   key: string;
   /** How likely a person is to make this mistake here. An ordinary one has 1, and one that gives itself away has 0. */
   likelihood: number;
+  /** Whether it is in a method that defines a class's equality or hash. */
+  isInEquality: boolean;
   /** The definitions that go with the bug, and that another file could use. The site is of no use if one does. */
   lostNames: string[];
   inject(random: Random): Dual;

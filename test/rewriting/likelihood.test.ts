@@ -42,9 +42,46 @@ test.each([
     "missing-case",
     "operand",
   ],
+  [
+    "a later case could never be taken",
+    ["b = a.align", "if b is None:", "    return 1", "if b == 0:", "    return 2"],
+    "falsy-check",
+    "truthiness",
+  ],
   ["it is a stock mutation", ["if a < 0:", "    raise ValueError()"], "guard-inversion", "guard"],
 ])("a bug is not likely at all where %s", (_, lines, type, form) => {
   expect(siteIn(lines, type, form).likelihood).toBe(0);
+});
+
+const GUARD = ["if b is None:", "    return 0", "return b.size"];
+const ROUNDED = ["return a.quantize(2, rounding=self.mode)"];
+const CHECKED = (action: string) => ["if self.many and not a.is_list():", `    ${action}`, WORK];
+
+// Each case has code where the bug would break ordinary use, and nearly the same code where it would not.
+test.each([
+  [
+    "null-dereference",
+    "dropped-guard",
+    ["b = None", "if a:", "    b = self.find(a)", ...GUARD],
+    ["b = self.find(a)", ...GUARD],
+  ],
+  [
+    "missing-case",
+    "fallback",
+    ["self.name = None", "a.touch()", "return self.name or a.alias"],
+    ["self.name = a", "return self.name or a.alias"],
+  ],
+  ["missing-argument", "keyword", ["self.mode = a", ...ROUNDED], ["self.mode = a", "print(self.mode)", ...ROUNDED]],
+  ["missing-case", "operand", CHECKED("raise TypeError()"), CHECKED("a.wrap()")],
+  [
+    "raw-value",
+    "uncleaned",
+    ["trimmed = a.name.strip()", "return trimmed"],
+    ["title = a.name.strip()", "return title"],
+  ],
+])("%s %s is likely only where the code could have been released with it", (type, form, broken, usable) => {
+  expect(siteIn(broken, type, form).likelihood).toBe(0);
+  expect(siteIn(usable, type, form).likelihood).toBeGreaterThan(0);
 });
 
 test("a case with a reason is likelier than one without, and that than one of a series", () => {

@@ -165,30 +165,74 @@ test("matches by size, and counts what it leaves out of a history", async () => 
   });
 });
 
-test("takes the fixes of a git history, in reverse", async () => {
+function repository() {
   const dir = folder({ [FILE]: "" });
   const git = (...args) =>
     execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
       cwd: dir,
       encoding: "utf8",
     });
-  const commit = (subject, text) => {
-    writeFileSync(join(dir, FILE), text);
+  const commit = (subject, text, path = FILE) => {
+    writeFileSync(join(dir, path), text);
     git("add", ".");
     git("commit", "-qm", subject);
     return git("rev-parse", "HEAD").trim();
   };
   git("init", "-q");
+  return { dir, git, commit };
+}
+
+test("shows a fix in today's code and under today's name, also from a bare repository", async () => {
+  const { dir, git, commit } = repository();
+  commit("Start", buggy);
+  const fix = commit("Fix the comparison", fixed);
+  const renamed = "src/stock/Later.java";
+  git("mv", FILE, renamed);
+  commit("Use other names", fixed.replace("one()", "first()"), renamed);
+  const bare = folder();
+  git("clone", "-q", "--bare", ".", bare);
+  const text = SHOWN.join("\n").replaceAll("Sample", "Later").replace("one()", "first()");
+  for (const history of [dir, bare]) {
+    const out = newStudy();
+    const { matching } = await branchmark.realism({ suite, history, out });
+    expect(pairsIn(out)).toMatchObject([{ origin: fix, historical: { text } }]);
+    expect(matching).toMatchObject({ inPresentCode: 1, sameShape: 1 });
+  }
+});
+
+test("gives each task a patch of its own shape, before any gets one of another", async () => {
+  const shapes = {
+    lines: [around("a();", "b();"), around()],
+    words: [around("a(b, c);"), around("a(b);")],
+    other: [around("a(b);"), around("a(c);")],
+  };
+  const own = await suiteOf(
+    context,
+    Object.values(shapes).map(([clean, version]) => ({ clean, versions: [version] })),
+  );
+  const fixOf = ([working, broken]) => diffOf(broken, working);
+  const patches = { "lines.patch": fixOf(shapes.lines), "words.patch": fixOf(shapes.words) };
+  for (const seed of [0, 1, 2]) {
+    const out = newStudy();
+    const { matching } = await branchmark.realism({ suite: own, history: folder(patches), seed, out });
+    const origins = Object.fromEntries(pairsIn(out).map(({ task, origin }) => [task, origin]));
+    expect(origins).toEqual({ "task-0": "lines.patch", "task-1": "words.patch" });
+    expect(matching).toMatchObject({ sameShape: 2, unmatched: 1 });
+  }
+});
+
+test("takes the fixes of a git history, in reverse", async () => {
+  const { dir, commit } = repository();
   await expect(branchmark.realism({ suite, history: dir, out: newStudy() })).rejects.toThrow("Cannot read the history");
   commit("Start", buggy);
   const fix = commit("Fix the comparison", fixed);
-  commit("Compare by rank", around("real(a.rank < b);"));
-  commit("Fix a typo", around("real(a.rang < b);"));
+  commit("Compare by rank", around("real(a.ranks(b));"));
+  commit("Fix a typo", around("real(a.rangs(b));"));
   const out = newStudy();
   await branchmark.realism({ suite, history: dir, out });
   expect(pairsIn(out)).toMatchObject([{ origin: fix, historical: { text: SHOWN.join("\n") } }]);
 
-  // A fix with a test goes before one without, and a comment that it changes elsewhere is not shown.
+  // Of fixes that are no longer in the code, one with a test goes before one without, and a comment that it changes elsewhere is not shown.
   const one = await suiteOf(context, madeBugs(1));
   const withNote = (note, code) => `// ${note}\n${"far();\n".repeat(9)}${around(code)}`;
   commit("Add a note", withNote("Old", "real(c > b);"));
@@ -196,6 +240,7 @@ test("takes the fixes of a git history, in reverse", async () => {
   const tested = commit("Compare the other way\n\nFixes #3", withNote("New", "real(c < b);"));
   commit("Fix the limit", withNote("New", "real(c <= b);"));
   commit("Fix the wording", withNote("Newer", "real(c <= b);"));
+  commit("Write it anew", withNote("Newer", "other();"));
   const { matching } = await branchmark.realism({ suite: one, history: dir, out });
   const text = SHOWN.join("\n").replaceAll("(a ", "(c ");
   expect(pairsIn(out)).toMatchObject([{ origin: tested, historical: { text } }]);

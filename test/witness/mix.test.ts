@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { nextRound } from "../../src/kinds/witness/making/balance.js";
+import { isCommon, takesSite } from "../../src/kinds/witness/making/mix.js";
 import { WitnessOptions } from "../../src/kinds/witness/making/options.js";
 import { BUG_TYPES } from "../../src/kinds/witness/taxonomy.js";
 import { countBy } from "../../src/support/collections.js";
+import { REWRITERS } from "../rewriting/support.js";
 
 /** Plans rounds until none is left. `resultOf` stands in for the project's tests. */
 function made(names, given, resultOf = () => "kept", sites = 200, isLastResort = () => false) {
@@ -13,6 +15,7 @@ function made(names, given, resultOf = () => "kept", sites = 200, isLastResort =
       family: `${bugType.name}-${index}`,
       index,
       lines: 9,
+      place: Math.floor(index / 2),
       isLastResort: isLastResort(bugType.name, index),
     }));
   const candidates = new Map(
@@ -50,7 +53,19 @@ test("equality and hashing are at most a tenth, even where the other types run o
   expect(made(names, { count: 5, bugType: ["missing-hashcode"] })).toHaveLength(5);
 });
 
-test("bugs that most tests expose are passed over, and taken when there is no other", () => {
+test.each([
+  ["__eq__", false],
+  ["__hash__", false],
+  ["matches", true],
+])("the default mix takes an omission in %s: %s", (name, isTaken) => {
+  const text = `class Word:\n    def ${name}(self, other):\n        return self.compare(other.text.lower())\n`;
+  const isRawValue = (type) => type.name === "raw-value";
+  const [site] = REWRITERS.python.bugTypes.find(isRawValue).sites(text);
+  const takes = (given) => takesSite(BUG_TYPES.find(isRawValue), site, WitnessOptions.parse(given));
+  expect([takes({}), takes({ bugType: ["raw-value"] })]).toEqual([isTaken, true]);
+});
+
+test("bugs that many tests expose are passed over, and taken when there is no other", () => {
   const rareIf = (isRare) => (planned) => (planned.wantsRare && !isRare(planned.candidate.index) ? "common" : "kept");
   const isEven = (index) => index % 2 === 0;
   const tasks = made(["missing-case"], { count: 40 }, rareIf(isEven));
@@ -58,6 +73,28 @@ test("bugs that most tests expose are passed over, and taken when there is no ot
   const noneIsRare = rareIf(() => false);
   expect(made(["missing-case"], { count: 3 }, noneIsRare, 3)).toHaveLength(3);
   expect(made(["missing-case"], { count: 1, variants: true }, noneIsRare, 1)).toHaveLength(1);
+});
+
+test("every function gets one bug, of whichever type, before any gets a second", () => {
+  const tasks = made(["missing-case", "raw-value"], { count: 30 });
+  expect(new Set(tasks.map(({ index }) => Math.floor(index / 2))).size).toBe(30);
+});
+
+test("a type with only common bugs gives its share to the others", () => {
+  const resultOf = ({ wantsRare, candidate }) =>
+    wantsRare && candidate.bugType.name === "raw-value" ? "common" : "kept";
+  expect(typesOf(made(["missing-case", "raw-value"], { count: 10 }, resultOf, 10))).toEqual({ "missing-case": 10 });
+  expect(typesOf(made(["missing-case", "raw-value"], { count: 13 }, resultOf, 10))["raw-value"]).toBe(3);
+});
+
+test.each([
+  [1, 3, false],
+  [2, 6, false],
+  [1, 2, true],
+  [2, 5, true],
+  [3, 500, true],
+])("a bug that %i of %i tests expose is common: %s", (failures, entering, expected) => {
+  expect(isCommon({ testsEntering: () => entering }, 0, failures)).toBe(expected);
 });
 
 test("a misspelt method is never in the default mix, and a last resort waits until no type has another site", () => {

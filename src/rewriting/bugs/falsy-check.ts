@@ -14,7 +14,7 @@ import {
 import { functionOf } from "../tree/functions.js";
 import type { BugType } from "./bug-type.js";
 import { withOperator } from "./editing/conditions.js";
-import { type Mutation, mutation, replaceExpression } from "./mutation.js";
+import { type Mutation, mutation, replaceExpression, weighing } from "./mutation.js";
 import { nullTest } from "./nulls/tests.js";
 
 /** `a ?? b` becomes `a || b`. */
@@ -23,6 +23,12 @@ function fallback(code: Code): Mutation[] {
   const isInChain = [code.parent, ...code.parts].some(isLogical);
   if (operatorOf(code) !== "??" || isInChain) return [];
   return [mutation("fallback", code, replaceExpression(code, withOperator(code, "||")))];
+}
+
+/** Whether the function has a case for zero, say. The bug would keep that case from ever being taken. */
+function isComparedWithFalse(subject: Code): boolean {
+  const comparisons = functionOf(subject)?.all("Binary").map(binary) ?? [];
+  return comparisons.some((each) => each?.left.text === subject.text && /^(0|""|''|[fF]alse)$/.test(each.right.text));
 }
 
 /** `x == null` becomes `!x`. */
@@ -35,7 +41,10 @@ function truthiness({ write }: Dialect, code: Code): Mutation[] {
   const chain = isLogical(code.parent) ? code.parent : undefined;
   const operands = chain ? operandsOf(chain) : [];
   const partner = operands.find((other) => other !== code && nullTest(other)?.subject.text === subject.text);
-  if (!chain || !partner) return [mutation("truthiness", code, replaceExpression(code, buggy))];
+  if (!chain || !partner) {
+    const found = mutation("truthiness", code, replaceExpression(code, buggy));
+    return [isComparedWithFalse(subject) ? weighing(0, found) : found];
+  }
   // Tests for null and for undefined go together, and the first of the two stands for both.
   const isPair = operands.length === 2 && code.start < partner.start && nullTest(partner)?.isMissing === isMissing;
   return isPair ? [mutation("truthiness", code, replaceExpression(chain, buggy))] : [];

@@ -26,7 +26,8 @@ const CLEANING_FUNCTION =
 const CONVERTING_FUNCTION = /^(str|int|float|bool|sorted|os\.fspath|String|Number|Boolean)$/;
 const LIMITING_FUNCTION = /^(Math\.|math\.)?([mM]in|[mM]ax)$/;
 /** The name of a variable that would no longer be true. */
-const SAYS_IT_IS_CLEAN = /escaped|trimmed|stripped|normali[sz]ed|saniti[sz]ed|quoted|coded|sorted|clean|lower|upper|safe/i;
+const SAYS_IT_IS_CLEAN =
+  /escaped|trimmed|stripped|normali[sz]ed|saniti[sz]ed|quoted|coded|sorted|clean|lower|upper|safe/i;
 
 /** The value that a call trims, folds, escapes or keeps within a bound. */
 function rawValueOf({ types }: Dialect, call: Code): { form: string; raw: Code } | undefined {

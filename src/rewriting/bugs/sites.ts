@@ -126,7 +126,12 @@ function weightOf(dialect: Dialect, { likelyForms }: BugType, { form, variants, 
   return leavesWrappedCode ? 0 : likelihoodOf(dialect, changes);
 }
 
-function siteOf(dialect: Dialect, bugType: BugType, mutation: Mutation): Site | undefined {
+function siteOf(
+  dialect: Dialect,
+  bugType: BugType,
+  mutation: Mutation,
+  hashes: (Code | undefined)[],
+): Site | undefined {
   const { form, at, variants, lostNames = [] } = mutation;
   const { source } = at;
   const fn = isFunction(at) ? at : functionOf(at);
@@ -145,6 +150,7 @@ function siteOf(dialect: Dialect, bugType: BugType, mutation: Mutation): Site | 
     function: { first: lineNumber(source, decorated(fn).start), last: lineNumber(source, codeEnd(fn)) },
     key: `${form}@${position}+${at.text.replaceAll("\r", "").length}`,
     likelihood: weightOf(dialect, bugType, mutation),
+    isInEquality: dialect.valueClasses?.isEquals(fn) || hashes.includes(fn),
     lostNames,
     inject: (random) => spliced(source, withLineEnds(source, random.pick([first, ...others]))),
   };
@@ -152,6 +158,7 @@ function siteOf(dialect: Dialect, bugType: BugType, mutation: Mutation): Site | 
 
 export function sitesOf(dialect: Dialect, bugType: BugType, found: Mutation[]): Site[] {
   const mutations = bugType.isOmission ? tidied(dialect, found) : found;
-  const sites = mutations.flatMap((each) => siteOf(dialect, bugType, each) ?? []);
+  const hashes = dialect.valueClasses?.all().map(({ hash }) => hash) ?? [];
+  const sites = mutations.flatMap((each) => siteOf(dialect, bugType, each, hashes) ?? []);
   return distinctBy(sites, (site) => site.key);
 }

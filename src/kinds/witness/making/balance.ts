@@ -102,6 +102,7 @@ const bugTypesIn = (tries: PlannedTry[]): string[] =>
 class RoundPlanner<C extends Candidate> {
   private readonly round: PlannedTry<C>[] = [];
   private readonly tally = new Tally();
+  private readonly bugsByPlace = new Map<number | undefined, number>();
   private readonly tasksByFamily: Map<string, WitnessTask[]>;
   private readonly triesByFamily: Map<string, Entry[]>;
 
@@ -112,6 +113,9 @@ class RoundPlanner<C extends Candidate> {
     for (const { bugType, depth, bucket } of input.tasks) this.tally.add(bugType, depth, bucket);
     this.tasksByFamily = groupBy(input.tasks, ({ family }) => family);
     this.triesByFamily = groupBy(input.tried, ({ family }) => family);
+    for (const candidate of [...input.candidates.values()].flat()) {
+      if (this.tasksByFamily.has(candidate.family)) this.countBug(candidate);
+    }
   }
 
   plan(): PlannedTry<C>[] {
@@ -127,6 +131,7 @@ class RoundPlanner<C extends Candidate> {
         continue;
       }
       this.round.push(planned);
+      this.countBug(planned.candidate);
       taskCount += planned.depths.length;
       const likelyBucket = planned.buckets.find((bucket) => offers(planned.candidate, bucket));
       for (const depth of planned.depths) this.tally.add(bugType, depth, likelyBucket);
@@ -134,10 +139,20 @@ class RoundPlanner<C extends Candidate> {
     return this.round;
   }
 
+  /** How many bugs that are made or planned share the candidate's place. */
+  private bugsAt({ place }: C): number {
+    return this.bugsByPlace.get(place) ?? 0;
+  }
+
+  private countBug(candidate: C): void {
+    this.bugsByPlace.set(candidate.place, this.bugsAt(candidate) + 1);
+  }
+
   private tryFor(bugType: string): PlannedTry<C> | undefined {
     const { options, candidates } = this.input;
     const inRound = new Set(this.round.map(({ candidate }) => candidate));
     const queue = (candidates.get(bugType) ?? []).filter((candidate) => !inRound.has(candidate));
+    queue.sort((a, b) => this.bugsAt(a) - this.bugsAt(b));
     const buckets = this.tally.bucketsByRarity(bugType, options.bucket);
     if (options.variants) {
       // The bug is made at every depth, so the function with room for the most operators is preferred.

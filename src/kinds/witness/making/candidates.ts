@@ -24,6 +24,8 @@ export interface Candidate extends BugInFile {
   isLastResort?: boolean;
   /** Whether so few tests enter its function that any bug there would be passed over as common. */
   isSurelyCommon?: boolean;
+  /** The default mix gives each of these one bug before it gives any a second. It is the index of a function. */
+  place?: number;
 }
 
 /** A bug whose function has been settled. */

@@ -1,4 +1,6 @@
 // What a suite has of each bug type. Types that the user names get equal parts, and the rules here are for the default.
+import type { BugType } from "../../../rewriting/bugs/bug-type.js";
+import type { Site } from "../../../rewriting/contract.js";
 import type { WitnessTask } from "../task.js";
 import { BUG_TYPES } from "../taxonomy.js";
 import type { Entry } from "./journal.js";
@@ -23,6 +25,10 @@ const isOfEquality = (name: string): boolean => builtIn(name)?.isOfEquality === 
 
 export const weightOf = (name: string, { bugTypesNamed }: WitnessOptions): number =>
   bugTypesNamed ? 1 : (builtIn(name)?.weight ?? 1);
+
+/** One generic check exposes any bug in `equals`, so only the types that are kept to their tenth may go there. */
+export const takesSite = (bugType: BugType, site: Site, { bugTypesNamed }: WitnessOptions): boolean =>
+  bugTypesNamed || !site.isInEquality || bugType.isOfEquality === true;
 
 /** `planned` has a bug type for each task of the round. Those may all be dropped, so they make no room. */
 export function hasRoomFor(

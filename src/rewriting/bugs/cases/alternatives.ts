@@ -23,12 +23,12 @@ import {
   withParentheses,
 } from "../../tree/expressions.js";
 import { functionOf } from "../../tree/functions.js";
+import { thenOf } from "../../tree/statements.js";
 import { withoutOperand } from "../editing/conditions.js";
 import { withoutItem } from "../editing/items.js";
 import { type Change, type Mutation, mutation, replaceExpression, weighing } from "../mutation.js";
 import { nullTest } from "../nulls/tests.js";
 import { complains } from "../ordinary-use.js";
-import { thenOf } from "../../tree/statements.js";
 
 /** The chain loses an operand, and the parentheses that one operand alone does not need. */
 function losing(chain: Code, operand: Code): Change {
@@ -47,7 +47,8 @@ export function isException(test: Code): boolean {
 function wouldAlwaysComplain(chain: Code, earlier: Code[]): boolean {
   const choice = userOf(chain);
   const isPlain = operatorOf(chain) === "&&" && earlier.every((operand) => nullTest(operand));
-  return isPlain && choice !== undefined && choice.is("If", "ElseIf") && thenOf(choice).some(complains);
+  const steps = choice?.is("If", "ElseIf") ? thenOf(choice) : [];
+  return isPlain && steps.some(complains);
 }
 
 /** An exception to a rule is easily forgotten. The test that the others only prepare for is not. */

@@ -4,10 +4,11 @@ import { lineStart } from "../../text/lines.js";
 import { deleting } from "../../text/splices.js";
 import type { Code } from "../../tree/code.js";
 import { codeEnd, endWithComment, startWithComments } from "../../tree/comments.js";
-import { conditionOf, hasSideEffect } from "../../tree/expressions.js";
+import { binary, conditionOf, hasSideEffect } from "../../tree/expressions.js";
 import { alternativesOf, isListed, statementOf, thenOf } from "../../tree/statements.js";
 import { editing } from "../editing/statements.js";
 import { type Mutation, mutation, weighing } from "../mutation.js";
+import { questionOf } from "./special-cases.js";
 
 const MOST_STATEMENTS = 3;
 const LEAST_CASES = 3;
@@ -38,7 +39,11 @@ export function forgottenBranches({ root, types }: Dialect): Mutation[] {
         if (!previous || !condition || hasSideEffect(condition) || types.narrows(condition)) return [];
         if (branch.field("initializer") || thenOf(branch).length > MOST_STATEMENTS) return [];
         // A later thought is added at the end. A gap in the middle of a long chain stands out.
-        const weight = index === branches.length - 1 && index < 3 ? 0.8 : 0.2;
+        const isLater = index === branches.length - 1 && index < 3;
+        // Who lists the values of something lists them all.
+        const question = binary(condition) && questionOf(branch);
+        const listsValues = question !== undefined && question === questionOf(previous);
+        const weight = isLater && !listsValues ? 0.8 : 0.1;
         return weighing(weight, mutation("branch", branch, editing(choice, deleting(endOf(previous), endOf(branch)))));
       });
     });

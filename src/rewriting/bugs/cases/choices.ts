@@ -5,6 +5,7 @@ import { extentOf, lifted } from "../../text/moving.js";
 import type { Code } from "../../tree/code.js";
 import { isDescribed } from "../../tree/comments.js";
 import {
+  argumentsOf,
   armsOf,
   binary,
   calledName,
@@ -153,7 +154,8 @@ export function forgottenWays(dialect: Dialect): Mutation[] {
     const givesConstant = (statements: Code[]): boolean => {
       const last = statements.at(-1);
       const value = plainAssignment(effectOf(last))?.value ?? last?.parts[0];
-      return value === undefined || isConstant(value);
+      const given = argumentsOf(effectOf(last));
+      return value === undefined || isConstant(value) || (given.length > 0 && given.every(isConstant));
     };
     const [kept] = [second, first].filter((way) => !givesConstant(way)).sort((a, b) => sizeOf(a) - sizeOf(b));
     if (!kept || kept.some(complains)) return [];

@@ -41,8 +41,8 @@ function isSideCase(code: Code, statements: Code[]): boolean {
 }
 
 /** Equal for conditions that ask one value the same question, such as `unit == "s"` and `unit == "m"`. */
-function questionOf(choice: Code | undefined): string | undefined {
-  const condition = choice?.is("If") ? conditionOf(choice) : undefined;
+export function questionOf(choice: Code | undefined): string | undefined {
+  const condition = choice?.is("If", "ElseIf") ? conditionOf(choice) : undefined;
   if (!condition) return undefined;
   if (condition.is("Call")) return `${calledPath(condition)} ${argumentsOf(condition)[0]?.text}`;
   return isLogical(condition) ? undefined : binary(condition)?.left.text;
