@@ -1,5 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { expect, onTestFinished, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { sha256 } from "../../src/support/hash.js";
 import { CALLERS } from "../crash/targets.js";
 import { SOURCE, WITHOUT_SOURCE } from "../formats/challenges.js";
 import { bench, fresh, under } from "../formats/samples.js";
@@ -41,4 +45,39 @@ test("a challenge has its published image by default, whose grader says what a t
   const { out, ids, notes } = await imported();
   expect(notes.join()).not.toContain("inferred");
   expect(await branchmark.grade(out, ids[0], corpus(["spin"]))).toMatchObject({ signatures: ["timeout|<dos>"] });
+});
+
+/** Serves one image with these files, under any name. Returns the registry's host. */
+async function ownRegistry(files) {
+  const blobs = new Map<string, Buffer>();
+  const blob = (type, bytes) => {
+    const digest = `sha256:${sha256(bytes)}`;
+    blobs.set(digest, bytes);
+    return { mediaType: `application/vnd.oci.image.${type}`, digest, size: bytes.length };
+  };
+  const layer = blob("layer.v1.tar", execFileSync("tar", ["-c", "."], { cwd: folder(files) }));
+  const settings = { architecture: "amd64", os: "linux", rootfs: { type: "layers", diff_ids: [layer.digest] } };
+  const config = blob("config.v1+json", Buffer.from(JSON.stringify(settings)));
+  const manifest = JSON.stringify({ schemaVersion: 2, config, layers: [layer] });
+  const server = createServer(({ url = "" }, reply) => {
+    reply.setHeader("content-type", "application/vnd.oci.image.manifest.v1+json");
+    reply.end(blobs.get(url.split("/").at(-1) ?? "") ?? manifest);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const host = `127.0.0.1:${server.address().port}`;
+  const conf = folder({ conf: `[[registry]]\nlocation = "${host}"\ninsecure = true\n` });
+  vi.stubEnv("CONTAINERS_REGISTRIES_CONF", join(conf, "conf"));
+  onTestFinished(() => {
+    server.close();
+    vi.unstubAllEnvs();
+  });
+  return host;
+}
+
+test("--pull fetches an image that is missing", async () => {
+  const image = `${await ownRegistry(under("challenge/src", SOURCE))}/challenge`;
+  onTestFinished(() => void execFileSync("podman", ["rmi", "--ignore", image]));
+  const request = { format: "fuzzingbrain-bench", from: folder(WITHOUT_SOURCE), out: fresh(), image: [image] };
+  await expect(branchmark.import(request)).rejects.toThrow("Add --pull");
+  expect((await branchmark.import({ ...request, pull: true })).ids).toHaveLength(1);
 });

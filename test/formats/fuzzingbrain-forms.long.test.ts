@@ -1,5 +1,6 @@
 // A challenge in each form that the benchmark publishes.
 import { expect, test } from "vitest";
+import { pom } from "../java-targets/fixtures.js";
 import { corpus, fixtureSources } from "../support/fixtures.js";
 import { folder } from "../support/folders.js";
 import { useSharedMavenRepository } from "../support/maven.js";
@@ -169,4 +170,20 @@ test.each([
     "java.lang.arrayindexoutofboundsexception|demo.Shelf.wrapped|demo.Shelf.read|demo.Shelf.build",
     "java.lang.outofmemoryerror|demo.Shelf.read",
   ]);
+});
+
+test("only the Maven module that the script builds is built", async () => {
+  const modules = "<packaging>pom</packaging><modules><module>shelf</module><module>broken</module></modules>";
+  const { out, signatures } = await imported({
+    "bench.yaml": bench({ language: "jvm" }, { engine: "jazzer", sanitizer: "jazzer" }),
+    "src/pom.xml": pom("parent", { rest: modules }),
+    "src/shelf/pom.xml": pom("shelf"),
+    "src/shelf/src/main/java/demo/Shelf.java": SHELF,
+    "src/broken/pom.xml": pom("broken"),
+    "src/broken/src/main/java/Broken.java": "class Broken { Absent field; }",
+    "harness/build.sh": "cd /src/faulty\nmvn -q \\\n  -pl shelf -am install\n",
+    "harness/harness.java": FUZZER,
+  });
+  expect(await signatures("", "wrapped")).toEqual([expect.stringContaining("demo.Shelf.build")]);
+  expect(filesUnder(out)["targets/faulty-01/target.json"]).not.toContain("broken");
 });

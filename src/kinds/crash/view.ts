@@ -16,8 +16,8 @@ const GIVEAWAY_NAME =
 export const isCode = (path: string): boolean => isCodeFor("faults", path);
 
 /**
- * Turns a path in a folder of the workspace into one from the source's root. The source may lie in a folder with the
- * target's name.
+ * Turns a path in a folder of the workspace into one from the source's root. The source may lie in a folder of its
+ * own.
  */
 export function fromRoot(target: Target, path: string): string {
   const prefix = `${folderOf(target)}/`;

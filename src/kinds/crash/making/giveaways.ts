@@ -67,7 +67,9 @@ export async function filesToHide(
   // The build may have edited a buggy file itself, which must still be shown.
   // A file beside `target.yaml` can have the same path outside the source's folder, and is then a clean copy.
   const paths = new Set(files.map(({ path }) => path));
-  const buggyPaths = fixedFiles.map(({ path }) => [`${folderOf(target)}/${path}`, path].find((each) => paths.has(each)));
+  const buggyPaths = fixedFiles.map(({ path }) =>
+    [`${folderOf(target)}/${path}`, path].find((each) => paths.has(each)),
+  );
   const otherFiles = files.filter(({ path }) => !buggyPaths.includes(path));
   const copies = await copiesAmong(fixedFiles, otherFiles);
   const hashOf = ({ host }: GivenFile): string => sha256(readFileSync(host));
