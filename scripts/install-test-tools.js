@@ -10,7 +10,7 @@ import { ensurePackages, SANDBOX_PACKAGES } from "../dist/setup/packages.js";
 const forCatalog = (await catalogManifests()).flatMap((manifest) => manifest.packages);
 const forJava = [...(await jdkPackages()), ...(await mavenPackages())];
 const forPython = ["g++", "less", "python3-dev", "python3-pip", "tzdata"];
-const forTests = ["ccache", "chromium-headless-shell", "cmake", "fonts-liberation", "git", "unzip"];
+const forTests = ["ccache", "chromium-headless-shell", "cmake", "fonts-liberation", "git", "unzip", "zip"];
 try {
   await ensurePackages(
     [...SANDBOX_PACKAGES, ...NATIVE_PACKAGES, ...AFL_PACKAGES, ...forJava, ...forPython, ...forCatalog, ...forTests],

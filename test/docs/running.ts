@@ -23,6 +23,7 @@ export const ELSEWHERE = [
   { page: "docs/local-models.md", part: "", test: "test/trainers" },
   { page: "docs/measurements.md", part: "", test: "test/catalog" },
   { page: "docs/models.md", part: "branchmark doctor", test: "test/providers" },
+  { page: "docs/oss-fuzz.md", part: "", test: "test/oss-fuzz" },
   { page: "docs/scale.md", part: "", test: "test/temporal" },
   { page: "docs/studies.md", part: "--history", test: "test/studies" },
   { page: "docs/training.md", part: "", test: "test/serving" },

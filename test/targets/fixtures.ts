@@ -1,6 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { listTree } from "../../src/support/tree.js";
@@ -46,4 +47,16 @@ export function refusal({ code, stdout, stderr }) {
   expect(stderr.match(/^branchmark: /gm), stderr).toHaveLength(1);
   expect(stderr).not.toMatch(/^\s+at |bug in Branchmark|Warning:/m);
   return stderr.slice(stderr.search(/^branchmark: /m));
+}
+
+/** Serves the repository in `dir` on loopback until the test ends, and returns its address. */
+export async function serveGit(dir) {
+  const server = createTcpServer({ pauseOnConnect: true }, (socket) => {
+    spawn("git", ["daemon", "--inetd", "--export-all", "--log-destination=none", `--base-path=${dir}`], {
+      stdio: [socket, socket, "ignore"],
+    }).on("close", () => socket.destroy());
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close());
+  return `git://127.0.0.1:${server.address().port}/.git`;
 }

@@ -1,13 +1,12 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { loadTarget } from "../../src/loading/load.js";
 import { obtainSource } from "../../src/targets/source.js";
 import { folder } from "../support/folders.js";
 import { targetFolder, testContext } from "../support/product.js";
-import { filesIn, serve } from "./fixtures.js";
+import { filesIn, serve, serveGit } from "./fixtures.js";
 
 const context = testContext({ cacheDir: folder() });
 const obtain = async (source) => obtainSource(context, await loadTarget(context, targetFolder({}, { source })));
@@ -26,17 +25,6 @@ function repository(text) {
   writeFileSync(join(dir, "a.c"), "later");
   git("commit", "--all", "--message", "Second");
   return { dir, commit, git };
-}
-
-async function serveGit(dir) {
-  const server = createServer({ pauseOnConnect: true }, (socket) => {
-    spawn("git", ["daemon", "--inetd", "--export-all", "--log-destination=none", `--base-path=${dir}`], {
-      stdio: [socket, socket, "ignore"],
-    }).on("close", () => socket.destroy());
-  });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close());
-  return `git://127.0.0.1:${server.address().port}/.git`;
 }
 
 test.each([
