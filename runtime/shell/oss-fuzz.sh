@@ -15,6 +15,8 @@ CFLAGS+=" -Wno-unknown-warning-option"
 CXXFLAGS=$CFLAGS
 # Scripts ask for libc++, and Debian's fuzzers and libraries use libstdc++. clang makes these edits to its own arguments.
 export CCC_OVERRIDE_OPTIONS='# x-stdlib=libc++ x-lc++abi s/^-lc[+][+]$/-lstdc++/'
+# lld does not know this option of GNU ld, which only names the versions of a shared library's symbols.
+CCC_OVERRIDE_OPTIONS+=' x-Wl,--default-symver'
 
 # A harness with its own mutator calls libFuzzer's. The engine that only replays inputs has none, and never mutates.
 if [[ $LIB_FUZZING_ENGINE == *.o ]]; then

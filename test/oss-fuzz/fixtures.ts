@@ -86,7 +86,7 @@ COPY *_fuzzer.c fuzz/
 apt-get install -y make
 $CC $CFLAGS -c tally.c fuzz/*.c
 for name in count record; do
-  $CXX $CXXFLAGS -stdlib=libc++ \${name}_fuzzer.o tally.o -L/usr/local/lib -lweight $LIB_FUZZING_ENGINE -o $OUT/$name
+  $CXX $CXXFLAGS -stdlib=libc++ -Wl,--default-symver \${name}_fuzzer.o tally.o -L/usr/local/lib -lweight $LIB_FUZZING_ENGINE -o $OUT/$name
 done
 cp $OUT/record $OUT/short
 cp $SRC/*.dict $SRC/*.options $SRC/*.zip $OUT/
