@@ -54,7 +54,7 @@ export const WEIGHTS = { "weight.c": "int weight(int letter) { return letter * S
 const harness = (name: string) => `#include <stddef.h>
 int ${name}(const char *text, size_t size);
 int LLVMFuzzerTestOneInput(const char *text, size_t size) {
-  ${name}(text, size);
+  if (size > 0) ${name}(text, size);
   return 0;
 }
 `;

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { loadEach, loadTarget } from "../../src/loading/load.js";
 import { findManifest } from "../../src/loading/manifest.js";
 import { folder } from "../support/folders.js";
-import { cliJson, library, testContext } from "../support/product.js";
+import { cli, cliJson, library, testContext } from "../support/product.js";
 import { serveGit } from "../targets/fixtures.js";
 import { FROM, recipe, TALLY_RECIPE, tallyTarget, writtenBy } from "./fixtures.js";
 
@@ -29,14 +29,15 @@ async function passRatesOf(suite) {
 test.each(["libfuzzer", "afl"])("a folder gives reach tasks with %s, which only the oracle passes", async (engine) => {
   const { dir } = await tallyTarget(branchmark);
   const suite = join(folder(), "suite");
-  const flags = ["--engine", engine, "--count", "1", "--time", "3s", "--easy", "--startup-code", "--jobs", "1"];
+  const flags = ["--engine", engine, "--count", "1", "--time", "3s", "--jobs", "1"];
   const { targets } = await cliJson(["make", "reach", `${dir}:count`, `${dir}:record`, ...flags, "--out", suite]);
   expect(targets).toMatchObject([
     { name: "tally-count", tasks: 1 },
     { name: "tally-record", tasks: 1 },
   ]);
   expect(await passRatesOf(suite)).toEqual({ oracle: 1, nop: 0 });
-  await cliJson(["check", suite, "--jobs", "1"]);
+  const checked = await cli(["check", suite, "--jobs", "1", "--repeats", "1"]);
+  expect(checked.code, checked.stdout).toBe(0);
 });
 
 test("the same program gets the verdicts that each harness's options call for", async () => {
