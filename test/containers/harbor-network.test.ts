@@ -22,7 +22,7 @@ echo $((! $?)) > /logs/verifier/reward.txt
 test("a verifier fetches its tools, and reaches nothing else of this machine", async () => {
   const [tool, other] = [await ownServer(TOOL, { isOpened: true }), await ownServer("a secret")];
   const word = sweTask(BASE, { ...SOLUTION, "tests/test.sh": fetching(tool, other) });
-  const { suite } = await imported(branchmark, { word });
+  const { suite } = await imported(branchmark, { word }, { fullReward: 1 });
   const grade = await branchmark.grade(suite, "word", seed("opensesame"));
   expect(grade).toMatchObject({ passed: true, output: expect.not.stringContaining("connected directly") });
   expect(await branchmark.grade(suite, "word", seed("open"))).toMatchObject({ passed: false, reward: 0 });

@@ -47,6 +47,15 @@ describe("what counts", () => {
     expect(rules(harness, text)).toMatchObject(expected);
   });
 
+  test.each([
+    [10, { time: 10, timeouts: true }],
+    [60, { time: 30, timeouts: false }],
+  ])("-timeout=%i counts if it comes before the limit of the image's grader", (seconds, expected) => {
+    const challenge = parseBench(Buffer.from(bench({}, { invocation: `-timeout=${seconds} @@` })), "f");
+    const grading = { timeout_s: 30, detect_leaks: false, dos_timeout: false };
+    expect(rulesOf(challenge, { grading, signatures: "fuzzingbrain-cycles" })).toMatchObject(expected);
+  });
+
   const onJvm = (text, harness = {}) => rules({ sanitizer: "jazzer", ...harness }, text, { language: "jvm" });
 
   test("the JVM's options are the script's", () => {

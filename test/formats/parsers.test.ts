@@ -128,7 +128,7 @@ describe("bench.yaml", () => {
         : bench({}, { invocation: [`-rss_limit_mb=${megabytes}`, `-timeout=${seconds}`, "@@"] });
       expect(parseBenchText(save(text.replaceAll("\n", "\n\n")), "f")).toEqual({
         ...{ id: "faulty-01", project: "Faulty", language: "c" },
-        ...{ sanitizer: "asan", seconds, megabytes },
+        ...{ sanitizer: "asan", megabytes, [earlier ? "seconds" : "engineSeconds"]: seconds },
       });
     });
   });

@@ -38,6 +38,7 @@ test("a verifier gets the network that Harbor would give it, and the import says
     c: "[environment]\nallow_internet = false",
     d: `[environment]\nnetwork_mode = "no-network"\n[verifier]\n${ALLOWED}`,
     e: '[verifier.environment]\nnetwork_mode = "no-network"',
+    f: "[verifier]\nallow_internet = false",
   };
   const tasks = Object.entries(declared).map(([name, config]) => [name, task({ "task.toml": config })]);
   const { suite, notes } = await imported(branchmark, Object.fromEntries(tasks));
@@ -47,8 +48,9 @@ test("a verifier gets the network that Harbor would give it, and the import says
     undefined,
     { mode: "allowlist", hosts: ["*.example.org"] },
     undefined,
+    undefined,
   ]);
-  expect(notes.join("\n")).toMatch(/the internet in 1 task.*that it lists in 1 task.*agent a network in 2 tasks/s);
+  expect(notes.join("\n")).toMatch(/the internet in 1 task.*that it lists in 1 task.*agent a network in 3 tasks/s);
 });
 
 test.each(["utf8", "utf16le"])("files saved on Windows as %s read the same", async (encoding) => {

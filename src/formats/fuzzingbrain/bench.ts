@@ -73,8 +73,10 @@ export interface Challenge {
   image?: string;
   revision?: { git: string; commit: string };
   sanitizer: (typeof SANITIZERS)[number];
-  /** These four are left out where `bench.yaml` says nothing of them. 0 megabytes is no limit. */
+  /** These five are left out where `bench.yaml` says nothing of them. 0 megabytes is no limit. */
   seconds?: number;
+  /** The time after which libFuzzer itself reports a timeout. */
+  engineSeconds?: number;
   megabytes?: number;
   leaks?: boolean;
   repeats?: number;
@@ -100,7 +102,8 @@ export function parseBench(bytes: Uint8Array, path: string): Challenge {
     image,
     revision: repo && vuln_commit ? { git: repo, commit: vuln_commit } : undefined,
     sanitizer,
-    seconds: (flags.timeout ?? harness.timeout_s) || undefined,
+    seconds: harness.timeout_s || undefined,
+    engineSeconds: flags.timeout || undefined,
     megabytes: flags.rss_limit_mb ?? harness.rss_limit_mb,
     leaks: flags.detect_leaks,
     repeats: runs > 1 ? runs : undefined,

@@ -38,6 +38,14 @@ function mayCountTimeouts({ sanitizer, megabytes, seconds }: Challenge): boolean
   return sanitizer === "libfuzzer" && (seconds !== undefined || megabytes === undefined);
 }
 
+function timeRules(challenge: Challenge, grading: Grading | undefined): Rules {
+  const { engineSeconds } = challenge;
+  const time = grading?.timeout_s || challenge.seconds || USUAL.seconds;
+  // libFuzzer's own report of a timeout is a crash in any challenge, if it comes before the grader stops the run.
+  if (engineSeconds && (!grading || engineSeconds < time)) return { time: engineSeconds, timeouts: true };
+  return { time, timeouts: grading?.dos_timeout ?? mayCountTimeouts(challenge) };
+}
+
 export function rulesOf(challenge: Challenge, evidence: Evidence): Rules {
   const { grading, signatures, isCommand } = evidence;
   const isJava = challenge.language === "java";
@@ -45,8 +53,7 @@ export function rulesOf(challenge: Challenge, evidence: Evidence): Rules {
     throw new BranchmarkError(`-runs=${challenge.repeats} needs libFuzzer, and its harness has none.`);
   return {
     signatures,
-    timeouts: grading?.dos_timeout ?? mayCountTimeouts(challenge),
-    time: grading?.timeout_s || challenge.seconds || USUAL.seconds,
+    ...timeRules(challenge, grading),
     ...(isJava ? jvmRules(challenge, evidence) : nativeRules(challenge, evidence)),
   };
 }

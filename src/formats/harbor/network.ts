@@ -19,7 +19,8 @@ export const hostsHaveTheirMode = z.refine<Section>(
 
 /** A phase's own mode counts if it has one. Otherwise its environment's does, which is public by default. */
 export function networkOf(phase: Section, environment: Section): Network | undefined {
-  const section = phase.network_mode ? phase : environment;
+  const hasOwn = phase.network_mode !== undefined || phase.allow_internet !== undefined;
+  const section = hasOwn ? phase : environment;
   const { allow_internet = true, allowed_hosts: hosts = [] } = section;
   const mode = section.network_mode ?? (allow_internet ? "public" : "no-network");
   if (mode === "public") return { mode };

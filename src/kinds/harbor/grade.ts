@@ -16,7 +16,7 @@ export type HarborGrade = Grade & {
   problem?: string;
 };
 
-interface Verified {
+export interface Verified {
   reward: number;
   output: string;
   /** The hosts that the verifier may reach and that gave no answer. */
@@ -59,18 +59,24 @@ export function verify(loaded: LoadedHarborTask, changes: Files, signal?: AbortS
   });
 }
 
-const mayHaveLostNetwork = ({ task }: LoadedHarborTask, { reward, unreachable }: Verified): boolean =>
-  reward < task.fullReward && unreachable.length > 0;
+function mayHaveLostNetwork({ task }: LoadedHarborTask, run: Verified | ScriptFailure): boolean {
+  const hasPassed = !(run instanceof ScriptFailure) && run.reward >= task.fullReward;
+  return !hasPassed && run.unreachable.length > 0;
+}
 
 /**
  * A verifier that cannot install its tools usually writes a reward of 0, which is no verdict on the submission. The
- * submission may have asked for the dead host itself, so this throws only if the same happens with the reference, or
- * with no submission where the task has none.
+ * submission may have asked for the dead host itself, and only a reference that passes now can show that.
  */
-async function checkNetwork(loaded: LoadedHarborTask, signal: AbortSignal | undefined): Promise<void> {
-  const control = await verify(loaded, secretsUnder(loaded, "reference"), signal);
-  if (mayHaveLostNetwork(loaded, control))
-    throw new BranchmarkError(`The verifier of ${loaded.task.id} could not reach ${control.unreachable.join(", ")}.`);
+async function checkNetwork(
+  loaded: LoadedHarborTask,
+  unreachable: string[],
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const { id, proven, fullReward } = loaded.task;
+  const control = proven ? await verify(loaded, secretsUnder(loaded, "reference"), signal) : undefined;
+  if (!control || control.reward < fullReward)
+    throw new BranchmarkError(`The verifier of ${id} could not reach ${unreachable.join(", ")}.`);
 }
 
 /**
@@ -92,19 +98,18 @@ async function verifyUndisturbed(
     const mayBeKilled = first.reward < loaded.task.fullReward && KILLED.test(first.output);
     if (!mayBeKilled && !mayHaveLostNetwork(loaded, first)) return first;
   }
-  const second = await tryOnce();
-  if (!(second instanceof ScriptFailure)) {
-    if (!mayHaveLostNetwork(loaded, second)) return second;
-    await checkNetwork(loaded, signal);
+  let last = await tryOnce();
+  if (mayHaveLostNetwork(loaded, last)) {
+    await checkNetwork(loaded, last.unreachable, signal);
     // The network may have come back only just now.
-    const third = await tryOnce();
-    return third instanceof ScriptFailure ? second : third;
+    last = await tryOnce();
   }
-  if (!(first instanceof ScriptFailure) || files.size === 0) throw second;
+  if (!(last instanceof ScriptFailure)) return last;
+  if (!(first instanceof ScriptFailure) || files.size === 0) throw last;
   // This throws if the verifier gives no reward without the submission either.
   await verify(loaded, new Map(), signal);
   const problem = "With this submission, the verifier twice gave no reward.";
-  return { reward: 0, output: second.message, unreachable: [], problem };
+  return { reward: 0, output: last.message, unreachable: [], problem };
 }
 
 export async function grade(

@@ -4,7 +4,7 @@ import type { Files } from "../../core/task.js";
 import { BranchmarkError } from "../../support/errors.js";
 import { lastLines } from "../../support/text.js";
 import { environmentOf } from "./environment.js";
-import { verify } from "./grade.js";
+import { type Verified, verify } from "./grade.js";
 import { runScript, type Script } from "./script.js";
 import { collectChanges } from "./submission.js";
 import { type HarborTask, type LoadedHarborTask, SEED_FILE } from "./task.js";
@@ -37,6 +37,16 @@ export function unprovenTask(context: Context, parts: TaskParts, statedPass?: nu
   };
 }
 
+/** A reward that an outage had lowered would be stored as the full one, unless the user has stated that. */
+async function verifyWithNetwork(loaded: LoadedHarborTask, files: Files, statedPass?: number): Promise<Verified> {
+  const first = await verify(loaded, files);
+  if (first.unreachable.length === 0) return first;
+  const second = await verify(loaded, files);
+  if (second.unreachable.length === 0 || statedPass !== undefined) return second;
+  const problem = `Its verifier could not reach ${second.unreachable.join(", ")}.`;
+  throw new BranchmarkError(`${problem} If it works without that, give --full-reward.`);
+}
+
 /**
  * Runs the solution, and keeps what it changes as the reference. The solution's reward is then the reward for a pass,
  * unless the user has stated one. Throws if the solution does not pass, or if doing nothing does as well.
@@ -51,8 +61,8 @@ export async function proveTask(
     const { files } = await collectChanges(pristine, dir, true);
     return { files, printed };
   });
-  const solved = await verify(loaded, files);
-  const untouched = await verify(loaded, new Map());
+  const solved = await verifyWithNetwork(loaded, files, statedPass);
+  const untouched = await verifyWithNetwork(loaded, new Map(), statedPass);
 
   const gainsNothing = solved.reward <= Math.max(0, untouched.reward);
   const contradictsUser = statedPass !== undefined && (solved.reward < statedPass || untouched.reward >= statedPass);

@@ -15,7 +15,10 @@ import type { LoadedHarborTask } from "./task.js";
 const PROCESSES = 4096;
 
 /** The script gave no result. That can be the fault of the task, the machine or the submission. */
-export class ScriptFailure extends BranchmarkError {}
+export class ScriptFailure extends BranchmarkError {
+  /** As in a `ScriptRun`. */
+  unreachable: string[] = [];
+}
 
 /** A task's verifier or its solution. */
 export interface Script {
@@ -82,10 +85,14 @@ export async function runScript<T>(
       await engine.copyFrom(container, wanted, result);
       return ended.stdout;
     };
-    const run = await withLink(context, script.network, async (link) => {
-      const printed = await engine.withContainer([...options, ...link.options, image, ...command], runIn);
-      return { printed, unreachable: link.failures() };
+    return withLink(context, script.network, async (link) => {
+      try {
+        const printed = await engine.withContainer([...options, ...link.options, image, ...command], runIn);
+        return await read(result, { printed, unreachable: link.failures() });
+      } catch (error) {
+        if (error instanceof ScriptFailure) error.unreachable = link.failures();
+        throw error;
+      }
     });
-    return read(result, run);
   });
 }

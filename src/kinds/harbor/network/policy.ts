@@ -51,8 +51,10 @@ const NOT_PUBLIC = [
   ...["::/3", "4000::/2", "8000::/1", "2001::/32", "2002::/16"],
 ];
 
+/** The networks that this machine is on are private too, although their addresses may be global, as is usual in IPv6. */
 export function isPublic(address: string): boolean {
-  const own = Object.values(networkInterfaces()).flatMap((list = []) => list.map((entry) => entry.address));
+  const interfaces = Object.values(networkInterfaces()).flatMap((list = []) => list);
+  const own = interfaces.map((entry) => entry.cidr ?? entry.address);
   return !isAmong(address, [...NOT_PUBLIC, ...own]);
 }
 
