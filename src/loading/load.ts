@@ -24,7 +24,7 @@ export async function loadTarget(
 }
 
 /** The same, for a caller that has already looked at the manifest. */
-export function loadFound(context: Context, found: FoundManifest): Promise<Target> {
+function loadFound(context: Context, found: FoundManifest): Promise<Target> {
   return withBundle(context, found, async (bundle) => {
     const offers = await offersIn(context, found, bundle);
     if (!offers) return keepBundle(context, bundle);

@@ -1,7 +1,9 @@
+import { lookup } from "node:dns/promises";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
+import { isOpenedByUser, isPublic, PRIVATE_HOSTS } from "../support/addresses.js";
 import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
 import { makeDir, readLimited } from "../support/files.js";
 import { runOnHost } from "../support/host-command.js";
@@ -34,14 +36,39 @@ export function localRepository(url: string, dir: string): string {
 
 const LOOKUP_MS = 60_000;
 
-/** The commit that a branch, a tag or `HEAD` of a public repository stands at now. */
+const DEFAULT_PORTS: Record<string, string> = { "http:": "80", "https:": "443", "git:": "9418" };
+
+async function requirePublic(url: string): Promise<void> {
+  if (!URL.canParse(url) || url.includes("\\")) throw new BranchmarkError(`${withoutLogin(url)} is not an address`);
+  const { hostname, port, protocol } = new URL(url);
+  const place = `${hostname}:${port || DEFAULT_PORTS[protocol]}`;
+  if (isOpenedByUser(place)) return;
+  if (!/^([\w.-]+|\[[\da-f:]+\])$/i.test(hostname)) throw new BranchmarkError(`${hostname} is not a host's name`);
+  // Behind a proxy, this machine may know no name at all.
+  const found = await lookup(hostname.replace(/^\[|\]$/g, ""), { all: true }).catch(() => []);
+  if (found.every(({ address }) => isPublic(address))) return;
+  throw new BranchmarkError(`${place} is on this machine or a private network, and not in ${PRIVATE_HOSTS}`);
+}
+
+/** Has none of the user's settings or logins, so git can read only what anyone can. */
+function anonymousEnvironment(): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => /^(PATH|\w+_proxy|GIT_SSL_CAINFO)$/i.test(name));
+  const own = { HOME: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", GIT_TERMINAL_PROMPT: "0" };
+  return { ...Object.fromEntries(kept), ...own, GIT_ALLOW_PROTOCOL: "git:http:https" };
+}
+
+/**
+ * The commit that a branch, a tag or `HEAD` stands at now. It is for an address that the user did not choose, so the
+ * repository must be public.
+ */
 export async function commitOfRef(context: Context, url: string, ref: string): Promise<string> {
   await context.requirePackages(["git"]);
+  await requirePublic(url);
   // An annotated tag is an object of its own, and `^{}` gives its commit.
   const names = [`refs/heads/${ref}`, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, ref];
   const { code, stdout, stderr } = await runOnHost(["git", "ls-remote", "--", url, ...names], {
     cwd: "/",
-    env: gitEnvironment("git:http:https"),
+    env: anonymousEnvironment(),
     signal: AbortSignal.any([context.signal, AbortSignal.timeout(LOOKUP_MS)]),
   }).catch(() => {
     throwIfCancelled(context.signal);

@@ -11,6 +11,7 @@ import { MiB } from "../../src/support/units.js";
 import { effort, mutantsOf } from "../fuzz/mutation.js";
 import { folder } from "../support/folders.js";
 import { cli, library } from "../support/product.js";
+import { serve } from "../targets/fixtures.js";
 import { CLONE, FROM, PROJECT, recipe, TALLY_RECIPE, writtenBy } from "./fixtures.js";
 
 const branchmark = library();
@@ -161,7 +162,7 @@ describe(".options", () => {
   test.each([
     ["[libfuzzer]\nMax_Len: 64 # bytes", { maxLength: 64 }],
     ["[libfuzzer]\ntimeout = 5\nrss_limit_mb=4096", { crash: { fixes: [], cpuSeconds: 5, memoryBytes: 4096 * MiB } }],
-    ["[libfuzzer]\nrss_limit_mb = 0", { crash: { fixes: [], outOfMemory: false } }],
+    ["[libfuzzer]\nrss_limit_mb = 0", { crash: { fixes: [], memoryBytes: 8192 * MiB, outOfMemory: false } }],
     ["[libfuzzer]\ntimeout = 0", { crash: { fixes: [], cpuSeconds: 600, timeouts: false } }],
     ["[libfuzzer]\ndetect_leaks = 1", { crash: { fixes: [], leaks: true } }],
     ["[asan]\nstrict_memcmp=0\n[msan]\npoison_in_dtor=0", { sanitizerOptions: ["strict_memcmp=0"] }],
@@ -211,6 +212,13 @@ describe("bad input", () => {
     await expect(branchmark.init(dir)).rejects.toThrow(/line 2: .* is not an http, https or git address/);
   });
 
+  test("nor a server of this machine, even with a commit named", async () => {
+    const { url, requests } = await serve({});
+    const dir = recipe("", { Dockerfile: `${FROM}RUN git clone --revision ${"a".repeat(40)} ${url}/tally\n` });
+    await expect(branchmark.init(dir)).rejects.toThrow(/line 2: .* is on this machine or a private network/);
+    expect(requests).toEqual([]);
+  });
+
   test("no other command guesses a target for such a folder, but another tool's project.yaml is no sign of one", async () => {
     await expect(findManifest(recipe(""))).rejects.toThrow("Run: branchmark init ");
     const other = folder({ "project.yaml": "name: a\n", Dockerfile: "FROM debian\n", "a.c": "" });
@@ -218,14 +226,10 @@ describe("bad input", () => {
   });
 
   test("of several folders, one that fails is named and the rest go on", async () => {
-    const pinned = `RUN cd tally && git checkout ${"a".repeat(40)}\n`;
-    const [bad, good] = [recipe("RNU make\n"), recipe(pinned)];
+    const [bad, good] = [recipe("RNU make\n"), folder({ "a.c": "" })];
     const { code, stdout } = await cli(["init", bad, good, "--json"]);
     const { written, skipped } = JSON.parse(stdout);
     expect({ code, skipped }).toEqual({ code: 1, skipped: [{ what: bad, reason: expect.stringContaining("line 3") }] });
-    expect(writtenBy(written[0]).source).toEqual({
-      git: "https://example.invalid/team/tally.git",
-      commit: "a".repeat(40),
-    });
+    expect(written).toMatchObject([{ path: join(good, "target.yaml") }]);
   });
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { loadEach, loadTarget } from "../../src/loading/load.js";
 import { findManifest } from "../../src/loading/manifest.js";
 import { folder } from "../support/folders.js";
@@ -92,6 +92,7 @@ test("without --source, each clone is pinned where its branch or tag stands", as
   writeFileSync(join(repository, "version.h"), "2");
   git("commit", "--all", "--message", "Second");
   const url = await serveGit(repository);
+  vi.stubEnv("BRANCHMARK_PRIVATE_HOSTS", new URL(url).host);
   const dir = recipe("", {
     Dockerfile: `${FROM}RUN git clone ${url} tally && git clone -bv1 ${url} old && git clone -b v9 ${url} gone
 COPY build.sh harness.c $SRC/

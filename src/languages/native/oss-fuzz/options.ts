@@ -24,6 +24,8 @@ export interface AppliedOptions {
 
 const MOST_SECONDS = 600;
 const MEMORY_BYTES = { least: 16 * MiB, most: 64 * GiB };
+/** Where libFuzzer would have no limit, this one only protects the machine. */
+const UNLIMITED_BYTES = 8 * GiB;
 
 const NUMBERS = ["max_len", "timeout", "rss_limit_mb", "detect_leaks"];
 
@@ -130,6 +132,6 @@ function timeRule(seconds: number): Partial<CrashSettings> {
 
 /** The same holds for memory. */
 function memoryRule(bytes: number): Partial<CrashSettings> {
-  if (bytes === 0 || bytes > MEMORY_BYTES.most) return { outOfMemory: false };
+  if (bytes === 0 || bytes > MEMORY_BYTES.most) return { memoryBytes: UNLIMITED_BYTES, outOfMemory: false };
   return { memoryBytes: Math.max(MEMORY_BYTES.least, bytes) };
 }

@@ -136,5 +136,7 @@ async function pin(context: Context, { tool, url, revision = "HEAD" }: Clone): P
   // The Dockerfile chooses the address, so it must not lead to this machine's folders or use its SSH keys.
   if (!/^(https?|git):\/\//.test(url)) throw new BranchmarkError(`${url} is not an http, https or git address`);
   const isCommit = /^[0-9a-f]{40}$/.test(revision);
-  return { git: url, commit: isCommit ? revision : await commitOfRef(context, url, revision) };
+  // A commit needs no lookup, but one shows that the repository is public.
+  const found = await commitOfRef(context, url, isCommit ? "HEAD" : revision);
+  return { git: url, commit: isCommit ? revision : found };
 }
