@@ -22,8 +22,10 @@ test("targets lists the catalog", async () => {
     "commons-collections4",
     "commons-io",
     "commons-lang3",
+    "commons-math3",
     "jackson-core",
     "jackson-databind",
+    "jfreechart",
     "jsoup",
   ]);
 });

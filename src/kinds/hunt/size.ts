@@ -10,8 +10,11 @@ export interface Size {
   codeBytes: number;
 }
 
-/** What 40 calls of the shell can show. A strong model reads that much whole, and then finds nearly every bug. */
-const READ_WHOLE_BYTES = 1_200_000;
+/**
+ * 40 calls of the shell show about 1 MB, and a strong model leaves out all but the bodies that have logic.
+ * So it reads a project of this size whole, and then finds most bugs.
+ */
+const READ_WHOLE_BYTES = 3_000_000;
 const DEFAULT_BUGS = { bytesForEach: 25_000, least: 3, most: 40 };
 
 export function measure(project: Project): Size {

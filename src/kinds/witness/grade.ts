@@ -20,7 +20,7 @@ export type WitnessGrade = Outcome & {
   passed: boolean;
   reward: 0 | 1;
   normalized: 0 | 1;
-  /** Whether the published rule accepts it: it changes only tests, compiles, and fails on the buggy code. */
+  /** Whether the lenient rule accepts it: it changes only tests, compiles, and fails on the buggy code. */
   lenient: boolean;
 };
 

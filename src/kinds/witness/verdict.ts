@@ -34,7 +34,7 @@ function unfinished(reading: Reading, twin: Twin): Verdict | undefined {
   return reading.result === "crashed" ? { outcome: "crashed", problem: `${ON[twin]}: ${reading.reason}` } : undefined;
 }
 
-/** `lenient` is the published rule: the test fails on the buggy code. */
+/** `lenient` is a looser rule: the test fails on the buggy code. */
 export type Judged = Verdict & { lenient: boolean };
 
 /** `twinsDone` is called when only the runs on wrong code are left. */

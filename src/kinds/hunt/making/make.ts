@@ -46,7 +46,7 @@ export async function makeHunts({ count, bugs, ...forBugs }: HuntOptions, job: M
     }
     if (canBeReadWhole(size))
       shortfalls.push(
-        `${target.name} has ${formatCount(size.codeBytes)} bytes of code without comments and spaces. A strong model reads those whole, and finds nearly every bug.`,
+        `${target.name} has ${formatCount(size.codeBytes)} bytes of code without comments and spaces. A strong model reads those whole, and finds most bugs.`,
       );
     const made = totalYield(supply.yields);
     // These say why there was no bug at all, as with a history in which no fix comes out cleanly.
