@@ -21,6 +21,7 @@ const RELEASED = {
   "starter:hunt": ["a7ada009-c12d-4730-b2e4-40fcd05e3da5", 3],
   "starter:reach": ["be4ab028-b7f0-45a2-87b8-47b76a1946c0", 555],
   "starter:witness": ["f6c95ca9-b46f-4a48-9aa8-bfdf80b3e49f", 20],
+  "starter:witness-omissions": ["1bab53c2-51d4-43f9-b827-0f1c3ef874cb", 21],
 };
 
 test("each starter is the suite that was released under its name, whole", async () => {
