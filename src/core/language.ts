@@ -74,6 +74,7 @@ export interface ManifestSource {
   include?: string[];
   git?: string;
   commit?: string;
+  publicSubmodules?: boolean;
   debian?: string;
   npm?: string;
   pypi?: string;

@@ -14,7 +14,13 @@ const ArchiveSource = z.object({
   urls: z.array(z.string()),
 });
 
-const GitSource = z.object({ type: z.literal("git"), url: z.string(), commit: z.string().regex(/^[0-9a-f]{40}$/) });
+const GitSource = z.object({
+  type: z.literal("git"),
+  url: z.string(),
+  commit: z.string().regex(/^[0-9a-f]{40}$/),
+  /** Its submodules must be public, and are fetched without the user's logins. */
+  publicSubmodules: z.boolean().optional(),
+});
 
 /** The source lies in the target's bundle, because no other machine could fetch it. */
 const BundledSource = z.object({ type: z.literal("bundled") });

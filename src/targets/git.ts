@@ -1,15 +1,14 @@
-import { lookup } from "node:dns/promises";
 import { existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import type { Context } from "../core/context.js";
-import { isOpenedByUser, isPublic, PRIVATE_HOSTS } from "../support/addresses.js";
-import { BranchmarkError, throwIfCancelled } from "../support/errors.js";
+import { BranchmarkError } from "../support/errors.js";
 import { makeDir, readLimited } from "../support/files.js";
 import { runOnHost } from "../support/host-command.js";
 import { MAX_PATCH_BYTES } from "../support/patch.js";
 import { lastLines } from "../support/text.js";
 import { copyTree, listTree } from "../support/tree.js";
+import { fetchPublicSubmodules } from "./public-git.js";
 
 /** Git sets these for a hook. Left in place, they would aim our checkout at the user's own repository. */
 const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
@@ -22,63 +21,12 @@ export function gitEnvironment(protocols: string): NodeJS.ProcessEnv {
 
 export const isRemote = (url: string): boolean => /^[^/]+:/.test(url) && !url.startsWith("file:");
 
-const LOGIN = /(?<=^https?:\/\/)[^/]*@/;
-
-export const withoutLogin = (url: string): string => url.replace(LOGIN, "");
-
 /** The address of a repository on this machine. `url` may be a path from `dir`. */
 export function localRepository(url: string, dir: string): string {
   if (url.startsWith("file:")) return url;
   const path = resolve(dir, url);
   if (!existsSync(path)) throw new BranchmarkError(`${path} does not exist.`);
   return path;
-}
-
-const LOOKUP_MS = 60_000;
-
-const DEFAULT_PORTS: Record<string, string> = { "http:": "80", "https:": "443", "git:": "9418" };
-
-async function requirePublic(url: string): Promise<void> {
-  if (!URL.canParse(url) || url.includes("\\")) throw new BranchmarkError(`${withoutLogin(url)} is not an address`);
-  const { hostname, port, protocol } = new URL(url);
-  const place = `${hostname}:${port || DEFAULT_PORTS[protocol]}`;
-  if (isOpenedByUser(place)) return;
-  if (!/^([\w.-]+|\[[\da-f:]+\])$/i.test(hostname)) throw new BranchmarkError(`${hostname} is not a host's name`);
-  // Behind a proxy, this machine may know no name at all.
-  const found = await lookup(hostname.replace(/^\[|\]$/g, ""), { all: true }).catch(() => []);
-  if (found.every(({ address }) => isPublic(address))) return;
-  throw new BranchmarkError(`${place} is on this machine or a private network, and not in ${PRIVATE_HOSTS}`);
-}
-
-/** Has none of the user's settings or logins, so git can read only what anyone can. */
-function anonymousEnvironment(): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => /^(PATH|\w+_proxy|GIT_SSL_CAINFO)$/i.test(name));
-  const own = { HOME: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", GIT_TERMINAL_PROMPT: "0" };
-  return { ...Object.fromEntries(kept), ...own, GIT_ALLOW_PROTOCOL: "git:http:https" };
-}
-
-/**
- * The commit that a branch, a tag or `HEAD` stands at now. It is for an address that the user did not choose, so the
- * repository must be public.
- */
-export async function commitOfRef(context: Context, url: string, ref: string): Promise<string> {
-  await context.requirePackages(["git"]);
-  await requirePublic(url);
-  // An annotated tag is an object of its own, and `^{}` gives its commit.
-  const names = [`refs/heads/${ref}`, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, ref];
-  const { code, stdout, stderr } = await runOnHost(["git", "ls-remote", "--", url, ...names], {
-    cwd: "/",
-    env: anonymousEnvironment(),
-    signal: AbortSignal.any([context.signal, AbortSignal.timeout(LOOKUP_MS)]),
-  }).catch(() => {
-    throwIfCancelled(context.signal);
-    throw new BranchmarkError(`${withoutLogin(url)} did not answer in time`);
-  });
-  if (code !== 0) throw new BranchmarkError(`git cannot read ${withoutLogin(url)} (${lastLines(stderr, 1)})`);
-  const listed = stdout.split("\n").map((line) => line.split("\t"));
-  const [commit] = names.flatMap((wanted) => listed.find(([, name]) => name === wanted) ?? []);
-  if (!commit) throw new BranchmarkError(`${withoutLogin(url)} has no branch or tag ${ref}`);
-  return commit;
 }
 
 interface Clone {
@@ -125,12 +73,17 @@ export function commitPatch(context: Context, url: string, commit: string): Prom
 }
 
 /** Writes the files of one commit and its submodules to `to`, with no history. */
-export function checkOut(context: Context, url: string, commit: string, to: string): Promise<void> {
+export function checkOut(
+  context: Context,
+  { url, commit, publicSubmodules }: { url: string; commit: string; publicSubmodules?: boolean },
+  to: string,
+): Promise<void> {
   return withCommit(context, { url, commit, depth: 1 }, async ({ dir, env, git }) => {
     await git("checkout", "--quiet", "--detach", commit);
     // The repository chooses its submodules' addresses, so they must not lead to folders of this machine.
     env.GIT_ALLOW_PROTOCOL = "git:http:https:ssh";
-    await git("submodule", "update", "--quiet", "--init", "--recursive");
+    if (publicSubmodules) await fetchPublicSubmodules(context, dir);
+    else await git("submodule", "update", "--quiet", "--init", "--recursive");
     const entries = listTree(dir, (entry) => basename(entry.path) !== ".git");
     await copyTree(dir, to, entries);
   });

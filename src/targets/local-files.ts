@@ -9,7 +9,8 @@ import { BranchmarkError } from "../support/errors.js";
 import { statIfPresent } from "../support/files.js";
 import { OUTPUT_MARK } from "../support/output-folder.js";
 import { copyTree, listTree, type TreeEntry } from "../support/tree.js";
-import { checkOut, isRemote, localRepository, withoutLogin } from "./git.js";
+import { checkOut, isRemote, localRepository } from "./git.js";
+import { withoutLogin } from "./logins.js";
 import { MANIFEST } from "./manifest.js";
 import { SharedFiles } from "./shared-files.js";
 import { obtainSource } from "./source.js";
@@ -31,9 +32,10 @@ export async function bundleSource(
   to: string,
 ): Promise<Source> {
   const { source } = manifest;
-  const { sha256, debian, npm, pypi, url: urls = [], git, commit, image, path = "." } = source;
+  const { sha256, debian, npm, pypi, url: urls = [], git, commit, publicSubmodules, image, path = "." } = source;
   if (sha256) return pinned(context, manifest, { type: "archive", sha256, debian, npm, pypi, urls });
-  if (git && commit && isRemote(git)) return pinned(context, manifest, { type: "git", url: git, commit });
+  if (git && commit && isRemote(git))
+    return pinned(context, manifest, { type: "git", url: git, commit, ...(publicSubmodules && { publicSubmodules }) });
   const { needed, tests } = support.sourceRules(manifest);
   const rules = { manifestDir: dir, include: source.include, needed, tests: belowRoot(tests) };
   const copy = async (root: string, shared: SharedFiles, isSource: TreeFilter): Promise<void> => {
@@ -44,7 +46,7 @@ export async function bundleSource(
   };
   await context.cache.withScratch(async (scratch) => {
     if (git && commit) {
-      await checkOut(context, localRepository(git, dir), commit, scratch);
+      await checkOut(context, { url: localRepository(git, dir), commit, publicSubmodules }, scratch);
       return copy(scratch, SharedFiles.published(scratch, rules), () => true);
     }
     if (image) {

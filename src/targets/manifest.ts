@@ -16,6 +16,7 @@ export const listOf = <T extends z.ZodType>(item: T): z.ZodPreprocess<z.ZodArray
   z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item, "expected a list"));
 
 export const Text = z.string("expected text").trim().min(1, "must not be empty");
+export const Flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "expected true or false" });
 export const LocalPath = Text.transform((path) => path.replaceAll("\\", "/"));
 const Excluded = LocalPath.refine((path) => !path.includes("*"), "expected a path, since patterns are not expanded");
 const Hex = Text.toLowerCase();
@@ -32,6 +33,7 @@ export const ManifestSource = z
       include: listOf(Excluded.pipe(InnerPath)).optional(),
       git: Text.refine((url) => !url.startsWith("-"), "expected a URL or a path").optional(),
       commit: Commit.optional(),
+      publicSubmodules: Flag.optional(),
       debian: Text.regex(
         /^[a-z0-9][a-z0-9+.-]+_[\w.+~-]+$/,
         "expected a file name such as lua5.4_5.4.4.orig.tar.gz",
@@ -98,11 +100,10 @@ const Fix = z.union(
   ],
   "expected a patch file, { commit: FULL_HASH } or { debian: RELEASE/PATCH, sha256: HASH }",
 );
-export const Flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "expected true or false" });
 
 export const Crash = z.strictObject(
   {
-    timeouts: Flag.optional(),
+    timeouts: z.stringbool("expected true or false").optional(),
     time: InputTime.optional(),
     memory: InputMemory.optional(),
     references: listOf(LocalPath).default([]),

@@ -27,7 +27,7 @@ export function obtainSource(
   if (source.type === "bundled") return Promise.resolve(join(bundle, "source"));
   if (source.type === "git") {
     return context.cache.entry("sources", source.commit, (dir) =>
-      activity(context, `Fetching ${name}`, () => checkOut(context, source.url, source.commit, dir)),
+      activity(context, `Fetching ${name}`, () => checkOut(context, source, dir)),
     );
   }
   return context.cache.entry("sources", source.sha256, (dir) =>

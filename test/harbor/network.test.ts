@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { isDeclared, isPublic } from "../../src/kinds/harbor/network/policy.js";
+import { isDeclared } from "../../src/kinds/harbor/network/policy.js";
 import { NetworkProxy } from "../../src/kinds/harbor/network/proxy.js";
+import { isPublic } from "../../src/support/addresses.js";
 import { ownServer } from "./servers.js";
 
 vi.mock("node:os", async (original) => ({

@@ -102,7 +102,7 @@ COPY build.sh harness.c $SRC/
   });
   const result = await branchmark.init(dir);
   expect(writtenBy(result)).toMatchObject({
-    source: { git: url, commit: git("rev-parse", "HEAD") },
+    source: { git: url, commit: git("rev-parse", "HEAD"), publicSubmodules: true },
     moreSources: { old: { git: url, commit: git("rev-parse", "HEAD^") } },
   });
   expect(result.notFollowed).toMatchObject([{ line: 2, reason: expect.stringContaining("has no branch or tag v9") }]);

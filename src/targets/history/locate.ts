@@ -3,8 +3,9 @@ import { activity, type Context } from "../../core/context.js";
 import type { HistoryPlace } from "../../core/history.js";
 import type { Manifest } from "../../core/language.js";
 import { BranchmarkError } from "../../support/errors.js";
-import { fetchHistory, isRemote, localRepository, withoutLogin } from "../git.js";
+import { fetchHistory, isRemote, localRepository } from "../git.js";
 import { existing } from "../local-files.js";
+import { withoutLogin } from "../logins.js";
 import { git, repositoryAround } from "../repository.js";
 
 /** Finds a target's history, or says why it has none. `dir` is the folder of its `target.yaml`. */

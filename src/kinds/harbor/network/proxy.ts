@@ -4,8 +4,9 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, request, type Server, type ServerResponse } from "node:http";
 import { connect, type Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import { isOpenedByUser, isPublic, PRIVATE_HOSTS } from "../../../support/addresses.js";
 import { messageOf } from "../../../support/errors.js";
-import { isDeclared, isOpenedByUser, isPublic, type Network, PRIVATE_HOSTS } from "./policy.js";
+import { isDeclared, type Network } from "./policy.js";
 
 const MAX_CONNECTIONS = 512;
 const MAX_FAILURES = 10;

@@ -5,7 +5,7 @@ import type { Context } from "../../../core/context.js";
 import type { ManifestSource, RecipeRequest } from "../../../core/language.js";
 import { BranchmarkError, messageOf, throwIfCancelled, UsageError } from "../../../support/errors.js";
 import { isInside, statIfPresent } from "../../../support/files.js";
-import { commitOfRef } from "../../../targets/git.js";
+import { commitOfRef } from "../../../targets/public-git.js";
 import type { Clone, Layout, Plan } from "./plan.js";
 import { isWithin } from "./words.js";
 
@@ -138,5 +138,5 @@ async function pin(context: Context, { tool, url, revision = "HEAD" }: Clone): P
   const isCommit = /^[0-9a-f]{40}$/.test(revision);
   // A commit needs no lookup, but one shows that the repository is public.
   const found = await commitOfRef(context, url, isCommit ? "HEAD" : revision);
-  return { git: url, commit: isCommit ? revision : found };
+  return { git: url, commit: isCommit ? revision : found, publicSubmodules: true };
 }

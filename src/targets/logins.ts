@@ -1,0 +1,3 @@
+const LOGIN = /(?<=^https?:\/\/)[^/]*@/;
+
+export const withoutLogin = (url: string): string => url.replace(LOGIN, "");
