@@ -103,7 +103,7 @@ const Fix = z.union(
 
 export const Crash = z.strictObject(
   {
-    timeouts: z.stringbool("expected true or false").optional(),
+    timeouts: Flag.optional(),
     time: InputTime.optional(),
     memory: InputMemory.optional(),
     references: listOf(LocalPath).default([]),
