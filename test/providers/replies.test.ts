@@ -1,11 +1,20 @@
 // Replies with status 200 that are not what they seem.
 import { describe, expect, test } from "vitest";
 import { holdsToolCall } from "../../src/agents/models/text-calls.js";
-import { assignment, builtin, sendEvents } from "../agents/fixtures.js";
+import { assignment, builtin, MODELS, relayTo, responding, sendEvents, serving } from "../agents/fixtures.js";
 import { gatewayTo } from "../gateway/fixtures.js";
 import { CHAT, calls, chatReply, done, outcomeOf, playing, says } from "./wire.js";
 
 const error = (text) => ({ name: "BranchmarkError", message: expect.stringContaining(text) });
+
+test.each(MODELS)("%s: a stream's last event counts without the blank line that should end it", async (model) => {
+  const call = { toolCalls: [{ name: "shout", arguments: '{"word":"a"}' }], finishReason: "stop" };
+  const server = await serving(relayTo(await responding(call, { content: "Done." }), (stream) => stream.trimEnd()));
+  const work = assignment();
+  expect(await outcomeOf(model, server, work)).toBe("finished");
+  expect(work.eventsOf("tool-result")).toMatchObject([{ output: "A" }]);
+  expect(server.requests).toHaveLength(2);
+});
 
 describe("finish reasons", () => {
   const UNKNOWN = ["network_error", "insufficient_system_resource", "abort", "never_heard_of"];

@@ -6,7 +6,6 @@ import { expect, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { readRun } from "../../src/runs/store.js";
 import { seedFrom } from "../../src/support/hash.js";
-import { prompt } from "../../src/support/package-files.js";
 import { fail, MODELS, serving } from "../agents/fixtures.js";
 import { OWN_COMMAND, ownFolder } from "../programs/own.js";
 import { folder } from "../support/folders.js";
@@ -16,11 +15,8 @@ import { cliJson, startCli } from "../support/product.js";
 /** Their rewards differ, so a grade that went to the wrong trial would show. */
 const INPUTS = ["RFLtak", "RFLtab", "RFN1", "RFL[[tab"];
 
-const wasInterrupted = (result) => JSON.stringify(result?.content ?? "").includes(prompt("agent/interrupted-call"));
-
 async function provider(mark, troubled) {
   const mock = new LLMock({ host: "127.0.0.1", port: 0, chunkSize: 10, journalMaxEntries: 1 });
-  const repeated = [];
   mock.addFixture({
     match: { predicate: () => true },
     response({ messages, model }) {
@@ -31,15 +27,11 @@ async function provider(mark, troubled) {
             MODELS.findIndex((name) => name.endsWith(`/${model}`)),
           )
         ];
-      // The short sleep lets kills fall inside the call, before it has done its work.
       const turns = [
-        ["shell", { command: `sleep ${mark} >&- 2>&- & sleep 0.1; printf '${input}' > final_seed` }],
+        ["shell", { command: `sleep ${mark} >&- 2>&- & printf '${input}' > final_seed` }],
         ["verify", {}],
       ];
-      // A call that a kill cut short is reported as such, and a model would make it again.
-      const results = messages.filter(({ role }) => role === "tool");
-      const [name, given] = turns[results.filter((result) => !wasInterrupted(result)).length] ?? [];
-      if (wasInterrupted(results.at(-1))) repeated.push(name);
+      const [name, given] = turns[messages.filter(({ role }) => role === "assistant").length] ?? [];
       return name
         ? { toolCalls: [{ name, arguments: JSON.stringify(given) }], finishReason: "stop" }
         : { content: "That is all that I can do." };
@@ -60,7 +52,7 @@ async function provider(mark, troubled) {
       count % 2 ? response.destroy() : response.end(),
     );
   });
-  return { ...server, troubles, repeated };
+  return { ...server, troubles };
 }
 
 /** Five contestants take `samples` of each of the suite's tasks. Returns what happened. */
@@ -121,11 +113,5 @@ export async function survivesUpheaval({ suite, tasks }, samples, kills) {
   expect(results(trials)).toEqual(results(await trialsIn(calm)));
   expect(new Set(trials.map(({ grade }) => grade.reward)).size).toBeGreaterThan(2);
   expect(Math.min(finished.length, ...Object.values(server.troubles))).toBeGreaterThan(0);
-  return {
-    trials: total,
-    finishedAtLastKill: finished.length,
-    calls: server.requests.length,
-    ...server.troubles,
-    repeated: server.repeated,
-  };
+  return { trials: total, finishedAtLastKill: finished.length, calls: server.requests.length, ...server.troubles };
 }

@@ -1,4 +1,4 @@
-import { createParser } from "eventsource-parser";
+import { createParser, type EventSourceParser } from "eventsource-parser";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { messageOf } from "../../support/errors.js";
 import { formatSize, MiB } from "../../support/units.js";
@@ -13,6 +13,8 @@ import type { SilenceWatch } from "./silence-watch.js";
 export const MAX_BODY_BYTES = 64 * MiB;
 /** A reply that is not streamed comes all at once, and a model may think for this long. */
 const MAX_SILENCE_MS = 20 * 60_000;
+
+const EVENT_END = "\n\n";
 
 const UNREACHABLE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Connect Timeout|certificate|wrong version number/;
@@ -97,6 +99,7 @@ class ResponseReader {
     failureIsInReply: false,
     looksMisdirected: false,
   };
+  private eventCount = 0;
 
   constructor(
     private readonly protocol: Protocol,
@@ -131,8 +134,7 @@ class ResponseReader {
       this.noteError(unsent.text, unsent.status);
       return;
     }
-    // A stream may lack the blank line that ends its last event.
-    if (isStream) events.feed("\n\n");
+    if (isStream) this.endLastEvent(events);
     else this.readEvents(unsent.text);
     this.checkEmptiness();
     if (reply.ending || (isStream && hasContent(reply))) this.relay();
@@ -148,6 +150,13 @@ class ResponseReader {
     const closedByGateway = this.reception.watch.signal.aborted;
     if (!closedByGateway) exchange.modelWasWorking = false;
     exchange.looksMisdirected = UNREACHABLE.test(reason);
+  }
+
+  /** A stream may lack the blank line that ends its last event. The agent's client needs it too, or drops the event. */
+  private endLastEvent(events: EventSourceParser): void {
+    const before = this.eventCount;
+    events.feed(EVENT_END);
+    if (this.eventCount > before) this.exchange.unsent.text += EVENT_END;
   }
 
   private noteError(body: string, status?: number): void {
@@ -185,6 +194,7 @@ class ResponseReader {
 
   private readEvents(json: string): void {
     for (const event of records(parseJson(json))) {
+      this.eventCount++;
       this.protocol.readEvent(this.exchange.reply, event);
       for (const signature of signaturesIn(event)) this.exchange.signatures.add(signature);
       if (!isError(event)) continue;
