@@ -18,7 +18,7 @@ const RELEASED = {
   "starter:crash": ["624019af-4aae-4c48-a875-ace188cb87bc", 16],
   "starter:hard-arena": ["2d1f9d81-13d0-4f86-8caf-4063fa6d6c46", 5],
   "starter:hard-crash": ["5e56ee4a-3ae0-4069-9039-fe6c89e54de2", 5],
-  "starter:hunt": ["a7ada009-c12d-4730-b2e4-40fcd05e3da5", 3],
+  "starter:hunt": ["23f04115-e893-4b8c-899a-3277b4e5fa7b", 3],
   "starter:reach": ["be4ab028-b7f0-45a2-87b8-47b76a1946c0", 555],
   "starter:witness": ["f6c95ca9-b46f-4a48-9aa8-bfdf80b3e49f", 20],
   "starter:witness-omissions": ["1bab53c2-51d4-43f9-b827-0f1c3ef874cb", 21],

@@ -169,5 +169,5 @@ test("the same holds beside target.yaml, and in folders of files, seeds and refe
 test("init takes no ignored folder for the project's code", async () => {
   const copies = { "out/a.py": "", "out/b.py": "", "out/__init__.py": "", ".gitignore": "out\n" };
   const dir = folder({ "shop/__init__.py": "", "tests/test_a.py": "", ...copies });
-  expect(readFileSync((await initTarget(dir)).path, "utf8")).not.toMatch(/\bout\b/);
+  expect(readFileSync((await initTarget(context, dir)).path, "utf8")).not.toMatch(/\bout\b/);
 });
