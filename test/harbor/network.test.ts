@@ -1,17 +1,14 @@
 // Every request here is for a server that the test itself starts.
 import { once } from "node:events";
+import { syncBuiltinESMExports } from "node:module";
 import { connect } from "node:net";
+import os from "node:os";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isDeclared } from "../../src/kinds/harbor/network/policy.js";
 import { NetworkProxy } from "../../src/kinds/harbor/network/proxy.js";
 import { isPublic } from "../../src/support/addresses.js";
 import { ownServer } from "./servers.js";
-
-vi.mock("node:os", async (original) => ({
-  ...(await original()),
-  networkInterfaces: () => ({ eth0: [{ address: "2001:db8:5::1", cidr: "2001:db8:5::1/64" }] }),
-}));
 
 async function proxyFor(network) {
   const proxy = new NetworkProxy(network);
@@ -65,5 +62,16 @@ test("names and addresses are told apart without any request", () => {
   expect(hosts.filter((host) => isDeclared(network, host))).toEqual(["a.example.org", "example.com", "192.0.2.9"]);
   const addresses = ["203.0.113.7", "2001:db8::1", "10.1.2.3", "172.17.0.1", "169.254.1.1", "::1", "fd00::1", "::"];
   expect(addresses.filter(isPublic)).toEqual(["203.0.113.7", "2001:db8::1"]);
+});
+
+test("a neighbour on this machine's network is private, though its address is global", () => {
+  expect(isPublic("2001:db8:5::99")).toBe(true);
+  const interfaces = { eth0: [{ address: "2001:db8:5::1", cidr: "2001:db8:5::1/64" }] };
+  const spy = vi.spyOn(os, "networkInterfaces").mockReturnValue(interfaces);
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
   expect(isPublic("2001:db8:5::99")).toBe(false);
 });

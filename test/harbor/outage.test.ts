@@ -1,20 +1,22 @@
 // What a verifier's runs come to when its network is down. The runs are scripted, and test/containers has real ones.
-import { expect, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
+import * as environment from "../../src/kinds/harbor/environment.js";
 import { grade } from "../../src/kinds/harbor/grade.js";
 import { proveTask } from "../../src/kinds/harbor/importing.js";
-import { runScript, ScriptFailure } from "../../src/kinds/harbor/script.js";
-
-vi.mock("../../src/kinds/harbor/script.js", async (original) => ({ ...(await original()), runScript: vi.fn() }));
-vi.mock("../../src/kinds/harbor/environment.js", () => ({ environmentOf: async () => ({ folder: "/app" }) }));
+import * as script from "../../src/kinds/harbor/script.js";
 
 const DOWN = ["mirror:80 (refused)"];
 const ANSWER = new Map([["answer", Buffer.from("right")]]);
 const loaded = (proven) => ({ task: { id: "a", proven, fullReward: 1, verifier: {} }, secrets: new Map() });
 const gave = (reward, unreachable = []) => ({ reward, output: "", unreachable });
-const gaveNothing = () => Object.assign(new ScriptFailure("It ran too long."), { unreachable: DOWN });
+const gaveNothing = () => Object.assign(new script.ScriptFailure("It ran too long."), { unreachable: DOWN });
+
+// Test files share their modules, so a mock of a whole module could come too late, or outlast this file.
+afterEach(() => vi.restoreAllMocks());
 
 function runs(...results) {
-  vi.mocked(runScript).mockImplementation(async () => {
+  vi.spyOn(environment, "environmentOf").mockResolvedValue({ folder: "/app" });
+  vi.spyOn(script, "runScript").mockImplementation(async () => {
     const result = results.shift() ?? new Error("One run too many");
     if (result instanceof Error) throw result;
     return result;
