@@ -9,7 +9,7 @@ import { COVERAGE } from "../build/variants.js";
 import type { NativeTarget } from "../definition.js";
 import { invocation, readsStdin } from "../invocation.js";
 
-/** The agent gets the build that grades it, so the two cannot behave differently. */
+/** The agent gets the build that grades it, so the target is not built again. */
 export async function programFolder(context: Context, target: NativeTarget): Promise<string> {
   const { out } = await buildTarget(context, target, COVERAGE);
   const template = await readFile(packageFile("runtime/shell/program.sh"), "utf8");
